@@ -1,0 +1,48 @@
+/* The plumbing under every blocking call and its _async twin.
+ *
+ * Both run the same GgoCallFunc: the blocking form directly, the async form on a thread of its
+ * own. That function, and any blocking call that it makes in turn, reaches binding code
+ * (signals, vfuncs) only through ggo_call_invoke() and ggo_call_post(), which know where the
+ * caller is. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* Returns a result, or NULL with @error set. */
+typedef gpointer (*GgoCallFunc) (gpointer data, GCancellable *cancellable, GError **error);
+
+typedef struct
+{
+  gpointer source; /* a GObject, or NULL */
+  gpointer source_tag;
+  GgoCallFunc func;
+  gpointer data;
+  GDestroyNotify data_free; /* always called where the call was made, as is result_free */
+  GDestroyNotify result_free;
+
+  /* Calls that have one of these addresses in common are served in order. */
+  gconstpointer const *resources;
+  gsize n_resources;
+  /* Whether func may call ggo_call_invoke(). A blocking call that would wait behind such a
+   * call for its own thread or main context fails with G_IO_ERROR_PENDING. */
+  gboolean invokes;
+} GgoCallSpec;
+
+gpointer ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error);
+
+/* Completes on the thread-default main context, with G_IO_ERROR_CANCELLED at once if cancelled
+ * while queued. */
+void ggo_call_start (const GgoCallSpec *spec,
+                     GCancellable *cancellable,
+                     GAsyncReadyCallback callback,
+                     gpointer user_data);
+gpointer
+ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error);
+
+/* Calls @func on the caller's thread or main context, and waits for it. Returns FALSE, without
+ * having called it, once the call is cancelled. */
+gboolean ggo_call_invoke (void (*func) (gpointer data), gpointer data);
+
+/* As ggo_call_invoke(), but does not wait. Posts keep their order and come before the
+ * completion. Once the call is cancelled, only @data_free is called. */
+void ggo_call_post (void (*func) (gpointer data), gpointer data, GDestroyNotify data_free);

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gio/gio.h>
+
+#ifndef __GI_SCANNER__
+#define GGO_AVAILABLE_IN_ALL __attribute__ ((visibility ("default"))) extern
+#else
+#define GGO_AVAILABLE_IN_ALL
+#endif

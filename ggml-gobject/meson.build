@@ -1,0 +1,85 @@
+# Files named *-private.h are neither installed nor scanned.
+layers = 'core formats text models debug'
+sources = files(run_command('sh', '-c', 'find @0@ -name "*.c" 2>/dev/null | sort'.format(layers), check: true).stdout().split())
+header_names = run_command('sh', '-c', 'find @0@ -name "*.h" -not -name "*-private.h" 2>/dev/null | sort'.format(layers), check: true).stdout().split()
+headers = files(header_names)
+
+header_dir = get_option('includedir') / api_name / 'ggml-gobject'
+install_headers(header_names, install_dir: header_dir, preserve_path: true)
+
+includes = []
+foreach name : header_names
+  includes += '#include <ggml-gobject/@0@>'.format(name)
+endforeach
+version = meson.project_version().split('.')
+umbrella_header = configure_file(
+  input: 'ggml-gobject.h.in',
+  output: 'ggml-gobject.h',
+  configuration: {
+    'INCLUDES': '\n'.join(includes),
+    'MAJOR': version[0],
+    'MINOR': version[1],
+    'MICRO': version[2],
+  },
+  install_dir: header_dir,
+)
+
+enums = gnome.mkenums_simple(
+  'ggo-enum-types',
+  sources: headers,
+  identifier_prefix: 'Ggo',
+  symbol_prefix: 'ggo',
+  decorator: 'GGO_AVAILABLE_IN_ALL',
+  header_prefix: '#include <ggml-gobject/core/ggo-macros.h>',
+  install_header: true,
+  install_dir: header_dir,
+)
+
+symbol_map = meson.current_source_dir() / 'ggml-gobject.map'
+ggo_lib = shared_library(
+  api_name,
+  sources + enums,
+  include_directories: root_include,
+  dependencies: [gio_dep, engine_dep],
+  gnu_symbol_visibility: 'hidden',
+  # Pool threads outlive any dlclose(), so the library stays mapped.
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'),
+  link_depends: symbol_map,
+  version: '0.0.0',
+  install: true,
+)
+
+ggo_gir = []
+if find_program('g-ir-scanner', required: get_option('introspection')).found()
+  ggo_gir = gnome.generate_gir(
+    ggo_lib,
+    sources: sources + headers + enums,
+    namespace: 'GGML',
+    nsversion: api_version,
+    identifier_prefix: 'Ggo',
+    symbol_prefix: 'ggo',
+    export_packages: api_name,
+    header: 'ggml-gobject/ggml-gobject.h',
+    includes: ['Gio-2.0'],
+    extra_args: ['--quiet', '--warn-all'],
+    fatal_warnings: true,
+    install: true,
+  )
+endif
+
+ggo_dep = declare_dependency(
+  link_with: ggo_lib,
+  include_directories: root_include,
+  dependencies: gio_dep,
+  sources: enums[1],
+)
+meson.override_dependency(api_name, ggo_dep)
+
+import('pkgconfig').generate(
+  name: 'ggml-gobject',
+  description: 'Tensor graphs and neural models for GObject applications',
+  filebase: api_name,
+  subdirs: api_name,
+  requires: 'gio-2.0',
+  libraries: ['-L${libdir}', '-l' + api_name],
+)

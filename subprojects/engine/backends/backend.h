@@ -1,0 +1,35 @@
+/* Back ends: the alternatives among which a plan chooses for each step. */
+#pragma once
+
+#include "graph/op.h"
+
+typedef struct
+{
+  const char *name;
+
+  /* Loads the library, once. Thread-safe. Called only when the back end is chosen, asked for
+   * by name or listed, so that other programs pay nothing. NULL if there is nothing to load. */
+  bool (*load) (GgeError *error);
+
+  /* Once loaded: the library's version, and the CPU features that it uses. */
+  const char *(*get_version) (void);
+  const char *(*get_features) (void);
+
+  /* These two work without the library, and depend on the step and the CPU alone.
+   * Decline returns NULL if the step is supported, and otherwise says why not. */
+  const char *(*decline) (const GgeStep *step);
+  double (*cost) (const GgeStep *step); /* nanoseconds on one core */
+
+  /* As GgeOp.prepare; the stages are how the back end runs. Packings are how it moves data
+   * into a layout or memory of its own. On failure it leaves nothing to destroy, and the
+   * plan tries the next back end. */
+  bool (*prepare) (GgeStep *step, GgeError *error);
+} GgeBackend;
+
+extern const GgeBackend gge_backend_cpu;
+
+/* Those that were built in, NULL-terminated. The CPU comes first. */
+extern const GgeBackend *const gge_backends[];
+
+/* Finds a back end and loads it. The error lists the available ones. */
+const GgeBackend *gge_backend_open (const char *name, GgeError *error);

@@ -1,0 +1,1 @@
+engine_sources += files('backend.c', 'cpu/cpu.c')

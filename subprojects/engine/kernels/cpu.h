@@ -1,0 +1,24 @@
+/* What the CPU can do. */
+#pragma once
+
+/* On each architecture, a level includes those before it. */
+typedef enum
+{
+  GGE_CPU_PORTABLE,
+#if defined(__x86_64__)
+  GGE_CPU_AVX2, /* with FMA and F16C */
+#elif defined(__aarch64__)
+  GGE_CPU_NEON,
+  GGE_CPU_DOTPROD,
+#endif
+  GGE_N_CPU_LEVELS
+} GgeCpuLevel;
+
+/* The highest level that this CPU and its operating system support. */
+GgeCpuLevel gge_cpu_detect (void);
+
+/* The level in use: the detected one, unless GGML_GOBJECT_CPU names a lower. */
+GgeCpuLevel gge_cpu_get_level (void);
+
+const char *gge_cpu_level_get_name (GgeCpuLevel level);
+const char *gge_cpu_level_get_features (GgeCpuLevel level);

@@ -1,0 +1,22 @@
+/* The dispatch table. Each family fills its part with portable C, then overwrites what it has
+ * better for each level up to the one asked for. */
+#pragma once
+
+#include "kernels/cpu.h"
+#include "kernels/matmul.h"
+#include "kernels/neural.h"
+#include "kernels/quant.h"
+#include "kernels/vector.h"
+
+typedef struct
+{
+  GgeVectorKernels vector;
+  GgeQuantKernels quant;
+  GgeNeuralKernels neural;
+  GgeMatmulKernels matmul;
+} GgeKernels;
+
+/* The table for gge_cpu_get_level(), filled when the engine is loaded and constant since. */
+extern GgeKernels gge_kernels;
+
+void gge_kernels_init (GgeKernels *kernels, GgeCpuLevel level);

@@ -1,0 +1,37 @@
+/* Every operator of the engine, with its inputs. Parameters, where there are any, are declared
+ * in the header named after the operator's file. */
+#pragma once
+
+#include "graph/op.h"
+#include "ops/elementwise.h"
+
+extern const GgeOp gge_op_where; /* condition, a, b */
+extern const GgeOp gge_op_copy;  /* x: the same elements, dense and aligned */
+extern const GgeOp gge_op_cast;  /* x; parameters: the GgeType to cast to */
+
+extern const GgeOp gge_op_reshape;   /* x */
+extern const GgeOp gge_op_permute;   /* x */
+extern const GgeOp gge_op_slice;     /* x */
+extern const GgeOp gge_op_broadcast; /* x */
+
+extern const GgeOp gge_op_concat; /* parts... */
+extern const GgeOp gge_op_take;   /* x, indices */
+extern const GgeOp gge_op_write;  /* state, value, position */
+extern const GgeOp gge_op_select; /* index, branches... */
+
+extern const GgeOp gge_op_matmul; /* a, b */
+
+extern const GgeOp gge_op_sum;    /* x */
+extern const GgeOp gge_op_mean;   /* x */
+extern const GgeOp gge_op_prod;   /* x */
+extern const GgeOp gge_op_max;    /* x */
+extern const GgeOp gge_op_min;    /* x */
+extern const GgeOp gge_op_argmax; /* x */
+extern const GgeOp gge_op_argmin; /* x */
+
+extern const GgeOp gge_op_softmax;     /* x */
+extern const GgeOp gge_op_log_softmax; /* x */
+extern const GgeOp gge_op_layer_norm;  /* x */
+extern const GgeOp gge_op_rms_norm;    /* x */
+extern const GgeOp gge_op_rope;        /* x, positions, frequencies */
+extern const GgeOp gge_op_attention;   /* query, key, value, then length and mask if given */

@@ -1,0 +1,80 @@
+/* A plan: a graph that was fused, packed, scheduled and given its memory, to run many times.
+ * One thread at a time may use a plan, and the caller orders runs that share state. */
+#pragma once
+
+#include "graph/graph.h"
+#include "runtime/control.h"
+
+typedef struct GgePlan GgePlan;
+
+/* All zeros gives the defaults. */
+typedef struct
+{
+  /* Back ends in order of preference, NULL-terminated. NULL or empty: choose by cost. */
+  const char *const *backends;
+  bool no_fusion;
+  bool no_folding; /* neither constants nor common subexpressions */
+
+  /* The first step of observing: asked once for each node of the graph, in order. */
+  bool (*wants) (const GgeNode *node, void *data);
+  void *data;
+} GgePlanOptions;
+
+/* The second step of observing: called on the caller, in graph order, while nothing else of
+ * the run is going on. @value is a dense copy that may be referenced and kept. @type is the
+ * node's, but F32 if that is quantized along another axis than the last. False ends the run
+ * with GGE_ERROR_STOPPED. Gets the control's data. */
+typedef bool (*GgeObserver) (const GgeNode *node, GgeType type, GgeBuffer *value, void *data);
+
+/* Prepares a plan, which holds a reference to @graph. */
+GgePlan *gge_plan_new (GgeGraph *graph,
+                       const GgePlanOptions *options,
+                       const GgeControl *control,
+                       GgeError *error);
+void gge_plan_free (GgePlan *plan); /* accepts NULL */
+
+/* @inputs go with graph->inputs: dense, aligned data, or NULL for one that this run does not
+ * need. On success @outputs receives a reference for each of graph->outputs. No later run
+ * touches a buffer that the caller still references. @observer may be NULL. */
+bool gge_plan_run (GgePlan *plan,
+                   const void *const *inputs,
+                   GgeBuffer **outputs,
+                   const GgeControl *control,
+                   GgeObserver observer,
+                   GgeError *error);
+
+typedef struct
+{
+  size_t n_steps;
+  size_t n_tasks;
+  size_t n_folded; /* nodes that were computed while preparing */
+  size_t n_merged; /* nodes that an equal one stands in for */
+  size_t arena_size;
+  size_t constant_size; /* folded and packed constants, shared ones included */
+  double cost_ns;       /* estimate for a run on one core, all select branches included */
+  bool needs_caller;    /* it has observed nodes or on_caller steps */
+} GgePlanSummary;
+
+#define GGE_MAX_STEP_NODES 17
+
+/* Pointers last as long as the plan. */
+typedef struct
+{
+  /* The nodes computed, in order: several if they were fused. For a step that the plan added
+   * (a copy, cast, packing or observation), the one node that it serves. */
+  const GgeNode *nodes[GGE_MAX_STEP_NODES];
+  int n_nodes;
+  bool added;
+  const char *op_name;
+  const char *backend;
+  const char *reason;  /* why that back end, and why not the others */
+  const char *packing; /* how constant inputs were packed, or NULL */
+  size_t packed_size;
+  size_t result_size;
+  bool in_arena;
+  int64_t n_tiles;
+  bool ran; /* to its end, in the last run */
+} GgeStepReport;
+
+void gge_plan_summarize (const GgePlan *plan, GgePlanSummary *summary);
+void gge_plan_report_step (const GgePlan *plan, size_t index, GgeStepReport *report);

@@ -1,0 +1,20 @@
+/* What a tile sees of the thread and the run that it is part of. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct
+{
+  void *scratch; /* aligned to 64; its contents last for one tile */
+  int index;     /* 0 for the caller; no two threads in a run have the same */
+
+  /*< private >*/
+  struct GgeJob *job;
+} GgeWorker;
+
+/* Polls the abort callback. If true, the tile may return with its work undone. */
+bool gge_worker_should_stop (GgeWorker *worker);
+
+/* Fails the run. The first failure is the one reported. */
+void gge_worker_fail (GgeWorker *worker, GgeStatus status, const char *format, ...)
+    GGE_PRINTF (3, 4);
