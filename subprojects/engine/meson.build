@@ -1,6 +1,7 @@
 project(
   'engine',
   'c',
+  version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
@@ -22,6 +23,7 @@ add_project_arguments(
     '-fno-math-errno',
   ),
   '-D_GNU_SOURCE',
+  '-DGGE_VERSION="@0@"'.format(meson.project_version()),
   '-DGGE_THREADS=@0@'.format(get_option('threads').to_int()),
   language: 'c',
 )

@@ -17,6 +17,7 @@ typedef struct
 
   /*< private >*/
   atomic_size_t ref_count;
+  uint64_t *serials; /* of the nodes, side by side for searching */
 } GgeGraph;
 
 GgeGraph *gge_graph_new (GgeNode *const *outputs, size_t n_outputs, GgeError *error);

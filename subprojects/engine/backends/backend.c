@@ -1,0 +1,40 @@
+#include "backends/backend.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const GgeBackend *const gge_backends[] = {
+  &gge_backend_cpu,
+  NULL,
+};
+
+static bool
+load (const GgeBackend *backend, GgeError *error)
+{
+  return !backend->load || backend->load (error);
+}
+
+const GgeBackend *
+gge_backend_open (const char *name, GgeError *error)
+{
+  GgeError cause = { .message = "there is none of that name in this build" };
+  char available[128] = "";
+  size_t length = 0;
+
+  for (const GgeBackend *const *backend = gge_backends; *backend; backend++)
+    if (strcmp ((*backend)->name, name) == 0 && load (*backend, &cause))
+      return *backend;
+
+  for (const GgeBackend *const *backend = gge_backends; *backend; backend++)
+    {
+      GgeError ignored;
+
+      if (load (*backend, &ignored))
+        length += (size_t) snprintf (available + length, sizeof available - length, "%s%s",
+                                     length > 0 ? ", " : "", (*backend)->name);
+    }
+
+  gge_error_set (error, GGE_ERROR_BACKEND, "Cannot use back end “%.100s”: %.400s. Available: %s",
+                 name, cause.message, available);
+  return NULL;
+}
