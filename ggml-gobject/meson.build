@@ -35,12 +35,20 @@ enums = gnome.mkenums_simple(
   install_dir: header_dir,
 )
 
+# The generated source includes each header by its bare name.
+layer_includes = []
+foreach layer : layers.split()
+  if fs.is_dir(layer)
+    layer_includes += include_directories(layer)
+  endif
+endforeach
+
 symbol_map = meson.current_source_dir() / 'ggml-gobject.map'
 ggo_lib = shared_library(
   api_name,
   sources + enums,
-  include_directories: root_include,
-  dependencies: [gio_dep, engine_dep],
+  include_directories: [root_include, layer_includes],
+  dependencies: [gio_dep, engine_dep, cc.find_library('m', required: false)],
   gnu_symbol_visibility: 'hidden',
   # Pool threads outlive any dlclose(), so the library stays mapped.
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'),
