@@ -15,3 +15,5 @@ typedef struct
 } GgeQuantKernels;
 
 void gge_quant_kernels_init (GgeQuantKernels *kernels, GgeCpuLevel level);
+
+void gge_quant_decoders_init_portable (GgeQuantKernels *kernels);
