@@ -1,0 +1,26 @@
+test(
+  'exports',
+  find_program('check-exports.sh'),
+  args: ggo_lib,
+  suite: 'library',
+)
+
+foreach dir : ['c', 'gjs']
+  if fs.exists(dir / 'meson.build')
+    subdir(dir)
+  endif
+endforeach
+
+if is_variable('python_env')
+  test(
+    'pytest',
+    find_program('run-pytest.sh'),
+    args: python.full_path(),
+    depends: [ggo_gir, python_extension],
+    env: python_env,
+    workdir: meson.project_source_root(),
+    suite: 'python',
+    is_parallel: false,
+    timeout: 1800,
+  )
+endif
