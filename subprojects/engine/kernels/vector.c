@@ -3,4 +3,9 @@
 void
 gge_vector_kernels_init (GgeVectorKernels *kernels, GgeCpuLevel level)
 {
+  gge_vector_kernels_init_portable (kernels);
+#if defined(__x86_64__)
+  if (level >= GGE_CPU_AVX2)
+    gge_vector_kernels_init_avx2 (kernels);
+#endif
 }
