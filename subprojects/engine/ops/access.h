@@ -22,3 +22,20 @@ void gge_store_i64 (const GgeView *view,
                     int64_t stride,
                     int64_t n,
                     const int64_t *values);
+
+/* The same kind of run, in memory that need not belong to a view. */
+typedef struct
+{
+  void *data;
+  GgeType type;
+  int64_t offset;
+  int64_t stride;
+} GgeRun;
+
+/* Copies @n elements between runs that do not overlap, converting as the functions above do.
+ * Within one type the bytes are kept, and a quantized one moves in whole blocks with stride 1. */
+void gge_convert (const GgeRun *to, const GgeRun *from, int64_t n);
+
+/* Estimated nanoseconds for each element of gge_convert(), and for the call. */
+double gge_convert_get_cost (GgeType to, GgeType from, int64_t from_stride);
+#define GGE_CONVERT_CALL_NS 8.0
