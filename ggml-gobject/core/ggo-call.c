@@ -1,0 +1,396 @@
+#include "ggo-call-private.h"
+
+#include "base/memory.h"
+#include "ggo-error.h"
+#include "ggo-main-context-private.h"
+#include "ggo-queue-private.h"
+
+#include <errno.h>
+
+typedef struct Call
+{
+  GgoTicket ticket;
+  struct Call *outer; /* the call whose function made this one */
+  GCancellable *cancellable;
+} Call;
+
+/* Reference-counted, but only complete() touches what the caller gave us. */
+typedef struct
+{
+  Call call;
+  GgoCallSpec spec;
+  GTask *task;
+  gulong cancelled_id;
+  gboolean blocks_origin;
+  gpointer result;
+  GError *error;
+} AsyncCall;
+
+typedef struct
+{
+  GgoContextFunc func;
+  gpointer data;
+  GDestroyNotify data_free;
+  GCancellable *cancellable;
+} Post;
+
+/* The innermost call whose function runs on this thread; NULL inside binding code. */
+static _Thread_local Call *current;
+
+/* Not g_cancellable_connect(): its disconnect waits for all handlers to return, and one of the
+ * application's may be waiting for this very call. */
+static gulong
+watch (GCancellable *cancellable, GCallback handler, gpointer data, GClosureNotify data_free)
+{
+  return g_signal_connect_data (cancellable, "cancelled", handler, data, data_free,
+                                G_CONNECT_DEFAULT);
+}
+
+static void
+wake_waiters (GCancellable *cancellable, gpointer unused)
+{
+  ggo_queue_wake ();
+  ggo_context_wake ();
+}
+
+static gboolean
+wait_for_turn (Call *call, GThread *waiter, GError **error)
+{
+  gulong id = 0;
+  gboolean ready;
+
+  if (call->cancellable != NULL)
+    id = watch (call->cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
+  ready = ggo_queue_wait (&call->ticket, waiter, call->cancellable, error);
+  g_clear_signal_handler (&id, call->cancellable);
+  return ready;
+}
+
+static gpointer
+execute (Call *call, const GgoCallSpec *spec, GError **error)
+{
+  gpointer result;
+
+  if (g_cancellable_set_error_if_cancelled (call->cancellable, error))
+    return NULL;
+
+  ggo_queue_set_runner (&call->ticket);
+  current = call;
+  result = spec->func (spec->data, call->cancellable, error);
+  current = call->outer;
+  return result;
+}
+
+/* A call that waits for the main context holds up all the calls around it too. */
+static void
+mark_invoking (Call *call)
+{
+  for (; call != NULL && call->ticket.context != NULL; call = call->outer)
+    if (!call->ticket.invokes)
+      ggo_queue_set_invokes (&call->ticket, TRUE);
+}
+
+static void
+async_call_clear (gpointer data)
+{
+  AsyncCall *self = data;
+
+  g_thread_unref (self->call.ticket.origin);
+  g_main_context_unref (self->call.ticket.context);
+}
+
+static void
+async_call_unref (AsyncCall *self)
+{
+  g_atomic_rc_box_release_full (self, async_call_clear);
+}
+
+static void
+complete (gpointer data)
+{
+  AsyncCall *self = data;
+  g_autoptr (GTask) task = self->task;
+
+  g_clear_signal_handler (&self->cancelled_id, self->call.cancellable);
+  if (self->spec.data_free != NULL)
+    self->spec.data_free (self->spec.data);
+
+  if (self->error != NULL)
+    g_task_return_error (task, self->error);
+  else
+    g_task_return_pointer (task, self->result, self->spec.result_free);
+  async_call_unref (self);
+}
+
+/* The completion is sent before the next call may start, so that callbacks keep their order. */
+static void
+conclude (AsyncCall *self, GQueue *ready)
+{
+  ggo_queue_set_invokes (&self->call.ticket, FALSE);
+  ggo_context_send (self->call.ticket.context, complete, g_atomic_rc_box_acquire (self));
+  ggo_queue_leave (&self->call.ticket, ready);
+  async_call_unref (self);
+}
+
+static gpointer run_thread (gpointer data);
+
+static void
+launch (AsyncCall *self, GQueue *ready)
+{
+  g_autoptr (GError) error = NULL;
+  GThread *thread = NULL;
+
+  if (!gge_fault_due ())
+    thread = g_thread_try_new ("ggo-call", run_thread, self, &error);
+
+  if (thread != NULL)
+    {
+      g_thread_unref (thread);
+      return;
+    }
+
+  g_set_error (&self->error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "Could not start a thread: %s",
+               error != NULL ? error->message : g_strerror (EAGAIN));
+  conclude (self, ready);
+}
+
+static void
+launch_all (GQueue *ready)
+{
+  while (!g_queue_is_empty (ready))
+    launch (g_queue_pop_head_link (ready)->data, ready);
+}
+
+static gpointer
+run_thread (gpointer data)
+{
+  AsyncCall *self = data;
+  Call *call = &self->call;
+  GQueue ready = G_QUEUE_INIT;
+
+  if (!self->blocks_origin || wait_for_turn (call, call->ticket.origin, &self->error))
+    self->result = execute (call, &self->spec, &self->error);
+
+  conclude (self, &ready);
+  launch_all (&ready);
+  return NULL;
+}
+
+static void
+on_async_cancelled (GCancellable *cancellable, AsyncCall *self)
+{
+  GQueue ready = G_QUEUE_INIT;
+
+  wake_waiters (cancellable, NULL);
+  if (ggo_queue_claim (&self->call.ticket))
+    {
+      g_set_error_literal (&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                           "Operation was cancelled");
+      conclude (self, &ready);
+      launch_all (&ready);
+    }
+}
+
+static void
+on_async_unwatched (gpointer self, GClosure *closure)
+{
+  async_call_unref (self);
+}
+
+void
+ggo_call_start (const GgoCallSpec *spec,
+                GCancellable *cancellable,
+                GAsyncReadyCallback callback,
+                gpointer user_data)
+{
+  AsyncCall *self = g_atomic_rc_box_new0 (AsyncCall);
+  GgoTicket *ticket = &self->call.ticket;
+  g_autoptr (GTask) task = g_task_new (spec->source, cancellable, callback, user_data);
+  GQueue ready = G_QUEUE_INIT;
+
+  g_task_set_source_tag (task, spec->source_tag);
+  self->task = g_object_ref (task);
+  self->spec = *spec;
+  self->call.cancellable = cancellable;
+  ticket->origin = g_thread_ref (g_thread_self ());
+  ticket->context = g_main_context_ref (g_task_get_context (task));
+  ticket->invokes = spec->invokes;
+  self->blocks_origin = ggo_context_is_blocking (ticket->context);
+  ticket->deferred = !self->blocks_origin;
+
+  if (cancellable != NULL)
+    self->cancelled_id = watch (cancellable, G_CALLBACK (on_async_cancelled),
+                                g_atomic_rc_box_acquire (self), on_async_unwatched);
+
+  /* Once it has joined, other threads may take the call to its end. */
+  g_atomic_rc_box_acquire (self);
+  if (ggo_queue_join (ticket, spec->resources, spec->n_resources) || self->blocks_origin)
+    launch (self, &ready);
+  else if (g_cancellable_is_cancelled (cancellable))
+    on_async_cancelled (cancellable, self);
+
+  launch_all (&ready);
+  async_call_unref (self);
+}
+
+gpointer
+ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error)
+{
+  if (!g_task_is_valid (result, source) || !g_async_result_is_tagged (result, source_tag))
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                           "The result belongs to another call");
+      return NULL;
+    }
+
+  /* GTask would answer a second attempt with a critical. */
+  if (!g_object_replace_data (G_OBJECT (result), "ggo-finished", NULL, result, NULL, NULL))
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                           "The call was finished before");
+      return NULL;
+    }
+
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+static gpointer
+run_in_turn (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
+{
+  Call call = { .outer = current, .cancellable = cancellable };
+  GQueue ready = G_QUEUE_INIT;
+  gpointer result = NULL;
+
+  if (call.outer != NULL)
+    {
+      call.ticket.origin = call.outer->ticket.origin;
+      call.ticket.context = call.outer->ticket.context;
+    }
+  if (spec->invokes)
+    mark_invoking (&call);
+
+  if (ggo_queue_join (&call.ticket, spec->resources, spec->n_resources) ||
+      wait_for_turn (&call, g_thread_self (), error))
+    result = execute (&call, spec, error);
+
+  ggo_queue_leave (&call.ticket, &ready);
+  launch_all (&ready);
+  return result;
+}
+
+static void
+forward_cancel (GCancellable *cancellable, GCancellable *joint)
+{
+  g_cancellable_cancel (joint);
+  wake_waiters (joint, NULL);
+}
+
+static void
+on_joint_unwatched (gpointer joint, GClosure *closure)
+{
+  g_object_unref (joint);
+}
+
+/* Runs a nested call that either of two cancellables ends. */
+static gpointer
+run_with_both (const GgoCallSpec *spec, GCancellable *const *both, GError **error)
+{
+  g_autoptr (GCancellable) joint = g_cancellable_new ();
+  gpointer result;
+  gulong ids[2];
+
+  for (int i = 0; i < 2; i++)
+    {
+      ids[i] =
+          watch (both[i], G_CALLBACK (forward_cancel), g_object_ref (joint), on_joint_unwatched);
+      if (g_cancellable_is_cancelled (both[i]))
+        g_cancellable_cancel (joint);
+    }
+
+  result = run_in_turn (spec, joint, error);
+
+  for (int i = 0; i < 2; i++)
+    g_signal_handler_disconnect (both[i], ids[i]);
+  return result;
+}
+
+gpointer
+ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
+{
+  GCancellable *outer = current != NULL ? current->cancellable : NULL;
+  gpointer result;
+
+  if (cancellable == NULL || cancellable == outer)
+    result = run_in_turn (spec, outer, error);
+  else if (current == NULL)
+    result = run_in_turn (spec, cancellable, error);
+  else
+    result = run_with_both (
+        spec, (GCancellable *[]){ cancellable, outer != NULL ? outer : cancellable }, error);
+
+  if (spec->data_free != NULL)
+    spec->data_free (spec->data);
+  return result;
+}
+
+/* What binding code calls in turn is no part of the call that reached it. */
+static void
+call_binding (GgoContextFunc func, gpointer data)
+{
+  Call *call = g_steal_pointer (&current);
+
+  func (data);
+  current = call;
+}
+
+gboolean
+ggo_call_invoke (void (*func) (gpointer data), gpointer data)
+{
+  Call *call = current;
+
+  if (call != NULL && g_cancellable_is_cancelled (call->cancellable))
+    return FALSE;
+
+  if (call == NULL || call->ticket.context == NULL)
+    {
+      call_binding (func, data);
+      return TRUE;
+    }
+
+  mark_invoking (call);
+  return ggo_context_call (call->ticket.context, func, data, call->cancellable);
+}
+
+static void
+deliver (gpointer data)
+{
+  g_autofree Post *post = data;
+
+  if (!g_cancellable_is_cancelled (post->cancellable))
+    call_binding (post->func, post->data);
+  if (post->data_free != NULL)
+    post->data_free (post->data);
+  g_clear_object (&post->cancellable);
+}
+
+void
+ggo_call_post (void (*func) (gpointer data), gpointer data, GDestroyNotify data_free)
+{
+  Call *call = current;
+  Post *post = g_new0 (Post, 1);
+
+  post->func = func;
+  post->data = data;
+  post->data_free = data_free;
+
+  /* The outermost cancellable outlives the post, and decides whether the caller still listens. */
+  while (call != NULL && call->outer != NULL && !g_cancellable_is_cancelled (call->cancellable))
+    call = call->outer;
+  if (call != NULL)
+    g_set_object (&post->cancellable, call->cancellable);
+
+  if (call == NULL || call->ticket.context == NULL)
+    deliver (post);
+  else
+    ggo_context_send (call->ticket.context, deliver, post);
+}

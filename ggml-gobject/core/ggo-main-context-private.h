@@ -1,0 +1,20 @@
+/* Gets work from any thread onto a main context. It always attaches a source, since
+ * g_main_context_invoke() runs the function on the spot when nobody owns the context. */
+#pragma once
+
+#include "ggo-main-context.h"
+
+typedef void (*GgoContextFunc) (gpointer data);
+
+/* Functions that one thread sends are called in that order. */
+void ggo_context_send (GMainContext *context, GgoContextFunc func, gpointer data);
+
+/* Sends @func and waits for it. Once @cancellable is cancelled and ggo_context_wake() is called,
+ * returns FALSE instead, unless @func has begun. */
+gboolean ggo_context_call (GMainContext *context,
+                           GgoContextFunc func,
+                           gpointer data,
+                           GCancellable *cancellable);
+void ggo_context_wake (void);
+
+gboolean ggo_context_is_blocking (GMainContext *context);

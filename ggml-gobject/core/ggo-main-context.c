@@ -1,0 +1,156 @@
+#include "ggo-main-context-private.h"
+
+#include <pthread.h>
+
+typedef enum
+{
+  MESSAGE_SENT,
+  MESSAGE_RUNNING,
+  MESSAGE_DONE,
+  MESSAGE_ABANDONED,
+} MessageState;
+
+typedef struct
+{
+  GSource source;
+  GgoContextFunc func;
+  gpointer data;
+  MessageState state;
+} Message;
+
+/* Guards the state of every message. */
+static GMutex lock;
+static GCond changed;
+
+static void
+lock_messages (void)
+{
+  g_mutex_lock (&lock);
+}
+
+static void
+unlock_messages (void)
+{
+  g_mutex_unlock (&lock);
+}
+
+static gboolean
+message_advance (Message *message, MessageState from, MessageState to)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (message->state != from)
+    return FALSE;
+
+  message->state = to;
+  if (to == MESSAGE_DONE)
+    g_cond_broadcast (&changed);
+  return TRUE;
+}
+
+static gboolean
+message_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
+{
+  Message *message = (Message *) source;
+
+  if (message_advance (message, MESSAGE_SENT, MESSAGE_RUNNING))
+    {
+      message->func (message->data);
+      message_advance (message, MESSAGE_RUNNING, MESSAGE_DONE);
+    }
+  return G_SOURCE_REMOVE;
+}
+
+static GSource *
+message_send (GMainContext *context, GgoContextFunc func, gpointer data)
+{
+  static GSourceFuncs funcs = { .dispatch = message_dispatch };
+  static gsize fork_safe;
+  GSource *source = g_source_new (&funcs, sizeof (Message));
+  Message *message = (Message *) source;
+
+  if (g_once_init_enter (&fork_safe))
+    {
+      pthread_atfork (lock_messages, unlock_messages, unlock_messages);
+      g_once_init_leave (&fork_safe, TRUE);
+    }
+
+  message->func = func;
+  message->data = data;
+  g_source_set_static_name (source, "[ggml-gobject] message");
+  g_source_set_ready_time (source, 0);
+  g_source_attach (source, context);
+  return source;
+}
+
+void
+ggo_context_send (GMainContext *context, GgoContextFunc func, gpointer data)
+{
+  g_source_unref (message_send (context, func, data));
+}
+
+gboolean
+ggo_context_call (GMainContext *context,
+                  GgoContextFunc func,
+                  gpointer data,
+                  GCancellable *cancellable)
+{
+  g_autoptr (GSource) source = message_send (context, func, data);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  Message *message = (Message *) source;
+
+  while (message->state != MESSAGE_DONE)
+    {
+      if (message->state == MESSAGE_SENT && g_cancellable_is_cancelled (cancellable))
+        {
+          message->state = MESSAGE_ABANDONED;
+          return FALSE;
+        }
+      g_cond_wait (&changed, &lock);
+    }
+
+  return TRUE;
+}
+
+void
+ggo_context_wake (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  g_cond_broadcast (&changed);
+}
+
+/* A main context has no user data, so its mark is a source that is never ready. */
+static GSourceFuncs mark_funcs;
+
+gboolean
+ggo_context_is_blocking (GMainContext *context)
+{
+  return g_main_context_find_source_by_funcs_user_data (context, &mark_funcs, &mark_funcs) != NULL;
+}
+
+/**
+ * ggo_mark_context_blocking:
+ * @context: a private main context
+ *
+ * Declares that whoever starts an asynchronous call on @context then iterates nothing else
+ * until the call completes.
+ *
+ * This is for language bindings that build their blocking calls in that way, to stay open to
+ * interrupts. Like real blocking calls, such calls then fail with %G_IO_ERROR_PENDING where they
+ * would wait for their own thread.
+ */
+void
+ggo_mark_context_blocking (GMainContext *context)
+{
+  g_autoptr (GSource) mark = NULL;
+
+  g_return_if_fail (context != NULL);
+
+  if (ggo_context_is_blocking (context))
+    return;
+
+  mark = g_source_new (&mark_funcs, sizeof (GSource));
+  g_source_set_callback (mark, NULL, &mark_funcs, NULL);
+  g_source_attach (mark, context);
+}
