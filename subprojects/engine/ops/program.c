@@ -1,0 +1,284 @@
+/* The interpreter of elementwise programs. It takes a block of elements through all instructions
+ * before it turns to the next, so memory is read and written once. Only the last instruction
+ * writes to the result, which may therefore be any of the operands. */
+#include "ops/program.h"
+
+#include "kernels/kernels.h"
+#include "ops/blocks.h"
+
+#define N_VALUES (GGE_MAX_OPERANDS + GGE_MAX_INSTRUCTIONS)
+
+typedef struct
+{
+  const GgeView *view;
+  GgeLayout layout;
+} Operand;
+
+typedef struct
+{
+  GgeTiling tiling;
+  GgeProgram program;
+  Operand operands[];
+} Machine;
+
+/* The values of one operand or instruction in the current block. */
+typedef struct
+{
+  const float *data;
+  bool is_scalar; /* all equal, and only the first is there */
+} Value;
+
+static inline Value
+read_operand (const Operand *operand, GgeCursor *cursor, int64_t n, float *buffer)
+{
+  const GgeView *view = operand->view;
+  const float *data = buffer;
+
+  if (operand->layout.axes[0].stride != 0 || n > gge_cursor_get_left (cursor))
+    return (Value){ gge_cursor_read (cursor, view, GGE_TYPE_F32, n, buffer), false };
+
+  if (view->type == GGE_TYPE_F32)
+    data = (const float *) view->data + cursor->offset;
+  else
+    gge_load_f32 (view, cursor->offset, 1, 1, buffer);
+  gge_cursor_advance (cursor, n);
+  return (Value){ data, true };
+}
+
+static inline Value
+execute (const GgeInstruction *instruction, const Value *values, int64_t n, float *out)
+{
+  const GgeRowFunc *forms = gge_kernels.vector.rows[instruction->fn].forms;
+  Value a = values[instruction->args[0]];
+  Value b = instruction->fn >= GGE_FN_FIRST_BINARY ? values[instruction->args[1]] : a;
+
+  if (a.is_scalar == b.is_scalar)
+    forms[GGE_FORM_VECTORS](out, a.data, b.data, a.is_scalar ? 1 : n);
+  else
+    forms[a.is_scalar ? GGE_FORM_SCALAR_A : GGE_FORM_SCALAR_B](out, a.data, b.data, n);
+  return (Value){ out, a.is_scalar && b.is_scalar };
+}
+
+/* Computes the elements of @out from @position up to @end. */
+static void
+machine_run (const Machine *machine, const GgeView *out, int64_t position, int64_t end)
+{
+  const GgeProgram *program = &machine->program;
+  int last = program->n_instructions - 1;
+  _Alignas(GGE_CACHE_LINE) float buffers[N_VALUES][GGE_BLOCK];
+  GgeCursor cursors[GGE_MAX_OPERANDS];
+  Value values[N_VALUES];
+
+  for (int i = 0; i < program->n_operands; i++)
+    gge_cursor_init (&cursors[i], &machine->operands[i].layout, position);
+
+  for (int64_t n; position < end; position += n)
+    {
+      float *result = out->type == GGE_TYPE_F32 ? (float *) out->data + position
+                                                : buffers[GGE_MAX_OPERANDS + last];
+
+      n = GGE_MIN (GGE_BLOCK, end - position);
+      for (int i = 0; i < program->n_operands; i++)
+        n = gge_cursor_limit (&cursors[i], n);
+      for (int i = 0; i < program->n_operands; i++)
+        values[i] = read_operand (&machine->operands[i], &cursors[i], n, buffers[i]);
+
+      for (int i = 0; i < last; i++)
+        values[GGE_MAX_OPERANDS + i] =
+            execute (&program->code[i], values, n, buffers[GGE_MAX_OPERANDS + i]);
+      if (execute (&program->code[last], values, n, result).is_scalar)
+        for (int64_t i = 1; i < n; i++)
+          result[i] = result[0];
+
+      if (out->type != GGE_TYPE_F32)
+        gge_store_f32 (out, position, 1, n, result);
+    }
+}
+
+/* Operand i is input i + @shift of @step, except that @first stands for operand 0. */
+static Machine *
+machine_new (const GgeProgram *program,
+             GgeStep *step,
+             const GgeView *first,
+             int shift,
+             GgeError *error)
+{
+  Machine *machine =
+      gge_step_alloc (step, sizeof *machine + program->n_operands * sizeof (Operand), error);
+
+  if (!machine)
+    return NULL;
+
+  machine->program = *program;
+  for (int i = 0; i < program->n_operands; i++)
+    {
+      Operand *operand = &machine->operands[i];
+
+      operand->view = i == 0 ? first : gge_step_input (step, i + shift);
+      gge_layout_init_broadcast (&operand->layout, operand->view, &step->out.shape);
+    }
+  return machine;
+}
+
+static void
+run_machine (const GgeStep *step, int64_t tile, GgeWorker *worker)
+{
+  const Machine *machine = step->data;
+
+  machine_run (machine, &step->out, tile * machine->tiling.length,
+               gge_tiling_get_end (&machine->tiling, tile));
+}
+
+/* One function of dense or scalar F32 operands needs no interpreter: a tile is one kernel call. */
+typedef struct
+{
+  GgeTiling tiling;
+  GgeRowFunc kernel;
+  const GgeView *views[2];
+  int64_t strides[2];
+} Call;
+
+static void
+run_call (const GgeStep *step, int64_t tile, GgeWorker *worker)
+{
+  const Call *call = step->data;
+  int64_t first = tile * call->tiling.length;
+
+  call->kernel ((float *) step->out.data + first,
+                (const float *) call->views[0]->data + first * call->strides[0],
+                (const float *) call->views[1]->data + first * call->strides[1],
+                gge_tiling_get_end (&call->tiling, tile) - first);
+}
+
+static bool
+call_init (Call *call, const GgeProgram *program, const GgeStep *step)
+{
+  const GgeInstruction *instruction = &program->code[0];
+  GgeForm form = GGE_FORM_VECTORS;
+
+  if (program->n_instructions > 1 || step->out.type != GGE_TYPE_F32)
+    return false;
+
+  for (int i = 0; i < 2; i++)
+    {
+      const GgeView *view =
+          gge_step_input (step, instruction->args[instruction->fn >= GGE_FN_FIRST_BINARY ? i : 0]);
+      GgeLayout layout;
+
+      gge_layout_init_broadcast (&layout, view, &step->out.shape);
+      call->views[i] = view;
+      call->strides[i] = layout.axes[0].stride;
+      if (view->type != GGE_TYPE_F32 || layout.rank > 1)
+        return false;
+      if (call->strides[i] == 0 && form == GGE_FORM_VECTORS)
+        form = i == 0 ? GGE_FORM_SCALAR_A : GGE_FORM_SCALAR_B;
+      else if (call->strides[i] != 1)
+        return false;
+    }
+  call->kernel = gge_kernels.vector.rows[instruction->fn].forms[form];
+  return true;
+}
+
+bool
+gge_program_prepare (const GgeProgram *program, GgeStep *step, GgeError *error)
+{
+  Machine *machine;
+  Call direct = { 0 };
+
+  if (call_init (&direct, program, step))
+    {
+      Call *call = step->data = gge_step_alloc (step, sizeof *call, error);
+
+      if (!call)
+        return false;
+      *call = direct;
+      gge_tiling_add_stage (&call->tiling, step, run_call);
+      return true;
+    }
+
+  machine = step->data = machine_new (program, step, gge_step_input (step, 0), 0, error);
+  if (!machine)
+    return false;
+  gge_tiling_add_stage (&machine->tiling, step, run_machine);
+  return true;
+}
+
+static double
+get_instructions_cost (const GgeProgram *program)
+{
+  double cost = 0;
+
+  for (int i = 0; i < program->n_instructions; i++)
+    cost += gge_kernels.vector.rows[program->code[i].fn].cost;
+  return cost;
+}
+
+double
+gge_program_get_cost (const GgeProgram *program, const GgeStep *step)
+{
+  return gge_blocks_get_cost (step, GGE_TYPE_F32, get_instructions_cost (program));
+}
+
+static double
+fused_cost (const GgeStep *step)
+{
+  return gge_program_get_cost (step->params, step);
+}
+
+static bool
+fused_prepare (GgeStep *step, GgeError *error)
+{
+  return gge_program_prepare (step->params, step, error);
+}
+
+const GgeOp gge_op_fused = {
+  .name = "fused",
+  .params_size = sizeof (GgeProgram),
+  .flags = GGE_OP_IN_PLACE,
+  .cost = fused_cost,
+  .prepare = fused_prepare,
+};
+
+bool
+gge_epilogue_prepare (GgeStep *step, GgeError *error)
+{
+  if (!step->epilogue)
+    return true;
+
+  step->epilogue_data = machine_new (step->epilogue, step, &step->out, step->n_inputs - 1, error);
+  return step->epilogue_data != NULL;
+}
+
+double
+gge_epilogue_get_cost (const GgeStep *step)
+{
+  double cost;
+
+  if (!step->epilogue)
+    return 0;
+
+  cost = get_instructions_cost (step->epilogue);
+  for (int i = 1; i < step->epilogue->n_operands; i++)
+    cost += gge_layout_get_read_cost (gge_step_input (step, step->n_inputs + i - 1),
+                                      &step->out.shape, GGE_TYPE_F32);
+  return cost;
+}
+
+void
+gge_epilogue_apply (const GgeStep *step,
+                    int64_t first,
+                    int64_t n_rows,
+                    int64_t row_stride,
+                    int64_t n_columns)
+{
+  if (!step->epilogue)
+    return;
+
+  if (row_stride == n_columns)
+    {
+      n_columns *= n_rows;
+      n_rows = 1;
+    }
+  for (; n_rows > 0; n_rows--, first += row_stride)
+    machine_run (step->epilogue_data, &step->out, first, first + n_columns);
+}
