@@ -1,0 +1,26 @@
+/* A file that appears whole or not at all.
+ *
+ * g_file_replace() does not do that: it writes in place if the file is new or has other links,
+ * which would also truncate a model that is mapped. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef struct _GgoAtomicFile GgoAtomicFile;
+
+/* @file must be local. If it is a symbolic link, the link is replaced and not its target. */
+GgoAtomicFile *ggo_atomic_file_new (GFile *file, GError **error);
+
+gboolean ggo_atomic_file_write (GgoAtomicFile *self, const void *data, gsize size, GError **error);
+
+/* Writes zeros up to the next multiple of @alignment. */
+gboolean ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error);
+
+/* Ends the writing and waits for the disk. After that, committing needs no space. */
+gboolean ggo_atomic_file_close (GgoAtomicFile *self, GError **error);
+
+gboolean ggo_atomic_file_commit (GgoAtomicFile *self, GError **error);
+
+/* Discards what was not committed. */
+void ggo_atomic_file_free (GgoAtomicFile *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoAtomicFile, ggo_atomic_file_free)
