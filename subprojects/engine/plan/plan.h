@@ -57,7 +57,7 @@ typedef struct
 
 #define GGE_MAX_STEP_NODES 17
 
-/* Pointers last as long as the plan. */
+/* The texts lie in the report itself. */
 typedef struct
 {
   /* The nodes computed, in order: several if they were fused. For a step that the plan added
@@ -74,6 +74,10 @@ typedef struct
   bool in_arena;
   int64_t n_tiles;
   bool ran; /* to its end, in the last run */
+
+  /*< private >*/
+  char reason_text[1024];
+  char packing_text[160];
 } GgeStepReport;
 
 void gge_plan_summarize (const GgePlan *plan, GgePlanSummary *summary);

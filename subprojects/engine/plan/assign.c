@@ -1,0 +1,119 @@
+/* Gives each step to a back end, which prepares it. */
+#include "ops/registry.h"
+#include "plan/plan-private.h"
+
+static int
+get_position (const GgeBackend *const *backends, const GgeBackend *backend)
+{
+  for (int i = 0; backends[i]; i++)
+    if (backends[i] == backend)
+      return i;
+  return -1;
+}
+
+static bool
+open_preferred (GgePlanner *planner)
+{
+  const GgeBackend **preferred = planner->plan->preferred;
+  int n_preferred = 0;
+
+  for (const char *const *name = planner->options->backends; name && *name; name++)
+    {
+      const GgeBackend *backend = gge_backend_open (*name, planner->error);
+
+      if (!backend)
+        return false;
+      if (get_position (preferred, backend) < 0)
+        preferred[n_preferred++] = backend;
+    }
+  return true;
+}
+
+static void
+collect_bids (const GgePlan *plan, GgeValue *value)
+{
+  for (int i = 0; gge_backends[i]; i++)
+    {
+      GgeBid *bid = &value->bids[i];
+
+      if (i > 0 && plan->preferred[0] && get_position (plan->preferred, gge_backends[i]) < 0)
+        bid->refusal = "not in the plan's list of back ends";
+      else
+        bid->refusal = gge_backends[i]->decline (&value->step);
+      if (!bid->refusal)
+        bid->cost_ns = (float) gge_backends[i]->cost (&value->step);
+    }
+}
+
+/* The first of the plan's list that wants the step; without a list, the cheapest. */
+static int
+choose_bid (const GgePlan *plan, const GgeValue *value)
+{
+  int best = 0;
+
+  for (int i = 0; plan->preferred[i]; i++)
+    {
+      int position = get_position (gge_backends, plan->preferred[i]);
+
+      if (!value->bids[position].refusal)
+        return position;
+    }
+
+  for (int i = 1; gge_backends[i]; i++)
+    if (!value->bids[i].refusal && value->bids[i].cost_ns < value->bids[best].cost_ns)
+      best = i;
+  return best;
+}
+
+static bool
+assign (GgePlanner *planner, GgeValue *value)
+{
+  GgeStep *step = &value->step;
+
+  collect_bids (planner->plan, value);
+  for (;;)
+    {
+      int position = choose_bid (planner->plan, value);
+      const GgeBackend *backend = gge_backends[position];
+      GgeBid *bid = &value->bids[position];
+      GgeStep unprepared = *step;
+
+      if ((!backend->load || backend->load (planner->error)) &&
+          backend->prepare (step, planner->error))
+        {
+          value->backend = backend;
+          value->cost_ns = bid->cost_ns;
+          return !step->epilogue || gge_epilogue_prepare (step, planner->error);
+        }
+      if (backend == &gge_backend_cpu)
+        return false;
+
+      *step = unprepared;
+      bid->failed = true;
+      bid->refusal =
+          gge_region_printf (step->region, planner->error, "%s", planner->error->message);
+      if (!bid->refusal)
+        return false;
+    }
+}
+
+bool
+gge_pass_assign (GgePlanner *planner)
+{
+  if (!open_preferred (planner))
+    return false;
+
+  GGE_FOREACH_VALUE (value, planner->plan)
+    {
+      if (!gge_value_is_step (value) || gge_value_get_size (value) == 0)
+        continue;
+      if (!assign (planner, value))
+        return false;
+
+      /* A library may take a while over one step. */
+      if (value->backend == &gge_backend_cpu ? !gge_planner_tick (planner)
+                                             : !gge_job_poll (&planner->job))
+        return false;
+    }
+  return true;
+}

@@ -1,0 +1,223 @@
+/* The inside of a plan, which its passes build one after another. */
+#pragma once
+
+#include "backends/backend.h"
+#include "plan/arena.h"
+#include "plan/guards.h"
+#include "plan/pack-cache.h"
+#include "plan/plan.h"
+#include "runtime/job.h"
+
+#define GGE_MAX_BACKENDS 3
+
+typedef enum
+{
+  GGE_VALUE_COMPUTED,
+  GGE_VALUE_VIEW,
+  GGE_VALUE_CONSTANT,
+  GGE_VALUE_INPUT,
+  GGE_VALUE_STATE,
+  GGE_VALUE_OUTPUT,      /* a copy into the caller's buffer */
+  GGE_VALUE_BRANCH,      /* a copy into the result of a select */
+  GGE_VALUE_OBSERVATION, /* a copy for the observer */
+} GgeValueKind;
+
+/* What one back end had to say about a step. */
+typedef struct
+{
+  const char *refusal;
+  float cost_ns;
+  bool failed; /* it had accepted the step */
+} GgeBid;
+
+typedef struct GgeValue GgeValue;
+
+/* A node as one plan sees it, or a step that the plan added. */
+struct GgeValue
+{
+  GgeStep step;
+  GgeValueKind kind;
+  GgeGuard guard;
+  bool added;
+  bool is_packing;
+  int n_operands; /* step.n_inputs, and those of the epilogue */
+  const GgeNode *node;
+
+  /* The order of execution. Views move to a list of their own once they are resolved. */
+  GgeValue *previous;
+  GgeValue *next;
+
+  /* A view lies @offset bytes into its source; anything else is its own source. A source lies
+   * in the memory of its home, which is itself unless it is a version of state, a branch of a
+   * select, or computed straight into an output. */
+  GgeValue *source;
+  int64_t offset;
+  GgeValue *home;
+  uint32_t n_users; /* of a source, through views too */
+  uint32_t slot;    /* of an input or output, in the graph's arrays */
+
+  /* Each pass may use these as it likes, after gge_planner_clear_notes(). */
+  void *note;
+  GgeValue *link;
+
+  GgeBuffer *owned;  /* a folded or packed constant */
+  GgePacked *packed; /* in place of @owned, if other plans can share it */
+  const struct GgeFusion *fusion;
+  const GgeBackend *backend;
+  GgeBid bids[GGE_MAX_BACKENDS];
+  float cost_ns;
+  uint32_t task;  /* the one that finishes the step */
+  uint32_t index; /* in plan->steps */
+};
+
+/* The nodes that one step computes. */
+typedef struct GgeFusion
+{
+  int n_nodes;
+  const GgeNode *nodes[GGE_MAX_STEP_NODES];
+} GgeFusion;
+
+/* One stage of one step. A task is a unit of many tiles, or a row of units of one each. */
+typedef struct
+{
+  GgeTileFunc run;
+  GgeValue *value;
+} GgeUnit;
+
+typedef struct
+{
+  uint32_t first_unit;
+  uint32_t n_units;
+  GgeGuard guard;
+  bool on_caller;
+} GgeTaskWork;
+
+/* A data pointer that changes from run to run. */
+typedef struct
+{
+  GgeView *view;
+  const GgeValue *home;
+  int64_t offset;
+} GgeBinding;
+
+struct GgePlan
+{
+  GgeGraph *graph;
+  GgeRegion region;
+  GgeGuards guards;
+  GgePlanSummary summary;
+  const GgeBackend *preferred[GGE_MAX_BACKENDS + 1];
+
+  GgeValue order; /* the head of a ring */
+  GgeValue *views;
+  GgeValue **inputs;
+  GgeValue **outputs;
+  GgeValue **steps;
+
+  GgeUnit *units;
+  GgeTask *tasks;
+  GgeTaskWork *work; /* goes with @tasks */
+  _Atomic (uint32_t) *queue;
+  GgeBinding *bindings;
+  size_t n_bindings;
+
+  GgeBuffer *arena;
+  GgeBuffer *scratch;
+  size_t scratch_size;
+  /* Two for each output, as a caller's loop holds the last result during the next run. */
+  GgeBuffer *(*results)[2];
+};
+
+/* What lasts only while a plan is being prepared. */
+typedef struct
+{
+  GgePlan *plan;
+  const GgePlanOptions *options;
+  GgeError *error;
+  GgeRegion region;
+  GgeBuffer *scratch;
+  unsigned n_ticks;
+  GgeJob job;
+} GgePlanner;
+
+#define GGE_FOREACH_VALUE(value, plan)                                                             \
+  for (GgeValue *value = (plan)->order.next, *following_ = value->next; value != &(plan)->order;   \
+       value = following_, following_ = value->next)
+
+#define GGE_FOREACH_VALUE_REVERSED(value, plan)                                                    \
+  for (GgeValue *value = (plan)->order.previous, *following_ = value->previous;                    \
+       value != &(plan)->order; value = following_, following_ = value->previous)
+
+static inline GgeValue *
+gge_value_input (const GgeValue *value, int index)
+{
+  return (GgeValue *) value->step.inputs[index];
+}
+
+/* Whether the value is computed in each run. */
+static inline bool
+gge_value_is_step (const GgeValue *value)
+{
+  return value->kind == GGE_VALUE_COMPUTED || value->kind >= GGE_VALUE_OUTPUT;
+}
+
+/* value.c */
+
+/* Counts a little work, and now and then polls the abort callback. False if aborted. */
+bool gge_planner_tick (GgePlanner *planner);
+void gge_planner_clear_notes (GgePlanner *planner);
+
+/* A computed value with room for its inputs, placed before @position. */
+GgeValue *gge_value_new (GgePlanner *planner,
+                         GgeValue *position,
+                         const GgeNode *node,
+                         const GgeOp *op,
+                         int n_inputs);
+
+/* A step that the plan adds, with a dense result of @input's type and shape. */
+GgeValue *gge_value_derive (GgePlanner *planner,
+                            GgeValue *position,
+                            const GgeOp *op,
+                            GgeValue *input,
+                            GgeGuard guard);
+
+/* Turns a value from gge_value_derive() into a cast. */
+bool gge_value_set_cast (GgePlanner *planner, GgeValue *value, GgeType type);
+
+/* A dense copy; in F32 if quantized blocks do not run along the last axis. */
+GgeValue *gge_value_copy (GgePlanner *planner, GgeValue *position, GgeValue *input, GgeGuard guard);
+
+void gge_value_unlink (GgeValue *value);
+void gge_value_move_to_views (GgePlan *plan, GgeValue *value);
+
+/* Makes @value the constant in @buffer, and frees constants that only it was using. */
+void gge_value_become_constant (GgeValue *value, GgeBuffer *buffer);
+void gge_value_clear (GgeValue *value);
+size_t gge_value_get_size (const GgeValue *value);
+
+/* alone.c */
+
+/* Runs a prepared step that is in no task, into a new buffer. */
+GgeBuffer *gge_value_run_alone (GgeValue *value, GgeJob *job, GgeBuffer **scratch, bool is_packing);
+
+/* pack.c */
+
+/* Puts a prepared packing between @user and one of its inputs. */
+GgeValue *
+gge_value_add_packing (GgePlanner *planner, GgeValue *user, const GgePackRequest *request);
+
+/* Turns the packing of a constant into a constant. */
+bool gge_value_pack_now (GgePlanner *planner, GgeValue *pack);
+
+/* The passes, in their order. Each has a file of its name. */
+bool gge_pass_import (GgePlanner *planner);
+bool gge_pass_merge (GgePlanner *planner);
+bool gge_pass_legalize (GgePlanner *planner);
+bool gge_pass_state (GgePlanner *planner);
+bool gge_pass_prune (GgePlanner *planner);
+bool gge_pass_fold (GgePlanner *planner);
+bool gge_pass_fuse (GgePlanner *planner);
+bool gge_pass_elide (GgePlanner *planner);
+bool gge_pass_assign (GgePlanner *planner);
+bool gge_pass_pack (GgePlanner *planner);
+bool gge_pass_schedule (GgePlanner *planner);

@@ -1,0 +1,64 @@
+/* Makes and frees a plan. */
+#include "plan/plan-private.h"
+
+#include <stdlib.h>
+
+static bool (*const passes[]) (GgePlanner *planner) = {
+  gge_pass_import, gge_pass_merge, gge_pass_legalize, gge_pass_state,
+  gge_pass_prune,  gge_pass_fold,  gge_pass_fuse,     gge_pass_elide,
+  gge_pass_assign, gge_pass_pack,  gge_pass_schedule,
+};
+
+GgePlan *
+gge_plan_new (GgeGraph *graph,
+              const GgePlanOptions *options,
+              const GgeControl *control,
+              GgeError *error)
+{
+  GgePlanner planner = { .options = options, .error = error };
+  GgePlan *plan = gge_alloc (1, sizeof *plan, error);
+  bool ok;
+
+  if (!plan)
+    return NULL;
+
+  plan->graph = gge_graph_ref (graph);
+  plan->order.next = plan->order.previous = &plan->order;
+  plan->results = gge_region_alloc (&plan->region, graph->n_outputs, sizeof *plan->results, error);
+
+  planner.plan = plan;
+  gge_job_init (&planner.job, control, error);
+  ok = plan->results != NULL;
+  for (size_t i = 0; ok && i < GGE_N_ELEMENTS (passes); i++)
+    ok = passes[i](&planner);
+
+  gge_buffer_unref (planner.scratch);
+  gge_region_clear (&planner.region);
+  if (ok)
+    return plan;
+  gge_plan_free (plan);
+  return NULL;
+}
+
+void
+gge_plan_free (GgePlan *plan)
+{
+  if (!plan)
+    return;
+
+  GGE_FOREACH_VALUE (value, plan)
+    gge_value_clear (value);
+  for (size_t i = 0; plan->results && i < plan->graph->n_outputs; i++)
+    {
+      gge_buffer_unref (plan->results[i][0]);
+      gge_buffer_unref (plan->results[i][1]);
+    }
+
+  gge_buffer_unref (plan->arena);
+  gge_buffer_unref (plan->scratch);
+  gge_guards_clear (&plan->guards);
+  gge_region_clear (&plan->region);
+  gge_graph_unref (plan->graph);
+  free (plan->bindings);
+  free (plan);
+}

@@ -1,0 +1,49 @@
+/* A crew is the threads that work on one job: the caller, and helpers from the process's pool
+ * or from an embedder. */
+#pragma once
+
+#include "runtime/job.h"
+
+typedef struct GgeCrew GgeCrew;
+
+#if GGE_THREADS
+
+/* Works on @job, whose first tasks are queued, until it is over and all helpers have left. */
+void gge_crew_run (GgeJob *job, int64_t n_ready_tiles);
+
+/* Says that @n_tiles were queued which the calling thread will not get to at once. */
+void gge_crew_offer (GgeCrew *crew, int64_t n_tiles);
+
+/* Whether a more urgent job needs this thread's core. */
+bool gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker);
+
+/* Brackets a callback on the caller, which may block and must not hold up other jobs. */
+void gge_crew_set_away (GgeCrew *crew, bool away);
+
+#else
+
+static inline void
+gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
+{
+  GgeWorker worker = gge_job_get_worker (job, 0);
+
+  gge_job_work (job, &worker);
+}
+
+static inline void
+gge_crew_offer (GgeCrew *crew, int64_t n_tiles)
+{
+}
+
+static inline bool
+gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
+{
+  return false;
+}
+
+static inline void
+gge_crew_set_away (GgeCrew *crew, bool away)
+{
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* A job runs tasks in the order of their dependencies, tile by tile, on the caller and on
+ * whichever other threads come to help. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/macros.h"
+#include "runtime/control.h"
+#include "runtime/worker.h"
+
+typedef struct
+{
+  /* Set by the job's owner. Successors come later in the same array. */
+  int64_t n_tiles; /* at least 1 */
+  uint64_t weight; /* its share of the progress */
+  uint32_t *successors;
+  uint32_t n_successors;
+  uint32_t n_predecessors;
+  bool skipped; /* runs no tile, but still orders its successors after its predecessors */
+
+  /* Written by any thread of the job. */
+  atomic_bool finished;
+  _Atomic (uint32_t) n_waiting;
+  _Atomic (int64_t) next_tile;
+  _Atomic (int64_t) n_tiles_done;
+} GgeTask;
+
+/* Tasks from @first up to @end, which depend on no others. */
+typedef struct
+{
+  GgeTask *tasks;
+  uint32_t first;
+  uint32_t end;
+  _Atomic (uint32_t) *queue; /* room for twice as many entries as there are tasks */
+  void (*run) (void *data, uint32_t task, int64_t tile, GgeWorker *worker);
+  void *data;
+} GgeBatch;
+
+typedef struct GgeJob
+{
+  /* Written by the caller, while no other thread is in the job. */
+  const GgeControl *control;
+  GgeBatch batch;
+  int n_threads;
+  char *scratch;
+  size_t scratch_size;
+  uint64_t total_weight;
+  struct GgeCrew *crew; /* NULL while the caller is alone */
+
+  /* The caller's own. */
+  int64_t next_progress_ns;
+  double progress;
+
+  /* The thread that sets @stopped writes @error. */
+  GgeError *error;
+  atomic_bool stopped;
+
+  /* Each task enters the queue once at most, as its index plus 1. */
+  _Alignas(GGE_CACHE_LINE) _Atomic (uint32_t) head;
+  _Atomic (uint32_t) tail;
+  _Atomic (uint32_t) n_unfinished;
+  _Atomic (uint64_t) weight_done;
+
+  /* With GgeControl.shuffle, under gge_lock(): ready tasks that are kept out of the queue. */
+  _Atomic (uint32_t) n_held;
+  uint64_t random;
+} GgeJob;
+
+/* A job has nothing to free, and can run any number of batches until one fails. */
+void gge_job_init (GgeJob *job, const GgeControl *control, GgeError *error);
+
+/* Gives each worker @size bytes of *@buffer, which is replaced if it is too small. */
+bool gge_job_reserve_scratch (GgeJob *job, GgeBuffer **buffer, size_t size);
+
+/* Returns when no other thread is in the job any more; false if it was aborted or failed. */
+bool gge_job_run (GgeJob *job, const GgeBatch *batch);
+
+/* Polls the abort callback. False once the job was aborted or has failed. */
+bool gge_job_poll (GgeJob *job);
+
+GgeWorker gge_job_get_worker (GgeJob *job, int index);
+
+/* For crews. Runs tiles until none is ready, or until the crew wants the thread to give way. */
+void gge_job_work (GgeJob *job, GgeWorker *worker);
+bool gge_job_has_work (GgeJob *job);
+bool gge_job_is_over (GgeJob *job);
+
+int64_t gge_now_ns (void);
