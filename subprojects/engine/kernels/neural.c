@@ -3,4 +3,14 @@
 void
 gge_neural_kernels_init (GgeNeuralKernels *kernels, GgeCpuLevel level)
 {
+  gge_neural_kernels_init_portable (kernels);
+  gge_attention_kernels_init_portable (kernels);
+
+#if defined(__x86_64__)
+  if (level >= GGE_CPU_AVX2)
+    {
+      gge_neural_kernels_init_avx2 (kernels);
+      gge_attention_kernels_init_avx2 (kernels);
+    }
+#endif
 }

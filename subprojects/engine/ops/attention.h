@@ -1,0 +1,22 @@
+/* Fused attention: softmax (query @ key.T * scale + mask) @ value. */
+#pragma once
+
+#include <stdint.h>
+
+/* The longest key or value, in elements. */
+#define GGE_MAX_HEAD_SIZE 4096
+
+typedef enum
+{
+  GGE_ATTENTION_CAUSAL = 1 << 0,
+  GGE_ATTENTION_HAS_LENGTH = 1 << 1,
+  GGE_ATTENTION_HAS_MASK = 1 << 2,
+} GgeAttentionFlags;
+
+/* The queries stand at the last positions of the valid keys. */
+typedef struct
+{
+  int64_t window; /* if not 0, a query sees only the keys that are fewer positions away */
+  float scale;    /* 0 stands for 1 / sqrt (head size) */
+  uint32_t flags; /* GgeAttentionFlags */
+} GgeAttentionParams;
