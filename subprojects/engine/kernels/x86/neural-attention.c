@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* How many rows ahead keys and values are fetched. */
-#define PREFETCH_ROWS 16
+#define PREFETCH_ROWS 24
 
 /* Calls @function with the type of @rows as a constant first argument. */
 #define FOR_TYPE(rows, function, ...)                                                              \
@@ -45,14 +45,14 @@ load_scalar (GgeType type, const void *data, int64_t index)
   return gge_bf16_to_f32 (((const uint16_t *) data)[index]);
 }
 
-GGE_INLINE void
-prefetch_row (GgeType type, const GgeRows *rows, int64_t row)
+/* Loads vector @v of a run, and where that starts a cache line's worth, fetches the same place
+ * @ahead elements on. */
+GGE_INLINE __m256
+stream_vector (GgeType type, const void *run, int64_t v, int64_t ahead)
 {
-  const char *start = advance (type, rows->data, row * rows->stride);
-  const char *end = advance (type, start, rows->n_columns);
-
-  for (const char *line = start; line < end; line += GGE_CACHE_LINE)
-    __builtin_prefetch (line);
+  if (v % (type == GGE_TYPE_F32 ? 2 : 4) == 0)
+    __builtin_prefetch (advance (type, run, 8 * v + ahead));
+  return load_vector (type, run, 8 * v);
 }
 
 /* The sum of the lanes of each of four vectors. */
@@ -66,39 +66,73 @@ add_lanes_of_four (const __m256 *x)
   return _mm256_castps256_ps128 (all) + _mm256_extractf128_ps (all, 1);
 }
 
-/* Scores @n_keys keys, 2 or 4, over their whole vectors. */
-GGE_INLINE void
-score_keys (GgeType type,
-            float *scores,
-            const float *queries,
-            int n_queries,
-            const void *const *keys,
-            int n_keys,
-            int64_t n_columns)
+/* So that the sums, the queries and a key fit the 16 registers. */
+GGE_INLINE int
+keys_at_once (int n_queries)
 {
-  __m256 sums[12];
+  return n_queries == 4 ? 2 : 4;
+}
 
-#pragma GCC unroll 12
-  for (int i = 0; i < n_queries * n_keys; i++)
-    sums[i] = _mm256_setzero_ps ();
+/* Adds @n_vectors vectors from @column on to the product of each query with each of @rows. */
+GGE_INLINE void
+score_columns (GgeType type,
+               __m256 *sums,
+               const float *queries,
+               int n_queries,
+               const GgeRows *keys,
+               const void *const *rows,
+               int64_t column,
+               int n_vectors)
+{
+  const int n_keys = keys_at_once (n_queries);
 
-  for (int64_t column = 0; column + 8 <= n_columns; column += 8)
+#pragma GCC unroll 4
+  for (int64_t v = 0; v < n_vectors; v++)
     {
       __m256 query[GGE_MAX_ROW_QUERIES];
 
 #pragma GCC unroll 4
       for (int q = 0; q < n_queries; q++)
-        query[q] = _mm256_loadu_ps (queries + q * n_columns + column);
+        query[q] = _mm256_loadu_ps (queries + q * keys->n_columns + column + 8 * v);
 #pragma GCC unroll 4
       for (int k = 0; k < n_keys; k++)
         {
-          __m256 key = load_vector (type, keys[k], column);
+          __m256 key = stream_vector (type, advance (type, rows[k], column), v,
+                                      PREFETCH_ROWS * keys->stride);
 
 #pragma GCC unroll 4
           for (int q = 0; q < n_queries; q++)
             sums[q * n_keys + k] = _mm256_fmadd_ps (query[q], key, sums[q * n_keys + k]);
         }
     }
+}
+
+/* Scores one register block of keys, from @first on, over their whole vectors. */
+GGE_INLINE void
+score_keys (GgeType type,
+            float *scores,
+            const float *queries,
+            int n_queries,
+            const GgeRows *keys,
+            int64_t first)
+{
+  const int n_keys = keys_at_once (n_queries);
+  const void *rows[4];
+  __m256 sums[12];
+  int64_t column = 0;
+
+  /* The last key stands in for those past the end, which must not be read. */
+#pragma GCC unroll 4
+  for (int k = 0; k < n_keys; k++)
+    rows[k] = advance (type, keys->data, GGE_MIN (first + k, keys->n_rows - 1) * keys->stride);
+#pragma GCC unroll 12
+  for (int i = 0; i < n_queries * n_keys; i++)
+    sums[i] = _mm256_setzero_ps ();
+
+  for (; column + 32 <= keys->n_columns; column += 32)
+    score_columns (type, sums, queries, n_queries, keys, rows, column, 4);
+  for (; column + 8 <= keys->n_columns; column += 8)
+    score_columns (type, sums, queries, n_queries, keys, rows, column, 1);
 
 #pragma GCC unroll 4
   for (int64_t q = 0; q < n_queries; q += 4 / n_keys)
@@ -119,21 +153,8 @@ score_keys (GgeType type,
 GGE_INLINE void
 score_rows (GgeType type, float *scores, const float *queries, int n_queries, GgeRows keys)
 {
-  const int step = n_queries == 4 ? 2 : 4;
-
-  for (int64_t key = 0; key < keys.n_rows; key += step)
-    {
-      const void *rows[4];
-
-      /* The last key stands in for those past the end, which must not be read. */
-#pragma GCC unroll 4
-      for (int k = 0; k < step; k++)
-        {
-          rows[k] = advance (type, keys.data, GGE_MIN (key + k, keys.n_rows - 1) * keys.stride);
-          prefetch_row (type, &keys, key + k + PREFETCH_ROWS);
-        }
-      score_keys (type, scores + key, queries, n_queries, rows, step, keys.n_columns);
-    }
+  for (int64_t key = 0; key < keys.n_rows; key += keys_at_once (n_queries))
+    score_keys (type, scores + key, queries, n_queries, &keys, key);
 
   for (int64_t column = keys.n_columns & ~7; column < keys.n_columns; column++)
     for (int64_t key = 0; key < keys.n_rows; key++)
@@ -177,15 +198,13 @@ mix_columns (GgeType type,
       const void *row = advance (type, values->data, key * values->stride + column);
       __m256 weight[GGE_MAX_ROW_QUERIES];
 
-      if (column == 0)
-        prefetch_row (type, values, key + PREFETCH_ROWS);
 #pragma GCC unroll 4
       for (int64_t q = 0; q < n_queries; q++)
         weight[q] = _mm256_set1_ps (weights[q * GGE_KEY_BLOCK + key]);
 #pragma GCC unroll 8
       for (int64_t v = 0; v < n_vectors; v++)
         {
-          __m256 value = load_vector (type, row, 8 * v);
+          __m256 value = stream_vector (type, row, v, PREFETCH_ROWS * values->stride);
 
 #pragma GCC unroll 4
           for (int64_t q = 0; q < n_queries; q++)
@@ -242,7 +261,11 @@ widen_rows (GgeType type, float *out, int64_t stride, GgeRows rows)
       const void *data = advance (type, rows.data, row * rows.stride);
       int64_t column = 0;
 
-      prefetch_row (type, &rows, row + PREFETCH_ROWS);
+      for (; column + 32 <= rows.n_columns; column += 32)
+#pragma GCC unroll 4
+        for (int64_t v = 0; v < 4; v++)
+          _mm256_storeu_ps (out + column + 8 * v, stream_vector (type, advance (type, data, column),
+                                                                 v, PREFETCH_ROWS * rows.stride));
       for (; column + 8 <= rows.n_columns; column += 8)
         _mm256_storeu_ps (out + column, load_vector (type, data, column));
       for (; column < rows.n_columns; column++)
@@ -355,36 +378,71 @@ multiply_panel (const GgePanelProduct *product)
     multiply_rows (*product, 1);
 }
 
+/* exp (@x) for @x <= 0, in half the time of gge_exp_avx2(), as softmax asks less: an error that
+ * is small beside the largest weight, 1, and so may grow as the result falls, down to a flush to 0. */
+GGE_INLINE __m256
+exp_weight (__m256 x)
+{
+  static const float series[] = {
+    0.00829022937f, 0.0418983921f, 0.166676402f, 0.499991447f, 0.999999702f, 1,
+  };
+  /* Leaves the biased exponent in the low bits. That of -88 is 0, which gives a factor of 0. */
+  __m256 rounder = _mm256_set1_ps (0x1.8p23f + 127);
+  __m256 clamped = _mm256_max_ps (_mm256_set1_ps (-88), x);
+  __m256 shifted = _mm256_fmadd_ps (clamped, _mm256_set1_ps ((float) M_LOG2E), rounder);
+  __m256 rest = _mm256_fnmadd_ps (shifted - rounder, _mm256_set1_ps ((float) M_LN2), clamped);
+
+  return gge_polynomial_avx2 (rest, series, GGE_N_ELEMENTS (series)) *
+         _mm256_castsi256_ps (_mm256_slli_epi32 (_mm256_castps_si256 (shifted), 23));
+}
+
+GGE_INLINE void
+softmax_columns (float *scores, int64_t n_rows, int n_vectors, GgePanelSoftmax *softmax)
+{
+  const float *end = scores + n_rows * GGE_PANEL_WIDTH;
+  __m256 max[3];
+  __m256 sums[3] = { 0 };
+
+#pragma GCC unroll 3
+  for (int64_t v = 0; v < n_vectors; v++)
+    max[v] = _mm256_loadu_ps (softmax->max + 8 * v);
+
+  for (const float *row = scores; row < end; row += GGE_PANEL_WIDTH)
+#pragma GCC unroll 3
+    for (int64_t v = 0; v < n_vectors; v++)
+      max[v] = _mm256_max_ps (_mm256_loadu_ps (row + 8 * v), max[v]);
+
+  for (float *row = scores; row < end; row += GGE_PANEL_WIDTH)
+#pragma GCC unroll 3
+    for (int64_t v = 0; v < n_vectors; v++)
+      {
+        __m256 weight = exp_weight (_mm256_loadu_ps (row + 8 * v) - max[v]);
+
+        _mm256_storeu_ps (row + 8 * v, weight);
+        sums[v] += weight;
+      }
+
+#pragma GCC unroll 3
+  for (int64_t v = 0; v < n_vectors; v++)
+    {
+      __m256 factor = exp_weight (_mm256_loadu_ps (softmax->max + 8 * v) - max[v]);
+      __m256 sum = _mm256_fmadd_ps (_mm256_loadu_ps (softmax->sum + 8 * v), factor, sums[v]);
+
+      _mm256_storeu_ps (softmax->factors + 8 * v, factor);
+      _mm256_storeu_ps (softmax->sum + 8 * v, sum);
+      _mm256_storeu_ps (softmax->max + 8 * v, max[v]);
+    }
+}
+
 static void
 softmax_panel (float *scores, int64_t n_rows, int width, GgePanelSoftmax *softmax)
 {
-  const float *end = scores + n_rows * GGE_PANEL_WIDTH;
-
-  for (int column = 0; column < width; column += 8)
-    {
-      __m256 old_max = _mm256_loadu_ps (softmax->max + column);
-      __m256 max = old_max;
-      __m256 sum = _mm256_setzero_ps ();
-      __m256 factor;
-
-#pragma GCC unroll 4
-      for (const float *row = scores; row < end; row += GGE_PANEL_WIDTH)
-        max = _mm256_max_ps (max, _mm256_loadu_ps (row + column));
-#pragma GCC unroll 2
-      for (float *row = scores; row < end; row += GGE_PANEL_WIDTH)
-        {
-          __m256 weight = gge_exp_avx2 (_mm256_loadu_ps (row + column) - max);
-
-          _mm256_storeu_ps (row + column, weight);
-          sum += weight;
-        }
-
-      factor = gge_exp_avx2 (old_max - max);
-      _mm256_storeu_ps (softmax->factors + column, factor);
-      _mm256_storeu_ps (softmax->sum + column,
-                        _mm256_fmadd_ps (_mm256_loadu_ps (softmax->sum + column), factor, sum));
-      _mm256_storeu_ps (softmax->max + column, max);
-    }
+  if (width == 24)
+    softmax_columns (scores, n_rows, 3, softmax);
+  else if (width == 16)
+    softmax_columns (scores, n_rows, 2, softmax);
+  else if (width == 8)
+    softmax_columns (scores, n_rows, 1, softmax);
 }
 
 static void
