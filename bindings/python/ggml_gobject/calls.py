@@ -1,0 +1,91 @@
+"""Gives a blocking function and its _async/_finish pair their Python forms."""
+
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from gi.repository import Gio
+
+import _ggml_gobject
+from ggml_gobject.classes import extend, introspected
+
+Location = str | bytes | os.PathLike[str] | Gio.File
+
+_AWAIT: Any = object()
+
+
+def call_blocking(function: Callable[..., Any], *arguments: Any, cancellable: Any = None) -> Any:
+    """Calls `function(*arguments, cancellable)` so that Ctrl-C cancels it."""
+    _check_cancellable(cancellable)
+    if threading.current_thread() is not threading.main_thread():
+        return function(*arguments, cancellable)
+    inner = Gio.Cancellable()
+    return _ggml_gobject.call_interruptibly(function, (*arguments, inner), inner, cancellable)
+
+
+def wrap_call(class_name: str, name: str, convert: Callable[..., tuple[Any, ...]]) -> None:
+    """Replaces `name` and `name_async` of a class.
+
+    `convert` declares the Python parameters, `self` included, and returns the C function's
+    arguments up to the cancellable. Both forms take a cancellable after its positional
+    parameters. The async form then takes a callback and its data, or else gives a coroutine.
+    """
+    functions = introspected(class_name)
+    if not hasattr(functions, name):
+        return
+    run, start, finish = (getattr(functions, name + end) for end in ("", "_async", "_finish"))
+    parameters = inspect.signature(convert).parameters
+    count = sum(p.kind is not p.KEYWORD_ONLY for p in parameters.values())
+    is_method = "self" in parameters
+
+    def blocking(*args: Any, cancellable: Any = None, **options: Any) -> Any:
+        if len(args) == count + 1:
+            args, cancellable = args[:count], args[count]
+        return call_blocking(run, *convert(*args, **options), cancellable=cancellable)
+
+    def asynchronous(
+        *args: Any, cancellable: Any = None, callback: Any = _AWAIT, **options: Any
+    ) -> Any:
+        arguments = convert(*args[:count], **options)
+        if len(args) > count:
+            cancellable = args[count]
+        if len(args) > count + 1:
+            callback = args[count + 1]
+        _check_cancellable(cancellable)
+        if callback is not _AWAIT:
+            return start(*arguments, cancellable, callback, *args[count + 2 :])
+
+        # Importing asyncio takes longer than loading the library, so only its users pay.
+        from ggml_gobject.awaiting import await_call
+
+        source = arguments[:1] if is_method else ()
+        return await_call(start, arguments, lambda result: finish(*source, result), cancellable)
+
+    for wrapper, wrapper_name in ((blocking, name), (asynchronous, name + "_async")):
+        wrapper.__name__ = wrapper_name
+        wrapper.__qualname__ = f"{class_name}.{wrapper_name}"
+        wrapper.__doc__ = convert.__doc__
+        extend(class_name, **{wrapper_name: wrapper if is_method else staticmethod(wrapper)})
+
+
+def as_file(location: Location) -> Gio.File:
+    """A path is always a path, never a URI."""
+    if isinstance(location, Gio.File):
+        return location
+    return Gio.File.new_for_path(os.fsdecode(location))
+
+
+def from_path(path: Location) -> tuple[Gio.File]:
+    """Takes a path or a Gio.File."""
+    return (as_file(path),)
+
+
+def only_self(self: Any) -> tuple[Any]:
+    return (self,)
+
+
+def _check_cancellable(cancellable: object) -> None:
+    if cancellable is not None and not isinstance(cancellable, Gio.Cancellable):
+        raise TypeError(f"Expected a Gio.Cancellable or None, not {type(cancellable).__name__}")

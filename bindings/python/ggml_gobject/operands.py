@@ -1,0 +1,54 @@
+"""What Python passes where the library wants a tensor, a shape or axes."""
+
+import numbers
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from ggml_gobject import arrays
+from ggml_gobject.classes import GGML
+
+Integers = int | Iterable[int]
+
+_EXACT_IN_DOUBLE = 2**53
+
+
+def is_untyped(value: object) -> bool:
+    """Numbers and lists take the type of the tensor that they meet. Arrays keep their own."""
+    return isinstance(value, numbers.Real | list | tuple | range)
+
+
+def is_operand(value: object) -> bool:
+    return is_untyped(value) or hasattr(value, "__array__")
+
+
+def as_tensor(value: Any) -> GGML.Tensor:
+    """None passes, for the library to accept or report."""
+    return value if value is None or isinstance(value, GGML.Tensor) else arrays.from_numpy(value)
+
+
+def as_operand(value: Any, partner: GGML.Tensor) -> GGML.Tensor:
+    if not is_untyped(value):
+        return as_tensor(value)
+    if isinstance(value, numbers.Integral) and abs(int(value)) > _EXACT_IN_DOUBLE:
+        return arrays.from_python(int(value), partner.get_data_type())
+    if isinstance(value, numbers.Real):
+        return partner.scalar_like(float(value))
+    return arrays.from_python(value, partner.get_data_type())
+
+
+def as_operands(values: Iterable[Any]) -> list[GGML.Tensor]:
+    """Values that must agree in type: the untyped ones follow the first typed one."""
+    items = [value if is_untyped(value) else as_tensor(value) for value in values]
+    partner = next((item for item in items if isinstance(item, GGML.Tensor)), None)
+    return [as_tensor(item) if partner is None else as_operand(item, partner) for item in items]
+
+
+def as_indices(value: Any) -> GGML.Tensor:
+    return arrays.from_python(value, GGML.DataType.I64) if is_untyped(value) else as_tensor(value)
+
+
+def as_integers(*values: Integers) -> list[int]:
+    """Reads both `f(2, 3)` and `f([2, 3])`."""
+    items: Any = values[0] if len(values) == 1 and isinstance(values[0], Iterable) else values
+    return [operator.index(item) for item in items]

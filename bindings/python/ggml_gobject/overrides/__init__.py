@@ -1,0 +1,9 @@
+"""One module per topic, each of which extends introspected classes when it is imported."""
+
+import importlib
+import pkgutil
+
+
+def install() -> None:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")

@@ -1,0 +1,139 @@
+"""Subscripts, and NumPy's defaults for the operations that rearrange a tensor."""
+
+import numbers
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from gi.repository import GLib
+
+from ggml_gobject.arrays import from_python
+from ggml_gobject.classes import GGML, extends, introspected
+from ggml_gobject.errors import TensorIndexError, error
+from ggml_gobject.operands import (
+    Integers,
+    as_indices,
+    as_integers,
+    as_operand,
+    as_operands,
+    as_tensor,
+    is_untyped,
+)
+
+_c = introspected("Tensor")
+
+
+@extends("Tensor")
+class _Tensor:
+    @property
+    def T(self) -> GGML.Tensor:
+        return _c.transpose(self)
+
+    def reshape(self, *dimensions: Integers, shape: Integers | None = None) -> GGML.Tensor:
+        return _c.reshape(self, as_integers(*dimensions) if shape is None else as_integers(shape))
+
+    def permute(self, *order: Integers, axes: Integers | None = None) -> GGML.Tensor:
+        return _c.permute(self, as_integers(*order) if axes is None else as_integers(axes))
+
+    def slice(
+        self, axis: int, start: int | None = None, stop: int | None = None, step: int = 1
+    ) -> GGML.Tensor:
+        return _slice(self, axis, slice(start, stop, step))
+
+    def take(self, indices: Any, axis: int | None = None) -> GGML.Tensor:
+        """Without an axis, the indices count through all elements."""
+        source = _c.reshape(self, [-1]) if axis is None else self
+        return _c.take(source, as_indices(indices), axis or 0)
+
+    def write(self, value: Any, position: Any = 0, axis: int = 0) -> GGML.Tensor:
+        return _c.write(self, as_operand(value, self), as_indices(position), axis)
+
+    @staticmethod
+    def concat(tensors: Iterable[Any], axis: int = 0) -> GGML.Tensor:
+        return _c.concat(as_operands(tensors), axis)
+
+    @staticmethod
+    def select(index: Any, branches: Iterable[Any]) -> GGML.Tensor:
+        index = from_python(index, GGML.DataType.I32) if is_untyped(index) else as_tensor(index)
+        return _c.select(index, as_operands(branches))
+
+    def __getitem__(self: GGML.Tensor, key: Any) -> GGML.Tensor:
+        items = list(key) if isinstance(key, tuple) else [key]
+        result, axis = self, 0
+        indices = None
+
+        for item in _without_ellipsis(items, self.ndim):
+            if item is None:
+                result = _c.expand_dims(result, axis)
+            elif isinstance(item, slice):
+                result = result if item == slice(None) else _slice(result, axis, item)
+            elif isinstance(item, numbers.Integral):
+                result = _pick(result, axis, item)
+                continue
+            elif indices is None:
+                indices, indexed_axis = as_indices(item), axis
+            else:
+                raise _index_error("A subscript takes one index tensor at most")
+            axis += 1
+
+        if indices is None:
+            return result
+        result = _c.take(result, indices, indexed_axis)
+        if _lookups_are_adjacent(items):
+            return result
+        moved = range(indexed_axis, indexed_axis + indices.ndim)
+        return _c.permute(result, [*moved, *(a for a in range(result.ndim) if a not in moved)])
+
+
+def _index_error(message: str, code: GGML.Error = GGML.Error.INVALID_ARGUMENT) -> GLib.Error:
+    return error(code, message, TensorIndexError)
+
+
+def _without_ellipsis(items: list[Any], rank: int) -> list[Any]:
+    if any(_is_mask(item) for item in items):
+        raise _index_error("A boolean subscript gives no fixed shape; use where()")
+    ellipses = [i for i, item in enumerate(items) if item is Ellipsis]
+    used = sum(item is not None for item in items) - len(ellipses)
+    if len(ellipses) > 1:
+        raise _index_error("A subscript takes one ellipsis at most")
+    if used > rank:
+        raise _index_error(f"{used} indices are too many for a tensor of rank {rank}")
+    if not ellipses:
+        return items
+    return items[: ellipses[0]] + [slice(None)] * (rank - used) + items[ellipses[0] + 1 :]
+
+
+def _is_mask(item: object) -> bool:
+    while isinstance(item, list | tuple) and item:
+        item = item[0]
+    return isinstance(item, bool)
+
+
+def _lookups_are_adjacent(items: list[Any]) -> bool:
+    """NumPy puts the index tensor's axes first if a slice parts it from an integer."""
+    places = [
+        i
+        for i, item in enumerate(items)
+        if not (item is None or item is Ellipsis or isinstance(item, slice))
+    ]
+    return places[-1] - places[0] == len(places) - 1
+
+
+def _slice(tensor: GGML.Tensor, axis: int, bounds: slice) -> GGML.Tensor:
+    def clamp(value: Any, default: int) -> int:
+        if value is None:
+            return default
+        return max(GLib.MININT64, min(operator.index(value), GLib.MAXINT64))
+
+    step = clamp(bounds.step, 1)
+    first, last = (GLib.MININT64, GLib.MAXINT64)[:: -1 if step < 0 else 1]
+    return _c.slice(tensor, axis, clamp(bounds.start, first), clamp(bounds.stop, last), step)
+
+
+def _pick(tensor: GGML.Tensor, axis: int, item: numbers.Integral) -> GGML.Tensor:
+    index, length = int(item), tensor.shape[axis]
+    if not -length <= index < length:
+        message = f"Index {index} is out of range for an axis of length {length}"
+        raise _index_error(message, GGML.Error.OUT_OF_RANGE)
+    start = index % length
+    return _c.squeeze(_c.slice(tensor, axis, start, start + 1, 1), axis)

@@ -1,0 +1,78 @@
+"""Defaults and keywords for reductions, norms and attention."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ggml_gobject.arrays import from_python
+from ggml_gobject.classes import GGML, extend, extends, introspected
+from ggml_gobject.operands import Integers, as_indices, as_integers, as_tensor, is_untyped
+
+_c = introspected("Tensor")
+
+
+def _reduction(name: str) -> Callable[..., GGML.Tensor]:
+    def reduce(self: GGML.Tensor, axis: Integers | None = None, keepdims: bool = False) -> Any:
+        return getattr(_c, name)(self, [] if axis is None else as_integers(axis), keepdims)
+
+    reduce.__name__ = name
+    return reduce
+
+
+def _search(name: str) -> Callable[..., GGML.Tensor]:
+    def search(self: GGML.Tensor, axis: int | None = None, keepdims: bool = False) -> Any:
+        if axis is not None:
+            return getattr(_c, name)(self, axis, keepdims)
+        found = getattr(_c, name)(self.reshape(-1), 0, False)
+        return found.reshape([1] * self.ndim) if keepdims else found
+
+    search.__name__ = name
+    return search
+
+
+extend(
+    "Tensor",
+    **{name: _reduction(name) for name in ("sum", "mean", "prod", "max", "min")},
+    **{name: _search(name) for name in ("argmax", "argmin")},
+)
+
+
+@extends("Tensor")
+class _Tensor:
+    def softmax(self, axis: int = -1) -> GGML.Tensor:
+        return _c.softmax(self, axis)
+
+    def log_softmax(self, axis: int = -1) -> GGML.Tensor:
+        return _c.log_softmax(self, axis)
+
+    def layer_norm(self, weight: Any = None, bias: Any = None, epsilon: float = 1e-5) -> Any:
+        return _c.layer_norm(self, as_tensor(weight), as_tensor(bias), epsilon)
+
+    def rms_norm(self, weight: Any = None, epsilon: float = 1e-5) -> GGML.Tensor:
+        return _c.rms_norm(self, as_tensor(weight), epsilon)
+
+    def rope(self, positions: Any, frequencies: Any, pairing: Any = None) -> GGML.Tensor:
+        pairing = GGML.RopePairing.HALVES if pairing is None else pairing
+        return _c.rope(self, as_indices(positions), as_tensor(frequencies), pairing)
+
+    def attention(
+        self,
+        key: Any,
+        value: Any,
+        options: Any = None,
+        *,
+        length: Any = None,
+        mask: Any = None,
+        **properties: Any,
+    ) -> GGML.Tensor:
+        """Takes a GGML.AttentionOptions, or its properties as keywords."""
+        if length is not None:
+            untyped = is_untyped(length)
+            length = from_python(length, GGML.DataType.I32) if untyped else as_tensor(length)
+            properties["length"] = length
+        if mask is not None:
+            properties["mask"] = as_tensor(mask)
+        if properties:
+            if options is not None:
+                raise TypeError("attention() takes options or keywords, not both")
+            options = GGML.AttentionOptions(**properties)
+        return _c.attention(self, as_tensor(key), as_tensor(value), options)

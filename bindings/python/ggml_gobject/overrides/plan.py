@@ -1,0 +1,42 @@
+"""GGML.ComputePlan: arrays and numbers as inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ggml_gobject import arrays
+from ggml_gobject.calls import only_self, wrap_call
+from ggml_gobject.classes import GGML, Releasable, extends
+from ggml_gobject.operands import is_untyped
+
+
+@extends("ComputePlan")
+class _ComputePlan(Releasable):
+    pass
+
+
+def _as_input(plan: GGML.ComputePlan, name: str, value: Any) -> GGML.Tensor:
+    if value is None or isinstance(value, GGML.Tensor):
+        return value
+    if not hasattr(value, "__array__") and is_untyped(value):
+        graph = plan.props.graph
+        for declared in graph.get_inputs() if graph else []:
+            if declared.get_name() == name:
+                return arrays.from_python(value, declared.get_data_type())
+    return arrays.from_numpy(value, copy=False)
+
+
+def _with_inputs(
+    self: GGML.ComputePlan, inputs: Mapping[str, Any] | None = None
+) -> tuple[GGML.ComputePlan, dict[str, GGML.Tensor]]:
+    """Runs the plan and gives its results.
+
+    Inputs are tensors, arrays, which are borrowed until the run ends, or numbers and lists, which
+    take the input's type.
+    """
+    return self, {name: _as_input(self, name, value) for name, value in (inputs or {}).items()}
+
+
+wrap_call("ComputePlan", "compute", _with_inputs)
+wrap_call("ComputePlan", "prepare", only_self)

@@ -1,0 +1,76 @@
+"""GGML.Tensor as a Python value: NumPy both ways, conversions, repr."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from gi.repository import GLib
+
+from ggml_gobject import arrays
+from ggml_gobject.calls import only_self, wrap_call
+from ggml_gobject.classes import GGML, Releasable, extends, introspected
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+_c = introspected("Tensor")
+
+
+@extends("Tensor")
+class _Tensor(Releasable):
+    # Makes `array + tensor` call our __radd__, while np.exp(result) still reads the values.
+    __array_priority__ = 1000
+
+    from_numpy = staticmethod(arrays.from_numpy)
+    numpy = arrays.to_numpy
+
+    @staticmethod
+    def new_from_bytes(type: GGML.DataType, shape: list[int], bytes: Any) -> GGML.Tensor:
+        """A constant that copies a GLib.Bytes or any object with the buffer protocol."""
+        if not isinstance(bytes, GLib.Bytes):
+            bytes = GLib.Bytes.new(memoryview(bytes).tobytes())
+        return _c.new_from_bytes(type, shape, bytes)
+
+    @property
+    def shape(self: GGML.Tensor) -> tuple[int, ...]:
+        return tuple(self.get_shape())
+
+    @property
+    def ndim(self: GGML.Tensor) -> int:
+        return self.get_rank()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        values = self.numpy()
+        if copy is False and dtype is not None and values.dtype != dtype:
+            raise ValueError(f"Converting {values.dtype} to {dtype} needs a copy")
+        return values.astype(values.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def item(self) -> float | int | bool:
+        return self.numpy().item()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __len__(self) -> int:
+        if self.ndim == 0:
+            raise TypeError("A tensor of rank 0 has no length")
+        return self.shape[0]
+
+    def __iter__(self: GGML.Tensor) -> Iterator[GGML.Tensor]:
+        return (self[i] for i in range(len(self)))
+
+    def __repr__(self: GGML.Tensor) -> str:
+        return f"<GGML.Tensor {self.to_string()}>"
+
+
+wrap_call("Tensor", "evaluate", only_self)

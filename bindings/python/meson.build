@@ -1,0 +1,45 @@
+# The distribution's gi belongs to the distribution's Python, which may not be first on PATH.
+python = dependency('', required: false)
+if find_program('g-ir-scanner', required: get_option('introspection')).found() and get_option('python').allowed()
+  foreach candidate : ['python3', '/usr/bin/python3']
+    found = import('python').find_installation(candidate, modules: ['gi'], required: false)
+    if found.found() and found.language_version().version_compare('>= 3.11')
+      python = found
+      break
+    endif
+  endforeach
+endif
+
+if not python.found() or not fs.exists(python.get_path('include') / 'Python.h')
+  get_option('python').require(
+    false,
+    error_message: 'needs introspection, and Python 3.11 or later with its headers and PyGObject',
+  )
+  subdir_done()
+endif
+
+python_extension = shared_module(
+  '_ggml_gobject',
+  files('native/context.c', 'native/interrupt.c', 'native/module.c', 'native/storage.c'),
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  c_args: '-isystem' + python.get_path('include'),
+  dependencies: [ggo_dep, dependency('threads')],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: python.get_install_dir(pure: false),
+  install_rpath: get_option('prefix') / get_option('libdir'),
+)
+
+install_subdir(
+  'ggml_gobject',
+  install_dir: python.get_install_dir(pure: false),
+  exclude_directories: ['__pycache__', 'overrides/__pycache__'],
+)
+install_data('gi/overrides/GGML.py', install_dir: python.get_install_dir(pure: false) / 'gi/overrides')
+
+python_env = environment()
+python_env.prepend('PYTHONPATH', meson.current_build_dir(), meson.current_source_dir())
+python_env.prepend('GI_TYPELIB_PATH', meson.project_build_root() / 'ggml-gobject')
+python_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'ggml-gobject')
+meson.add_devenv(python_env)

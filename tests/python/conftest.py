@@ -1,0 +1,89 @@
+import importlib
+from pathlib import Path
+
+import gi
+import numpy as np
+import pytest
+
+gi.require_version("GGML", "1.0")
+from gi.repository import GGML, GLib
+
+GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_CRITICAL | GLib.LogLevelFlags.LEVEL_ERROR)
+
+THREAD_COUNTS = (1, 2, 7)
+
+MODEL_FILES = [
+    "1_Pooling/config.json",
+    "chat_template.jinja",
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "modules.json",
+    "sentence_bert_config.json",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+]
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-packages",
+        action="store_true",
+        help="fail, rather than skip, where a test needs a package that is missing",
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--require-packages"):
+        patch = pytest.MonkeyPatch()
+        patch.setattr(pytest, "importorskip", lambda name, *_, **__: importlib.import_module(name))
+        config.add_cleanup(patch.undo)
+
+
+@pytest.fixture(scope="session")
+def run():
+    """run(outputs, inputs=None, **plan_properties) gives the outputs as a list of arrays.
+
+    It runs a plan on each of THREAD_COUNTS, and checks that all give the same bits.
+    """
+
+    def run_on_each_thread_count(outputs, inputs=None, **plan_properties):
+        graph = GGML.ComputeGraph.new(list(outputs))
+        first = None
+        for n_threads in THREAD_COUNTS:
+            with GGML.ComputePlan(graph=graph, n_threads=n_threads, **plan_properties) as plan:
+                arrays = [result.numpy() for result in plan.compute(inputs)]
+            first = first or arrays
+            for expected, actual in zip(first, arrays, strict=True):
+                np.testing.assert_array_equal(
+                    np.frombuffer(actual.tobytes(), np.uint8),
+                    np.frombuffer(expected.tobytes(), np.uint8),
+                    f"{n_threads} threads gave other bytes than {THREAD_COUNTS[0]}",
+                )
+        return first
+
+    return run_on_each_thread_count
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """hub_model(name, files=MODEL_FILES) gives the folder of a Hugging Face model, or skips.
+
+    `files` are glob patterns. Only those that the model has are downloaded.
+    """
+    folders = {}
+
+    def fetch(name, files=MODEL_FILES):
+        hub = pytest.importorskip("huggingface_hub")
+        key = (name, tuple(files))
+        if key not in folders:
+            try:
+                folders[key] = Path(hub.snapshot_download(name, allow_patterns=list(files)))
+            except OSError as error:
+                folders[key] = error
+        if isinstance(folders[key], OSError):
+            pytest.skip(f"{name} cannot be downloaded: {folders[key]}")
+        return folders[key]
+
+    return fetch
