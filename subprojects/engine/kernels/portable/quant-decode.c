@@ -1,10 +1,9 @@
-/* Decoders. Every product here is exact in F32, so the only rounding is that of adding an
- * offset, and all implementations agree bit for bit. */
+/* No product is fused with a sum, here or at any other level, so all agree bit for bit. */
 #include "kernels/blocks.h"
 #include "kernels/quant.h"
 
 GGE_INLINE void
-scale (float *restrict values, const int8_t *restrict levels, int n, float step)
+scale_levels (float *restrict values, const int8_t *restrict levels, int n, float step)
 {
   for (int i = 0; i < n; i++)
     values[i] = step * (float) levels[i];
@@ -27,7 +26,7 @@ scale_groups (float *values, const int8_t levels[256], int group, uint16_t d, co
   float unit = gge_f16_to_f32 (d);
 
   for (int i = 0; i < 256; i += group)
-    scale (values + i, levels + i, group, unit * (float) *scales++);
+    scale_levels (values + i, levels + i, group, unit * (float) *scales++);
 }
 
 GGE_INLINE void
@@ -55,7 +54,7 @@ decode_q4_0 (float *values, const void *blocks, int64_t n_blocks)
       int8_t levels[32];
 
       gge_q4_0_unpack (levels, block);
-      scale (values, levels, 32, gge_f16_to_f32 (block->d));
+      scale_levels (values, levels, 32, gge_f16_to_f32 (block->d));
     }
 }
 
@@ -79,7 +78,7 @@ decode_q5_0 (float *values, const void *blocks, int64_t n_blocks)
       int8_t levels[32];
 
       gge_q5_0_unpack (levels, block);
-      scale (values, levels, 32, gge_f16_to_f32 (block->d));
+      scale_levels (values, levels, 32, gge_f16_to_f32 (block->d));
     }
 }
 
@@ -99,7 +98,7 @@ static void
 decode_q8_0 (float *values, const void *blocks, int64_t n_blocks)
 {
   for (const GgeBlockQ8_0 *block = blocks; n_blocks-- > 0; block++, values += 32)
-    scale (values, block->qs, 32, gge_f16_to_f32 (block->d));
+    scale_levels (values, block->qs, 32, gge_f16_to_f32 (block->d));
 }
 
 static void
@@ -178,7 +177,7 @@ decode_iq4_nl (float *values, const void *blocks, int64_t n_blocks)
       int8_t levels[32];
 
       gge_iq4_nl_unpack (levels, block);
-      scale (values, levels, 32, gge_f16_to_f32 (block->d));
+      scale_levels (values, levels, 32, gge_f16_to_f32 (block->d));
     }
 }
 
