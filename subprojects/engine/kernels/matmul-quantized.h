@@ -1,0 +1,352 @@
+/* The kernels for quantized B, for any instruction set. One row is multiplied straight from the
+ * packed panel. For more, the panel is first unpacked to bytes and scales, which all rows share.
+ * Both ways run the same multiply_group(), and so give the same bits.
+ *
+ * The including file defines LANES and ROWS (2 to 4) first, and the functions declared here
+ * afterwards. It gets set_quantized_kernels(). */
+#pragma once
+
+#include "kernels/matmul-formats.h"
+
+/* Sums of products of bytes, four to a lane. How a lane holds its sum is up to these functions:
+ * if as two 16-bit parts, those may wrap, as the final sums fit. Unsigned weights are below 64. */
+GGE_INLINE Ints start_sums (const int16_t bias[2]);
+GGE_INLINE Ints add_products (Ints sums, Words unsigned_weights, Words activations);
+GGE_INLINE Ints prepare_factors (Ints factors);
+GGE_INLINE Ints finish_sums (Ints sums, Ints prepared_factors);
+
+/* The same for weights of any value, in plain 32-bit sums. */
+GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations);
+
+GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
+
+#define DEPTH 1024
+#define VECTORS 2
+#define WIDTH (VECTORS * LANES)
+#define STEPS (GGE_GROUP / 4)
+
+/* How far ahead of a single row the panel is fetched, in bytes. */
+#define STREAM_DISTANCE 2048
+
+typedef struct
+{
+  Words quants[STEPS][VECTORS];
+  Scales scales[VECTORS];
+} Unpacked;
+
+/* A group of WIDTH columns: unpacked, or else at the cursor. */
+typedef struct
+{
+  Cursor cursor;
+  bool is_unpacked;
+  const Unpacked *unpacked;
+} Weights;
+
+typedef float LooseFloats __attribute__ ((vector_size (4 * LANES), aligned (4)));
+
+GGE_INLINE Words
+get_quants (Weights w, int j, int v)
+{
+  w.cursor.column += (int64_t) v * LANES;
+  return w.is_unpacked ? w.unpacked->quants[j][v] : read_quants (w.cursor, j);
+}
+
+GGE_INLINE Scales
+get_scales (Weights w, int v)
+{
+  Scales scales;
+
+  if (w.is_unpacked)
+    return w.unpacked->scales[v];
+
+  w.cursor.column += (int64_t) v * LANES;
+  scales = read_scales (w.cursor);
+  scales.factors[0] = prepare_factors (scales.factors[0]);
+  scales.factors[1] = prepare_factors (scales.factors[1]);
+  return scales;
+}
+
+GGE_INLINE Floats
+splat (float value)
+{
+  return value - (Floats){ 0 };
+}
+
+GGE_INLINE Ints
+start_half (Format format, const GgeActivations *a, int half)
+{
+  if (format.zero == 0)
+    return (Ints){ 0 };
+  return start_sums (format.is_split    ? a->half_bias_32[half]
+                     : format.zero == 8 ? a->bias_8
+                                        : a->bias_16);
+}
+
+/* Sums the products of a whole group, or of one half if the format is split. */
+GGE_INLINE void
+sum_products (Weights w, int half, int n_rows, const GgeActivations **a, Ints sums[][VECTORS])
+{
+  Format format = get_format (w.cursor.type);
+  int n_steps = format.is_split ? STEPS / 2 : STEPS;
+
+  GGE_UNROLL
+  for (int i = 0; i < n_rows; i++)
+    sums[i][0] = sums[i][1] = start_half (format, a[i], half);
+
+  GGE_UNROLL
+  for (int step = 0; step < n_steps; step++)
+    {
+      /* Steps j and j + 4 often share a word. */
+      int j = format.is_split ? half * n_steps + step : step / 2 + step % 2 * 4;
+      Words quants[VECTORS] = { get_quants (w, j, 0), get_quants (w, j, 1) };
+
+      GGE_UNROLL
+      for (int i = 0; i < n_rows; i++)
+        {
+          uint32_t four;
+
+          memcpy (&four, &a[i]->quants[(int64_t) j * 4], sizeof four);
+          GGE_UNROLL
+          for (int v = 0; v < VECTORS; v++)
+            sums[i][v] = format.is_signed
+                             ? add_signed_products (sums[i][v], quants[v], four + (Words){ 0 })
+                             : add_products (sums[i][v], quants[v], four + (Words){ 0 });
+        }
+    }
+}
+
+GGE_INLINE void
+multiply_group (Weights w, int n_rows, const GgeActivations **a, Floats totals[][VECTORS])
+{
+  Format format = get_format (w.cursor.type);
+  Ints sums[2][ROWS][VECTORS];
+
+  sum_products (w, 0, n_rows, a, sums[0]);
+  if (format.is_split)
+    sum_products (w, 1, n_rows, a, sums[1]);
+
+  GGE_UNROLL
+  for (int v = 0; v < VECTORS; v++)
+    {
+      Scales s = get_scales (w, v);
+
+      GGE_UNROLL
+      for (int i = 0; i < n_rows; i++)
+        {
+          Ints sum = sums[0][i][v];
+          Floats total;
+
+          if (format.is_split)
+            sum = finish_sums (sum, s.factors[0]) + finish_sums (sums[1][i][v], s.factors[1]);
+          else if (!format.is_signed)
+            sum = finish_sums (sum, prepare_factors (1 + (Ints){ 0 }));
+
+          total = multiply_add (to_floats (sum), s.scale * a[i]->scale, totals[i][v]);
+          if (format.has_offset && format.is_split)
+            {
+              total = multiply_add (s.offsets[0], splat (a[i]->half_sums[0]), total);
+              total = multiply_add (s.offsets[1], splat (a[i]->half_sums[1]), total);
+            }
+          else if (format.has_offset)
+            total = multiply_add (s.offsets[0], splat (a[i]->sum), total);
+          totals[i][v] = total;
+        }
+    }
+}
+
+GGE_INLINE void
+load_totals (const GgeProduct *p, const float *c, int n_rows, Floats totals[][VECTORS])
+{
+  GGE_UNROLL
+  for (int i = 0; i < n_rows * VECTORS; i++)
+    totals[i / VECTORS][i % VECTORS] =
+        p->accumulate ? ((const LooseFloats *) (c + i / VECTORS * p->c_stride))[i % VECTORS]
+                      : (LooseFloats){ 0 };
+}
+
+GGE_INLINE void
+store_totals (const GgeProduct *p, float *c, int n_rows, Floats totals[][VECTORS])
+{
+  GGE_UNROLL
+  for (int i = 0; i < n_rows * VECTORS; i++)
+    ((LooseFloats *) (c + i / VECTORS * p->c_stride))[i % VECTORS] =
+        totals[i / VECTORS][i % VECTORS];
+}
+
+GGE_INLINE int64_t
+get_lines_per_group (GgeType type)
+{
+  return gge_div_ceil (get_packed_block_size (type) / get_format (type).n_groups, GGE_CACHE_LINE);
+}
+
+GGE_INLINE void
+prefetch_lines (uintptr_t start, int64_t n_lines)
+{
+  GGE_UNROLL
+  for (int64_t i = 0; i < n_lines; i++)
+    gge_prefetch (start + i * GGE_CACHE_LINE);
+}
+
+GGE_INLINE void
+multiply_one_row (const GgeProduct *p, Cursor start, float *c)
+{
+  int n_groups = get_format (start.type).n_groups;
+  int64_t block_size = get_packed_block_size (start.type);
+  const GgeActivations *a = (const GgeActivations *) p->a;
+  const GgeActivations *end = a + p->depth / GGE_GROUP;
+  Floats totals[1][VECTORS];
+
+  load_totals (p, c, 1, totals);
+  for (const char *block = start.block; a < end; block += block_size)
+    {
+      GGE_UNROLL
+      for (int g = 0; g < n_groups; g++, a++)
+        {
+          Weights w = { .cursor = { start.type, block, start.column, g } };
+
+          prefetch_lines ((uintptr_t) block + STREAM_DISTANCE + g * block_size / n_groups,
+                          get_lines_per_group (start.type));
+          multiply_group (w, 1, &a, totals);
+        }
+    }
+  store_totals (p, c, 1, totals);
+}
+
+GGE_INLINE void
+unpack (Unpacked *to, Cursor start, int depth)
+{
+  Format format = get_format (start.type);
+  const Unpacked *end = to + depth / GGE_GROUP;
+
+  for (const char *block = start.block; to < end; block += get_packed_block_size (start.type))
+    {
+      GGE_UNROLL
+      for (int g = 0; g < format.n_groups; g++, to++)
+        {
+          Weights w = { .cursor = { start.type, block, start.column, g } };
+
+          GGE_UNROLL
+          for (int v = 0; v < VECTORS; v++)
+            {
+              Scales s = get_scales (w, v);
+
+              GGE_UNROLL
+              for (int j = 0; j < STEPS; j++)
+                to->quants[j][v] = get_quants (w, j, v);
+
+              to->scales[v].scale = s.scale;
+              GGE_UNROLL
+              for (int half = 0; half <= format.is_split; half++)
+                {
+                  if (format.has_offset)
+                    to->scales[v].offsets[half] = s.offsets[half];
+                  if (format.is_split)
+                    to->scales[v].factors[half] = s.factors[half];
+                }
+            }
+        }
+    }
+}
+
+/* Fetches the next part of B bit by bit, while the rows work on this one. */
+typedef struct
+{
+  uintptr_t next;
+  uintptr_t step;
+} Lookahead;
+
+GGE_INLINE void
+multiply_rows (const GgeProduct *p,
+               GgeType type,
+               const Unpacked *unpacked,
+               int row,
+               int n_rows,
+               float *c,
+               Lookahead *ahead)
+{
+  const Unpacked *end = unpacked + p->depth / GGE_GROUP;
+  const GgeActivations *a[ROWS];
+  Floats totals[ROWS][VECTORS];
+
+  GGE_UNROLL
+  for (int i = 0; i < n_rows; i++)
+    a[i] = (const GgeActivations *) (p->a + (row + i) * p->a_stride);
+
+  c += row * p->c_stride;
+  load_totals (p, c, n_rows, totals);
+  for (; unpacked < end; unpacked++)
+    {
+      prefetch_lines (ahead->next, gge_div_ceil (get_lines_per_group (type), 3));
+      ahead->next += ahead->step;
+      multiply_group ((Weights){ { .type = type }, true, unpacked }, n_rows, a, totals);
+      GGE_UNROLL
+      for (int i = 0; i < n_rows; i++)
+        a[i]++;
+    }
+  store_totals (p, c, n_rows, totals);
+}
+
+GGE_INLINE void
+multiply (const GgeProduct *p, GgeType type)
+{
+  int64_t group_size = get_packed_block_size (type) / get_format (type).n_groups;
+  Lookahead ahead = { p->upcoming, 0 };
+  Unpacked unpacked[DEPTH / GGE_GROUP];
+
+  for (int column = 0; column < p->n_columns; column += WIDTH)
+    {
+      Cursor start = { type, p->b + column / GGE_PANEL * p->b_stride, column % GGE_PANEL, 0 };
+      float *c = p->c + column;
+      int row = 0;
+
+      if (p->n_rows == 1)
+        {
+          multiply_one_row (p, start, c);
+          continue;
+        }
+
+      ahead.step = gge_div_ceil (group_size, gge_div_ceil (p->n_rows, ROWS) * (GGE_PANEL / WIDTH));
+      unpack (unpacked, start, p->depth);
+      for (; row + ROWS <= p->n_rows; row += ROWS)
+        multiply_rows (p, type, unpacked, row, ROWS, c, &ahead);
+      if (ROWS > 2 && row + 2 <= p->n_rows)
+        {
+          multiply_rows (p, type, unpacked, row, 2, c, &ahead);
+          row += 2;
+        }
+      if (row < p->n_rows)
+        multiply_rows (p, type, unpacked, row, 1, c, &ahead);
+    }
+}
+
+/* clang-format off */
+#define FOR_EACH_TYPE(X) \
+  X (Q4_0) X (Q4_1) X (Q5_0) X (Q5_1) X (Q8_0) X (IQ4_NL) \
+  X (Q2_K) X (Q3_K) X (Q4_K) X (Q5_K) X (Q6_K) X (IQ4_XS)
+/* clang-format on */
+
+#define DEFINE_KERNEL(TYPE)                                                                        \
+  static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }
+#define LIST_KERNEL(TYPE) [GGE_TYPE_##TYPE] = multiply_##TYPE,
+
+FOR_EACH_TYPE (DEFINE_KERNEL)
+
+static void
+set_quantized_kernels (GgeMatmulKernels *kernels,
+                       float product_ns,
+                       float signed_ns,
+                       float weight_ns)
+{
+  static const GgeMultiplyFunc funcs[GGE_N_TYPES] = { FOR_EACH_TYPE (LIST_KERNEL) };
+
+  for (GgeType type = 0; type < GGE_N_TYPES; type++)
+    if (funcs[type])
+      kernels->panel[type] = (GgeMultiplyKernel){
+        .run = funcs[type],
+        .depth = DEPTH,
+        .n_rows = ROWS,
+        .n_thin_panels = 1,
+        .product_ns = get_format (type).is_signed ? signed_ns : product_ns,
+        .weight_ns = weight_ns,
+      };
+}

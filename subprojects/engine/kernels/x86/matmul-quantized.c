@@ -1,0 +1,83 @@
+/* The AVX2 kernels for quantized B. */
+#define LANES 8
+#define ROWS 3
+
+#include "kernels/matmul-quantized.h"
+
+#include <immintrin.h>
+
+/* Keeps gcc from regrouping a chain of additions into a tree that needs more registers than
+ * there are. */
+GGE_INLINE Ints
+settle (__m256i sums)
+{
+  __asm__("" : "+x"(sums));
+  return (Ints) sums;
+}
+
+GGE_INLINE Floats
+widen_halves (Halves halves)
+{
+  return _mm256_cvtph_ps ((__m128i) halves);
+}
+
+GGE_INLINE Words
+look_up_levels (Words indices)
+{
+  __m256i table = _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) gge_iq4_levels));
+
+  return (Words) _mm256_shuffle_epi8 (table, (__m256i) indices);
+}
+
+GGE_INLINE Ints
+start_sums (const int16_t bias[2])
+{
+  int32_t both;
+
+  memcpy (&both, bias, sizeof both);
+  return (Ints) _mm256_set1_epi32 (both);
+}
+
+GGE_INLINE Ints
+add_products (Ints sums, Words unsigned_weights, Words activations)
+{
+  __m256i pairs = _mm256_maddubs_epi16 ((__m256i) unsigned_weights, (__m256i) activations);
+
+  return settle (_mm256_add_epi16 ((__m256i) sums, pairs));
+}
+
+GGE_INLINE Ints
+prepare_factors (Ints factors)
+{
+  return (Ints) (((Words) factors & 0xffff) | (Words) factors << 16);
+}
+
+GGE_INLINE Ints
+finish_sums (Ints sums, Ints prepared_factors)
+{
+  return (Ints) _mm256_madd_epi16 ((__m256i) sums, (__m256i) prepared_factors);
+}
+
+/* The sign moves to the activation, which is never -128. A pair is at most 2 * 128 * 127. */
+GGE_INLINE Ints
+add_signed_products (Ints sums, Words weights, Words activations)
+{
+  __m256i pairs =
+      _mm256_maddubs_epi16 (_mm256_abs_epi8 ((__m256i) weights),
+                            _mm256_sign_epi8 ((__m256i) activations, (__m256i) weights));
+
+  return settle (
+      _mm256_add_epi32 ((__m256i) sums, _mm256_madd_epi16 (pairs, _mm256_set1_epi16 (1))));
+}
+
+GGE_INLINE Floats
+multiply_add (Floats a, Floats b, Floats c)
+{
+  return _mm256_fmadd_ps (a, b, c);
+}
+
+void
+gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels)
+{
+  set_quantized_kernels (kernels, 0.008f, 0.013f, 0.012f);
+}

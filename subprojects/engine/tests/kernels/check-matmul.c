@@ -1,0 +1,311 @@
+/* Products are checked against sums in double precision, of weights from the plain decoders. */
+#include "base/macros.h"
+#include "harness.h"
+#include "kernels/half.h"
+
+#include <math.h>
+
+#define MAX_ROWS 14
+#define BENCH_COLUMNS 64
+
+/* B as it is given, column after column, and its values. */
+typedef struct
+{
+  GgeType type;
+  int n_columns;
+  int depth;
+  char *data;
+  float *values;
+} Matrix;
+
+static void
+decode (Matrix *b)
+{
+  int64_t n = (int64_t) b->n_columns * b->depth;
+
+  if (gge_type_is_quantized (b->type))
+    gge_kernels.quant.decode[b->type](b->values, b->data, n / gge_types[b->type].block_length);
+  else if (b->type == GGE_TYPE_F32)
+    memcpy (b->values, b->data, n * sizeof (float));
+  else
+    for (int64_t i = 0; i < n; i++)
+      {
+        uint16_t half;
+
+        memcpy (&half, b->data + i * 2, 2);
+        b->values[i] = b->type == GGE_TYPE_F16 ? gge_f16_to_f32 (half) : gge_bf16_to_f32 (half);
+      }
+}
+
+/* Random, at an odd address. Quantized blocks are all @fill but for their scales, if it is a byte. */
+static Matrix
+make_matrix (GgeType type, int n_columns, int depth, int fill)
+{
+  const GgeTypeInfo *info = &gge_types[type];
+  GgePanelLayout layout = gge_panel_layout (type);
+  int64_t n = (int64_t) n_columns * depth;
+  Matrix b = { type, n_columns, depth, (char *) check_bytes (gge_type_bytes (type, n) + 1) + 1,
+               check_floats (n, -1, 1) };
+
+  if (fill >= 0)
+    memset (b.data, fill, gge_type_bytes (type, n));
+
+  for (int64_t i = 0; i < n / info->block_length; i++)
+    {
+      char *block = b.data + i * info->block_size;
+      uint16_t halves[2] = { gge_f16_from_f32 (b.values[i]),
+                             gge_f16_from_f32 (b.values[n - 1 - i]) };
+
+      if (type == GGE_TYPE_BF16)
+        halves[0] = gge_bf16_from_f32 (b.values[i]);
+      if (type == GGE_TYPE_F32)
+        memcpy (block, &b.values[i], 4);
+      else
+        memcpy (block + layout.halves_at, halves, layout.n_halves == 2 ? 4 : 2);
+    }
+
+  decode (&b);
+  return b;
+}
+
+static char *
+pack (const GgeKernels *kernels, const Matrix *b)
+{
+  int64_t column_size = gge_type_bytes (b->type, b->depth);
+  char *panels = check_alloc (gge_round_up (b->n_columns, GGE_PANEL) * column_size);
+
+  for (int j = 0; j < b->n_columns; j += GGE_PANEL)
+    kernels->matmul.pack (panels + j * column_size,
+                          &(GgeColumns){ b->data + j * column_size, b->type,
+                                         GGE_MIN (GGE_PANEL, b->n_columns - j), column_size,
+                                         b->depth, gge_types[b->type].block_size });
+  return panels;
+}
+
+/* If B is quantized, @a is changed to the values that the kernel sees. */
+static GgeProduct
+make_product (const GgeKernels *portable, float *a, int n_rows, const Matrix *b, bool is_dot)
+{
+  int64_t n_groups = (int64_t) n_rows * b->depth / GGE_GROUP;
+  int64_t n_results = (int64_t) n_rows * (b->n_columns + 1);
+  GgeProduct product = {
+    .a = (const char *) a,
+    .a_stride = b->depth * (int64_t) sizeof (float),
+    .b = is_dot ? b->data : pack (portable, b),
+    .b_stride = gge_type_bytes (b->type, b->depth) * (is_dot ? 1 : GGE_PANEL),
+    .b_step = (int64_t) gge_types[b->type].block_size * GGE_PANEL,
+    .c = check_alloc (n_results * sizeof (float)),
+    .c_stride = b->n_columns + 1,
+    .n_rows = n_rows,
+    .n_columns = b->n_columns,
+    .depth = b->depth,
+  };
+
+  product.upcoming = (uintptr_t) product.b;
+  if (gge_type_is_quantized (b->type))
+    {
+      GgeActivations *groups = check_alloc (n_groups * sizeof *groups);
+
+      portable->matmul.quantize (groups, a, n_groups);
+      for (int64_t i = 0; i < n_groups * GGE_GROUP; i++)
+        a[i] = groups[i / GGE_GROUP].scale * (float) groups[i / GGE_GROUP].quants[i % GGE_GROUP];
+      product.a = (const char *) groups;
+      product.a_stride = n_groups / n_rows * (int64_t) sizeof *groups;
+    }
+  return product;
+}
+
+static void
+compare (const GgeProduct *product, const float *a, const Matrix *b, int times)
+{
+  for (int64_t i = 0; i < product->n_rows; i++)
+    {
+      const float *c = product->c + i * product->c_stride;
+
+      for (int64_t j = 0; j < b->n_columns; j++)
+        {
+          double sum = 0;
+          double magnitude = 1;
+          float expected;
+
+          for (int k = 0; k < b->depth; k++)
+            {
+              double term = (double) a[i * b->depth + k] * b->values[j * b->depth + k];
+
+              sum += term;
+              magnitude += fabs (term);
+            }
+          expected = (float) (sum * times);
+          if (!check_close (&c[j], &expected, 1, 0, 4e-6 * magnitude * times))
+            return;
+        }
+      if (!isnan (c[b->n_columns]))
+        check_fail ("wrote past the end of a row");
+    }
+}
+
+static void
+check_product (GgeMultiplyFunc run, GgeProduct product, const float *a, const Matrix *b)
+{
+  GgeProduct alone = product;
+  int last = product.n_rows - 1;
+
+  run (&product);
+  compare (&product, a, b, 1);
+
+  alone.a += last * product.a_stride;
+  alone.c = check_alloc (b->n_columns * sizeof (float));
+  alone.n_rows = 1;
+  run (&alone);
+  check_equal (alone.c, product.c + last * product.c_stride, b->n_columns * sizeof (float));
+
+  product.accumulate = true;
+  run (&product);
+  compare (&product, a, b, 2);
+}
+
+/* The largest and smallest quants and scales, against activations of 127 and -127. */
+static void
+check_extremes (GgeMultiplyFunc run, const GgeKernels *portable, GgeType type)
+{
+  static const int fills[] = { 0x00, 0xff, 0x80, 0x7f, 0x0f, 0xf0, 0x81, 0xaa };
+  const int depth = 512;
+
+  for (size_t i = 0; i < GGE_N_ELEMENTS (fills); i++)
+    {
+      Matrix b = make_matrix (type, GGE_PANEL, depth, fills[i]);
+      float *a = check_floats ((int64_t) 4 * depth, 1, 1);
+
+      /* These have scales among their words, which a fill of zeros would clear. */
+      if (fills[i] == 0x00 && type == GGE_TYPE_Q6_K)
+        for (int64_t j = 0; j < GGE_PANEL * depth / 256; j++)
+          memset (b.data + j * gge_types[type].block_size + 192, 0x80, 16);
+      if (fills[i] == 0x00 && (type == GGE_TYPE_Q4_K || type == GGE_TYPE_Q5_K))
+        for (int64_t j = 0; j < GGE_PANEL * depth / 256; j++)
+          memset (b.data + j * gge_types[type].block_size + 4, 0xff, 12);
+      decode (&b);
+
+      for (int k = 0; k < depth; k++)
+        {
+          a[k] = k & 2 ? 1 : -1;
+          a[depth + k] = k & 16 ? 1 : -1;
+          a[3 * depth + k] = -1;
+        }
+      check_product (run, make_product (portable, a, 4, &b, false), a, &b);
+    }
+}
+
+static void
+check_multiply (const GgeMultiplyKernel *kernel,
+                const GgeKernels *portable,
+                GgeType type,
+                bool is_dot)
+{
+  static const int bench_rows[] = { 1, 8, 48 };
+  int block_length = gge_types[type].block_length;
+
+  for (int n_rows = 1; n_rows <= MAX_ROWS; n_rows++)
+    {
+      int most = n_rows == 1 || n_rows == 7 ? kernel->depth : GGE_MIN (kernel->depth, 512);
+      int depth =
+          n_rows == 7 ? most : (int) check_random_range (1, most / block_length) * block_length;
+      int n_columns = is_dot ? (int) check_random_range (1, 9) : GGE_PANEL * (n_rows < 4 ? 5 : 2);
+      Matrix b = make_matrix (type, n_columns, depth, -1);
+      float *a = check_floats ((int64_t) n_rows * depth, -1, 1);
+
+      check_product (kernel->run, make_product (portable, a, n_rows, &b, is_dot), a, &b);
+    }
+
+  if (gge_type_is_quantized (type))
+    check_extremes (kernel->run, portable, type);
+
+  for (size_t i = 0; i < GGE_N_ELEMENTS (bench_rows); i++)
+    {
+      Matrix b = make_matrix (type, BENCH_COLUMNS, GGE_MIN (kernel->depth, 1024), -1);
+      float *a = check_floats ((int64_t) bench_rows[i] * b.depth, -1, 1);
+      GgeProduct product = make_product (portable, a, bench_rows[i], &b, is_dot);
+
+      CHECK_BENCH ((int64_t) bench_rows[i] * b.depth * BENCH_COLUMNS, "multiply-add",
+                   kernel->run (&product));
+    }
+}
+
+static void
+check_pack (const GgeKernels *tested, const GgeKernels *portable, GgeType type)
+{
+  int block_length = gge_types[type].block_length;
+  Matrix b = make_matrix (type, GGE_PANEL, 1024, -1);
+  int64_t column_size = gge_type_bytes (type, b.depth);
+  GgeColumns columns = {
+    b.data, type, GGE_PANEL, column_size, b.depth, gge_types[type].block_size
+  };
+  char *panel = pack (portable, &b);
+
+  CHECK_BENCH (GGE_PANEL * column_size, "byte", tested->matmul.pack (panel, &columns));
+
+  for (int n_blocks = 1; n_blocks <= (block_length == 1 ? 21 : 3); n_blocks++)
+    {
+      b = make_matrix (type, GGE_PANEL + n_blocks, n_blocks * block_length, -1);
+      check_equal (pack (tested, &b), pack (portable, &b),
+                   gge_type_bytes (type, gge_round_up (b.n_columns, GGE_PANEL) * b.depth));
+    }
+}
+
+static void
+check_quantize (GgeQuantizeFunc tested, GgeQuantizeFunc portable)
+{
+  const int64_t n_groups = 64;
+  float *values = check_floats (n_groups * GGE_GROUP, -3, 3);
+  GgeActivations *actual = check_alloc (n_groups * sizeof *actual);
+  GgeActivations *expected = check_alloc (n_groups * sizeof *expected);
+
+  for (int i = 0; i < GGE_GROUP; i++)
+    {
+      values[i] = 0;
+      values[GGE_GROUP + i] *= 1e-40f;
+      values[2 * GGE_GROUP + i] *= 1e35f;
+      values[3 * GGE_GROUP + i] = -5;
+      values[4 * GGE_GROUP + i] = i == 0 ? 127 : (float) i - 15.5f;
+    }
+  tested (actual, values, n_groups);
+  portable (expected, values, n_groups);
+  check_equal (actual, expected, n_groups * sizeof *actual);
+
+  for (int64_t i = 0; i < n_groups * GGE_GROUP; i++)
+    {
+      const GgeActivations *group = &actual[i / GGE_GROUP];
+      float value = group->scale * (float) group->quants[i % GGE_GROUP];
+
+      check_close (&value, &values[i], 1, 1e-6, 0.5001 * group->scale + 1e-36);
+    }
+  CHECK_BENCH (59 * GGE_GROUP, "element", tested (actual, values + (int64_t) 5 * GGE_GROUP, 59));
+
+  values[7] = NAN;
+  values[GGE_GROUP + 30] = -INFINITY;
+  tested (actual, values, 2);
+  if (isfinite (actual[0].scale) || isfinite (actual[1].scale))
+    check_fail ("lost a NaN or an infinity");
+}
+
+CHECK_FAMILY (matmul)
+{
+  const GgeMatmulKernels *now = &tested->matmul;
+  const GgeMatmulKernels *before = &previous->matmul;
+
+  if (check_kernel (now->quantize != before->quantize, "quantize"))
+    check_quantize (now->quantize, portable->matmul.quantize);
+
+  for (GgeType type = 0; type < GGE_N_TYPES; type++)
+    {
+      const char *name = gge_types[type].name;
+
+      if (!gge_type_is_real (type))
+        continue;
+      if (check_kernel (now->pack != before->pack, "pack %s", name))
+        check_pack (tested, portable, type);
+      if (check_kernel (now->panel[type].run != before->panel[type].run, "panel %s", name))
+        check_multiply (&now->panel[type], portable, type, false);
+      if (check_kernel (now->dot[type].run != before->dot[type].run, "dot %s", name))
+        check_multiply (&now->dot[type], portable, type, true);
+    }
+}
