@@ -364,8 +364,6 @@ ggo_tensor_divide_scalar (GgoTensor *self, double value, GError **error)
 GgoTensor *
 ggo_tensor_power_scalar (GgoTensor *self, double value, GError **error)
 {
-  if (value == 2)
-    return ggo_tensor_square (self, error);
   return apply_with_scalar (GGE_FN_POWER, self, value, error);
 }
 

@@ -36,6 +36,13 @@ gelu_tanh (float x)
   return gated (x, sigmoid (x * (1.59576912f + 0.0713548163f * (x * x))));
 }
 
+/* Models square and cube all the time, and powf() takes ten times as long. */
+static inline float
+power (float x, float y)
+{
+  return y == 2 ? x * x : y == 3 ? x * x * x : powf (x, y);
+}
+
 /* Python's %: the result has the sign of the divisor. */
 static inline float
 floor_remainder (float x, float y)
@@ -104,7 +111,7 @@ floor_divide (float x, float y)
   F (FLOOR_DIVIDE, floor_divide (x, y), 50)                                                        \
   F (REMAINDER, floor_remainder (x, y), 40)                                                        \
   F (FMOD, fmodf (x, y), 40)                                                                       \
-  F (POWER, powf (x, y), 10)                                                                       \
+  F (POWER, power (x, y), 10)                                                                      \
   F (MAXIMUM, (x > y) | isnan (x) ? x : y, 0.3f)                                                   \
   F (MINIMUM, (x < y) | isnan (x) ? x : y, 0.3f)                                                   \
   F (EQUAL, (float) (x == y), 0.2f)                                                                \
