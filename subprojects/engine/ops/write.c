@@ -1,4 +1,5 @@
-/* Writes a value into state, at a position along one axis that is known only in the run. */
+/* Writes a value into state, at a position along one axis that is known only in the run. The plan
+ * sees to it that no operand is a view of the memory being written. */
 #include "ops/registry.h"
 #include "ops/transfer.h"
 
@@ -10,19 +11,6 @@ enum
   VALUE,
   POSITION
 };
-
-typedef struct
-{
-  GgeTransfer store;
-  GgeTransfer save; /* only if the operands go through step->shared */
-} Write;
-
-/* What step->shared holds then. */
-typedef struct
-{
-  int64_t position;
-  _Alignas(GGE_CACHE_LINE) char value[];
-} Saved;
 
 static bool
 write_infer (GgeNode *node, GgeError *error)
@@ -63,11 +51,12 @@ write_infer (GgeNode *node, GgeError *error)
 
 /* Every tile checks the position, so a wrong one leaves all of the state as it was. */
 static void
-store (const GgeStep *step, int64_t tile, void *value, int64_t position, GgeWorker *worker)
+run_write (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
-  const Write *write = step->data;
+  const GgeView *value = gge_step_input (step, VALUE);
+  int64_t position = gge_view_get_index (gge_step_input (step, POSITION));
   int axis = *(const int *) step->params;
-  int64_t length = gge_step_input (step, VALUE)->shape.dims[axis];
+  int64_t length = value->shape.dims[axis];
 
   if (position < 0 || position > step->out.shape.dims[axis] - length)
     gge_worker_fail (worker, GGE_ERROR_RANGE,
@@ -75,47 +64,8 @@ store (const GgeStep *step, int64_t tile, void *value, int64_t position, GgeWork
                      " is out of range for axis %d of %s",
                      position, length, axis, GGE_SHAPE_TEXT (&step->out.shape));
   else if (length > 0)
-    gge_transfer_run (&write->store, tile,
-                      gge_view_at (&step->out, position * step->out.strides[axis]), value);
-}
-
-static void
-run_store (const GgeStep *step, int64_t tile, GgeWorker *worker)
-{
-  store (step, tile, gge_step_input (step, VALUE)->data,
-         gge_view_get_index (gge_step_input (step, POSITION)), worker);
-}
-
-static void
-run_save (const GgeStep *step, int64_t tile, GgeWorker *worker)
-{
-  const Write *write = step->data;
-  Saved *saved = step->shared;
-
-  if (tile == 0)
-    saved->position = gge_view_get_index (gge_step_input (step, POSITION));
-  gge_transfer_run (&write->save, tile, saved->value, gge_step_input (step, VALUE)->data);
-}
-
-static void
-run_store_saved (const GgeStep *step, int64_t tile, GgeWorker *worker)
-{
-  Saved *saved = step->shared;
-
-  store (step, tile, saved->value, saved->position, worker);
-}
-
-/* Whether @operand could be a view of the memory that is written, as when a cache is shifted. */
-static bool
-may_alias (const GgeStep *operand, const GgeView *state)
-{
-  if (operand->out.type != state->type)
-    return false;
-
-  while (operand->op->view)
-    operand = operand->inputs[0];
-  return operand->op == &gge_op_state || operand->op == &gge_op_write ||
-         operand->op == &gge_op_select;
+    gge_transfer_run (step->data, tile,
+                      gge_view_at (&step->out, position * step->out.strides[axis]), value->data);
 }
 
 static GgeView
@@ -138,30 +88,14 @@ write_cost (const GgeStep *step)
 static bool
 write_prepare (GgeStep *step, GgeError *error)
 {
-  const GgeView *value = gge_step_input (step, VALUE);
-  int64_t count = gge_shape_count (&value->shape);
   GgeView window = get_window (step);
-  Write *write = step->data = gge_step_alloc (step, sizeof *write, error);
+  GgeTransfer *transfer = step->data = gge_step_alloc (step, sizeof *transfer, error);
 
-  if (!write)
+  if (!transfer)
     return false;
 
-  if (count > 0 &&
-      (may_alias (step->inputs[VALUE], &window) || may_alias (step->inputs[POSITION], &window)))
-    {
-      GgeView saved = window;
-
-      gge_view_set_dense (&saved);
-      gge_transfer_init (&write->save, &saved, value);
-      gge_transfer_init (&write->store, &window, &saved);
-      step->shared_size = sizeof (Saved) + (size_t) gge_type_bytes (saved.type, count);
-      gge_step_add_stage (step, run_save, write->save.n_tiles);
-      gge_step_add_stage (step, run_store_saved, write->store.n_tiles);
-      return true;
-    }
-
-  gge_transfer_init (&write->store, &window, value);
-  gge_step_add_stage (step, run_store, GGE_MAX (write->store.n_tiles, 1));
+  gge_transfer_init (transfer, &window, gge_step_input (step, VALUE));
+  gge_step_add_stage (step, run_write, GGE_MAX (transfer->n_tiles, 1));
   return true;
 }
 
