@@ -1,6 +1,7 @@
 /* The parser. Values gather on a stack until their container closes, and then move side by side
  * into the document's blocks: indexing is direct, and freeing takes one call a megabyte. */
 #include "ggo-json-private.h"
+#include "ggo-model-file-private.h"
 #include "ggo-text-file-private.h"
 
 #include <ggml-gobject/core/ggo-error.h>
@@ -406,10 +407,6 @@ ggo_json_load (GFile *file, GCancellable *cancellable, GError **error)
   document =
       ggo_json_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), cancellable, error);
   if (document == NULL)
-    {
-      g_autofree char *name = g_file_get_parse_name (file);
-
-      g_prefix_error (error, "%s: ", name);
-    }
+    ggo_model_file_prefix_error (error, file);
   return document;
 }
