@@ -1,0 +1,269 @@
+/* GgoTokenizer's encoding and decoding. */
+#include "ggo-tokenizer-private.h"
+#include "tokenizer/ggo-pipeline-private.h"
+
+#include <ggml-gobject/core/ggo-call-private.h>
+#include <string.h>
+
+typedef struct
+{
+  GgoPipeline *pipeline; /* or else */
+  GError *error;
+  char *text;
+  GgoEncodeFlags flags;
+} EncodeCall;
+
+GArray *
+ggo_tokenizer_encode_guarded (GgoTokenizer *self,
+                              const char *text,
+                              gsize length,
+                              const GgoTextRange *guarded,
+                              gsize n_guarded,
+                              GgoEncodeFlags flags,
+                              GCancellable *cancellable,
+                              GError **error)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, error);
+
+  if (pipeline == NULL)
+    return NULL;
+  return ggo_pipeline_encode (pipeline, length > 0 ? text : "", length, guarded, n_guarded, flags,
+                              cancellable, error);
+}
+
+/* Never NULL on success, as the pipeline reserves room even for no ids. */
+static gint32 *
+steal_ids (GArray *ids, gsize *n_ids)
+{
+  *n_ids = ids != NULL ? ids->len : 0;
+  return ids != NULL ? (gint32 *) g_array_free (ids, FALSE) : NULL;
+}
+
+/**
+ * ggo_tokenizer_encode:
+ * @self: a tokenizer
+ * @text: any text
+ * @n_ids: (out): the number of ids
+ * @error: return location for an error
+ *
+ * Encodes plain text. No special token is added, and the spelling of one stays text.
+ *
+ * Returns: (transfer full) (array length=n_ids): the ids
+ */
+gint32 *
+ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError **error)
+{
+  return ggo_tokenizer_encode_full (self, text, GGO_ENCODE_NONE, n_ids, NULL, error);
+}
+
+/**
+ * ggo_tokenizer_encode_full:
+ * @self: a tokenizer
+ * @text: any text
+ * @flags: what to do about special tokens
+ * @n_ids: (out): the number of ids
+ * @cancellable: (nullable): stops the encoding
+ * @error: return location for an error
+ *
+ * Encodes a text. Truncation and padding that the file asks for are not applied.
+ *
+ * Returns: (transfer full) (array length=n_ids): the ids
+ */
+gint32 *
+ggo_tokenizer_encode_full (GgoTokenizer *self,
+                           const char *text,
+                           GgoEncodeFlags flags,
+                           gsize *n_ids,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+
+  return steal_ids (
+      ggo_tokenizer_encode_guarded (self, text, strlen (text), NULL, 0, flags, cancellable, error),
+      n_ids);
+}
+
+/**
+ * ggo_tokenizer_encode_bytes:
+ * @self: a tokenizer
+ * @text: UTF-8, which may include NUL
+ * @flags: what to do about special tokens
+ * @n_ids: (out): the number of ids
+ * @cancellable: (nullable): stops the encoding
+ * @error: return location for an error
+ *
+ * As [method@GGML.Tokenizer.encode_full], for the contents of a file.
+ *
+ * Returns: (transfer full) (array length=n_ids): the ids
+ */
+gint32 *
+ggo_tokenizer_encode_bytes (GgoTokenizer *self,
+                            GBytes *text,
+                            GgoEncodeFlags flags,
+                            gsize *n_ids,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+
+  return steal_ids (ggo_tokenizer_encode_guarded (self, g_bytes_get_data (text, NULL),
+                                                  g_bytes_get_size (text), NULL, 0, flags,
+                                                  cancellable, error),
+                    n_ids);
+}
+
+static gpointer
+encode_call_run (gpointer data, GCancellable *cancellable, GError **error)
+{
+  EncodeCall *call = data;
+
+  if (call->pipeline != NULL)
+    return ggo_pipeline_encode (call->pipeline, call->text, strlen (call->text), NULL, 0,
+                                call->flags, cancellable, error);
+  g_propagate_error (error, g_steal_pointer (&call->error));
+  return NULL;
+}
+
+static void
+encode_call_free (gpointer data)
+{
+  EncodeCall *call = data;
+
+  g_clear_pointer (&call->pipeline, ggo_pipeline_unref);
+  g_clear_error (&call->error);
+  g_free (call->text);
+  g_free (call);
+}
+
+/**
+ * ggo_tokenizer_encode_async:
+ * @self: a tokenizer
+ * @text: any text
+ * @flags: what to do about special tokens
+ * @cancellable: (nullable): stops the encoding
+ * @callback: (scope async): called when the encoding has ended
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.Tokenizer.encode_full] on another thread.
+ */
+void
+ggo_tokenizer_encode_async (GgoTokenizer *self,
+                            const char *text,
+                            GgoEncodeFlags flags,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  GgoCallSpec spec = {
+    .source = self,
+    .source_tag = ggo_tokenizer_encode_async,
+    .func = encode_call_run,
+    .data_free = encode_call_free,
+    .result_free = (GDestroyNotify) g_array_unref,
+  };
+  EncodeCall *call;
+
+  g_return_if_fail (GGO_IS_TOKENIZER (self));
+  g_return_if_fail (text != NULL);
+
+  spec.data = call = g_new0 (EncodeCall, 1);
+  call->pipeline = ggo_tokenizer_acquire (self, &call->error);
+  call->text = g_strdup (text);
+  call->flags = flags;
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_tokenizer_encode_finish:
+ * @self: a tokenizer
+ * @result: the result that the callback got
+ * @n_ids: (out): the number of ids
+ * @error: return location for an error
+ *
+ * Finishes [method@GGML.Tokenizer.encode_async].
+ *
+ * Returns: (transfer full) (array length=n_ids): the ids
+ */
+gint32 *
+ggo_tokenizer_encode_finish (GgoTokenizer *self, GAsyncResult *result, gsize *n_ids, GError **error)
+{
+  return steal_ids (ggo_call_finish (self, ggo_tokenizer_encode_async, result, error), n_ids);
+}
+
+/**
+ * ggo_tokenizer_decode:
+ * @self: a tokenizer
+ * @ids: (array length=n_ids): token ids
+ * @n_ids: the number of ids
+ * @error: return location for an error
+ *
+ * Turns ids into text, with special tokens spelled out. Bytes that form no character become
+ * U+FFFD, as does NUL. An id outside the vocabulary is [error@GGML.Error.OUT_OF_RANGE].
+ *
+ * Returns: (transfer full): the text
+ */
+char *
+ggo_tokenizer_decode (GgoTokenizer *self, const gint32 *ids, gsize n_ids, GError **error)
+{
+  return ggo_tokenizer_decode_full (self, ids, n_ids, GGO_DECODE_NONE, NULL, error);
+}
+
+/**
+ * ggo_tokenizer_decode_full:
+ * @self: a tokenizer
+ * @ids: (array length=n_ids): token ids
+ * @n_ids: the number of ids
+ * @flags: what to do about special tokens
+ * @cancellable: (nullable): stops the decoding
+ * @error: return location for an error
+ *
+ * As [method@GGML.Tokenizer.decode], with options.
+ *
+ * Returns: (transfer full): the text
+ */
+char *
+ggo_tokenizer_decode_full (GgoTokenizer *self,
+                           const gint32 *ids,
+                           gsize n_ids,
+                           GgoDecodeFlags flags,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, error);
+  GgoWork work = { .cancellable = cancellable, .error = error };
+
+  if (pipeline == NULL)
+    return NULL;
+  if (flags & ~GGO_DECODE_SKIP_SPECIAL)
+    ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, "Unknown decoding flags %#x", flags);
+  if (!ggo_work_poll (&work))
+    return NULL;
+  return ggo_decoder_run (&pipeline->decoder, &pipeline->vocabulary, ids, n_ids,
+                          flags == GGO_DECODE_SKIP_SPECIAL, &work);
+}
+
+/**
+ * ggo_tokenizer_get_token_bytes:
+ * @self: a tokenizer
+ * @id: a token's id
+ * @error: return location for an error
+ *
+ * Gets the bytes that a token adds to a text that has begun, for streaming. They may start or end
+ * within a character.
+ *
+ * Returns: (transfer full): the bytes
+ */
+GBytes *
+ggo_tokenizer_get_token_bytes (GgoTokenizer *self, gint32 id, GError **error)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, error);
+  GgoWork work = { .error = error };
+  GString *bytes;
+
+  if (pipeline == NULL || !ggo_vocabulary_check_id (&pipeline->vocabulary, id, &work))
+    return NULL;
+  bytes = g_string_new (NULL);
+  ggo_decoder_append (&pipeline->decoder, &pipeline->vocabulary, id, FALSE, bytes);
+  return g_string_free_to_bytes (bytes);
+}

@@ -1,0 +1,383 @@
+/* Reading a tokenizer from GGUF metadata, which names its stages and does not describe them. */
+#include "ggo-pipeline-private.h"
+
+#include <ggml-gobject/formats/ggo-gguf-private.h>
+#include <ggml-gobject/formats/ggo-model-file-private.h>
+#include <ggml-gobject/formats/ggo-weight-file-private.h>
+#include <string.h>
+
+#define KEY(name) "tokenizer.ggml." name
+
+#define CONTRACTION "(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+#define LEAD "[^\\r\\n\\p{L}\\p{N}]?"
+#define UPPER "[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]"
+#define LOWER "[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]"
+#define SIGNS " ?[^\\s\\p{L}\\p{N}]+"
+#define SPACES "\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+"
+#define LLAMA_3(digits) CONTRACTION "|" LEAD "\\p{L}+|" digits "|" SIGNS "[\\r\\n]*|" SPACES
+#define TEKKEN LEAD UPPER "*" LOWER "+|" LEAD UPPER "+" LOWER "*|\\p{N}|" SIGNS "[\\r\\n/]*|" SPACES
+
+typedef enum
+{
+  TOKEN_NORMAL = 1,
+  TOKEN_UNKNOWN,
+  TOKEN_CONTROL,
+  TOKEN_USER_DEFINED,
+  TOKEN_UNUSED,
+} TokenType;
+
+/* A kind of byte-level BPE. */
+typedef struct
+{
+  const char *names; /* each between spaces */
+  const char *patterns[2];
+  gboolean nfc, ignore_merges, add_bos;
+} Dialect;
+
+static const Dialect dialects[] = {
+  { " gpt-2 phi-2 roberta-bpe ", .patterns = { GGO_GPT2_PATTERN } },
+  { " smollm starcoder refact command-r ", .patterns = { "\\p{N}", GGO_GPT2_PATTERN } },
+  { " llama-bpe llama3 llama-v3 ",
+    { LLAMA_3 ("\\p{N}{1,3}") },
+    .ignore_merges = TRUE,
+    .add_bos = TRUE },
+  { " smaug-bpe dbrx ", .patterns = { LLAMA_3 ("\\p{N}{1,3}") } },
+  { " qwen2 deepseek-r1-qwen ", { LLAMA_3 ("\\p{N}") }, .nfc = TRUE },
+  { " tekken pixtral ", { TEKKEN }, .ignore_merges = TRUE, .add_bos = TRUE },
+};
+
+typedef struct
+{
+  GgoPipeline *pipeline;
+  GgoWeightTable *table;
+  GgoWork *work;
+} Reader;
+
+/* The value of @key if it has @type, or else NULL. */
+static GVariant *
+get (const Reader *reader, const char *key, const char *type)
+{
+  const GgoMetadata *metadata = ggo_weight_table_find_metadata (reader->table, key);
+
+  return metadata != NULL && g_variant_is_of_type (metadata->value, G_VARIANT_TYPE (type))
+             ? metadata->value
+             : NULL;
+}
+
+static gboolean
+get_boolean (const Reader *reader, const char *key, gboolean fallback)
+{
+  GVariant *value = get (reader, key, "b");
+
+  return value != NULL ? g_variant_get_boolean (value) : fallback;
+}
+
+static const char *
+get_string (const Reader *reader, const char *key, const char *fallback)
+{
+  GVariant *value = get (reader, key, "s");
+
+  return value != NULL ? g_variant_get_string (value, NULL) : fallback;
+}
+
+/* A missing key falls back on the token of that @spelling, if there is one. */
+static gint32
+get_id (const Reader *reader, const char *key, const char *spelling)
+{
+  const GgoVocabulary *vocabulary = &reader->pipeline->vocabulary;
+  gint64 id =
+      ggo_gguf_get_integer (reader->table, key, ggo_vocabulary_find_string (vocabulary, spelling));
+
+  return id >= 0 && id < vocabulary->size ? (gint32) id : -1;
+}
+
+/* An array for copy_string(), or NULL once the work has failed. */
+static GVariant *
+get_strings (const Reader *reader, const char *key)
+{
+  const GgoMetadata *metadata = ggo_weight_table_find_metadata (reader->table, key);
+
+  if (get (reader, key, "as") != NULL)
+    return metadata->exact != NULL ? metadata->exact : metadata->value;
+  ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, "The file has no list of strings %s", key);
+  return NULL;
+}
+
+/* Sets @out to string @i, which may hold NUL. One that is not UTF-8 comes out empty. */
+static void
+copy_string (GVariant *strings, gsize i, GString *out)
+{
+  g_autoptr (GVariant) child = g_variant_get_child_value (strings, i);
+  gboolean is_text = g_variant_is_of_type (child, G_VARIANT_TYPE_STRING);
+  gsize length = g_variant_get_size (child);
+  GgoWork trial = { 0 };
+
+  g_string_truncate (out, 0);
+  if (length > 0 && (is_text || ggo_work_validate (&trial, g_variant_get_data (child), length)))
+    g_string_append_len (out, g_variant_get_data (child), (gssize) length - is_text);
+}
+
+/* A number for each of @count tokens, or NULL if the file has none of that @type. */
+static gconstpointer
+get_numbers (const Reader *reader, const char *key, const char *type, gsize size, gsize count)
+{
+  GVariant *value = get (reader, key, type);
+
+  if (value != NULL && g_variant_n_children (value) < count)
+    ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, "%s is shorter than the vocabulary", key);
+  return value != NULL && !reader->work->failed ? g_variant_get_fixed_array (value, &count, size)
+                                                : NULL;
+}
+
+/* Adds stages as tokenizer.json describes them, but with single quotes. */
+G_GNUC_PRINTF (2, 3)
+static gboolean
+read_stages (const Reader *reader, const char *format, ...)
+{
+  g_autoptr (GgoJsonDocument) document = NULL;
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdelimit (g_strdup_vprintf (format, arguments), "'", '"');
+  va_end (arguments);
+  document = ggo_json_parse (text, strlen (text), NULL, NULL);
+  return ggo_pipeline_read_stages (reader->pipeline, ggo_json_document_get_root (document),
+                                   reader->work);
+}
+
+/* GGUF marks the tokens that start a word, where WordPiece marks those that continue one. */
+static void
+restore_word_piece (GString *spelling)
+{
+  if (g_str_has_prefix (spelling->str, GGO_SPACE_MARK))
+    g_string_erase (spelling, 0, strlen (GGO_SPACE_MARK));
+  else if (spelling->len > 0 &&
+           (spelling->str[0] != '[' || spelling->str[spelling->len - 1] != ']'))
+    g_string_prepend (spelling, "##");
+}
+
+static gboolean
+read_vocabulary (const Reader *reader, gboolean is_word_piece)
+{
+  GgoVocabulary *vocabulary = &reader->pipeline->vocabulary;
+  GVariant *tokens = get_strings (reader, KEY ("tokens"));
+  gsize count = tokens != NULL ? g_variant_n_children (tokens) : 0;
+  const gint32 *types = get_numbers (reader, KEY ("token_type"), "ai", sizeof *types, count);
+  g_autoptr (GString) spelling = g_string_new (NULL);
+
+  ggo_vocabulary_init (vocabulary, (gint64) count, reader->work);
+  for (gsize i = 0; i < count && ggo_work_step (reader->work, 8); i++)
+    {
+      gint32 type = types != NULL ? types[i] : TOKEN_NORMAL;
+      GgoAddedToken token = { .id = (gint32) i,
+                              .special = type == TOKEN_CONTROL || type == TOKEN_UNKNOWN };
+      gboolean added = token.special || type == TOKEN_USER_DEFINED;
+      /* User-defined tokens are spelled as plain text, outside the byte-level alphabet. */
+      gboolean in_model = type != TOKEN_UNUSED &&
+                          !(type == TOKEN_USER_DEFINED && reader->pipeline->decoder.byte_level);
+
+      copy_string (tokens, i, spelling);
+      if (is_word_piece && (!added || g_str_has_prefix (spelling->str, GGO_SPACE_MARK)))
+        restore_word_piece (spelling);
+      if (ggo_vocabulary_set (vocabulary, token.id, spelling->str, spelling->len,
+                              in_model ? GGO_TOKEN_IN_MODEL : 0, reader->work) &&
+          added && spelling->len > 0)
+        ggo_pipeline_add_token (reader->pipeline, &token, FALSE, reader->work);
+    }
+  return !reader->work->failed;
+}
+
+/* The spellings are for files that leave the ids out. */
+static void
+read_roles (const Reader *reader, const char *bos, const char *eos, const char *unknown)
+{
+  GgoPipeline *pipeline = reader->pipeline;
+
+  pipeline->roles[GGO_ROLE_BOS] = get_id (reader, KEY ("bos_token_id"), bos);
+  pipeline->roles[GGO_ROLE_EOS] = get_id (reader, KEY ("eos_token_id"), eos);
+  pipeline->roles[GGO_ROLE_PAD] = get_id (reader, KEY ("padding_token_id"), NULL);
+  pipeline->roles[GGO_ROLE_UNKNOWN] = get_id (reader, KEY ("unknown_token_id"), unknown);
+  ggo_pipeline_add_end (pipeline, get_id (reader, KEY ("eot_token_id"), NULL));
+  ggo_pipeline_add_end (pipeline, get_id (reader, KEY ("eom_token_id"), NULL));
+
+  /* Older files give these no type of their own. */
+  for (int role = GGO_ROLE_BOS; role <= GGO_ROLE_EOS; role++)
+    {
+      GgoAddedToken token = { .id = pipeline->roles[role], .special = TRUE };
+      gsize length;
+      const char *spelling =
+          token.id >= 0 ? ggo_vocabulary_spell (&pipeline->vocabulary, token.id, &length) : NULL;
+
+      if (spelling != NULL && length > 2 && *spelling == '<')
+        ggo_pipeline_add_token (pipeline, &token, FALSE, reader->work);
+    }
+}
+
+static void
+append_if (GArray *ids, gboolean wanted, gint32 id)
+{
+  if (wanted && id >= 0)
+    g_array_append_val (ids, id);
+}
+
+static void
+read_additions (const Reader *reader, gboolean usually_bos)
+{
+  GgoPipeline *pipeline = reader->pipeline;
+
+  append_if (pipeline->before, get_boolean (reader, KEY ("add_bos_token"), usually_bos),
+             pipeline->roles[GGO_ROLE_BOS]);
+  append_if (pipeline->after, get_boolean (reader, KEY ("add_eos_token"), FALSE),
+             pipeline->roles[GGO_ROLE_EOS]);
+}
+
+/* Files from before 2024 do not name theirs. */
+static const char *
+guess_dialect (const Reader *reader)
+{
+  const char *architecture = get_string (reader, "general.architecture", "");
+
+  if (g_str_has_prefix (architecture, "qwen"))
+    return "qwen2";
+  if (ggo_vocabulary_find_string (&reader->pipeline->vocabulary, "<|begin_of_text|>") >= 0)
+    return "llama-bpe";
+  return "gpt-2";
+}
+
+static const Dialect *
+find_dialect (const Reader *reader)
+{
+  const char *name = get_string (reader, KEY ("pre"), "default");
+  g_autofree char *word =
+      g_strconcat (" ", g_str_equal (name, "default") ? guess_dialect (reader) : name, " ", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
+    if (strstr (dialects[i].names, word) != NULL)
+      return &dialects[i];
+  ggo_work_refuse (reader->work, "pre-tokenizer", name);
+  return NULL;
+}
+
+static void
+read_byte_level (const Reader *reader)
+{
+  GgoPipeline *pipeline = reader->pipeline;
+  GVariant *merges = get_strings (reader, KEY ("merges"));
+  g_autoptr (GString) line = g_string_new (NULL);
+  GgoBpeOptions options = { .unknown_id = -1 };
+  const Dialect *dialect;
+
+  read_stages (reader, "{'decoder': {'type': 'ByteLevel'}}");
+  if (merges == NULL || !read_vocabulary (reader, FALSE) ||
+      (dialect = find_dialect (reader)) == NULL)
+    return;
+  if (get_boolean (reader, KEY ("normalizer.nfc"), dialect->nfc))
+    read_stages (reader, "{'normalizer': {'type': 'NFC'}}");
+  for (gsize i = 0; i < G_N_ELEMENTS (dialect->patterns) && dialect->patterns[i] != NULL; i++)
+    ggo_pre_tokenizer_add_split (pipeline->pre_tokenizer, dialect->patterns[i], reader->work);
+  read_stages (
+      reader,
+      "{'pre_tokenizer': {'type': 'ByteLevel', 'add_prefix_space': false, 'use_regex': false}}");
+  read_roles (reader, NULL, "<|endoftext|>", NULL);
+  read_additions (reader, dialect->add_bos);
+
+  options.ignore_merges = dialect->ignore_merges;
+  pipeline->bpe =
+      ggo_bpe_new (&pipeline->vocabulary, &options, g_variant_n_children (merges), reader->work);
+  for (gsize i = 0, count = g_variant_n_children (merges);
+       i < count && ggo_work_step (reader->work, 8); i++)
+    {
+      copy_string (merges, i, line);
+      ggo_bpe_add_merge_line (pipeline->bpe, line->str, line->len, reader->work);
+    }
+}
+
+static float *
+read_scores (const Reader *reader, gsize count)
+{
+  const double *reals = get_numbers (reader, KEY ("scores"), "ad", sizeof *reals, count);
+  const gint32 *integers = get_numbers (reader, KEY ("scores"), "ai", sizeof *integers, count);
+  float *scores = ggo_work_allocate (reader->work, count, sizeof *scores);
+
+  /* Trainers list the tokens best first, which stands in for missing scores. */
+  for (gsize i = 0; i < count && ggo_work_step (reader->work, 1); i++)
+    scores[i] = reals != NULL      ? (float) reals[i]
+                : integers != NULL ? (float) integers[i]
+                                   : -(float) i;
+  return scores;
+}
+
+static void
+read_sentence_piece (const Reader *reader)
+{
+  GgoPipeline *pipeline = reader->pipeline;
+  gboolean is_gemma = g_str_has_prefix (get_string (reader, "general.architecture", ""), "gemma");
+  GgoBpeOptions options = { .fuse_unknown = TRUE, .byte_fallback = TRUE };
+
+  if (get_boolean (reader, KEY ("add_space_prefix"), !is_gemma))
+    read_stages (reader, "{'normalizer': {'type': 'Prepend', 'prepend': ' '}, 'decoder': {'type': "
+                         "'Strip', 'content': ' ', 'start': 1}}");
+  read_stages (reader,
+               "{'pre_tokenizer': {'type': 'Metaspace', 'prepend_scheme': 'never', 'split': false},"
+               " 'decoder': {'type': 'Metaspace', 'prepend_scheme': 'never'}}");
+  read_stages (reader, "{'decoder': {'type': 'ByteFallback'}}");
+  if (!read_vocabulary (reader, FALSE))
+    return;
+  read_roles (reader, "<s>", "</s>", "<unk>");
+  read_additions (reader, TRUE);
+
+  options.unknown_id = pipeline->roles[GGO_ROLE_UNKNOWN];
+  pipeline->bpe = ggo_bpe_new (&pipeline->vocabulary, &options, 0, reader->work);
+  if (pipeline->bpe != NULL)
+    ggo_bpe_take_scores (pipeline->bpe, read_scores (reader, pipeline->vocabulary.size));
+}
+
+static void
+read_word_piece (const Reader *reader)
+{
+  GgoPipeline *pipeline = reader->pipeline;
+  gboolean lowercase = get_boolean (reader, KEY ("normalizer.lowercase"), TRUE);
+  gboolean strip_accents = get_boolean (reader, KEY ("normalizer.strip_accents"), lowercase);
+
+  read_stages (reader,
+               "{'normalizer': {'type': 'BertNormalizer', 'lowercase': %s, 'strip_accents': %s},"
+               " 'pre_tokenizer': {'type': 'BertPreTokenizer'}, 'decoder': {'type': 'WordPiece'}}",
+               lowercase ? "true" : "false", strip_accents ? "true" : "false");
+  if (!read_vocabulary (reader, TRUE))
+    return;
+  read_roles (reader, "[CLS]", NULL, "[UNK]");
+  append_if (pipeline->before, TRUE, pipeline->roles[GGO_ROLE_BOS]);
+  /* The format spells the key so. */
+  append_if (pipeline->after, TRUE, get_id (reader, KEY ("seperator_token_id"), "[SEP]"));
+  ggo_word_piece_init (&pipeline->word_piece, NULL, pipeline->roles[GGO_ROLE_UNKNOWN],
+                       reader->work);
+}
+
+gboolean
+ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
+{
+  g_autoptr (GgoWeightFile) weights = ggo_weight_file_load (file, work->cancellable, work->error);
+  g_autoptr (GgoWeightTable) table =
+      weights != NULL ? ggo_weight_file_dup_table (weights, work->error) : NULL;
+  const Reader reader = { self, table, work };
+  const char *model;
+
+  if (!ggo_work_check (work, table != NULL))
+    return FALSE;
+  model = get_string (&reader, KEY ("model"), NULL);
+  if (model == NULL)
+    ggo_work_fail (work, GGO_ERROR_NOT_FOUND, "The file has no tokenizer");
+  else if (g_str_equal (model, "gpt2"))
+    read_byte_level (&reader);
+  else if (g_str_equal (model, "llama"))
+    read_sentence_piece (&reader);
+  else if (g_str_equal (model, "bert"))
+    read_word_piece (&reader);
+  else
+    ggo_work_refuse (work, "model", model);
+  self->chat_template = g_strdup (get_string (&reader, "tokenizer.chat_template", NULL));
+  if (work->failed)
+    ggo_model_file_prefix_error (work->error, file);
+  return !work->failed;
+}

@@ -1,0 +1,54 @@
+/* What every stage of a tokenizer carries along: where errors go, and when to stop. */
+#pragma once
+
+#include <ggml-gobject/core/ggo-error.h>
+#include <gio/gio.h>
+
+#define GGO_WORK_POLL_STEPS 2048
+
+/* SentencePiece's stand-in for a space, U+2581. */
+#define GGO_SPACE_MARK "\xe2\x96\x81"
+
+typedef struct
+{
+  GCancellable *cancellable;
+  GError **error;
+  guint64 budget; /* of steps, or 0 for any number: a file's patterns may be exponential */
+  guint64 steps, next_poll;
+  gboolean failed; /* latched, with @error set once */
+} GgoWork;
+
+gboolean ggo_work_poll (GgoWork *work);
+
+/* Counts @steps of some nanoseconds each. Returns FALSE once the work has failed. */
+static inline gboolean
+ggo_work_step (GgoWork *work, gsize steps)
+{
+  work->steps += steps;
+  return G_LIKELY (work->steps < work->next_poll) || ggo_work_poll (work);
+}
+
+/* Returns FALSE. */
+gboolean ggo_work_fail (GgoWork *work, GgoError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Fails with GGO_ERROR_UNSUPPORTED, as in "the normalizer" and "Precompiled". */
+gboolean ggo_work_refuse (GgoWork *work, const char *what, const char *name);
+
+/* Takes over the outcome of a call that was given @work's own error. Returns @ok. */
+gboolean ggo_work_check (GgoWork *work, gboolean ok);
+
+/* Zeroed memory for @count elements, or NULL once the work has failed. */
+gpointer ggo_work_allocate (GgoWork *work, gsize count, gsize element_size);
+
+/* Whether @text is UTF-8, in which NUL counts as a character. */
+gboolean ggo_work_validate (GgoWork *work, const char *text, gsize length);
+
+/* Reads a character of valid UTF-8, and moves past it. */
+static inline gunichar
+ggo_utf8_read (const char **position)
+{
+  const char *p = *position;
+
+  *position = g_utf8_next_char (p);
+  return (guchar) *p < 0x80 ? (gunichar) *p : g_utf8_get_char (p);
+}
