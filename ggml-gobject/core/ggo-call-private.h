@@ -39,10 +39,13 @@ void ggo_call_start (const GgoCallSpec *spec,
 gpointer
 ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error);
 
+/* The cancellable that the GgoCallFunc on this thread was given. */
+GCancellable *ggo_call_get_cancellable (void);
+
 /* Calls @func on the caller's thread or main context, and waits for it. Returns FALSE, without
  * having called it, once the call is cancelled. */
 gboolean ggo_call_invoke (void (*func) (gpointer data), gpointer data);
 
 /* As ggo_call_invoke(), but does not wait. Posts keep their order and come before the
- * completion. Once the call is cancelled, only @data_free is called. */
+ * completion. Once the call is cancelled, or if @func is NULL, only @data_free is called. */
 void ggo_call_post (void (*func) (gpointer data), gpointer data, GDestroyNotify data_free);

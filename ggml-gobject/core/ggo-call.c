@@ -21,7 +21,6 @@ typedef struct
   GgoCallSpec spec;
   GTask *task;
   gulong cancelled_id;
-  gboolean blocks_origin;
   gpointer result;
   GError *error;
 } AsyncCall;
@@ -54,14 +53,14 @@ wake_waiters (GCancellable *cancellable, gpointer unused)
 }
 
 static gboolean
-wait_for_turn (Call *call, GThread *waiter, GError **error)
+wait_for_turn (Call *call, GError **error)
 {
   gulong id = 0;
   gboolean ready;
 
   if (call->cancellable != NULL)
     id = watch (call->cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
-  ready = ggo_queue_wait (&call->ticket, waiter, call->cancellable, error);
+  ready = ggo_queue_wait (&call->ticket, call->cancellable, error);
   g_clear_signal_handler (&id, call->cancellable);
   return ready;
 }
@@ -165,12 +164,9 @@ static gpointer
 run_thread (gpointer data)
 {
   AsyncCall *self = data;
-  Call *call = &self->call;
   GQueue ready = G_QUEUE_INIT;
 
-  if (!self->blocks_origin || wait_for_turn (call, call->ticket.origin, &self->error))
-    self->result = execute (call, &self->spec, &self->error);
-
+  self->result = execute (&self->call, &self->spec, &self->error);
   conclude (self, &ready);
   launch_all (&ready);
   return NULL;
@@ -215,8 +211,7 @@ ggo_call_start (const GgoCallSpec *spec,
   ticket->origin = g_thread_ref (g_thread_self ());
   ticket->context = g_main_context_ref (g_task_get_context (task));
   ticket->invokes = spec->invokes;
-  self->blocks_origin = ggo_context_is_blocking (ticket->context);
-  ticket->deferred = !self->blocks_origin;
+  ticket->deferred = TRUE;
 
   if (cancellable != NULL)
     self->cancelled_id = watch (cancellable, G_CALLBACK (on_async_cancelled),
@@ -224,7 +219,7 @@ ggo_call_start (const GgoCallSpec *spec,
 
   /* Once it has joined, other threads may take the call to its end. */
   g_atomic_rc_box_acquire (self);
-  if (ggo_queue_join (ticket, spec->resources, spec->n_resources) || self->blocks_origin)
+  if (ggo_queue_join (ticket, spec->resources, spec->n_resources))
     launch (self, &ready);
   else if (g_cancellable_is_cancelled (cancellable))
     on_async_cancelled (cancellable, self);
@@ -270,7 +265,7 @@ run_in_turn (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
     mark_invoking (&call);
 
   if (ggo_queue_join (&call.ticket, spec->resources, spec->n_resources) ||
-      wait_for_turn (&call, g_thread_self (), error))
+      wait_for_turn (&call, error))
     result = execute (&call, spec, error);
 
   ggo_queue_leave (&call.ticket, &ready);
@@ -333,6 +328,12 @@ ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error
   return result;
 }
 
+GCancellable *
+ggo_call_get_cancellable (void)
+{
+  return current != NULL ? current->cancellable : NULL;
+}
+
 /* What binding code calls in turn is no part of the call that reached it. */
 static void
 call_binding (GgoContextFunc func, gpointer data)
@@ -366,7 +367,7 @@ deliver (gpointer data)
 {
   g_autofree Post *post = data;
 
-  if (!g_cancellable_is_cancelled (post->cancellable))
+  if (post->func != NULL && !g_cancellable_is_cancelled (post->cancellable))
     call_binding (post->func, post->data);
   if (post->data_free != NULL)
     post->data_free (post->data);

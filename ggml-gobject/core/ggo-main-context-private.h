@@ -2,7 +2,7 @@
  * g_main_context_invoke() runs the function on the spot when nobody owns the context. */
 #pragma once
 
-#include "ggo-main-context.h"
+#include <gio/gio.h>
 
 typedef void (*GgoContextFunc) (gpointer data);
 
@@ -16,5 +16,3 @@ gboolean ggo_context_call (GMainContext *context,
                            gpointer data,
                            GCancellable *cancellable);
 void ggo_context_wake (void);
-
-gboolean ggo_context_is_blocking (GMainContext *context);

@@ -119,38 +119,3 @@ ggo_context_wake (void)
 
   g_cond_broadcast (&changed);
 }
-
-/* A main context has no user data, so its mark is a source that is never ready. */
-static GSourceFuncs mark_funcs;
-
-gboolean
-ggo_context_is_blocking (GMainContext *context)
-{
-  return g_main_context_find_source_by_funcs_user_data (context, &mark_funcs, &mark_funcs) != NULL;
-}
-
-/**
- * ggo_mark_context_blocking:
- * @context: a private main context
- *
- * Declares that whoever starts an asynchronous call on @context then iterates nothing else
- * until the call completes.
- *
- * This is for language bindings that build their blocking calls in that way, to stay open to
- * interrupts. Like real blocking calls, such calls then fail with %G_IO_ERROR_PENDING where they
- * would wait for their own thread.
- */
-void
-ggo_mark_context_blocking (GMainContext *context)
-{
-  g_autoptr (GSource) mark = NULL;
-
-  g_return_if_fail (context != NULL);
-
-  if (ggo_context_is_blocking (context))
-    return;
-
-  mark = g_source_new (&mark_funcs, sizeof (GSource));
-  g_source_set_callback (mark, NULL, &mark_funcs, NULL);
-  g_source_attach (mark, context);
-}

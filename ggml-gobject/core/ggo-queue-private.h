@@ -28,10 +28,9 @@ typedef struct
 /* Returns whether it is the ticket's turn already. */
 gboolean ggo_queue_join (GgoTicket *ticket, gconstpointer const *resources, gsize n_resources);
 
-/* Waits for the ticket's turn on behalf of @waiter. Fails with G_IO_ERROR_PENDING if that would
- * take @waiter itself, and when @cancellable is cancelled and ggo_queue_wake() is called. */
-gboolean
-ggo_queue_wait (GgoTicket *ticket, GThread *waiter, GCancellable *cancellable, GError **error);
+/* Waits for the ticket's turn. Fails with G_IO_ERROR_PENDING if that would
+ * take this very thread, and when @cancellable is cancelled and ggo_queue_wake() is called. */
+gboolean ggo_queue_wait (GgoTicket *ticket, GCancellable *cancellable, GError **error);
 void ggo_queue_wake (void);
 
 /* Notes that the ticket is held by code on this thread. */

@@ -142,12 +142,12 @@ waits_for_itself (GgoTicket *start)
 }
 
 gboolean
-ggo_queue_wait (GgoTicket *ticket, GThread *waiter, GCancellable *cancellable, GError **error)
+ggo_queue_wait (GgoTicket *ticket, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   guint64 checked = n_hazards - 1;
 
-  ticket->waiter = waiter;
+  ticket->waiter = g_thread_self ();
   ticket->waiter_link.data = ticket;
   g_queue_push_tail_link (&waiters, &ticket->waiter_link);
 

@@ -31,6 +31,19 @@ ggo_shape_from_array (const gint64 *dims, gsize rank, GgeShape *shape, GError **
   return TRUE;
 }
 
+gboolean
+ggo_copy_bytes (void *to, const void *from, gsize size, GCancellable *cancellable, GError **error)
+{
+  for (gsize done = 0; done < size; done += COPY_CHUNK_SIZE)
+    {
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+      memcpy ((char *) to + done, (const char *) from + done, MIN (size - done, COPY_CHUNK_SIZE));
+    }
+
+  return TRUE;
+}
+
 GgeBuffer *
 ggo_buffer_new_copy (const void *data, gsize size, GCancellable *cancellable, GError **error)
 {
@@ -43,15 +56,8 @@ ggo_buffer_new_copy (const void *data, gsize size, GCancellable *cancellable, GE
       return NULL;
     }
 
-  for (gsize done = 0; done < size; done += COPY_CHUNK_SIZE)
-    {
-      if (g_cancellable_set_error_if_cancelled (cancellable, error))
-        return NULL;
-      memcpy ((char *) copy->data + done, (const char *) data + done,
-              MIN (size - done, COPY_CHUNK_SIZE));
-    }
-
-  return g_steal_pointer (&copy);
+  return ggo_copy_bytes (copy->data, data, size, cancellable, error) ? g_steal_pointer (&copy)
+                                                                     : NULL;
 }
 
 /* Checks a type and shape from outside, and describes a dense tensor of them. */

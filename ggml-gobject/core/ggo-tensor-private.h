@@ -35,6 +35,16 @@ GgoTensor *ggo_tensor_new_result (const GgeNode *source,
                                   gboolean observed,
                                   GError **error);
 
+/* The type that a run gives the value of @node: blocks that run along another axis than the last
+ * have no dense form. */
+static inline GgeType
+ggo_node_get_result_type (const GgeNode *node)
+{
+  return gge_type_is_quantized (node->type) && node->block_axis != node->shape.rank - 1
+             ? GGE_TYPE_F32
+             : node->type;
+}
+
 /* These take a tensor that came from outside, which may be NULL. */
 
 /* The node, to read from. The data of a result may still change. */
@@ -52,6 +62,8 @@ GgeNode *ggo_tensor_dup_source (GgoTensor *self);
 /* The data of a constant or result. NULL, without an error, for any other sound tensor. */
 GgeBuffer *ggo_tensor_dup_buffer (GgoTensor *self, gboolean *writable, GError **error);
 
-/* An aligned copy. Long ones can be cancelled. */
+/* memcpy(), and the same into a new buffer. Long copies can be cancelled. */
+gboolean
+ggo_copy_bytes (void *to, const void *from, gsize size, GCancellable *cancellable, GError **error);
 GgeBuffer *
 ggo_buffer_new_copy (const void *data, gsize size, GCancellable *cancellable, GError **error);

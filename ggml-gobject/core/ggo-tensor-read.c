@@ -11,18 +11,20 @@ static GgeBuffer *
 dup_value (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
 {
   g_autoptr (GgeNode) node = ggo_tensor_dup_node (self, error);
+  g_autoptr (GgoTensor) result = NULL;
 
   if (node == NULL)
     return NULL;
 
   if (node->op != &gge_op_constant)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INPUT, "The tensor has no data");
-      return NULL;
+      result = ggo_tensor_evaluate (self, NULL, error);
+      if (result == NULL)
+        return NULL;
     }
 
-  *type = node->type;
-  return ggo_tensor_dup_buffer (self, writable, error);
+  *type = ggo_node_get_result_type (node);
+  return ggo_tensor_dup_buffer (result != NULL ? result : self, writable, error);
 }
 
 static GBytes *
@@ -63,7 +65,8 @@ ggo_tensor_peek_bytes (GgoTensor *self, gboolean *writable, GError **error)
  * Gets the elements, row-major, in memory that the caller may write to.
  *
  * For a result that is its own memory, until an expression is built on it. For a constant or
- * state it is a copy. An expression that needs no inputs is computed on the spot.
+ * state it is a copy. An expression that needs no inputs is computed on the spot, by
+ * [method@GGML.Tensor.evaluate].
  *
  * Returns: (transfer full): the elements
  */

@@ -85,6 +85,16 @@ GGO_AVAILABLE_IN_ALL
 gint64 *ggo_tensor_to_ints (GgoTensor *self, gsize *n_values, GError **error);
 
 GGO_AVAILABLE_IN_ALL
+GgoTensor *ggo_tensor_evaluate (GgoTensor *self, GCancellable *cancellable, GError **error);
+GGO_AVAILABLE_IN_ALL
+void ggo_tensor_evaluate_async (GgoTensor *self,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+GGO_AVAILABLE_IN_ALL
+GgoTensor *ggo_tensor_evaluate_finish (GgoTensor *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_ALL
 guint64 ggo_get_allocated_bytes (void);
 
 G_END_DECLS

@@ -1,0 +1,31 @@
+/* The memory of a plan. Calls hold a reference, so that it outlasts a release(). */
+#pragma once
+
+#include "ggo-compute-graph-private.h"
+#include "ggo-plan-settings-private.h"
+
+typedef struct
+{
+  GgeGraph *graph;
+  GHashTable *input_index; /* name → its place in graph->inputs */
+  GPtrArray *resources;    /* what a run queues on: first the runner, then each state */
+  gboolean invokes;        /* whether the graph has operators that run on the caller */
+
+  /* These belong to the call whose turn it is. */
+  GgePlan *engine;   /* NULL until prepared */
+  GgoRecipe *recipe; /* what that was made from */
+  GArray *trace;     /* GgoTraceEvents of the last run, or NULL */
+} GgoPlanRunner;
+
+GgoPlanRunner *ggo_plan_runner_new (GgeGraph *graph);
+GgoPlanRunner *ggo_plan_runner_ref (GgoPlanRunner *self);
+void ggo_plan_runner_unref (GgoPlanRunner *self);
+
+/* On failure the runner stays as it was. */
+gboolean ggo_plan_runner_prepare (GgoPlanRunner *self,
+                                  GgoRecipe *recipe,
+                                  const GgeControl *control,
+                                  GgeError *failure);
+
+/* Of a prepared runner. */
+char *ggo_plan_runner_explain (const GgoPlanRunner *self);
