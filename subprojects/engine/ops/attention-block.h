@@ -8,7 +8,7 @@
 #define GGE_MAX_BLOCK_QUERIES (4 * GGE_PANEL_WIDTH)
 
 /* From this many queries on, a block is computed in panels. */
-#define GGE_MIN_PANEL_QUERIES 13
+#define GGE_MIN_PANEL_QUERIES 9
 
 typedef struct
 {

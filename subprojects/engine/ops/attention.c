@@ -10,7 +10,6 @@
 #include "ops/attention-block.h"
 #include "ops/registry.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -25,7 +24,7 @@ enum
 
 /* Keys are cut into parts until there are this many tiles. Each part of a block of many queries
  * leaves much to merge. */
-#define ROW_TILES 32
+#define ROW_TILES 16
 #define PANEL_TILES 8
 
 /* A query's result for one part is its max and its sum, followed by its row. */
@@ -183,7 +182,14 @@ get_length (const GgeStep *step)
              : self->capacity;
 }
 
-static GgeKeyRange
+/* No more parts than this have anything to do. */
+static int64_t
+count_key_blocks (int64_t n_keys)
+{
+  return GGE_MAX (gge_div_ceil (n_keys, GGE_KEY_BLOCK), 1);
+}
+
+static inline GgeKeyRange
 get_visible_keys (const GgeStep *step, int64_t length, int64_t token)
 {
   const GgeAttentionParams *params = step->params;
@@ -337,7 +343,10 @@ attend_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
                      "attention: length %" PRId64 " is out of range for %" PRId64 " keys", length,
                      self->capacity);
   else if (self->n_parts > 1)
-    attend (step, tile % self->n_blocks, tile / self->n_blocks, worker);
+    {
+      if (tile < self->n_blocks * count_key_blocks (length))
+        attend (step, tile % self->n_blocks, tile / self->n_blocks, worker);
+    }
   else
     for (int64_t i = first; i < GGE_MIN (first + self->tile_blocks, self->n_blocks); i++)
       if (!attend (step, i, 0, worker))
@@ -349,13 +358,11 @@ merge_query (const GgeStep *step, int64_t block, int64_t n_parts, int query, flo
 {
   const Attention *self = step->data;
   float weights[ROW_TILES];
-  float max = -FLT_MAX;
   float sum = 0;
 
   for (int64_t part = 0; part < n_parts; part++)
     weights[part] = get_part (step, block, part, query)[0];
-  max = GGE_MAX (max, kernels->max (weights, n_parts, 1));
-  kernels->exp_sum (weights, weights, n_parts, max);
+  kernels->exp_sum (weights, weights, n_parts, kernels->max (weights, n_parts, 1));
 
   memset (out, 0, (size_t) self->value_size * sizeof (float));
   for (int64_t part = 0; part < n_parts; part++)
@@ -423,7 +430,7 @@ choose_tiling (Attention *self, int64_t n_groups, double cost)
   int64_t n_queries = self->n_tokens * self->group_heads;
   int64_t even_share = gge_div_ceil (n_queries, gge_div_ceil (n_queries, GGE_MAX_BLOCK_QUERIES));
   int64_t wanted_tiles = n_queries < GGE_MIN_PANEL_QUERIES ? ROW_TILES : PANEL_TILES;
-  int64_t most_parts = GGE_MAX (gge_div_ceil (self->capacity, GGE_KEY_BLOCK), 1);
+  int64_t most_parts = count_key_blocks (self->capacity);
 
   self->block_queries = (int) GGE_MIN (gge_round_up (even_share, GGE_PANEL_WIDTH), n_queries);
   self->group_blocks = gge_div_ceil (n_queries, self->block_queries);

@@ -378,22 +378,54 @@ multiply_panel (const GgePanelProduct *product)
     multiply_rows (*product, 1);
 }
 
-/* exp (@x) for @x <= 0, in half the time of gge_exp_avx2(), as softmax asks less: an error that
- * is small beside the largest weight, 1, and so may grow as the result falls, down to a flush to 0. */
-GGE_INLINE __m256
-exp_weight (__m256 x)
+/* Replaces @n vectors of @x <= 0 with their exponentials. Softmax asks less than gge_exp_avx2()
+ * gives: an error that is small beside the largest weight, 1, and results may flush to 0. The
+ * vectors advance in step, as one alone would wait for its own latencies. */
+GGE_INLINE void
+exp_weights (__m256 *x, int n)
 {
   static const float series[] = {
     0.00829022937f, 0.0418983921f, 0.166676402f, 0.499991447f, 0.999999702f, 1,
   };
   /* Leaves the biased exponent in the low bits. That of -88 is 0, which gives a factor of 0. */
   __m256 rounder = _mm256_set1_ps (0x1.8p23f + 127);
-  __m256 clamped = _mm256_max_ps (_mm256_set1_ps (-88), x);
-  __m256 shifted = _mm256_fmadd_ps (clamped, _mm256_set1_ps ((float) M_LOG2E), rounder);
-  __m256 rest = _mm256_fnmadd_ps (shifted - rounder, _mm256_set1_ps ((float) M_LN2), clamped);
+  __m256 shifted[3];
+  __m256 rest[3];
 
-  return gge_polynomial_avx2 (rest, series, GGE_N_ELEMENTS (series)) *
-         _mm256_castsi256_ps (_mm256_slli_epi32 (_mm256_castps_si256 (shifted), 23));
+#pragma GCC unroll 3
+  for (int v = 0; v < n; v++)
+    {
+      rest[v] = _mm256_max_ps (_mm256_set1_ps (-88), x[v]);
+      shifted[v] = _mm256_fmadd_ps (rest[v], _mm256_set1_ps ((float) M_LOG2E), rounder);
+    }
+#pragma GCC unroll 3
+  for (int v = 0; v < n; v++)
+    {
+      rest[v] = _mm256_fnmadd_ps (shifted[v] - rounder, _mm256_set1_ps ((float) M_LN2), rest[v]);
+      x[v] = _mm256_set1_ps (series[0]);
+    }
+#pragma GCC unroll 5
+  for (size_t i = 1; i < GGE_N_ELEMENTS (series); i++)
+#pragma GCC unroll 3
+    for (int v = 0; v < n; v++)
+      {
+        x[v] = _mm256_fmadd_ps (x[v], rest[v], _mm256_set1_ps (series[i]));
+        /* Keeps the compiler from sorting the steps by vector again. */
+        __asm__ volatile("" : "+x"(x[v]));
+      }
+#pragma GCC unroll 3
+  for (int v = 0; v < n; v++)
+    x[v] *= _mm256_castsi256_ps (_mm256_slli_epi32 (_mm256_castps_si256 (shifted[v]), 23));
+}
+
+/* exp (@row - @max) */
+GGE_INLINE void
+weigh (__m256 *weights, const float *row, const __m256 *max, int n_vectors)
+{
+#pragma GCC unroll 3
+  for (int64_t v = 0; v < n_vectors; v++)
+    weights[v] = _mm256_loadu_ps (row + 8 * v) - max[v];
+  exp_weights (weights, n_vectors);
 }
 
 GGE_INLINE void
@@ -401,6 +433,7 @@ softmax_columns (float *scores, int64_t n_rows, int n_vectors, GgePanelSoftmax *
 {
   const float *end = scores + n_rows * GGE_PANEL_WIDTH;
   __m256 max[3];
+  __m256 weights[3];
   __m256 sums[3] = { 0 };
 
 #pragma GCC unroll 3
@@ -413,22 +446,23 @@ softmax_columns (float *scores, int64_t n_rows, int n_vectors, GgePanelSoftmax *
       max[v] = _mm256_max_ps (_mm256_loadu_ps (row + 8 * v), max[v]);
 
   for (float *row = scores; row < end; row += GGE_PANEL_WIDTH)
+    {
+      weigh (weights, row, max, n_vectors);
 #pragma GCC unroll 3
-    for (int64_t v = 0; v < n_vectors; v++)
-      {
-        __m256 weight = exp_weight (_mm256_loadu_ps (row + 8 * v) - max[v]);
+      for (int64_t v = 0; v < n_vectors; v++)
+        {
+          _mm256_storeu_ps (row + 8 * v, weights[v]);
+          sums[v] += weights[v];
+        }
+    }
 
-        _mm256_storeu_ps (row + 8 * v, weight);
-        sums[v] += weight;
-      }
-
+  weigh (weights, softmax->max, max, n_vectors);
 #pragma GCC unroll 3
   for (int64_t v = 0; v < n_vectors; v++)
     {
-      __m256 factor = exp_weight (_mm256_loadu_ps (softmax->max + 8 * v) - max[v]);
-      __m256 sum = _mm256_fmadd_ps (_mm256_loadu_ps (softmax->sum + 8 * v), factor, sums[v]);
+      __m256 sum = _mm256_fmadd_ps (_mm256_loadu_ps (softmax->sum + 8 * v), weights[v], sums[v]);
 
-      _mm256_storeu_ps (softmax->factors + 8 * v, factor);
+      _mm256_storeu_ps (softmax->factors + 8 * v, weights[v]);
       _mm256_storeu_ps (softmax->sum + 8 * v, sum);
       _mm256_storeu_ps (softmax->max + 8 * v, max[v]);
     }
