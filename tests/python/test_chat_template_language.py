@@ -1,0 +1,156 @@
+"""The Jinja subset, against transformers' own environment, and the limits."""
+
+import random
+from pathlib import Path
+
+import pytest
+from chat_tools import CONVERSATIONS, VARIABLES, render, render_by_transformers
+from gi.repository import GGML, GLib
+
+DATA = {
+    "s": "  Grüße, aus\tKöln \u00a0\n",
+    "n": [3, 1, 2, 1],
+    "d": {"b": 1.0, "A": [None, True, "it's"], "c": {}, "items": 'q"\\\x01\x7f\u2028🙂'},
+    "people": [{"name": "b", "age": 3}, {"name": "A", "age": 30, "pet": {"kind": "cat"}}],
+}
+
+TEMPLATES = Path(__file__).parent / "templates"
+CONSTRUCTS = [
+    *(TEMPLATES / "constructs.txt").read_text().splitlines(),
+    "a\n  {% raw %}\n{{ b }} {% if %}\n  {% endraw %}\nc {%- raw -%} d {%- endraw -%} e",
+    "{{ " + " + ".join(["'ab'"] * 120) + " }}",
+    "",
+]
+
+
+@pytest.mark.parametrize("source", CONSTRUCTS)
+def test_constructs(source):
+    assert render(source, **DATA) == render_by_transformers(source, **DATA)
+
+
+def test_white_space_control():
+    rng = random.Random(0)
+
+    def space():
+        return "".join(rng.choices([" ", "\t", "\n", "\r\n", "\u00a0", "x"], k=rng.randrange(4)))
+
+    def tag():
+        left, right = rng.choices(["", "", "-", "+"], k=2)
+        return rng.choice(
+            [
+                f"{{%{left} set a = 1 {right}%}}",
+                f"{{#{left} note {right}#}}",
+                f"{{{{{left} 1 {right.strip('+')}}}}}",
+            ]
+        )
+
+    for _ in range(400):
+        source = space() + "".join(tag() + space() for _ in range(3))
+        assert render(source) == render_by_transformers(source), repr(source)
+
+
+def compare_on_all_conversations(source):
+    """Where transformers fails, so must we. Returns how many renderings succeeded."""
+    jinja2 = pytest.importorskip("jinja2")
+    count = 0
+    for conversation in CONVERSATIONS:
+        for variables in VARIABLES:
+            try:
+                expected = render_by_transformers(source, conversation, **variables)
+            except (jinja2.TemplateError, TypeError):
+                with pytest.raises(GLib.Error):
+                    render(source, conversation, **variables)
+            else:
+                assert render(source, conversation, **variables) == expected
+                count += 1
+    return count
+
+
+@pytest.mark.parametrize("name", ["agent", "turns"])
+def test_whole_templates(name):
+    source = (TEMPLATES / f"{name}.jinja").read_text()
+    assert compare_on_all_conversations(source) >= 15
+
+
+def failure(source):
+    with pytest.raises(GLib.Error) as caught:
+        render(source, **DATA)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "words"),
+    [
+        ("{% include 'x' %}", "UNSUPPORTED", "'include'"),
+        ("{% call f() %}{% endcall %}", "UNSUPPORTED", "'call'"),
+        ("{% for a in n recursive %}{% endfor %}", "UNSUPPORTED", "'recursive'"),
+        ("{{ s | wordwrap }}", "UNSUPPORTED", "'wordwrap'"),
+        ("{% if true %}{{ s is escaped }}{% endif %}", "UNSUPPORTED", "'escaped'"),
+        ("{{ n.append(1) }}", "UNSUPPORTED", "'append'"),
+        ("{{ s | int(base=2) }}", "UNSUPPORTED", "'base'"),
+        ("{{ range(*n) }}", "UNSUPPORTED", "'*'"),
+        ("{{ '%s' % 1 }}", "UNSUPPORTED", "'%'"),
+        ("{{ '{:>3}'.format(1) }}", "UNSUPPORTED", "{:>3}"),
+        ("{{ raise_exception('100%s wrong') }}", "TEMPLATE", "100%s wrong"),
+        ("{{ nobody.name }}", "TEMPLATE", "'nobody' is undefined"),
+        ("{{ s + 1 }}", "TEMPLATE", "expected a string, got an integer"),
+        ("{{ 1 // 0 }}", "TEMPLATE", "zero"),
+        ("{{ n[::0] }}", "TEMPLATE", "step"),
+        ("{{ '\\x00' + 1 }}", "TEMPLATE", "integer"),
+        ("{{ '\\ud800' }}", "TEMPLATE", "escape"),
+        ("{% set a, b = n %}", "TEMPLATE", "unpack"),
+        ("{% set d.b = 1 %}", "TEMPLATE", "namespace"),
+        ("{% if 1 %}", "TEMPLATE", "'endif'"),
+        ("{% endfor %}", "TEMPLATE", "'endfor'"),
+        ("{% break %}", "TEMPLATE", "outside a loop"),
+        ("{{ 'a }}", "TEMPLATE", "no end"),
+        ("{{ 1 € }}", "TEMPLATE", "€"),
+    ],
+)
+def test_errors_name_the_cause_and_the_line(source, code, words):
+    error = failure("a\n{# b\n#}" + source)
+    assert error.code == getattr(GGML.Error, code)
+    assert words in error.message
+    assert "line 3" in error.message
+
+
+def repeat(start, step, end=""):
+    return (
+        f"{{% set ns = namespace(v={start}) %}}{{% for i in range(20000) %}}"
+        f"{{% set ns.v = {step} %}}{{% endfor %}}{end}"
+    )
+
+
+PAST_LIMITS = {
+    "source": ("x" * (512 * 1024 + 1), "source"),
+    "brackets": ("{{" + "([" * 9999, "nesting"),
+    "blocks": ("{% if 1 %}" * 9999, "nesting"),
+    "targets": ("{% set " + "(" * 9999, "nesting"),
+    "filters": ("{{ 1" + "|abs" * 9999 + "}}", "deep"),
+    "recursion": ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "deep"),
+    "deep value": (repeat("[]", "[ns.v]", "{{ ns.v }}"), "deep"),
+    "loops": (
+        "{% set r = range(9999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}",
+        "steps",
+    ),
+    "searches": ("{% set t = 'abcdefgh' * 99999 %}" + repeat("0", "'z' in t"), "steps"),
+    "string": (repeat("'a'", "ns.v + ns.v"), "string"),
+    "list": ("{{ range(10 ** 18) }}", "list"),
+    "memory": ("{% set t = 'abcdefgh' * 99999 %}" + repeat("0", "t[1:-1] + 'a'"), "memory"),
+    "integer": ("{{ 2 ** 64 }}", "64 bits"),
+    "arguments": ("{{ dict(" + "a=1," * 25 + ") }}", "arguments"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_LIMITS)
+def test_limits(name):
+    source, words = PAST_LIMITS[name]
+    error = failure(source)
+    assert error.code == GGML.Error.LIMIT
+    assert words in error.message
+
+
+def test_accumulating_is_linear():
+    """Copying at each turn would take 20 GB for the string and 8 GB for the list."""
+    assert render(repeat("''", f"ns.v + '{'x' * 100}'", "{{ ns.v | length }}")) == "2000000"
+    assert render(repeat("[]", "ns.v + [i]", "{{ ns.v | length }}")) == "20000"
