@@ -204,18 +204,10 @@ move_elements (const GgeRun *to, const GgeRun *from, int64_t n, int64_t size)
 static void
 move (const GgeRun *to, const GgeRun *from, int64_t n)
 {
-  int size = gge_types[to->type].block_size;
-
   if (to->stride == 1 && from->stride == 1)
     memcpy (run_start (to), run_start (from), gge_type_bytes (to->type, n));
-  else if (size == 1)
-    move_elements (to, from, n, 1);
-  else if (size == 2)
-    move_elements (to, from, n, 2);
-  else if (size == 4)
-    move_elements (to, from, n, 4);
   else
-    move_elements (to, from, n, 8);
+    GGE_WITH_ELEMENT_SIZE (to->type, move_elements, to, from, n);
 }
 
 /* The run as a C array of @type, or NULL if it is none. */
@@ -275,7 +267,7 @@ get_conversion_cost (GgeType type, bool encoding, bool in_order)
     return encoding ? 1 : 0.5;
   /* The encoders of these types search for their scales. */
   if (encoding)
-    return info->block_length == GGE_MAX_BLOCK_LENGTH || type == GGE_TYPE_IQ4_NL ? 100 : 4;
+    return info->block_length == GGE_MAX_BLOCK_LENGTH || type == GGE_TYPE_IQ4_NL ? 20 : 2;
   return in_order ? 0.5 : 0.5 * info->block_length;
 }
 

@@ -39,3 +39,10 @@ void gge_convert (const GgeRun *to, const GgeRun *from, int64_t n);
 /* Estimated nanoseconds for each element of gge_convert(), and for the call. */
 double gge_convert_get_cost (GgeType to, GgeType from, int64_t from_stride);
 #define GGE_CONVERT_CALL_NS 8.0
+
+/* Calls an inline @function with the size of a plain @type as a constant last argument. */
+#define GGE_WITH_ELEMENT_SIZE(type, function, ...)                                                 \
+  (gge_types[type].block_size == 1   ? function (__VA_ARGS__, 1)                                   \
+   : gge_types[type].block_size == 2 ? function (__VA_ARGS__, 2)                                   \
+   : gge_types[type].block_size == 4 ? function (__VA_ARGS__, 4)                                   \
+                                     : function (__VA_ARGS__, 8))

@@ -3,6 +3,7 @@
 #include "ops/registry.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Dropping a row's pages, and faulting them in again for the next. */
 #define EVICT_NS 10000.0
@@ -29,7 +30,7 @@ take_infer (GgeNode *node, GgeError *error)
   if (!gge_node_resolve_axis (node, x->shape.rank, axis, error))
     return false;
   if (x->shape.rank - 1 + indices->shape.rank > GGE_MAX_RANK)
-    return gge_node_fail (node, error, GGE_ERROR_LIMIT, "the result would have more than %d axes",
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the result would have more than %d axes",
                           GGE_MAX_RANK);
 
   node->type = gge_type_is_quantized (x->type) ? GGE_TYPE_F32 : x->type;
@@ -90,6 +91,27 @@ copy_item (const GgeStep *step, int64_t offset, int64_t first, int64_t n, int64_
                       (size_t) gge_type_bytes (table->type, n));
 }
 
+GGE_INLINE void
+pick (char *out, const char *table, const int64_t *offsets, int64_t n, int64_t size)
+{
+  for (int64_t i = 0; i < n; i++)
+    memcpy (out + i * size, table + offsets[i] * size, size);
+}
+
+/* Items of one element get a loop so short that their cache misses overlap. */
+static void
+copy_elements (const GgeStep *step,
+               int64_t base,
+               const int64_t *offsets,
+               int64_t n,
+               int64_t position)
+{
+  const char *table = gge_view_at (gge_step_input (step, 0), base);
+  char *out = gge_view_at (&step->out, position);
+
+  GGE_WITH_ELEMENT_SIZE (step->out.type, pick, out, table, offsets, n);
+}
+
 static void
 run_take (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
@@ -113,13 +135,19 @@ run_take (const GgeStep *step, int64_t tile, GgeWorker *worker)
       if (!resolve_indices (step, offsets, n_items, worker))
         return;
 
-      for (int64_t i = 0; i < n_items; i++, first = 0)
+      if (take->item_size == 1 && gge_step_input (step, 0)->type == step->out.type)
         {
-          int64_t n = GGE_MIN (take->item_size - first, end - position);
-
-          copy_item (step, outer.offset + offsets[i], first, n, position);
-          position += n;
+          copy_elements (step, outer.offset, offsets, n_items, position);
+          position += n_items;
         }
+      else
+        for (int64_t i = 0; i < n_items; i++, first = 0)
+          {
+            int64_t n = GGE_MIN (take->item_size - first, end - position);
+
+            copy_item (step, outer.offset + offsets[i], first, n, position);
+            position += n;
+          }
 
       item += n_items;
       index += n_items;
@@ -154,7 +182,7 @@ take_cost (const GgeStep *step)
   const GgeView *table = gge_step_input (step, 0);
   double count = (double) gge_shape_count (&step->out.shape);
   bool is_cached = gge_type_bytes (table->type, gge_shape_count (&table->shape)) < 1 << 20;
-  double item_ns = is_cached ? 10 : 60;
+  double item_ns = is_cached ? 2 : 40;
   Take take;
 
   if (count == 0)

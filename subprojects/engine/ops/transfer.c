@@ -107,11 +107,11 @@ choose_patches (GgeTransfer *transfer, Axis *axes, int rank)
   transfer->patch_lengths[ROWS] = GGE_MIN (size / width, axes[ROWS].length);
 }
 
-/* What a transposed patch is held in: the source's own type, unless that has blocks. */
+/* What a transposed patch is held in: the target's own type, unless that has blocks. */
 static GgeType
 get_buffer_type (const GgeTransfer *transfer)
 {
-  return gge_type_is_quantized (transfer->from.type) ? GGE_TYPE_F32 : transfer->from.type;
+  return gge_type_is_quantized (transfer->to.type) ? GGE_TYPE_F32 : transfer->to.type;
 }
 
 static double

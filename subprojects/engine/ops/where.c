@@ -37,7 +37,6 @@ static void
 run_where (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
   const Where *where = step->data;
-  int size = gge_types[step->out.type].block_size;
   int64_t position = tile * where->tiling.length;
   int64_t end = gge_tiling_get_end (&where->tiling, tile);
   uint64_t buffers[3][GGE_BLOCK];
@@ -58,14 +57,7 @@ run_where (const GgeStep *step, int64_t tile, GgeWorker *worker)
         in[i] = gge_cursor_read (&cursors[i], gge_step_input (step, i),
                                  i == 0 ? GGE_TYPE_BOOL : step->out.type, n, buffers[i]);
 
-      if (size == 1)
-        choose (out, in[0], in[1], in[2], n, 1);
-      else if (size == 2)
-        choose (out, in[0], in[1], in[2], n, 2);
-      else if (size == 4)
-        choose (out, in[0], in[1], in[2], n, 4);
-      else
-        choose (out, in[0], in[1], in[2], n, 8);
+      GGE_WITH_ELEMENT_SIZE (step->out.type, choose, out, in[0], in[1], in[2], n);
     }
 }
 

@@ -174,6 +174,7 @@ CHECK_FAMILY (vector)
     check_narrow (now->bf16_from_f32, gge_bf16_from_f32);
 
   for (GgeFn fn = 0; fn < GGE_N_FNS; fn++)
-    if (check_kernel (now->rows[fn].forms[0] != old->rows[fn].forms[0], "function %d", fn))
+    if (check_kernel (now->rows[fn].forms[0] != old->rows[fn].forms[0], "%s",
+                      gge_ops_elementwise[fn].name))
       check_row (fn, &now->rows[fn], &portable->vector.rows[fn]);
 }
