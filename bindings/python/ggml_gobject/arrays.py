@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import numbers
 from typing import TYPE_CHECKING, Any
 
 from gi.overrides import pygobject_new_full
@@ -13,6 +15,8 @@ from ggml_gobject.errors import error
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
+
+_EXACT_IN_DOUBLE = 2**53
 
 _NUMPY_NAMES = {
     GGML.DataType.F32: "float32",
@@ -27,11 +31,6 @@ _NUMPY_NAMES = {
     GGML.DataType.U64: "uint64",
     GGML.DataType.BOOL: "bool",
 }
-
-
-def numpy_name(data_type: GGML.DataType) -> str | None:
-    """The dtype with the same bits, if NumPy has one."""
-    return _NUMPY_NAMES.get(data_type)
 
 
 @functools.cache
@@ -63,22 +62,30 @@ def from_numpy(array: ArrayLike, copy: bool = True) -> GGML.Tensor:
     return pygobject_new_full(_ggml_gobject.new_tensor(data_type, memory, must_copy), True)
 
 
+def fits_double(value: Any) -> bool:
+    if isinstance(value, numbers.Integral):
+        return abs(int(value)) <= _EXACT_IN_DOUBLE
+    return isinstance(value, numbers.Real)
+
+
 def from_python(value: Any, data_type: GGML.DataType) -> GGML.Tensor:
     """A constant of `data_type` from a number or nested lists, which have no type of their own."""
+    if fits_double(value) and data_type in _NUMPY_NAMES:
+        return GGML.Tensor.new_scalar(data_type, float(value))
+
     import numpy as np
 
     given = np.asarray(value)
-    name = numpy_name(data_type)
-    if name is None or name.startswith("float"):
-        tensor = from_numpy(given.astype(name or "float32", casting="same_kind"), copy=False)
+    name = _NUMPY_NAMES.get(data_type, "float32")
+    if name.startswith("float"):
+        tensor = from_numpy(given.astype(name), copy=False)
         return tensor.cast(data_type) if data_type is GGML.DataType.BF16 else tensor
 
-    with np.errstate(invalid="ignore"):
+    with contextlib.suppress(OverflowError), np.errstate(invalid="ignore"):
         converted = given.astype(name)
-    if not np.array_equal(given, converted):
-        message = f"The values do not fit in a tensor of {name}"
-        raise error(GGML.Error.TYPE, message)
-    return from_numpy(converted, copy=False)
+        if np.array_equal(given, converted):
+            return from_numpy(converted, copy=False)
+    raise error(GGML.Error.TYPE, f"The values do not fit in a tensor of {name}")
 
 
 def to_numpy(tensor: GGML.Tensor) -> NDArray[Any]:
@@ -88,10 +95,10 @@ def to_numpy(tensor: GGML.Tensor) -> NDArray[Any]:
     """
     import numpy as np
 
-    name = numpy_name(tensor.get_data_type())
+    name = _NUMPY_NAMES.get(tensor.get_data_type())
     if name is None:
         name, tensor = "float32", tensor.cast(GGML.DataType.F32)
-    if tensor.get_operands():
-        # peek() would compute it too, but deaf to Ctrl-C.
+    if tensor.get_operation() != "constant":
+        # peek() could do this too, but would be deaf to Ctrl-C.
         tensor = tensor.evaluate()
     return np.ndarray(tensor.get_shape(), name, _ggml_gobject.peek(tensor))

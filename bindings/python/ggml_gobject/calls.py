@@ -4,14 +4,14 @@ import inspect
 import os
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from gi.repository import Gio
 
 import _ggml_gobject
 from ggml_gobject.classes import extend, introspected
 
-Location = str | bytes | os.PathLike[str] | Gio.File
+Location: TypeAlias = str | bytes | os.PathLike[str] | Gio.File
 
 _AWAIT: Any = object()
 

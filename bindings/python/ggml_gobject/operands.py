@@ -10,8 +10,6 @@ from ggml_gobject.classes import GGML
 
 Integers = int | Iterable[int]
 
-_EXACT_IN_DOUBLE = 2**53
-
 
 def is_untyped(value: object) -> bool:
     """Numbers and lists take the type of the tensor that they meet. Arrays keep their own."""
@@ -30,9 +28,7 @@ def as_tensor(value: Any) -> GGML.Tensor:
 def as_operand(value: Any, partner: GGML.Tensor) -> GGML.Tensor:
     if not is_untyped(value):
         return as_tensor(value)
-    if isinstance(value, numbers.Integral) and abs(int(value)) > _EXACT_IN_DOUBLE:
-        return arrays.from_python(int(value), partner.get_data_type())
-    if isinstance(value, numbers.Real):
+    if arrays.fits_double(value):
         return partner.scalar_like(float(value))
     return arrays.from_python(value, partner.get_data_type())
 

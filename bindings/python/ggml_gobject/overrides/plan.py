@@ -9,6 +9,7 @@ from ggml_gobject import arrays
 from ggml_gobject.calls import only_self, wrap_call
 from ggml_gobject.classes import GGML, Releasable, extends
 from ggml_gobject.operands import is_untyped
+from ggml_gobject.tables import Table
 
 
 @extends("ComputePlan")
@@ -29,13 +30,14 @@ def _as_input(plan: GGML.ComputePlan, name: str, value: Any) -> GGML.Tensor:
 
 def _with_inputs(
     self: GGML.ComputePlan, inputs: Mapping[str, Any] | None = None
-) -> tuple[GGML.ComputePlan, dict[str, GGML.Tensor]]:
+) -> tuple[GGML.ComputePlan, Table]:
     """Runs the plan and gives its results.
 
     Inputs are tensors, arrays, which are borrowed until the run ends, or numbers and lists, which
     take the input's type.
     """
-    return self, {name: _as_input(self, name, value) for name, value in (inputs or {}).items()}
+    inputs = inputs or {}
+    return self, Table(inputs, [_as_input(self, name, value) for name, value in inputs.items()])
 
 
 wrap_call("ComputePlan", "compute", _with_inputs)
