@@ -1,0 +1,135 @@
+"""The examples run, and their GPT-2 agrees with transformers (references/make_gpt2.py)."""
+
+import asyncio
+import importlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+REFERENCE = json.loads((Path(__file__).parent / "references/gpt2.json").read_text())
+
+
+def output_of(script, *arguments):
+    command = [sys.executable] if str(script).endswith(".py") else ["gjs", "-m"]
+    if not shutil.which(command[0]):
+        pytest.skip("gjs is not installed")
+    done = subprocess.run(
+        [*command, EXAMPLES / script, *arguments], capture_output=True, text=True, timeout=600
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def numbers_in(text):
+    return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", text)]
+
+
+def assert_logits(logits, case):
+    actual = np.asarray(logits)[:: REFERENCE["stride"]]
+    np.testing.assert_allclose(actual, REFERENCE[case]["logits"], atol=2e-3, rtol=0)
+
+
+@pytest.fixture(scope="module")
+def folder(hub_model):
+    return hub_model(REFERENCE["model"])
+
+
+@pytest.fixture(scope="module")
+def loaded(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXAMPLES / "python")
+        return asyncio.run(importlib.import_module("gpt2").GPT2.load(folder))
+
+
+@pytest.fixture
+def model(loaded):
+    loaded.length = 0
+    return loaded
+
+
+@pytest.mark.parametrize("script", ["python/first_graph.py", "gjs/firstGraph.js"])
+def test_first_graph(script):
+    result, failure = output_of(script).splitlines()
+    assert numbers_in(result.partition("=")[2]) == [0, 4, 3, 8.5]
+    assert "[2, 3]" in failure
+
+
+@pytest.mark.parametrize("script", ["python/select_branch.py", "gjs/selectBranch.js"])
+def test_select_branch(script):
+    output = output_of(script)
+    assert re.findall(r"branch\.(\w+)", output) == ["relu", "negate", "gain"]
+    assert numbers_in(output) == [0, 2, 3, 1, -2, -3, -10, 20, 30]
+
+
+@pytest.mark.parametrize("script", ["python/parallel.py", "gjs/parallel.js"])
+def test_parallel(script):
+    urgent, background = output_of(script).splitlines()
+    assert numbers_in(urgent) == [2, 6, 12, 20]
+    assert "cancelled" in background
+
+
+@pytest.mark.parametrize("case", ["short", "65"])
+def test_logits_and_greedy_tokens(model, case):
+    ids, tokens = REFERENCE[case]["ids"], REFERENCE[case]["tokens"]
+
+    async def generate():
+        return [token async for token in model.generate(ids, len(tokens))]
+
+    assert_logits(asyncio.run(model.feed(ids)), case)
+    model.length = 0
+    assert asyncio.run(generate()) == tokens
+
+
+def test_the_same_plans_take_embeddings(model):
+    rows = model.weight("wte.weight").numpy()[REFERENCE["65"]["ids"]]
+    assert_logits(asyncio.run(model.feed(rows)), "65")
+
+
+def test_logits_from_gjs_for_ids_and_embeddings(folder, tmp_path):
+    (tmp_path / "logits.js").write_text(f"""
+        import Gio from 'gi://Gio';
+        import {{GPT2}} from '{(EXAMPLES / "gjs/gpt2.js").as_uri()}';
+
+        const model = await GPT2.load(Gio.File.new_for_path(ARGV[0]));
+        const ids = {REFERENCE["65"]["ids"]};
+        const rows = ids.map(id =>
+            Float32Array.from(model.weight('wte.weight').slice(0, id, id + 1, 1).to_doubles()));
+        for (const tokens of [ids, rows]) {{
+            model.length = 0;
+            print(JSON.stringify((await model.feed(tokens)).to_doubles()));
+        }}
+    """)
+    from_ids, from_embeddings = output_of(tmp_path / "logits.js", folder).splitlines()
+    assert_logits(json.loads(from_ids), "65")
+    assert_logits(json.loads(from_embeddings), "65")
+
+
+@pytest.mark.parametrize("script", ["python/demo.py", "gjs/demo.js"])
+def test_the_demo_streams_stops_and_carries_on(script, folder):
+    output = output_of(script, folder)
+    assert REFERENCE["short"]["text"] in output
+    done, total = re.search(r"Stopped in [\d.]+ ms, after (\d+) of (\d+) tokens", output).groups()
+    assert 0 < int(done) < int(total) == len(REFERENCE["long"]["ids"])
+    assert "At last," + REFERENCE["long"]["text"] in output
+    assert re.search(r"ticked [1-9]\d+ times", output)
+
+
+def test_the_fetch_says_when_it_is_offline(tmp_path):
+    pytest.importorskip("huggingface_hub")
+    done = subprocess.run(
+        [sys.executable, EXAMPLES / "python/fetch_model.py"],
+        env={**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "offline" in done.stderr
+    assert "Traceback" not in done.stderr
