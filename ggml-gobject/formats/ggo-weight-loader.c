@@ -123,7 +123,7 @@ stays_in_folder (const char *name)
 static GPtrArray *
 list_shards (const Loader *loader, const GgoJson *weight_map, GError **error)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) seen = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
 
   if (ggo_json_type (weight_map) != GGO_JSON_OBJECT)
@@ -189,6 +189,8 @@ load_indexed (const Loader *loader, GFile *index, GBytes *bytes, GError **error)
     {
       const char *name = ggo_json_to_string (ggo_json_key_at (weight_map, i), "");
 
+      if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
+        return FALSE;
       if (ggo_weight_table_find_weight (loader->table, name) == NULL)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,

@@ -46,6 +46,9 @@ typedef struct
   GHashTable *metadata_by_key;
 } GgoWeightTable;
 
+/* For names that a file chooses. With g_str_hash(), it could make them all collide. */
+guint ggo_weight_hash_name (gconstpointer name);
+
 GgoWeightTable *ggo_weight_table_new (void);
 GgoWeightTable *ggo_weight_table_ref (GgoWeightTable *table);
 void ggo_weight_table_unref (GgoWeightTable *table);

@@ -24,9 +24,8 @@ metadata_free (gpointer data)
   g_free (metadata);
 }
 
-/* A file chooses the names. With g_str_hash(), it could make them all collide. */
-static guint
-hash_name (gconstpointer name)
+guint
+ggo_weight_hash_name (gconstpointer name)
 {
   static gsize secret;
   guint64 hash;
@@ -49,9 +48,9 @@ ggo_weight_table_new (void)
   GgoWeightTable *table = g_atomic_rc_box_new0 (GgoWeightTable);
 
   table->weights = g_ptr_array_new_with_free_func (weight_free);
-  table->weights_by_name = g_hash_table_new (hash_name, g_str_equal);
+  table->weights_by_name = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
   table->metadata = g_ptr_array_new_with_free_func (metadata_free);
-  table->metadata_by_key = g_hash_table_new (hash_name, g_str_equal);
+  table->metadata_by_key = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
   return table;
 }
 
