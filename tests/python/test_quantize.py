@@ -1,0 +1,89 @@
+"""Decoding against PyPI's gguf, and encoding against ggml's quantizer."""
+
+import numpy as np
+import pytest
+from gi.repository import GGML, GLib
+from weight_files import raw
+
+gguf = pytest.importorskip("gguf")
+
+pytest_plugins = ["llama_tools"]
+pytestmark = pytest.mark.kernels
+
+ENCODED = ["Q4_0", "Q5_0", "Q8_0", "Q4_K", "Q6_K"]
+DECODED = [*ENCODED, "Q4_1", "Q5_1", "Q2_K", "Q3_K", "Q5_K", "IQ4_NL", "IQ4_XS"]
+SHAPE = (128, 512)
+DISTRIBUTIONS = {
+    "gaussian": lambda rng: rng.normal(0, 0.02, SHAPE),
+    "heavy tails": lambda rng: rng.standard_t(3, SHAPE) * 0.02,
+    "uniform": lambda rng: rng.uniform(-1, 1, SHAPE),
+    "positive": lambda rng: rng.normal(1, 0.1, SHAPE),
+    "negative": lambda rng: rng.normal(-1, 0.1, SHAPE),
+    "tiny": lambda rng: rng.normal(0, 1e-4, SHAPE),
+    "sparse": lambda rng: rng.normal(0, 1, SHAPE) * (rng.random(SHAPE) < 0.2),
+}
+
+
+def quantize(values, name):
+    tensor = GGML.Tensor.from_numpy(values).cast(getattr(GGML.DataType, name))
+    return np.frombuffer(raw(tensor), np.uint8).reshape(len(values), -1)
+
+
+def dequantize(blocks, name):
+    with np.errstate(invalid="ignore"):
+        return gguf.dequantize(blocks, gguf.GGMLQuantizationType[name])
+
+
+def error_ratio(values, name, llama):
+    ours, theirs = quantize(values, name), llama.quantize(values, name)
+    return np.divide(*(np.linalg.norm(dequantize(q, name) - values) for q in (ours, theirs)))
+
+
+@pytest.mark.parametrize("name", DECODED)
+def test_decoding_is_bit_exact(name):
+    byte_shape = gguf.quant_shape_to_byte_shape(SHAPE, gguf.GGMLQuantizationType[name])
+    blocks = np.random.default_rng(0).integers(0, 256, byte_shape, np.uint8)
+    data = GLib.Bytes.new(blocks.tobytes())
+    actual = GGML.Tensor.new_from_bytes(getattr(GGML.DataType, name), SHAPE, data).numpy()
+    expected = dequantize(blocks, name)
+
+    numbers = ~np.isnan(expected)
+    np.testing.assert_array_equal(~np.isnan(actual), numbers)
+    np.testing.assert_array_equal(actual[numbers].view("u4"), expected[numbers].view("u4"))
+
+
+@pytest.mark.parametrize("name", ENCODED)
+@pytest.mark.parametrize("distribution", DISTRIBUTIONS)
+def test_error_on_random_values(llama, name, distribution):
+    values = DISTRIBUTIONS[distribution](np.random.default_rng(0)).astype("f4")
+    assert error_ratio(values, name, llama) <= 1.02
+
+
+@pytest.mark.parametrize("name", ENCODED)
+def test_error_on_real_weights(llama, hub_model, name):
+    weights = GGML.WeightFile.load(hub_model("HuggingFaceTB/SmolLM2-135M-Instruct"))
+    for tensor in ("embed_tokens", "layers.0.self_attn.q_proj", "layers.11.mlp.down_proj"):
+        values = weights[f"model.{tensor}.weight"][:128].cast(GGML.DataType.F32).numpy()
+        assert error_ratio(values.reshape(-1, 256), name, llama) <= 1.02
+
+
+@pytest.mark.parametrize("name", ENCODED)
+def test_nan_is_zero_and_infinity_saturates(name):
+    values = np.random.default_rng(0).normal(size=(4, 256)).astype("f4")
+    values[0] = 0
+    values[1:, 5] = 0, np.inf, -np.inf
+    with_nan = values.copy()
+    with_nan[0], with_nan[1, 5] = np.nan, np.nan
+    np.testing.assert_array_equal(quantize(with_nan, name), quantize(values, name))
+
+    decoded = dequantize(quantize(values, name), name)
+    assert np.isfinite(decoded).all()
+    assert not decoded[0].any()
+    assert decoded[2, 5] > 65504 and decoded[3, 5] < -65504
+
+
+@pytest.mark.parametrize("name", ["Q4_0", "Q5_0", "Q8_0"])
+def test_values_that_a_type_holds_are_kept(name):
+    values = np.random.default_rng(0).normal(size=SHAPE).astype("f4")
+    held = dequantize(gguf.quantize(values, gguf.GGMLQuantizationType[name]), name)
+    np.testing.assert_array_equal(dequantize(quantize(held, name), name), held)
