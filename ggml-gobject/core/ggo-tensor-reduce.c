@@ -32,7 +32,7 @@ reduce (GgoTensor *self,
  *
  * Adds the elements along @axes. A sum of no elements is 0.
  *
- * Floats keep their type, and are added at least as accurately as by pairwise summation.
+ * Floats keep their type, and are added so that the error does not grow with their number.
  * Integers and booleans give I64, or U64 for U64, and wrap around on overflow.
  *
  * Returns: (transfer full): the sums, or %NULL on error

@@ -1,4 +1,4 @@
-/* Floats are summed in F32 lanes within a run and in double beyond, which is at least as
+/* Floats are summed in F32 lanes within a run and in double beyond, which is about as
  * accurate as pairwise summation. A minimum is the maximum of keys that reverse the order. */
 #include "ops/reduce-fold.h"
 #include "base/macros.h"

@@ -5,13 +5,12 @@
 #include <math.h>
 
 /* Independent sums, which are more accurate than one and which compilers vectorise. */
-#define LANES 16
+#define LANES 32
 
 GGE_INLINE float
 sum_powers (const float *x, int64_t n, float center, bool squared)
 {
   float lanes[LANES] = { 0 };
-  float total = 0;
   int64_t i = 0;
 
   for (; i + LANES <= n; i += LANES)
@@ -22,10 +21,11 @@ sum_powers (const float *x, int64_t n, float center, bool squared)
         lanes[lane] += squared ? value * value : value;
       }
   for (; i < n; i++)
-    total += squared ? (x[i] - center) * (x[i] - center) : x[i] - center;
-  for (int lane = 0; lane < LANES; lane++)
-    total += lanes[lane];
-  return total;
+    lanes[i % LANES] += squared ? (x[i] - center) * (x[i] - center) : x[i] - center;
+  for (int half = LANES / 2; half > 0; half /= 2)
+    for (int lane = 0; lane < half; lane++)
+      lanes[lane] += lanes[half + lane];
+  return lanes[0];
 }
 
 static float
