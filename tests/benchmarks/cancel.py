@@ -1,0 +1,233 @@
+"""How soon a cancelled call returns, and how async work treats the main loop.
+
+Each cancel comes at a random moment of an async call, and is timed until the callback runs. Calls
+that end before their cancel are not counted.
+"""
+
+import argparse
+import functools
+import itertools
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import gi
+import harness
+import numpy as np
+
+gi.require_version("GGML", "1.0")
+from gi.repository import GGML, Gio, GLib
+
+F32, F16 = GGML.DataType.F32, GGML.DataType.F16
+SQUARE = (4096, 4096)
+ROW = (1 << 26,)
+
+
+class Call:
+    """One async call of a plan's method, started at once."""
+
+    def __init__(self, plan: GGML.ComputePlan, method: str, *arguments: Any) -> None:
+        self.cancellable = Gio.Cancellable()
+        self._finish = getattr(plan, f"{method}_finish")
+        self._result: Gio.AsyncResult | None = None
+        self.started = self.ended = time.perf_counter()
+        getattr(plan, f"{method}_async")(*arguments, self.cancellable, self._on_done)
+
+    def _on_done(self, _plan: GGML.ComputePlan, result: Gio.AsyncResult) -> None:
+        self.ended = time.perf_counter()
+        self._result = result
+
+    def wait(self) -> bool:
+        """Runs the main loop until the call ends, and tells whether it was cancelled."""
+        while self._result is None:
+            GLib.MainContext.default().iteration(True)
+        result, self._result = self._result, None
+        try:
+            self._finish(result)
+        except GLib.Error as error:
+            if not error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED):
+                raise
+            return True
+        return False
+
+
+class Inputs(dict[str, GGML.Tensor]):
+    def add(self, values: np.ndarray[Any, Any]) -> GGML.Tensor:
+        name = f"x{len(self)}"
+        self[name] = GGML.Tensor.from_numpy(values, copy=False)
+        return GGML.Tensor.new_input(name, self[name].get_data_type(), list(values.shape))
+
+    def floats(self, *shape: int) -> GGML.Tensor:
+        return self.add(random_floats(*shape))
+
+
+Build = Callable[[Inputs], GGML.Tensor]
+# Given a thread count, gives a function that starts one call.
+Case = Callable[[int], AbstractContextManager[Callable[[], Call]]]
+
+
+def random_floats(*shape: int) -> np.ndarray[Any, Any]:
+    return np.random.default_rng(1).random(shape, np.float32)
+
+
+@contextmanager
+def computing(
+    build: Build, n_threads: int, backend: str | None = None
+) -> Iterator[Callable[[], Call]]:
+    inputs = Inputs()
+    graph = GGML.ComputeGraph.new([build(inputs)])
+    backends = [backend] if backend else []
+    with GGML.ComputePlan(graph=graph, n_threads=n_threads, backends=backends) as plan:
+        plan.compute(inputs)
+        if backend and plan.count_computed_nodes(backend) == 0:
+            raise RuntimeError(f"{backend} computed nothing:\n{plan.explain()}")
+        yield lambda: Call(plan, "compute", inputs)
+
+
+@contextmanager
+def packing(data_type: GGML.DataType, n_threads: int) -> Iterator[Callable[[], Call]]:
+    weights = GGML.Tensor.from_numpy(random_floats(16384, 4096)).cast(data_type).evaluate()
+    graph = GGML.ComputeGraph.new([GGML.Tensor.new_input("x", F32, [64, 4096]) @ weights.T])
+    plan = GGML.ComputePlan(graph=graph)
+
+    def start() -> Call:
+        nonlocal plan
+        # Or else the new plan would share what the last one packed.
+        plan.release()
+        plan = GGML.ComputePlan(graph=graph, n_threads=n_threads, backends=["cpu"])
+        return Call(plan, "prepare")
+
+    yield start
+    plan.release()
+
+
+def matmul(inputs: Inputs) -> GGML.Tensor:
+    return inputs.floats(*SQUARE) @ GGML.Tensor.from_numpy(random_floats(*SQUARE))
+
+
+def attention(inputs: Inputs, tokens: int, capacity: int) -> GGML.Tensor:
+    cache = random_floats(2, capacity, 128).astype(np.float16)
+    query = inputs.floats(8, tokens, 128)
+    return query.attention(inputs.add(cache), inputs.add(cache), GGML.AttentionOptions(causal=True))
+
+
+def take(inputs: Inputs) -> GGML.Tensor:
+    indices = np.random.default_rng(2).integers(SQUARE[0], size=4 * SQUARE[0])
+    return inputs.floats(*SQUARE).take(inputs.add(indices), 0)
+
+
+def list_cases() -> dict[str, Case]:
+    builds: dict[str, Build] = {
+        "attention-prompt": lambda x: attention(x, 2048, 2048),
+        "attention-decode": lambda x: attention(x, 1, 1 << 18),
+        "softmax": lambda x: x.floats(*SQUARE).softmax(-1),
+        "softmax-one-row": lambda x: x.floats(*ROW).softmax(-1),
+        "layer-norm": lambda x: x.floats(*SQUARE).layer_norm(x.floats(4096), x.floats(4096), 1e-5),
+        "rms-norm-one-row": lambda x: x.floats(*ROW).rms_norm(None, 1e-5),
+        "sum-one-row": lambda x: x.floats(*ROW).sum([], False),
+        "strided-copy": lambda x: x.floats(8192, 4096).T.contiguous(),
+        "take": take,
+        "cast-f16": lambda x: x.floats(*ROW).cast(F16),
+        "cast-q4_k": lambda x: x.floats(1024, 4096).cast(GGML.DataType.Q4_K),
+    }
+    backends = [backend.get_name() for backend in GGML.Backend.list()]
+    return {
+        **{f"matmul-{b}": functools.partial(computing, matmul, backend=b) for b in backends},
+        **{name: functools.partial(computing, build) for name, build in builds.items()},
+        "packing-f32": functools.partial(packing, F32),
+        "packing-q4_0": functools.partial(packing, GGML.DataType.Q4_0),
+    }
+
+
+def time_whole_call(start: Callable[[], Call]) -> float:
+    call = start()
+    call.wait()
+    return call.ended - call.started
+
+
+def time_cancels(start: Callable[[], Call], latest: float, count: int) -> list[float]:
+    moments = random.Random(3)
+    delays: list[float] = []
+    for _ in range(20 * count):
+        call = start()
+        time.sleep(moments.uniform(0, latest))
+        cancelled_at = time.perf_counter()
+        call.cancellable.cancel()
+        if call.wait():
+            delays.append(call.ended - cancelled_at)
+        if len(delays) == count:
+            return delays
+    raise RuntimeError("the calls end too soon to be cancelled")
+
+
+def find_longest_gap(work: Callable[[], object]) -> float:
+    """The longest that a 1 ms timer had to wait while `work` ran the main loop."""
+    ticks = [time.perf_counter()]
+
+    def tick() -> bool:
+        ticks.append(time.perf_counter())
+        return True
+
+    timer = GLib.timeout_add(1, tick)
+    work()
+    GLib.source_remove(timer)
+    tick()
+    return max(b - a for a, b in itertools.pairwise(ticks))
+
+
+def report_main_loop(n_threads: int) -> None:
+    inputs = Inputs()
+    graph = GGML.ComputeGraph.new([matmul(inputs)])
+    loop = GLib.MainLoop()
+
+    def idle(seconds: int) -> None:
+        GLib.timeout_add(1000 * seconds, loop.quit)
+        loop.run()
+
+    with GGML.ComputePlan(graph=graph, n_threads=n_threads) as plan:
+        # The first of these runs prepares the plan too.
+        busy = find_longest_gap(lambda: [Call(plan, "compute", inputs).wait() for _ in range(3)])
+        quiet = find_longest_gap(lambda: idle(1))
+        before = time.process_time()
+        idle(2)
+        used = time.process_time() - before
+
+    table = harness.Table("Main loop".ljust(49), "ms    ")
+    table.row("Longest gap of a 1 ms timer, during 4096³ matmuls", f"{busy * 1e3:.2f}")
+    table.row("The same, with no work", f"{quiet * 1e3:.2f}")
+    table.row("CPU time in 2 idle seconds, with the plan alive", f"{used * 1e3:.2f}")
+
+
+def main() -> None:
+    cases = list_cases()
+    names = [*cases, "main-loop"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of these, or its start: {', '.join(names)}")
+    parser.add_argument("--cancels", type=int, default=300)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--latest", type=float, help="cancel within so many seconds of the start")
+    options = parser.parse_args()
+    for wanted in options.names:
+        if not any(name.startswith(wanted) for name in names):
+            parser.error(f"no case is called {wanted}")
+    chosen = [name for name in names if name.startswith(tuple(options.names) or "")]
+
+    print(f"{harness.get_cpu_name()}, {options.threads} threads")
+    if timed := [name for name in chosen if name in cases]:
+        table = harness.Table(
+            "Case".ljust(16), "Whole call, ms", "Cancels", "p50, ms", "p99, ms", "Max, ms"
+        )
+    for name in timed:
+        with cases[name](options.threads) as start:
+            whole = time_whole_call(start)
+            delays = time_cancels(start, min(whole, options.latest or whole), options.cancels)
+        figures = np.percentile(delays, [50, 99, 100]) * 1e3
+        table.row(name, f"{whole * 1e3:.0f}", len(delays), *(f"{ms:.2f}" for ms in figures))
+    if "main-loop" in chosen:
+        report_main_loop(options.threads)
+
+
+if __name__ == "__main__":
+    main()
