@@ -20,7 +20,8 @@ typedef enum
 } GgeForm;
 
 /* Sets out[i] to the function of a[i] and b[i], for @n >= 1 elements; a function of one operand
- * ignores @b. @out may be @a or @b, but overlaps them in no other way. Truth is 1 or 0.
+ * ignores @b. @out may be @a or @b, even a scalar one, but overlaps them in no other way.
+ * Truth is 1 or 0.
  *
  * An element's bits depend neither on its position nor on the form, except for which of two NaNs
  * is passed on. */

@@ -18,6 +18,7 @@ typedef struct
 {
   GgeTiling tiling;
   GgeProgram program;
+  uint8_t slots[N_VALUES]; /* the buffer of each value */
   Operand operands[];
 } Machine;
 
@@ -27,6 +28,12 @@ typedef struct
   const float *data;
   bool is_scalar; /* all equal, and only the first is there */
 } Value;
+
+static inline int
+get_arity (const GgeInstruction *instruction)
+{
+  return instruction->fn < GGE_FN_FIRST_BINARY ? 1 : 2;
+}
 
 static inline Value
 read_operand (const Operand *operand, GgeCursor *cursor, int64_t n, float *buffer)
@@ -50,7 +57,7 @@ execute (const GgeInstruction *instruction, const Value *values, int64_t n, floa
 {
   const GgeRowFunc *forms = gge_kernels.vector.rows[instruction->fn].forms;
   Value a = values[instruction->args[0]];
-  Value b = instruction->fn >= GGE_FN_FIRST_BINARY ? values[instruction->args[1]] : a;
+  Value b = values[instruction->args[get_arity (instruction) - 1]];
 
   if (a.is_scalar == b.is_scalar)
     forms[GGE_FORM_VECTORS](out, a.data, b.data, a.is_scalar ? 1 : n);
@@ -64,6 +71,7 @@ static void
 machine_run (const Machine *machine, const GgeView *out, int64_t position, int64_t end)
 {
   const GgeProgram *program = &machine->program;
+  const uint8_t *slots = &machine->slots[GGE_MAX_OPERANDS];
   int last = program->n_instructions - 1;
   _Alignas(GGE_CACHE_LINE) float buffers[N_VALUES][GGE_BLOCK];
   GgeCursor cursors[GGE_MAX_OPERANDS];
@@ -74,8 +82,8 @@ machine_run (const Machine *machine, const GgeView *out, int64_t position, int64
 
   for (int64_t n; position < end; position += n)
     {
-      float *result = out->type == GGE_TYPE_F32 ? (float *) out->data + position
-                                                : buffers[GGE_MAX_OPERANDS + last];
+      float *result =
+          out->type == GGE_TYPE_F32 ? (float *) out->data + position : buffers[slots[last]];
 
       n = GGE_MIN (GGE_BLOCK, end - position);
       for (int i = 0; i < program->n_operands; i++)
@@ -84,8 +92,7 @@ machine_run (const Machine *machine, const GgeView *out, int64_t position, int64
         values[i] = read_operand (&machine->operands[i], &cursors[i], n, buffers[i]);
 
       for (int i = 0; i < last; i++)
-        values[GGE_MAX_OPERANDS + i] =
-            execute (&program->code[i], values, n, buffers[GGE_MAX_OPERANDS + i]);
+        values[GGE_MAX_OPERANDS + i] = execute (&program->code[i], values, n, buffers[slots[i]]);
       if (execute (&program->code[last], values, n, result).is_scalar)
         for (int64_t i = 1; i < n; i++)
           result[i] = result[0];
@@ -93,6 +100,24 @@ machine_run (const Machine *machine, const GgeView *out, int64_t position, int64
       if (out->type != GGE_TYPE_F32)
         gge_store_f32 (out, position, 1, n, result);
     }
+}
+
+/* Lets each instruction overwrite an argument that nothing reads afterwards. */
+static void
+assign_slots (const GgeProgram *program, uint8_t *slots)
+{
+  int last_reader[N_VALUES] = { 0 };
+
+  for (int i = 0; i < N_VALUES; i++)
+    slots[i] = (uint8_t) i;
+  for (int i = 0; i < program->n_instructions; i++)
+    for (int j = 0; j < get_arity (&program->code[i]); j++)
+      last_reader[program->code[i].args[j]] = i;
+
+  for (int i = 0; i < program->n_instructions; i++)
+    for (int j = 0; j < get_arity (&program->code[i]); j++)
+      if (last_reader[program->code[i].args[j]] == i)
+        slots[GGE_MAX_OPERANDS + i] = slots[program->code[i].args[j]];
 }
 
 /* Operand i is input i + @shift of @step, except that @first stands for operand 0. */
@@ -110,6 +135,7 @@ machine_new (const GgeProgram *program,
     return NULL;
 
   machine->program = *program;
+  assign_slots (program, machine->slots);
   for (int i = 0; i < program->n_operands; i++)
     {
       Operand *operand = &machine->operands[i];
@@ -162,7 +188,7 @@ call_init (Call *call, const GgeProgram *program, const GgeStep *step)
   for (int i = 0; i < 2; i++)
     {
       const GgeView *view =
-          gge_step_input (step, instruction->args[instruction->fn >= GGE_FN_FIRST_BINARY ? i : 0]);
+          gge_step_input (step, instruction->args[GGE_MIN (i, get_arity (instruction) - 1)]);
       GgeLayout layout;
 
       gge_layout_init_broadcast (&layout, view, &step->out.shape);

@@ -60,7 +60,7 @@ map (__m256 (*function) (__m256, __m256),
   __m256 y = _mm256_broadcast_ss (b);
   int64_t i = 0;
 
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   for (; i < (n & ~7); i += 8)
     {
       if (form != GGE_FORM_SCALAR_A)
