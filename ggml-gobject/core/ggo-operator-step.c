@@ -82,7 +82,7 @@ check_result (GgoTensor *result, const GgeView *out, GError **error)
 
   if (node == NULL)
     return FALSE;
-  if (ggo_node_get_result_type (node) == out->type && gge_shape_equal (&node->shape, &out->shape))
+  if (node->type == out->type && gge_shape_equal (&node->shape, &out->shape))
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,

@@ -263,6 +263,7 @@ infer_params (GgoOperator *self, GPtrArray *nodes, GgoOperatorParams *params, GE
   g_autoptr (GPtrArray) operands = NULL;
   g_autoptr (GgoTensor) like = NULL;
   g_autoptr (GgeNode) model = NULL;
+  gboolean across_blocks;
 
   if (nodes->len > GGO_OPERATOR_MAX_OPERANDS)
     {
@@ -278,7 +279,9 @@ infer_params (GgoOperator *self, GPtrArray *nodes, GgoOperatorParams *params, GE
   if (model == NULL)
     return FALSE;
 
-  params->type = ggo_node_get_result_type (model);
+  /* Blocks that run along another axis than the last have no dense form. */
+  across_blocks = gge_type_is_quantized (model->type) && model->block_axis != model->shape.rank - 1;
+  params->type = across_blocks ? GGE_TYPE_F32 : model->type;
   params->shape = model->shape;
   params->n_tiles = GGO_OPERATOR_GET_CLASS (self)->count_tiles (self, operands);
   if (params->n_tiles < 1 || params->n_tiles > G_MAXINT)

@@ -25,7 +25,7 @@ fail_unknown (const GgeGraph *graph, const char *name, GError **error)
 static gboolean
 check_fit (const GgeNode *input, const GgeNode *value, GError **error)
 {
-  GgeType type = ggo_node_get_result_type (value);
+  GgeType type = value->type;
 
   if (type == input->type && gge_shape_equal (&value->shape, &input->shape))
     return TRUE;

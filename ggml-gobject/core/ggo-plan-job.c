@@ -218,8 +218,7 @@ run (Job *job, GgeControl *control, GgeError *failure)
       GgoTensor *result = NULL;
 
       if (job->error == NULL)
-        result = ggo_tensor_new_result (node, ggo_node_get_result_type (node), value, FALSE,
-                                        &job->error);
+        result = ggo_tensor_new_result (node, node->type, value, FALSE, &job->error);
       if (result != NULL)
         g_ptr_array_add (results, result);
     }

@@ -49,7 +49,7 @@ evaluate (gpointer data, GCancellable *cancellable, GError **error)
     return ggo_tensor_new_checked (NULL, &failure, error);
 
   node = evaluation->graph->outputs[0];
-  return ggo_tensor_new_result (node, ggo_node_get_result_type (node), value, FALSE, error);
+  return ggo_tensor_new_result (node, node->type, value, FALSE, error);
 }
 
 static GgoCallSpec

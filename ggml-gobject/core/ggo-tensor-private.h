@@ -35,16 +35,6 @@ GgoTensor *ggo_tensor_new_result (const GgeNode *source,
                                   gboolean observed,
                                   GError **error);
 
-/* The type that a run gives the value of @node: blocks that run along another axis than the last
- * have no dense form. */
-static inline GgeType
-ggo_node_get_result_type (const GgeNode *node)
-{
-  return gge_type_is_quantized (node->type) && node->block_axis != node->shape.rank - 1
-             ? GGE_TYPE_F32
-             : node->type;
-}
-
 /* These take a tensor that came from outside, which may be NULL. */
 
 /* The node, to read from. The data of a result may still change. */

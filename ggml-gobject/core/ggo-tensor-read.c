@@ -23,7 +23,7 @@ dup_value (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
         return NULL;
     }
 
-  *type = ggo_node_get_result_type (node);
+  *type = node->type;
   return ggo_tensor_dup_buffer (result != NULL ? result : self, writable, error);
 }
 
