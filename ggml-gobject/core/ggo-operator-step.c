@@ -75,21 +75,27 @@ copy_inputs (Computation *work)
   return TRUE;
 }
 
-static gboolean
-check_result (GgoTensor *result, const GgeView *out, GError **error)
+static GBytes *
+read_result (GgoTensor *result, const GgeView *out, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GgeNode) node = ggo_tensor_dup_node (result, error);
+  g_autoptr (GgoTensor) value = NULL;
 
   if (node == NULL)
-    return FALSE;
-  if (node->type == out->type && gge_shape_equal (&node->shape, &out->shape))
-    return TRUE;
+    return NULL;
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,
-               "It returned %s %s, but its shape rule gave %s %s", gge_types[node->type].name,
-               GGE_SHAPE_TEXT (&node->shape), gge_types[out->type].name,
-               GGE_SHAPE_TEXT (&out->shape));
-  return FALSE;
+  if (node->type != out->type || !gge_shape_equal (&node->shape, &out->shape))
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,
+                   "It returned %s %s, but its shape rule gave %s %s", gge_types[node->type].name,
+                   GGE_SHAPE_TEXT (&node->shape), gge_types[out->type].name,
+                   GGE_SHAPE_TEXT (&out->shape));
+      return NULL;
+    }
+
+  value = node->op == &gge_op_constant ? g_object_ref (result)
+                                       : ggo_tensor_evaluate (result, cancellable, error);
+  return value != NULL ? ggo_tensor_peek_bytes (value, NULL, error) : NULL;
 }
 
 static void
@@ -101,8 +107,8 @@ compute_on_caller (gpointer data)
   g_autoptr (GgoTensor) result =
       ggo_operator_call_compute (params->object, inputs, work->cancellable, &work->error);
 
-  if (result != NULL && check_result (result, &work->step->out, &work->error))
-    work->result = ggo_tensor_peek_bytes (result, NULL, &work->error);
+  if (result != NULL)
+    work->result = read_result (result, &work->step->out, work->cancellable, &work->error);
 }
 
 static void
