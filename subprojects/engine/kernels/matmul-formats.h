@@ -16,6 +16,8 @@ typedef uint16_t Halves __attribute__ ((vector_size (2 * LANES)));
 GGE_INLINE Floats widen_halves (Halves halves);
 /* Replaces each byte, which is below 16, by that entry of gge_iq4_levels. */
 GGE_INLINE Words look_up_levels (Words indices);
+/* Byte @which of each lane, in the form that finish_sums() multiplies by. */
+GGE_INLINE Ints pick_factor (Words bytes, int which, bool may_be_negative);
 
 /* Within a group, a weight is scale * factor * (quant - zero) + offset. */
 typedef struct
@@ -23,7 +25,8 @@ typedef struct
   int n_groups;   /* in a block */
   int zero;       /* chosen so that 16-bit sums hold any group, or any half of a split one */
   bool is_signed; /* quants take all 8 bits and have no zero point; sums take 32 bits */
-  bool is_split;  /* each half of a group has its own factor and offset; otherwise no factor */
+  bool is_split;  /* each half of a group has its own factor and offset */
+  bool has_factor;
   bool has_offset;
 } Format;
 
@@ -41,15 +44,15 @@ get_format (GgeType type)
     case GGE_TYPE_Q5_1:
       return (Format){ 1, .zero = 16, .has_offset = true };
     case GGE_TYPE_Q2_K:
-      return (Format){ 8, .is_split = true, .has_offset = true };
+      return (Format){ 8, .is_split = true, .has_factor = true, .has_offset = true };
     case GGE_TYPE_Q3_K:
-      return (Format){ 8, .zero = 32, .is_split = true };
+      return (Format){ 8, .zero = 32, .is_split = true, .has_factor = true };
     case GGE_TYPE_Q4_K:
-      return (Format){ 8, .has_offset = true };
+      return (Format){ 8, .has_factor = true, .has_offset = true };
     case GGE_TYPE_Q5_K:
       return (Format){ 8, .zero = 16, .has_offset = true };
     case GGE_TYPE_Q6_K:
-      return (Format){ 8, .zero = 32, .is_split = true };
+      return (Format){ 8, .zero = 32, .is_split = true, .has_factor = true };
     case GGE_TYPE_IQ4_XS:
       return (Format){ 8, .is_signed = true };
     default:
@@ -157,14 +160,12 @@ read_quants (Cursor at, int j)
     }
 }
 
-/* Q4_K and Q5_K: the group's 6-bit scale if @which is 0, and its minimum if 1. */
-GGE_INLINE Floats
+/* Q4_K and Q5_K: the 6-bit scales of four groups if @which is 0, and their minimums if 1. */
+GGE_INLINE Words
 read_six_bits (Cursor at, int which)
 {
-  Words bytes = at.group < 4 ? get_bits (at, which, 0, 6, 0)
-                             : get_nibbles (at, 2, which) | get_bits (at, which, 6, 2, 4);
-
-  return to_floats (pick_byte (bytes, at.group % 4));
+  return at.group < 4 ? get_bits (at, which, 0, 6, 0)
+                      : get_nibbles (at, 2, which) | get_bits (at, which, 6, 2, 4);
 }
 
 /* Split formats: the factor of the block's @i-th run of 16 values. */
@@ -176,12 +177,12 @@ read_factor (Cursor at, int i)
   switch (at.type)
     {
     case GGE_TYPE_Q2_K:
-      return pick_byte (get_nibbles (at, i / 4, 0), i % 4);
+      return pick_factor (get_nibbles (at, i / 4, 0), i % 4, false);
     case GGE_TYPE_Q3_K:
       bytes = get_nibbles (at, 24 + i / 4 % 2, i / 8) | get_bits (at, 26, i / 4 * 2, 2, 4);
-      return pick_byte (bytes, i % 4) - 32;
+      return pick_factor ((bytes + 0x60606060) ^ 0x80808080, i % 4, true); /* each less 32 */
     default:
-      return (Ints) (get_word (at, 48 + i / 4) << (24 - i % 4 * 8)) >> 24;
+      return pick_factor (get_word (at, 48 + i / 4), i % 4, true);
     }
 }
 
@@ -213,8 +214,11 @@ read_scales (Cursor at)
       break;
     case GGE_TYPE_Q4_K:
     case GGE_TYPE_Q5_K:
-      s.scale *= read_six_bits (at, 0);
-      s.offsets[0] = -s.offsets[0] * read_six_bits (at, 1);
+      if (format.has_factor)
+        s.factors[0] = pick_factor (read_six_bits (at, 0), g % 4, false);
+      else
+        s.scale *= to_floats (pick_byte (read_six_bits (at, 0), g % 4));
+      s.offsets[0] = -s.offsets[0] * to_floats (pick_byte (read_six_bits (at, 1), g % 4));
       break;
     case GGE_TYPE_IQ4_XS:
       high = __builtin_convertvector(get_half (at, 1), Words) >> 2 * g & 3;

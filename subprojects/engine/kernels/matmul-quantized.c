@@ -73,15 +73,15 @@ add_products (Ints sums, Words unsigned_weights, Words activations)
 }
 
 GGE_INLINE Ints
-prepare_factors (Ints factors)
+pick_factor (Words bytes, int which, bool may_be_negative)
 {
-  return factors;
+  return (Ints) (bytes << (24 - 8 * which)) >> 24;
 }
 
 GGE_INLINE Ints
-finish_sums (Ints sums, Ints prepared_factors)
+finish_sums (Ints sums, Ints factors)
 {
-  return (Ints) ((Words) add_parts (sums) * (Words) prepared_factors);
+  return (Ints) ((Words) add_parts (sums) * (Words) factors);
 }
 
 GGE_INLINE Ints

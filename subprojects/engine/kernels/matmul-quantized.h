@@ -12,8 +12,7 @@
  * if as two 16-bit parts, those may wrap, as the final sums fit. Unsigned weights are below 64. */
 GGE_INLINE Ints start_sums (const int16_t bias[2]);
 GGE_INLINE Ints add_products (Ints sums, Words unsigned_weights, Words activations);
-GGE_INLINE Ints prepare_factors (Ints factors);
-GGE_INLINE Ints finish_sums (Ints sums, Ints prepared_factors);
+GGE_INLINE Ints finish_sums (Ints sums, Ints factors);
 
 /* The same for weights of any value, in plain 32-bit sums. */
 GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations);
@@ -25,8 +24,11 @@ GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 #define WIDTH (VECTORS * LANES)
 #define STEPS (GGE_GROUP / 4)
 
-/* How far ahead of a single row the panel is fetched, in bytes. */
-#define STREAM_DISTANCE 2048
+/* A single row takes whole panels, which follow each other in memory. It fetches them this many
+ * bytes beyond the next block. */
+#define STREAM_DEPTH 16384
+#define STREAM_PANELS 4
+#define STREAM_DISTANCE 1280
 
 typedef struct
 {
@@ -40,6 +42,7 @@ typedef struct
   Cursor cursor;
   bool is_unpacked;
   const Unpacked *unpacked;
+  const char *quants_block; /* the cursor's block again; see read_group() */
 } Weights;
 
 typedef float LooseFloats __attribute__ ((vector_size (4 * LANES), aligned (4)));
@@ -47,6 +50,7 @@ typedef float LooseFloats __attribute__ ((vector_size (4 * LANES), aligned (4)))
 GGE_INLINE Words
 get_quants (Weights w, int j, int v)
 {
+  w.cursor.block = w.quants_block;
   w.cursor.column += (int64_t) v * LANES;
   return w.is_unpacked ? w.unpacked->quants[j][v] : read_quants (w.cursor, j);
 }
@@ -54,16 +58,19 @@ get_quants (Weights w, int j, int v)
 GGE_INLINE Scales
 get_scales (Weights w, int v)
 {
-  Scales scales;
-
-  if (w.is_unpacked)
-    return w.unpacked->scales[v];
-
   w.cursor.column += (int64_t) v * LANES;
-  scales = read_scales (w.cursor);
-  scales.factors[0] = prepare_factors (scales.factors[0]);
-  scales.factors[1] = prepare_factors (scales.factors[1]);
-  return scales;
+  return w.is_unpacked ? w.unpacked->scales[v] : read_scales (w.cursor);
+}
+
+/* Hides from the compiler that groups share words of quants: it would keep a whole block's, and
+ * spill them. What they share of the scales is worth keeping. */
+GGE_INLINE Weights
+read_group (Cursor start, const char *block, int group)
+{
+  Weights w = { .cursor = { start.type, block, start.column, group }, .quants_block = block };
+
+  __asm__ volatile("" : "+r"(w.quants_block));
+  return w;
 }
 
 GGE_INLINE Floats
@@ -138,8 +145,10 @@ multiply_group (Weights w, int n_rows, const GgeActivations **a, Floats totals[]
 
           if (format.is_split)
             sum = finish_sums (sum, s.factors[0]) + finish_sums (sums[1][i][v], s.factors[1]);
+          else if (format.has_factor)
+            sum = finish_sums (sum, s.factors[0]);
           else if (!format.is_signed)
-            sum = finish_sums (sum, prepare_factors (1 + (Ints){ 0 }));
+            sum = finish_sums (sum, pick_factor (1 + (Words){ 0 }, 0, false));
 
           total = multiply_add (to_floats (sum), s.scale * a[i]->scale, totals[i][v]);
           if (format.has_offset && format.is_split)
@@ -202,9 +211,10 @@ multiply_one_row (const GgeProduct *p, Cursor start, float *c)
       GGE_UNROLL
       for (int g = 0; g < n_groups; g++, a++)
         {
-          Weights w = { .cursor = { start.type, block, start.column, g } };
+          Weights w = read_group (start, block, g);
 
-          prefetch_lines ((uintptr_t) block + STREAM_DISTANCE + g * block_size / n_groups,
+          prefetch_lines ((uintptr_t) block + block_size + STREAM_DISTANCE +
+                              g * block_size / n_groups,
                           get_lines_per_group (start.type));
           multiply_group (w, 1, &a, totals);
         }
@@ -223,7 +233,7 @@ unpack (Unpacked *to, Cursor start, int depth)
       GGE_UNROLL
       for (int g = 0; g < format.n_groups; g++, to++)
         {
-          Weights w = { .cursor = { start.type, block, start.column, g } };
+          Weights w = read_group (start, block, g);
 
           GGE_UNROLL
           for (int v = 0; v < VECTORS; v++)
@@ -240,7 +250,7 @@ unpack (Unpacked *to, Cursor start, int depth)
                 {
                   if (format.has_offset)
                     to->scales[v].offsets[half] = s.offsets[half];
-                  if (format.is_split)
+                  if (format.has_factor)
                     to->scales[v].factors[half] = s.factors[half];
                 }
             }
@@ -278,7 +288,7 @@ multiply_rows (const GgeProduct *p,
     {
       prefetch_lines (ahead->next, gge_div_ceil (get_lines_per_group (type), 3));
       ahead->next += ahead->step;
-      multiply_group ((Weights){ { .type = type }, true, unpacked }, n_rows, a, totals);
+      multiply_group ((Weights){ { .type = type }, true, unpacked, NULL }, n_rows, a, totals);
       GGE_UNROLL
       for (int i = 0; i < n_rows; i++)
         a[i]++;
@@ -345,7 +355,9 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
         .run = funcs[type],
         .depth = DEPTH,
         .n_rows = ROWS,
-        .n_thin_panels = 1,
+        .n_thin_rows = 1,
+        .n_thin_panels = STREAM_PANELS,
+        .thin_depth = STREAM_DEPTH,
         .product_ns = get_format (type).is_signed ? signed_ns : product_ns,
         .weight_ns = weight_ns,
       };

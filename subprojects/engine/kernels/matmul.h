@@ -118,12 +118,14 @@ typedef void (*GgeMultiplyFunc) (const GgeProduct *product);
 typedef struct
 {
   GgeMultiplyFunc run;
-  int depth;         /* the most for one call: that much of a panel stays in the L1 cache */
-  int n_rows;        /* the rows that it holds in registers; multiples run fastest */
-  int n_thin_rows;   /* with up to this many rows, it prefers... */
-  int n_thin_panels; /* ...to stream this many panels at once */
-  float product_ns;  /* for each multiply-add */
-  float weight_ns;   /* for each element of B, on top of that */
+  int depth;  /* the most for one call: that much of a panel stays in the L1 cache */
+  int n_rows; /* the rows that it holds in registers; multiples run fastest */
+  /* Up to n_thin_rows rows only stream B, and do that best in calls of another size. */
+  int n_thin_rows;
+  int n_thin_panels;
+  int thin_depth;
+  float product_ns; /* for each multiply-add */
+  float weight_ns;  /* for each element of B, on top of that */
 } GgeMultiplyKernel;
 
 /* Columns of B, at any address. Strides are in bytes. */

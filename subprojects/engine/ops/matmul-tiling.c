@@ -67,7 +67,10 @@ choose_calls (GgeMatmulTiling *t, GgeType b_type)
   t->call_depth = t->kernel->depth;
   t->call_columns = GGE_PANEL;
   if (t->shape.m <= t->kernel->n_thin_rows)
-    t->call_columns *= t->kernel->n_thin_panels;
+    {
+      t->call_depth = t->kernel->thin_depth;
+      t->call_columns *= t->kernel->n_thin_panels;
+    }
 
   if (t->route == GGE_ROUTE_STAGED)
     {

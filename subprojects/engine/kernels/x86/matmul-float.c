@@ -245,9 +245,23 @@ set_kernels (GgeMatmulKernels *kernels,
              GgeMultiplyFunc panel_func,
              GgeMultiplyFunc dot_func)
 {
-  kernels->panel[type] =
-      (GgeMultiplyKernel){ panel_func, PANEL_DEPTH, ROWS, THIN_ROWS, THIN_PANELS, 0.021f, 0.02f };
-  kernels->dot[type] = (GgeMultiplyKernel){ dot_func, DOT_DEPTH, DOT_ROWS, 0, 1, 0.03f, 0.02f };
+  kernels->panel[type] = (GgeMultiplyKernel){
+    .run = panel_func,
+    .depth = PANEL_DEPTH,
+    .n_rows = ROWS,
+    .n_thin_rows = THIN_ROWS,
+    .n_thin_panels = THIN_PANELS,
+    .thin_depth = PANEL_DEPTH,
+    .product_ns = 0.022f,
+    .weight_ns = 0.02f,
+  };
+  kernels->dot[type] = (GgeMultiplyKernel){
+    .run = dot_func,
+    .depth = DOT_DEPTH,
+    .n_rows = DOT_ROWS,
+    .product_ns = 0.03f,
+    .weight_ns = 0.02f,
+  };
 }
 
 void

@@ -1,6 +1,6 @@
 /* The AVX2 kernels for quantized B. */
 #define LANES 8
-#define ROWS 3
+#define ROWS 4
 
 #include "kernels/matmul-quantized.h"
 
@@ -46,16 +46,23 @@ add_products (Ints sums, Words unsigned_weights, Words activations)
   return settle (_mm256_add_epi16 ((__m256i) sums, pairs));
 }
 
+/* In both 16-bit parts of the lane. A shuffle index with its top bit set gives zero. */
 GGE_INLINE Ints
-prepare_factors (Ints factors)
+pick_factor (Words bytes, int which, bool may_be_negative)
 {
-  return (Ints) (((Words) factors & 0xffff) | (Words) factors << 16);
+  Words indices = ((Words){ 0, 4, 8, 12, 0, 4, 8, 12 } + which) * 0x00010001 | 0x80008000;
+
+  if (!may_be_negative)
+    return (Ints) _mm256_shuffle_epi8 ((__m256i) bytes, (__m256i) indices);
+
+  return (Ints) _mm256_srai_epi16 (_mm256_shuffle_epi8 ((__m256i) bytes, (__m256i) (indices << 8)),
+                                   8);
 }
 
 GGE_INLINE Ints
-finish_sums (Ints sums, Ints prepared_factors)
+finish_sums (Ints sums, Ints factors)
 {
-  return (Ints) _mm256_madd_epi16 ((__m256i) sums, (__m256i) prepared_factors);
+  return (Ints) _mm256_madd_epi16 ((__m256i) sums, (__m256i) factors);
 }
 
 /* The sign moves to the activation, which is never -128. A pair is at most 2 * 128 * 127. */
@@ -79,5 +86,5 @@ multiply_add (Floats a, Floats b, Floats c)
 void
 gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels)
 {
-  set_quantized_kernels (kernels, 0.008f, 0.013f, 0.012f);
+  set_quantized_kernels (kernels, 0.009f, 0.016f, 0.012f);
 }
