@@ -1,5 +1,6 @@
 /* The parser. Values gather on a stack until their container closes, and then move side by side
  * into the document's blocks: indexing is direct, and freeing takes one call a megabyte. */
+#include "ggo-discard-private.h"
 #include "ggo-json-private.h"
 #include "ggo-model-file-private.h"
 #include "ggo-text-file-private.h"
@@ -406,6 +407,7 @@ ggo_json_load (GFile *file, GCancellable *cancellable, GError **error)
     return NULL;
   document =
       ggo_json_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), cancellable, error);
+  ggo_discard (g_steal_pointer (&text), (GDestroyNotify) g_bytes_unref, cancellable);
   if (document == NULL)
     ggo_model_file_prefix_error (error, file);
   return document;

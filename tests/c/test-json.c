@@ -1,5 +1,6 @@
 /* The library does not export its JSON reader, so the test compiles its own copy. */
 /* NOLINTBEGIN(bugprone-suspicious-include) */
+#include <ggml-gobject/formats/ggo-discard.c>
 #include <ggml-gobject/formats/ggo-json-value.c>
 #include <ggml-gobject/formats/ggo-json.c>
 #include <ggml-gobject/formats/ggo-model-file.c>

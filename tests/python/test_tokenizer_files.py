@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from gi.repository import GGML, Gio, GLib
-from tokenizer_families import corpus, train, write_gguf
+from tokenizer_families import corpus, tokenizers, train, write_gguf
 
 Error = GGML.Error
 
@@ -58,6 +58,13 @@ def test_tokens_that_only_the_config_adds(tmp_path):
     ours = GGML.Tokenizer.load(write(tmp_path, tokenizer_config={"added_tokens_decoder": late}))
     assert ours.encode("<late>", parse_special=True) == [size + 2]
     assert ours.decode([size, size + 2]) == "<late>"
+
+
+def test_an_added_token_with_a_taken_id(tmp_path):
+    folder = write(tmp_path, change=lambda document: document["added_tokens"][1].update(id=7))
+    theirs = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    text = "<|im_start|>(<|im_end|><tool_call>"
+    assert GGML.Tokenizer.load(folder).encode(text, parse_special=True) == theirs.encode(text).ids
 
 
 def test_chat_template_spellings(tmp_path):
@@ -114,7 +121,7 @@ def split_by(regex):
         ({"pre_tokenizer": {"type": "UnicodeScripts"}}, Error.UNSUPPORTED, "UnicodeScripts"),
         ({"decoder": {"type": "CTC"}}, Error.UNSUPPORTED, "CTC"),
         ({"post_processor": {"type": "BertProcessing"}}, Error.MALFORMED, "post-processor"),
-        ({"added_tokens": [{"id": 0, "content": "<a>"}]}, Error.MALFORMED, "Two tokens"),
+        ({"vocab": {"a": 0, "b": 0}}, Error.MALFORMED, "Two tokens"),
         ({"added_tokens": [{"id": 2**40, "content": "<a>"}]}, Error.LIMIT, "4194304 tokens"),
         ({"added_tokens": [{"id": 5000, "content": "a" * 2000}]}, Error.LIMIT, "1024 bytes"),
         ({"merges": [["a", "no such"]]}, Error.MALFORMED, "no such"),

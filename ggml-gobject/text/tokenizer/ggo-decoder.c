@@ -55,6 +55,9 @@ ggo_decoder_add (GgoDecoder *self, const GgoJson *json, GgoWork *work)
       self->cleanup = ggo_json_get_boolean (json, "cleanup", TRUE);
       self->adjoins = FALSE;
     }
+  else if (g_str_equal (type, "Replace") || g_str_equal (type, "Strip"))
+    ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
+                   "The tokenizer's decoder “%s” is supported only as SentencePiece uses it", type);
   else if (!g_str_equal (type, "Fuse"))
     ggo_work_refuse (work, "decoder", type);
   return !work->failed;

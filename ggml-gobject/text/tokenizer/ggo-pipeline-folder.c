@@ -1,6 +1,7 @@
 /* The files around a tokenizer.json, which name its special tokens and hold its chat template. */
 #include "ggo-pipeline-private.h"
 
+#include <ggml-gobject/formats/ggo-discard-private.h>
 #include <ggml-gobject/formats/ggo-model-file-private.h>
 #include <ggml-gobject/formats/ggo-text-file-private.h>
 
@@ -152,15 +153,13 @@ ggo_pipeline_read_folder (GgoPipeline *self, GFile *file, GgoWork *work)
   g_autoptr (GgoJsonDocument) document = load (file, work);
   g_autoptr (GgoJsonDocument) config = load_beside (file, "tokenizer_config.json", work);
 
-  if (work->failed)
-    return FALSE;
-  if (!ggo_pipeline_read_json (self, ggo_json_document_get_root (document),
-                               ggo_json_document_get_root (config), work))
-    {
-      ggo_model_file_prefix_error (work->error, file);
-      return FALSE;
-    }
-  read_roles (self, file, config, work);
+  if (!work->failed && !ggo_pipeline_read_json (self, ggo_json_document_get_root (document),
+                                                ggo_json_document_get_root (config), work))
+    ggo_model_file_prefix_error (work->error, file);
+  ggo_discard (g_steal_pointer (&document), (GDestroyNotify) ggo_json_document_free,
+               work->cancellable);
+  if (!work->failed)
+    read_roles (self, file, config, work);
   if (!work->failed)
     read_template (self, file, config, work);
   return !work->failed;

@@ -42,6 +42,7 @@ read_added_tokens (GgoPipeline *self, const GgoJson *entries, gboolean only_new,
     {
       const GgoJson *entry = ggo_json_at (entries, i), *content = ggo_json_get (entry, "content");
       gint64 id = entry_id (entries, i);
+      gboolean taken;
       GgoAddedToken token = {
         .special = ggo_json_get_boolean (entry, "special", FALSE),
         .single_word = ggo_json_get_boolean (entry, "single_word", FALSE),
@@ -52,10 +53,13 @@ read_added_tokens (GgoPipeline *self, const GgoJson *entries, gboolean only_new,
       if (ggo_json_type (content) != GGO_JSON_STRING)
         return ggo_work_fail (work, GGO_ERROR_MALFORMED, "An added token has no content");
       token.id = ggo_vocabulary_find (vocabulary, content->string, content->length, 0);
-      if (only_new && (token.id >= 0 ? ggo_vocabulary_has (vocabulary, token.id, GGO_TOKEN_ADDED)
-                                     : ggo_vocabulary_has (vocabulary, id,
-                                                           GGO_TOKEN_IN_MODEL | GGO_TOKEN_ADDED)))
+      taken = ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_IN_MODEL | GGO_TOKEN_ADDED);
+      if (only_new &&
+          (token.id >= 0 ? ggo_vocabulary_has (vocabulary, token.id, GGO_TOKEN_ADDED) : taken))
         continue;
+      /* Files that were edited by hand have such clashes, which their own library settles so. */
+      if (taken)
+        id = vocabulary->size;
       if (token.id < 0 &&
           ggo_vocabulary_set (vocabulary, id, content->string, content->length, 0, work))
         token.id = (gint32) id;
@@ -72,12 +76,12 @@ read_vocabulary (GgoPipeline *self, const GgoJson *root, const GgoJson *config, 
   const GgoJson *vocab = ggo_json_get (ggo_json_get (root, "model"), "vocab");
   const GgoJson *added = ggo_json_get (root, "added_tokens");
   const GgoJson *late = ggo_json_get (config, "added_tokens_decoder");
+  gint64 count;
 
   if (ggo_json_type (vocab) != GGO_JSON_OBJECT)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer's model has no vocabulary");
-  if (!ggo_vocabulary_init (
-          &self->vocabulary,
-          count_ids (late, count_ids (added, count_ids (vocab, 0, work), work), work), work))
+  count = count_ids (added, count_ids (vocab, 0, work), work) + (gint64) ggo_json_length (added);
+  if (!ggo_vocabulary_init (&self->vocabulary, count_ids (late, count, work), work))
     return FALSE;
   for (gsize i = 0; i < vocab->length; i++)
     {
