@@ -1,7 +1,5 @@
 """Conversations for the chat template tests, and both ways to render them."""
 
-import json
-
 import pytest
 from gi.repository import GGML
 
@@ -61,22 +59,9 @@ VARIABLES = [
 ]
 
 
-def to_messages(conversation):
-    return [
-        GGML.ChatMessage.new(**message)
-        if len(message) == 2 and isinstance(message["content"], str)
-        else GGML.ChatMessage(role=message["role"], fields=json.dumps(message))
-        for message in conversation
-    ]
-
-
-def to_options(add_generation_prompt=True, **variables):
-    return GGML.TemplateOptions.new(add_generation_prompt, json.dumps(variables))
-
-
 def render(source, conversation=(), **variables):
     template = GGML.ChatTemplate.new(source, None)
-    return template.render(to_messages(conversation), to_options(**TOKENS, **variables), None)
+    return template.render(conversation, variables=TOKENS | variables)
 
 
 def render_by_transformers(source, conversation=(), **variables):

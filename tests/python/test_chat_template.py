@@ -1,17 +1,18 @@
 """Encoding conversations: control tokens, BOS, and the calls themselves."""
 
+import asyncio
 import json
 import shutil
 
 import pytest
-from chat_tools import CONVERSATIONS, say, to_messages, to_options
+from chat_tools import CONVERSATIONS, say
 from gi.repository import GGML, Gio, GLib
 
 START, END = 1, 2
 
 
 def load_tokenizer(folder):
-    return GGML.Tokenizer.load(Gio.File.new_for_path(str(folder)), None)
+    return GGML.Tokenizer.load(folder)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def tokenizer(folder):
 
 def encode(tokenizer, source, conversation=(), **variables):
     template = GGML.ChatTemplate.new(source, tokenizer)
-    return list(template.encode(to_messages(conversation), to_options(**variables), None))
+    return template.encode(conversation, variables=variables)
 
 
 def failure(function, *arguments):
@@ -40,7 +41,7 @@ def test_smollm2_as_in_transformers(folder, tokenizer, prompt):
     reference = pytest.importorskip("transformers").PreTrainedTokenizerFast.from_pretrained(folder)
     template = GGML.ChatTemplate.new_for_tokenizer(tokenizer)
     for conversation in CONVERSATIONS[:5]:
-        arguments = to_messages(conversation), to_options(prompt), None
+        arguments = conversation, GGML.TemplateOptions.new(prompt, None)
         assert template.render(*arguments) == reference.apply_chat_template(
             conversation, add_generation_prompt=prompt, tokenize=False
         )
@@ -161,13 +162,13 @@ def test_a_model_without_a_template(folder, tmp_path):
 
 def test_a_long_conversation(tokenizer):
     template = GGML.ChatTemplate.new_for_tokenizer(tokenizer)
-    messages = to_messages([say("system", "word " * 100)] * 10000)
+    messages = [say("system", "word " * 100)] * 10000
     assert template.render(messages, None, None).count("<|im_end|>") == 10000
 
 
 def wait(start, finish, cancel=False):
     results, cancellable = [], Gio.Cancellable()
-    start(to_messages([say("user", "Hi")]), None, cancellable, lambda _, r: results.append(r))
+    start([say("user", "Hi")], None, cancellable, lambda _, r: results.append(r))
     if cancel:
         cancellable.cancel()
     while not results:
@@ -186,6 +187,20 @@ def test_async_and_cancelled(tokenizer):
         *tokenizer.encode("Hi"),
         END,
     ]
+
+
+def test_python_takes_dicts_and_keywords(tokenizer):
+    source = "{{ messages | tojson }} {{ add_generation_prompt }} {{ mood }}"
+    template = GGML.ChatTemplate.new(source, tokenizer)
+    conversation = CONVERSATIONS[-1] + CONVERSATIONS[-2]
+    text = json.dumps(conversation, ensure_ascii=False)
+    assert template.render(conversation) == f"{text} True "
+    assert template.render(conversation, add_generation_prompt=False) == f"{text} False "
+    assert asyncio.run(template.encode_async([], variables={"mood": "a"})) == tokenizer.encode(
+        "[] True a"
+    )
+    with pytest.raises(TypeError):
+        template.render([], GGML.TemplateOptions(), add_generation_prompt=False)
 
 
 def test_misuse(folder):

@@ -7,6 +7,8 @@ import pytest
 from chat_tools import CONVERSATIONS, VARIABLES, render, render_by_transformers
 from gi.repository import GGML, GLib
 
+pytest_plugins = ["llama_tools"]
+
 DATA = {
     "s": "  Grüße, aus\tKöln \u00a0\n",
     "n": [3, 1, 2, 1],
@@ -70,6 +72,26 @@ def compare_on_all_conversations(source):
 def test_whole_templates(name):
     source = (TEMPLATES / f"{name}.jinja").read_text()
     assert compare_on_all_conversations(source) >= 15
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "HuggingFaceTB-SmolLM3-3B",
+        "Mistral-Small-3.2-24B-Instruct-2506",
+        "Qwen-Qwen2.5-7B-Instruct",
+        "Qwen-Qwen3-0.6B",
+        "google-gemma-2-2b-it",
+        "meta-llama-Llama-3.1-8B-Instruct",
+        "meta-llama-Llama-3.2-3B-Instruct",
+        "microsoft-Phi-3.5-mini-instruct",
+        "mistralai-Mistral-Nemo-Instruct-2407",
+    ],
+)
+def test_real_templates(llama, name):
+    source = (llama._get_converter().parent / "models" / "templates" / f"{name}.jinja").read_text()
+    # Midnight may come between two renderings.
+    assert compare_on_all_conversations(source.replace("strftime_now(", "''.join(")) >= 9
 
 
 def failure(source):

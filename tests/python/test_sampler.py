@@ -1,4 +1,7 @@
+import shutil
+import subprocess
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -195,3 +198,10 @@ def test_a_python_sampler_can_choose_token_0():
 def test_a_python_sampler_that_fails(script, monkeypatch):
     monkeypatch.setattr("sys.excepthook", lambda *_: None)
     assert failure(Scripted(script), tensor([1, 2, 3])).code == GGML.Error.OPERATOR
+
+
+@pytest.mark.skipif(not shutil.which("gjs"), reason="gjs is not installed")
+def test_samplers_and_templates_in_gjs():
+    script = Path(__file__).parents[1] / "gjs" / "sampler.js"
+    done = subprocess.run(["gjs", "-m", script], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout) == (0, "passed\n"), done.stderr

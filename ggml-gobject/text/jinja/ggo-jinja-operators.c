@@ -188,6 +188,7 @@ take (JinjaRun *run, JinjaValue sequence, gint64 start, gint64 count, gint64 ste
       JinjaText text = sequence.text;
       const char *p = g_utf8_offset_to_pointer (text.data, start);
 
+      jinja_spend (run, text.length / JINJA_BYTES_PER_STEP);
       if (step == 1)
         return jinja_string (
             jinja_text_cut (text, p - text.data, g_utf8_offset_to_pointer (p, count) - text.data));

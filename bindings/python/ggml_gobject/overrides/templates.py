@@ -1,0 +1,42 @@
+"""Dicts for the messages of a chat template, and keywords for its options."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ggml_gobject.calls import wrap_call
+from ggml_gobject.classes import GGML
+
+
+def as_message(message: Any) -> Any:
+    """A GGML.ChatMessage from a dict as transformers takes it."""
+    if not isinstance(message, Mapping):
+        return message
+    fields = dict(message)
+    properties = {"role": fields.pop("role")}
+    if isinstance(fields.get("content"), str):
+        properties["content"] = fields.pop("content")
+    if any("\0" in text for text in properties.values()):
+        raise ValueError("a message cannot have a NUL character")
+    return GGML.ChatMessage(**properties, fields=json.dumps(fields) if fields else None)
+
+
+def _arguments(
+    self: Any,
+    messages: Iterable[Any],
+    options: Any = None,
+    *,
+    add_generation_prompt: bool = True,
+    variables: Mapping[str, Any] | None = None,
+) -> tuple[Any, ...]:
+    """Takes dicts or messages, and a GGML.TemplateOptions or else its properties as keywords."""
+    if variables or not add_generation_prompt:
+        if options is not None:
+            raise TypeError("pass either options or keywords, not both")
+        source = json.dumps(dict(variables or {}))
+        options = GGML.TemplateOptions.new(add_generation_prompt, source)
+    return self, [as_message(message) for message in messages], options
+
+
+wrap_call("ChatTemplate", "render", _arguments)
+wrap_call("ChatTemplate", "encode", _arguments)
