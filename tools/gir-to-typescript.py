@@ -130,7 +130,8 @@ def main(path: str) -> None:
     root = ElementTree.parse(path).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
+        # A plain attribute wins over a prefixed one: `name` over `glib:name`.
+        element.attrib = {k.rpartition("}")[2]: v for k, v in element.items()} | element.attrib
     (namespace,) = root.findall("namespace")
     name, version = name_of(namespace), namespace.attrib["version"]
 

@@ -14,10 +14,15 @@ const LONG_PROMPT =
     `${'The wind rose, the rain fell, and the old ship sailed on. '.repeat(40)}At last,`;
 const TICK_MS = 5;
 
-const stdout = new Gio.UnixOutputStream({fd: 1, close_fd: false});
+const stdout = GLib.IOChannel.unix_new(1);
 
 /** @param {string} text */
-const write = text => stdout.write_all(new TextEncoder().encode(text), null);
+function write(text) {
+    const bytes = new TextEncoder().encode(text);
+    stdout.write_chars(bytes, bytes.length);
+    stdout.flush();
+}
+
 const now = () => GLib.get_monotonic_time() / 1000;
 /** @param {number} ms */
 const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
