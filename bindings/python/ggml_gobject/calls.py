@@ -37,7 +37,7 @@ def wrap_call(class_name: str, name: str, convert: Callable[..., tuple[Any, ...]
         return
     run, start, finish = (getattr(functions, name + end) for end in ("", "_async", "_finish"))
     parameters = inspect.signature(convert).parameters
-    count = sum(p.kind is not p.KEYWORD_ONLY for p in parameters.values())
+    count = sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
     is_method = "self" in parameters
 
     def blocking(*args: Any, cancellable: Any = None, **options: Any) -> Any:

@@ -1,0 +1,110 @@
+"""Paths and keywords for language and embedding models."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gi.repository import GGML
+
+from ggml_gobject.calls import Location, as_file, from_path, only_self, wrap_call
+from ggml_gobject.classes import Releasable, extend, extends
+
+_SAMPLING = ("temperature", "top_k", "top_p", "min_p", "repetition_penalty", "seed", "greedy")
+
+
+def _check_text(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"Expected a str, not {type(text).__name__}")
+    if "\0" in text:
+        raise ValueError("The text holds a NUL character, at which it would be cut off")
+    return text
+
+
+def _generate(
+    self: Any,
+    text: str,
+    options: Any = None,
+    *,
+    max_tokens: int | None = None,
+    stop: str | Iterable[str] | None = None,
+    template_variables: Mapping[str, Any] | None = None,
+    parse_special: bool | None = None,
+    sampler: Any = None,
+    **sampling: float | None,
+) -> tuple[Any, ...]:
+    """Takes a GGML.GenerateOptions, or its properties and a StandardSampler's as keywords."""
+    if unknown := sampling.keys() - _SAMPLING:
+        raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
+    sampling = {name: value for name, value in sampling.items() if value is not None}
+    if sampling and sampler is not None:
+        raise TypeError("Give either a sampler or the keywords for one, not both")
+
+    properties = {
+        "max_tokens": max_tokens,
+        "stop": [stop] if isinstance(stop, str) else stop and list(stop),
+        "template_variables": None
+        if template_variables is None
+        else json.dumps(template_variables),
+        "parse_special": parse_special,
+        "sampler": GGML.StandardSampler(**sampling) if sampling else sampler,
+    }
+    properties = {name: value for name, value in properties.items() if value is not None}
+    if properties and options is not None:
+        raise TypeError("Give either options or keywords, not both")
+    return self, _check_text(text), options or GGML.GenerateOptions(**properties)
+
+
+def _evaluate(self: Any, tokens: Iterable[int]) -> tuple[Any, ...]:
+    """Takes any sequence of ids."""
+    return self, [int(token) for token in tokens]
+
+
+def _prepare_plan(self: Any, n_tokens: int = 1) -> tuple[Any, ...]:
+    """The plan for decoding, unless told otherwise."""
+    return self, n_tokens
+
+
+def _embed(self: Any, texts: Iterable[str]) -> tuple[Any, ...]:
+    """Takes any sequence of texts."""
+    if isinstance(texts, str):
+        raise TypeError("Expected a sequence of texts; put a single one in a list")
+    return self, [_check_text(text) for text in texts]
+
+
+def _init_loader(self: Any, file: Location | None = None, **properties: Any) -> None:
+    super(GGML.ModelLoader, self).__init__(file=file and as_file(file), **properties)
+
+
+def _init_session(self: Any, model: Any = None, **properties: Any) -> None:
+    super(GGML.Session, self).__init__(model=model, **properties)
+
+
+@extends("Reply")
+class _Reply:
+    @property
+    def text(self: Any) -> str:
+        return str(self.get_text())
+
+    @property
+    def finish_reason(self: Any) -> Any:
+        return self.get_finish_reason()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+for _name in ("LanguageModel", "EmbeddingModel", "Session"):
+    extends(_name)(Releasable)
+extend("ModelLoader", __init__=_init_loader)
+extend("Session", __init__=_init_session)
+
+wrap_call("LanguageModel", "load", from_path)
+wrap_call("LanguageModel", "generate", _generate)
+wrap_call("Session", "send", _generate)
+wrap_call("Session", "generate", _generate)
+wrap_call("Session", "evaluate", _evaluate)
+wrap_call("Session", "prepare_plan", _prepare_plan)
+wrap_call("EmbeddingModel", "load", from_path)
+wrap_call("EmbeddingModel", "embed", _embed)
+for _name in ("estimate_memory", "load_language_model", "load_embedding_model"):
+    wrap_call("ModelLoader", _name, only_self)

@@ -1,0 +1,105 @@
+#include "ggo-builder-private.h"
+
+GgoTensor *
+ggo_builder_keep (GgoBuilder *builder, GgoTensor *tensor)
+{
+  if (tensor == NULL)
+    {
+      if (builder->error == NULL)
+        builder->error = g_steal_pointer (&builder->latest);
+      g_clear_error (&builder->latest);
+      tensor = g_object_new (GGO_TYPE_TENSOR, NULL);
+    }
+
+  if (builder->tensors == NULL)
+    builder->tensors = g_ptr_array_new_with_free_func (g_object_unref);
+  g_ptr_array_add (builder->tensors, tensor);
+  return tensor;
+}
+
+gboolean
+ggo_builder_check (GgoBuilder *builder, GError **error)
+{
+  if (builder->error == NULL)
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&builder->error));
+  return FALSE;
+}
+
+void
+ggo_builder_clear (GgoBuilder *builder)
+{
+  g_clear_pointer (&builder->tensors, g_ptr_array_unref);
+  g_clear_error (&builder->error);
+}
+
+GgoComputePlan *
+ggo_builder_make_plan (GgoBuilder *builder,
+                       GgoTensor *output,
+                       const char *const *backends,
+                       GError **error)
+{
+  /* A choice by cost could differ between prompt and decoding, and hold each weight twice. */
+  static const char *const cpu[] = { "cpu", NULL };
+  g_autoptr (GgoComputeGraph) graph = NULL;
+  GgoComputePlan *plan;
+
+  if (!ggo_builder_check (builder, error))
+    return NULL;
+  graph = ggo_compute_graph_new (&output, 1, error);
+  if (graph == NULL)
+    return NULL;
+
+  plan = ggo_compute_plan_new (graph);
+  ggo_compute_plan_set_backends (plan, backends != NULL && backends[0] != NULL ? backends : cpu);
+  return plan;
+}
+
+GgoTensor *
+ggo_builder_run (GgoBuilder *builder,
+                 GgoComputePlan *plan,
+                 GCancellable *cancellable,
+                 GError **error,
+                 ...)
+{
+  g_autoptr (GHashTable) inputs = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) results = NULL;
+  va_list args;
+
+  va_start (args, error);
+  for (char *name = va_arg (args, char *); name != NULL; name = va_arg (args, char *))
+    g_hash_table_insert (inputs, name, va_arg (args, GgoTensor *));
+  va_end (args);
+
+  if (!ggo_builder_check (builder, error))
+    return NULL;
+  results = ggo_compute_plan_compute (plan, inputs, cancellable, error);
+  return results != NULL ? g_object_ref (g_ptr_array_index (results, 0)) : NULL;
+}
+
+GgoTensor *
+ggo_builder_constant (GgoBuilder *builder,
+                      GgoDataType type,
+                      gconstpointer data,
+                      const gint64 *shape,
+                      gsize rank)
+{
+  gsize size = (gsize) ggo_data_type_get_block_size (type);
+  g_autoptr (GBytes) bytes = NULL;
+
+  for (gsize i = 0; i < rank; i++)
+    size *= (gsize) shape[i];
+  bytes = g_bytes_new_static (data, size);
+  return GGO_BUILD (builder, new_from_bytes, type, shape, rank, bytes);
+}
+
+GgoTensor *
+ggo_builder_range (GgoBuilder *builder, gint64 length)
+{
+  g_autofree gint32 *values = g_new (gint32, length);
+
+  for (gint32 i = 0; i < length; i++)
+    values[i] = i;
+  return ggo_builder_constant (builder, GGO_DATA_TYPE_I32, values, GGO_DIMS (length));
+}

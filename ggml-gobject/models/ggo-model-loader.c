@@ -1,0 +1,511 @@
+#include "ggo-model-loader.h"
+
+#include "ggo-model-private.h"
+
+#include <ggml-gobject/ggo-enum-types.h>
+
+/**
+ * GgoModelLoader:
+ *
+ * Loads a model with options and progress, and tells beforehand how much memory that takes.
+ * All properties are set at construction.
+ */
+
+struct _GgoModelLoader
+{
+  GObject parent_instance;
+
+  GgoLoadSettings settings;
+};
+
+G_DEFINE_FINAL_TYPE (GgoModelLoader, ggo_model_loader, G_TYPE_OBJECT)
+
+enum
+{
+  PROP_FILE = 1,
+  PROP_CONTEXT_LENGTH,
+  PROP_N_THREADS,
+  PROP_WEIGHT_TYPE,
+  PROP_CACHE_TYPE,
+  PROP_UNMAPPED,
+  PROP_BACKENDS,
+  N_PROPS
+};
+
+static void
+ggo_model_loader_finalize (GObject *object)
+{
+  GgoModelLoader *self = GGO_MODEL_LOADER (object);
+
+  g_clear_object (&self->settings.file);
+  g_strfreev (self->settings.backends);
+
+  G_OBJECT_CLASS (ggo_model_loader_parent_class)->finalize (object);
+}
+
+static void
+ggo_model_loader_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GgoModelLoader *self = GGO_MODEL_LOADER (object);
+
+  switch (id)
+    {
+    case PROP_FILE:
+      g_value_set_object (value, self->settings.file);
+      break;
+    case PROP_CONTEXT_LENGTH:
+      g_value_set_int (value, self->settings.context_length);
+      break;
+    case PROP_N_THREADS:
+      g_value_set_int (value, self->settings.n_threads);
+      break;
+    case PROP_WEIGHT_TYPE:
+      g_value_set_enum (value, (int) self->settings.weight_type);
+      break;
+    case PROP_CACHE_TYPE:
+      g_value_set_enum (value, (int) self->settings.cache_type);
+      break;
+    case PROP_UNMAPPED:
+      g_value_set_boolean (value, self->settings.unmapped);
+      break;
+    case PROP_BACKENDS:
+      g_value_set_boxed (value, self->settings.backends);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+ggo_model_loader_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GgoModelLoader *self = GGO_MODEL_LOADER (object);
+
+  switch (id)
+    {
+    case PROP_FILE:
+      self->settings.file = g_value_dup_object (value);
+      break;
+    case PROP_CONTEXT_LENGTH:
+      self->settings.context_length = g_value_get_int (value);
+      break;
+    case PROP_N_THREADS:
+      self->settings.n_threads = g_value_get_int (value);
+      break;
+    case PROP_WEIGHT_TYPE:
+      self->settings.weight_type = (GgoDataType) g_value_get_enum (value);
+      break;
+    case PROP_CACHE_TYPE:
+      self->settings.cache_type = (GgoDataType) g_value_get_enum (value);
+      break;
+    case PROP_UNMAPPED:
+      self->settings.unmapped = g_value_get_boolean (value);
+      break;
+    case PROP_BACKENDS:
+      self->settings.backends = g_value_dup_boxed (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+ggo_model_loader_class_init (GgoModelLoaderClass *klass)
+{
+  const GParamFlags fixed = G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  static GParamSpec *properties[N_PROPS];
+
+  object_class->finalize = ggo_model_loader_finalize;
+  object_class->get_property = ggo_model_loader_get_property;
+  object_class->set_property = ggo_model_loader_set_property;
+
+  /**
+   * GgoModelLoader:file:
+   *
+   * A GGUF file, or a Hugging Face model folder.
+   */
+  properties[PROP_FILE] = g_param_spec_object ("file", NULL, NULL, G_TYPE_FILE, fixed);
+
+  /**
+   * GgoModelLoader:context-length:
+   *
+   * How many tokens a session, or a text to embed, may have. With 0, a language model gets
+   * 4096 or its own limit if that is lower, and an embedding model what its files say.
+   */
+  properties[PROP_CONTEXT_LENGTH] =
+      g_param_spec_int ("context-length", NULL, NULL, G_MININT, G_MAXINT, 0, fixed);
+
+  /**
+   * GgoModelLoader:n-threads:
+   *
+   * As [property@GGML.ComputePlan:n-threads], for all of the model's work.
+   */
+  properties[PROP_N_THREADS] =
+      g_param_spec_int ("n-threads", NULL, NULL, G_MININT, G_MAXINT, 0, fixed);
+
+  /**
+   * GgoModelLoader:weight-type:
+   *
+   * The type that float matrices are converted to while loading, such as Q8_0. They stay as
+   * they are stored if this is invalid.
+   */
+  properties[PROP_WEIGHT_TYPE] = g_param_spec_enum ("weight-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
+                                                    GGO_DATA_TYPE_INVALID, fixed);
+
+  /**
+   * GgoModelLoader:cache-type:
+   *
+   * The type of the KV cache: F32, F16 or BF16. If this is invalid, it is F32 for a model that
+   * is all F32, and otherwise F16.
+   */
+  properties[PROP_CACHE_TYPE] = g_param_spec_enum ("cache-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
+                                                   GGO_DATA_TYPE_INVALID, fixed);
+
+  /**
+   * GgoModelLoader:unmapped:
+   *
+   * Whether to read the files instead of mapping them; see [flags@GGML.WeightFileFlags].
+   */
+  properties[PROP_UNMAPPED] = g_param_spec_boolean ("unmapped", NULL, NULL, FALSE, fixed);
+
+  /**
+   * GgoModelLoader:backends:
+   *
+   * As [property@GGML.ComputePlan:backends], but the default is the CPU alone, so that one
+   * packed copy of the weights serves prompts and decoding.
+   */
+  properties[PROP_BACKENDS] = g_param_spec_boxed ("backends", NULL, NULL, G_TYPE_STRV, fixed);
+
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  /**
+   * GgoModelLoader::progress:
+   * @self: the object
+   * @fraction: the share of the load that is done
+   *
+   * Emitted while weights are converted and packed, on the caller's thread or main context.
+   */
+  g_signal_new ("progress", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, G_TYPE_DOUBLE);
+}
+
+static void
+ggo_model_loader_init (GgoModelLoader *self)
+{
+  self->settings.progress = ggo_model_post_progress;
+  self->settings.loader = G_OBJECT (self);
+}
+
+/**
+ * ggo_model_loader_new:
+ * @file: a GGUF file, or a Hugging Face model folder
+ *
+ * Makes a loader with the default options.
+ *
+ * Returns: (transfer full): the loader
+ */
+GgoModelLoader *
+ggo_model_loader_new (GFile *file)
+{
+  return g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, NULL);
+}
+
+static gboolean
+check_settings (const GgoLoadSettings *settings, GError **error)
+{
+  const char *problem = NULL;
+
+  if (settings->file == NULL)
+    problem = "The loader has no file";
+  else if (settings->cache_type > GGO_DATA_TYPE_BF16)
+    problem = "The cache type must be F32, F16 or BF16";
+  else if (settings->weight_type > GGO_DATA_TYPE_BF16 &&
+           settings->weight_type <= GGO_DATA_TYPE_BOOL)
+    problem = "The weight type must be a float or quantized type";
+
+  if (problem != NULL)
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, problem);
+  return problem == NULL;
+}
+
+static gpointer
+load_language_model (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
+  GgoDecoder *decoder = check_settings (settings, error)
+                            ? ggo_decoder_load (settings, FALSE, cancellable, error)
+                            : NULL;
+
+  return decoder != NULL ? ggo_language_model_new_take (decoder) : NULL;
+}
+
+static gpointer
+load_embedding_model (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
+  GgoEncoder *encoder = check_settings (settings, error)
+                            ? ggo_encoder_load (settings, FALSE, cancellable, error)
+                            : NULL;
+
+  return encoder != NULL ? ggo_embedding_model_new_take (encoder) : NULL;
+}
+
+static gpointer
+estimate (gpointer data, GCancellable *cancellable, GError **error)
+{
+  GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
+  g_autoptr (GgoCheckpoint) checkpoint = NULL;
+  g_autoptr (GgoDecoder) decoder = NULL;
+  g_autoptr (GgoEncoder) encoder = NULL;
+  gboolean unmapped = settings.unmapped;
+  guint64 size;
+
+  /* Mapped files cost nothing to open. */
+  settings.unmapped = FALSE;
+  checkpoint = check_settings (&settings, error)
+                   ? ggo_checkpoint_open (&settings, TRUE, cancellable, error)
+                   : NULL;
+  if (checkpoint == NULL)
+    return NULL;
+
+  if (g_str_equal (checkpoint->architecture, "bert"))
+    encoder = ggo_encoder_load (&settings, TRUE, cancellable, error);
+  else
+    decoder = ggo_decoder_load (&settings, TRUE, cancellable, error);
+  if (encoder == NULL && decoder == NULL)
+    return NULL;
+
+  size = encoder != NULL ? ggo_encoder_estimate_memory (encoder)
+                         : ggo_decoder_estimate_memory (decoder);
+
+  /* Only pages of a mapped file can be dropped once they are packed. */
+  if (unmapped || settings.weight_type != GGO_DATA_TYPE_INVALID)
+    size +=
+        ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
+  if (unmapped && settings.weight_type != GGO_DATA_TYPE_INVALID)
+    size += ggo_weight_file_get_byte_size (checkpoint->file);
+  return g_memdup2 (&size, sizeof size);
+}
+
+static guint64
+take_size (gpointer result)
+{
+  g_autofree guint64 *size = result;
+
+  return size != NULL ? *size : 0;
+}
+
+static GgoCallSpec
+make_spec (GgoModelLoader *self, GgoCallFunc func, gpointer source_tag)
+{
+  return (GgoCallSpec){
+    .source = self,
+    .source_tag = source_tag,
+    .func = func,
+    .data = g_object_ref (self),
+    .data_free = g_object_unref,
+    .result_free = func == estimate ? g_free : g_object_unref,
+  };
+}
+
+GgoCallSpec
+ggo_model_load_spec (GFile *file, GType type, gpointer source_tag)
+{
+  g_autoptr (GgoModelLoader) self = ggo_model_loader_new (file);
+  GgoCallSpec spec =
+      make_spec (self, type == GGO_TYPE_LANGUAGE_MODEL ? load_language_model : load_embedding_model,
+                 source_tag);
+
+  spec.source = NULL;
+  return spec;
+}
+
+/**
+ * ggo_model_loader_estimate_memory:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Reads the model's headers and tokenizer, and estimates the memory that it needs in use; for
+ * a language model, with one session whose context is full.
+ *
+ * Returns: the bytes, or 0 on error
+ */
+guint64
+ggo_model_loader_estimate_memory (GgoModelLoader *self, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), 0);
+
+  spec = make_spec (self, estimate, ggo_model_loader_estimate_memory_async);
+  return take_size (ggo_call_run (&spec, cancellable, error));
+}
+
+/**
+ * ggo_model_loader_estimate_memory_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.estimate_memory] on another thread.
+ */
+void
+ggo_model_loader_estimate_memory_async (GgoModelLoader *self,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, estimate, ggo_model_loader_estimate_memory_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_estimate_memory_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.estimate_memory_async].
+ *
+ * Returns: the bytes, or 0 on error
+ */
+guint64
+ggo_model_loader_estimate_memory_finish (GgoModelLoader *self, GAsyncResult *result, GError **error)
+{
+  return take_size (ggo_call_finish (self, ggo_model_loader_estimate_memory_async, result, error));
+}
+
+/**
+ * ggo_model_loader_load_language_model:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [func@GGML.LanguageModel.load], with the loader's options.
+ *
+ * Returns: (transfer full): the model
+ */
+GgoLanguageModel *
+ggo_model_loader_load_language_model (GgoModelLoader *self,
+                                      GCancellable *cancellable,
+                                      GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
+
+  spec = make_spec (self, load_language_model, ggo_model_loader_load_language_model_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_model_loader_load_language_model_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.load_language_model] on another thread.
+ */
+void
+ggo_model_loader_load_language_model_async (GgoModelLoader *self,
+                                            GCancellable *cancellable,
+                                            GAsyncReadyCallback callback,
+                                            gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, load_language_model, ggo_model_loader_load_language_model_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_load_language_model_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.load_language_model_async].
+ *
+ * Returns: (transfer full): the model
+ */
+GgoLanguageModel *
+ggo_model_loader_load_language_model_finish (GgoModelLoader *self,
+                                             GAsyncResult *result,
+                                             GError **error)
+{
+  return ggo_call_finish (self, ggo_model_loader_load_language_model_async, result, error);
+}
+
+/**
+ * ggo_model_loader_load_embedding_model:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [func@GGML.EmbeddingModel.load], with the loader's options.
+ *
+ * Returns: (transfer full): the model
+ */
+GgoEmbeddingModel *
+ggo_model_loader_load_embedding_model (GgoModelLoader *self,
+                                       GCancellable *cancellable,
+                                       GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
+
+  spec = make_spec (self, load_embedding_model, ggo_model_loader_load_embedding_model_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_model_loader_load_embedding_model_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.load_embedding_model] on another thread.
+ */
+void
+ggo_model_loader_load_embedding_model_async (GgoModelLoader *self,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, load_embedding_model, ggo_model_loader_load_embedding_model_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_load_embedding_model_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.load_embedding_model_async].
+ *
+ * Returns: (transfer full): the model
+ */
+GgoEmbeddingModel *
+ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
+                                              GAsyncResult *result,
+                                              GError **error)
+{
+  return ggo_call_finish (self, ggo_model_loader_load_embedding_model_async, result, error);
+}
