@@ -121,7 +121,8 @@ test('runs are served in order', async () => {
     const state = Tensor.new_state(F32, [1]);
     const counter = planOf([state.write(state.add_scalar(1), Tensor.new_scalar(I32, 0), 0)]);
     const order = [];
-    const count = () => counter.compute_async({}, null).then(([n]) => order.push(...n.to_doubles()));
+    const count = () =>
+        counter.compute_async({}, null).then(([n]) => order.push(...n.to_doubles()));
     await Promise.all([count(), count(), count(), count()]);
     assertEqual(order, [1, 2, 3, 4]);
 });
