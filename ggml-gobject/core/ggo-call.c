@@ -11,7 +11,6 @@ typedef struct Call
 {
   GgoTicket ticket;
   struct Call *outer; /* the call whose function made this one */
-  GCancellable *cancellable;
 } Call;
 
 /* Reference-counted, but only complete() touches what the caller gave us. */
@@ -58,10 +57,13 @@ wait_for_turn (Call *call, GError **error)
   gulong id = 0;
   gboolean ready;
 
-  if (call->cancellable != NULL)
-    id = watch (call->cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
-  ready = ggo_queue_wait (&call->ticket, call->cancellable, error);
-  g_clear_signal_handler (&id, call->cancellable);
+  if (call->ticket.cancellable != NULL)
+    id = watch (call->ticket.cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
+
+  /* In a handler of "cancelled", the call that we wait behind may not have been told yet. */
+  ggo_context_wake ();
+  ready = ggo_queue_wait (&call->ticket, call->ticket.cancellable, error);
+  g_clear_signal_handler (&id, call->ticket.cancellable);
   return ready;
 }
 
@@ -70,12 +72,12 @@ execute (Call *call, const GgoCallSpec *spec, GError **error)
 {
   gpointer result;
 
-  if (g_cancellable_set_error_if_cancelled (call->cancellable, error))
+  if (g_cancellable_set_error_if_cancelled (call->ticket.cancellable, error))
     return NULL;
 
   ggo_queue_set_runner (&call->ticket);
   current = call;
-  result = spec->func (spec->data, call->cancellable, error);
+  result = spec->func (spec->data, call->ticket.cancellable, error);
   current = call->outer;
   return result;
 }
@@ -110,7 +112,7 @@ complete (gpointer data)
   AsyncCall *self = data;
   g_autoptr (GTask) task = self->task;
 
-  g_clear_signal_handler (&self->cancelled_id, self->call.cancellable);
+  g_clear_signal_handler (&self->cancelled_id, self->call.ticket.cancellable);
   if (self->spec.data_free != NULL)
     self->spec.data_free (self->spec.data);
 
@@ -207,7 +209,7 @@ ggo_call_start (const GgoCallSpec *spec,
   g_task_set_source_tag (task, spec->source_tag);
   self->task = g_object_ref (task);
   self->spec = *spec;
-  self->call.cancellable = cancellable;
+  self->call.ticket.cancellable = cancellable;
   ticket->origin = g_thread_ref (g_thread_self ());
   ticket->context = g_main_context_ref (g_task_get_context (task));
   ticket->invokes = spec->invokes;
@@ -252,7 +254,7 @@ ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GEr
 static gpointer
 run_in_turn (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
 {
-  Call call = { .outer = current, .cancellable = cancellable };
+  Call call = { .outer = current, .ticket.cancellable = cancellable };
   GQueue ready = G_QUEUE_INIT;
   gpointer result = NULL;
 
@@ -312,7 +314,7 @@ run_with_both (const GgoCallSpec *spec, GCancellable *const *both, GError **erro
 gpointer
 ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
 {
-  GCancellable *outer = current != NULL ? current->cancellable : NULL;
+  GCancellable *outer = current != NULL ? current->ticket.cancellable : NULL;
   gpointer result;
 
   if (cancellable == NULL || cancellable == outer)
@@ -331,7 +333,7 @@ ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error
 GCancellable *
 ggo_call_get_cancellable (void)
 {
-  return current != NULL ? current->cancellable : NULL;
+  return current != NULL ? current->ticket.cancellable : NULL;
 }
 
 /* What binding code calls in turn is no part of the call that reached it. */
@@ -344,22 +346,60 @@ call_binding (GgoContextFunc func, gpointer data)
   current = call;
 }
 
+typedef struct
+{
+  Call *call;
+  GgoContextFunc func;
+  gpointer data;
+  gboolean called;
+} Invocation;
+
+static gboolean
+invocation_is_cancelled (gpointer data)
+{
+  for (const Call *call = ((Invocation *) data)->call; call != NULL; call = call->outer)
+    if (g_cancellable_is_cancelled (call->ticket.cancellable))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+set_host (Call *call, GThread *host)
+{
+  for (; call != NULL; call = call->outer)
+    ggo_queue_set_host (&call->ticket, host);
+}
+
+/* Even a cancelled call waits for binding code that has begun. */
+static void
+invocation_run (gpointer data)
+{
+  Invocation *invocation = data;
+
+  if (invocation_is_cancelled (invocation))
+    return;
+
+  set_host (invocation->call, g_thread_self ());
+  call_binding (invocation->func, invocation->data);
+  set_host (invocation->call, NULL);
+  invocation->called = TRUE;
+}
+
 gboolean
 ggo_call_invoke (void (*func) (gpointer data), gpointer data)
 {
-  Call *call = current;
+  Invocation invocation = { current, func, data, FALSE };
 
-  if (call != NULL && g_cancellable_is_cancelled (call->cancellable))
-    return FALSE;
-
-  if (call == NULL || call->ticket.context == NULL)
+  if (current == NULL || current->ticket.context == NULL)
+    invocation_run (&invocation);
+  else if (!invocation_is_cancelled (&invocation))
     {
-      call_binding (func, data);
-      return TRUE;
+      mark_invoking (current);
+      ggo_context_call (current->ticket.context, invocation_run, &invocation,
+                        invocation_is_cancelled);
     }
 
-  mark_invoking (call);
-  return ggo_context_call (call->ticket.context, func, data, call->cancellable);
+  return invocation.called;
 }
 
 static void
@@ -385,10 +425,11 @@ ggo_call_post (void (*func) (gpointer data), gpointer data, GDestroyNotify data_
   post->data_free = data_free;
 
   /* The outermost cancellable outlives the post, and decides whether the caller still listens. */
-  while (call != NULL && call->outer != NULL && !g_cancellable_is_cancelled (call->cancellable))
+  while (call != NULL && call->outer != NULL &&
+         !g_cancellable_is_cancelled (call->ticket.cancellable))
     call = call->outer;
   if (call != NULL)
-    g_set_object (&post->cancellable, call->cancellable);
+    g_set_object (&post->cancellable, call->ticket.cancellable);
 
   if (call == NULL || call->ticket.context == NULL)
     deliver (post);

@@ -9,10 +9,10 @@ typedef void (*GgoContextFunc) (gpointer data);
 /* Functions that one thread sends are called in that order. */
 void ggo_context_send (GMainContext *context, GgoContextFunc func, gpointer data);
 
-/* Sends @func and waits for it. Once @cancellable is cancelled and ggo_context_wake() is called,
- * returns FALSE instead, unless @func has begun. */
-gboolean ggo_context_call (GMainContext *context,
-                           GgoContextFunc func,
-                           gpointer data,
-                           GCancellable *cancellable);
+/* Sends @func and waits for it. Once @give_up is true of @data and ggo_context_wake() is called,
+ * returns without it, unless @func has begun. */
+void ggo_context_call (GMainContext *context,
+                       GgoContextFunc func,
+                       gpointer data,
+                       gboolean (*give_up) (gpointer data));
 void ggo_context_wake (void);

@@ -89,11 +89,11 @@ ggo_context_send (GMainContext *context, GgoContextFunc func, gpointer data)
   g_source_unref (message_send (context, func, data));
 }
 
-gboolean
+void
 ggo_context_call (GMainContext *context,
                   GgoContextFunc func,
                   gpointer data,
-                  GCancellable *cancellable)
+                  gboolean (*give_up) (gpointer data))
 {
   g_autoptr (GSource) source = message_send (context, func, data);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
@@ -101,15 +101,13 @@ ggo_context_call (GMainContext *context,
 
   while (message->state != MESSAGE_DONE)
     {
-      if (message->state == MESSAGE_SENT && g_cancellable_is_cancelled (cancellable))
+      if (message->state == MESSAGE_SENT && give_up (data))
         {
           message->state = MESSAGE_ABANDONED;
-          return FALSE;
+          return;
         }
       g_cond_wait (&changed, &lock);
     }
-
-  return TRUE;
 }
 
 void

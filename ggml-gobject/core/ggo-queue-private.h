@@ -9,16 +9,18 @@
 typedef struct
 {
   /* Set before joining. */
-  GThread *origin;       /* where the outermost call was made */
-  GMainContext *context; /* where it completes; NULL if it blocks */
-  gboolean invokes;      /* whether it may wait for that context */
-  gboolean deferred;     /* nobody waits for it: ggo_queue_leave() hands it out in its turn */
+  GThread *origin;           /* where the outermost call was made */
+  GMainContext *context;     /* where it completes; NULL if it blocks */
+  gboolean invokes;          /* whether it may wait for that context */
+  GCancellable *cancellable; /* once that is cancelled, it no longer does */
+  gboolean deferred;         /* nobody waits for it: ggo_queue_leave() hands it out in its turn */
 
   /*< private >*/
   struct GgoPlace *places;
   gsize n_places;
   gsize n_ahead; /* lines that it does not head yet */
   GThread *runner;
+  GThread *host;
   GThread *waiter;
   guint64 visit;
   GList waiter_link;
@@ -35,6 +37,9 @@ void ggo_queue_wake (void);
 
 /* Notes that the ticket is held by code on this thread. */
 void ggo_queue_set_runner (GgoTicket *ticket);
+
+/* Notes the thread, or NULL, on which binding code runs that the ticket waits for. */
+void ggo_queue_set_host (GgoTicket *ticket, GThread *host);
 void ggo_queue_set_invokes (GgoTicket *ticket, gboolean invokes);
 
 /* Takes over a deferred ticket whose turn has not come, so that it is never handed out. */

@@ -101,13 +101,15 @@ visit_predecessors (GPtrArray *stack, const GgoTicket *ticket)
 static gboolean
 needs_context (const GgoTicket *ticket)
 {
-  return ticket->invokes && ticket->context != NULL;
+  return ticket->invokes && ticket->context != NULL &&
+         !g_cancellable_is_cancelled (ticket->cancellable);
 }
 
 static gboolean
 needs_thread (const GgoTicket *ticket, const GThread *thread)
 {
-  return ticket->runner == thread || (needs_context (ticket) && ticket->origin == thread);
+  return ticket->runner == thread || ticket->host == thread ||
+         (needs_context (ticket) && ticket->origin == thread);
 }
 
 /* Follows who waits for whom: a ticket for those ahead of it and for the threads that it needs,
@@ -182,6 +184,14 @@ ggo_queue_set_runner (GgoTicket *ticket)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   ticket->runner = g_thread_self ();
+}
+
+void
+ggo_queue_set_host (GgoTicket *ticket, GThread *host)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  ticket->host = host;
 }
 
 void

@@ -188,6 +188,47 @@ test_blocking_call_in_a_cancelled_handler (void)
   assert_cancelled (run);
 }
 
+/* Stop, then Send: a cancelled run needs its context no more, so there is no reason to refuse. */
+static void
+test_blocking_call_after_a_cancel (void)
+{
+  for (int i = 0; i < 40; i++)
+    {
+      Gated gated = gated_new ();
+      Run *run;
+
+      gate_open (gated.gate);
+      ggo_compute_plan_observe (gated.plan, "*");
+      g_assert_true (ggo_compute_plan_prepare (gated.plan, NULL, NULL));
+      if (i % 2 == 0)
+        g_signal_connect (gated.cancellable, "cancelled", G_CALLBACK (compute_on_cancel), &gated);
+
+      run = run_start (gated.plan, gated.values, gated.cancellable);
+      while (!g_main_context_pending (NULL))
+        g_usleep (100);
+      g_cancellable_cancel (gated.cancellable);
+      assert_works (&gated);
+      assert_cancelled (run);
+    }
+}
+
+static void
+cancel_then_compute (const Gated *gated)
+{
+  g_cancellable_cancel (gated->cancellable);
+  assert_compute_fails (gated->plan, gated->values, PENDING);
+}
+
+static void
+test_cancelled_run_still_waits_for_its_handler (void)
+{
+  Gated gated = gated_new ();
+
+  ggo_compute_plan_observe (gated.plan, "*");
+  g_signal_connect_swapped (gated.plan, "node-computed", G_CALLBACK (cancel_then_compute), &gated);
+  assert_cancelled (run_start (gated.plan, gated.values, gated.cancellable));
+}
+
 static void
 test_release_in_mid_run (void)
 {
@@ -336,6 +377,9 @@ main (int argc, char **argv)
   g_test_add_func ("/cancel/while-waiting-for-the-context", test_while_waiting_for_the_context);
   g_test_add_func ("/cancel/blocking-call-in-a-cancelled-handler",
                    test_blocking_call_in_a_cancelled_handler);
+  g_test_add_func ("/cancel/blocking-call-after-a-cancel", test_blocking_call_after_a_cancel);
+  g_test_add_func ("/cancel/cancelled-run-still-waits-for-its-handler",
+                   test_cancelled_run_still_waits_for_its_handler);
   g_test_add_func ("/cancel/release-in-mid-run", test_release_in_mid_run);
   g_test_add_func ("/cancel/drop-in-mid-run", test_drop_in_mid_run);
   g_test_add_func ("/cancel/every-poll-point", test_every_poll_point);
