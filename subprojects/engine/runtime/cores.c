@@ -1,4 +1,5 @@
-/* How many cores the process may use. */
+#include "runtime/cores.h"
+
 #include "base/macros.h"
 #include "runtime/control.h"
 
@@ -97,3 +98,40 @@ gge_get_default_n_threads (void)
     n_cores = GGE_THREADS ? count_cores () : 1;
   return n_cores;
 }
+
+#ifdef __linux__
+
+int
+gge_get_core (void)
+{
+  return sched_getcpu ();
+}
+
+void
+gge_leave_core (int core)
+{
+  cpu_set_t allowed, others;
+
+  if (core < 0 || core != sched_getcpu () || sched_getaffinity (0, sizeof allowed, &allowed) != 0)
+    return;
+
+  others = allowed;
+  CPU_CLR (core, &others);
+  if (CPU_COUNT (&others) > 0 && sched_setaffinity (0, sizeof others, &others) == 0)
+    sched_setaffinity (0, sizeof allowed, &allowed);
+}
+
+#else
+
+int
+gge_get_core (void)
+{
+  return -1;
+}
+
+void
+gge_leave_core (int core)
+{
+}
+
+#endif

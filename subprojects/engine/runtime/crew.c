@@ -1,10 +1,12 @@
 #include "runtime/crew.h"
 
 #include "base/memory.h"
+#include "runtime/cores.h"
 
 #if GGE_THREADS
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 
@@ -14,13 +16,18 @@
 /* How often a caller that gave way to a more urgent job polls the abort callback. */
 #define NAP_NS 500000
 
+/* A pool thread offers its core to other processes this often, between tiles. That is shorter
+ * than the kernel's time slice, so it is rarely preempted inside a tile that others wait for. */
+#define STINT_NS 1000000
+
 struct GgeCrew
 {
   GgeJob *job;
 
   /* Written under the pool's lock, read anywhere. */
-  atomic_int n_awake;   /* members that are working or spinning */
-  atomic_int allowance; /* how many more urgent jobs leave room for */
+  atomic_int n_awake;    /* members that are working or spinning */
+  atomic_int allowance;  /* how many more urgent jobs leave room for */
+  atomic_int waker_core; /* where the last offer came from */
 
   /* Under the pool's lock. */
   GgeCrew *next;
@@ -130,7 +137,8 @@ gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
 
   if (worker->index == 0)
     return allowance < 1;
-  return atomic_load_explicit (&crew->n_awake, memory_order_relaxed) > allowance;
+  return atomic_load_explicit (&crew->n_awake, memory_order_relaxed) > allowance ||
+         (worker->stint_end_ns > 0 && gge_now_ns () > worker->stint_end_ns);
 }
 
 /* Works until the job is over, the thread must yield, or it has been idle for a moment. */
@@ -214,6 +222,8 @@ spin_for_offer (void)
 static void *
 pool_thread (void *unused)
 {
+  int64_t stint_end = 0;
+
 #ifdef __linux__
   pthread_setname_np (pthread_self (), "ggml-worker");
 #endif
@@ -221,18 +231,30 @@ pool_thread (void *unused)
   pthread_mutex_lock (&pool.lock);
   for (;;)
     {
-      GgeCrew *crew = find_crew_to_help ();
       GgeWorker worker;
+      GgeCrew *crew;
       bool over;
 
+      if (gge_now_ns () > stint_end)
+        {
+          pthread_mutex_unlock (&pool.lock);
+          sched_yield ();
+          stint_end = gge_now_ns () + STINT_NS;
+          pthread_mutex_lock (&pool.lock);
+        }
+
+      crew = find_crew_to_help ();
       if (!crew)
         {
           pthread_cond_wait (&pool.wanted, &pool.lock);
+          stint_end = gge_now_ns () + STINT_NS;
           continue;
         }
 
       worker = join (crew);
+      worker.stint_end_ns = stint_end;
       pthread_mutex_unlock (&pool.lock);
+      gge_leave_core (crew->waker_core);
       work_and_spin (crew, &worker);
       pthread_mutex_lock (&pool.lock);
       over = gge_job_is_over (crew->job);
@@ -277,6 +299,7 @@ gge_crew_offer (GgeCrew *crew, int64_t n_tiles)
     return;
 
   pthread_mutex_lock (&pool.lock);
+  crew->waker_core = gge_get_core ();
   n_wanted = GGE_MIN (n_tiles, crew->allowance - crew->n_awake) - crew->n_asleep;
   if (crew->n_asleep > 0)
     pthread_cond_broadcast (&crew->changed);
@@ -372,6 +395,7 @@ gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
     .job = job,
     .n_awake = 1,
     .allowance = job->n_threads,
+    .waker_core = -1,
     .n_members = 1,
     .seats = { true },
   };

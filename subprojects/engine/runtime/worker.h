@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
+
 typedef struct
 {
   void *scratch; /* aligned to 64; its contents last for one tile */
@@ -10,6 +12,7 @@ typedef struct
 
   /*< private >*/
   struct GgeJob *job;
+  int64_t stint_end_ns; /* 0 for a thread that is not the pool's */
 } GgeWorker;
 
 /* Polls the abort callback. If true, the tile may return with its work undone. */
