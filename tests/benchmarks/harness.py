@@ -58,16 +58,19 @@ def interleave(
     rounds: int = 9,
     seconds: float = 0.03,
     warm_up: bool = True,
+    rest: Callable[[], object] | None = None,
 ) -> dict[str, list[float]]:
     """Times each call once in each round, and gives the seconds by name.
 
     Each sample starts from an idle process, and after an untimed call if `warm_up`. The order is
-    reversed from round to round.
+    reversed from round to round. `rest` may put thread pools to sleep, which shortens the wait.
     """
     samples: dict[str, list[float]] = {name: [] for name in calls}
     names = list(calls)
     for _ in range(rounds):
         for name in names:
+            if rest:
+                rest()
             settle()
             if warm_up:
                 calls[name]()

@@ -70,7 +70,7 @@ def compare(
             out = np.empty((m, n), np.float32)
             calls["OpenBLAS"] = lambda: [blas.multiply(x, w, out) for w in copies]
 
-        samples = harness.interleave(calls, options.rounds)
+        samples = harness.interleave(calls, options.rounds, rest=peer.rest)
         w = gguf.dequantize(data[:128], gguf.GGMLQuantizationType[type_name])
         exact = x.astype(np.float64) @ w.T
         errors = [

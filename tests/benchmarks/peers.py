@@ -114,6 +114,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ggml_threadpool_free": (None, _P),
     "ggml_threadpool_new": (_P, POINTER(_PoolParams)),
     "ggml_threadpool_params_init": (None, POINTER(_PoolParams), c_int),
+    "ggml_threadpool_pause": (None, _P),
     "ggml_version": (c_char_p,),
     "_Z35ggml_backend_cpu_repack_buffer_typev": (_P,),
 }
@@ -259,6 +260,10 @@ class GgmlGraph:
     def compute(self) -> bool:
         """False if `plan.abort_callback` ended the run."""
         return self._ggml.ggml_graph_compute(self._graph, self.plan) == 0
+
+    def rest(self) -> None:
+        """Stops the pool's spinning until the next compute()."""
+        self._ggml.ggml_threadpool_pause(self._pool)
 
     def read(self, tensor: int) -> NDArray[np.float32]:
         """The elements of an F32 output, flat."""

@@ -8,6 +8,8 @@
 #include "kernels/blocks.h"
 #include "kernels/matmul-private.h"
 
+#define STEPS (GGE_GROUP / 4)
+
 typedef uint32_t Words __attribute__ ((vector_size (4 * LANES)));
 typedef int32_t Ints __attribute__ ((vector_size (4 * LANES)));
 typedef float Floats __attribute__ ((vector_size (4 * LANES)));
@@ -90,22 +92,31 @@ get_half (Cursor at, int64_t index)
   return *(const Halves *) (at.block + (index * GGE_PANEL + at.column) * 2);
 }
 
+GGE_INLINE int64_t
+get_word_offset (Cursor at, int64_t index)
+{
+  return (gge_panel_layout (at.type).n_halves + index * 2) * GGE_PANEL * 2 + at.column * 4;
+}
+
 GGE_INLINE Words
 get_word (Cursor at, int64_t index)
 {
-  int64_t start = (int64_t) gge_panel_layout (at.type).n_halves * GGE_PANEL * 2;
-
-  return *(const Words *) (at.block + start + (index * GGE_PANEL + at.column) * 4);
+  return *(const Words *) (at.block + get_word_offset (at, index));
 }
 
-/* In each byte of word @index, keeps the @width bits at @from and moves them to @to. */
+/* In each byte, keeps the @width bits at @from and moves them to @to. */
 GGE_INLINE Words
-get_bits (Cursor at, int index, int from, int width, int to)
+move_bits (Words word, int from, int width, int to)
 {
-  Words word = get_word (at, index);
   uint32_t mask = (((1u << width) - 1) << to) * 0x01010101u;
 
   return (from >= to ? word >> (from - to) : word << (to - from)) & mask;
+}
+
+GGE_INLINE Words
+get_bits (Cursor at, int index, int from, int width, int to)
+{
+  return move_bits (get_word (at, index), from, width, to);
 }
 
 GGE_INLINE Words
@@ -126,9 +137,18 @@ to_floats (Ints values)
   return __builtin_convertvector(values, Floats);
 }
 
-/* The quants of values 4 j to 4 j + 3 of the group. */
+/* Moves bit i to the start of byte i, for i below 4. */
 GGE_INLINE Words
-read_quants (Cursor at, int j)
+spread_nibble (Words bits)
+{
+  bits &= 15;
+  bits |= bits << 14;
+  return (bits | bits << 7) & 0x01010101;
+}
+
+/* The quants of values 4 j to 4 j + 3 of the group, from where files have them. */
+GGE_INLINE Words
+read_file_quants (Cursor at, int j)
 {
   int g = at.group;
 
@@ -139,7 +159,7 @@ read_quants (Cursor at, int j)
       return get_nibbles (at, j % 4, j / 4);
     case GGE_TYPE_Q5_0:
     case GGE_TYPE_Q5_1:
-      return get_nibbles (at, 1 + j % 4, j / 4) | get_bits (at, 0, j, 1, 4);
+      return get_nibbles (at, 1 + j % 4, j / 4) | spread_nibble (get_word (at, 0) >> 4 * j) << 4;
     case GGE_TYPE_Q2_K:
       return get_bits (at, 4 + g / 4 * 8 + j, g % 4 * 2, 2, 0);
     case GGE_TYPE_Q3_K: /* times 8, to share Q6_K's zero point */
@@ -158,6 +178,114 @@ read_quants (Cursor at, int j)
     default:
       return get_word (at, j);
     }
+}
+
+/* Some bits of a quant: they are at @to in it, and at @from in a byte of one of its group's words. */
+typedef struct
+{
+  int word;
+  int from;
+  int width;
+  int to;
+} Field;
+
+#define MAX_FIELDS 3
+
+/* A regrouped block has as many words for each group as its quants have bits. */
+typedef struct
+{
+  int first_word;
+  int n_words; /* 0 if the type is not regrouped */
+  const Field (*fields)[MAX_FIELDS];
+} Regrouping;
+
+GGE_INLINE Regrouping
+get_regrouping (GgeType type)
+{
+  /* clang-format off */
+  static const Field three[STEPS][MAX_FIELDS] = {
+    { { 0, 3, 3, 3 } }, { { 1, 3, 3, 3 } }, { { 2, 3, 3, 3 } },
+    { { 0, 6, 2, 3 }, { 2, 6, 1, 5 } },
+    { { 0, 0, 3, 3 } }, { { 1, 0, 3, 3 } }, { { 2, 0, 3, 3 } },
+    { { 1, 6, 2, 3 }, { 2, 7, 1, 5 } },
+  };
+  static const Field five[STEPS][MAX_FIELDS] = {
+    { { 0, 0, 5, 0 } }, { { 1, 0, 5, 0 } }, { { 2, 0, 5, 0 } }, { { 3, 0, 5, 0 } },
+    { { 4, 0, 5, 0 } },
+    { { 0, 5, 3, 0 }, { 1, 5, 2, 3 } },
+    { { 2, 5, 3, 0 }, { 4, 5, 2, 3 } },
+    { { 3, 5, 3, 0 }, { 1, 7, 1, 3 }, { 4, 7, 1, 4 } },
+  };
+  static const Field six[STEPS][MAX_FIELDS] = {
+    { { 0, 0, 6, 0 } }, { { 1, 0, 6, 0 } }, { { 2, 0, 6, 0 } },
+    { { 0, 6, 2, 0 }, { 1, 6, 2, 2 }, { 2, 6, 2, 4 } },
+    { { 3, 0, 6, 0 } }, { { 4, 0, 6, 0 } }, { { 5, 0, 6, 0 } },
+    { { 3, 6, 2, 0 }, { 4, 6, 2, 2 }, { 5, 6, 2, 4 } },
+  };
+  /* clang-format on */
+
+  switch (type)
+    {
+    case GGE_TYPE_Q3_K:
+      return (Regrouping){ 0, 3, three };
+    case GGE_TYPE_Q5_0:
+    case GGE_TYPE_Q5_1:
+      return (Regrouping){ 0, 5, five };
+    case GGE_TYPE_Q5_K:
+      return (Regrouping){ 3, 5, five };
+    case GGE_TYPE_Q6_K:
+      return (Regrouping){ 0, 6, six };
+    default:
+      return (Regrouping){ 0 };
+    }
+}
+
+/* Writes the group at @from to the same place in @block, regrouped. */
+GGE_INLINE void
+regroup_quants (char *block, Cursor from)
+{
+  Regrouping r = get_regrouping (from.type);
+  Words words[STEPS] = { 0 };
+
+  GGE_UNROLL
+  for (int j = 0; j < STEPS; j++)
+    {
+      Words quants = read_file_quants (from, j);
+
+      GGE_UNROLL
+      for (int i = 0; i < MAX_FIELDS; i++)
+        {
+          Field field = r.fields[j][i];
+
+          words[field.word] |= move_bits (quants, field.to, field.width, field.from);
+        }
+    }
+
+  GGE_UNROLL
+  for (int i = 0; i < r.n_words; i++)
+    *(Words *) (block + get_word_offset (from, r.first_word + from.group * r.n_words + i)) =
+        words[i];
+}
+
+/* As read_file_quants(), from a finished panel. */
+GGE_INLINE Words
+read_quants (Cursor at, int j)
+{
+  Regrouping r = get_regrouping (at.type);
+  Words quants = { 0 };
+
+  if (r.n_words == 0)
+    return read_file_quants (at, j);
+
+  GGE_UNROLL
+  for (int i = 0; i < MAX_FIELDS; i++)
+    {
+      Field field = r.fields[j][i];
+
+      quants |= get_bits (at, r.first_word + at.group * r.n_words + field.word, field.from,
+                          field.width, field.to);
+    }
+  return quants;
 }
 
 /* Q4_K and Q5_K: the 6-bit scales of four groups if @which is 0, and their minimums if 1. */

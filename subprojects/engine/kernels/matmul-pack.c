@@ -30,14 +30,7 @@ pack_block (char *panel, const char *block, int64_t column, const GgePanelLayout
     memcpy (panel + (i * GGE_PANEL + column) * 2, block + layout->halves_at + i * 2, 2);
 
   for (int64_t i = 0; i < layout->n_words; i++)
-    {
-      uint32_t word;
-
-      memcpy (&word, block + layout->words_at + i * 4, 4);
-      if (i == 0 && layout->has_bit_word)
-        GGE_SPREAD_BITS (word);
-      memcpy (words + (i * GGE_PANEL + column) * 4, &word, 4);
-    }
+    memcpy (words + (i * GGE_PANEL + column) * 4, block + layout->words_at + i * 4, 4);
 }
 
 void

@@ -19,6 +19,8 @@ void gge_matmul_init_float_avx2 (GgeMatmulKernels *kernels);
 void gge_matmul_init_pack_avx2 (GgeMatmulKernels *kernels);
 void gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels);
 
+void gge_matmul_kernels_init_arm (GgeMatmulKernels *kernels, GgeCpuLevel level);
+
 /* Takes a number, since the address may lie past the end of any object. */
 GGE_INLINE void
 gge_prefetch (uintptr_t address)

@@ -1,6 +1,7 @@
 /* The portable kernels for quantized B, on the compiler's generic vectors. */
 #define LANES 4
 #define ROWS 2
+#define UNROLL_GROUPS
 
 #include "kernels/matmul-quantized.h"
 

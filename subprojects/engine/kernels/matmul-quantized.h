@@ -19,16 +19,20 @@ GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations
 
 GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 
+/* Unrolling the groups of a block turns their shifts into constants, for eight times the code. */
+#ifndef UNROLL_GROUPS
+#define UNROLL_GROUPS GGE_UNROLL
+#endif
+
 #define DEPTH 1024
 #define VECTORS 2
 #define WIDTH (VECTORS * LANES)
-#define STEPS (GGE_GROUP / 4)
 
-/* A single row takes whole panels, which follow each other in memory. It fetches them this many
- * bytes beyond the next block. */
+/* A single row waits for memory, which delivers a quarter more to several streams than to one.
+ * Each is fetched this many bytes beyond its next block. */
+#define STREAMS 4
+#define STREAM_DISTANCE 384
 #define STREAM_DEPTH 16384
-#define STREAM_PANELS 4
-#define STREAM_DISTANCE 1280
 
 typedef struct
 {
@@ -63,14 +67,19 @@ get_scales (Weights w, int v)
 }
 
 /* Hides from the compiler that groups share words of quants: it would keep a whole block's, and
- * spill them. What they share of the scales is worth keeping. */
+ * spill them. */
+GGE_INLINE const char *
+forget (const char *block)
+{
+  __asm__ volatile("" : "+r"(block));
+  return block;
+}
+
+/* What groups share of the scales is worth keeping. */
 GGE_INLINE Weights
 read_group (Cursor start, const char *block, int group)
 {
-  Weights w = { .cursor = { start.type, block, start.column, group }, .quants_block = block };
-
-  __asm__ volatile("" : "+r"(w.quants_block));
-  return w;
+  return (Weights){ { start.type, block, start.column, group }, .quants_block = forget (block) };
 }
 
 GGE_INLINE Floats
@@ -196,30 +205,59 @@ prefetch_lines (uintptr_t start, int64_t n_lines)
     gge_prefetch (start + i * GGE_CACHE_LINE);
 }
 
+/* Walks through the panel of @column and every @gap-th after it, a block of each in turn. */
 GGE_INLINE void
-multiply_one_row (const GgeProduct *p, Cursor start, float *c)
+multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
 {
-  int n_groups = get_format (start.type).n_groups;
-  int64_t block_size = get_packed_block_size (start.type);
-  const GgeActivations *a = (const GgeActivations *) p->a;
-  const GgeActivations *end = a + p->depth / GGE_GROUP;
-  Floats totals[1][VECTORS];
+  int n_groups = get_format (type).n_groups;
+  int64_t block_size = get_packed_block_size (type);
+  int n_streams = (p->n_columns / GGE_PANEL - column / GGE_PANEL + gap - 1) / gap;
+  Cursor start = { type, p->b + column / GGE_PANEL * p->b_stride, column % GGE_PANEL, 0 };
+  const GgeActivations *first = (const GgeActivations *) p->a;
+  const GgeActivations *end = first + p->depth / GGE_GROUP;
+  int64_t stride = gap * p->b_stride;
+  uintptr_t ahead = (uintptr_t) start.block + block_size + STREAM_DISTANCE;
+  int64_t turn = 0;
+  Floats totals[STREAMS][VECTORS];
 
-  load_totals (p, c, 1, totals);
-  for (const char *block = start.block; a < end; block += block_size)
-    {
-      GGE_UNROLL
-      for (int g = 0; g < n_groups; g++, a++)
-        {
-          Weights w = read_group (start, block, g);
+  for (int64_t i = 0; i < n_streams; i++)
+    load_totals (p, p->c + column + i * gap * GGE_PANEL, 1, &totals[i]);
 
-          prefetch_lines ((uintptr_t) block + block_size + STREAM_DISTANCE +
-                              g * block_size / n_groups,
-                          get_lines_per_group (start.type));
-          multiply_group (w, 1, &a, totals);
-        }
-    }
-  store_totals (p, c, 1, totals);
+  for (; first < end; first += n_groups, start.block += block_size)
+    for (int64_t i = 0; i < n_streams; i++)
+      {
+        const char *block = start.block + i * stride;
+        const GgeActivations *a = (const GgeActivations *) forget ((const char *) first);
+        Floats own[1][VECTORS] = { { totals[i][0], totals[i][1] } };
+
+        UNROLL_GROUPS
+        for (int g = 0; g < n_groups; g++, a++)
+          {
+            /* Fetching takes the streams in turn at each group, which is smoother. */
+            prefetch_lines (ahead + turn * stride, get_lines_per_group (type));
+            if (++turn == n_streams)
+              {
+                turn = 0;
+                ahead += block_size / n_groups;
+              }
+            multiply_group (read_group (start, block, g), 1, &a, own);
+          }
+        totals[i][0] = own[0][0];
+        totals[i][1] = own[0][1];
+      }
+
+  for (int64_t i = 0; i < n_streams; i++)
+    store_totals (p, p->c + column + i * gap * GGE_PANEL, 1, &totals[i]);
+}
+
+/* Each stream has a range of panels, so that it runs on from one into the next. */
+GGE_INLINE void
+multiply_one_row (const GgeProduct *p, GgeType type)
+{
+  int gap = (p->n_columns / GGE_PANEL + STREAMS - 1) / STREAMS;
+
+  for (int column = 0; column < gap * GGE_PANEL; column += WIDTH)
+    multiply_streams (p, type, column, gap);
 }
 
 GGE_INLINE void
@@ -230,7 +268,7 @@ unpack (Unpacked *to, Cursor start, int depth)
 
   for (const char *block = start.block; to < end; block += get_packed_block_size (start.type))
     {
-      GGE_UNROLL
+      UNROLL_GROUPS
       for (int g = 0; g < format.n_groups; g++, to++)
         {
           Weights w = read_group (start, block, g);
@@ -303,17 +341,17 @@ multiply (const GgeProduct *p, GgeType type)
   Lookahead ahead = { p->upcoming, 0 };
   Unpacked unpacked[DEPTH / GGE_GROUP];
 
+  if (p->n_rows == 1)
+    {
+      multiply_one_row (p, type);
+      return;
+    }
+
   for (int column = 0; column < p->n_columns; column += WIDTH)
     {
       Cursor start = { type, p->b + column / GGE_PANEL * p->b_stride, column % GGE_PANEL, 0 };
       float *c = p->c + column;
       int row = 0;
-
-      if (p->n_rows == 1)
-        {
-          multiply_one_row (p, start, c);
-          continue;
-        }
 
       ahead.step = gge_div_ceil (group_size, gge_div_ceil (p->n_rows, ROWS) * (GGE_PANEL / WIDTH));
       unpack (unpacked, start, p->depth);
@@ -329,7 +367,29 @@ multiply (const GgeProduct *p, GgeType type)
     }
 }
 
+GGE_INLINE void
+regroup (char *panel, int64_t n_blocks, GgeType type)
+{
+  int64_t size = get_packed_block_size (type);
+  Words copy[GGE_PANEL * sizeof (GgeBlockQ6_K) / sizeof (Words)];
+
+  for (int64_t i = 0; i < n_blocks; i++, panel += size)
+    {
+      GGE_UNROLL
+      for (int64_t j = 0; j < size / (int64_t) sizeof (Words); j++)
+        copy[j] = ((const Words *) panel)[j];
+
+      for (int64_t column = 0; column < GGE_PANEL; column += LANES)
+        {
+          UNROLL_GROUPS
+          for (int g = 0; g < get_format (type).n_groups; g++)
+            regroup_quants (panel, (Cursor){ type, forget ((const char *) copy), column, g });
+        }
+    }
+}
+
 /* clang-format off */
+#define FOR_EACH_REGROUPED_TYPE(X) X (Q3_K) X (Q5_0) X (Q5_1) X (Q5_K) X (Q6_K)
 #define FOR_EACH_TYPE(X) \
   X (Q4_0) X (Q4_1) X (Q5_0) X (Q5_1) X (Q8_0) X (IQ4_NL) \
   X (Q2_K) X (Q3_K) X (Q4_K) X (Q5_K) X (Q6_K) X (IQ4_XS)
@@ -339,7 +399,12 @@ multiply (const GgeProduct *p, GgeType type)
   static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }
 #define LIST_KERNEL(TYPE) [GGE_TYPE_##TYPE] = multiply_##TYPE,
 
+#define DEFINE_REGROUP(TYPE)                                                                       \
+  static void regroup_##TYPE (char *panel, int64_t n) { regroup (panel, n, GGE_TYPE_##TYPE); }
+#define SET_REGROUP(TYPE) kernels->regroup[GGE_TYPE_##TYPE] = regroup_##TYPE;
+
 FOR_EACH_TYPE (DEFINE_KERNEL)
+FOR_EACH_REGROUPED_TYPE (DEFINE_REGROUP)
 
 static void
 set_quantized_kernels (GgeMatmulKernels *kernels,
@@ -349,6 +414,7 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
 {
   static const GgeMultiplyFunc funcs[GGE_N_TYPES] = { FOR_EACH_TYPE (LIST_KERNEL) };
 
+  FOR_EACH_REGROUPED_TYPE (SET_REGROUP);
   for (GgeType type = 0; type < GGE_N_TYPES; type++)
     if (funcs[type])
       kernels->panel[type] = (GgeMultiplyKernel){
@@ -356,7 +422,7 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
         .depth = DEPTH,
         .n_rows = ROWS,
         .n_thin_rows = 1,
-        .n_thin_panels = STREAM_PANELS,
+        .n_thin_panels = STREAMS,
         .thin_depth = STREAM_DEPTH,
         .product_ns = get_format (type).is_signed ? signed_ns : product_ns,
         .weight_ns = weight_ns,

@@ -126,5 +126,8 @@ gge_matmul_kernels_init (GgeMatmulKernels *kernels, GgeCpuLevel level)
       gge_matmul_init_quantized_avx2 (kernels);
       gge_matmul_init_pack_avx2 (kernels);
     }
+#elif defined(__aarch64__)
+  if (level >= GGE_CPU_NEON)
+    gge_matmul_kernels_init_arm (kernels, level);
 #endif
 }

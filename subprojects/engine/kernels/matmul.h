@@ -6,7 +6,7 @@
  *   floats     [depth][column], in B's own type.
  *   quantized  [block], each as [half][column] followed by [word][column], where the halves
  *              are the 16-bit fields of the type's block and the words its other bytes, in
- *              fours. See GgePanelLayout.
+ *              fours. See GgePanelLayout and GgeRegroupFunc.
  *
  * Four bytes of depth to a lane is what both x86's and Arm's 8-bit dot products take. */
 #pragma once
@@ -23,8 +23,6 @@ typedef struct
   int halves_at;
   int n_words;
   int words_at;
-  /* Word 0 has a bit for each value. Packing moves that of value 4 j + i to bit j of byte i. */
-  bool has_bit_word;
 } GgePanelLayout;
 
 static inline GgePanelLayout
@@ -34,44 +32,31 @@ gge_panel_layout (GgeType type)
     {
     case GGE_TYPE_Q4_0:
     case GGE_TYPE_IQ4_NL:
-      return (GgePanelLayout){ 1, 0, 4, 2, false };
+      return (GgePanelLayout){ 1, 0, 4, 2 };
     case GGE_TYPE_Q4_1:
-      return (GgePanelLayout){ 2, 0, 4, 4, false };
+      return (GgePanelLayout){ 2, 0, 4, 4 };
     case GGE_TYPE_Q5_0:
-      return (GgePanelLayout){ 1, 0, 5, 2, true };
+      return (GgePanelLayout){ 1, 0, 5, 2 };
     case GGE_TYPE_Q5_1:
-      return (GgePanelLayout){ 2, 0, 5, 4, true };
+      return (GgePanelLayout){ 2, 0, 5, 4 };
     case GGE_TYPE_Q8_0:
-      return (GgePanelLayout){ 1, 0, 8, 2, false };
+      return (GgePanelLayout){ 1, 0, 8, 2 };
     case GGE_TYPE_Q2_K:
-      return (GgePanelLayout){ 2, 80, 20, 0, false };
+      return (GgePanelLayout){ 2, 80, 20, 0 };
     case GGE_TYPE_Q3_K:
-      return (GgePanelLayout){ 1, 108, 27, 0, false };
+      return (GgePanelLayout){ 1, 108, 27, 0 };
     case GGE_TYPE_Q4_K:
-      return (GgePanelLayout){ 2, 0, 35, 4, false };
+      return (GgePanelLayout){ 2, 0, 35, 4 };
     case GGE_TYPE_Q5_K:
-      return (GgePanelLayout){ 2, 0, 43, 4, false };
+      return (GgePanelLayout){ 2, 0, 43, 4 };
     case GGE_TYPE_Q6_K:
-      return (GgePanelLayout){ 1, 208, 52, 0, false };
+      return (GgePanelLayout){ 1, 208, 52, 0 };
     case GGE_TYPE_IQ4_XS:
-      return (GgePanelLayout){ 2, 0, 33, 4, false };
+      return (GgePanelLayout){ 2, 0, 33, 4 };
     default:
       return (GgePanelLayout){ 0 };
     }
 }
-
-/* Moves bit 4 j + i of each 32-bit lane of @bits, a variable, to bit 8 i + j. */
-#define GGE_SPREAD_BITS(bits)                                                                      \
-  do                                                                                               \
-    {                                                                                              \
-      GGE_SWAP_BITS (bits, 0x0a0a0a0a, 3);                                                         \
-      GGE_SWAP_BITS (bits, 0x00cc00cc, 6);                                                         \
-      GGE_SWAP_BITS (bits, 0x0000f0f0, 12);                                                        \
-      GGE_SWAP_BITS (bits, 0x0000ff00, 8);                                                         \
-    }                                                                                              \
-  while (0)
-#define GGE_SWAP_BITS(bits, mask, distance)                                                        \
-  ((bits) ^= (((bits) ^ (bits) >> (distance)) & (mask)) * ((1u << (distance)) + 1))
 
 #define GGE_GROUP 32
 
@@ -118,7 +103,7 @@ typedef void (*GgeMultiplyFunc) (const GgeProduct *product);
 typedef struct
 {
   GgeMultiplyFunc run;
-  int depth;  /* the most for one call: that much of a panel stays in the L1 cache */
+  int depth;  /* the most for one call: about what the L1 cache holds of a panel */
   int n_rows; /* the rows that it holds in registers; multiples run fastest */
   /* Up to n_thin_rows rows only stream B, and do that best in calls of another size. */
   int n_thin_rows;
@@ -142,6 +127,10 @@ typedef struct
 /* Writes a panel, with zeros in place of missing columns. */
 typedef void (*GgePackFunc) (char *panel, const GgeColumns *columns);
 
+/* Finishes @n_blocks blocks of a packed panel, in place, for a type that splits each quant between
+ * two arrays: moves the bits so that most quants lie whole in one byte. */
+typedef void (*GgeRegroupFunc) (char *panel, int64_t n_blocks);
+
 /* Rounds to the nearest even, with the largest magnitude of each group at 127. */
 typedef void (*GgeQuantizeFunc) (GgeActivations *groups, const float *values, int64_t n_groups);
 
@@ -150,6 +139,7 @@ typedef struct
   GgeMultiplyKernel panel[GGE_N_TYPES]; /* by B's type: all real ones */
   GgeMultiplyKernel dot[GGE_N_TYPES];   /* float types: columns that are contiguous */
   GgePackFunc pack;
+  GgeRegroupFunc regroup[GGE_N_TYPES]; /* NULL where packing is all that it takes */
   GgeQuantizeFunc quantize;
 } GgeMatmulKernels;
 

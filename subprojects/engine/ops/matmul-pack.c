@@ -85,6 +85,7 @@ pack_piece (const GgeStep *step, const Piece *piece)
   const GgeMatmulOperand *b = step->params;
   const GgeView *source = gge_step_input (step, 0);
   int64_t first = piece->matrix * gge_round_up (b->n_lines, GGE_PANEL) + piece->first_line;
+  GgeRegroupFunc regroup = gge_kernels.matmul.regroup[source->type];
   GgeColumns columns = {
     .type = source->type,
     .column_stride = gge_type_bytes (source->type, b->line_stride),
@@ -95,11 +96,13 @@ pack_piece (const GgeStep *step, const Piece *piece)
   for (int64_t i = 0; i < piece->n_lines; i += GGE_PANEL)
     {
       int64_t to = (first + i) * b->depth + piece->first_depth * GGE_PANEL;
+      char *panel = (char *) step->out.data + gge_type_bytes (source->type, to);
 
       columns.data = gge_view_at (source, piece->offset + i * b->line_stride);
       columns.n_columns = (int) GGE_MIN (GGE_PANEL, piece->n_lines - i);
-      gge_kernels.matmul.pack ((char *) step->out.data + gge_type_bytes (source->type, to),
-                               &columns);
+      gge_kernels.matmul.pack (panel, &columns);
+      if (regroup)
+        regroup (panel, piece->depth / gge_types[source->type].block_length);
     }
 }
 

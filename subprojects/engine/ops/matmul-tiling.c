@@ -1,6 +1,7 @@
 /* Chooses the kernel, the blocking and the tiles of a product of real types. */
 #include "ops/matmul-private.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Bytes of A in a slab: half of a small L2 cache. */
@@ -19,7 +20,8 @@
 #define COPY_COLUMNS 256
 
 /* What one core reads from memory. */
-#define STREAM_BYTES_PER_NS 16.0
+#define STREAM_BYTES_PER_NS 18.0
+#define STREAM_START_NS 6000.0
 #define CALL_NS 20.0
 #define RESULT_NS 0.1
 
@@ -123,13 +125,27 @@ set_band_rows (GgeMatmulTiling *t, int64_t most)
   t->bands_per_batch = gge_div_ceil (t->shape.m, t->band_rows);
 }
 
+/* One row on packed weights, as in decoding, where the next step waits for the last tile. More
+ * tiles shorten that wait, but each starts its streams cold. The sum of both is least where the
+ * count goes with the root of the time. */
+static void
+choose_stream_tiles (GgeMatmulTiling *t, double total_ns)
+{
+  double n_tiles = GGE_MAX (sqrt (total_ns / STREAM_START_NS), total_ns / (GGE_TILE_NS / 2.0));
+  int64_t n_pairs = GGE_MAX (llround (n_tiles / 2), 1);
+
+  t->tile_bands = 1;
+  t->tile_columns = gge_round_up (gge_div_ceil (t->shape.n, 2 * n_pairs), GGE_PANEL);
+  if (!t->quantizes_a || n_pairs > 3)
+    t->tile_columns = gge_round_up (t->tile_columns, t->call_columns);
+}
+
 static void
 choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
 {
   const GgeMatmulShape *shape = &t->shape;
   int64_t piece = t->copies_a ? GGE_MAX (t->call_columns, COPY_COLUMNS) : t->call_columns;
   int64_t n_pieces = gge_div_ceil (shape->n, piece);
-  int64_t length;
 
   /* A narrow result has only its rows to divide among threads. */
   set_band_rows (t, MAX_BAND_ROWS);
@@ -137,11 +153,22 @@ choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
          estimate (t, step, piece) > 4 * GGE_MIN_TILE_NS)
     set_band_rows (t, t->band_rows / 2);
 
-  length =
-      gge_tile_length (shape->n_batches * t->bands_per_batch * n_pieces, estimate (t, step, piece));
-  t->tile_bands = GGE_MAX (length / n_pieces, 1);
-  t->tile_columns = share_out (shape->n, GGE_MIN (length, n_pieces) * piece, t->call_columns);
+  if (shape->m == 1 && shape->n_batches == 1 && t->route == GGE_ROUTE_PACKED && !t->copies_a &&
+      estimate (t, step, shape->n) >= GGE_MIN_TILE_NS)
+    choose_stream_tiles (t, estimate (t, step, shape->n));
+  else
+    {
+      int64_t length = gge_tile_length (shape->n_batches * t->bands_per_batch * n_pieces,
+                                        estimate (t, step, piece));
+
+      t->tile_bands = GGE_MAX (length / n_pieces, 1);
+      t->tile_columns = share_out (shape->n, GGE_MIN (length, n_pieces) * piece, t->call_columns);
+    }
   t->n_column_tiles = gge_div_ceil (shape->n, t->tile_columns);
+
+  /* This kernel divides the columns into streams itself. */
+  if (shape->m == 1 && t->quantizes_a)
+    t->call_columns = t->tile_columns;
 }
 
 static void

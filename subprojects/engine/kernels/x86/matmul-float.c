@@ -3,7 +3,7 @@
 
 #include <immintrin.h>
 
-#define PANEL_DEPTH 256
+#define PANEL_DEPTH 512
 #define ROWS 6
 /* Few rows take several panels at once, to have enough independent sums. */
 #define THIN_ROWS 3
@@ -63,7 +63,7 @@ multiply_tile (const GgeProduct *p,
   for (int i = 0; i < n_rows; i++)
     gge_prefetch ((uintptr_t) (c + i * p->c_stride));
 
-  GGE_PRAGMA (GCC unroll 2)
+  GGE_PRAGMA (GCC unroll 4)
   for (int64_t k = 0; k < depth; k++, b += p->b_step, ahead += ahead_step)
     {
       GGE_UNROLL

@@ -3,8 +3,6 @@
 
 #include <immintrin.h>
 
-typedef uint32_t Words __attribute__ ((vector_size (32)));
-
 /* Transposes four words of eight columns: the four at @data, and the four at @data + @gap. */
 GGE_INLINE void
 transpose_words (__m256i words[4], const char *data, int64_t stride, int64_t gap)
@@ -92,14 +90,6 @@ pack_blocks (char *panel, const GgeColumns *columns)
         }
 
       pack_words (panel, block + layout.words_at, stride, layout.n_words);
-      if (layout.has_bit_word)
-        for (int side = 0; side < 2; side++)
-          {
-            Words bits = (Words) _mm256_loadu_si256 ((const __m256i *) panel + side);
-
-            GGE_SPREAD_BITS (bits);
-            _mm256_storeu_si256 ((__m256i *) panel + side, (__m256i) bits);
-          }
       panel += (int64_t) layout.n_words * GGE_PANEL * 4;
     }
 }

@@ -79,6 +79,9 @@ pack (const GgeKernels *kernels, const Matrix *b)
                           &(GgeColumns){ b->data + j * column_size, b->type,
                                          GGE_MIN (GGE_PANEL, b->n_columns - j), column_size,
                                          b->depth, gge_types[b->type].block_size });
+  if (kernels->matmul.regroup[b->type])
+    kernels->matmul.regroup[b->type](panels, gge_div_ceil (b->n_columns, GGE_PANEL) * b->depth /
+                                                 gge_types[b->type].block_length);
   return panels;
 }
 
@@ -242,6 +245,9 @@ check_pack (const GgeKernels *tested, const GgeKernels *portable, GgeType type)
   char *panel = pack (portable, &b);
 
   CHECK_BENCH (GGE_PANEL * column_size, "byte", tested->matmul.pack (panel, &columns));
+  if (tested->matmul.regroup[type])
+    CHECK_BENCH (GGE_PANEL * column_size, "byte",
+                 tested->matmul.regroup[type](panel, b.depth / block_length));
 
   for (int n_blocks = 1; n_blocks <= (block_length == 1 ? 21 : 3); n_blocks++)
     {
@@ -301,7 +307,8 @@ CHECK_FAMILY (matmul)
 
       if (!gge_type_is_real (type))
         continue;
-      if (check_kernel (now->pack != before->pack, "pack %s", name))
+      if (check_kernel (now->pack != before->pack || now->regroup[type] != before->regroup[type],
+                        "pack %s", name))
         check_pack (tested, portable, type);
       if (check_kernel (now->panel[type].run != before->panel[type].run, "panel %s", name))
         check_multiply (&now->panel[type], portable, type, false);
