@@ -1,10 +1,18 @@
 #include "backends/backend.h"
 
+#include "backends/backends-config.h"
+
 #include <stdio.h>
 #include <string.h>
 
 const GgeBackend *const gge_backends[] = {
   &gge_backend_cpu,
+#if GGE_HAVE_OPENBLAS
+  &gge_backend_openblas,
+#endif
+#if GGE_HAVE_ONEDNN
+  &gge_backend_onednn,
+#endif
   NULL,
 };
 

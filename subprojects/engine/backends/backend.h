@@ -27,6 +27,8 @@ typedef struct
 } GgeBackend;
 
 extern const GgeBackend gge_backend_cpu;
+extern const GgeBackend gge_backend_openblas;
+extern const GgeBackend gge_backend_onednn;
 
 /* Those that were built in, NULL-terminated. The CPU comes first. */
 extern const GgeBackend *const gge_backends[];

@@ -1,0 +1,427 @@
+/* Primitives of oneDNN 2.6 and 3, through its C API. */
+#include "backends/onednn/module.h"
+
+#include "base/macros.h"
+
+#include <dnnl.h>
+#include <dnnl_debug.h>
+#include <dnnl_version.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Weights get the layout that suits a product of this many rows, whatever the plan's is, so that
+ * all plans can share them. */
+#define TYPICAL_ROWS 256
+
+#define TRY(call)                                                                                  \
+  do                                                                                               \
+    {                                                                                              \
+      dnnl_status_t tried = (call);                                                                \
+      if (tried != dnnl_success)                                                                   \
+        return tried;                                                                              \
+    }                                                                                              \
+  while (0)
+
+enum
+{
+  SOURCE,
+  WEIGHTS,
+  BIAS,
+  RESULT,
+  SCRATCH,
+  N_ARGUMENTS
+};
+
+typedef struct
+{
+  GgeDnnlPrimitive public;
+  dnnl_primitive_t primitive;
+  dnnl_primitive_desc_t description;
+  const void *layouts[N_ARGUMENTS]; /* memory descriptors, which @description owns */
+} Primitive;
+
+static dnnl_engine_t engine;
+static char version[48];
+
+#if DNNL_CPU_THREADING_RUNTIME == DNNL_RUNTIME_OMP
+
+/* These resolve to whichever OpenMP runtime oneDNN itself uses. */
+int omp_get_max_threads (void);
+void omp_set_num_threads (int n_threads);
+
+/* The setting belongs to the current thread, which may be the host's: callers put it back. */
+static int
+swap_n_threads (int n_threads)
+{
+  int previous = omp_get_max_threads ();
+
+  omp_set_num_threads (n_threads);
+  return previous;
+}
+
+#else
+
+static int
+swap_n_threads (int n_threads)
+{
+  return 1;
+}
+
+#endif
+
+/* A layout is a structure in version 2, and a handle in version 3. Both start as all zeros.
+ * Without @strides, it is left to the primitive. */
+#if DNNL_VERSION_MAJOR < 3
+
+typedef const dnnl_memory_desc_t *Layout;
+#define LAYOUT(storage) ((storage).ndims > 0 ? &(storage) : NULL)
+
+static dnnl_status_t
+layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
+{
+  dnnl_dims_t dims = { n_rows, n_columns };
+
+  if (!strides)
+    return dnnl_memory_desc_init_by_tag (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
+  return dnnl_memory_desc_init_by_strides (layout, 2, dims, dnnl_f32,
+                                           (dnnl_dims_t){ strides[0], strides[1] });
+}
+
+static void
+layout_clear (dnnl_memory_desc_t *layout)
+{
+}
+
+static dnnl_status_t
+describe (dnnl_primitive_desc_t *description,
+          const GgeDnnlSpec *spec,
+          const Layout *layouts,
+          dnnl_primitive_attr_t attributes)
+{
+  union
+  {
+    dnnl_matmul_desc_t matmul;
+    dnnl_softmax_desc_t softmax;
+    dnnl_layer_normalization_desc_t norm;
+  } op;
+
+  if (spec->kind == GGE_DNNL_MATMUL)
+    TRY (dnnl_matmul_desc_init (&op.matmul, layouts[SOURCE], layouts[WEIGHTS], layouts[BIAS],
+                                layouts[RESULT]));
+  else if (spec->kind == GGE_DNNL_SOFTMAX)
+    TRY (dnnl_softmax_forward_desc_init (&op.softmax, dnnl_forward_inference, layouts[SOURCE], 1));
+  else
+    TRY (dnnl_layer_normalization_forward_desc_init (&op.norm, dnnl_forward_inference,
+                                                     layouts[SOURCE], NULL, spec->epsilon, 0));
+  return dnnl_primitive_desc_create (description, &op, attributes, engine, NULL);
+}
+
+#define APPEND_SUM(post_ops) dnnl_post_ops_append_sum (post_ops, 1)
+#define APPEND_ELTWISE(post_ops, kind, alpha)                                                      \
+  dnnl_post_ops_append_eltwise (post_ops, 1, kind, alpha, 0)
+
+#else
+
+typedef const_dnnl_memory_desc_t Layout;
+#define LAYOUT(storage) (storage)
+
+static dnnl_status_t
+layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
+{
+  dnnl_dims_t dims = { n_rows, n_columns };
+
+  if (!strides)
+    return dnnl_memory_desc_create_with_tag (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
+  return dnnl_memory_desc_create_with_strides (layout, 2, dims, dnnl_f32,
+                                               (dnnl_dims_t){ strides[0], strides[1] });
+}
+
+static void
+layout_clear (dnnl_memory_desc_t *layout)
+{
+  dnnl_memory_desc_destroy (*layout);
+}
+
+static dnnl_status_t
+describe (dnnl_primitive_desc_t *description,
+          const GgeDnnlSpec *spec,
+          const Layout *layouts,
+          dnnl_primitive_attr_t attributes)
+{
+  if (spec->kind == GGE_DNNL_MATMUL)
+    return dnnl_matmul_primitive_desc_create (description, engine, layouts[SOURCE],
+                                              layouts[WEIGHTS], layouts[BIAS], layouts[RESULT],
+                                              attributes);
+  if (spec->kind == GGE_DNNL_SOFTMAX)
+    return dnnl_softmax_forward_primitive_desc_create (description, engine, dnnl_forward_inference,
+                                                       dnnl_softmax_accurate, layouts[SOURCE],
+                                                       layouts[RESULT], 1, attributes);
+  return dnnl_layer_normalization_forward_primitive_desc_create (
+      description, engine, dnnl_forward_inference, layouts[SOURCE], layouts[RESULT], NULL,
+      spec->epsilon, 0, attributes);
+}
+
+#define APPEND_SUM(post_ops) dnnl_post_ops_append_sum (post_ops, 1, 0, dnnl_data_type_undef)
+#define APPEND_ELTWISE(post_ops, kind, alpha)                                                      \
+  dnnl_post_ops_append_eltwise (post_ops, kind, alpha, 0)
+
+#endif
+
+/* What it takes to describe a primitive, and is not needed afterwards. */
+typedef struct
+{
+  dnnl_memory_desc_t layouts[SCRATCH];
+  dnnl_primitive_attr_t attributes;
+  dnnl_post_ops_t post_ops;
+  dnnl_primitive_desc_t description;
+} Draft;
+
+static void
+draft_clear (Draft *draft)
+{
+  for (size_t i = 0; i < GGE_N_ELEMENTS (draft->layouts); i++)
+    layout_clear (&draft->layouts[i]);
+  dnnl_primitive_attr_destroy (draft->attributes);
+  dnnl_post_ops_destroy (draft->post_ops);
+  dnnl_primitive_desc_destroy (draft->description);
+}
+
+static dnnl_status_t
+draft_attributes (Draft *draft, const GgeDnnlSpec *spec)
+{
+  static const dnnl_alg_kind_t kinds[] = {
+    [GGE_DNNL_RELU] = dnnl_eltwise_relu,           [GGE_DNNL_GELU] = dnnl_eltwise_gelu_erf,
+    [GGE_DNNL_GELU_TANH] = dnnl_eltwise_gelu_tanh, [GGE_DNNL_SILU] = dnnl_eltwise_swish,
+    [GGE_DNNL_SIGMOID] = dnnl_eltwise_logistic,    [GGE_DNNL_TANH] = dnnl_eltwise_tanh,
+  };
+
+  TRY (dnnl_primitive_attr_create (&draft->attributes));
+  TRY (dnnl_primitive_attr_set_scratchpad_mode (draft->attributes, dnnl_scratchpad_mode_user));
+  TRY (dnnl_post_ops_create (&draft->post_ops));
+  if (spec->accumulate)
+    TRY (APPEND_SUM (draft->post_ops));
+  if (spec->activation != GGE_DNNL_NO_ACTIVATION)
+    TRY (APPEND_ELTWISE (draft->post_ops, kinds[spec->activation],
+                         spec->activation == GGE_DNNL_SILU ? 1 : 0));
+  return dnnl_primitive_attr_set_post_ops (draft->attributes, draft->post_ops);
+}
+
+/* Sets draft->description. If spec->packed, the weights get the layout @packed, or if that is
+ * NULL, the one that oneDNN chooses. */
+static dnnl_status_t
+draft_describe (Draft *draft, const GgeDnnlSpec *spec, Layout packed)
+{
+  bool is_matmul = spec->kind == GGE_DNNL_MATMUL;
+  dnnl_memory_desc_t *own = draft->layouts;
+
+  TRY (draft_attributes (draft, spec));
+  if (spec->kind == GGE_DNNL_REORDER)
+    {
+      TRY (layout_init (&own[SOURCE], spec->k, spec->n, spec->source_strides));
+      return dnnl_reorder_primitive_desc_create (&draft->description, LAYOUT (own[SOURCE]), engine,
+                                                 packed, engine, draft->attributes);
+    }
+
+  TRY (layout_init (&own[SOURCE], spec->m, is_matmul ? spec->k : spec->n, spec->source_strides));
+  TRY (layout_init (&own[RESULT], spec->m, spec->n, (int64_t[]){ spec->result_stride, 1 }));
+  if (is_matmul)
+    TRY (layout_init (&own[WEIGHTS], spec->k, spec->n, spec->packed ? NULL : spec->weight_strides));
+  if (spec->bias)
+    TRY (layout_init (&own[BIAS], 1, spec->n, (int64_t[]){ spec->n, 1 }));
+
+  return describe (&draft->description, spec,
+                   (Layout[]){ LAYOUT (own[SOURCE]), packed ? packed : LAYOUT (own[WEIGHTS]),
+                               LAYOUT (own[BIAS]), LAYOUT (own[RESULT]) },
+                   draft->attributes);
+}
+
+static dnnl_status_t
+primitive_init (Primitive *self, const GgeDnnlSpec *spec, Draft *draft, Draft *typical)
+{
+  static const struct
+  {
+    dnnl_query_t what;
+    int index;
+  } queries[N_ARGUMENTS] = {
+    [SOURCE] = { dnnl_query_src_md, 0 },         [WEIGHTS] = { dnnl_query_weights_md, 0 },
+    [BIAS] = { dnnl_query_weights_md, 1 },       [RESULT] = { dnnl_query_dst_md, 0 },
+    [SCRATCH] = { dnnl_query_scratchpad_md, 0 },
+  };
+  Layout packed = NULL;
+
+  if (spec->packed)
+    {
+      GgeDnnlSpec product = {
+        .kind = GGE_DNNL_MATMUL,
+        .m = TYPICAL_ROWS,
+        .n = spec->n,
+        .k = spec->k,
+        .source_strides = { spec->k, 1 },
+        .result_stride = spec->n,
+        .packed = true,
+      };
+
+      TRY (draft_describe (typical, &product, NULL));
+      packed = dnnl_primitive_desc_query_md (typical->description, dnnl_query_weights_md, 0);
+    }
+
+  TRY (draft_describe (draft, spec, packed));
+  self->description = draft->description;
+  draft->description = NULL;
+
+  for (int i = 0; i < N_ARGUMENTS; i++)
+    self->layouts[i] =
+        dnnl_primitive_desc_query_md (self->description, queries[i].what, queries[i].index);
+  self->public.scratch_size = dnnl_memory_desc_get_size (self->layouts[SCRATCH]);
+  self->public.result_size = dnnl_memory_desc_get_size (self->layouts[RESULT]);
+  return dnnl_primitive_create (&self->primitive, self->description);
+}
+
+/* Those are hundreds of times slower, so a call would not end within a tile's time. */
+static bool
+is_reference (const Primitive *self)
+{
+  const char *name = "";
+
+  dnnl_primitive_desc_query (self->description, dnnl_query_impl_info_str, 0, (void *) &name);
+  return strncmp (name, "ref", 3) == 0;
+}
+
+static void
+destroy (GgeDnnlPrimitive *primitive)
+{
+  Primitive *self = (Primitive *) primitive;
+
+  dnnl_primitive_destroy (self->primitive);
+  dnnl_primitive_desc_destroy (self->description);
+  free (self);
+}
+
+static const char *
+get_problem (dnnl_status_t status)
+{
+  return status == dnnl_success ? NULL : dnnl_status2str (status);
+}
+
+static const char *
+create (const GgeDnnlSpec *spec, GgeDnnlPrimitive **primitive)
+{
+  Primitive *self = calloc (1, sizeof *self);
+  Draft draft = { 0 }, typical = { 0 };
+  const char *problem;
+  int n_threads;
+
+  if (!self)
+    return get_problem (dnnl_out_of_memory);
+
+  /* A primitive is laid out for the thread count at its creation. */
+  n_threads = swap_n_threads (1);
+  problem = get_problem (primitive_init (self, spec, &draft, &typical));
+  swap_n_threads (n_threads);
+  draft_clear (&draft);
+  draft_clear (&typical);
+
+  if (!problem && spec->kind != GGE_DNNL_REORDER && is_reference (self))
+    problem = "it has only a reference kernel for this CPU";
+  if (problem)
+    destroy (&self->public);
+  else
+    *primitive = &self->public;
+  return problem;
+}
+
+/* Streams and memory objects are not thread-safe, and cheap enough to make for each call. */
+typedef struct
+{
+  dnnl_stream_t stream;
+  dnnl_exec_arg_t arguments[N_ARGUMENTS];
+  int n_arguments;
+} Call;
+
+static dnnl_status_t
+call_run (Call *call, const Primitive *self, const void *const *data)
+{
+  static const int names[N_ARGUMENTS] = {
+    DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST, DNNL_ARG_SCRATCHPAD,
+  };
+
+  for (int i = 0; i < N_ARGUMENTS; i++)
+    if (data[i])
+      {
+        dnnl_exec_arg_t *argument = &call->arguments[call->n_arguments];
+
+        argument->arg = names[i];
+        TRY (dnnl_memory_create (&argument->memory, self->layouts[i], engine, (void *) data[i]));
+        call->n_arguments++;
+      }
+
+  TRY (dnnl_stream_create (&call->stream, engine, dnnl_stream_default_flags));
+  TRY (dnnl_primitive_execute (self->primitive, call->stream, call->n_arguments, call->arguments));
+  return dnnl_stream_wait (call->stream);
+}
+
+static const char *
+run (const GgeDnnlPrimitive *primitive, const GgeDnnlArguments *arguments)
+{
+  const void *data[N_ARGUMENTS] = {
+    [SOURCE] = arguments->source,
+    [WEIGHTS] = arguments->weights,
+    [BIAS] = arguments->bias,
+    [RESULT] = arguments->result,
+    [SCRATCH] = primitive->scratch_size > 0 ? arguments->scratch : NULL,
+  };
+  Call call = { 0 };
+  int n_threads = swap_n_threads (1);
+  dnnl_status_t status = call_run (&call, (const Primitive *) primitive, data);
+
+  swap_n_threads (n_threads);
+  for (int i = 0; i < call.n_arguments; i++)
+    dnnl_memory_destroy (call.arguments[i].memory);
+  dnnl_stream_destroy (call.stream);
+  return get_problem (status);
+}
+
+static const char *
+get_version (void)
+{
+  return version;
+}
+
+static const char *
+get_features (void)
+{
+  static const char prefix[] = "cpu_isa_";
+  const char *name = dnnl_cpu_isa2str (dnnl_get_effective_cpu_isa ());
+
+  return strncmp (name, prefix, sizeof prefix - 1) == 0 ? name + sizeof prefix - 1 : name;
+}
+
+/* The dynamic loader runs this once, whichever threads ask for the module. */
+__attribute__ ((constructor)) static void
+start (void)
+{
+  const dnnl_version_t *found = dnnl_version ();
+
+  snprintf (version, sizeof version, "%d.%d.%d", found->major, found->minor, found->patch);
+  if (found->major == DNNL_VERSION_MAJOR)
+    dnnl_engine_create (&engine, dnnl_cpu, 0);
+}
+
+const GgeModule *
+gge_module_open (const char **problem)
+{
+  static const GgeDnnlModule table = {
+    { GGE_VERSION, get_version, get_features, INT_MAX },
+    create,
+    run,
+    destroy,
+  };
+
+  if (engine)
+    return &table.module;
+
+  *problem = "this process has another major version of oneDNN, or one without a CPU engine";
+  return NULL;
+}

@@ -1,0 +1,114 @@
+/* Softmax and layer norm along the last axis. A tile is one call for some whole rows. */
+#include "ops/normalize.h"
+#include "backends/onednn/onednn-private.h"
+#include "base/macros.h"
+#include "ops/elementwise.h"
+#include "ops/registry.h"
+
+/* A call cannot be interrupted. */
+#define MAX_ROW_LENGTH (1 << 18)
+
+typedef struct
+{
+  GgeCut rows;
+  GgeDnnlPrimitive *primitives[2]; /* by the edge */
+} Normalize;
+
+static int64_t
+get_row_length (const GgeStep *step)
+{
+  return step->out.shape.dims[step->out.shape.rank - 1];
+}
+
+static int64_t
+count_rows (const GgeStep *step)
+{
+  return gge_shape_product (&step->out.shape, 0, step->out.shape.rank - 1);
+}
+
+static double
+get_row_cost (const GgeStep *step)
+{
+  return 40 + (double) get_row_length (step) * (step->op == &gge_op_softmax ? 0.75 : 0.4);
+}
+
+const char *
+gge_dnnl_normalize_decline (const GgeStep *step)
+{
+  const GgeNormalizeParams *params = step->params;
+  const GgeView *x = gge_step_input (step, 0);
+
+  if (x->type != GGE_TYPE_F32)
+    return "the operand is not F32";
+  if (params->axis != x->shape.rank - 1)
+    return "the axis is not the last";
+  if (!gge_view_is_dense (x))
+    return "the operand is not contiguous";
+  return get_row_length (step) > MAX_ROW_LENGTH ? "a row is too long for one tile" : NULL;
+}
+
+double
+gge_dnnl_normalize_cost (const GgeStep *step)
+{
+  return (double) count_rows (step) * get_row_cost (step);
+}
+
+static void
+run_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
+{
+  const Normalize *self = step->data;
+  int64_t length = get_row_length (step);
+  int64_t first = tile * self->rows.length * length;
+  int64_t n_rows = gge_cut_get_length (&self->rows, tile);
+  GgeDnnlArguments arguments = {
+    .source = gge_view_at (gge_step_input (step, 0), first),
+    .result = gge_view_at (&step->out, first),
+    .scratch = worker->scratch,
+  };
+
+  if (gge_dnnl_run (self->primitives[n_rows < self->rows.length], &arguments, worker))
+    gge_epilogue_apply (step, first, n_rows, length, length);
+}
+
+static void
+destroy (GgeStep *step)
+{
+  Normalize *self = step->data;
+
+  gge_dnnl_destroy (self->primitives, GGE_N_ELEMENTS (self->primitives));
+}
+
+bool
+gge_dnnl_normalize_prepare (GgeStep *step, GgeError *error)
+{
+  const GgeNormalizeParams *params = step->params;
+  Normalize *self = gge_step_alloc (step, sizeof *self, error);
+  int64_t length = get_row_length (step);
+  int64_t n_rows = count_rows (step);
+  /* Without the epilogue, whose presence must not change a bit. */
+  int64_t tile_rows = gge_tile_length (n_rows, get_row_cost (step));
+  GgeDnnlSpec spec = {
+    .kind = step->op == &gge_op_softmax ? GGE_DNNL_SOFTMAX : GGE_DNNL_LAYER_NORM,
+    .n = length,
+    .source_strides = { length, 1 },
+    .result_stride = length,
+    .epsilon = params->epsilon,
+  };
+
+  if (!self)
+    return false;
+
+  step->data = self;
+  step->destroy = destroy;
+  self->rows = (GgeCut){ n_rows, tile_rows, gge_div_ceil (n_rows, tile_rows) };
+
+  for (int edge = 0; edge < gge_cut_count_edges (&self->rows); edge++)
+    {
+      spec.m = gge_cut_get_edge_length (&self->rows, edge);
+      if (!gge_dnnl_create (&spec, &self->primitives[edge], &step->scratch_size, error))
+        return false;
+    }
+
+  gge_step_add_stage (step, run_tile, self->rows.n_parts);
+  return true;
+}

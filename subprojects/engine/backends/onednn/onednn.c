@@ -1,0 +1,112 @@
+/* The oneDNN back end: matmul, softmax and layer norm. */
+#include "backends/backend.h"
+#include "backends/onednn/onednn-private.h"
+#include "base/macros.h"
+#include "ops/registry.h"
+
+GgeLoader gge_dnnl_loader = { .file_name = "gge-onednn.so" };
+
+bool
+gge_dnnl_create (const GgeDnnlSpec *spec,
+                 GgeDnnlPrimitive **primitive,
+                 size_t *scratch_size,
+                 GgeError *error)
+{
+  const char *problem = GGE_EXITING_MESSAGE;
+
+  if (gge_loader_enter (&gge_dnnl_loader))
+    {
+      problem = gge_dnnl_get_module ()->create (spec, primitive);
+      gge_loader_leave (&gge_dnnl_loader);
+    }
+  if (problem)
+    return gge_error_set (error, GGE_ERROR_BACKEND, "oneDNN cannot make a primitive: %s", problem);
+
+  *scratch_size = GGE_MAX (*scratch_size, (*primitive)->scratch_size);
+  return true;
+}
+
+void
+gge_dnnl_destroy (GgeDnnlPrimitive **primitives, size_t n_primitives)
+{
+  if (!gge_loader_enter (&gge_dnnl_loader))
+    return;
+
+  for (size_t i = 0; i < n_primitives; i++)
+    if (primitives[i])
+      gge_dnnl_get_module ()->destroy (primitives[i]);
+  gge_loader_leave (&gge_dnnl_loader);
+}
+
+bool
+gge_dnnl_run (const GgeDnnlPrimitive *primitive,
+              const GgeDnnlArguments *arguments,
+              GgeWorker *worker)
+{
+  const char *problem = GGE_EXITING_MESSAGE;
+
+  if (gge_loader_enter (&gge_dnnl_loader))
+    {
+      problem = gge_dnnl_get_module ()->run (primitive, arguments);
+      gge_loader_leave (&gge_dnnl_loader);
+    }
+  if (problem)
+    gge_worker_fail (worker, GGE_ERROR_BACKEND, "oneDNN: %s", problem);
+  return !problem;
+}
+
+static bool
+load (GgeError *error)
+{
+  return gge_loader_load (&gge_dnnl_loader, error);
+}
+
+static const char *
+get_version (void)
+{
+  return gge_dnnl_get_module ()->module.get_version ();
+}
+
+static const char *
+get_features (void)
+{
+  return gge_dnnl_get_module ()->module.get_features ();
+}
+
+static const char *
+decline (const GgeStep *step)
+{
+  if (step->op == &gge_op_matmul)
+    return gge_dnnl_matmul_decline (step);
+  if (step->op == &gge_op_softmax || step->op == &gge_op_layer_norm)
+    return gge_dnnl_normalize_decline (step);
+  return "it computes only matmul, softmax and layer_norm";
+}
+
+static double
+cost (const GgeStep *step)
+{
+  return gge_library_bid (step, step->op == &gge_op_matmul ? gge_dnnl_matmul_cost (step)
+                                                           : gge_dnnl_normalize_cost (step));
+}
+
+static bool
+prepare (GgeStep *step, GgeError *error)
+{
+  bool ok = step->op == &gge_op_matmul ? gge_dnnl_matmul_prepare (step, error)
+                                       : gge_dnnl_normalize_prepare (step, error);
+
+  if (!ok && step->destroy)
+    step->destroy (step);
+  return ok;
+}
+
+const GgeBackend gge_backend_onednn = {
+  .name = "onednn",
+  .load = load,
+  .get_version = get_version,
+  .get_features = get_features,
+  .decline = decline,
+  .cost = cost,
+  .prepare = prepare,
+};
