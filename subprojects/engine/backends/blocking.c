@@ -152,7 +152,15 @@ choose_layouts (GgeBlocking *self, const GgeStep *step)
                                      self->slabs.length);
 }
 
-/* Slabs end where quantized blocks do. */
+/* Steps through the depth that are far apart crowd into a few cache sets, which hurts if each of
+ * @n_readers lines of the other side takes them again. */
+static void
+gather (GgePanelLayout *layout, int64_t n_lines, int64_t n_readers)
+{
+  if (!layout->along_depth && layout->stride > MAX_STREAMED_COLUMNS && n_readers > FEW_ROWS)
+    *layout = (GgePanelLayout){ false, false, n_lines };
+}
+
 static void
 cut_depth (GgeBlocking *self, int64_t panel_length)
 {
@@ -164,7 +172,7 @@ cut_depth (GgeBlocking *self, int64_t panel_length)
 }
 
 void
-gge_blocking_init (GgeBlocking *self, const GgeStep *step, bool packs)
+gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style)
 {
   const GgeMatmulShape *shape = &self->shape;
   GgePanelLayout whole_b;
@@ -174,8 +182,8 @@ gge_blocking_init (GgeBlocking *self, const GgeStep *step, bool packs)
   whole_b = gge_panel_layout_choose (step->inputs[1], &shape->b, shape->n, shape->k);
 
   /* Packing a broadcast matrix would spell out all its copies. */
-  self->b_is_packed = packs && step->inputs[1]->constant && shape->b.depth_stride != 0 &&
-                      (shape->b.line_stride != 0 || shape->n == 1);
+  self->b_is_packed = style == GGE_BLOCKING_PACKS && step->inputs[1]->constant &&
+                      shape->b.depth_stride != 0 && (shape->b.line_stride != 0 || shape->n == 1);
   streams_b = shape->m <= FEW_ROWS && whole_b.in_place && !self->b_is_packed;
 
   self->columns =
@@ -184,6 +192,11 @@ gge_blocking_init (GgeBlocking *self, const GgeStep *step, bool packs)
   self->rows = cut_evenly (shape->m, GGE_MIN (MAX_ROWS, MAX_A_PANEL / self->slabs.length));
   cut_further (self);
   choose_layouts (self, step);
+  if (style == GGE_BLOCKING_PACKS)
+    {
+      gather (&self->a, self->rows.length, self->columns.length);
+      gather (&self->b, self->columns.length, self->rows.length);
+    }
 }
 
 /* For each element of a panel. */

@@ -77,8 +77,17 @@ gge_cut_get_length (const GgeCut *cut, int64_t part)
 /* Why no library takes @step as a product, or NULL. */
 const char *gge_blocking_decline (const GgeStep *step);
 
-/* If the back end @packs constants, their blocks depend on B alone, so plans can share them. */
-void gge_blocking_init (GgeBlocking *blocking, const GgeStep *step, bool packs);
+/* What a library does about the layout of its operands. */
+typedef enum
+{
+  /* It copies both panels in each call, so their strides do not matter. */
+  GGE_BLOCKING_COPIES,
+  /* It reads them where they lie. So scattered panels are gathered for it, and the back end packs
+   * a constant B, in blocks that depend on B alone so that plans can share them. */
+  GGE_BLOCKING_PACKS,
+} GgeBlockingStyle;
+
+void gge_blocking_init (GgeBlocking *blocking, const GgeStep *step, GgeBlockingStyle style);
 
 double gge_blocking_get_cost (const GgeBlocking *blocking,
                               const GgeStep *step,

@@ -10,8 +10,8 @@
 static const GgeBlockSpeed speed = {
   .call = 200,
   .product = 0.0215,
-  .a = 0.3,
-  .b = 0.5,
+  .a = 0.22,
+  .b = 0.28,
   .streamed = 0.26,
 };
 
@@ -60,7 +60,7 @@ cost (const GgeStep *step)
 {
   GgeBlocking blocking;
 
-  gge_blocking_init (&blocking, step, false);
+  gge_blocking_init (&blocking, step, GGE_BLOCKING_COPIES);
   return gge_library_bid (step, gge_blocking_get_cost (&blocking, step, &speed));
 }
 
@@ -84,7 +84,7 @@ prepare (GgeStep *step, GgeError *error)
   if (!blocking)
     return false;
 
-  gge_blocking_init (blocking, step, false);
+  gge_blocking_init (blocking, step, GGE_BLOCKING_COPIES);
   gge_blocking_add_stage (blocking, step, &loader, multiply, 0);
   return true;
 }

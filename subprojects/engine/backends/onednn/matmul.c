@@ -5,9 +5,9 @@
 
 static const GgeBlockSpeed speed = {
   .call = 2500,
-  .product = 0.0225,
-  .a = 0.3,
-  .b = 0.4,
+  .product = 0.023,
+  .a = 0.08,
+  .b = 0.15,
   .streamed = 0.28,
 };
 
@@ -53,7 +53,7 @@ gge_dnnl_matmul_cost (const GgeStep *step)
 {
   GgeBlocking blocking;
 
-  gge_blocking_init (&blocking, step, true);
+  gge_blocking_init (&blocking, step, GGE_BLOCKING_PACKS);
   return gge_blocking_get_cost (&blocking, step, &speed);
 }
 
@@ -129,7 +129,7 @@ gge_dnnl_matmul_prepare (GgeStep *step, GgeError *error)
   step->data = self;
   step->destroy = destroy;
   blocking = &self->blocking;
-  gge_blocking_init (blocking, step, true);
+  gge_blocking_init (blocking, step, GGE_BLOCKING_PACKS);
   last_slab = blocking->slabs.n_parts - 1;
 
   if (!gge_dnnl_take_post_ops (step, blocking->shape.n, &self->post_ops, error) ||

@@ -192,9 +192,9 @@ static dnnl_status_t
 draft_attributes (Draft *draft, const GgeDnnlSpec *spec)
 {
   static const dnnl_alg_kind_t kinds[] = {
-    [GGE_DNNL_RELU] = dnnl_eltwise_relu,           [GGE_DNNL_GELU] = dnnl_eltwise_gelu_erf,
-    [GGE_DNNL_GELU_TANH] = dnnl_eltwise_gelu_tanh, [GGE_DNNL_SILU] = dnnl_eltwise_swish,
-    [GGE_DNNL_SIGMOID] = dnnl_eltwise_logistic,    [GGE_DNNL_TANH] = dnnl_eltwise_tanh,
+    [GGE_DNNL_GELU] = dnnl_eltwise_gelu_erf, [GGE_DNNL_GELU_TANH] = dnnl_eltwise_gelu_tanh,
+    [GGE_DNNL_SILU] = dnnl_eltwise_swish,    [GGE_DNNL_SIGMOID] = dnnl_eltwise_logistic,
+    [GGE_DNNL_TANH] = dnnl_eltwise_tanh,
   };
 
   TRY (dnnl_primitive_attr_create (&draft->attributes));
@@ -409,6 +409,28 @@ start (void)
     dnnl_engine_create (&engine, dnnl_cpu, 0);
 }
 
+/* oneDNN generates the code of its two kinds of sgemm when it first runs each, which would hold up
+ * a tile. It also registers their destructors then, and those must precede the engine's own exit
+ * handler. The sizes lead to one kind and to the other. */
+static bool
+warm_up (void)
+{
+  enum
+  {
+    SMALL = 8,
+    LARGE = 512
+  };
+  float *zeros = calloc (2L * LARGE * LARGE, sizeof (float));
+  int n_threads = swap_n_threads (1);
+  bool ok = zeros != NULL;
+
+  for (int64_t n = SMALL; ok && n <= LARGE; n += LARGE - SMALL)
+    ok = dnnl_sgemm ('N', 'N', n, n, n, 1, zeros, n, zeros, n, 0, zeros + n * n, n) == dnnl_success;
+  swap_n_threads (n_threads);
+  free (zeros);
+  return ok;
+}
+
 const GgeModule *
 gge_module_open (const char **problem)
 {
@@ -419,9 +441,11 @@ gge_module_open (const char **problem)
     destroy,
   };
 
-  if (engine)
+  if (!engine)
+    *problem = "this process has another major version of oneDNN, or one without a CPU engine";
+  else if (!warm_up ())
+    *problem = "oneDNN cannot generate its kernels";
+  else
     return &table.module;
-
-  *problem = "this process has another major version of oneDNN, or one without a CPU engine";
   return NULL;
 }

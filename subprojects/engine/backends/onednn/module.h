@@ -19,7 +19,6 @@ typedef enum
 typedef enum
 {
   GGE_DNNL_NO_ACTIVATION,
-  GGE_DNNL_RELU,
   GGE_DNNL_GELU,
   GGE_DNNL_GELU_TANH,
   GGE_DNNL_SILU,

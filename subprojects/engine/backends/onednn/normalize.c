@@ -29,7 +29,7 @@ count_rows (const GgeStep *step)
 static double
 get_row_cost (const GgeStep *step)
 {
-  return 40 + (double) get_row_length (step) * (step->op == &gge_op_softmax ? 0.75 : 0.4);
+  return 30 + (double) get_row_length (step) * (step->op == &gge_op_softmax ? 0.78 : 0.36);
 }
 
 const char *

@@ -49,13 +49,14 @@ find_bias_input (const GgeStep *step, int64_t n_columns)
   return n_columns == 1 || bias->shape.dims[bias->shape.rank - 1] == n_columns ? input : 0;
 }
 
+/* ReLU stays in the epilogue, as oneDNN's turns NaN into 0. */
 static GgeDnnlActivation
 get_activation (GgeFn fn)
 {
   static const GgeDnnlActivation activations[GGE_N_FNS] = {
-    [GGE_FN_RELU] = GGE_DNNL_RELU,           [GGE_FN_GELU] = GGE_DNNL_GELU,
-    [GGE_FN_GELU_TANH] = GGE_DNNL_GELU_TANH, [GGE_FN_SILU] = GGE_DNNL_SILU,
-    [GGE_FN_SIGMOID] = GGE_DNNL_SIGMOID,     [GGE_FN_TANH] = GGE_DNNL_TANH,
+    [GGE_FN_GELU] = GGE_DNNL_GELU, [GGE_FN_GELU_TANH] = GGE_DNNL_GELU_TANH,
+    [GGE_FN_SILU] = GGE_DNNL_SILU, [GGE_FN_SIGMOID] = GGE_DNNL_SIGMOID,
+    [GGE_FN_TANH] = GGE_DNNL_TANH,
   };
 
   return activations[fn];
