@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from backend_tools import LIBRARIES, require, run_script
+from gi.repository import GGML
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -42,6 +43,24 @@ def test_a_listed_library_that_is_missing_is_an_error(backend, tmp_path, content
     assert f"gge-{backend}.so" in message
     assert reason in message
     assert message.strip().endswith("Available: cpu")
+
+
+def test_the_plan_falls_back_if_the_cheapest_is_missing(backend, tmp_path):
+    if GGML.Backend.list()[0].get_features() == "portable":
+        pytest.skip("a capped CPU level keeps every step on the engine's own kernels")
+
+    # The engine's own kernels have to gather a transposed left operand.
+    script = """
+        x = GGML.Tensor.new_input("x", GGML.DataType.F32, [2048, 1024])
+        plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([x.T @ ones(2048, 32)]))
+        assert set(plan.compute({"x": ones(2048, 1024)})[0].to_doubles()) == {2048}
+        print(plan.count_computed_nodes("cpu"), plan.explain())
+    """
+    assert run_script(script).stdout.startswith("0 ")
+    assert run_script(script, GGML_GOBJECT_CPU="portable").stdout.startswith("1 ")
+    fallback = run_script(script, GGML_GOBJECT_BACKEND_DIR=str(tmp_path)).stdout
+    assert fallback.startswith("1 ")
+    assert f"{backend} failed: gge-{backend}.so is not in" in fallback
 
 
 def test_a_library_starts_no_thread(backend):

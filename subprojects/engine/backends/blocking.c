@@ -11,8 +11,12 @@
 #define MAX_ROWS 512
 #define MAX_COLUMNS 256
 #define MAX_DEPTH 4096
-#define MAX_A_PANEL (MAX_ROWS * 256L)
-#define MAX_B_PANEL (MAX_COLUMNS * 256L)
+#define MAX_A_PANEL (MAX_ROWS * 384L)
+#define MAX_B_PANEL (MAX_PACKED_COLUMNS * 384L)
+/* Panels that are read where they lie do better if their width is no power of two. */
+#define MAX_PACKED_COLUMNS 192
+/* Most quantized blocks have this length. */
+#define SLAB_MULTIPLE 32
 
 /* With so few rows, a call takes as long as it takes to read B, and that may be larger. */
 #define FEW_ROWS 16
@@ -165,16 +169,16 @@ static void
 cut_depth (GgeBlocking *self, int64_t panel_length)
 {
   int64_t most = GGE_MIN (panel_length / self->columns.length, MAX_DEPTH);
-  int64_t n_slabs =
-      gge_div_ceil (self->shape.k, most / GGE_MAX_BLOCK_LENGTH * GGE_MAX_BLOCK_LENGTH);
+  int64_t n_slabs = gge_div_ceil (self->shape.k, most / SLAB_MULTIPLE * SLAB_MULTIPLE);
 
-  self->slabs = cut (self->shape.k, n_slabs, 32);
+  self->slabs = cut (self->shape.k, n_slabs, SLAB_MULTIPLE);
 }
 
 void
 gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style)
 {
   const GgeMatmulShape *shape = &self->shape;
+  int64_t most_columns = style == GGE_BLOCKING_PACKS ? MAX_PACKED_COLUMNS : MAX_COLUMNS;
   GgePanelLayout whole_b;
   bool streams_b;
 
@@ -186,8 +190,8 @@ gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle styl
                       shape->b.depth_stride != 0 && (shape->b.line_stride != 0 || shape->n == 1);
   streams_b = shape->m <= FEW_ROWS && whole_b.in_place && !self->b_is_packed;
 
-  self->columns =
-      cut_evenly (shape->n, streams_b && !whole_b.along_depth ? MAX_STREAMED_COLUMNS : MAX_COLUMNS);
+  self->columns = cut_evenly (shape->n, streams_b && !whole_b.along_depth ? MAX_STREAMED_COLUMNS
+                                                                          : most_columns);
   cut_depth (self, streams_b ? MAX_STREAMED_PANEL : MAX_B_PANEL);
   self->rows = cut_evenly (shape->m, GGE_MIN (MAX_ROWS, MAX_A_PANEL / self->slabs.length));
   cut_further (self);
