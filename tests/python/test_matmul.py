@@ -110,7 +110,15 @@ def test_random_shapes_and_strides(run, seed):
 
 @pytest.mark.parametrize(
     ("m", "n", "k"),
-    [(1, 1100, 600), (3, 530, 300), (8, 100, 4500), (140, 300, 1100), (700, 5, 600), (300, 1, 900)],
+    [
+        (1, 1100, 600),
+        (3, 530, 300),
+        (8, 100, 4500),
+        (140, 300, 1100),
+        (20, 40, 700),
+        (700, 5, 600),
+        (300, 1, 900),
+    ],
 )
 @pytest.mark.parametrize("constant", [False, True])
 def test_many_tiles(run, m, n, k, constant):

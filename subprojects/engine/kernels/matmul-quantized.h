@@ -31,7 +31,7 @@ GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 /* A single row waits for memory, which delivers a quarter more to several streams than to one.
  * Each is fetched this many bytes beyond its next block. */
 #define STREAMS 4
-#define STREAM_DISTANCE 384
+#define STREAM_DISTANCE 256
 #define STREAM_DEPTH 16384
 
 typedef struct
@@ -255,6 +255,10 @@ GGE_INLINE void
 multiply_one_row (const GgeProduct *p, GgeType type)
 {
   int gap = (p->n_columns / GGE_PANEL + STREAMS - 1) / STREAMS;
+
+  for (int64_t at = 0; at < get_packed_block_size (type) + STREAM_DISTANCE; at += GGE_CACHE_LINE)
+    for (int64_t i = 0; i < STREAMS; i++)
+      gge_prefetch ((uintptr_t) p->b + i * gap * p->b_stride + at);
 
   for (int column = 0; column < gap * GGE_PANEL; column += WIDTH)
     multiply_streams (p, type, column, gap);

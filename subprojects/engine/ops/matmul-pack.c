@@ -27,7 +27,7 @@ typedef struct
 /* A source that is read along its lines is taken in long stretches; any other in wide ones. */
 #define LONG_DEPTH 16384
 #define WIDE_DEPTH 16
-#define WIDE_LINES 1024
+#define WIDE_LINES 256
 
 /* Packing writes fresh pages. */
 #define PACK_BYTES_PER_NS 4.0

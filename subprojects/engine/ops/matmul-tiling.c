@@ -8,7 +8,7 @@
 #define SLAB_SIZE (256 << 10)
 #define MAX_BAND_ROWS 132
 /* Up to this many rows, packing a B that changes in each run costs more than it gains. */
-#define FEW_ROWS 12
+#define FEW_ROWS 24
 /* Nor does a B of up to this many bytes gain from it. */
 #define SMALL_SIZE (64 << 10)
 /* A large B that is read in place is swept this many rows at a time, which prefetchers follow. */
@@ -16,11 +16,13 @@
 #define SWEEP_COLUMNS 1024
 #define STAGE_DEPTH 64
 #define STAGE_COLUMNS GGE_MAX_BLOCK_LENGTH
-/* A copy of A should serve this many columns. */
+/* A copy of A should serve this many columns, and need be no deeper than this. */
 #define COPY_COLUMNS 256
+#define COPY_DEPTH 512
 
 /* What one core reads from memory. */
 #define STREAM_BYTES_PER_NS 18.0
+/* Sets the number of tiles for one row; measured on chains of decoder layers. */
 #define STREAM_START_NS 6000.0
 #define CALL_NS 20.0
 #define RESULT_NS 0.1
@@ -84,6 +86,8 @@ choose_calls (GgeMatmulTiling *t, GgeType b_type)
       t->call_depth = SWEEP_DEPTH;
       t->call_columns = SWEEP_COLUMNS;
     }
+  else if (t->route == GGE_ROUTE_DOT && t->copies_a)
+    t->call_depth = COPY_DEPTH;
   t->call_columns = GGE_MIN (t->call_columns, gge_round_up (t->shape.n, GGE_PANEL));
 }
 
@@ -147,9 +151,15 @@ choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
   int64_t piece = t->copies_a ? GGE_MAX (t->call_columns, COPY_COLUMNS) : t->call_columns;
   int64_t n_pieces = gge_div_ceil (shape->n, piece);
 
-  /* A narrow result has only its rows to divide among threads. */
+  /* Even the thinnest slab must be short, also for slow loads and kernels. */
   set_band_rows (t, MAX_BAND_ROWS);
-  while (shape->n_batches * t->bands_per_batch * n_pieces < 8 && t->band_rows > 2 * FEW_ROWS &&
+  while (t->band_rows > 2 * (int64_t) t->kernel->n_rows &&
+         estimate (t, step, piece) * (double) t->call_depth >
+             GGE_TILE_NS * (double) GGE_MAX (shape->k, t->call_depth))
+    set_band_rows (t, t->band_rows / 2);
+
+  /* A narrow result has only its rows to divide among threads. */
+  while (shape->n_batches * t->bands_per_batch * n_pieces < 8 && t->band_rows > FEW_ROWS &&
          estimate (t, step, piece) > 4 * GGE_MIN_TILE_NS)
     set_band_rows (t, t->band_rows / 2);
 
@@ -180,8 +190,6 @@ choose_slab (GgeMatmulTiling *t, double band_ns)
   /* The abort callback is polled between slabs. */
   if (band_ns > GGE_TILE_NS)
     most = GGE_MIN (most, (int64_t) ((double) t->shape.k * GGE_TILE_NS / band_ns));
-  if (t->copies_a && t->route == GGE_ROUTE_DOT)
-    t->call_depth = GGE_MIN (t->call_depth, gge_kernels.matmul.panel[GGE_TYPE_F32].depth);
 
   t->slab_depth = GGE_MAX (most / t->call_depth, 1) * t->call_depth;
   t->slab_depth = GGE_MIN (t->slab_depth, t->shape.k);
