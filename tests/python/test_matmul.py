@@ -168,6 +168,30 @@ def test_weights_on_either_side_and_either_way(run, type_name):
     )
 
 
+@pytest.mark.parametrize("type_name", ["F32", "F16", "Q5_0", "Q4_K"])
+@pytest.mark.parametrize("source", ["unaligned", "input"])
+def test_weights_at_an_odd_address_or_given_in_each_run(run, type_name, source):
+    rng = np.random.default_rng(11)
+    constant, values = make_weights(rng, type_name, 600, 768)
+    kind, data, inputs = constant.get_data_type(), constant.get_bytes().get_data(), {}
+    if source == "input":
+        w, inputs["w"] = GGML.Tensor.new_input("w", kind, [600, 768]), constant
+    else:
+        odd = GLib.Bytes.new(b"\0" + data).new_from_bytes(1, len(data))
+        w = GGML.Tensor.new_borrowing_bytes(kind, [600, 768], odd)
+
+    x = normal(rng, 30, 768)
+    x_input = as_input("x", x, inputs)
+    one, many, few_columns, left = run(
+        [x_input[0] @ w.T, x_input @ w.T, x_input @ w[:3].T, w @ x_input.T], inputs
+    )
+    seen = round_to_8_bits(x) if type_name in QUANTIZED else x
+    assert_product(one, seen[0], values.T)
+    assert_product(many, seen, values.T)
+    assert_product(few_columns, seen, values[:3].T)
+    assert_product(left, values, x.T)
+
+
 def test_views_and_batches_of_quantized_weights(run):
     rng = np.random.default_rng(5)
     w, values = make_weights(rng, "Q4_0", 3, 40, 128)

@@ -24,6 +24,7 @@
 #define STREAM_BYTES_PER_NS 18.0
 /* Sets the number of tiles for one row; measured on chains of decoder layers. */
 #define STREAM_START_NS 6000.0
+#define PACK_BYTE_NS 0.05
 #define CALL_NS 20.0
 #define RESULT_NS 0.1
 
@@ -195,6 +196,15 @@ choose_slab (GgeMatmulTiling *t, double band_ns)
   t->slab_depth = GGE_MIN (t->slab_depth, t->shape.k);
 }
 
+static double
+estimate_packing (const GgeMatmulOperand *b, GgeType type)
+{
+  GgeMatmulOperand distinct = gge_matmul_operand_get_distinct (b);
+  int64_t count = gge_matmul_operand_count_batches (&distinct) * b->n_lines * b->depth;
+
+  return (double) gge_type_bytes (type, count) * PACK_BYTE_NS * (b->depth_stride == 1 ? 1 : 2);
+}
+
 void
 gge_matmul_tiling_init (GgeMatmulTiling *t, const GgeStep *step)
 {
@@ -219,4 +229,6 @@ gge_matmul_tiling_init (GgeMatmulTiling *t, const GgeStep *step)
   choose_slab (t, band_ns);
   t->cost_ns = band_ns * (double) shape->n_batches * ((double) shape->m / (double) t->band_rows) *
                GGE_MAX ((double) shape->n / (double) t->tile_columns, 1.0);
+  if (t->route == GGE_ROUTE_PACKED && !step->inputs[shape->b_input]->constant)
+    t->cost_ns += estimate_packing (&shape->b, b_type);
 }

@@ -85,6 +85,14 @@ pack (const GgeKernels *kernels, const Matrix *b)
   return panels;
 }
 
+static float
+get_activation (const GgeActivations *groups, int64_t index)
+{
+  const GgeActivations *group = &groups[index / GGE_GROUP];
+
+  return group->scale * (float) group->quants[index % GGE_GROUP];
+}
+
 /* If B is quantized, @a is changed to the values that the kernel sees. */
 static GgeProduct
 make_product (const GgeKernels *portable, float *a, int n_rows, const Matrix *b, bool is_dot)
@@ -111,7 +119,7 @@ make_product (const GgeKernels *portable, float *a, int n_rows, const Matrix *b,
 
       portable->matmul.quantize (groups, a, n_groups);
       for (int64_t i = 0; i < n_groups * GGE_GROUP; i++)
-        a[i] = groups[i / GGE_GROUP].scale * (float) groups[i / GGE_GROUP].quants[i % GGE_GROUP];
+        a[i] = get_activation (groups, i);
       product.a = (const char *) groups;
       product.a_stride = n_groups / n_rows * (int64_t) sizeof *groups;
     }
@@ -279,10 +287,10 @@ check_quantize (GgeQuantizeFunc tested, GgeQuantizeFunc portable)
 
   for (int64_t i = 0; i < n_groups * GGE_GROUP; i++)
     {
-      const GgeActivations *group = &actual[i / GGE_GROUP];
-      float value = group->scale * (float) group->quants[i % GGE_GROUP];
+      float value = get_activation (actual, i);
+      float step = actual[i / GGE_GROUP].scale;
 
-      check_close (&value, &values[i], 1, 1e-6, 0.5001 * group->scale + 1e-36);
+      check_close (&value, &values[i], 1, 1e-6, 0.5001 * step + 1e-36);
     }
   CHECK_BENCH (59 * GGE_GROUP, "element", tested (actual, values + (int64_t) 5 * GGE_GROUP, 59));
 
