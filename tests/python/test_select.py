@@ -125,3 +125,11 @@ def test_random_trees_of_selects(run):
         tensors, expected = zip(*nodes[-3:], strict=True)
         results = run([*tensors, OUTER + INNER], {**choices, "x": VALUES})
         np.testing.assert_array_equal(results[:3], expected)
+
+
+def test_a_write_in_each_of_a_thousand_branches():
+    state = Tensor.new_state(F32, [4])
+    plan = plan_for(Tensor.select(OUTER, [state.write(state + i) for i in range(1000)]))
+    for index in (999, 7):
+        plan.compute({"outer": index})
+    assert state.tolist() == [1006] * 4

@@ -81,6 +81,27 @@ might_both_hold (GgeGuards *guards, GgeGuard a, GgeGuard b, const GgeStep *index
   return gge_guard_holds (guards, a) && gge_guard_holds (guards, b);
 }
 
+/* The usual case, which needs no search: @a and @b are narrowed from two branches of one index. */
+static bool
+part_at_a_select (const GgeGuards *guards, GgeGuard a, GgeGuard b)
+{
+  const GgeGuardTerm *last[2] = { NULL, NULL };
+
+  while (a != b)
+    {
+      GgeGuard *later = a > b ? &a : &b;
+      const GgeGuardTerm *term = &guards->terms[*later - 1];
+
+      if (!term->index)
+        return false;
+      last[later == &b] = term;
+      *later = term->a;
+    }
+
+  return last[0] && last[1] && last[0]->index == last[1]->index &&
+         last[0]->branch != last[1]->branch;
+}
+
 bool
 gge_guards_exclude (GgeGuards *guards, GgeGuard a, GgeGuard b)
 {
@@ -88,6 +109,9 @@ gge_guards_exclude (GgeGuards *guards, GgeGuard a, GgeGuard b)
 
   if (a == b || a == GGE_GUARD_ALWAYS || b == GGE_GUARD_ALWAYS)
     return false;
+
+  if (part_at_a_select (guards, a, b))
+    return true;
 
   /* The select that tells them apart is most likely the last one before them. */
   for (size_t i = a < b ? a : b; i-- > 0;)

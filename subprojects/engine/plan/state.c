@@ -6,11 +6,13 @@
 
 #include <stdlib.h>
 
+/* Comparing guards can take a while. After an abort the answer is void, and the pass fails. */
 static bool
-is_overwritten (GgePlan *plan, const GgeValue *version, GgeGuard guard)
+is_overwritten (GgePlanner *planner, const GgeValue *version, GgeGuard guard)
 {
-  for (const GgeValue *write = version->note; write; write = write->link)
-    if (!gge_guards_exclude (&plan->guards, write->guard, guard))
+  for (const GgeValue *write = version->note; write && gge_job_poll (&planner->job);
+       write = write->link)
+    if (!gge_guards_exclude (&planner->plan->guards, write->guard, guard))
       return true;
   return false;
 }
@@ -20,7 +22,7 @@ add_write (GgePlanner *planner, GgeValue *write)
 {
   GgeValue *version = gge_value_input (write, 0);
 
-  if (is_overwritten (planner->plan, version, write->guard))
+  if (is_overwritten (planner, version, write->guard))
     {
       char *name = gge_node_dup_name (write->home->node);
 
@@ -44,8 +46,7 @@ protect_read (GgePlanner *planner, GgeValue *reader, int index)
   GgeValue *version = input->source;
   GgeValue *copy = version->next;
 
-  if (version->home->kind != GGE_VALUE_STATE ||
-      !is_overwritten (planner->plan, version, reader->guard))
+  if (version->home->kind != GGE_VALUE_STATE || !is_overwritten (planner, version, reader->guard))
     return true;
 
   /* The copy for the last such reader may serve again. */
@@ -79,5 +80,5 @@ gge_pass_state (GgePlanner *planner)
       if (!gge_planner_tick (planner))
         return false;
     }
-  return true;
+  return gge_job_poll (&planner->job);
 }
