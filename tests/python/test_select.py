@@ -129,7 +129,9 @@ def test_random_trees_of_selects(run):
 
 def test_a_write_in_each_of_a_thousand_branches():
     state = Tensor.new_state(F32, [4])
-    plan = plan_for(Tensor.select(OUTER, [state.write(state + i) for i in range(1000)]))
-    for index in (999, 7):
-        plan.compute({"outer": index})
+    writes = [state.write(state + i) for i in range(1000)]
+    plan = plan_for(Tensor.select(OUTER, writes), Tensor.select(OUTER, [-w for w in writes]))
+    for index, total in ((999, 999), (7, 1006)):
+        results = plan.compute({"outer": index})
+        assert [r.tolist() for r in results] == [[total] * 4, [-total] * 4]
     assert state.tolist() == [1006] * 4

@@ -39,19 +39,22 @@ gge_guards_narrow (GgeGuards *guards,
 static bool
 implies (const GgeGuards *guards, GgeGuard inner, GgeGuard outer)
 {
-  const GgeGuardTerm *term;
+  const GgeGuardTerm *in, *out;
 
   if (gge_guard_covers (outer, inner) || inner == GGE_GUARD_NEVER)
     return true;
   if (inner == GGE_GUARD_ALWAYS || outer == GGE_GUARD_NEVER)
     return false;
 
-  term = &guards->terms[inner - 1];
-  if (term->index && term->a == outer)
+  in = &guards->terms[inner - 1];
+  out = &guards->terms[outer - 1];
+  if (in->index && in->a == outer)
     return true;
+  if (!out->index)
+    return out->a == inner || out->b == inner;
 
-  term = &guards->terms[outer - 1];
-  return !term->index && (term->a == inner || term->b == inner);
+  /* The same branch of another select on the same index. */
+  return in->index == out->index && in->branch == out->branch && gge_guard_covers (out->a, in->a);
 }
 
 bool
