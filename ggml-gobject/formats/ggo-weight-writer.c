@@ -369,7 +369,7 @@ typedef struct
 
 typedef struct
 {
-  GgoWeightWriter *writer; /* kept alive by the call, which ends after its reports */
+  GgoWeightWriter *writer; /* a reference: inside another call, a save ends before its reports */
   double fraction;
 } Report;
 
@@ -394,11 +394,19 @@ emit_progress (gpointer data)
 }
 
 static void
+report_free (gpointer data)
+{
+  g_autofree Report *report = data;
+
+  g_object_unref (report->writer);
+}
+
+static void
 post_progress (double fraction, gpointer writer)
 {
-  Report report = { writer, fraction };
+  Report report = { g_object_ref (writer), fraction };
 
-  ggo_call_post (emit_progress, g_memdup2 (&report, sizeof report), g_free);
+  ggo_call_post (emit_progress, g_memdup2 (&report, sizeof report), report_free);
 }
 
 static gpointer
