@@ -2,6 +2,7 @@
 
 #include "ggo-compute-plan-private.h"
 #include "ggo-plan-inputs-private.h"
+#include "ggo-plan-inspector-private.h"
 
 /* How much of a first run's progress may go to preparing. */
 #define PREPARE_SHARE 0.25
@@ -9,6 +10,7 @@
 typedef struct
 {
   GgoComputePlan *plan;
+  GgoComputeGraph *graph;
   GgoPlanRunner *runner;
   GgoPlanSettings settings;
   GError *error; /* found outside the engine; it is the one to report */
@@ -20,6 +22,7 @@ typedef struct
 
   GCancellable *cancellable;
   gsize turn;
+  GPtrArray *inspectors;
   GArray **traces; /* GgoTraceEvents by thread, each written by that thread alone */
 
   gboolean announce;
@@ -38,9 +41,7 @@ typedef struct
 typedef struct
 {
   Job *job;
-  const GgeNode *node;
-  GgeType type;
-  GgeBuffer *value;
+  GgoTensor *tensor;
 } Observation;
 
 static void
@@ -51,6 +52,8 @@ job_free (gpointer data)
   ggo_plan_inputs_clear (&job->inputs);
   ggo_plan_settings_clear (&job->settings);
   g_clear_pointer (&job->runner, ggo_plan_runner_unref);
+  g_clear_pointer (&job->inspectors, g_ptr_array_unref);
+  g_clear_object (&job->graph);
   g_clear_error (&job->error);
   g_object_unref (job->plan);
   g_free (job);
@@ -123,23 +126,24 @@ begin_phase (Job *job, double end)
 static void
 emit_observation (gpointer data)
 {
-  const Observation *seen = data;
-  Job *job = seen->job;
-  g_autoptr (GgoTensor) tensor =
-      ggo_tensor_new_result (seen->node, seen->type, seen->value, TRUE, &job->error);
+  Observation *seen = data;
+  /* Once a binding has wrapped the tensor, it must be let go of on this thread. */
+  g_autoptr (GgoTensor) tensor = g_steal_pointer (&seen->tensor);
 
-  if (tensor != NULL)
-    ggo_compute_plan_emit_node_computed (job->plan, job->turn, tensor);
+  ggo_compute_plan_emit_node_computed (seen->job->plan, seen->job->turn, tensor);
 }
 
 static bool
 on_node_computed (const GgeNode *node, GgeType type, GgeBuffer *value, void *data)
 {
   Job *job = data;
-  Observation seen = { job, node, type, value };
+  Observation seen = { job, ggo_tensor_new_result (node, type, value, TRUE, &job->error) };
+  gboolean go_on = seen.tensor != NULL && !is_stopped (job) &&
+                   ggo_inspectors_show (job->inspectors, job->graph, seen.tensor, &job->error) &&
+                   ggo_call_invoke (emit_observation, &seen) && !is_stopped (job);
 
-  return !is_stopped (job) && ggo_call_invoke (emit_observation, &seen) && job->error == NULL &&
-         !is_stopped (job);
+  g_clear_object (&seen.tensor);
+  return go_on;
 }
 
 static void
@@ -192,6 +196,7 @@ run_engine (Job *job, GgeControl *control, GgeBuffer **values, GgeError *failure
       control->trace = on_trace;
     }
 
+  job->inspectors = ggo_inspectors_begin_run (job->plan);
   begin_phase (job, 1);
   ok = gge_plan_run (runner->engine, job->inputs.data, values, control, on_node_computed, failure);
 
@@ -299,6 +304,7 @@ job_new (GgoComputePlan *plan)
   int n_threads = plan->settings.n_threads;
 
   job->plan = g_object_ref (plan);
+  g_set_object (&job->graph, plan->graph);
   ggo_plan_settings_copy (&plan->settings, &job->settings);
 
   if (plan->runner == NULL)
