@@ -76,6 +76,14 @@ def test_parallel(script):
     assert "cancelled" in background
 
 
+@pytest.mark.parametrize("script", ["python/trace_nodes.py", "gjs/traceNodes.js"])
+def test_trace_nodes(script):
+    observed, failure, *trace = output_of(script).splitlines()
+    assert numbers_in(observed) == [0, 1, 2, 3]
+    assert "“root” (sqrt) holds a NaN" in failure
+    assert trace[-3:-1] == ["root: F32 [4] = sqrt(shifted: F32 [4])", "  [0, nan, 2, 3]"]
+
+
 @pytest.mark.parametrize("case", ["short", "65"])
 def test_logits_and_greedy_tokens(model, case):
     ids, tokens = REFERENCE[case]["ids"], REFERENCE[case]["tokens"]
