@@ -26,6 +26,10 @@ typedef struct
   /* Whether func may call ggo_call_invoke(). A blocking call that would wait behind such a
    * call for its own thread or main context fails with G_IO_ERROR_PENDING. */
   gboolean invokes;
+
+  /* Optional, and part of @data. Once it is set and ggo_context_wake() is called, the call waits
+   * for its main context no more than a cancelled one. */
+  const int *stopped;
 } GgoCallSpec;
 
 gpointer ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error);
@@ -43,7 +47,7 @@ ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GEr
 GCancellable *ggo_call_get_cancellable (void);
 
 /* Calls @func on the caller's thread or main context, and waits for it. Returns FALSE, without
- * having called it, once the call is cancelled. */
+ * having called it, once the call is cancelled or stopped. */
 gboolean ggo_call_invoke (void (*func) (gpointer data), gpointer data);
 
 /* As ggo_call_invoke(), but does not wait. Posts keep their order and come before the

@@ -213,6 +213,7 @@ ggo_call_start (const GgoCallSpec *spec,
   ticket->origin = g_thread_ref (g_thread_self ());
   ticket->context = g_main_context_ref (g_task_get_context (task));
   ticket->invokes = spec->invokes;
+  ticket->stopped = spec->stopped;
   ticket->deferred = TRUE;
 
   if (cancellable != NULL)
@@ -254,7 +255,8 @@ ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GEr
 static gpointer
 run_in_turn (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
 {
-  Call call = { .outer = current, .ticket.cancellable = cancellable };
+  Call call = { .outer = current,
+                .ticket = { .cancellable = cancellable, .stopped = spec->stopped } };
   GQueue ready = G_QUEUE_INIT;
   gpointer result = NULL;
 
@@ -358,7 +360,7 @@ static gboolean
 invocation_is_cancelled (gpointer data)
 {
   for (const Call *call = ((Invocation *) data)->call; call != NULL; call = call->outer)
-    if (g_cancellable_is_cancelled (call->ticket.cancellable))
+    if (ggo_ticket_is_ending (&call->ticket))
       return TRUE;
   return FALSE;
 }

@@ -1,3 +1,4 @@
+#include "ggo-main-context-private.h"
 #include "ggo-plan-job-private.h"
 
 /**
@@ -38,7 +39,7 @@ enum
 typedef struct Emission
 {
   GgoComputePlan *plan;
-  gsize turn;
+  gsize job_id;
   const struct Emission *outer;
 } Emission;
 
@@ -354,33 +355,35 @@ ggo_compute_plan_release (GgoComputePlan *self)
  * ggo_compute_plan_stop:
  * @self: a plan
  *
- * Ends the call in progress with %GGO_ERROR_STOPPED. In a signal handler, that is the call which
- * emitted the signal.
+ * Ends the call in progress, or else the next to begin, with %GGO_ERROR_STOPPED. In a signal
+ * handler, it is always the call which emitted the signal.
  *
- * Calls that wait for their turn go on, and an idle plan ignores this.
+ * The calls behind it go on, and an idle plan ignores this.
  */
 void
 ggo_compute_plan_stop (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
   const Emission *emission = emissions;
-  gsize turn;
+  GgoJobHandle *job;
 
   g_return_if_fail (GGO_IS_COMPUTE_PLAN (self));
 
   while (emission != NULL && emission->plan != self)
     emission = emission->outer;
 
-  locker = g_mutex_locker_new (&self->lock);
-  turn = emission != NULL ? emission->turn : self->turn;
-  if (turn > self->stopped)
-    self->stopped = turn;
+  g_mutex_lock (&self->lock);
+  job = g_queue_peek_head (&self->jobs);
+  if (job != NULL && (emission == NULL || emission->job_id == job->id))
+    g_atomic_int_set (&job->stopped, TRUE);
+  g_mutex_unlock (&self->lock);
+
+  ggo_context_wake ();
 }
 
 static void
-emit (GgoComputePlan *self, gsize turn, guint signal, ...)
+emit (GgoComputePlan *self, gsize job_id, guint signal, ...)
 {
-  const Emission emission = { self, turn, emissions };
+  const Emission emission = { self, job_id, emissions };
   va_list args;
 
   emissions = &emission;
@@ -397,15 +400,15 @@ ggo_compute_plan_wants_progress (GgoComputePlan *self)
 }
 
 void
-ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize turn, double fraction)
+ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize job_id, double fraction)
 {
-  emit (self, turn, signals[SIGNAL_PROGRESS], fraction);
+  emit (self, job_id, signals[SIGNAL_PROGRESS], fraction);
 }
 
 void
-ggo_compute_plan_emit_node_computed (GgoComputePlan *self, gsize turn, GgoTensor *tensor)
+ggo_compute_plan_emit_node_computed (GgoComputePlan *self, gsize job_id, GgoTensor *tensor)
 {
-  emit (self, turn, signals[SIGNAL_NODE_COMPUTED], tensor);
+  emit (self, job_id, signals[SIGNAL_NODE_COMPUTED], tensor);
 }
 
 static void

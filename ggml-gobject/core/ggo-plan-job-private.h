@@ -4,19 +4,27 @@
 #include "ggo-call-private.h"
 #include "ggo-plan-runner-private.h"
 
+/* What stop() sees of a job. */
+typedef struct
+{
+  GList link; /* its data is the handle while it is listed */
+  gsize id;
+  int stopped; /* atomic */
+} GgoJobHandle;
+
 struct _GgoComputePlan
 {
   GObject parent_instance;
 
-  GMutex lock; /* guards the fields below that are not atomic */
+  GMutex lock; /* guards the fields below */
   GgoComputeGraph *graph;
   GgoPlanRunner *runner; /* NULL if bare or released */
   gboolean released;
   GgoPlanSettings settings;
   guint64 arena_size;
 
-  atomic_size_t turn;    /* counts the jobs that began their work */
-  atomic_size_t stopped; /* the last turn that stop() was called for */
+  GQueue jobs; /* the GgoJobHandles of those that have not ended; the running one first */
+  gsize n_jobs_made;
 };
 
 /* Called in the job's turn, once the plan is prepared. Returns the result, which is not NULL. */
@@ -30,8 +38,8 @@ GgoCallSpec ggo_plan_job_new_read (GgoComputePlan *plan,
                                    gboolean announce);
 GgoCallSpec ggo_plan_job_new_run (GgoComputePlan *plan, GHashTable *inputs);
 
-/* For jobs. The handlers of an emission can stop @turn. */
+/* For jobs. The handlers of an emission can stop @job_id. */
 gboolean ggo_compute_plan_wants_progress (GgoComputePlan *self);
-void ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize turn, double fraction);
-void ggo_compute_plan_emit_node_computed (GgoComputePlan *self, gsize turn, GgoTensor *tensor);
+void ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize job_id, double fraction);
+void ggo_compute_plan_emit_node_computed (GgoComputePlan *self, gsize job_id, GgoTensor *tensor);
 void ggo_compute_plan_note_prepared (GgoComputePlan *self, const GgoPlanRunner *runner);

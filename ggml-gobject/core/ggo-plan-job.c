@@ -21,7 +21,7 @@ typedef struct
   GgoPlanInputs inputs;
 
   GCancellable *cancellable;
-  gsize turn;
+  GgoJobHandle handle;
   GPtrArray *inspectors;
   GArray **traces; /* GgoTraceEvents by thread, each written by that thread alone */
 
@@ -34,7 +34,7 @@ typedef struct
 typedef struct
 {
   GgoComputePlan *plan;
-  gsize turn;
+  gsize job_id;
   double fraction;
 } Progress;
 
@@ -44,11 +44,29 @@ typedef struct
   GgoTensor *tensor;
 } Observation;
 
+/* Makes the job the one that stop() ends, or takes it out of its reach. */
+static void
+set_running (Job *job, gboolean running)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->plan->lock);
+  GList *link = &job->handle.link;
+
+  if (link->data == NULL)
+    return;
+
+  g_queue_unlink (&job->plan->jobs, link);
+  if (running)
+    g_queue_push_head_link (&job->plan->jobs, link);
+  else
+    link->data = NULL;
+}
+
 static void
 job_free (gpointer data)
 {
   Job *job = data;
 
+  set_running (job, FALSE);
   ggo_plan_inputs_clear (&job->inputs);
   ggo_plan_settings_clear (&job->settings);
   g_clear_pointer (&job->runner, ggo_plan_runner_unref);
@@ -62,7 +80,7 @@ job_free (gpointer data)
 static gboolean
 is_stopped (const Job *job)
 {
-  return job->plan->stopped == job->turn;
+  return g_atomic_int_get (&job->handle.stopped);
 }
 
 static bool
@@ -80,7 +98,7 @@ emit_progress (gpointer data)
 {
   const Progress *progress = data;
 
-  ggo_compute_plan_emit_progress (progress->plan, progress->turn, progress->fraction);
+  ggo_compute_plan_emit_progress (progress->plan, progress->job_id, progress->fraction);
 }
 
 static void
@@ -101,7 +119,7 @@ post_progress (Job *job, double fraction)
 
   job->progress = fraction;
   progress = g_new (Progress, 1);
-  *progress = (Progress){ g_object_ref (job->plan), job->turn, fraction };
+  *progress = (Progress){ g_object_ref (job->plan), job->handle.id, fraction };
   ggo_call_post (emit_progress, progress, progress_free);
 }
 
@@ -130,7 +148,7 @@ emit_observation (gpointer data)
   /* Once a binding has wrapped the tensor, it must be let go of on this thread. */
   g_autoptr (GgoTensor) tensor = g_steal_pointer (&seen->tensor);
 
-  ggo_compute_plan_emit_node_computed (seen->job->plan, seen->job->turn, tensor);
+  ggo_compute_plan_emit_node_computed (seen->job->plan, seen->job->handle.id, tensor);
 }
 
 static bool
@@ -278,16 +296,19 @@ job_execute (gpointer data, GCancellable *cancellable, GError **error)
 
   if (job->error != NULL)
     {
+      set_running (job, FALSE);
       g_propagate_error (error, g_steal_pointer (&job->error));
       return NULL;
     }
 
   job->cancellable = cancellable;
-  job->turn = ++job->plan->turn;
+  set_running (job, TRUE);
 
   if (ensure_prepared (job, &control, &failure))
     result = job->reader != NULL ? job->reader (job->runner, job->reader_data)
                                  : run (job, &control, &failure);
+
+  set_running (job, FALSE);
 
   if (result != NULL)
     post_progress (job, 1);
@@ -321,11 +342,26 @@ job_new (GgoComputePlan *plan)
   return job;
 }
 
+/* From here on stop() reaches the job, though its thread may start much later. */
 static GgoCallSpec
 describe_call (Job *job)
 {
-  return (
-      GgoCallSpec){ .source = job->plan, .func = job_execute, .data = job, .data_free = job_free };
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->plan->lock);
+
+  if (job->error == NULL)
+    {
+      job->handle.id = ++job->plan->n_jobs_made;
+      job->handle.link.data = &job->handle;
+      g_queue_push_tail_link (&job->plan->jobs, &job->handle.link);
+    }
+
+  return (GgoCallSpec){
+    .source = job->plan,
+    .func = job_execute,
+    .data = job,
+    .data_free = job_free,
+    .stopped = &job->handle.stopped,
+  };
 }
 
 GgoCallSpec

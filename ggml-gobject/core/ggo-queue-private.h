@@ -13,6 +13,7 @@ typedef struct
   GMainContext *context;     /* where it completes; NULL if it blocks */
   gboolean invokes;          /* whether it may wait for that context */
   GCancellable *cancellable; /* once that is cancelled, it no longer does */
+  const int *stopped;        /* or NULL; nor once that is set */
   gboolean deferred;         /* nobody waits for it: ggo_queue_leave() hands it out in its turn */
 
   /*< private >*/
@@ -26,6 +27,9 @@ typedef struct
   GList waiter_link;
   GList ready_link;
 } GgoTicket;
+
+/* Whether the ticket's call was cancelled or stopped. */
+gboolean ggo_ticket_is_ending (const GgoTicket *ticket);
 
 /* Returns whether it is the ticket's turn already. */
 gboolean ggo_queue_join (GgoTicket *ticket, gconstpointer const *resources, gsize n_resources);

@@ -98,11 +98,17 @@ visit_predecessors (GPtrArray *stack, const GgoTicket *ticket)
       visit (stack, ticket->places[i].link.prev->data);
 }
 
+gboolean
+ggo_ticket_is_ending (const GgoTicket *ticket)
+{
+  return g_cancellable_is_cancelled (ticket->cancellable) ||
+         (ticket->stopped != NULL && g_atomic_int_get (ticket->stopped));
+}
+
 static gboolean
 needs_context (const GgoTicket *ticket)
 {
-  return ticket->invokes && ticket->context != NULL &&
-         !g_cancellable_is_cancelled (ticket->cancellable);
+  return ticket->invokes && ticket->context != NULL && !ggo_ticket_is_ending (ticket);
 }
 
 static gboolean

@@ -131,6 +131,47 @@ test_stop_from_outside (void)
   assert_values (run_wait (queued), VALUES (1));
 }
 
+/* The run cannot begin before the gate opens, since it shares state with the one in there. */
+static void
+test_stop_before_the_start (void)
+{
+  TestGate *gate = gate_new ();
+  GgoTensor *state = T (new_state, F32, SHAPE (1));
+  GgoComputePlan *plan = PLAN (T (add_scalar, state, 1));
+  Run *ahead = run_start (PLAN (gate_apply (gate, state)), NULL, NULL);
+  Run *first = run_start (plan, NULL, NULL);
+  Run *second = run_start (plan, NULL, NULL);
+
+  ggo_compute_plan_stop (plan);
+  gate_open (gate);
+
+  assert_values (run_wait (ahead), VALUES (0));
+  g_assert_null (run_wait (first));
+  assert_failure (&first->error, GGO_ERROR, GGO_ERROR_STOPPED, "stopped");
+  assert_values (run_wait (second), VALUES (1));
+}
+
+static void
+test_stop_wakes_a_run_that_waits_for_its_context (void)
+{
+  Watched watched = watched_new ();
+  Run *run;
+
+  ggo_compute_plan_observe (watched.plan, "layer.*");
+  assert_run_shows (&watched, "layer.0 layer.1");
+  run = run_start (watched.plan, watched.values, NULL);
+  while (!g_main_context_pending (NULL))
+    g_usleep (100);
+
+  /* The context does not turn, and yet the next call is served. */
+  ggo_compute_plan_stop (watched.plan);
+  assert_run_shows (&watched, "layer.0 layer.1");
+
+  g_assert_null (run_wait (run));
+  assert_failure (&run->error, GGO_ERROR, GGO_ERROR_STOPPED, "stopped");
+  assert_seen (&watched, "layer.0 layer.1");
+}
+
 /* The progress of prepare_async() is delivered when the run behind it has long begun. */
 static void
 test_late_stop_spares_the_next_run (void)
@@ -217,6 +258,9 @@ main (int argc, char **argv)
   g_test_add_func ("/observe/values-last", test_values_last);
   g_test_add_func ("/observe/stop", test_stop);
   g_test_add_func ("/observe/stop-from-outside", test_stop_from_outside);
+  g_test_add_func ("/observe/stop-before-the-start", test_stop_before_the_start);
+  g_test_add_func ("/observe/stop-wakes-a-run-that-waits-for-its-context",
+                   test_stop_wakes_a_run_that_waits_for_its_context);
   g_test_add_func ("/observe/late-stop-spares-the-next-run", test_late_stop_spares_the_next_run);
   g_test_add_func ("/observe/cancel-in-a-handler", test_cancel_in_a_handler);
   g_test_add_func ("/observe/release-in-a-handler", test_release_in_a_handler);
