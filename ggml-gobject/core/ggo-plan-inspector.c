@@ -35,9 +35,12 @@ roster_free (gpointer data)
 static gboolean
 is_observed (GgoComputePlan *self, const char *glob)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gboolean found;
 
-  return g_hash_table_contains (self->settings.recipe->globs, glob);
+  g_mutex_lock (&self->lock);
+  found = g_hash_table_contains (self->settings.recipe->globs, glob);
+  g_mutex_unlock (&self->lock);
+  return found;
 }
 
 static gboolean

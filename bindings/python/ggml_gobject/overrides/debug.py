@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gi.repository import GObject
+
 from ggml_gobject.calls import Location, as_file, only_self, wrap_call
 from ggml_gobject.classes import GGML, Releasable, extend, extends
 
@@ -35,7 +37,8 @@ class _Tracer(Releasable, _Printable):
         stop_on_non_finite: bool = False,
     ) -> None:
         """`globs` and `keep` each take one glob or several."""
-        super(GGML.Tracer, self).__init__(
+        GObject.Object.__init__(
+            self,
             plan=plan,
             globs=_as_globs(globs),
             keep=_as_globs(keep),
