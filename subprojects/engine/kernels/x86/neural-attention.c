@@ -378,7 +378,7 @@ multiply_panel (const GgePanelProduct *product)
     multiply_rows (*product, 1);
 }
 
-/* Replaces @n vectors of @x <= 0 with their exponentials. Softmax asks less than gge_exp_avx2()
+/* Replaces @n vectors of @x <= 0 with their exponentials. Softmax asks less than gge_exp()
  * gives: an error that is small beside the largest weight, 1, and results may flush to 0. The
  * vectors advance in step, as one alone would wait for its own latencies. */
 GGE_INLINE void

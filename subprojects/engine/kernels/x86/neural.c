@@ -113,14 +113,14 @@ exp_sum (float *out, const float *x, int64_t n, float shift)
 
   for (; i + 8 <= n; i += 8)
     {
-      __m256 power = gge_exp_avx2 (_mm256_loadu_ps (x + i) - shift);
+      __m256 power = gge_exp (_mm256_loadu_ps (x + i) - shift);
 
       _mm256_storeu_ps (out + i, power);
       sums += power;
     }
   if (i < n)
     {
-      __m256 power = gge_exp_avx2 (load_tail (x + i, n - i, _mm256_set1_ps (-INFINITY)) - shift);
+      __m256 power = gge_exp (load_tail (x + i, n - i, _mm256_set1_ps (-INFINITY)) - shift);
 
       for (int lane = 0; lane < n - i; lane++)
         out[i + lane] = power[lane];

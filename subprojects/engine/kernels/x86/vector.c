@@ -13,7 +13,7 @@
 /* Each line is a function, its value, and its cost. */
 #define UNARY_FUNCTIONS(F)                                                                         \
   F (NEGATIVE, -x, 0.05f)                                                                          \
-  F (ABS, gge_abs_avx2 (x), 0.05f)                                                                 \
+  F (ABS, gge_abs (x), 0.05f)                                                                      \
   F (SIGN, KEEP_NAN (x, TRUTH (COMPARE (x, GT_OQ, ZERO)) - TRUTH (COMPARE (x, LT_OQ, ZERO))),      \
      0.1f)                                                                                         \
   F (SQUARE, (x * x), 0.05f)                                                                       \
@@ -24,15 +24,15 @@
   F (SQRT, _mm256_sqrt_ps (x), 0.25f)                                                              \
   F (RSQRT, 1 / _mm256_sqrt_ps (x), 0.4f)                                                          \
   F (RECIPROCAL, 1 / x, 0.2f)                                                                      \
-  F (EXP, gge_exp_avx2 (x), 0.35f)                                                                 \
-  F (LOG, gge_log_avx2 (x), 0.7f)                                                                  \
-  F (TANH, gge_tanh_avx2 (x), 0.8f)                                                                \
-  F (ERF, gge_erf_avx2 (x), 1.2f)                                                                  \
-  F (SIGMOID, gge_sigmoid_avx2 (x), 0.5f)                                                          \
-  F (SOFTPLUS, gge_softplus_avx2 (x), 2)                                                           \
-  F (SILU, gge_silu_avx2 (x), 0.6f)                                                                \
-  F (GELU, gge_gelu_avx2 (x), 1.1f)                                                                \
-  F (GELU_TANH, gge_gelu_tanh_avx2 (x), 0.8f)
+  F (EXP, gge_exp (x), 0.35f)                                                                      \
+  F (LOG, gge_log (x), 0.7f)                                                                       \
+  F (TANH, gge_tanh (x), 0.8f)                                                                     \
+  F (ERF, gge_erf (x), 1.2f)                                                                       \
+  F (SIGMOID, gge_sigmoid (x), 0.5f)                                                               \
+  F (SOFTPLUS, gge_softplus (x), 2)                                                                \
+  F (SILU, gge_silu (x), 0.6f)                                                                     \
+  F (GELU, gge_gelu (x), 1.1f)                                                                     \
+  F (GELU_TANH, gge_gelu_tanh (x), 0.8f)
 
 #define BINARY_FUNCTIONS(F)                                                                        \
   F (ADD, x + y, 0.06f)                                                                            \
