@@ -36,6 +36,15 @@ endif
 
 engine_sources = files(run_command('sh', '-c', 'find base graph ops plan runtime kernels -name "*.c" -not -path "kernels/x86/*" -not -path "kernels/arm/*" | sort', check: true).stdout().split())
 avx2_sources = files(run_command('sh', '-c', 'find kernels -path "kernels/x86/*.c" | sort', check: true).stdout().split())
+neon_sources = files(
+  'kernels/arm/matmul-float.c',
+  'kernels/arm/matmul-quantized.c',
+  'kernels/arm/matmul.c',
+  'kernels/arm/neural-attention.c',
+  'kernels/arm/neural.c',
+  'kernels/arm/vector.c',
+)
+dotprod_sources = files('kernels/arm/matmul-dotprod.c')
 
 subdir('backends')
 
@@ -46,6 +55,16 @@ if host_machine.cpu_family() == 'x86_64' and avx2_sources.length() > 0
     'engine-avx2',
     avx2_sources,
     c_args: ['-mavx2', '-mfma', '-mf16c'],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+elif host_machine.cpu_family() == 'aarch64'
+  engine_sources += neon_sources
+  simd_libs += static_library(
+    'engine-dotprod',
+    dotprod_sources,
+    # gcc's first scheduling pass is slow on these long blocks, and runs out of registers.
+    c_args: ['-march=armv8.2-a+dotprod', cc.get_supported_arguments('-fno-schedule-insns')],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   )

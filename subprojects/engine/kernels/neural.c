@@ -12,5 +12,11 @@ gge_neural_kernels_init (GgeNeuralKernels *kernels, GgeCpuLevel level)
       gge_neural_kernels_init_avx2 (kernels);
       gge_attention_kernels_init_avx2 (kernels);
     }
+#elif defined(__aarch64__)
+  if (level >= GGE_CPU_NEON)
+    {
+      gge_neural_kernels_init_neon (kernels);
+      gge_attention_kernels_init_neon (kernels);
+    }
 #endif
 }

@@ -7,5 +7,8 @@ gge_vector_kernels_init (GgeVectorKernels *kernels, GgeCpuLevel level)
 #if defined(__x86_64__)
   if (level >= GGE_CPU_AVX2)
     gge_vector_kernels_init_avx2 (kernels);
+#elif defined(__aarch64__)
+  if (level >= GGE_CPU_NEON)
+    gge_vector_kernels_init_neon (kernels);
 #endif
 }

@@ -47,3 +47,4 @@ void gge_vector_kernels_init (GgeVectorKernels *kernels, GgeCpuLevel level);
 
 void gge_vector_kernels_init_portable (GgeVectorKernels *kernels);
 void gge_vector_kernels_init_avx2 (GgeVectorKernels *kernels);
+void gge_vector_kernels_init_neon (GgeVectorKernels *kernels);
