@@ -23,18 +23,23 @@ async def await_many() -> None:
         await plan.compute_async({"x": array})
 
 
-with asyncio.Runner() as runner:
-    samples = interleave(
-        {
-            "tensor in, tensor out": lambda: plan.compute({"x": tensor}),
-            "array in, array out": lambda: plan.compute({"x": array})[0].numpy(),
-            "awaited": lambda: runner.run(await_many()),
-        }
-    )
-samples["awaited"] = [seconds / AWAITS for seconds in samples["awaited"]]
+def main() -> None:
+    with asyncio.Runner() as runner:
+        samples = interleave(
+            {
+                "tensor in, tensor out": lambda: plan.compute({"x": tensor}),
+                "array in, array out": lambda: plan.compute({"x": array})[0].numpy(),
+                "awaited": lambda: runner.run(await_many()),
+            }
+        )
+    samples["awaited"] = [seconds / AWAITS for seconds in samples["awaited"]]
 
-print(get_cpu_name())
-table = Table("Call".ljust(21), "µs, median", "µs, range")
-for name, seconds in samples.items():
-    us = [s * 1e6 for s in seconds]
-    table.row(name, f"{statistics.median(us):.1f}", f"{min(us):.1f}–{max(us):.1f}")
+    print(get_cpu_name())
+    table = Table("Call".ljust(21), "µs, median", "µs, range")
+    for name, seconds in samples.items():
+        us = [s * 1e6 for s in seconds]
+        table.row(name, f"{statistics.median(us):.1f}", f"{min(us):.1f}–{max(us):.1f}")
+
+
+if __name__ == "__main__":
+    main()
