@@ -140,6 +140,7 @@ typedef struct
   GgeJob job;
 } GgePlanner;
 
+/* The body may unlink @value. NOLINTBEGIN(bugprone-macro-parentheses): it is a declarator. */
 #define GGE_FOREACH_VALUE(value, plan)                                                             \
   for (GgeValue *value = (plan)->order.next, *following_ = value->next; value != &(plan)->order;   \
        value = following_, following_ = value->next)
@@ -147,6 +148,7 @@ typedef struct
 #define GGE_FOREACH_VALUE_REVERSED(value, plan)                                                    \
   for (GgeValue *value = (plan)->order.previous, *following_ = value->previous;                    \
        value != &(plan)->order; value = following_, following_ = value->previous)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline GgeValue *
 gge_value_input (const GgeValue *value, int index)
