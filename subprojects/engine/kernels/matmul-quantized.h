@@ -19,9 +19,14 @@ GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations
 
 GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 
-/* Unrolling the groups of a block turns their shifts into constants, for eight times the code. */
+/* Unrolling the groups of a block turns their shifts into constants, for eight times the code,
+ * which is slow to build with a sanitizer. */
 #ifndef UNROLL_GROUPS
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLL_GROUPS
+#else
 #define UNROLL_GROUPS GGE_UNROLL
+#endif
 #endif
 
 #define DEPTH 1024
