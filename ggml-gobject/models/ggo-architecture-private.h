@@ -67,6 +67,9 @@ extern const GgoArchitecture ggo_architecture_qwen3;
 /* Reads the sizes that all have. Those already in @dimensions are the defaults. */
 void ggo_dimensions_read (GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
 
+/* A window that config.json leaves out has the usual size; one that is null is none, or 0. */
+gint64 ggo_dimensions_read_window (GgoCheckpoint *checkpoint);
+
 /* Lets the window slide in the layers that config.json lists so. FALSE if it has no list. */
 gboolean ggo_dimensions_read_layer_types (GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
 

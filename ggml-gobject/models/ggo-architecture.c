@@ -30,8 +30,14 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint)
   d->epsilon = ggo_checkpoint_get_double (
       checkpoint, "rms_norm_eps|layer_norm_eps|layer_norm_epsilon",
       "attention.layer_norm_rms_epsilon|attention.layer_norm_epsilon", d->epsilon);
-  d->tied = ggo_checkpoint_get_boolean (checkpoint, "tie_word_embeddings", NULL,
-                                        d->tied && !checkpoint->is_gguf);
+
+  /* A folder may hold a second copy of tied embeddings. A GGUF file ties by leaving it out. */
+  if (checkpoint->is_gguf)
+    d->tied = !ggo_checkpoint_has (checkpoint, "output.weight");
+  else
+    d->tied =
+        ggo_checkpoint_get_boolean (checkpoint, "tie_word_embeddings", NULL,
+                                    d->tied || !ggo_checkpoint_has (checkpoint, "lm_head.weight"));
 
   if (n_layers > GGO_MAX_LAYERS)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
@@ -45,6 +51,14 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint)
   if (ggo_checkpoint_get_int (checkpoint, "num_local_experts|num_experts", "expert_count", 0) > 0)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
                          "Mixtures of experts are not supported");
+}
+
+gint64
+ggo_dimensions_read_window (GgoCheckpoint *checkpoint)
+{
+  if (ggo_json_get (checkpoint->config, "sliding_window") == NULL)
+    return 4096;
+  return ggo_checkpoint_get_int (checkpoint, "sliding_window", NULL, 0);
 }
 
 gboolean
@@ -195,8 +209,7 @@ predict (GgoPass *pass, GgoTensor *x)
   const GgoDimensions *d = pass->dimensions;
   GgoLayers *layers = &pass->layers;
 
-  /* A folder may hold a second copy of tied embeddings. A GGUF file ties by leaving it out. */
-  if (d->tied || (layers->checkpoint->is_gguf && !ggo_layers_has (layers, "lm_head", "output")))
+  if (d->tied)
     x = ggo_layers_name (layers, OP (matmul, x, OP (transpose, pass->embeddings)), "lm_head");
   else
     x = ggo_layers_linear (layers, x, "lm_head", "output",

@@ -110,15 +110,19 @@ variant_to_number (GVariant *value)
 static void
 complain (GgoCheckpoint *self, const char *key, const char *gguf, const char *problem)
 {
-  const char *name = self->is_gguf ? gguf : key;
-  int length = (int) strcspn (name, "|");
+  g_auto (GStrv) spellings = g_strsplit (self->is_gguf ? gguf : key, "|", 0);
+  const char *name = spellings[0];
+
+  /* The spelling that the file has, or else the first. */
+  for (guint i = g_strv_length (spellings); i-- > 0;)
+    if (ggo_checkpoint_get_json (self, spellings[i]) != NULL)
+      name = spellings[i];
 
   if (self->is_gguf)
-    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "The metadata key “%s.%.*s” %s",
-                         self->architecture, length, name, problem);
+    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "The metadata key “%s.%s” %s",
+                         self->architecture, name, problem);
   else
-    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "“%.*s” in config.json %s", length, name,
-                         problem);
+    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "“%s” in config.json %s", name, problem);
 }
 
 /* FALSE if the setting is absent. @number is NaN if it is no number. */
@@ -130,8 +134,6 @@ find_number (GgoCheckpoint *self, const char *key, const char *gguf, double *num
 
   if (variant != NULL)
     *number = variant_to_number (variant);
-  else if (ggo_json_type (json) == GGO_JSON_BOOLEAN)
-    *number = ggo_json_to_boolean (json, FALSE);
   else
     *number = ggo_json_to_double (json, NAN);
   return variant != NULL || json != NULL;
@@ -180,8 +182,11 @@ ggo_checkpoint_get_boolean (GgoCheckpoint *self,
                             const char *gguf,
                             gboolean fallback)
 {
+  const GgoJson *json = ggo_checkpoint_get_json (self, key);
   double number;
 
+  if (ggo_json_type (json) == GGO_JSON_BOOLEAN)
+    return ggo_json_to_boolean (json, fallback);
   if (!find_number (self, key, gguf, &number))
     return fallback;
   if (number != 0 && number != 1)

@@ -33,7 +33,7 @@ typedef struct
   GgoDataType weight_type;
   guint64 n_bytes; /* of those, in memory */
   guint64 n_bytes_read;
-  gboolean any_narrow;
+  gboolean is_quantized;
   const GgoLoadSettings *settings;
   GCancellable *cancellable;
   gboolean dry;
@@ -87,7 +87,7 @@ GgoTensor *ggo_checkpoint_get (GgoCheckpoint *self,
 
 /* Of the weights handed out so far. */
 guint64 ggo_checkpoint_get_byte_size (GgoCheckpoint *self);
-gboolean ggo_checkpoint_is_all_f32 (GgoCheckpoint *self);
+gboolean ggo_checkpoint_is_quantized (GgoCheckpoint *self);
 
 /* Prepares the first plan, and so packs the weights, with the loader's progress. */
 gboolean ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **error);

@@ -222,6 +222,9 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   if (tensor != NULL)
     return tensor;
 
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, &builder->latest))
+    return ggo_builder_keep (builder, NULL);
+
   full = builder->error == NULL ? locate (self, name) : NULL;
   if (full == NULL)
     {
@@ -240,7 +243,7 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   tensor = convert (self, builder, stored, tensor);
   if (builder->error == NULL)
     {
-      self->any_narrow |= ggo_tensor_get_data_type (tensor) != GGO_DATA_TYPE_F32;
+      self->is_quantized |= ggo_data_type_get_block_length (ggo_tensor_get_data_type (tensor)) > 1;
       self->n_bytes += (guint64) ggo_tensor_get_byte_size (tensor);
       g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));
     }
@@ -254,9 +257,9 @@ ggo_checkpoint_get_byte_size (GgoCheckpoint *self)
 }
 
 gboolean
-ggo_checkpoint_is_all_f32 (GgoCheckpoint *self)
+ggo_checkpoint_is_quantized (GgoCheckpoint *self)
 {
-  return !self->any_narrow;
+  return self->is_quantized;
 }
 
 typedef struct

@@ -1,5 +1,7 @@
 #include "ggo-decoder-private.h"
 
+#include "formats/ggo-discard-private.h"
+
 static const GgoArchitecture *const architectures[] = {
   &ggo_architecture_gpt2,  &ggo_architecture_phi2,  &ggo_architecture_llama,
   &ggo_architecture_qwen2, &ggo_architecture_qwen3, &ggo_architecture_gemma3,
@@ -145,12 +147,34 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
   cache = ggo_decoder_new_cache (self, 1, error);
   self->anchor = cache != NULL ? build_plan (self, cache, 1, &self->vocabulary_size, error) : NULL;
 
-  /* Rounding the cache would be the largest error in a model that is all F32. */
+  /* Rounding the cache would be the largest error in a model that is not quantized. */
   if (settings->cache_type != GGO_DATA_TYPE_INVALID)
     self->cache_type = settings->cache_type;
-  else if (ggo_checkpoint_is_all_f32 (self->checkpoint))
+  else if (!ggo_checkpoint_is_quantized (self->checkpoint))
     self->cache_type = GGO_DATA_TYPE_F32;
   return self->anchor != NULL;
+}
+
+static gboolean
+load (GgoDecoder *self,
+      const GgoLoadSettings *settings,
+      gboolean dry,
+      GCancellable *cancellable,
+      GError **error)
+{
+  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
+  if (self->checkpoint == NULL || !configure (self, settings, error))
+    return FALSE;
+
+  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
+  if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
+      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
+    return FALSE;
+
+  /* A model without a usable template still completes text. */
+  self->template = ggo_chat_template_new_for_tokenizer (self->tokenizer, &self->template_error);
+  ggo_checkpoint_seal (self->checkpoint);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 GgoDecoder *
@@ -159,19 +183,10 @@ ggo_decoder_load (const GgoLoadSettings *settings,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (GgoDecoder) self = g_atomic_rc_box_new0 (GgoDecoder);
+  GgoDecoder *self = g_atomic_rc_box_new0 (GgoDecoder);
 
-  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
-  if (self->checkpoint == NULL || !configure (self, settings, error))
-    return NULL;
-
-  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
-    return NULL;
-
-  /* A model without a usable template still completes text. */
-  self->template = ggo_chat_template_new_for_tokenizer (self->tokenizer, &self->template_error);
-  ggo_checkpoint_seal (self->checkpoint);
-  return g_steal_pointer (&self);
+  if (load (self, settings, dry, cancellable, error))
+    return self;
+  ggo_discard (self, (GDestroyNotify) ggo_decoder_unref, cancellable);
+  return NULL;
 }

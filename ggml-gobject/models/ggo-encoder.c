@@ -1,6 +1,7 @@
 #include "ggo-encoder-private.h"
 
 #include "architectures/ggo-bert-private.h"
+#include "formats/ggo-discard-private.h"
 #include "text/ggo-tokenizer-private.h"
 
 /* Texts of like length go through the model together, up to this many tokens with padding. */
@@ -128,26 +129,39 @@ configure (GgoEncoder *self,
   return ggo_dimensions_check_context_length (&self->dimensions, self->max_tokens, error);
 }
 
+static gboolean
+load (GgoEncoder *self,
+      const GgoLoadSettings *settings,
+      gboolean dry,
+      GCancellable *cancellable,
+      GError **error)
+{
+  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
+  if (self->checkpoint == NULL || !configure (self, settings, cancellable, error))
+    return FALSE;
+
+  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
+  self->anchor = self->tokenizer != NULL ? build_plan (self, 1, 1, error) : NULL;
+  if (self->anchor == NULL ||
+      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
+    return FALSE;
+
+  ggo_checkpoint_seal (self->checkpoint);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
 GgoEncoder *
 ggo_encoder_load (const GgoLoadSettings *settings,
                   gboolean dry,
                   GCancellable *cancellable,
                   GError **error)
 {
-  g_autoptr (GgoEncoder) self = g_atomic_rc_box_new0 (GgoEncoder);
+  GgoEncoder *self = g_atomic_rc_box_new0 (GgoEncoder);
 
-  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
-  if (self->checkpoint == NULL || !configure (self, settings, cancellable, error))
-    return NULL;
-
-  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  self->anchor = self->tokenizer != NULL ? build_plan (self, 1, 1, error) : NULL;
-  if (self->anchor == NULL ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
-    return NULL;
-
-  ggo_checkpoint_seal (self->checkpoint);
-  return g_steal_pointer (&self);
+  if (load (self, settings, dry, cancellable, error))
+    return self;
+  ggo_discard (self, (GDestroyNotify) ggo_encoder_unref, cancellable);
+  return NULL;
 }
 
 guint64

@@ -1,3 +1,4 @@
+#include "formats/ggo-discard-private.h"
 #include "ggo-generation-private.h"
 #include "ggo-model-private.h"
 #include "text/ggo-sampler-private.h"
@@ -249,7 +250,7 @@ complete (gpointer data, GCancellable *cancellable, GError **error)
   Completion *completion = data;
   GgoGeneration generation = { .options = completion->options, .prompt = completion->prompt };
   g_autoptr (GgoReply) reply = g_object_new (GGO_TYPE_REPLY, NULL);
-  g_autoptr (GgoContext) context = NULL;
+  gboolean ok;
 
   if (completion->decoder == NULL)
     {
@@ -257,10 +258,10 @@ complete (gpointer data, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  generation.context = context = ggo_context_new (completion->decoder, 0, error);
-  if (context == NULL || !ggo_generation_run (&generation, reply, cancellable, error))
-    return NULL;
-  return g_steal_pointer (&reply);
+  generation.context = ggo_context_new (completion->decoder, 0, error);
+  ok = generation.context != NULL && ggo_generation_run (&generation, reply, cancellable, error);
+  ggo_discard (generation.context, (GDestroyNotify) ggo_context_free, cancellable);
+  return ok ? g_steal_pointer (&reply) : NULL;
 }
 
 static GgoCallSpec

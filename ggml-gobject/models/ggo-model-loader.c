@@ -156,8 +156,8 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
   /**
    * GgoModelLoader:cache-type:
    *
-   * The type of the KV cache: F32, F16 or BF16. If this is invalid, it is F32 for a model that
-   * is all F32, and otherwise F16.
+   * The type of the KV cache: F32, F16 or BF16. If this is invalid, it is F16 for a quantized
+   * model, and otherwise F32.
    */
   properties[PROP_CACHE_TYPE] = g_param_spec_enum ("cache-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
                                                    GGO_DATA_TYPE_INVALID, fixed);

@@ -36,7 +36,8 @@ read_scaling (GgoRotary *self, GgoCheckpoint *checkpoint, const char *section)
 
   /* Some GGUF files say 0 for none. */
   self->factor =
-      read_setting (checkpoint, section, "factor", "rope.scaling.factor|rope.scale_linear", 1);
+      read_setting (checkpoint, section, "factor", "rope.scaling.factor|rope.scale_linear",
+                    checkpoint->is_gguf ? 1 : GGO_REQUIRED);
   if (self->factor == 0)
     self->factor = 1;
 

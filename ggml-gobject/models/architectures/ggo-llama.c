@@ -24,12 +24,9 @@ configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
   if (checkpoint->is_gguf)
     d->pairing = GGO_ROPE_PAIRING_ADJACENT;
 
-  /* For Mistral, a window that is left out is not one that is null. */
   if (is_mistral)
     {
-      gboolean mentioned = ggo_json_get (checkpoint->config, "sliding_window") != NULL;
-
-      d->window = mentioned ? ggo_checkpoint_get_int (checkpoint, "sliding_window", NULL, 0) : 4096;
+      d->window = ggo_dimensions_read_window (checkpoint);
       memset (d->slides, d->window > 0, sizeof d->slides);
     }
 }

@@ -4,14 +4,16 @@
 void
 ggo_qwen2_configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
-  gint64 n_full_layers = ggo_checkpoint_get_int (checkpoint, "max_window_layers", NULL, 0);
+  gint64 n_full_layers = 28;
 
   d->max_context = 32768;
   ggo_llama_configure (d, checkpoint);
   if (!ggo_checkpoint_get_boolean (checkpoint, "use_sliding_window", NULL, FALSE))
     return;
 
-  d->window = ggo_checkpoint_get_int (checkpoint, "sliding_window", NULL, 0);
+  if (ggo_checkpoint_get_json (checkpoint, "max_window_layers") != NULL)
+    n_full_layers = ggo_checkpoint_get_int (checkpoint, "max_window_layers", NULL, 0);
+  d->window = ggo_dimensions_read_window (checkpoint);
   if (!ggo_dimensions_read_layer_types (d, checkpoint))
     for (int i = 0; i < d->n_layers; i++)
       d->slides[i] = i >= n_full_layers;
