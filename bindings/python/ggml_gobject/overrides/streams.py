@@ -1,0 +1,97 @@
+"""`for` and `async for` over the chunks of a reply."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import threading
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+from gi.repository import Gio, GLib
+
+from ggml_gobject.classes import extends
+
+
+class ReplyStream:
+    """One turn of a session, sent when the loop starts and stopped when it is left.
+
+    `reply` is set if the loop reaches the end.
+    """
+
+    def __init__(self, session: Any, message: str, options: dict[str, Any]) -> None:
+        self.reply: Any = None
+        self._session = session
+        self._message = message
+        self._options = options
+        self._cancellable = Gio.Cancellable()
+
+    def stop(self) -> None:
+        """Ends the loop without an error. Any thread may call this."""
+        self._cancellable.cancel()
+
+    @contextlib.contextmanager
+    def _sending(self, chunks: Any) -> Iterator[None]:
+        # Python closes an abandoned async generator only later, and its chunks must not come here.
+        vars(self._session).setdefault("_stream_cancellable", Gio.Cancellable()).cancel()
+        self._session._stream_cancellable = self._cancellable
+
+        handler = self._session.connect("chunk", lambda _, text: chunks.put_nowait(text))
+        try:
+            yield
+        except GLib.Error as error:
+            if not error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED):
+                raise
+        finally:
+            self._session.disconnect(handler)
+
+    def __iter__(self) -> Iterator[str]:
+        chunks: queue.SimpleQueue[str | Exception | None] = queue.SimpleQueue()
+
+        def send() -> None:
+            try:
+                self.reply = self._session.send(
+                    self._message, cancellable=self._cancellable, **self._options
+                )
+            except Exception as error:
+                chunks.put(error)
+            chunks.put(None)
+
+        with self._sending(chunks):
+            thread = threading.Thread(target=send, daemon=True)
+            thread.start()
+            try:
+                while (chunk := chunks.get()) is not None and not self._cancellable.is_cancelled():
+                    if isinstance(chunk, Exception):
+                        raise chunk
+                    yield chunk
+            finally:
+                self.stop()
+                thread.join()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        # Importing asyncio takes longer than loading the library, so only its users pay.
+        import asyncio
+
+        chunks: asyncio.Queue[str | None] = asyncio.Queue()
+        with self._sending(chunks):
+            task = asyncio.create_task(
+                self._session.send_async(
+                    self._message, cancellable=self._cancellable, **self._options
+                )
+            )
+            task.add_done_callback(lambda _: chunks.put_nowait(None))
+            try:
+                while (chunk := await chunks.get()) and not self._cancellable.is_cancelled():
+                    yield chunk
+                self.reply = await task
+            finally:
+                self.stop()
+                await asyncio.gather(task, return_exceptions=True)
+
+
+@extends("Session")
+class _Session:
+    def stream(self, message: str, **options: Any) -> ReplyStream:
+        """As `send()`, for use in `for` or `async for`. A new stream stops the one before."""
+        return ReplyStream(self, message, options)
