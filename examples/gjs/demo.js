@@ -1,82 +1,54 @@
-// Streams GPT-2 beside a timer, stops it in a long prompt, and carries on.
+// Streams a chat model's reply beside a timer, stops it, and sends again at once.
 
 import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import System from 'system';
 
-import {BATCH, GPT2} from './gpt2.js';
+import {write} from './terminal.js';
 
-Gio._promisify(GGML.Tokenizer, 'load_async');
+Gio._promisify(GGML.ModelLoader.prototype, 'load_language_model_async');
+Gio._promisify(GGML.Session.prototype, 'send_async');
 
-const PROMPT = 'The best thing about a desktop computer is';
-const LONG_PROMPT =
-    `${'The wind rose, the rain fell, and the old ship sailed on. '.repeat(40)}At last,`;
+const FIRST = 'Tell me a long story about a lighthouse.';
+const SECOND = 'Never mind. What is the capital of France?';
+const CHUNKS_BEFORE_STOP = 40;
 const TICK_MS = 5;
 
-const stdout = GLib.IOChannel.unix_new(1);
-
-/** @param {string} text */
-function write(text) {
-    const bytes = new TextEncoder().encode(text);
-    stdout.write_chars(bytes, bytes.length);
-    stdout.flush();
-}
-
 const now = () => GLib.get_monotonic_time() / 1000;
-/** @param {number} ms */
-const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
+const greedy = new GGML.StandardSampler({temperature: 0});
 
-/**
- * @param {GPT2} model
- * @param {GGML.Tokenizer} tokenizer
- * @param {number[]} prompt
- * @param {number} count
- */
-async function stream(model, tokenizer, prompt, count) {
-    let pending = [];
-    for await (const token of model.generate(prompt, count)) {
-        pending.push(token);
-        // A character can span tokens.
-        const text = tokenizer.decode(pending);
-        if (!text.endsWith('\uFFFD')) {
-            write(text);
-            pending = [];
-        }
-    }
-    write('\n');
-}
-
-/**
- * @param {GPT2} model
- * @param {number[]} prompt
- */
-async function stopMidway(model, prompt) {
-    let start = now();
-    await model.feed(prompt.slice(0, BATCH));
-    const batchMs = now() - start;
-    await model.feed(prompt.slice(BATCH, 2 * BATCH));
-
+/** @param {GGML.Session} session */
+async function sendAndStop(session) {
     const cancellable = new Gio.Cancellable();
-    sleep(batchMs / 2).then(() => {
-        start = now();
-        cancellable.cancel();
+    let [count, lastChunk] = [0, now()];
+    const handler = session.connect('chunk', () => {
+        lastChunk = now();
+        if (++count === CHUNKS_BEFORE_STOP) cancellable.cancel();
     });
+
+    write(`> ${FIRST}\n`);
     try {
-        await model.feed(prompt.slice(2 * BATCH), cancellable);
+        await session.send_async(FIRST, GGML.GenerateOptions.new(-1, greedy), cancellable);
     } catch (error) {
         if (!(error instanceof Gio.IOErrorEnum && error.code === Gio.IOErrorEnum.CANCELLED))
             throw error;
     }
-    const ms = (now() - start).toFixed(2);
-    write(`Stopped in ${ms} ms, after ${model.length} of ${prompt.length} tokens.\n`);
+    write(`\n[Stopped in ${(now() - lastChunk).toFixed(2)} ms]\n\n`);
+    session.disconnect(handler);
 }
 
-/** @param {Gio.File} folder */
-async function main(folder) {
-    const tokenizer = await GGML.Tokenizer.load_async(folder, null);
-    const model = await GPT2.load(folder);
+/** @param {GGML.Session} session */
+async function sendAgain(session) {
+    write(`> ${SECOND}\n`);
+    const reply = await session.send_async(SECOND, GGML.GenerateOptions.new(40, greedy), null);
+    const rate = reply.n_generated_tokens / reply.generate_seconds;
+    write(`\n[${reply.n_reused_tokens} of ${reply.n_prompt_tokens} prompt tokens were cached`);
+    write(`; ${rate.toFixed(0)} tokens/s]\n\n`);
+}
 
+/** @param {Gio.File} file */
+async function main(file) {
     let [ticks, longestGap, lastTick] = [0, 0, now()];
     const timer = GLib.timeout_add(GLib.PRIORITY_DEFAULT, TICK_MS, () => {
         longestGap = Math.max(longestGap, now() - lastTick);
@@ -85,25 +57,18 @@ async function main(folder) {
         return GLib.SOURCE_CONTINUE;
     });
 
-    write(PROMPT);
-    const start = now();
-    let prompt = tokenizer.encode(PROMPT);
-    await stream(model, tokenizer, prompt, 32);
-    const rate = (model.length - prompt.length + 1) / (now() - start) * 1000;
-    write(`\n${rate.toFixed(0)} tokens/s. Now a long prompt, cancelled on the way.\n`);
-
-    model.length = 0;
-    prompt = tokenizer.encode(LONG_PROMPT);
-    await stopMidway(model, prompt);
-    write('The same plan carries on: ... At last,');
-    await stream(model, tokenizer, prompt.slice(model.length), 12);
+    const loader = new GGML.ModelLoader({file, weight_type: GGML.DataType.Q8_0});
+    const session = new GGML.Session({model: await loader.load_language_model_async(null)});
+    session.connect('chunk', (_, text) => write(text));
+    await sendAndStop(session);
+    await sendAgain(session);
 
     GLib.Source.remove(timer);
     write(`A 5 ms timer ticked ${ticks} times; its longest gap was ${longestGap.toFixed(1)} ms.\n`);
 }
 
 if (System.programArgs.length !== 1) {
-    printerr('Usage: gjs -m demo.js MODEL_FOLDER');
+    printerr('Usage: gjs -m demo.js MODEL');
     System.exit(1);
 }
 await main(Gio.File.new_for_commandline_arg(System.programArgs[0]));

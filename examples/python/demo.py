@@ -1,22 +1,20 @@
-"""Streams GPT-2 beside a timer, stops it in a long prompt, and carries on.
+"""Streams a chat model's reply beside a timer, stops it, and sends again at once.
 
-Usage: demo.py MODEL_FOLDER
+Usage: demo.py MODEL
 """
 
 import asyncio
-import contextlib
 import sys
 import time
-from pathlib import Path
 
 import gi
-from gpt2 import BATCH, GPT2
 
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML
 
-PROMPT = "The best thing about a desktop computer is"
-LONG_PROMPT = "The wind rose, the rain fell, and the old ship sailed on. " * 40 + "At last,"
+FIRST = "Tell me a long story about a lighthouse."
+SECOND = "Never mind. What is the capital of France?"
+CHUNKS_BEFORE_STOP = 40
 TICK_SECONDS = 0.005
 
 
@@ -27,53 +25,41 @@ async def tick(gaps: list[float]) -> None:
         gaps.append(time.perf_counter() - before)
 
 
-async def stream(model: GPT2, tokenizer: GGML.Tokenizer, prompt: list[int], count: int) -> None:
-    pending = []
-    async for token in model.generate(prompt, count):
-        pending.append(token)
-        # A character can span tokens.
-        if not (text := tokenizer.decode(pending)).endswith("\N{REPLACEMENT CHARACTER}"):
-            print(text, end="", flush=True)
-            pending.clear()
-    print()
+async def send_and_stop(session: GGML.Session) -> None:
+    print(f"> {FIRST}")
+    stream = session.stream(FIRST, temperature=0)
+    count = 0
+    last_chunk = time.perf_counter()
+    async for chunk in stream:
+        print(chunk, end="", flush=True)
+        count += 1
+        last_chunk = time.perf_counter()
+        if count == CHUNKS_BEFORE_STOP:
+            stream.stop()
+    print(f"\n[Stopped in {(time.perf_counter() - last_chunk) * 1000:.2f} ms]\n")
 
 
-async def stop_midway(model: GPT2, prompt: list[int]) -> None:
-    start = time.perf_counter()
-    await model.feed(prompt[:BATCH])
-    batch_seconds = time.perf_counter() - start
-
-    reading = asyncio.create_task(model.feed(prompt[BATCH:]))
-    while model.length < 2 * BATCH and not reading.done():
-        await asyncio.sleep(TICK_SECONDS)
-    await asyncio.sleep(batch_seconds / 2)
-
-    start = time.perf_counter()
-    reading.cancel()
-    with contextlib.suppress(asyncio.CancelledError):
-        await reading
-    milliseconds = (time.perf_counter() - start) * 1000
-    print(f"Stopped in {milliseconds:.2f} ms, after {model.length} of {len(prompt)} tokens.")
+async def send_again(session: GGML.Session) -> None:
+    print(f"> {SECOND}")
+    stream = session.stream(SECOND, temperature=0, max_tokens=40)
+    async for chunk in stream:
+        print(chunk, end="", flush=True)
+    reply = stream.reply.props
+    rate = reply.n_generated_tokens / reply.generate_seconds
+    print(
+        f"\n[{reply.n_reused_tokens} of {reply.n_prompt_tokens} prompt tokens were cached", end=""
+    )
+    print(f"; {rate:.0f} tokens/s]\n")
 
 
-async def main(folder: Path) -> None:
-    tokenizer = await GGML.Tokenizer.load_async(folder)
-    model = await GPT2.load(folder)
+async def main(path: str) -> None:
     gaps: list[float] = []
     timer = asyncio.create_task(tick(gaps))
 
-    print(PROMPT, end="", flush=True)
-    start = time.perf_counter()
-    prompt = tokenizer.encode(PROMPT)
-    await stream(model, tokenizer, prompt, 32)
-    rate = (model.length - len(prompt) + 1) / (time.perf_counter() - start)
-    print(f"\n{rate:.0f} tokens/s. Now a long prompt, cancelled on the way.")
-
-    model.length = 0
-    prompt = tokenizer.encode(LONG_PROMPT)
-    await stop_midway(model, prompt)
-    print("The same plan carries on: ... At last,", end="", flush=True)
-    await stream(model, tokenizer, prompt[model.length :], 12)
+    loader = GGML.ModelLoader(path, weight_type=GGML.DataType.Q8_0)
+    session = GGML.Session(await loader.load_language_model_async())
+    await send_and_stop(session)
+    await send_again(session)
 
     timer.cancel()
     print(f"A 5 ms timer ticked {len(gaps)} times; its longest gap was {max(gaps) * 1000:.1f} ms.")
@@ -82,4 +68,4 @@ async def main(folder: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    asyncio.run(main(Path(sys.argv[1])))
+    asyncio.run(main(sys.argv[1]))

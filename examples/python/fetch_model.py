@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 
 
 def fetch(name: str) -> Path:
@@ -19,7 +19,7 @@ def fetch(name: str) -> Path:
 
 
 if __name__ == "__main__":
-    model = sys.argv[1] if len(sys.argv) > 1 else "openai-community/gpt2"
+    model = sys.argv[1] if len(sys.argv) > 1 else "HuggingFaceTB/SmolLM2-135M-Instruct"
     try:
         print(fetch(model))
     except OSError as error:

@@ -15,14 +15,19 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 REFERENCE = json.loads((Path(__file__).parent / "references/gpt2.json").read_text())
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def output_of(script, *arguments):
+def output_of(script, *arguments, stdin=""):
     command = [sys.executable] if str(script).endswith(".py") else ["gjs", "-m"]
     if not shutil.which(command[0]):
         pytest.skip("gjs is not installed")
     done = subprocess.run(
-        [*command, EXAMPLES / script, *arguments], capture_output=True, text=True, timeout=600
+        [*command, EXAMPLES / script, *arguments],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=600,
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
@@ -120,14 +125,36 @@ def test_logits_from_gjs_for_ids_and_embeddings(folder, tmp_path):
     assert_logits(json.loads(from_embeddings), "65")
 
 
-@pytest.mark.parametrize("script", ["python/demo.py", "gjs/demo.js"])
-def test_the_demo_streams_stops_and_carries_on(script, folder):
+@pytest.mark.parametrize("script", ["python/gpt2_demo.py", "gjs/gpt2Demo.js"])
+def test_the_gpt2_demo_streams_stops_and_carries_on(script, folder):
     output = output_of(script, folder)
     assert REFERENCE["short"]["text"] in output
     done, total = re.search(r"Stopped in [\d.]+ ms, after (\d+) of (\d+) tokens", output).groups()
     assert 0 < int(done) < int(total) == len(REFERENCE["long"]["ids"])
     assert "At last," + REFERENCE["long"]["text"] in output
     assert re.search(r"ticked [1-9]\d+ times", output)
+
+
+@pytest.mark.parametrize("script", ["python/demo.py", "gjs/demo.js"])
+def test_the_demo_stops_and_sends_again(script, hub_model):
+    story, answer = output_of(script, hub_model(CHAT_MODEL)).split("[Stopped in")
+    assert 25 < len(story.split()) < 60
+    assert "Paris" in answer
+    cached, total = re.search(r"(\d+) of (\d+) prompt tokens", answer).groups()
+    assert int(total) - 30 < int(cached) < int(total)
+
+
+@pytest.mark.parametrize("script", ["python/chat.py", "gjs/chat.js"])
+def test_chat(script, hub_model):
+    question = "What is the capital of France?"
+    assert "Paris" in output_of(script, hub_model(CHAT_MODEL), question, stdin=question)
+
+
+@pytest.mark.parametrize("script", ["python/embed.py", "gjs/embed.js"])
+def test_embed(script, hub_model):
+    lines = output_of(script, hub_model("sentence-transformers/all-MiniLM-L6-v2")).splitlines()
+    assert len(lines) == 3
+    assert "dough" in lines[0]
 
 
 def test_the_fetch_says_when_it_is_offline(tmp_path):
