@@ -53,7 +53,7 @@ class Llama:
         for package in ("torch", "transformers"):
             if not importlib.util.find_spec(package):
                 pytest.importorskip(package)
-        script = self._get_converter()
+        script = self.get_converter()
         command = [sys.executable, script, folder, "--outfile", target, "--outtype", outtype]
         result = subprocess.run([*command, *options], capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stderr
@@ -100,7 +100,7 @@ class Llama:
         call("ggml_free", None, context)
         return tensors
 
-    def _get_converter(self):
+    def get_converter(self):
         version = self.peers.LLAMA_CPP_PYTHON
         folder = self.peers.CACHE / "peers" / f"converter-{version}"
         if not folder.exists():

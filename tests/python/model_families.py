@@ -1,0 +1,142 @@
+"""A tiny random checkpoint of each family, written by transformers, and its GGUF twin."""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from tiny_models import BOS, END, VOCABULARY_SIZE, write_tokenizer
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+COMMON = {"vocab_size": VOCABULARY_SIZE, "bos_token_id": BOS, "eos_token_id": END}
+SIZES = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2}
+SIZES |= {"num_attention_heads": 4, "num_key_value_heads": 2, "max_position_embeddings": 512}
+RMS = SIZES | {"rms_norm_eps": 0.01}
+GPT2 = {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 512, "layer_norm_epsilon": 0.01}
+LLAMA_3 = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.5, "high_freq_factor": 5.0}
+LLAMA_3 |= {"original_max_position_embeddings": 128}
+GEMMA = RMS | {"num_hidden_layers": 7, "head_dim": 32, "sliding_window": 12, "pad_token_id": None}
+
+
+def rope(base, **more):
+    return {"rope_parameters": {"rope_type": "default", "rope_theta": base, **more}}
+
+
+def gemma_rope(local_base):
+    full = rope(5000.0, rope_type="linear", factor=8.0)["rope_parameters"]
+    sliding = rope(local_base)["rope_parameters"]
+    return {"rope_parameters": {"full_attention": full, "sliding_attention": sliding}}
+
+
+FAMILIES = {
+    "gpt2": ("gpt2", GPT2 | {"n_ctx": 512}),
+    "gpt2-options": (
+        "gpt2",
+        GPT2
+        | {"n_inner": 80, "scale_attn_by_inverse_layer_idx": True, "tie_word_embeddings": False}
+        | {"activation_function": "relu"},
+    ),
+    "phi2": (
+        "phi",
+        SIZES
+        | {"num_key_value_heads": 4, "layer_norm_eps": 0.01, "partial_rotary_factor": 0.25}
+        | rope(10000.0, partial_rotary_factor=0.25),
+    ),
+    "llama": ("llama", RMS | rope(700.0) | {"hidden_size": 256, "intermediate_size": 256}),
+    "llama-options": (
+        "llama",
+        RMS
+        | rope(700.0, rope_type="linear", factor=2.0)
+        | {"head_dim": 24, "attention_bias": True, "mlp_bias": True},
+    ),
+    "llama3": ("llama", RMS | rope(5000.0, **LLAMA_3) | {"tie_word_embeddings": True}),
+    "mistral": ("mistral", RMS | rope(700.0) | {"sliding_window": 12}),
+    "qwen2": ("qwen2", RMS | rope(700.0) | {"tie_word_embeddings": True}),
+    "qwen2-window": (
+        "qwen2",
+        RMS | {"use_sliding_window": True, "sliding_window": 12, "max_window_layers": 1},
+    ),
+    "qwen3": ("qwen3", RMS | rope(700.0) | {"head_dim": 32}),
+    "gemma3": ("gemma3_text", GEMMA | gemma_rope(10000.0) | {"query_pre_attn_scalar": 32}),
+    "gemma3-options": (
+        "gemma3_text",
+        GEMMA
+        | gemma_rope(300.0)
+        | {"num_hidden_layers": 3, "sliding_window_pattern": 2, "query_pre_attn_scalar": 20}
+        | {"final_logit_softcapping": 3.0},
+    ),
+}
+
+# The converter knows a pre-tokenizer by the ids of real vocabularies, so it has to be told.
+CONVERT = """
+import pathlib, runpy, sys
+script, *paths = sys.argv[1:]
+sys.path[:0] = [str(pathlib.Path(script).parent / part) for part in ("", "gguf-py")]
+main = runpy.run_path(script)["main"]
+from conversion.base import TextModel
+identify = TextModel.get_vocab_base_pre
+TextModel.get_vocab_base_pre = lambda self, t: "gpt-2" if len(t) < 1000 else identify(self, t)
+for folder, target, outtype in zip(paths[::3], paths[1::3], paths[2::3]):
+    sys.argv = [script, folder, "--outfile", target, "--outtype", outtype]
+    main()
+"""
+
+
+@torch.no_grad()
+def randomize(model):
+    """Fresh models have norms of 1, biases of 0 and flat attention, which hide most mistakes."""
+    generator = torch.Generator().manual_seed(0)
+    width = model.config.hidden_size
+    for name, parameter in model.named_parameters():
+        noise = torch.randn(parameter.shape, generator=generator)
+        is_scale = parameter.dim() == 1 and name.endswith("weight")
+        centre = is_scale and "gemma" not in model.config.model_type
+        parameter.copy_(noise * 1.2 / width**0.5 if parameter.dim() == 2 else centre + noise / 4)
+    return model.eval()
+
+
+def make_model(family):
+    model_type, settings = FAMILIES[family]
+    config = transformers.AutoConfig.for_model(model_type, **COMMON, **settings)
+    return randomize(
+        transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager")
+    )
+
+
+def save(model, folder, **options):
+    model.save_pretrained(folder, **options)
+    write_tokenizer(folder)
+    return folder
+
+
+@torch.no_grad()
+def predict(model, tokens):
+    return model(torch.tensor([tokens])).logits[0].numpy()
+
+
+def convert_all(llama, folders, outtype="f32"):
+    """The GGUF file of each folder. The converter is slow, so its results are kept by content."""
+    cache = llama.peers.CACHE / "peers" / f"converted-{llama.peers.LLAMA_CPP_PYTHON}"
+    cache.mkdir(exist_ok=True)
+    targets = {}
+    for folder in folders:
+        digest = hashlib.sha256(CONVERT.encode())
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        targets[folder] = cache / f"{digest.hexdigest()[:24]}-{outtype}.gguf"
+
+    if missing := {folder: path for folder, path in targets.items() if not path.exists()}:
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            command = [sys.executable, "-c", CONVERT, llama.get_converter()]
+            for folder, path in missing.items():
+                command += [folder, Path(scratch, path.name), outtype]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
+            assert result.returncode == 0, result.stderr[-3000:]
+            for path in missing.values():
+                Path(scratch, path.name).rename(path)
+    return list(targets.values())
