@@ -46,10 +46,8 @@ async def send_again(session: GGML.Session) -> None:
         print(chunk, end="", flush=True)
     reply = stream.reply.props
     rate = reply.n_generated_tokens / reply.generate_seconds
-    print(
-        f"\n[{reply.n_reused_tokens} of {reply.n_prompt_tokens} prompt tokens were cached", end=""
-    )
-    print(f"; {rate:.0f} tokens/s]\n")
+    cached = f"{reply.n_reused_tokens} of {reply.n_prompt_tokens} prompt tokens were cached"
+    print(f"\n[{cached}; {rate:.0f} tokens/s]\n")
 
 
 async def main(path: str) -> None:

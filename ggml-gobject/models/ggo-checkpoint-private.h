@@ -76,8 +76,8 @@ gboolean ggo_checkpoint_check (GgoCheckpoint *self, GError **error);
 /* Weights. Names in a folder are given without the prefix of the model's class. */
 gboolean ggo_checkpoint_has (GgoCheckpoint *self, const char *name);
 
-/* Checks the shape, and quantizes a matrix if that was asked for. With @transposed, a folder
- * stores the matrix with its axes swapped. */
+/* Checks the shape, makes a vector F32, and quantizes a matrix if that was asked for. With
+ * @transposed, a folder stores the matrix with its axes swapped. */
 GgoTensor *ggo_checkpoint_get (GgoCheckpoint *self,
                                GgoBuilder *builder,
                                const char *name,

@@ -180,6 +180,20 @@ choose_type (GgoDataType wanted, GgoDataType stored, gint64 row_length)
   return row_length % ggo_data_type_get_block_length (type) == 0 ? type : stored;
 }
 
+/* Norms and biases lie between the matrices, whose pages reading them would bring back. */
+static GgoTensor *
+copy_vector (GgoBuilder *builder, GgoTensor *stored)
+{
+  g_autoptr (GBytes) bytes =
+      ggo_tensor_get_bytes (GGO_BUILD (builder, cast, stored, GGO_DATA_TYPE_F32), &builder->latest);
+
+  ggo_tensor_evict (stored);
+  if (bytes == NULL)
+    return ggo_builder_keep (builder, NULL);
+  return GGO_BUILD (builder, new_from_bytes, GGO_DATA_TYPE_F32,
+                    GGO_DIMS (ggo_tensor_get_n_elements (stored)), bytes);
+}
+
 static GgoTensor *
 convert (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *stored, GgoTensor *matrix)
 {
@@ -188,7 +202,7 @@ convert (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *stored, GgoTensor 
   GgoDataType type = ggo_tensor_get_data_type (stored);
   GgoTensor *converted;
 
-  if (rank != 2 || choose_type (self->weight_type, type, shape[1]) == type)
+  if (choose_type (self->weight_type, type, shape[1]) == type)
     return matrix;
 
   converted = GGO_BUILD (builder, cast, matrix, choose_type (self->weight_type, type, shape[1]));
@@ -240,7 +254,7 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   if (!check_tensor (tensor, full, shape, rank, &builder->latest))
     return ggo_builder_keep (builder, NULL);
 
-  tensor = convert (self, builder, stored, tensor);
+  tensor = rank == 1 ? copy_vector (builder, stored) : convert (self, builder, stored, tensor);
   if (builder->error == NULL)
     {
       self->is_quantized |= ggo_data_type_get_block_length (ggo_tensor_get_data_type (tensor)) > 1;
@@ -277,6 +291,12 @@ relay_progress (GgoComputePlan *plan, double fraction, gpointer data)
   relay->progress (relay->loader, relay->start + (1 - relay->start) * fraction);
 }
 
+static void
+evict (gpointer name, gpointer tensor, gpointer data)
+{
+  ggo_tensor_evict (tensor);
+}
+
 gboolean
 ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **error)
 {
@@ -289,5 +309,10 @@ ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **erro
   g_object_set_data_full (G_OBJECT (plan), "ggo-relay", data, g_free);
   g_signal_connect (plan, "progress", G_CALLBACK (relay_progress), data);
   ggo_compute_plan_set_n_threads (plan, self->settings->n_threads);
-  return ggo_compute_plan_prepare (plan, self->cancellable, error);
+  if (!ggo_compute_plan_prepare (plan, self->cancellable, error))
+    return FALSE;
+
+  /* Reading a matrix may have mapped its neighbours again, after they were packed. */
+  g_hash_table_foreach (self->tensors, evict, NULL);
+  return TRUE;
 }

@@ -71,12 +71,6 @@ ggo_layers_name (GgoLayers *layers, GgoTensor *x, const char *name)
   return x;
 }
 
-static GgoTensor *
-widen (GgoLayers *layers, GgoTensor *x)
-{
-  return ggo_tensor_get_data_type (x) == GGO_DATA_TYPE_F32 ? x : OP (cast, x, GGO_DATA_TYPE_F32);
-}
-
 /* NULL if it is absent and not @required. Early checkpoints have other names for it. */
 static GgoTensor *
 get_vector (GgoLayers *layers,
@@ -92,8 +86,7 @@ get_vector (GgoLayers *layers,
 
   if (!required && !ggo_checkpoint_has (layers->checkpoint, full))
     return NULL;
-  return widen (layers, ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, FALSE,
-                                            GGO_DIMS (length)));
+  return ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, FALSE, GGO_DIMS (length));
 }
 
 GgoTensor *
@@ -112,7 +105,9 @@ ggo_layers_table (GgoLayers *layers,
 GgoTensor *
 ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids)
 {
-  return widen (layers, OP (take, table, ids, 0));
+  GgoTensor *x = OP (take, table, ids, 0);
+
+  return ggo_tensor_get_data_type (x) == GGO_DATA_TYPE_F32 ? x : OP (cast, x, GGO_DATA_TYPE_F32);
 }
 
 GgoTensor *

@@ -154,8 +154,9 @@ def print_peak(path: Path, n_threads: int) -> None:
     model = loader.load_language_model()
     session = GGML.Session(model)
     plans = [session.prepare_plan(n_tokens) for n_tokens in (1, 255, 256)]
+    tokens = np.random.default_rng(0).integers(model.props.vocabulary_size, size=512)
     for length in (511, 512):
-        session.evaluate(range(length))
+        session.evaluate(tokens[:length])
     peak = read_status("VmHWM") - idle
 
     # The estimate grows by the cache alone, once the context holds a whole batch.

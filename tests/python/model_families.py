@@ -44,6 +44,7 @@ FAMILIES = {
         "phi",
         SIZES
         | {"num_key_value_heads": 4, "layer_norm_eps": 0.01, "partial_rotary_factor": 0.25}
+        | {"intermediate_size": 256}
         | rope(10000.0, partial_rotary_factor=0.25),
     ),
     "llama": ("llama", RMS | rope(700.0) | {"hidden_size": 256, "intermediate_size": 256}),
