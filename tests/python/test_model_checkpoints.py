@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gi.repository import GGML
 from model_families import convert_all, predict, torch, transformers
-from tiny_models import get_each_logits
+from tiny_models import get_each_logits, get_logits
 
 pytest_plugins = ["llama_tools"]
 
@@ -86,6 +86,8 @@ def test_smollm2_quantized_by_llama_cpp(llama, smol, smol_gguf):
 
     with GGML.LanguageModel.load(path) as model, GGML.Session(model) as session:
         ours = get_each_logits(model, ids)
+        batched = get_logits(model, ids)
         assert "Paris" in session.send(QUESTION, temperature=0, max_tokens=12).text
     assert distance(ours, theirs) < 0.5 * distance(theirs, exact)
     assert distance(ours, exact) < 1.1 * distance(theirs, exact)
+    assert distance(batched, ours[-1]) < 0.1 * batched.std()
