@@ -14,6 +14,7 @@ typedef struct
   /* These belong to the call whose turn it is. */
   GgePlan *engine;   /* NULL until prepared */
   GgoRecipe *recipe; /* what that was made from */
+  GgePlan *remains;  /* of a cancelled preparation; the next one finds its packed weights */
   GArray *trace;     /* GgoTraceEvents of the last run, or NULL */
 } GgoPlanRunner;
 

@@ -29,6 +29,7 @@ static void
 unprepare (GgoPlanRunner *self)
 {
   g_clear_pointer (&self->engine, gge_plan_free);
+  g_clear_pointer (&self->remains, gge_plan_free);
   g_clear_pointer (&self->recipe, ggo_recipe_unref);
   g_clear_pointer (&self->trace, g_array_unref);
 }
@@ -98,12 +99,14 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   g_autoptr (GPtrArray) patterns =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
   Matcher matcher = { recipe->globs, patterns };
+  GgePlan *remains = NULL;
   const GgePlanOptions options = {
     .backends = (const char *const *) recipe->backends,
     .no_fusion = !recipe->fusion,
     .no_folding = !recipe->folding,
     .wants = g_hash_table_size (recipe->globs) > 0 ? is_observed : NULL,
     .data = &matcher,
+    .remains = &remains,
   };
   GgePlan *engine;
 
@@ -112,7 +115,14 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   /* While the old plan lives, the new one finds the weights already packed. */
   engine = gge_plan_new (self->graph, &options, control, failure);
   if (engine == NULL)
-    return FALSE;
+    {
+      g_clear_pointer (&self->remains, gge_plan_free);
+      if (failure->status == GGE_ERROR_ABORTED)
+        self->remains = remains;
+      else
+        gge_plan_free (remains);
+      return FALSE;
+    }
 
   unprepare (self);
   self->engine = engine;

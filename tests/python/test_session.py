@@ -269,6 +269,13 @@ def test_decoding_runs_one_plan_that_can_be_explained_and_observed(session):
         session.prepare_plan(257)
 
 
+def test_a_tracer_sees_a_session(session):
+    with GGML.Tracer(session.prepare_plan(3), keep="layers.0") as tracer:
+        logits = session.evaluate([1, 2, 3]).numpy()
+        assert tracer["layers.0"].value.shape == (3, 64)
+        assert tracer["logits"].minimum == logits.min()
+
+
 def test_a_full_context(model):
     assert (model.props.context_length, model.props.max_context_length) == (4096, 131072)
     session = GGML.Session(model, context_length=40)

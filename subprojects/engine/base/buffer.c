@@ -17,8 +17,8 @@
 
 #define HUGE_PAGE_SIZE ((size_t) 2 << 20)
 
-/* A page fault on a file maps its neighbours too, by default within this window. */
-#define FAULT_AROUND_SIZE ((size_t) 64 << 10)
+/* A page fault on a file maps its neighbours too, up to a whole folio of the page cache. */
+#define FAULT_AROUND_SIZE HUGE_PAGE_SIZE
 
 static atomic_size_t total_size;
 

@@ -36,7 +36,11 @@ gge_plan_new (GgeGraph *graph,
   gge_region_clear (&planner.region);
   if (ok)
     return plan;
-  gge_plan_free (plan);
+
+  if (options->remains)
+    *options->remains = plan;
+  else
+    gge_plan_free (plan);
   return NULL;
 }
 

@@ -18,6 +18,10 @@ typedef struct
   /* The first step of observing: asked once for each node of the graph, in order. */
   bool (*wants) (const GgeNode *node, void *data);
   void *data;
+
+  /* If not NULL, a plan that fails is left here, with the weights packed so far, and is good only
+   * for gge_plan_free(). Giving that memory back takes longer than an abort may. */
+  GgePlan **remains;
 } GgePlanOptions;
 
 /* The second step of observing: called on the caller, in graph order, while nothing else of

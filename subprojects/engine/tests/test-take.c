@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-#define N_ROWS ((int64_t) 2048)
+#define N_ROWS ((int64_t) 8192)
 #define ROW_LENGTH ((int64_t) 256)
 #define TABLE_SIZE (N_ROWS * ROW_LENGTH * sizeof (float))
 #define TAKEN_ROW 5
