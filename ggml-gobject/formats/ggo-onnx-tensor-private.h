@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ggo-onnx-file-private.h"
+#include "ggo-protobuf-private.h"
+
+/* A file that holds tensors. */
+typedef struct
+{
+  GBytes *bytes;
+  gboolean mapped;
+} GgoOnnxStore;
+
+typedef struct
+{
+  GgoProtoReader proto;
+  GgoOnnxFile *result;
+  GFile *file;
+  GgoOnnxStore store;
+  GHashTable *external; /* location → GgoOnnxStore; NULL until needed */
+} GgoOnnxReader;
+
+/* Reads a TensorProto. Gives NULL after an error, and if it needs something that is lacking. */
+GgoTensor *ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **name);

@@ -1,0 +1,277 @@
+#include "ggo-onnx-operator-private.h"
+
+#include <ggml-gobject/formats/ggo-model-file-private.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void
+value_free (gpointer data)
+{
+  GgoOnnxValue *value = data;
+
+  g_clear_object (&value->tensor);
+  g_free (value);
+}
+
+void
+ggo_onnx_graph_free (GgoOnnxGraph *self)
+{
+  for (guint i = 0; i < self->file->nodes->len; i++)
+    {
+      g_free (self->steps[i].inputs);
+      g_free (self->steps[i].outputs);
+      for (gsize j = 0; j < G_N_ELEMENTS (self->steps[i].kept); j++)
+        g_clear_object (&self->steps[i].kept[j]);
+    }
+  g_free (self->steps);
+  g_hash_table_unref (self->values);
+  ggo_onnx_file_free (self->file);
+  g_free (self);
+}
+
+static int
+compare_phrases (const void *a, const void *b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+static gboolean
+find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
+{
+  GgoOnnxFile *file = self->file;
+  g_autofree char **phrases = NULL;
+  g_autofree char *list = NULL;
+  guint n_phrases;
+
+  if (file->opset > GGO_ONNX_NEWEST_OPSET)
+    ggo_onnx_file_lack (file, "opset %" G_GINT64_FORMAT, file->opset);
+
+  for (guint i = 0; i < file->nodes->len; i++)
+    {
+      const GgoOnnxNode *node = &g_array_index (file->nodes, GgoOnnxNode, i);
+      const GgoOnnxOperator *op =
+          g_hash_table_lookup (ggo_onnx_get_operators (), node->operator_name);
+
+      if (*node->domain != '\0')
+        ggo_onnx_file_lack (file, "%s.%s", node->domain, node->operator_name);
+      else if (op == NULL)
+        ggo_onnx_file_lack (file, "%s", node->operator_name);
+      else if (!ggo_onnx_operator_check (op, node, file, error))
+        return FALSE;
+
+      self->steps[i] = (GgoOnnxStep){ .node = node, .op = op };
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+    }
+
+  phrases = (char **) g_hash_table_get_keys_as_array (file->lacking, &n_phrases);
+  if (n_phrases == 0)
+    return TRUE;
+
+  qsort (phrases, n_phrases, sizeof *phrases, compare_phrases);
+  list = g_strjoinv (", ", phrases);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "The model needs what is not supported: %s",
+               list);
+  return FALSE;
+}
+
+static GgoOnnxValue *
+define (GgoOnnxGraph *self, const GgoOnnxValue *value, GError **error)
+{
+  GgoOnnxValue *copy;
+
+  if (g_hash_table_contains (self->values, value->name))
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "“%s” is defined twice", value->name);
+      return NULL;
+    }
+
+  copy = g_memdup2 (value, sizeof *value);
+  g_hash_table_insert (self->values, (gpointer) value->name, copy);
+  return copy;
+}
+
+static GgoOnnxValue *
+use (GgoOnnxGraph *self, const char *name, GError **error)
+{
+  GgoOnnxValue *value = g_hash_table_lookup (self->values, name);
+
+  if (value != NULL)
+    value->n_readers++;
+  else
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "“%s” is used before it is defined", name);
+  return value;
+}
+
+static gboolean
+link_step (GgoOnnxGraph *self, GgoOnnxStep *step, GError **error)
+{
+  step->n_inputs = step->node->inputs->len;
+  step->n_outputs = step->node->outputs->len;
+  step->inputs = g_new0 (GgoOnnxValue *, step->n_inputs);
+  step->outputs = g_new0 (GgoOnnxValue *, step->n_outputs);
+  step->fixed = TRUE;
+
+  for (guint i = 0; i < step->n_inputs; i++)
+    {
+      const char *name = g_ptr_array_index (step->node->inputs, i);
+
+      if (*name == '\0')
+        continue;
+      step->inputs[i] = use (self, name, error);
+      if (step->inputs[i] == NULL)
+        return FALSE;
+      step->fixed = step->fixed && step->inputs[i]->fixed;
+    }
+
+  for (guint i = 0; i < step->n_outputs; i++)
+    {
+      GgoOnnxValue value = { .name = g_ptr_array_index (step->node->outputs, i),
+                             .producer = step,
+                             .fixed = step->fixed };
+
+      if (*value.name == '\0')
+        continue;
+      step->outputs[i] = define (self, &value, error);
+      if (step->outputs[i] == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+link_steps (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
+{
+  const GgoOnnxFile *file = self->file;
+  gpointer name, weight;
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, file->weights);
+  while (g_hash_table_iter_next (&iter, &name, &weight))
+    define (self,
+            &(GgoOnnxValue){
+                .name = name, .fixed = TRUE, .stored = TRUE, .tensor = g_object_ref (weight) },
+            NULL);
+
+  for (guint i = 0; i < file->inputs->len; i++)
+    if (!define (self, &(GgoOnnxValue){ .name = g_array_index (file->inputs, GgoOnnxPort, i).name },
+                 error))
+      return FALSE;
+
+  for (guint i = 0; i < file->nodes->len; i++)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        !link_step (self, &self->steps[i], error))
+      return FALSE;
+
+  for (guint i = 0; i < file->outputs->len; i++)
+    if (!use (self, g_array_index (file->outputs, GgoOnnxPort, i).name, error))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+mark_what_decides_shapes (GgoOnnxGraph *self)
+{
+  for (guint i = self->file->nodes->len; i-- > 0;)
+    {
+      const GgoOnnxStep *step = &self->steps[i];
+      gboolean needed = FALSE;
+
+      for (guint j = 0; j < step->n_outputs && !step->op->shape_only; j++)
+        needed = needed || (step->outputs[j] != NULL && step->outputs[j]->decides_shape);
+
+      for (guint j = 0; j < step->n_inputs; j++)
+        if (step->inputs[j] != NULL && (needed || (j < 32 && step->op->shaping & 1u << j)))
+          step->inputs[j]->decides_shape = TRUE;
+    }
+}
+
+GgoOnnxGraph *
+ggo_onnx_graph_load (GFile *file, GCancellable *cancellable, GError **error)
+{
+  GgoOnnxFile *contents = ggo_onnx_file_read (file, cancellable, error);
+  g_autoptr (GgoOnnxGraph) self = NULL;
+
+  if (contents == NULL)
+    return NULL;
+
+  self = g_new0 (GgoOnnxGraph, 1);
+  self->file = contents;
+  self->values = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, value_free);
+  self->steps = g_new0 (GgoOnnxStep, contents->nodes->len);
+
+  if (!find_operators (self, cancellable, error) || !link_steps (self, cancellable, error))
+    {
+      ggo_model_file_prefix_error (error, file);
+      return NULL;
+    }
+  mark_what_decides_shapes (self);
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+lower_step (GgoOnnxGraph *self, GgoOnnxStep *step, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) scratch = g_ptr_array_new_with_free_func (g_free);
+  g_auto (GgoBuilder) builder = { 0 };
+  GgoOnnxCall call = { &builder, step, self->file->opset, cancellable, scratch };
+  GgoTensor *result;
+
+  /* A plan would fold these too, but for itself, and could share neither them nor their packing. */
+  for (guint i = 0; i < step->n_inputs && !step->fixed; i++)
+    if (step->inputs[i] != NULL && step->inputs[i]->fixed && !step->inputs[i]->stored)
+      ggo_onnx_store (&call, step->inputs[i]);
+
+  result = step->op->lower (&call);
+  if (builder.error == NULL && !step->fixed)
+    result = ggo_onnx_match (&call, result);
+  ggo_onnx_set_output (&call, 0, result);
+
+  if (builder.error != NULL && builder.error->domain == GGO_ERROR)
+    g_prefix_error (&builder.error, "%s “%s”: ", step->op->name,
+                    step->n_outputs > 0 ? (const char *) step->node->outputs->pdata[0] : "");
+  if (!ggo_builder_check (&builder, error))
+    return FALSE;
+
+  for (guint i = 0; i < step->n_outputs; i++)
+    {
+      GgoOnnxValue *value = step->outputs[i];
+
+      if (value == NULL)
+        continue;
+      value->stored =
+          step->fixed && step->op->view && (step->n_inputs == 0 || step->inputs[0]->stored);
+      if (!step->fixed && ggo_tensor_get_name (value->tensor) == NULL)
+        ggo_tensor_set_name (value->tensor, value->name);
+    }
+  step->done = step->fixed;
+  return TRUE;
+}
+
+static GgoOnnxValue *
+get_port_value (GgoOnnxGraph *self, GArray *ports, guint index)
+{
+  return g_hash_table_lookup (self->values, g_array_index (ports, GgoOnnxPort, index).name);
+}
+
+GgoComputeGraph *
+ggo_onnx_graph_lower (GgoOnnxGraph *self,
+                      GgoTensor *const *inputs,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  const GgoOnnxFile *file = self->file;
+  g_autofree GgoTensor **outputs = g_new (GgoTensor *, file->outputs->len);
+
+  for (guint i = 0; i < file->inputs->len; i++)
+    g_set_object (&get_port_value (self, file->inputs, i)->tensor, inputs[i]);
+
+  for (guint i = 0; i < file->nodes->len; i++)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        (!self->steps[i].done && !lower_step (self, &self->steps[i], cancellable, error)))
+      return NULL;
+
+  for (guint i = 0; i < file->outputs->len; i++)
+    outputs[i] = get_port_value (self, file->outputs, i)->tensor;
+  return ggo_compute_graph_new (outputs, file->outputs->len, error);
+}

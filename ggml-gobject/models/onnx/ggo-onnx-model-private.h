@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ggo-onnx-plans-private.h"
+
+#include <ggml-gobject/models/ggo-onnx-model.h>
+
+struct _GgoOnnxModel
+{
+  GObject parent_instance;
+
+  GMutex mutex;
+  GgoOnnxPlans *plans; /* NULL if bare or released */
+  int n_threads;
+  int priority;
+  int max_plans;
+  GStrv backends;
+  gboolean exposed; /* a plan was asked for, so it may have handlers */
+};
+
+/* Fails if there are no plans. The mutex must be held. */
+gboolean ggo_onnx_model_check (GgoOnnxModel *self, GError **error);
