@@ -35,3 +35,9 @@ extern const GgeOp gge_op_layer_norm;  /* x */
 extern const GgeOp gge_op_rms_norm;    /* x */
 extern const GgeOp gge_op_rope;        /* x, positions, frequencies */
 extern const GgeOp gge_op_attention;   /* query, key, value, then length and mask if given */
+
+/* Parameters: a GgeWindow. */
+extern const GgeOp gge_op_conv;           /* x, weight, then bias if given */
+extern const GgeOp gge_op_conv_transpose; /* x, weight, then bias if given */
+extern const GgeOp gge_op_max_pool;       /* x */
+extern const GgeOp gge_op_average_pool;   /* x */

@@ -1,0 +1,76 @@
+/* What the routes of a convolution share. Each multiplies rows of pixels by packed filters, so a
+ * first stage turns the input into [image][y][x][channel] at the start of step->shared. An image
+ * is one group of one batch item. */
+#pragma once
+
+#include "kernels/kernels.h"
+#include "kernels/window.h"
+#include "ops/window.h"
+
+/* The weights of a convolution, and the parameters of their packing, which gives panels of
+ * [group][panel][point][channel][GGE_PANEL filters]. */
+typedef struct
+{
+  int64_t groups;
+  int64_t n_filters;  /* of one group */
+  int64_t n_channels; /* of one group */
+  int64_t n_taps;
+  int32_t transposed;
+  int32_t patch; /* Winograd's m, or 0, which makes each tap a point */
+} GgeFilters;
+
+extern const GgeOp gge_packing_filters;
+
+static inline int64_t
+gge_filters_count_points (const GgeFilters *filters)
+{
+  return filters->patch ? (filters->patch + 2) * (filters->patch + 2) : filters->n_taps;
+}
+
+static inline int64_t
+gge_filters_count_panels (const GgeFilters *filters)
+{
+  return gge_div_ceil (filters->n_filters, GGE_PANEL);
+}
+
+typedef struct
+{
+  const GgeWindowKernels *kernels;
+  const GgeMultiplyKernel *multiply;
+  GgeFilters filters;
+  int64_t n_images;
+  int64_t staged_length; /* floats */
+
+  /* A tile of the first stage is a range of blocks. */
+  int64_t block_pixels;
+  int64_t n_blocks;
+  int64_t tile_blocks;
+} GgeConv;
+
+/* The bias of @image from @filter on, or NULL. */
+static inline const float *
+gge_conv_get_bias (const GgeConv *conv, const GgeStep *step, int64_t image, int64_t filter)
+{
+  if (step->n_inputs < 3)
+    return NULL;
+  return gge_view_at (gge_step_input (step, 2),
+                      image % conv->filters.groups * conv->filters.n_filters + filter);
+}
+
+/* The packed panel of @image that starts with @filter. */
+static inline const float *
+gge_conv_get_panel (const GgeConv *conv, const GgeStep *step, int64_t image, int64_t filter)
+{
+  const GgeFilters *f = &conv->filters;
+  int64_t first = image % f->groups * gge_filters_count_panels (f) * GGE_PANEL + filter;
+
+  return (const float *) gge_step_input (step, 1)->data +
+         first * gge_filters_count_points (f) * f->n_channels;
+}
+
+/* Winograd's m for this convolution, or 0 if that does not apply or pay. */
+int gge_winograd_choose_patch (const GgeWindow *window, const GgeFilters *filters);
+
+/* These set step->data to a struct that starts with a copy of @conv, and add the later stages. */
+bool gge_conv_prepare_direct (GgeStep *step, const GgeConv *conv, GgeError *error);
+bool gge_conv_prepare_winograd (GgeStep *step, const GgeConv *conv, GgeError *error);

@@ -1,0 +1,201 @@
+"""Convolution and pooling, against NumPy loops over the taps."""
+
+import numpy as np
+import pytest
+from gi.repository import GGML
+from layouts import Inputs, fails, normal, placeholder
+
+pytestmark = [pytest.mark.kernels, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
+
+
+def tap_slices(tap, lengths, strides, dilations):
+    axes = zip(tap, lengths, strides, dilations, strict=True)
+    return (..., *(slice(t * d, t * d + (n - 1) * s + 1, s) for t, n, s, d in axes))
+
+
+def windows(x, size, strides, dilations, padding, fill, ceil_mode=False, beyond=None):
+    """[taps, batch, channels, ...]: what each tap sees. Past the padding lies `beyond`."""
+    n = len(size)
+    before, after = np.array(padding[:n]), np.array(padding[n:])
+    room = x.shape[2:] + before + after - (np.array(size) - 1) * dilations - 1
+    lengths = (-(-room // strides) if ceil_mode else room // strides) + 1
+    if ceil_mode:
+        lengths -= (lengths - 1) * strides >= x.shape[2:] + before
+    ends = [(0, 0), (0, 0), *zip(before, after, strict=True)]
+    x = np.pad(x.astype(np.float64), ends, constant_values=fill)
+    ends = [(0, 0), (0, 0), *((0, stride) for stride in strides)]
+    x = np.pad(x, ends, constant_values=fill if beyond is None else beyond)
+    return np.stack([x[tap_slices(tap, lengths, strides, dilations)] for tap in np.ndindex(*size)])
+
+
+def conv(x, w, strides, dilations, padding, groups=1):
+    taps = windows(x, w.shape[2:], strides, dilations, padding, 0)
+    grouped = taps.reshape(len(taps), len(x), groups, w.shape[1], -1)
+    filters = w.reshape(groups, len(w) // groups, w.shape[1], -1)
+    out = np.einsum("tngcp,gfct->ngfp", grouped, filters, optimize=True)
+    return out.reshape(len(x), len(w), *taps.shape[3:])
+
+
+def conv_transpose(x, w, strides, dilations, padding, groups, output_padding):
+    n, lengths = x.ndim - 2, np.array(x.shape[2:])
+    full = (lengths - 1) * strides + (np.array(w.shape[2:]) - 1) * dilations + 1 + output_padding
+    out = np.zeros((len(x), groups, w.shape[1], *full))
+    grouped = x.reshape(len(x), groups, -1, *lengths)
+    for tap in np.ndindex(w.shape[2:]):
+        filters = w[(..., *tap)].reshape(groups, -1, w.shape[1])
+        term = np.einsum("ngc...,gcf->ngf...", grouped, filters)
+        out[tap_slices(tap, lengths, strides, dilations)] += term
+    kept = (slice(padding[i], full[i] - padding[n + i]) for i in range(n))
+    return out.reshape(len(x), -1, *full)[(..., *kept)]
+
+
+def random_window(rng, n_axes, largest_stride=5):
+    """The size of a window, spatial dimensions that hold it, and its options."""
+    size, dilations = rng.integers(1, 5, n_axes), rng.choice([1, 1, 2, 3], n_axes)
+    options = {
+        "strides": np.minimum(rng.choice([1, 1, 2, 2, 3, 5], n_axes), largest_stride).tolist(),
+        "dilations": dilations.tolist(),
+        "padding": rng.integers(0, np.tile(size, 2)).tolist(),
+    }
+    return size.tolist(), (size * dilations + rng.integers(0, 45 // n_axes, n_axes)), options
+
+
+def per_channel(bias, like):
+    return bias.reshape(-1, *[1] * (like.ndim - 2))
+
+
+def assert_close(actual, expected, tolerance=2e-5):
+    assert actual.shape == expected.shape
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
+    np.testing.assert_allclose(actual, expected, 0, tolerance * scale)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_conv(run, seed):
+    rng, inputs = np.random.default_rng(seed), Inputs()
+    size, lengths, options = random_window(rng, 1 + (seed % 3 > 0))
+    groups, channels, filters = (int(rng.choice(c)) for c in ([1, 3], [1, 1, 5, 70], [1, 2, 37]))
+    x = normal(rng, (2, groups * channels, *lengths))
+    w, b = normal(rng, (groups * filters, channels, *size)), normal(rng, groups * filters)
+    weight = inputs.strided(w, rng) if seed % 2 else w
+    (out,) = run([inputs.strided(x, rng).conv(weight, b, groups=groups, **options)], inputs)
+    assert_close(out, conv(x, w, groups=groups, **options) + per_channel(b, x))
+
+
+@pytest.mark.parametrize(
+    ("shape", "filters", "size", "groups", "padding"),
+    [
+        ((2, 19, 7, 7), 35, 3, 1, [1, 1, 1, 1]),
+        ((1, 300, 13, 9), 16, 3, 1, [0, 2, 1, 0]),
+        ((2, 32, 29, 31), 40, 3, 2, [1, 1, 1, 1]),
+        ((1, 16, 9, 150), 17, 3, 1, [2, 0, 0, 1]),
+        ((2, 300, 11, 12), 290, 1, 1, [0, 0, 0, 0]),
+        ((1, 3, 20, 1100), 3, 5, 3, [2, 2, 2, 2]),
+    ],
+    ids=["small patches", "deep", "large patches", "wide", "pointwise", "depthwise"],
+)
+def test_each_route_fuses_a_residual_and_an_activation(run, shape, filters, size, groups, padding):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, b = normal(rng, shape), normal(rng, filters)
+    w = normal(rng, (filters, shape[1] // groups, size, size))
+    expected = conv(x, w, [1, 1], [1, 1], padding, groups) + per_channel(b, x)
+    residual = normal(rng, expected.shape)
+    y = inputs.dense(x).conv(w, b, groups=groups, padding=padding)
+    y = (y + inputs.dense(residual)).relu()
+
+    (fused,) = run([y], inputs)
+    assert_close(fused, np.maximum(expected + residual, 0))
+    np.testing.assert_array_equal(fused, run([y], inputs, fusion=False)[0])
+    plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]))
+    plan.prepare()
+    assert len(plan.get_steps()) == 1
+
+
+def test_slices_of_one_weight_are_packed_apart(run):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, w = normal(rng, (1, 4, 9)), normal(rng, (6, 4, 3))
+    source, weight = inputs.dense(x), GGML.Tensor.from_numpy(w)
+    halves = run([source.conv(weight[:3]), source.conv(weight[3:])], inputs)
+    assert_close(np.concatenate(halves, 1), conv(x, w, [1], [1], [0, 0]))
+
+
+def test_halves_and_empty_operands(run):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, w = normal(rng, (1, 4, 9), np.float16), normal(rng, (6, 4, 3), np.float16)
+    halves, no_channels, no_batch = run(
+        [
+            inputs.dense(x).conv(w),
+            inputs.dense(x[:, :0]).conv(w[:, :0], np.ones(6, np.float16)),
+            inputs.dense(x[:0]).conv(w),
+        ],
+        inputs,
+    )
+    assert halves.dtype == np.float16
+    assert_close(halves, conv(x, w, [1], [1], [0, 0]), 1e-3)
+    assert_close(no_channels, np.ones((1, 6, 7)))
+    assert no_batch.shape == (0, 6, 7)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_conv_transpose(run, seed):
+    rng, inputs = np.random.default_rng(seed), Inputs()
+    size, lengths, options = random_window(rng, 1 + seed % 2, largest_stride=3)
+    options["output_padding"] = rng.integers(0, options["strides"]).tolist()
+    groups, channels, filters = (int(rng.choice(c)) for c in ([1, 2], [1, 5, 33], [1, 18]))
+    x = normal(rng, (2, groups * channels, *lengths))
+    w, b = normal(rng, (groups * channels, filters, *size)), normal(rng, groups * filters)
+    (out,) = run([inputs.strided(x, rng).conv_transpose(w, b, groups=groups, **options)], inputs)
+    assert_close(out, conv_transpose(x, w, groups=groups, **options) + per_channel(b, x))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_pooling(run, seed):
+    rng, inputs = np.random.default_rng(seed), Inputs()
+    size, lengths, options = random_window(rng, 1 + seed % 3)
+    options["ceil_mode"] = bool(seed % 2)
+    x = normal(rng, (2, 3, *lengths)) - 2
+    x.flat[rng.integers(x.size)] = np.nan
+    source = inputs.strided(x, rng)
+    greatest, mean, padded_mean = run(
+        [
+            source.max_pool(size, **options),
+            source.average_pool(size, **options) * 2,
+            source.average_pool(size, count_padding=True, **options),
+        ],
+        inputs,
+    )
+    sums = windows(x, size, fill=0, **options).sum(0)
+    ones = np.ones_like(x)
+    np.testing.assert_array_equal(greatest, windows(x, size, fill=-np.inf, **options).max(0))
+    assert_close(mean, 2 * sums / windows(ones, size, fill=0, **options).sum(0))
+    assert_close(padded_mean, sums / windows(ones, size, fill=1, beyond=0, **options).sum(0))
+
+
+def test_vast_padding_and_strides_cost_nothing(run):
+    inputs, vast = Inputs(), {"strides": 1 << 30, "padding": 1 << 30}
+    x = inputs.dense(np.full((1, 1, 1, 1), 3, np.float32))
+    convolved, pooled = run([x.conv(x, **vast), x.max_pool(1 << 30, **vast)], inputs)
+    np.testing.assert_array_equal(convolved[0, 0], np.diag([0, 9, 0]))
+    np.testing.assert_array_equal(pooled[0, 0], [[-np.inf, -np.inf], [-np.inf, 3]])
+
+
+def test_mistakes_are_named():
+    x, w = placeholder([1, 4, 8, 8]), placeholder([6, 4, 3, 3])
+    error = GGML.Error
+    for code, text, build in [
+        (error.SHAPE, "does not fit 4 channels", lambda: x.conv(w, groups=2)),
+        (error.SHAPE, "into 0 groups", lambda: x.conv(w, groups=0)),
+        (error.SHAPE, r"bias must have the shape \[6\]", lambda: x.conv(w, placeholder([4]))),
+        (error.SHAPE, "larger than the padded input", lambda: x.conv(w, dilations=4)),
+        (error.SHAPE, "a batch, channels", lambda: placeholder([8, 8]).max_pool(2)),
+        (error.SHAPE, "leaves no result", lambda: x.conv_transpose(w[:4], padding=5)),
+        (error.TYPE, "floats", lambda: x.cast(GGML.DataType.I32).max_pool(2)),
+        (error.INVALID_ARGUMENT, "stride is 0", lambda: x.conv(w, strides=0)),
+        (error.INVALID_ARGUMENT, "9 values of padding", lambda: x.conv(w, padding=[1] * 9)),
+        (error.INVALID_ARGUMENT, "for pooling", lambda: x.conv(w, ceil_mode=True)),
+        (error.INVALID_ARGUMENT, "window of 0 axes", lambda: x.max_pool([])),
+        (error.LIMIT, "dilation", lambda: x.conv(w, dilations=2**63 - 1)),
+        (error.INVALID_OBJECT, "conv", lambda: GGML.Tensor().conv(w)),
+    ]:
+        with fails(code, text):
+            build()
