@@ -36,6 +36,12 @@ extern const GgeOp gge_op_rms_norm;    /* x */
 extern const GgeOp gge_op_rope;        /* x, positions, frequencies */
 extern const GgeOp gge_op_attention;   /* query, key, value, then length and mask if given */
 
+/* Parameters: in ops/lanes.h. */
+extern const GgeOp gge_op_take_along_axis; /* x, indices; parameters: the axis, an int */
+extern const GgeOp gge_op_scatter;         /* x, indices, updates */
+extern const GgeOp gge_op_cumsum;          /* x */
+extern const GgeOp gge_op_top_k;           /* x */
+
 /* Parameters: a GgeWindow. */
 extern const GgeOp gge_op_conv;           /* x, weight, then bias if given */
 extern const GgeOp gge_op_conv_transpose; /* x, weight, then bias if given */

@@ -1,8 +1,8 @@
 /* NumPy's take. An item is what one index selects: everything inside the axis. */
 #include "ops/blocks.h"
+#include "ops/lanes.h"
 #include "ops/registry.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Dropping a row's pages, and faulting them in again for the next. */
@@ -41,34 +41,6 @@ take_infer (GgeNode *node, GgeError *error)
     else
       for (int j = 0; j < indices->shape.rank; j++)
         shape->dims[shape->rank++] = indices->shape.dims[j];
-  return true;
-}
-
-/* Turns @n indices into offsets in the table, or fails the run. */
-static bool
-resolve_indices (const GgeStep *step, int64_t *indices, int64_t n, GgeWorker *worker)
-{
-  const GgeView *table = gge_step_input (step, 0);
-  bool is_signed = gge_types[gge_step_input (step, 1)->type].kind == GGE_KIND_SIGNED;
-  int axis = *(const int *) step->params;
-  int64_t length = table->shape.dims[axis];
-
-  for (int64_t i = 0; i < n; i++)
-    {
-      bool from_end = indices[i] < 0 && is_signed;
-      int64_t index = from_end ? indices[i] + length : indices[i];
-
-      if (index < 0 || index >= length)
-        {
-          gge_worker_fail (worker, GGE_ERROR_RANGE,
-                           "take: index %s%" PRIu64 " is out of range for axis %d of %s",
-                           from_end ? "-" : "",
-                           from_end ? -(uint64_t) indices[i] : (uint64_t) indices[i], axis,
-                           GGE_SHAPE_TEXT (&table->shape));
-          return false;
-        }
-      indices[i] = index * table->strides[axis];
-    }
   return true;
 }
 
@@ -132,7 +104,8 @@ run_take (const GgeStep *step, int64_t tile, GgeWorker *worker)
       int64_t offsets[GGE_BLOCK];
 
       gge_cursor_gather (&indices, gge_step_input (step, 1), GGE_TYPE_I64, n_items, offsets);
-      if (!resolve_indices (step, offsets, n_items, worker))
+      if (!gge_resolve_indices (step, gge_step_input (step, 0), *(const int *) step->params,
+                                offsets, n_items, worker))
         return;
 
       if (take->item_size == 1 && gge_step_input (step, 0)->type == step->out.type)

@@ -1,0 +1,159 @@
+/* The positions of the k best elements of each lane, best first. A heap holds the best so far,
+ * with the worst of them on top. */
+#include "ops/blocks.h"
+#include "ops/lanes.h"
+#include "ops/registry.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct
+{
+  int64_t key; /* greater is better */
+  int64_t index;
+} Entry;
+
+static bool
+infer (GgeNode *node, GgeError *error)
+{
+  GgeTopKParams *params = node->params;
+
+  node->type = GGE_TYPE_I64;
+  node->shape = node->inputs[0]->shape;
+  if (!gge_node_resolve_axis (node, node->shape.rank, &params->axis, error))
+    return false;
+  if (params->k < 0 || params->k > node->shape.dims[params->axis])
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
+                          "k is %" PRId64 ", and must be from 0 to %" PRId64, params->k,
+                          node->shape.dims[params->axis]);
+
+  node->shape.dims[params->axis] = params->k;
+  return true;
+}
+
+static double
+cost (const GgeStep *step)
+{
+  const GgeTopKParams *params = step->params;
+
+  return (5 + 4 * log2 ((double) params->k + 1)) *
+         (double) gge_shape_count (&gge_step_input (step, 0)->shape);
+}
+
+/* Integers in the order of the elements, in which NaN is last and the zeros are equal. */
+static void
+load_keys (const GgeView *x, int64_t offset, int64_t stride, int64_t n, int64_t *keys)
+{
+  float values[GGE_BLOCK];
+
+  if (!gge_type_is_real (x->type))
+    {
+      gge_load_i64 (x, offset, stride, n, keys);
+      for (int64_t i = 0; i < n && x->type == GGE_TYPE_U64; i++)
+        keys[i] ^= INT64_MIN;
+      return;
+    }
+
+  gge_load_f32 (x, offset, stride, n, values);
+  for (int64_t i = 0; i < n; i++)
+    {
+      int32_t bits;
+
+      memcpy (&bits, &values[i], sizeof bits);
+      keys[i] = isnan (values[i]) ? INT32_MAX : bits < 0 ? -(bits & INT32_MAX) : bits;
+    }
+}
+
+static inline bool
+is_worse (Entry a, Entry b)
+{
+  return a.key < b.key || (a.key == b.key && a.index > b.index);
+}
+
+static void
+push (Entry *heap, int64_t size, Entry entry)
+{
+  int64_t i = size;
+
+  for (; i > 0 && is_worse (entry, heap[(i - 1) / 2]); i = (i - 1) / 2)
+    heap[i] = heap[(i - 1) / 2];
+  heap[i] = entry;
+}
+
+static void
+replace_top (Entry *heap, int64_t size, Entry entry)
+{
+  int64_t i = 0;
+
+  for (int64_t child = 1; child < size; i = child, child = 2 * i + 1)
+    {
+      child += child + 1 < size && is_worse (heap[child + 1], heap[child]);
+      if (!is_worse (heap[child], entry))
+        break;
+      heap[i] = heap[child];
+    }
+  heap[i] = entry;
+}
+
+static bool
+search_lane (const GgeStep *step, const GgeLane *lane, GgeWorker *worker)
+{
+  const GgeTopKParams *params = step->params;
+  int64_t *out = gge_view_at (&step->out, lane->offsets[1]);
+  Entry *heap = worker->scratch;
+
+  for (int64_t first = 0; first < lane->length; first += GGE_BLOCK)
+    {
+      int64_t n = GGE_MIN (GGE_BLOCK, lane->length - first);
+      int64_t keys[GGE_BLOCK];
+
+      if (gge_lane_should_stop (worker, first))
+        return false;
+
+      load_keys (gge_step_input (step, 0), lane->offsets[0] + first * lane->strides[0],
+                 lane->strides[0], n, keys);
+      for (int64_t i = 0; i < n; i++)
+        {
+          Entry entry = { params->largest ? keys[i] : ~keys[i], first + i };
+
+          if (entry.index < params->k)
+            push (heap, entry.index, entry);
+          else if (entry.key > heap[0].key)
+            replace_top (heap, params->k, entry);
+        }
+    }
+
+  for (int64_t size = params->k - 1; size >= 0; size--)
+    {
+      if (gge_lane_should_stop (worker, size))
+        return false;
+      out[size * lane->strides[1]] = heap[0].index;
+      replace_top (heap, size, heap[size]);
+    }
+  return true;
+}
+
+static bool
+prepare (GgeStep *step, GgeError *error)
+{
+  const GgeView *views[] = { gge_step_input (step, 0), &step->out, NULL };
+  const GgeTopKParams *params = step->params;
+
+  step->data = gge_step_alloc (step, sizeof (GgeLanes), error);
+  if (!step->data)
+    return false;
+
+  step->scratch_size = (size_t) params->k * sizeof (Entry);
+  gge_lanes_add_stage (step, views, params->axis, search_lane);
+  return true;
+}
+
+const GgeOp gge_op_top_k = {
+  .name = "top_k",
+  .params_size = sizeof (GgeTopKParams),
+  .needs = { GGE_NEED_F32 },
+  .infer = infer,
+  .cost = cost,
+  .prepare = prepare,
+};
