@@ -68,7 +68,12 @@ def compare(
             blas.set_threads(n_threads)
             copies = [data.view(np.float32).copy() for _ in range(count)]
             out = np.empty((m, n), np.float32)
-            calls["OpenBLAS"] = lambda: [blas.multiply(x, w, out) for w in copies]
+
+            def multiply_each() -> None:
+                for copy in copies:
+                    blas.multiply(x, copy, out)
+
+            calls["OpenBLAS"] = multiply_each
 
         samples = harness.interleave(calls, options.rounds, rest=peer.rest)
         w = gguf.dequantize(data[:128], gguf.GGMLQuantizationType[type_name])

@@ -215,7 +215,8 @@ class GgmlGraph:
         self._buffers.append(ggml.ggml_backend_buft_alloc_buffer(home, 0))
         c_void_p.from_address(weights + ctypes.sizeof(c_void_p)).value = self._buffers[-1]
         device = ggml.ggml_backend_reg_dev_get(ggml.ggml_backend_cpu_reg(), 0)
-        return ggml.ggml_backend_dev_supports_op(device, self._call("mul_mat", context, weights, x))
+        product = self._call("mul_mat", context, weights, x)
+        return bool(ggml.ggml_backend_dev_supports_op(device, product))
 
     def _call(self, operation: str, *arguments: Any) -> int:
         function = self._ggml[f"ggml_{operation}"]
@@ -259,7 +260,7 @@ class GgmlGraph:
 
     def compute(self) -> bool:
         """False if `plan.abort_callback` ended the run."""
-        return self._ggml.ggml_graph_compute(self._graph, self.plan) == 0
+        return int(self._ggml.ggml_graph_compute(self._graph, self.plan)) == 0
 
     def rest(self) -> None:
         """Stops the pool's spinning until the next compute()."""
@@ -282,7 +283,7 @@ class OpenBlas:
         self._blas.openblas_get_config.restype = c_char_p
 
     def describe(self) -> str:
-        return self._blas.openblas_get_config().decode()
+        return str(self._blas.openblas_get_config(), "ascii")
 
     def set_threads(self, n_threads: int) -> None:
         self._blas.openblas_set_num_threads(n_threads)
