@@ -18,6 +18,12 @@ if not python.found() or not fs.exists(python.get_path('include') / 'Python.h')
   subdir_done()
 endif
 
+python_dir = python.get_install_dir(pure: false)
+# Meson picks this folder on Debian, whose Python looks only in a versioned one under /usr/local.
+if python_dir.strip('/') == 'usr/local/lib/python3/dist-packages'
+  python_dir = '/usr/local/lib/python@0@/dist-packages'.format(python.language_version())
+endif
+
 python_extension = shared_module(
   '_ggml_gobject',
   files('native/context.c', 'native/interrupt.c', 'native/module.c', 'native/storage.c'),
@@ -27,16 +33,16 @@ python_extension = shared_module(
   dependencies: [ggo_dep, dependency('threads')],
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: python.get_install_dir(pure: false),
+  install_dir: python_dir,
   install_rpath: get_option('prefix') / get_option('libdir'),
 )
 
 install_subdir(
   'ggml_gobject',
-  install_dir: python.get_install_dir(pure: false),
+  install_dir: python_dir,
   exclude_directories: ['__pycache__', 'overrides/__pycache__'],
 )
-install_data('gi/overrides/GGML.py', install_dir: python.get_install_dir(pure: false) / 'gi/overrides')
+install_data('gi/overrides/GGML.py', install_dir: python_dir / 'gi/overrides')
 
 python_env = environment()
 python_env.prepend('PYTHONPATH', meson.current_build_dir(), meson.current_source_dir())
