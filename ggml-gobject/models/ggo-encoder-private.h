@@ -42,7 +42,7 @@ typedef struct
 
 /* Returns F32 [texts, width]. */
 GgoTensor *ggo_encoder_embed (GgoEncoder *self,
-                              const char *const *texts,
+                              const char *const *strings,
                               const GgoEmbedSettings *settings,
                               GCancellable *cancellable,
                               GError **error);

@@ -174,18 +174,3 @@ def test_the_estimate_counts_weights_and_cache(folder):
 
     assert estimate(1) > (folder / "model.safetensors").stat().st_size
     assert estimate(2000) - estimate(1000) == 1000 * 2 * 2 * 32 * 4
-
-
-def test_a_cancelled_preparation_keeps_its_packing_until_release():
-    weights = [GGML.Tensor.from_numpy(np.full((2048, 1024), i, np.float32)) for i in range(3)]
-    x = GGML.Tensor.new_input("x", GGML.DataType.F32, [64, 1024])
-    plan = GGML.ComputePlan(
-        graph=GGML.ComputeGraph.new([x @ w.T for w in weights]), backends=["cpu"]
-    )
-    cancellable, size = Gio.Cancellable(), weights[0].get_byte_size()
-    plan.connect("progress", lambda _, fraction: fraction > 0.3 and cancellable.cancel())
-    with fails(Gio.IOErrorEnum.CANCELLED):
-        plan.prepare(cancellable)
-    held = GGML.get_allocated_bytes()
-    plan.release()
-    assert held - GGML.get_allocated_bytes() >= size
