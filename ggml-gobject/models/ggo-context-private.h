@@ -16,6 +16,8 @@ typedef struct
   GPtrArray *cache;
   GgoComputePlan *plans[GGO_MAX_BATCH + 1]; /* by the number of tokens */
   guint8 pinned[GGO_MAX_BATCH + 1];
+  GSList
+      *retired; /* pinned plans that were released; a binding's objects must not end on a worker */
 } GgoContext;
 
 /* Takes the share of the new tokens that are done. */

@@ -21,6 +21,7 @@ ggo_context_free (GgoContext *self)
 {
   for (int i = 0; i <= GGO_MAX_BATCH; i++)
     g_clear_object (&self->plans[i]);
+  g_slist_free_full (self->retired, g_object_unref);
   g_clear_pointer (&self->cache, g_ptr_array_unref);
   g_array_unref (self->tokens);
   ggo_decoder_unref (self->decoder);
@@ -32,6 +33,12 @@ ggo_context_free (GgoContext *self)
 static GgoComputePlan *
 get_plan (GgoContext *self, int n_tokens, GError **error)
 {
+  if (self->pinned[n_tokens] && ggo_compute_plan_get_graph (self->plans[n_tokens]) == NULL)
+    {
+      self->retired = g_slist_prepend (self->retired, g_steal_pointer (&self->plans[n_tokens]));
+      self->pinned[n_tokens] = FALSE;
+    }
+
   if (self->plans[n_tokens] == NULL)
     {
       for (int i = 2; n_tokens > 1 && n_tokens < GGO_MAX_BATCH && i < GGO_MAX_BATCH; i++)

@@ -500,7 +500,8 @@ ggo_session_evaluate_finish (GgoSession *self, GAsyncResult *result, GError **er
  * @error: return location for an error
  *
  * Gets the plan that the session uses for batches of @n_tokens from now on, to explain, observe,
- * trace or profile it. Its threads and priority are then the caller's to set.
+ * trace or profile it. Its threads and priority are then the caller's to set. If it is
+ * released, the session makes another.
  *
  * Returns: (transfer full): the plan
  */

@@ -352,6 +352,26 @@ def test_for_over_a_reply(session):
         list(session.stream("x" * 5000))
 
 
+def test_a_stream_takes_options_and_a_cancellable(session):
+    cancellable = Gio.Cancellable()
+    stream = session.stream("Hi", GGML.GenerateOptions(sampler=Script("x" * 3000)), cancellable)
+    assert [(chunk, cancellable.cancel()) for chunk in stream] == [("x", None)]
+    assert list(session.stream("Hi", cancellable=cancellable)) == []
+
+
+def test_restoring_a_conversation_from_dicts(session):
+    session.set_messages([{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}])
+    session.send("c", sampler=(script := Script("")))
+    assert script.prompt == spell("user", "a", "assistant", "b", "user", "c")
+
+
+def test_a_released_plan_is_replaced(session):
+    with session.prepare_plan() as plan:
+        session.send("Hi", sampler=Script("ab"))
+    assert session.send("More", sampler=Script("cd")).text == "cd"
+    assert session.prepare_plan() is not plan
+
+
 def test_async_for_over_a_reply(session):
     async def talk():
         async for _ in session.stream("Hi", sampler=Script("x" * 3000)):

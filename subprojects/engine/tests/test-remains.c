@@ -17,7 +17,8 @@ main (void)
 {
   GgePlan *remains = NULL, *plan;
   GgePlanOptions options = { .backends = (const char *[]){ "cpu", NULL }, .remains = &remains };
-  GgeNode *x = new_input ("x", GGE_TYPE_F32, (GgeShape){ 2, { 64, LENGTH } });
+  GgeNode *x =
+      keep (gge_node_new_input ("x", GGE_TYPE_F32, &(GgeShape){ 2, { 64, LENGTH } }, &failure));
   GgeGraph *graph;
   size_t before;
 

@@ -7,7 +7,8 @@ from typing import Any
 from gi.repository import GGML
 
 from ggml_gobject.calls import Location, as_file, from_path, only_self, wrap_call
-from ggml_gobject.classes import Releasable, extend, extends
+from ggml_gobject.classes import Releasable, extend, extends, introspected
+from ggml_gobject.overrides.templates import as_message
 
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p", "repetition_penalty", "seed", "greedy")
 
@@ -79,6 +80,11 @@ def _init_session(self: Any, model: Any = None, **properties: Any) -> None:
     super(GGML.Session, self).__init__(model=model, **properties)
 
 
+def _set_messages(self: Any, messages: Iterable[Any]) -> Any:
+    """Takes dicts or GGML.ChatMessage objects."""
+    return introspected("Session").set_messages(self, [as_message(item) for item in messages])
+
+
 @extends("Reply")
 class _Reply:
     @property
@@ -96,7 +102,7 @@ class _Reply:
 for _name in ("LanguageModel", "EmbeddingModel", "Session"):
     extends(_name)(Releasable)
 extend("ModelLoader", __init__=_init_loader)
-extend("Session", __init__=_init_session)
+extend("Session", __init__=_init_session, set_messages=_set_messages)
 
 wrap_call("LanguageModel", "load", from_path)
 wrap_call("LanguageModel", "generate", _generate)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from gi.repository import Gio, GLib
+from gi.repository import Gio, GLib, GObject
 
 from ggml_gobject.classes import extends
 
@@ -19,11 +19,12 @@ class ReplyStream:
     `reply` is set if the loop reaches the end.
     """
 
-    def __init__(self, session: Any, message: str, options: dict[str, Any]) -> None:
+    def __init__(self, session: Any, message: str, outer: Any, options: dict[str, Any]) -> None:
         self.reply: Any = None
         self._session = session
         self._message = message
         self._options = options
+        self._outer = outer or Gio.Cancellable()
         self._cancellable = Gio.Cancellable()
 
     def stop(self) -> None:
@@ -37,12 +38,16 @@ class ReplyStream:
         self._session._stream_cancellable = self._cancellable
 
         handler = self._session.connect("chunk", lambda _, text: chunks.put_nowait(text))
+        follower = GObject.Object.connect(self._outer, "cancelled", lambda _: self.stop())
         try:
+            if self._outer.is_cancelled():
+                self.stop()
             yield
         except GLib.Error as error:
             if not error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED):
                 raise
         finally:
+            GObject.signal_handler_disconnect(self._outer, follower)
             self._session.disconnect(handler)
 
     def __iter__(self) -> Iterator[str]:
@@ -92,6 +97,8 @@ class ReplyStream:
 
 @extends("Session")
 class _Session:
-    def stream(self, message: str, **options: Any) -> ReplyStream:
+    def stream(
+        self, message: str, options: Any = None, cancellable: Any = None, **keywords: Any
+    ) -> ReplyStream:
         """As `send()`, for use in `for` or `async for`. A new stream stops the one before."""
-        return ReplyStream(self, message, options)
+        return ReplyStream(self, message, cancellable, {"options": options, **keywords})
