@@ -16,13 +16,20 @@ scale (GgoOnnxCall *call, GgoTensor *x, const char *attribute)
 }
 
 static GgoTensor *
+orient (GgoOnnxCall *call, guint index, const char *attribute)
+{
+  GgoTensor *x = INPUT (index);
+
+  return ggo_onnx_int (call, attribute, 0) && ggo_tensor_get_rank (x) > 1
+             ? BUILD (swap_axes, x, -2, -1)
+             : x;
+}
+
+static GgoTensor *
 gemm (GgoOnnxCall *call)
 {
-  GgoTensor *a =
-      ggo_onnx_int (call, "transA", 0) ? BUILD (swap_axes, INPUT (0), -2, -1) : INPUT (0);
-  GgoTensor *b =
-      ggo_onnx_int (call, "transB", 0) ? BUILD (swap_axes, INPUT (1), -2, -1) : INPUT (1);
-  GgoTensor *y = scale (call, BUILD (matmul, a, b), "alpha");
+  GgoTensor *y =
+      scale (call, BUILD (matmul, orient (call, 0, "transA"), orient (call, 1, "transB")), "alpha");
 
   if (INPUT (2) == NULL || ggo_onnx_real (call, "beta", 1) == 0)
     return y;

@@ -54,10 +54,13 @@ struct GgoOnnxOperator
 /* The families. Each ends with a NULL name. */
 extern const GgoOnnxOperator ggo_onnx_elementwise_operators[];
 extern const GgoOnnxOperator ggo_onnx_generating_operators[];
+extern const GgoOnnxOperator ggo_onnx_indexing_operators[];
 extern const GgoOnnxOperator ggo_onnx_layout_operators[];
 extern const GgoOnnxOperator ggo_onnx_neural_operators[];
 extern const GgoOnnxOperator ggo_onnx_quantizing_operators[];
 extern const GgoOnnxOperator ggo_onnx_reducing_operators[];
+extern const GgoOnnxOperator ggo_onnx_resizing_operators[];
+extern const GgoOnnxOperator ggo_onnx_vision_operators[];
 
 /* Name → GgoOnnxOperator. */
 GHashTable *ggo_onnx_get_operators (void);

@@ -7,8 +7,9 @@ GHashTable *
 ggo_onnx_get_operators (void)
 {
   static const GgoOnnxOperator *const families[] = {
-    ggo_onnx_elementwise_operators, ggo_onnx_generating_operators, ggo_onnx_layout_operators,
-    ggo_onnx_neural_operators,      ggo_onnx_quantizing_operators, ggo_onnx_reducing_operators,
+    ggo_onnx_elementwise_operators, ggo_onnx_generating_operators, ggo_onnx_indexing_operators,
+    ggo_onnx_layout_operators,      ggo_onnx_neural_operators,     ggo_onnx_quantizing_operators,
+    ggo_onnx_reducing_operators,    ggo_onnx_resizing_operators,   ggo_onnx_vision_operators,
   };
   static GHashTable *operators;
   static gsize made;

@@ -1,0 +1,59 @@
+"""Small convolutional networks with random weights, beside onnxruntime."""
+
+import pytest
+from onnx_tools import Net, agree, noise
+
+
+def batch_norm(net, x, channels):
+    variance = net.constant(net.random.uniform(0.5, 2, channels))
+    weight, bias, mean = (net.weight(channels) for _ in range(3))
+    return net.op("BatchNormalization", x, weight, bias, mean, variance)
+
+
+def conv(net, x, inputs, outputs, size, stride=1, group=1):
+    weight = net.weight(outputs, inputs // group, size, size)
+    y = net.op("Conv", x, weight, pads=[size // 2] * 4, strides=[stride] * 2, group=group)
+    return batch_norm(net, y, outputs)
+
+
+def residual(net):
+    x = net.op("Relu", conv(net, "x", 3, 16, 7, stride=2))
+    x = net.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    y = conv(net, net.op("Relu", conv(net, x, 16, 24, 3, stride=2)), 24, 24, 3)
+    return net.op("Relu", net.op("Add", y, conv(net, x, 16, 24, 1, stride=2)))
+
+
+def mobile(net):
+    x = net.op("HardSwish", conv(net, "x", 3, 8, 3, stride=2))
+    y = net.op("Clip", conv(net, x, 8, 32, 1), net.constant(0), net.constant(6))
+    y = conv(net, y, 32, 32, 5, stride=2, group=32)
+    gate = net.op("HardSigmoid", conv(net, net.op("GlobalAveragePool", y), 32, 32, 1))
+    return conv(net, net.op("Mul", y, gate), 32, 24, 1)
+
+
+def inception(net):
+    x = net.op("LRN", conv(net, "x", 3, 8, 3), size=3)
+    pooled = net.op("AveragePool", x, kernel_shape=[3, 3], pads=[1] * 4)
+    branches = [conv(net, x, 8, 6, size) for size in (1, 3, 5)] + [conv(net, pooled, 8, 6, 1)]
+    return net.op("Relu", net.op("Concat", *branches, axis=1))
+
+
+@pytest.mark.parametrize("body", [residual, mobile, inception])
+def test_classifiers(tmp_path, body):
+    net = Net(x=["batch", 3, "height", "width"])
+    features = body(net)
+    pooled = net.op("Flatten", net.op("GlobalAveragePool", features))
+    logits = net.op("Gemm", pooled, net.weight(10, 24), net.weight(10), transB=1)
+    path = net.save(tmp_path / "m.onnx", logits, features)
+    operations = agree(path, {"x": noise(1, 3, 32, 32)}, {"x": noise(2, 3, 37, 29)})
+    # Each batch norm is folded into its convolution.
+    assert not {"sqrt", "rsqrt", "batch_norm", "subtract"} & set(operations)
+
+
+@pytest.mark.parametrize("auto_pad", ["SAME_UPPER", "SAME_LOWER", "VALID"])
+@pytest.mark.parametrize("operator", ["Conv", "ConvTranspose", "MaxPool", "AveragePool"])
+def test_automatic_padding(tmp_path, operator, auto_pad):
+    net = Net(x=[1, 4, None, None])
+    weights = [net.weight(4, 4, 4, 3)] if "Conv" in operator else []
+    y = net.op(operator, "x", *weights, kernel_shape=[4, 3], strides=[3, 2], auto_pad=auto_pad)
+    agree(net.save(tmp_path / "m.onnx", y), *({"x": noise(1, 4, n, n + 1)} for n in (7, 8, 9)))
