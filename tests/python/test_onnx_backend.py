@@ -7,14 +7,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gi.repository import GGML, GLib
-
-onnx = pytest.importorskip("onnx")
+from onnx_tools import agree, onnx
 
 DEBIAN_DATA = Path("/usr/share/libonnx-testdata/data")
 LOSSES = re.compile("test_(nllloss|sce)_")
 
 # Their data does not have the shape that their own model declares.
 BROKEN = re.compile("test_castlike_(BFLOAT16_to_FLOAT|FLOAT_to_BFLOAT16)")
+
+# ONNX has since changed the expected values, and the cases of the package have the new ones.
+OUTDATED = re.compile("test_resize_downsample_scales_(cubic|linear)_align_corners")
+
+# It counts the overhang of ceil_mode as padding. onnxruntime does not, and is the oracle here.
+DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 
 # These spell an operator out in F16 steps, yet expect the precision of the operator itself.
 ROUNDED = re.compile("test_(attention_4d_causal_fp16|logsoftmax_small_.*_float16_.*)_expanded")
@@ -81,7 +86,7 @@ class Tally:
 
 
 @pytest.mark.parametrize(
-    ("group", "at_least"), [("node", 529), ("pytorch-converted", 24), ("pytorch-operator", 23)]
+    ("group", "at_least"), [("node", 649), ("pytorch-converted", 69), ("pytorch-operator", 30)]
 )
 def test_debian_cases(group, at_least):
     if not DEBIAN_DATA.is_dir():
@@ -90,7 +95,7 @@ def test_debian_cases(group, at_least):
     tally = Tally()
     for case in sorted((DEBIAN_DATA / group).iterdir()):
         data = case / "test_data_set_0"
-        if not BROKEN.match(case.name):
+        if not BROKEN.match(case.name) and not OUTDATED.match(case.name):
             tally.run(
                 case.name,
                 case / "model.onnx",
@@ -108,6 +113,9 @@ def test_cases_of_the_onnx_package(tmp_path):
     for index, case in enumerate(cases):
         path = tmp_path / f"{index}.onnx"
         path.write_bytes(case.model.SerializeToString())
+        if case.name == DISPUTED:
+            agree(path, {"x": as_array(case.data_sets[0][0][0])})
+            continue
         atol = 2**-10 if ROUNDED.match(case.name) else max(case.atol, 1e-6)
         tally.run(case.name, path, lambda case=case: case.data_sets[0], case.rtol, atol)
-    tally.check(1031)
+    tally.check(1251)

@@ -1,7 +1,12 @@
 """Small convolutional networks with random weights, beside onnxruntime."""
 
+import struct
+
+import gi
+import numpy as np
 import pytest
 from onnx_tools import Net, agree, noise
+from test_examples import output_of
 
 
 def batch_norm(net, x, channels):
@@ -57,3 +62,33 @@ def test_automatic_padding(tmp_path, operator, auto_pad):
     weights = [net.weight(4, 4, 4, 3)] if "Conv" in operator else []
     y = net.op(operator, "x", *weights, kernel_shape=[4, 3], strides=[3, 2], auto_pad=auto_pad)
     agree(net.save(tmp_path / "m.onnx", y), *({"x": noise(1, 4, n, n + 1)} for n in (7, 8, 9)))
+
+
+def turned_photo(path):
+    """A JPEG, red at the left and blue at the right, whose EXIF tag turns the left to the top."""
+    try:
+        gi.require_version("GdkPixbuf", "2.0")
+    except ValueError:
+        pytest.skip("GdkPixbuf is not installed")
+    from gi.repository import GdkPixbuf
+
+    photo = GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 97, 64)
+    photo.fill(0x0000FFFF)
+    photo.new_subpixbuf(0, 0, 48, 64).fill(0xFF0000FF)
+    _, jpeg = photo.save_to_bufferv("jpeg", [], [])
+    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, 6, 0, 0)
+    path.write_bytes(jpeg[:2] + struct.pack(">HH", 0xFFE1, len(exif) + 2) + exif + jpeg[2:])
+    return path
+
+
+@pytest.mark.parametrize("script", ["python/classify.py", "gjs/classify.js"])
+def test_the_example_sees_a_photo_upright(tmp_path, script):
+    net = Net(pixel_values=[1, 3, 224, 224])
+    top = net.op("Slice", "pixel_values", net.ints([0]), net.ints([100]), net.ints([2]))
+    net.save(tmp_path / "model.onnx", net.op("Flatten", net.op("GlobalAveragePool", top)))
+    (tmp_path / "config.json").write_text('{"id2label": {"0": "red", "1": "green", "2": "blue"}}')
+
+    words = output_of(script, tmp_path, turned_photo(tmp_path / "photo.jpg")).split()
+    assert words[1::2] == ["red", "blue", "green"]
+    weights = np.exp((np.array([1, 0, 0]) - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225])
+    assert float(words[0].rstrip("%")) == pytest.approx(100 * weights[0] / weights.sum(), abs=0.3)

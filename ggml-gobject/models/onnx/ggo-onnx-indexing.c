@@ -61,6 +61,17 @@ cumsum (GgoOnnxCall *call)
   return ggo_onnx_cast_like (call, sums, INPUT (0));
 }
 
+/* A cut that is longer than the axis goes on into the filling at the other end. */
+static void
+carry_cut (gint64 length, gint64 *cut, gint64 *filling)
+{
+  if (*cut<-length && * filling> 0)
+    {
+      *filling += *cut + length;
+      *cut = -length;
+    }
+}
+
 static GgoTensor *
 pad (GgoOnnxCall *call)
 {
@@ -80,6 +91,13 @@ pad (GgoOnnxCall *call)
     {
       padding[axes.values[i]] = given.values[i];
       padding[rank + axes.values[i]] = given.values[axes.length + i];
+    }
+  for (int axis = 0; axis < rank && mode == GGO_PAD_MODE_CONSTANT; axis++)
+    {
+      gint64 length = ggo_onnx_shape (INPUT (0)).dims[axis];
+
+      carry_cut (length, &padding[axis], &padding[rank + axis]);
+      carry_cut (length, &padding[rank + axis], &padding[axis]);
     }
   return BUILD (pad, INPUT (0), padding, 2 * rank, mode,
                 mode == GGO_PAD_MODE_CONSTANT ? value : NULL);
