@@ -279,7 +279,9 @@ main (void)
 #if GGE_THREADS
   test_urgent_job_takes_all_cores ();
   test_lent_threads ();
-  test_pool_works_after_fork ();
+  /* Set under qemu, which aborts if a forked child starts threads. */
+  if (getenv ("GGE_TEST_CPU") == NULL)
+    test_pool_works_after_fork ();
 #endif
   test_each_tile_runs_once_and_in_order ();
 #if GGE_THREADS

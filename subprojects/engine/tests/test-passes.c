@@ -174,13 +174,13 @@ test_branches_share_the_arena (void)
 static void
 test_tasks (void)
 {
-  GgeNode *x = FN (TANH, new_matrix ("x", 64));
+  GgeNode *x = FN (SQRT, new_matrix ("x", 64));
   GgeNode *ends[10];
   GgePlan *plan;
 
   /* A task for the shared start, and one for each chain. */
   for (size_t i = 0; i < GGE_N_ELEMENTS (ends); i++)
-    ends[i] = FN (TANH, FN (TANH, FN (TANH, x)));
+    ends[i] = FN (SQRT, FN (SQRT, FN (SQRT, x)));
   plan = try_plan (plain, ends, GGE_N_ELEMENTS (ends));
   CHECK (summarize (plan).n_tasks == 1 + GGE_N_ELEMENTS (ends));
   gge_plan_free (plan);
