@@ -5,7 +5,8 @@ header_names = run_command('sh', '-c', 'find @0@ -name "*.h" -not -name "*-priva
 headers = files(header_names)
 
 header_dir = get_option('includedir') / api_name / 'ggml-gobject'
-install_headers(header_names, install_dir: header_dir, preserve_path: true)
+# Meson ignores preserve_path beside install_dir.
+install_headers(header_names, subdir: api_name / 'ggml-gobject', preserve_path: true)
 
 includes = []
 foreach name : header_names

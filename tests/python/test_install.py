@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import site
 import subprocess
@@ -64,3 +65,20 @@ def test_debians_python_searches_the_folder_of_the_override(root):
     if folder.name != "dist-packages" or not folder.is_relative_to("/usr"):
         pytest.skip("not installed for Debian's Python")
     assert str(folder) in site.getsitepackages(["/usr"])
+
+
+def test_a_c_program_builds_against_the_installed_files(root, tmp_path):
+    source = tmp_path / "main.c"
+    source.write_text(
+        "#include <ggml-gobject/ggml-gobject.h>\n"
+        "int main (void) { return ggo_tensor_get_type () == G_TYPE_INVALID; }\n"
+    )
+    (installed,) = root.rglob("ggml-gobject-1.pc")
+    package = tmp_path / installed.name
+    package.write_text(installed.read_text().replace("prefix=", f"prefix={root}", 1))
+    query = ["pkg-config", "--cflags", "--libs", package]
+    flags = shlex.split(subprocess.check_output(query, text=True))
+
+    # A sanitized library leaves its runtime to the program.
+    command = ["cc", source, *flags, "-Wl,--allow-shlib-undefined", "-o", tmp_path / "main"]
+    subprocess.run(command, check=True, timeout=300)
