@@ -1,6 +1,6 @@
 """Exports a picture classifier from the Hugging Face hub to a folder, for classify.py.
 
-Usage: export_classifier.py microsoft/resnet-50 FOLDER
+Usage: export_classifier.py microsoft/resnet-18 FOLDER
 """
 
 import importlib

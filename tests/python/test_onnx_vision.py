@@ -5,6 +5,7 @@ import struct
 import gi
 import numpy as np
 import pytest
+from gi.repository import GGML, GLib
 from onnx_tools import Net, agree, noise
 from test_examples import output_of
 
@@ -92,3 +93,16 @@ def test_the_example_sees_a_photo_upright(tmp_path, script):
     assert words[1::2] == ["red", "blue", "green"]
     weights = np.exp((np.array([1, 0, 0]) - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225])
     assert float(words[0].rstrip("%")) == pytest.approx(100 * weights[0] / weights.sum(), abs=0.3)
+
+
+@pytest.mark.parametrize("number", [-1, -(2**63), 2**63 - 1])
+@pytest.mark.parametrize("name", ["group", "strides", "dilations", "pads", "kernel_shape"])
+@pytest.mark.parametrize("operator", ["Conv", "ConvTranspose"])
+def test_senseless_windows(tmp_path, capfd, operator, name, number):
+    net = Net(x=[1, 2, 5, 5])
+    value = number if name == "group" else [number] * (4 if name == "pads" else 2)
+    y = net.op(operator, "x", net.weight(2, 2, 3, 3), **{name: value})
+    model = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y))
+    with pytest.raises(GLib.Error, match=f"{operator} “{y}”"):
+        model.compute({"x": noise(1, 2, 5, 5)})
+    assert capfd.readouterr().err == ""
