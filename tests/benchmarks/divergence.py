@@ -17,7 +17,7 @@ from huggingface_hub import snapshot_download
 from runners import GGML, LlamaCpp, Ours
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TEXT = Path(__file__).parents[2] / "docs" / "architecture.md"
+TEXT = Path("/usr/share/common-licenses/GPL-3")
 FIRST = 32
 
 
@@ -29,6 +29,7 @@ def predict(runner: Any, tokens: list[int]) -> Any:
         np.float64,
     )
     runner.close()
+    assert np.isfinite(logits).all()
     logits -= logits.max(-1, keepdims=True)
     return logits - np.log(np.exp(logits).sum(-1, keepdims=True))
 
@@ -36,13 +37,13 @@ def predict(runner: Any, tokens: list[int]) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--types", nargs="+", default=["Q8_0", "Q4_0", "Q4_K_M"])
-    parser.add_argument("--tokens", type=int, default=512)
+    parser.add_argument("--tokens", type=int, default=384)
     args = parser.parse_args()
 
     sys.path.append(str(Path(__file__).parents[1] / "python"))
     tools = __import__("llama_tools").Llama(peers, may_install=True)
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
-    tokens = list(GGML.Tokenizer.load(folder).encode(TEXT.read_text()))[: FIRST + args.tokens]
+    tokens = list(GGML.Tokenizer.load(folder).encode(" ".join(TEXT.read_text().split())))[: FIRST + args.tokens]
 
     with tempfile.TemporaryDirectory() as scratch:
         exact, rounded = Path(scratch, "f32.gguf"), Path(scratch, "rounded.gguf")

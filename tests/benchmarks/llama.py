@@ -78,8 +78,8 @@ def open_once(ours: bool, path: Path, n_threads: int) -> tuple[float, int]:
 
     import_llama_cpp()
     before, start = read_status("VmRSS:"), time.perf_counter()
-    runner = Ours(path, n_threads, 4096) if ours else LlamaCpp(path, n_threads, 4096, flash=True)
-    runner.evaluate(draw(16), 0)
+    runner = Ours(path, n_threads, 256) if ours else LlamaCpp(path, n_threads, 256, flash=True)
+    assert np.isfinite(runner.evaluate(draw(16), 0)).all()
     return time.perf_counter() - start, read_status("VmHWM:") - before
 
 
@@ -98,7 +98,7 @@ def compare_opening(path: Path, n_threads: int, rounds: int) -> list[tuple[str, 
 
 
 def measure_bandwidth(n_threads: int) -> float:
-    """Bytes a second that plain loops on so many threads read from memory, at best."""
+    """Bytes a second that one plain loop on each thread reads; several streams can beat it."""
     parts = [np.ones(1 << 28, np.uint8) for _ in range(n_threads)]
     best = 0.0
     with ThreadPoolExecutor(n_threads) as threads:

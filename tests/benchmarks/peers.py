@@ -49,6 +49,8 @@ def get_library_folder() -> Path:
 
 def import_llama_cpp() -> Any:
     """The llama_cpp module, which uses the same libggml as this file."""
+    # First, or the package's second name for that library would load it twice.
+    load_ggml()
     sys.path.append(str(get_site_packages()))
     return __import__("llama_cpp")
 
