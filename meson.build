@@ -36,9 +36,7 @@ engine_dep = subproject('engine').get_variable('engine_dep')
 root_include = include_directories('.')
 
 subdir('ggml-gobject')
-if fs.exists('bindings/meson.build')
-  subdir('bindings')
-endif
-if get_option('tests') and fs.exists('tests/meson.build')
+subdir('bindings')
+if get_option('tests')
   subdir('tests')
 endif

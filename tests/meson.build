@@ -5,11 +5,8 @@ test(
   suite: 'library',
 )
 
-foreach dir : ['c', 'gjs']
-  if fs.exists(dir / 'meson.build')
-    subdir(dir)
-  endif
-endforeach
+subdir('c')
+subdir('gjs')
 
 if is_variable('python_env')
   test(
