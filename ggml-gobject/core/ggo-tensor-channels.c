@@ -167,7 +167,9 @@ ggo_tensor_local_response_norm (GgoTensor *self,
   g_auto (GgoRecipe) r = { .name = "local_response_norm", .error = error };
   g_autoptr (GgoWindowOptions) options =
       g_object_new (GGO_TYPE_WINDOW_OPTIONS, "count-padding", TRUE, NULL);
-  GgoTensor *m;
+  GgoDataType type;
+  gboolean narrow;
+  GgoTensor *x, *m;
   GgoDims shape;
 
   if (!ggo_recipe_inspect (&r, self, 2, &shape))
@@ -176,12 +178,18 @@ ggo_tensor_local_response_norm (GgoTensor *self,
     return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "the size must be positive");
 
   ggo_window_options_set_padding (options, (gint64[]){ (size - 1) / 2, 0, size / 2, 0 }, 4);
-  m = GGO_RESHAPE (&r, GGO_STEP (&r, square, self), shape.dims[0], 1, shape.dims[1],
+  /* The squares could overflow F16. */
+  type = ggo_tensor_get_data_type (self);
+  narrow = type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16;
+  x = narrow ? GGO_STEP (&r, cast, self, GGO_DATA_TYPE_F32) : self;
+
+  m = GGO_RESHAPE (&r, GGO_STEP (&r, square, x), shape.dims[0], 1, shape.dims[1],
                    ggo_dims_product (&shape, 2, shape.rank));
   m = GGO_STEP (&r, average_pool, m, (gint64[]){ size, 1 }, 2, options);
   m = GGO_STEP (&r, reshape, m, shape.dims, shape.rank);
   m = GGO_STEP (&r, add_scalar, GGO_STEP (&r, multiply_scalar, m, alpha), bias);
-  return ggo_recipe_finish (&r, GGO_STEP (&r, divide, self, GGO_STEP (&r, power_scalar, m, beta)));
+  x = GGO_STEP (&r, divide, x, GGO_STEP (&r, power_scalar, m, beta));
+  return ggo_recipe_finish (&r, narrow ? GGO_STEP (&r, cast, x, type) : x);
 }
 
 static gboolean

@@ -107,6 +107,11 @@ def test_norms(run, shape):
         assert_allclose(run([tensor], inputs)[0], expected, 1e-5, 1e-5)
 
 
+def test_local_response_norm_of_f16_whose_squares_overflow():
+    x = GGML.Tensor.from_numpy(np.full((1, 1, 2), 300, np.float16))
+    assert_allclose(x.local_response_norm(1, 1, 0.5, 0).numpy(), np.ones((1, 1, 2)), 1e-3)
+
+
 @pytest.mark.parametrize("mode", ["DCR", "CRD"])
 def test_depth_to_space_and_back(run, mode):
     inputs, x = Inputs(), normal(np.random.default_rng(0), (2, 18, 4, 5))

@@ -279,13 +279,9 @@ group_norm (GgoOnnxCall *call)
 static GgoTensor *
 local_response_norm (GgoOnnxCall *call)
 {
-  /* The squares could overflow F16. */
-  GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
-
-  x = BUILD (local_response_norm, x, ggo_onnx_int (call, "size", 1),
-             ggo_onnx_real (call, "alpha", 1e-4), ggo_onnx_real (call, "beta", 0.75),
-             ggo_onnx_real (call, "bias", 1));
-  return ggo_onnx_cast_like (call, x, INPUT (0));
+  return BUILD (local_response_norm, INPUT (0), ggo_onnx_int (call, "size", 1),
+                ggo_onnx_real (call, "alpha", 1e-4), ggo_onnx_real (call, "beta", 0.75),
+                ggo_onnx_real (call, "bias", 1));
 }
 
 static GgoTensor *
