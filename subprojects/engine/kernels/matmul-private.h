@@ -8,7 +8,13 @@
 #include <math.h>
 
 #define GGE_PRAGMA(text) _Pragma (#text)
+
+/* Instrumenting the unrolled kernels takes minutes, and shows no more. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define GGE_UNROLL
+#else
 #define GGE_UNROLL GGE_PRAGMA (GCC unroll 16)
+#endif
 
 void gge_matmul_pack_portable (char *panel, const GgeColumns *columns);
 
