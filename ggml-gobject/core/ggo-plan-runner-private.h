@@ -12,10 +12,10 @@ typedef struct
   gboolean invokes;        /* whether the graph has operators that run on the caller */
 
   /* These belong to the call whose turn it is. */
-  GgePlan *engine;   /* NULL until prepared */
-  GgoRecipe *recipe; /* what that was made from */
-  GgePlan *remains;  /* of a cancelled preparation; the next one finds its packed weights */
-  GArray *trace;     /* GgoTraceEvents of the last run, or NULL */
+  GgePlan *engine;       /* NULL until prepared */
+  GgoPlanRecipe *recipe; /* what that was made from */
+  GgePlan *remains;      /* of a cancelled preparation; the next one finds its packed weights */
+  GArray *trace;         /* GgoTraceEvents of the last run, or NULL */
 } GgoPlanRunner;
 
 GgoPlanRunner *ggo_plan_runner_new (GgeGraph *graph);
@@ -24,7 +24,7 @@ void ggo_plan_runner_unref (GgoPlanRunner *self);
 
 /* On failure the runner stays as it was. */
 gboolean ggo_plan_runner_prepare (GgoPlanRunner *self,
-                                  GgoRecipe *recipe,
+                                  GgoPlanRecipe *recipe,
                                   const GgeControl *control,
                                   GgeError *failure);
 

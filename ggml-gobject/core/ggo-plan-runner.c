@@ -30,7 +30,7 @@ unprepare (GgoPlanRunner *self)
 {
   g_clear_pointer (&self->engine, gge_plan_free);
   g_clear_pointer (&self->remains, gge_plan_free);
-  g_clear_pointer (&self->recipe, ggo_recipe_unref);
+  g_clear_pointer (&self->recipe, ggo_plan_recipe_unref);
   g_clear_pointer (&self->trace, g_array_unref);
 }
 
@@ -92,7 +92,7 @@ debug_plans (void)
 
 gboolean
 ggo_plan_runner_prepare (GgoPlanRunner *self,
-                         GgoRecipe *recipe,
+                         GgoPlanRecipe *recipe,
                          const GgeControl *control,
                          GgeError *failure)
 {
@@ -126,7 +126,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
 
   unprepare (self);
   self->engine = engine;
-  self->recipe = ggo_recipe_ref (recipe);
+  self->recipe = ggo_plan_recipe_ref (recipe);
 
   if (debug_plans ())
     {

@@ -12,7 +12,7 @@ typedef struct
   gboolean folding;
   GHashTable *globs; /* a set */
   gboolean shared;   /* with a call, at any time */
-} GgoRecipe;
+} GgoPlanRecipe;
 
 /* Functions of the embedder with their data. Reference-counted. */
 typedef struct
@@ -28,7 +28,7 @@ typedef struct
   int n_threads;
   int priority;
   gboolean profiling;
-  GgoRecipe *recipe;
+  GgoPlanRecipe *recipe;
   GgoHook *abort;    /* or NULL */
   GgoHook *executor; /* NULL for the pool */
 } GgoPlanSettings;
@@ -37,5 +37,5 @@ void ggo_plan_settings_init (GgoPlanSettings *settings);
 void ggo_plan_settings_copy (const GgoPlanSettings *settings, GgoPlanSettings *copy);
 void ggo_plan_settings_clear (GgoPlanSettings *settings);
 
-GgoRecipe *ggo_recipe_ref (GgoRecipe *recipe);
-void ggo_recipe_unref (GgoRecipe *recipe);
+GgoPlanRecipe *ggo_plan_recipe_ref (GgoPlanRecipe *recipe);
+void ggo_plan_recipe_unref (GgoPlanRecipe *recipe);

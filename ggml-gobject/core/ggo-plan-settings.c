@@ -2,10 +2,10 @@
 
 #include "ggo-plan-job-private.h"
 
-static GgoRecipe *
+static GgoPlanRecipe *
 recipe_new (void)
 {
-  GgoRecipe *recipe = g_atomic_rc_box_new0 (GgoRecipe);
+  GgoPlanRecipe *recipe = g_atomic_rc_box_new0 (GgoPlanRecipe);
 
   recipe->backends = g_new0 (char *, 1);
   recipe->fusion = TRUE;
@@ -14,8 +14,8 @@ recipe_new (void)
   return recipe;
 }
 
-GgoRecipe *
-ggo_recipe_ref (GgoRecipe *recipe)
+GgoPlanRecipe *
+ggo_plan_recipe_ref (GgoPlanRecipe *recipe)
 {
   return g_atomic_rc_box_acquire (recipe);
 }
@@ -23,20 +23,20 @@ ggo_recipe_ref (GgoRecipe *recipe)
 static void
 recipe_clear (gpointer data)
 {
-  GgoRecipe *recipe = data;
+  GgoPlanRecipe *recipe = data;
 
   g_strfreev (recipe->backends);
   g_hash_table_unref (recipe->globs);
 }
 
 void
-ggo_recipe_unref (GgoRecipe *recipe)
+ggo_plan_recipe_unref (GgoPlanRecipe *recipe)
 {
   g_atomic_rc_box_release_full (recipe, recipe_clear);
 }
 
 static void
-recipe_set_backends (GgoRecipe *recipe, const char *const *backends)
+recipe_set_backends (GgoPlanRecipe *recipe, const char *const *backends)
 {
   g_strfreev (recipe->backends);
   recipe->backends = g_strdupv ((char **) backends);
@@ -49,11 +49,11 @@ add_glob (gpointer glob, gpointer unused, gpointer globs)
 }
 
 /* Returns the recipe of a locked plan, to change. */
-static GgoRecipe *
+static GgoPlanRecipe *
 edit_recipe (GgoComputePlan *self)
 {
-  GgoRecipe *old = self->settings.recipe;
-  GgoRecipe *recipe;
+  GgoPlanRecipe *old = self->settings.recipe;
+  GgoPlanRecipe *recipe;
 
   if (!old->shared)
     return old;
@@ -64,7 +64,7 @@ edit_recipe (GgoComputePlan *self)
   recipe->folding = old->folding;
   g_hash_table_foreach (old->globs, add_glob, recipe->globs);
 
-  ggo_recipe_unref (old);
+  ggo_plan_recipe_unref (old);
   self->settings.recipe = recipe;
   return recipe;
 }
@@ -96,7 +96,7 @@ ggo_plan_settings_copy (const GgoPlanSettings *settings, GgoPlanSettings *copy)
 {
   *copy = *settings;
   copy->recipe->shared = TRUE;
-  ggo_recipe_ref (copy->recipe);
+  ggo_plan_recipe_ref (copy->recipe);
   if (copy->abort != NULL)
     g_atomic_rc_box_acquire (copy->abort);
   if (copy->executor != NULL)
@@ -106,7 +106,7 @@ ggo_plan_settings_copy (const GgoPlanSettings *settings, GgoPlanSettings *copy)
 void
 ggo_plan_settings_clear (GgoPlanSettings *settings)
 {
-  ggo_recipe_unref (settings->recipe);
+  ggo_plan_recipe_unref (settings->recipe);
   hook_unref (settings->abort);
   hook_unref (settings->executor);
 }

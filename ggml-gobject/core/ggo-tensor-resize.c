@@ -212,8 +212,8 @@ compare_axes (const void *first, const void *second)
  *
  * Resamples the last axes. Interpolation is done in F32, and integers are rounded afterwards.
  *
- * Without @options it is linear and antialiased, as Pillow's bilinear filter is, which suits
- * photos. The filters of one axis may have about four million taps in all.
+ * Without @options it is linear and antialiased, which suits photos.
+ * The filters of one axis may have about four million taps in all.
  *
  * Returns: (transfer full): the resized tensor, with the type of @self, or %NULL on error
  */

@@ -1,6 +1,8 @@
 /* A checkpoint's settings. */
 #include "ggo-checkpoint-private.h"
 
+#include "formats/ggo-gguf-private.h"
+
 #include <math.h>
 
 void
@@ -62,29 +64,13 @@ get_metadata (GgoCheckpoint *self, const char *key)
 static double
 scalar_to_number (GVariant *value)
 {
-  switch (g_variant_classify (value))
-    {
-    case G_VARIANT_CLASS_BOOLEAN:
-      return g_variant_get_boolean (value);
-    case G_VARIANT_CLASS_BYTE:
-      return g_variant_get_byte (value);
-    case G_VARIANT_CLASS_INT16:
-      return g_variant_get_int16 (value);
-    case G_VARIANT_CLASS_UINT16:
-      return g_variant_get_uint16 (value);
-    case G_VARIANT_CLASS_INT32:
-      return g_variant_get_int32 (value);
-    case G_VARIANT_CLASS_UINT32:
-      return g_variant_get_uint32 (value);
-    case G_VARIANT_CLASS_INT64:
-      return (double) g_variant_get_int64 (value);
-    case G_VARIANT_CLASS_UINT64:
-      return (double) g_variant_get_uint64 (value);
-    case G_VARIANT_CLASS_DOUBLE:
-      return g_variant_get_double (value);
-    default:
-      return NAN;
-    }
+  gint64 integer = ggo_gguf_variant_to_integer (value);
+
+  if (g_variant_is_of_type (value, G_VARIANT_TYPE_BOOLEAN))
+    return g_variant_get_boolean (value);
+  if (g_variant_is_of_type (value, G_VARIANT_TYPE_DOUBLE))
+    return g_variant_get_double (value);
+  return integer >= 0 ? (double) integer : NAN;
 }
 
 /* Some files repeat a setting for each layer. */

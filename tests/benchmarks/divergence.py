@@ -43,7 +43,8 @@ def main() -> None:
     sys.path.append(str(Path(__file__).parents[1] / "python"))
     tools = __import__("llama_tools").Llama(peers, may_install=True)
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
-    tokens = list(GGML.Tokenizer.load(folder).encode(" ".join(TEXT.read_text().split())))[: FIRST + args.tokens]
+    text = " ".join(TEXT.read_text().split())
+    tokens = list(GGML.Tokenizer.load(folder).encode(text))[: FIRST + args.tokens]
 
     with tempfile.TemporaryDirectory() as scratch:
         exact, rounded = Path(scratch, "f32.gguf"), Path(scratch, "rounded.gguf")

@@ -26,10 +26,11 @@ test_one_plan (void)
   GgoTensor *state = new_state ();
   GgoComputePlan *plan = PLAN (T (write, state, T (add_scalar, state, 1), index_of (0), 0));
   Run *runs[200];
+  const gsize n_calls = G_N_ELEMENTS (runs) + 1;
 
   for (gsize i = 0; i < G_N_ELEMENTS (runs); i++)
     runs[i] = run_start (plan, NULL, NULL);
-  assert_values (compute (plan, NULL), VALUES (G_N_ELEMENTS (runs) + 1));
+  assert_values (compute (plan, NULL), VALUES (n_calls));
 
   for (gsize i = 0; i < G_N_ELEMENTS (runs); i++)
     {

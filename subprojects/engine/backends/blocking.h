@@ -87,14 +87,13 @@ typedef enum
   GGE_BLOCKING_PACKS,
 } GgeBlockingStyle;
 
-void gge_blocking_init (GgeBlocking *blocking, const GgeStep *step, GgeBlockingStyle style);
+void gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style);
 
-double gge_blocking_get_cost (const GgeBlocking *blocking,
-                              const GgeStep *step,
-                              const GgeBlockSpeed *speed);
+double
+gge_blocking_get_cost (const GgeBlocking *self, const GgeStep *step, const GgeBlockSpeed *speed);
 
 /* Makes @blocking the step's data, and adds its tiles. They end with the step's epilogue. */
-void gge_blocking_add_stage (GgeBlocking *blocking,
+void gge_blocking_add_stage (GgeBlocking *self,
                              GgeStep *step,
                              GgeLoader *loader,
                              GgeBlockFunc multiply,
