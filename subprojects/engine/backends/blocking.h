@@ -92,7 +92,7 @@ void gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle
 double
 gge_blocking_get_cost (const GgeBlocking *self, const GgeStep *step, const GgeBlockSpeed *speed);
 
-/* Makes @blocking the step's data, and adds its tiles. They end with the step's epilogue. */
+/* Makes @self the step's data, and adds its tiles. They end with the step's epilogue. */
 void gge_blocking_add_stage (GgeBlocking *self,
                              GgeStep *step,
                              GgeLoader *loader,
