@@ -89,7 +89,7 @@ def test_whole_templates(name):
     ],
 )
 def test_real_templates(llama, name):
-    source = (llama._get_converter().parent / "models" / "templates" / f"{name}.jinja").read_text()
+    source = (llama.get_converter().parent / "models" / "templates" / f"{name}.jinja").read_text()
     # Midnight may come between two renderings.
     assert compare_on_all_conversations(source.replace("strftime_now(", "''.join(")) >= 9
 

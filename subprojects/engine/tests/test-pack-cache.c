@@ -4,13 +4,14 @@
 #if GGE_THREADS
 #include <pthread.h>
 #include <sched.h>
+
+static atomic_int n_to_meet; /* packings that wait for each other in their first tile */
 #endif
 
 #define LENGTH 4096
 #define N_TILES 8
 
 static atomic_int n_packed_tiles;
-static atomic_int n_to_meet; /* packings that wait for each other in their first tile */
 static atomic_int polls_left;
 
 static void
