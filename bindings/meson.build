@@ -1,1 +1,4 @@
 subdir('python')
+if fs.exists('gjs/meson.build')
+  subdir('gjs')
+endif

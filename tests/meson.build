@@ -7,6 +7,12 @@ test(
 
 subdir('c')
 subdir('gjs')
+if fs.exists('fuzz/meson.build')
+  subdir('fuzz')
+endif
+if fs.exists('soak/meson.build')
+  subdir('soak')
+endif
 
 if is_variable('python_env')
   test(

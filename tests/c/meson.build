@@ -7,21 +7,7 @@ c_test_private_dep = declare_dependency(
   dependencies: [engine_dep, ggo_dep.partial_dependency(includes: true, sources: true)],
 )
 
-test_sources = [
-  'test-cancel.c',
-  'test-hooks.c',
-  'test-json.c',
-  'test-observe.c',
-  'test-operator.c',
-  'test-order.c',
-  'test-plan.c',
-  'test-priority.c',
-  'test-private-call.c',
-  'test-tensor.c',
-  'test-weights.c',
-]
-
-foreach source : test_sources
+foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | sort', check: true).stdout().split()
   name = fs.stem(source)
   library_dep = name.startswith('test-private-') ? c_test_private_dep : ggo_dep
   test(

@@ -1,17 +1,4 @@
-test_sources = [
-  'test-arena.c',
-  'test-backends.c',
-  'test-faults.c',
-  'test-job.c',
-  'test-operators.c',
-  'test-pack-cache.c',
-  'test-passes.c',
-  'test-random-graphs.c',
-  'test-remains.c',
-  'test-take.c',
-]
-
-foreach source : test_sources
+foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | sort', check: true).stdout().split()
   name = fs.stem(source)
   test(
     name.substring(5),
@@ -21,4 +8,6 @@ foreach source : test_sources
   )
 endforeach
 
-subdir('kernels')
+if fs.exists('kernels/meson.build')
+  subdir('kernels')
+endif
