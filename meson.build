@@ -31,7 +31,25 @@ add_project_arguments(
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 
-engine_dep = subproject('engine').get_variable('engine_dep')
+build_tests = get_option('tests') and not meson.is_subproject()
+
+# The engine's options yield to the outermost project, which is not this one inside an app.
+engine_options = ['tests=@0@'.format(build_tests)]
+foreach name : ['openblas', 'onednn']
+  if not get_option(name).auto()
+    engine_options += name + (get_option(name).enabled() ? '=enabled' : '=disabled')
+  endif
+endforeach
+engine = subproject('engine', default_options: engine_options)
+engine_dep = engine.get_variable('engine_dep')
+
+# A wheel's files move as one folder, in which meson-python sets the run paths.
+is_wheel = get_option('wheel')
+command_dir = get_option(is_wheel ? 'libdir' : 'bindir')
+library_rpath = ''
+if not is_wheel and get_option('prefix') != '/usr'
+  library_rpath = get_option('prefix') / get_option('libdir')
+endif
 
 root_include = include_directories('.')
 
@@ -49,6 +67,38 @@ endif
 if fs.exists('examples/meson.build')
   subdir('examples')
 endif
-if get_option('tests')
+if build_tests
   subdir('tests')
 endif
+
+summary(
+  {
+    'Library': get_option('default_library'),
+    'OpenBLAS': engine.get_variable('have_openblas'),
+    'oneDNN': engine.get_variable('have_onednn'),
+    'Downloads': get_variable('have_downloads', false),
+    'Command': get_option('cli'),
+  },
+  section: 'Features',
+  bool_yn: true,
+)
+summary(
+  {
+    'Introspection': have_introspection,
+    'Python': have_python ? python_dir : false,
+    'GJS': get_variable('have_gjs', false),
+    'Vala': ggo_vapi.found(),
+  },
+  section: 'Bindings',
+  bool_yn: true,
+)
+summary(
+  {
+    'Prefix': get_option('prefix'),
+    'Optimization': get_option('optimization'),
+    'Tests': build_tests,
+    'Examples': get_option('examples'),
+  },
+  section: 'Build',
+  bool_yn: true,
+)

@@ -45,7 +45,7 @@ foreach layer : layers.split()
 endforeach
 
 symbol_map = meson.current_source_dir() / 'ggml-gobject.map'
-ggo_lib = shared_library(
+ggo_lib = library(
   api_name,
   sources + enums,
   include_directories: [root_include, layer_includes],
@@ -54,12 +54,19 @@ ggo_lib = shared_library(
   # Pool threads outlive any dlclose(), so the library stays mapped.
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'),
   link_depends: symbol_map,
-  version: '0.0.0',
+  # A wheel holds no links, so there the file itself has the name that programs ask for.
+  kwargs: is_wheel ? {'soversion': '0'} : {'version': '0.0.0'},
   install: true,
 )
 
+introspection = get_option('introspection').require(
+  get_option('default_library') != 'static',
+  error_message: 'a typelib needs a shared library',
+)
+have_introspection = find_program('g-ir-scanner', required: introspection).found()
+
 ggo_gir = []
-if find_program('g-ir-scanner', required: get_option('introspection')).found()
+if have_introspection
   ggo_gir = gnome.generate_gir(
     ggo_lib,
     sources: sources + headers + enums,
@@ -76,13 +83,24 @@ if find_program('g-ir-scanner', required: get_option('introspection')).found()
   )
 endif
 
+vapi = get_option('vapi').require(have_introspection, error_message: 'needs introspection')
+ggo_vapi = dependency('', required: false)
+if find_program('vapigen', required: vapi).found()
+  ggo_vapi = gnome.generate_vapi(api_name, sources: ggo_gir[0], packages: 'gio-2.0', install: true)
+endif
+
 ggo_dep = declare_dependency(
   link_with: ggo_lib,
   include_directories: root_include,
   dependencies: gio_dep,
   sources: enums[1],
 )
-meson.override_dependency(api_name, ggo_dep)
+
+# With the GIR and the VAPI, for an app's own introspection and its Vala code.
+meson.override_dependency(
+  api_name,
+  declare_dependency(dependencies: [ggo_dep, ggo_vapi], sources: ggo_gir),
+)
 
 import('pkgconfig').generate(
   name: 'ggml-gobject',
@@ -91,4 +109,5 @@ import('pkgconfig').generate(
   subdirs: api_name,
   requires: 'gio-2.0',
   libraries: ['-L${libdir}', '-l' + api_name],
+  libraries_private: ['-lm', '-ldl', '-pthread'],
 )

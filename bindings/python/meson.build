@@ -1,6 +1,11 @@
-# The distribution's gi belongs to the distribution's Python, which may not be first on PATH.
+python_option = get_option('python').require(have_introspection, error_message: 'needs introspection')
+
 python = dependency('', required: false)
-if find_program('g-ir-scanner', required: get_option('introspection')).found() and get_option('python').allowed()
+if is_wheel
+  # pip builds with the Python that it installs for, from which it hides PyGObject.
+  python = import('python').find_installation(required: python_option)
+elif python_option.allowed()
+  # The distribution's gi belongs to the distribution's Python, which may not be first on PATH.
   foreach candidate : ['python3', '/usr/bin/python3']
     found = import('python').find_installation(candidate, modules: ['gi'], required: false)
     if found.found() and found.language_version().version_compare('>= 3.11')
@@ -10,11 +15,11 @@ if find_program('g-ir-scanner', required: get_option('introspection')).found() a
   endforeach
 endif
 
-if not python.found() or not fs.exists(python.get_path('include') / 'Python.h')
-  get_option('python').require(
-    false,
-    error_message: 'needs introspection, and Python 3.11 or later with its headers and PyGObject',
-  )
+have_python = python_option.require(
+  python.found() and fs.exists(python.get_path('include') / 'Python.h'),
+  error_message: 'needs Python 3.11 or later with its headers and PyGObject',
+).allowed()
+if not have_python
   subdir_done()
 endif
 
@@ -34,7 +39,7 @@ python_extension = shared_module(
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: python_dir,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: library_rpath,
 )
 
 install_subdir(
@@ -43,6 +48,9 @@ install_subdir(
   exclude_directories: ['__pycache__', 'overrides/__pycache__'],
 )
 install_data('gi/overrides/GGML.py', install_dir: python_dir / 'gi/overrides')
+if is_wheel
+  install_data('wheel/_ggml_gobject_wheel.py', 'wheel/ggml-gobject.pth', install_dir: python_dir)
+endif
 
 python_env = environment()
 python_env.prepend('PYTHONPATH', meson.current_build_dir(), meson.current_source_dir())
