@@ -1,0 +1,36 @@
+/* What the fuzz targets share. See docs/fuzzing.md. */
+#pragma once
+
+#include <ggml-gobject/ggml-gobject.h>
+
+typedef enum
+{
+  FUZZ_SYNTAX_TEXT,
+  FUZZ_SYNTAX_BINARY,
+  FUZZ_SYNTAX_PROTOBUF,
+} FuzzSyntax;
+
+typedef struct
+{
+  const char *name;
+  FuzzSyntax syntax;
+  /* Returns whether the input was good enough to get through the last step. */
+  gboolean (*run) (const char *data, gsize size, GCancellable *cancellable);
+} FuzzTarget;
+
+/* The target that GGML_FUZZ_TARGET names. Also makes warnings fatal. */
+const FuzzTarget *fuzz_get_target (void);
+
+/* Lays out a model folder: the files of folder.txt, with those of the input over them. The input
+ * starts with the file @first, and a line “@@ NAME” starts another. The folder is borrowed. */
+GFile *fuzz_write_folder (const char *first, const char *data, gsize size);
+
+/* Aborts unless a call gave either a result or an error that can be shown. Clears the error. */
+gboolean fuzz_check (gboolean succeeded, GError **error);
+
+/* Each of these uses everything that a file offers, and returns whether its main job worked. */
+gboolean fuzz_use_weights (GFile *file, GCancellable *cancellable);
+gboolean fuzz_use_tokenizer (GgoTokenizer *tokenizer, const char *text, GCancellable *cancellable);
+gboolean fuzz_use_template (GgoChatTemplate *template, GCancellable *cancellable);
+gboolean fuzz_use_model (GFile *file, GgoDataType weight_type, GCancellable *cancellable);
+gboolean fuzz_use_onnx (GFile *file, GCancellable *cancellable);

@@ -1,0 +1,22 @@
+# run.sh gives the library libFuzzer's instrumentation. Any other build replays the corpus.
+fuzzing = get_option('fuzzers')
+
+fuzz = executable(
+  'fuzz',
+  files('folder.c', 'targets.c', 'use.c', fuzzing ? 'libfuzzer.c' : 'replay.c'),
+  c_args: ['-D_GNU_SOURCE', '-DFUZZ_SOURCE_DIR="@0@"'.format(meson.current_source_dir())],
+  link_args: ['-Wl,--wrap=g_mapped_file_new_from_fd', fuzzing ? '-fsanitize=fuzzer' : []],
+  dependencies: [c_test_deps, c_test_private_dep],
+)
+
+foreach target : ['config', 'gguf', 'json', 'onnx', 'safetensors', 'template', 'tokenizer']
+  test(
+    target,
+    fuzz,
+    args: [fuzzing ? '-runs=0' : [], meson.current_source_dir() / 'corpus' / target],
+    env: {'GGML_FUZZ_TARGET': target},
+    protocol: fuzzing ? 'exitcode' : 'tap',
+    suite: 'fuzz',
+    timeout: 300,
+  )
+endforeach
