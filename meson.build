@@ -23,6 +23,7 @@ add_project_arguments(
     '-Wstrict-prototypes',
     '-Wvla',
   ),
+  '-DGGO_COMPILATION',
   '-DG_LOG_DOMAIN="GGML"',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',

@@ -15,6 +15,6 @@ const sampler = new GGML.StandardSampler({temperature: 0.2, min_p: 0.2});
 const session = new GGML.Session({model});
 session.connect('chunk', (_, text) => write(text));
 for (const message of messages) {
-    await session.send_async(message, GGML.GenerateOptions.new(256, sampler), null);
+    await session.send_async(message, new GGML.GenerateOptions({max_tokens: 256, sampler}), null);
     write('\n');
 }

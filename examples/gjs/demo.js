@@ -29,7 +29,7 @@ async function sendAndStop(session) {
 
     write(`> ${FIRST}\n`);
     try {
-        await session.send_async(FIRST, GGML.GenerateOptions.new(-1, greedy), cancellable);
+        await session.send_async(FIRST, new GGML.GenerateOptions({sampler: greedy}), cancellable);
     } catch (error) {
         if (!(error instanceof Gio.IOErrorEnum && error.code === Gio.IOErrorEnum.CANCELLED))
             throw error;
@@ -41,7 +41,8 @@ async function sendAndStop(session) {
 /** @param {GGML.Session} session */
 async function sendAgain(session) {
     write(`> ${SECOND}\n`);
-    const reply = await session.send_async(SECOND, GGML.GenerateOptions.new(40, greedy), null);
+    const options = new GGML.GenerateOptions({max_tokens: 40, sampler: greedy});
+    const reply = await session.send_async(SECOND, options, null);
     const rate = reply.n_generated_tokens / reply.generate_seconds;
     write(`\n[${reply.n_reused_tokens} of ${reply.n_prompt_tokens} prompt tokens were cached`);
     write(`; ${rate.toFixed(0)} tokens/s]\n\n`);

@@ -88,7 +88,7 @@ export class GPT2 {
             keys.write(key, position, 1),
             values.write(value, position, 1),
             new GGML.AttentionOptions({causal: true, length: position.add_scalar(nTokens)}));
-        return this.#linear(heads.swap_axes(0, 1).reshape([nTokens, -1]), `h.${layer}.attn.c_proj`);
+        return this.#linear(heads.swapaxes(0, 1).reshape([nTokens, -1]), `h.${layer}.attn.c_proj`);
     }
 
     /** @param {number} nTokens */

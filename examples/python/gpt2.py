@@ -65,7 +65,7 @@ class GPT2:
             causal=True,
             length=position + n_tokens,
         )
-        return self._linear(heads.swap_axes(0, 1).reshape(n_tokens, -1), f"h.{layer}.attn.c_proj")
+        return self._linear(heads.swapaxes(0, 1).reshape(n_tokens, -1), f"h.{layer}.attn.c_proj")
 
     def _make_plan(self, n_tokens: int) -> GGML.ComputePlan:
         source = GGML.Tensor.new_input("source", I32, [])

@@ -5,14 +5,36 @@
 #include "ggo-plan-step-private.h"
 
 static gpointer
-read_plan (GgoComputePlan *self, GgoPlanReader reader, gpointer data, GError **error)
+read_plan (GgoComputePlan *self,
+           GgoPlanReader reader,
+           gpointer data,
+           GCancellable *cancellable,
+           GError **error)
 {
   GgoCallSpec spec;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), NULL);
 
   spec = ggo_plan_job_new_read (self, reader, data, FALSE);
-  return ggo_call_run (&spec, NULL, error);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+static void
+start_reading (GgoComputePlan *self,
+               GgoPlanReader reader,
+               GDestroyNotify result_free,
+               GCancellable *cancellable,
+               GAsyncReadyCallback callback,
+               gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_COMPUTE_PLAN (self));
+
+  spec = ggo_plan_job_new_read (self, reader, NULL, FALSE);
+  spec.source_tag = reader;
+  spec.result_free = result_free;
+  ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
 static gsize
@@ -147,7 +169,57 @@ read_text (const GgoPlanRunner *runner, gpointer unused)
 char *
 ggo_compute_plan_explain (GgoComputePlan *self, GError **error)
 {
-  return read_plan (self, read_text, NULL, error);
+  return read_plan (self, read_text, NULL, NULL, error);
+}
+
+/**
+ * ggo_compute_plan_explain_full:
+ * @self: a plan
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * As [method@GGML.ComputePlan.explain], but it can be cancelled.
+ *
+ * Returns: (transfer full): the text
+ */
+char *
+ggo_compute_plan_explain_full (GgoComputePlan *self, GCancellable *cancellable, GError **error)
+{
+  return read_plan (self, read_text, NULL, cancellable, error);
+}
+
+/**
+ * ggo_compute_plan_explain_full_async:
+ * @self: a plan
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called on the thread-default main context
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ComputePlan.explain_full] on another thread.
+ */
+void
+ggo_compute_plan_explain_full_async (GgoComputePlan *self,
+                                     GCancellable *cancellable,
+                                     GAsyncReadyCallback callback,
+                                     gpointer user_data)
+{
+  start_reading (self, read_text, g_free, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_compute_plan_explain_full_finish:
+ * @self: a plan
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Finishes [method@GGML.ComputePlan.explain_full_async].
+ *
+ * Returns: (transfer full): the text
+ */
+char *
+ggo_compute_plan_explain_full_finish (GgoComputePlan *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, read_text, result, error);
 }
 
 static gpointer
@@ -167,8 +239,9 @@ read_steps (const GgoPlanRunner *runner, gpointer unused)
 }
 
 /**
- * ggo_compute_plan_get_steps:
+ * ggo_compute_plan_list_steps:
  * @self: a plan
+ * @cancellable: (nullable): a cancellable
  * @error: return location for an error
  *
  * Gets the facts of [method@GGML.ComputePlan.explain] as objects. It blocks as that does.
@@ -176,9 +249,44 @@ read_steps (const GgoPlanRunner *runner, gpointer unused)
  * Returns: (transfer container) (element-type GgoPlanStep): the steps
  */
 GPtrArray *
-ggo_compute_plan_get_steps (GgoComputePlan *self, GError **error)
+ggo_compute_plan_list_steps (GgoComputePlan *self, GCancellable *cancellable, GError **error)
 {
-  return read_plan (self, read_steps, NULL, error);
+  return read_plan (self, read_steps, NULL, cancellable, error);
+}
+
+/**
+ * ggo_compute_plan_list_steps_async:
+ * @self: a plan
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called on the thread-default main context
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ComputePlan.list_steps] on another thread.
+ */
+void
+ggo_compute_plan_list_steps_async (GgoComputePlan *self,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data)
+{
+  start_reading (self, read_steps, (GDestroyNotify) g_ptr_array_unref, cancellable, callback,
+                 user_data);
+}
+
+/**
+ * ggo_compute_plan_list_steps_finish:
+ * @self: a plan
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Finishes [method@GGML.ComputePlan.list_steps_async].
+ *
+ * Returns: (transfer container) (element-type GgoPlanStep): the steps
+ */
+GPtrArray *
+ggo_compute_plan_list_steps_finish (GgoComputePlan *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, read_steps, result, error);
 }
 
 typedef struct
@@ -209,19 +317,23 @@ read_count (const GgoPlanRunner *runner, gpointer data)
  * ggo_compute_plan_count_computed_nodes:
  * @self: a plan
  * @backend: (nullable): the name of a back end, or %NULL for all
+ * @cancellable: (nullable): a cancellable
  * @error: return location for an error
  *
  * Counts the nodes in the steps that ran in the last run, fused ones included. It blocks as
- * [method@GGML.ComputePlan.explain] does.
+ * [method@GGML.ComputePlan.list_steps] does, whose steps it sums up.
  *
  * Returns: the number of nodes, or -1 on failure
  */
 gint64
-ggo_compute_plan_count_computed_nodes (GgoComputePlan *self, const char *backend, GError **error)
+ggo_compute_plan_count_computed_nodes (GgoComputePlan *self,
+                                       const char *backend,
+                                       GCancellable *cancellable,
+                                       GError **error)
 {
   Count count = { backend, 0 };
 
-  return read_plan (self, read_count, &count, error) != NULL ? count.n_nodes : -1;
+  return read_plan (self, read_count, &count, cancellable, error) != NULL ? count.n_nodes : -1;
 }
 
 static gpointer
@@ -235,5 +347,5 @@ read_trace (const GgoPlanRunner *runner, gpointer steps)
 GArray *
 ggo_compute_plan_dup_trace (GgoComputePlan *self, GPtrArray **steps, GError **error)
 {
-  return read_plan (self, read_trace, steps, error);
+  return read_plan (self, read_trace, steps, ggo_call_get_cancellable (), error);
 }

@@ -14,5 +14,5 @@ typedef struct
 
 /* The GgoTraceEvents of the last run, by start time, and the GgoPlanSteps that they refer to.
  * There are no events unless that run was made with ComputePlan:profiling set. Waits for its
- * turn as ggo_compute_plan_get_steps() does. */
+ * turn as ggo_compute_plan_list_steps() does. */
 GArray *ggo_compute_plan_dup_trace (GgoComputePlan *self, GPtrArray **steps, GError **error);

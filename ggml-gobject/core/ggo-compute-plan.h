@@ -131,9 +131,31 @@ ggo_compute_plan_compute_finish (GgoComputePlan *self, GAsyncResult *result, GEr
 GGO_AVAILABLE_IN_ALL
 char *ggo_compute_plan_explain (GgoComputePlan *self, GError **error);
 GGO_AVAILABLE_IN_ALL
-GPtrArray *ggo_compute_plan_get_steps (GgoComputePlan *self, GError **error);
+char *
+ggo_compute_plan_explain_full (GgoComputePlan *self, GCancellable *cancellable, GError **error);
 GGO_AVAILABLE_IN_ALL
-gint64
-ggo_compute_plan_count_computed_nodes (GgoComputePlan *self, const char *backend, GError **error);
+void ggo_compute_plan_explain_full_async (GgoComputePlan *self,
+                                          GCancellable *cancellable,
+                                          GAsyncReadyCallback callback,
+                                          gpointer user_data);
+GGO_AVAILABLE_IN_ALL
+char *
+ggo_compute_plan_explain_full_finish (GgoComputePlan *self, GAsyncResult *result, GError **error);
+GGO_AVAILABLE_IN_ALL
+GPtrArray *
+ggo_compute_plan_list_steps (GgoComputePlan *self, GCancellable *cancellable, GError **error);
+GGO_AVAILABLE_IN_ALL
+void ggo_compute_plan_list_steps_async (GgoComputePlan *self,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data);
+GGO_AVAILABLE_IN_ALL
+GPtrArray *
+ggo_compute_plan_list_steps_finish (GgoComputePlan *self, GAsyncResult *result, GError **error);
+GGO_AVAILABLE_IN_ALL
+gint64 ggo_compute_plan_count_computed_nodes (GgoComputePlan *self,
+                                              const char *backend,
+                                              GCancellable *cancellable,
+                                              GError **error);
 
 G_END_DECLS

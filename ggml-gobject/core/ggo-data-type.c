@@ -28,7 +28,7 @@ ggo_data_type_get_name (GgoDataType type)
 }
 
 /**
- * ggo_data_type_get_block_length:
+ * ggo_data_type_get_block_n_elements:
  * @type: a data type
  *
  * Gets the number of elements that are stored together.
@@ -36,13 +36,13 @@ ggo_data_type_get_name (GgoDataType type)
  * Returns: 1 unless @type is quantized, or 0 if it is invalid
  */
 int
-ggo_data_type_get_block_length (GgoDataType type)
+ggo_data_type_get_block_n_elements (GgoDataType type)
 {
   return get_info (type)->block_length;
 }
 
 /**
- * ggo_data_type_get_block_size:
+ * ggo_data_type_get_block_byte_size:
  * @type: a data type
  *
  * Gets the size of a block, which is that of an element unless @type is quantized.
@@ -50,7 +50,7 @@ ggo_data_type_get_block_length (GgoDataType type)
  * Returns: the size in bytes, or 0 if @type is invalid
  */
 int
-ggo_data_type_get_block_size (GgoDataType type)
+ggo_data_type_get_block_byte_size (GgoDataType type)
 {
   return get_info (type)->block_size;
 }

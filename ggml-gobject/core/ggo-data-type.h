@@ -69,8 +69,8 @@ typedef enum
 GGO_AVAILABLE_IN_ALL
 const char *ggo_data_type_get_name (GgoDataType type);
 GGO_AVAILABLE_IN_ALL
-int ggo_data_type_get_block_length (GgoDataType type);
+int ggo_data_type_get_block_n_elements (GgoDataType type);
 GGO_AVAILABLE_IN_ALL
-int ggo_data_type_get_block_size (GgoDataType type);
+int ggo_data_type_get_block_byte_size (GgoDataType type);
 
 G_END_DECLS

@@ -1,5 +1,9 @@
 #pragma once
 
+#if !defined(GGO_INSIDE) && !defined(GGO_COMPILATION)
+#error "Only <ggml-gobject/ggml-gobject.h> can be included directly."
+#endif
+
 #include <gio/gio.h>
 
 #ifndef __GI_SCANNER__

@@ -21,6 +21,9 @@ typedef struct
   int rank;
   const gint64 *shape;
   gint64 n_elements;
+
+  /*< private >*/
+  gpointer padding[4];
 } GgoTileView;
 
 /**

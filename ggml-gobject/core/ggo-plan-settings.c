@@ -307,7 +307,7 @@ ggo_compute_plan_set_folding (GgoComputePlan *self, gboolean folding)
 }
 
 /**
- * ggo_compute_plan_dup_backends:
+ * ggo_compute_plan_dup_backends: (get-property backends)
  * @self: a plan
  *
  * Gets [property@GGML.ComputePlan:backends].

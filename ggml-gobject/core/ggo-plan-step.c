@@ -7,14 +7,14 @@
  *
  * What a [class@GGML.ComputePlan] does in one step, where, and why.
  *
- * It is a snapshot from [method@GGML.ComputePlan.get_steps], and never changes.
+ * It is a snapshot from [method@GGML.ComputePlan.list_steps], and never changes.
  */
 struct _GgoPlanStep
 {
   GObject parent_instance;
 
   char *operation;
-  GStrv nodes;
+  GStrv node_names;
   GStrv node_operations;
   gboolean added;
   char *backend;
@@ -23,14 +23,14 @@ struct _GgoPlanStep
   guint64 packed_size;
   guint64 result_size;
   gboolean in_arena;
-  guint64 n_tiles;
+  gint64 n_tiles;
   gboolean ran;
 };
 
 enum
 {
   PROP_OPERATION = 1,
-  PROP_NODES,
+  PROP_NODE_NAMES,
   PROP_NODE_OPERATIONS,
   PROP_ADDED,
   PROP_BACKEND,
@@ -54,7 +54,7 @@ ggo_plan_step_finalize (GObject *object)
   GgoPlanStep *self = GGO_PLAN_STEP (object);
 
   g_free (self->operation);
-  g_strfreev (self->nodes);
+  g_strfreev (self->node_names);
   g_strfreev (self->node_operations);
   g_free (self->backend);
   g_free (self->reason);
@@ -73,8 +73,8 @@ ggo_plan_step_get_property (GObject *object, guint id, GValue *value, GParamSpec
     case PROP_OPERATION:
       g_value_set_string (value, self->operation);
       break;
-    case PROP_NODES:
-      g_value_set_boxed (value, self->nodes);
+    case PROP_NODE_NAMES:
+      g_value_set_boxed (value, self->node_names);
       break;
     case PROP_NODE_OPERATIONS:
       g_value_set_boxed (value, self->node_operations);
@@ -101,7 +101,7 @@ ggo_plan_step_get_property (GObject *object, guint id, GValue *value, GParamSpec
       g_value_set_boolean (value, self->in_arena);
       break;
     case PROP_N_TILES:
-      g_value_set_uint64 (value, self->n_tiles);
+      g_value_set_int64 (value, self->n_tiles);
       break;
     case PROP_RAN:
       g_value_set_boolean (value, self->ran);
@@ -128,17 +128,17 @@ ggo_plan_step_class_init (GgoPlanStepClass *klass)
   properties[PROP_OPERATION] = g_param_spec_string ("operation", NULL, NULL, NULL, flags);
 
   /**
-   * GgoPlanStep:nodes:
+   * GgoPlanStep:node-names:
    *
    * The labels of the nodes that the step computes, in order; several if they were fused.
    * See [method@GGML.ComputeGraph.get_label].
    */
-  properties[PROP_NODES] = g_param_spec_boxed ("nodes", NULL, NULL, G_TYPE_STRV, flags);
+  properties[PROP_NODE_NAMES] = g_param_spec_boxed ("node-names", NULL, NULL, G_TYPE_STRV, flags);
 
   /**
    * GgoPlanStep:node-operations:
    *
-   * The operation of each of [property@GGML.PlanStep:nodes].
+   * The operation of each of [property@GGML.PlanStep:node-names].
    */
   properties[PROP_NODE_OPERATIONS] =
       g_param_spec_boxed ("node-operations", NULL, NULL, G_TYPE_STRV, flags);
@@ -199,7 +199,7 @@ ggo_plan_step_class_init (GgoPlanStepClass *klass)
    *
    * The number of pieces that the work is cut into.
    */
-  properties[PROP_N_TILES] = g_param_spec_uint64 ("n-tiles", NULL, NULL, 0, G_MAXUINT64, 0, flags);
+  properties[PROP_N_TILES] = g_param_spec_int64 ("n-tiles", NULL, NULL, 0, G_MAXINT64, 0, flags);
 
   /**
    * GgoPlanStep:ran:
@@ -221,11 +221,11 @@ ggo_plan_step_new (const GgeGraph *graph, const GgeStepReport *report)
 {
   GgoPlanStep *self = g_object_new (GGO_TYPE_PLAN_STEP, NULL);
 
-  self->nodes = g_new0 (char *, report->n_nodes + 1);
+  self->node_names = g_new0 (char *, report->n_nodes + 1);
   self->node_operations = g_new0 (char *, report->n_nodes + 1);
   for (int i = 0; i < report->n_nodes; i++)
     {
-      self->nodes[i] = ggo_graph_label_node (graph, report->nodes[i]);
+      self->node_names[i] = ggo_graph_label_node (graph, report->nodes[i]);
       self->node_operations[i] = g_strdup (gge_node_get_op_name (report->nodes[i]));
     }
 
@@ -259,19 +259,19 @@ ggo_plan_step_get_operation (GgoPlanStep *self)
 }
 
 /**
- * ggo_plan_step_get_nodes:
+ * ggo_plan_step_get_node_names:
  * @self: a step
  *
- * Gets [property@GGML.PlanStep:nodes].
+ * Gets [property@GGML.PlanStep:node-names].
  *
  * Returns: (transfer none) (array zero-terminated=1) (nullable): the labels
  */
 const char *const *
-ggo_plan_step_get_nodes (GgoPlanStep *self)
+ggo_plan_step_get_node_names (GgoPlanStep *self)
 {
   g_return_val_if_fail (GGO_IS_PLAN_STEP (self), NULL);
 
-  return (const char *const *) self->nodes;
+  return (const char *const *) self->node_names;
 }
 
 /**
@@ -410,7 +410,7 @@ ggo_plan_step_get_in_arena (GgoPlanStep *self)
  *
  * Returns: the number of tiles
  */
-guint64
+gint64
 ggo_plan_step_get_n_tiles (GgoPlanStep *self)
 {
   g_return_val_if_fail (GGO_IS_PLAN_STEP (self), 0);

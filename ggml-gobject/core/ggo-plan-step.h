@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE (GgoPlanStep, ggo_plan_step, GGO, PLAN_STEP, GObject)
 GGO_AVAILABLE_IN_ALL
 const char *ggo_plan_step_get_operation (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
-const char *const *ggo_plan_step_get_nodes (GgoPlanStep *self);
+const char *const *ggo_plan_step_get_node_names (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
 const char *const *ggo_plan_step_get_node_operations (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
@@ -30,7 +30,7 @@ guint64 ggo_plan_step_get_result_size (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
 gboolean ggo_plan_step_get_in_arena (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
-guint64 ggo_plan_step_get_n_tiles (GgoPlanStep *self);
+gint64 ggo_plan_step_get_n_tiles (GgoPlanStep *self);
 GGO_AVAILABLE_IN_ALL
 gboolean ggo_plan_step_get_ran (GgoPlanStep *self);
 

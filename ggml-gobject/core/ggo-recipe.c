@@ -84,7 +84,7 @@ ggo_recipe_range (GgoRecipe *recipe, gint64 length, gint64 step)
 {
   GgoTensor *steps = GGO_STEP (recipe, broadcast_to, ggo_recipe_integer (recipe, step), &length, 1);
 
-  return GGO_STEP (recipe, cumsum, steps, 0, TRUE, FALSE);
+  return GGO_STEP (recipe, cumsum, steps, 0, GGO_CUMSUM_EXCLUSIVE);
 }
 
 GgoTensor *

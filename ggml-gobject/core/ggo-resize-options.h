@@ -9,8 +9,8 @@ G_BEGIN_DECLS
  * @GGO_RESIZE_FILTER_INVALID: no filter; using it is an error
  * @GGO_RESIZE_FILTER_NEAREST: the nearest element, and the lower one of two
  * @GGO_RESIZE_FILTER_NEAREST_UP: the nearest element, and the higher one of two
- * @GGO_RESIZE_FILTER_FLOOR: the element at or below the position
- * @GGO_RESIZE_FILTER_CEIL: the element at or above the position
+ * @GGO_RESIZE_FILTER_NEAREST_FLOOR: the element at or below the position
+ * @GGO_RESIZE_FILTER_NEAREST_CEIL: the element at or above the position
  * @GGO_RESIZE_FILTER_LINEAR: linear interpolation
  * @GGO_RESIZE_FILTER_CUBIC: cubic convolution
  *
@@ -21,8 +21,8 @@ typedef enum
   GGO_RESIZE_FILTER_INVALID,
   GGO_RESIZE_FILTER_NEAREST,
   GGO_RESIZE_FILTER_NEAREST_UP,
-  GGO_RESIZE_FILTER_FLOOR,
-  GGO_RESIZE_FILTER_CEIL,
+  GGO_RESIZE_FILTER_NEAREST_FLOOR,
+  GGO_RESIZE_FILTER_NEAREST_CEIL,
   GGO_RESIZE_FILTER_LINEAR,
   GGO_RESIZE_FILTER_CUBIC,
 } GgoResizeFilter;

@@ -370,29 +370,29 @@ ggo_tensor_power_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_clip:
  * @self: a tensor
- * @low: the lowest value to keep, or minus infinity
- * @high: the highest value to keep, or infinity
+ * @min: the lowest value to keep, or minus infinity
+ * @max: the highest value to keep, or infinity
  * @error: return location for an error
  *
- * Limits each element to a range. NaN stays NaN, and @high wins if it is below @low.
+ * Limits each element to a range. NaN stays NaN, and @max wins if it is below @min.
  *
  * The type of @self must be able to hold each finite bound.
  *
  * Returns: (transfer full): the result
  */
 GgoTensor *
-ggo_tensor_clip (GgoTensor *self, double low, double high, GError **error)
+ggo_tensor_clip (GgoTensor *self, double min, double max, GError **error)
 {
   g_autoptr (GgoTensor) raised = NULL;
 
   /* An integer type cannot hold an open end, so that side is left out. */
-  if (low == -INFINITY && high == INFINITY)
+  if (min == -INFINITY && max == INFINITY)
     return ggo_tensor_maximum (self, self, error);
-  if (low == -INFINITY)
-    return apply_with_scalar (GGE_FN_MINIMUM, self, high, error);
+  if (min == -INFINITY)
+    return apply_with_scalar (GGE_FN_MINIMUM, self, max, error);
 
-  raised = apply_with_scalar (GGE_FN_MAXIMUM, self, low, error);
-  if (raised == NULL || high == INFINITY)
+  raised = apply_with_scalar (GGE_FN_MAXIMUM, self, min, error);
+  if (raised == NULL || max == INFINITY)
     return g_steal_pointer (&raised);
-  return apply_with_scalar (GGE_FN_MINIMUM, raised, high, error);
+  return apply_with_scalar (GGE_FN_MINIMUM, raised, max, error);
 }

@@ -49,6 +49,6 @@ GgoTensor *ggo_tensor_divide_scalar (GgoTensor *self, double value, GError **err
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_power_scalar (GgoTensor *self, double value, GError **error);
 GGO_AVAILABLE_IN_ALL
-GgoTensor *ggo_tensor_clip (GgoTensor *self, double low, double high, GError **error);
+GgoTensor *ggo_tensor_clip (GgoTensor *self, double min, double max, GError **error);
 
 G_END_DECLS

@@ -56,9 +56,10 @@ pad_with_elements (GgoRecipe *r,
 /**
  * ggo_tensor_pad:
  * @self: a tensor
- * @padding: (array length=n_padding): for the last `n` axes, the `n` amounts to add at their
- *   starts, followed by the `n` for their ends
- * @n_padding: the length of @padding, which is `2 * n`
+ * @starts: (array length=n_starts): how much to add at the start of each of the last axes
+ * @n_starts: the length of @starts
+ * @ends: (array length=n_ends): how much to add at their ends
+ * @n_ends: the length of @ends, which equals @n_starts
  * @mode: what to add
  * @value: (nullable): for %GGO_PAD_MODE_CONSTANT, one element of the type of @self; %NULL is zero
  * @error: return location for an error
@@ -69,14 +70,15 @@ pad_with_elements (GgoRecipe *r,
  */
 GgoTensor *
 ggo_tensor_pad (GgoTensor *self,
-                const gint64 *padding,
-                gsize n_padding,
+                const gint64 *starts,
+                gsize n_starts,
+                const gint64 *ends,
+                gsize n_ends,
                 GgoPadMode mode,
                 GgoTensor *value,
                 GError **error)
 {
   g_auto (GgoRecipe) r = { .name = "pad", .error = error };
-  gsize n_axes = n_padding / 2;
   GgoTensor *x = self;
   GgoDims shape;
 
@@ -84,16 +86,17 @@ ggo_tensor_pad (GgoTensor *self,
     return NULL;
   if (mode < GGO_PAD_MODE_CONSTANT || mode > GGO_PAD_MODE_WRAP)
     return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "%d is not a mode", (int) mode);
-  if (n_padding % 2 != 0 || n_axes > (gsize) shape.rank)
+  if (n_starts != n_ends || n_starts > (gsize) shape.rank)
     return ggo_recipe_fail (&r, self, GGO_ERROR_INVALID_ARGUMENT,
-                            "%" G_GSIZE_FORMAT " amounts are not two for each axis", n_padding);
+                            "%zu starts and %zu ends are not one of each for an axis", n_starts,
+                            n_ends);
 
   value =
       value != NULL ? GGO_STEP (&r, reshape, value, NULL, 0) : GGO_STEP (&r, scalar_like, self, 0);
-  for (gsize i = 0; i < n_axes && !r.failed; i++)
+  for (gsize i = 0; i < n_starts && !r.failed; i++)
     {
-      int axis = shape.rank - (int) (n_axes - i);
-      gint64 before = padding[i], after = padding[n_axes + i], length = shape.dims[axis];
+      int axis = shape.rank - (int) (n_starts - i);
+      gint64 before = starts[i], after = ends[i], length = shape.dims[axis];
 
       if (MAX (before, after) > GGE_MAX_ELEMENTS)
         return ggo_recipe_fail (&r, self, GGO_ERROR_LIMIT, "the result would be too large");
@@ -112,7 +115,7 @@ ggo_tensor_pad (GgoTensor *self,
 }
 
 /**
- * ggo_tensor_split:
+ * ggo_tensor_split_sizes:
  * @self: a tensor
  * @sizes: (array length=n_sizes): the lengths of the parts, which add up to that of @axis
  * @n_sizes: the length of @sizes
@@ -124,9 +127,13 @@ ggo_tensor_pad (GgoTensor *self,
  * Returns: (transfer container) (element-type GgoTensor): the parts, or %NULL on error
  */
 GPtrArray *
-ggo_tensor_split (GgoTensor *self, const gint64 *sizes, gsize n_sizes, int axis, GError **error)
+ggo_tensor_split_sizes (GgoTensor *self,
+                        const gint64 *sizes,
+                        gsize n_sizes,
+                        int axis,
+                        GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "split", .error = error };
+  g_auto (GgoRecipe) r = { .name = "split_sizes", .error = error };
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_object_unref);
   gint64 start = 0;
   GgoDims shape;
@@ -209,7 +216,7 @@ keep_triangle (GgoTensor *self, gint64 diagonal, gboolean upper, GError **error)
 /**
  * ggo_tensor_tril:
  * @self: a tensor with at least two axes
- * @diagonal: the last diagonal to keep: 0 is the main one, and positive ones lie above it
+ * @k: the last diagonal to keep: 0 is the main one, and positive ones lie above it
  * @error: return location for an error
  *
  * Keeps the lower triangle of the last two axes, and makes the rest zero.
@@ -217,15 +224,15 @@ keep_triangle (GgoTensor *self, gint64 diagonal, gboolean upper, GError **error)
  * Returns: (transfer full): the triangles, or %NULL on error
  */
 GgoTensor *
-ggo_tensor_tril (GgoTensor *self, gint64 diagonal, GError **error)
+ggo_tensor_tril (GgoTensor *self, gint64 k, GError **error)
 {
-  return keep_triangle (self, diagonal, FALSE, error);
+  return keep_triangle (self, k, FALSE, error);
 }
 
 /**
  * ggo_tensor_triu:
  * @self: a tensor with at least two axes
- * @diagonal: the first diagonal to keep: 0 is the main one, and positive ones lie above it
+ * @k: the first diagonal to keep: 0 is the main one, and positive ones lie above it
  * @error: return location for an error
  *
  * Keeps the upper triangle of the last two axes, and makes the rest zero.
@@ -233,9 +240,9 @@ ggo_tensor_tril (GgoTensor *self, gint64 diagonal, GError **error)
  * Returns: (transfer full): the triangles, or %NULL on error
  */
 GgoTensor *
-ggo_tensor_triu (GgoTensor *self, gint64 diagonal, GError **error)
+ggo_tensor_triu (GgoTensor *self, gint64 k, GError **error)
 {
-  return keep_triangle (self, diagonal, TRUE, error);
+  return keep_triangle (self, k, TRUE, error);
 }
 
 /**

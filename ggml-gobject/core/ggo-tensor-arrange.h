@@ -25,21 +25,26 @@ typedef enum
 
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_pad (GgoTensor *self,
-                           const gint64 *padding,
-                           gsize n_padding,
+                           const gint64 *starts,
+                           gsize n_starts,
+                           const gint64 *ends,
+                           gsize n_ends,
                            GgoPadMode mode,
                            GgoTensor *value,
                            GError **error);
 GGO_AVAILABLE_IN_ALL
-GPtrArray *
-ggo_tensor_split (GgoTensor *self, const gint64 *sizes, gsize n_sizes, int axis, GError **error);
+GPtrArray *ggo_tensor_split_sizes (GgoTensor *self,
+                                   const gint64 *sizes,
+                                   gsize n_sizes,
+                                   int axis,
+                                   GError **error);
 GGO_AVAILABLE_IN_ALL
 GgoTensor *
 ggo_tensor_tile (GgoTensor *self, const gint64 *repeats, gsize n_repeats, GError **error);
 GGO_AVAILABLE_IN_ALL
-GgoTensor *ggo_tensor_tril (GgoTensor *self, gint64 diagonal, GError **error);
+GgoTensor *ggo_tensor_tril (GgoTensor *self, gint64 k, GError **error);
 GGO_AVAILABLE_IN_ALL
-GgoTensor *ggo_tensor_triu (GgoTensor *self, gint64 diagonal, GError **error);
+GgoTensor *ggo_tensor_triu (GgoTensor *self, gint64 k, GError **error);
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error);
 

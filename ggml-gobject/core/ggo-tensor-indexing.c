@@ -233,20 +233,23 @@ ggo_tensor_top_k (GgoTensor *self, gint64 k, int axis, gboolean largest, GError 
 
 /**
  * ggo_tensor_cumsum:
- * @self: a tensor of numbers
+ * @self: a tensor
  * @axis: the axis to add along
- * @exclusive: whether each sum leaves out its own element
- * @reverse: whether to add from the end
+ * @flags: which elements each sum takes in
  * @error: return location for an error
  *
- * Computes running sums. Floats add up in double precision, and integers wrap.
+ * Computes running sums. Floats add up in double precision. Booleans and integers give I64, except
+ * for U64, as in [method@GGML.Tensor.sum].
  *
- * Returns: (transfer full): the sums, with the type and shape of @self, or %NULL on error
+ * Returns: (transfer full): the sums, with the shape of @self, or %NULL on error
  */
 GgoTensor *
-ggo_tensor_cumsum (GgoTensor *self, int axis, gboolean exclusive, gboolean reverse, GError **error)
+ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **error)
 {
-  GgeCumsumParams params = { axis, !!exclusive, !!reverse };
+  g_auto (GgoRecipe) r = { .name = "cumsum", .error = error };
+  GgeCumsumParams params = { axis, flags & GGO_CUMSUM_EXCLUSIVE, flags & GGO_CUMSUM_REVERSE };
 
+  if (flags & ~(GGO_CUMSUM_EXCLUSIVE | GGO_CUMSUM_REVERSE))
+    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "unknown flags %#x", flags);
   return ggo_tensor_apply (&gge_op_cumsum, &self, 1, &params, error);
 }

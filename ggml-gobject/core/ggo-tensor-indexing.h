@@ -25,6 +25,21 @@ typedef enum
   GGO_SCATTER_MODE_MIN,
 } GgoScatterMode;
 
+/**
+ * GgoCumsumFlags:
+ * @GGO_CUMSUM_NONE: each sum runs from the start up to and including its own element
+ * @GGO_CUMSUM_EXCLUSIVE: each sum leaves out its own element
+ * @GGO_CUMSUM_REVERSE: sums run from the end
+ *
+ * What [method@GGML.Tensor.cumsum] adds up.
+ */
+typedef enum /*< flags >*/
+{
+  GGO_CUMSUM_NONE = 0,
+  GGO_CUMSUM_EXCLUSIVE = 1 << 0,
+  GGO_CUMSUM_REVERSE = 1 << 1,
+} GgoCumsumFlags;
+
 GGO_AVAILABLE_IN_ALL
 GgoTensor *
 ggo_tensor_take_along_axis (GgoTensor *self, GgoTensor *indices, int axis, GError **error);
@@ -50,7 +65,6 @@ ggo_tensor_top_k_indices (GgoTensor *self, gint64 k, int axis, gboolean largest,
 GGO_AVAILABLE_IN_ALL
 GPtrArray *ggo_tensor_top_k (GgoTensor *self, gint64 k, int axis, gboolean largest, GError **error);
 GGO_AVAILABLE_IN_ALL
-GgoTensor *
-ggo_tensor_cumsum (GgoTensor *self, int axis, gboolean exclusive, gboolean reverse, GError **error);
+GgoTensor *ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **error);
 
 G_END_DECLS

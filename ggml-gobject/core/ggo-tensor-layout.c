@@ -123,7 +123,7 @@ ggo_tensor_permute (GgoTensor *self, const int *axes, gsize n_axes, GError **err
  * @self: a tensor
  * @error: return location for an error
  *
- * Reverses the order of all axes. For a batch of matrices, use [method@GGML.Tensor.swap_axes].
+ * Reverses the order of all axes. For a batch of matrices, use [method@GGML.Tensor.swapaxes].
  *
  * Returns: (transfer full): a view of @self
  */
@@ -139,10 +139,10 @@ ggo_tensor_transpose (GgoTensor *self, GError **error)
 }
 
 /**
- * ggo_tensor_swap_axes:
+ * ggo_tensor_swapaxes:
  * @self: a tensor
- * @first: an axis, negative to count from the last
- * @second: another axis
+ * @axis1: an axis, negative to count from the last
+ * @axis2: another axis
  * @error: return location for an error
  *
  * Exchanges two axes.
@@ -150,17 +150,17 @@ ggo_tensor_transpose (GgoTensor *self, GError **error)
  * Returns: (transfer full): a view of @self
  */
 GgoTensor *
-ggo_tensor_swap_axes (GgoTensor *self, int first, int second, GError **error)
+ggo_tensor_swapaxes (GgoTensor *self, int axis1, int axis2, GError **error)
 {
   int axes[GGE_MAX_RANK];
   GgeShape shape;
 
-  if (!resolve_axis ("swap_axes", self, 0, &first, &shape, error) ||
-      !resolve_axis ("swap_axes", self, 0, &second, &shape, error))
+  if (!resolve_axis ("swapaxes", self, 0, &axis1, &shape, error) ||
+      !resolve_axis ("swapaxes", self, 0, &axis2, &shape, error))
     return NULL;
 
   for (int i = 0; i < shape.rank; i++)
-    axes[i] = i == first ? second : i == second ? first : i;
+    axes[i] = i == axis1 ? axis2 : i == axis2 ? axis1 : i;
   return ggo_tensor_permute (self, axes, shape.rank, error);
 }
 

@@ -15,7 +15,7 @@ GgoTensor *ggo_tensor_permute (GgoTensor *self, const int *axes, gsize n_axes, G
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_transpose (GgoTensor *self, GError **error);
 GGO_AVAILABLE_IN_ALL
-GgoTensor *ggo_tensor_swap_axes (GgoTensor *self, int first, int second, GError **error);
+GgoTensor *ggo_tensor_swapaxes (GgoTensor *self, int axis1, int axis2, GError **error);
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_slice (GgoTensor *self,
                              int axis,

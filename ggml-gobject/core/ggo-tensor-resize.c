@@ -61,7 +61,7 @@ round_position (GgoResizeFilter filter, double position)
       return ceil (position - 0.5);
     case GGO_RESIZE_FILTER_NEAREST_UP:
       return floor (position + 0.5);
-    case GGO_RESIZE_FILTER_FLOOR:
+    case GGO_RESIZE_FILTER_NEAREST_FLOOR:
       return floor (position);
     default:
       return ceil (position);

@@ -415,7 +415,7 @@ ggo_tensor_get_n_elements (GgoTensor *self)
  *
  * Returns: the size in bytes
  */
-gint64
+guint64
 ggo_tensor_get_byte_size (GgoTensor *self)
 {
   g_return_val_if_fail (GGO_IS_TENSOR (self), 0);

@@ -57,7 +57,7 @@ int ggo_tensor_get_rank (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL
 gint64 ggo_tensor_get_n_elements (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL
-gint64 ggo_tensor_get_byte_size (GgoTensor *self);
+guint64 ggo_tensor_get_byte_size (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL
 const char *ggo_tensor_get_name (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL

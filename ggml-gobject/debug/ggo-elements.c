@@ -31,8 +31,8 @@ ggo_elements_clear (GgoElements *self)
 static gsize
 get_offset (const GgoElements *self, gint64 index)
 {
-  return index / ggo_data_type_get_block_length (self->type) *
-         ggo_data_type_get_block_size (self->type);
+  return index / ggo_data_type_get_block_n_elements (self->type) *
+         ggo_data_type_get_block_byte_size (self->type);
 }
 
 static gboolean

@@ -63,7 +63,7 @@ ggo_profile_init (GgoProfile *self)
 static GgoProfileEntry *
 entry_for_step (GgoPlanStep *step)
 {
-  g_autofree char *nodes = g_strjoinv (" + ", (char **) ggo_plan_step_get_nodes (step));
+  g_autofree char *nodes = g_strjoinv (" + ", (char **) ggo_plan_step_get_node_names (step));
   g_autofree char *text = NULL;
 
   if (ggo_plan_step_get_added (step))

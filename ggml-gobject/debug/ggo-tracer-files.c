@@ -72,7 +72,7 @@ save (gpointer data, GCancellable *cancellable, GError **error)
     {
       GgoTensor *value = ggo_traced_node_peek_value (request->nodes->pdata[i]);
       g_autoptr (GgoTensor) stored =
-          ggo_data_type_get_block_length (ggo_tensor_get_data_type (value)) > 1
+          ggo_data_type_get_block_n_elements (ggo_tensor_get_data_type (value)) > 1
               ? ggo_tensor_cast (value, GGO_DATA_TYPE_F32, error)
               : g_object_ref (value);
 

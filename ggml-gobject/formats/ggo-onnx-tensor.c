@@ -270,7 +270,7 @@ decode_numbers (GgoOnnxReader *reader, GgoProtoSpan message, const Header *heade
 {
   guint number = types[header->code].field;
   GgoProtoWire wire = number == TENSOR_FLOAT_DATA ? GGO_PROTO_FIXED32 : GGO_PROTO_VARINT;
-  gsize width = ggo_data_type_get_block_size (types[header->code].type);
+  gsize width = ggo_data_type_get_block_byte_size (types[header->code].type);
   g_autoptr (GBytes) bytes = NULL;
   GgoProtoField field;
   gsize filled = 0;
@@ -320,7 +320,7 @@ ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **
       return NULL;
     }
 
-  header.size = ggo_data_type_get_block_size (types[header.code].type);
+  header.size = ggo_data_type_get_block_byte_size (types[header.code].type);
   for (gsize i = 0; i < header.rank; i++)
     if (header.shape[i] < 0 || !g_size_checked_mul (&header.size, header.size, header.shape[i]))
       return fail_size (reader, &header);

@@ -199,8 +199,8 @@ write_weight (GString *header, const GgoWeight *weight)
 static int
 compare_widths (gconstpointer a, gconstpointer b)
 {
-  return (int) ggo_data_type_get_block_size ((*(GgoWeight *const *) b)->type) -
-         (int) ggo_data_type_get_block_size ((*(GgoWeight *const *) a)->type);
+  return (int) ggo_data_type_get_block_byte_size ((*(GgoWeight *const *) b)->type) -
+         (int) ggo_data_type_get_block_byte_size ((*(GgoWeight *const *) a)->type);
 }
 
 GBytes *

@@ -201,9 +201,9 @@ ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key)
 gboolean
 ggo_weight_measure (GgoWeight *weight, GError **error)
 {
-  gint64 block_length = (gint64) ggo_data_type_get_block_length (weight->type);
+  gint64 block_length = (gint64) ggo_data_type_get_block_n_elements (weight->type);
   gint64 row_length = weight->rank > 0 ? weight->shape[weight->rank - 1] : 1;
-  guint64 size = ggo_data_type_get_block_size (weight->type);
+  guint64 size = ggo_data_type_get_block_byte_size (weight->type);
 
   if (row_length % block_length != 0)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,

@@ -85,7 +85,7 @@ ggo_builder_constant (GgoBuilder *builder,
                       const gint64 *shape,
                       gsize rank)
 {
-  gsize size = (gsize) ggo_data_type_get_block_size (type);
+  gsize size = (gsize) ggo_data_type_get_block_byte_size (type);
   g_autoptr (GBytes) bytes = NULL;
 
   for (gsize i = 0; i < rank; i++)

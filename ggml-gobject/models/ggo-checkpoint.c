@@ -173,11 +173,11 @@ choose_type (GgoDataType wanted, GgoDataType stored, gint64 row_length)
 {
   GgoDataType type = wanted;
 
-  if (wanted == GGO_DATA_TYPE_INVALID || ggo_data_type_get_block_length (stored) > 1)
+  if (wanted == GGO_DATA_TYPE_INVALID || ggo_data_type_get_block_n_elements (stored) > 1)
     return stored;
-  if (row_length % ggo_data_type_get_block_length (type) != 0)
+  if (row_length % ggo_data_type_get_block_n_elements (type) != 0)
     type = wanted == GGO_DATA_TYPE_Q4_K ? GGO_DATA_TYPE_Q5_0 : GGO_DATA_TYPE_Q8_0;
-  return row_length % ggo_data_type_get_block_length (type) == 0 ? type : stored;
+  return row_length % ggo_data_type_get_block_n_elements (type) == 0 ? type : stored;
 }
 
 /* Norms and biases lie between the matrices, whose pages reading them would bring back. */
@@ -214,7 +214,7 @@ convert (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *stored, GgoTensor 
       GGO_BUILD (builder, share, GGO_BUILD (builder, evaluate, converted, self->cancellable));
   ggo_tensor_evict (stored);
 
-  self->n_bytes_read += (guint64) ggo_tensor_get_byte_size (stored);
+  self->n_bytes_read += ggo_tensor_get_byte_size (stored);
   self->settings->progress (self->settings->loader,
                             QUANTIZING_SHARE * (double) self->n_bytes_read /
                                 (double) ggo_weight_file_get_byte_size (self->file));
@@ -257,8 +257,9 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   tensor = rank == 1 ? copy_vector (builder, stored) : convert (self, builder, stored, tensor);
   if (builder->error == NULL)
     {
-      self->is_quantized |= ggo_data_type_get_block_length (ggo_tensor_get_data_type (tensor)) > 1;
-      self->n_bytes += (guint64) ggo_tensor_get_byte_size (tensor);
+      self->is_quantized |=
+          ggo_data_type_get_block_n_elements (ggo_tensor_get_data_type (tensor)) > 1;
+      self->n_bytes += ggo_tensor_get_byte_size (tensor);
       g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));
     }
   return tensor;

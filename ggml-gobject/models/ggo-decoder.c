@@ -76,7 +76,7 @@ ggo_decoder_get_cache_size (GgoDecoder *self, int length)
   const GgoDimensions *d = &self->dimensions;
 
   return (guint64) (d->n_kv_heads * d->head_size) * 2 * (guint64) d->n_layers * (guint64) length *
-         (guint64) ggo_data_type_get_block_size (self->cache_type);
+         (guint64) ggo_data_type_get_block_byte_size (self->cache_type);
 }
 
 static GgoComputePlan *

@@ -17,8 +17,8 @@ struct _GgoEmbeddingModel
 
   /* These outlive a release. */
   GgoTokenizer *tokenizer;
-  int n_dimensions;
-  int max_tokens;
+  int embedding_length;
+  int context_length;
 };
 
 G_DEFINE_FINAL_TYPE (GgoEmbeddingModel, ggo_embedding_model, G_TYPE_OBJECT)
@@ -26,8 +26,8 @@ G_DEFINE_FINAL_TYPE (GgoEmbeddingModel, ggo_embedding_model, G_TYPE_OBJECT)
 enum
 {
   PROP_TOKENIZER = 1,
-  PROP_N_DIMENSIONS,
-  PROP_MAX_TOKENS,
+  PROP_EMBEDDING_LENGTH,
+  PROP_CONTEXT_LENGTH,
   PROP_TRUNCATE,
   PROP_PRIORITY,
   N_PROPS
@@ -56,11 +56,11 @@ ggo_embedding_model_get_property (GObject *object, guint id, GValue *value, GPar
     case PROP_TOKENIZER:
       g_value_set_object (value, self->tokenizer);
       break;
-    case PROP_N_DIMENSIONS:
-      g_value_set_int (value, self->n_dimensions);
+    case PROP_EMBEDDING_LENGTH:
+      g_value_set_int (value, self->embedding_length);
       break;
-    case PROP_MAX_TOKENS:
-      g_value_set_int (value, self->max_tokens);
+    case PROP_CONTEXT_LENGTH:
+      g_value_set_int (value, self->context_length);
       break;
     case PROP_TRUNCATE:
       g_value_set_boolean (value, self->truncate);
@@ -113,20 +113,20 @@ ggo_embedding_model_class_init (GgoEmbeddingModelClass *klass)
       g_param_spec_object ("tokenizer", NULL, NULL, GGO_TYPE_TOKENIZER, readable);
 
   /**
-   * GgoEmbeddingModel:n-dimensions:
+   * GgoEmbeddingModel:embedding-length:
    *
    * The length of each vector.
    */
-  properties[PROP_N_DIMENSIONS] =
-      g_param_spec_int ("n-dimensions", NULL, NULL, 0, G_MAXINT, 0, readable);
+  properties[PROP_EMBEDDING_LENGTH] =
+      g_param_spec_int ("embedding-length", NULL, NULL, 0, G_MAXINT, 0, readable);
 
   /**
-   * GgoEmbeddingModel:max-tokens:
+   * GgoEmbeddingModel:context-length:
    *
    * The most tokens in a text, with those that the model adds around it.
    */
-  properties[PROP_MAX_TOKENS] =
-      g_param_spec_int ("max-tokens", NULL, NULL, 0, G_MAXINT, 0, readable);
+  properties[PROP_CONTEXT_LENGTH] =
+      g_param_spec_int ("context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
 
   /**
    * GgoEmbeddingModel:truncate:
@@ -169,8 +169,8 @@ ggo_embedding_model_new_take (GgoEncoder *encoder)
 
   self->encoder = encoder;
   self->tokenizer = g_object_ref (encoder->tokenizer);
-  self->n_dimensions = (int) encoder->dimensions.width;
-  self->max_tokens = encoder->max_tokens;
+  self->embedding_length = (int) encoder->dimensions.width;
+  self->context_length = encoder->max_tokens;
   return self;
 }
 

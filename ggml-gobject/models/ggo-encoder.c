@@ -206,7 +206,7 @@ encode (GgoEncoder *self,
 
   text->ids =
       ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : string,
-                                 GGO_ENCODE_ADD_SPECIAL, &text->n_ids, cancellable, &failure);
+                                 GGO_ENCODE_ADD_SPECIAL, cancellable, &text->n_ids, &failure);
   ggo_tokenizer_count_added (self->tokenizer, &n_before, &n_after);
 
   if (failure != NULL)

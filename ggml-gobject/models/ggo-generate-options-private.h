@@ -2,7 +2,6 @@
 
 #include "ggo-generate-options.h"
 
-/* Immutable once constructed, so a call on any thread may read it. */
 struct _GgoGenerateOptions
 {
   GObject parent_instance;
@@ -14,9 +13,5 @@ struct _GgoGenerateOptions
   gboolean parse_special;
 };
 
-/* A new reference to @options, or to the defaults if that is NULL. */
-static inline GgoGenerateOptions *
-ggo_generate_options_ref_or_default (GgoGenerateOptions *options)
-{
-  return options != NULL ? g_object_ref (options) : ggo_generate_options_new (-1, NULL);
-}
+/* A copy of @options, or the defaults if that is NULL, which a call may read on any thread. */
+GgoGenerateOptions *ggo_generate_options_snapshot (GgoGenerateOptions *options);

@@ -3,7 +3,8 @@
 /**
  * GgoGenerateOptions:
  *
- * How one reply is generated. All properties are set at construction.
+ * How one reply is generated. A call reads the options when it starts, so they may be changed and
+ * used again at once.
  */
 
 G_DEFINE_FINAL_TYPE (GgoGenerateOptions, ggo_generate_options, G_TYPE_OBJECT)
@@ -71,12 +72,14 @@ ggo_generate_options_set_property (GObject *object,
       self->max_tokens = g_value_get_int (value);
       break;
     case PROP_STOP:
+      g_strfreev (self->stop);
       self->stop = g_value_dup_boxed (value);
       break;
     case PROP_SAMPLER:
-      self->sampler = g_value_dup_object (value);
+      g_set_object (&self->sampler, g_value_get_object (value));
       break;
     case PROP_TEMPLATE_VARIABLES:
+      g_free (self->template_variables);
       self->template_variables = g_value_dup_string (value);
       break;
     case PROP_PARSE_SPECIAL:
@@ -90,7 +93,7 @@ ggo_generate_options_set_property (GObject *object,
 static void
 ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   static GParamSpec *properties[N_PROPS];
 
@@ -145,18 +148,183 @@ ggo_generate_options_init (GgoGenerateOptions *self)
 {
 }
 
+GgoGenerateOptions *
+ggo_generate_options_snapshot (GgoGenerateOptions *options)
+{
+  GgoGenerateOptions *copy = ggo_generate_options_new ();
+
+  if (options != NULL)
+    g_object_set (copy, "max-tokens", options->max_tokens, "stop", options->stop, "sampler",
+                  options->sampler, "template-variables", options->template_variables,
+                  "parse-special", options->parse_special, NULL);
+  return copy;
+}
+
 /**
  * ggo_generate_options_new:
- * @max_tokens: the most tokens to generate, or -1
- * @sampler: (nullable): what picks each token
  *
- * Makes options with the two most common properties.
+ * Makes the default options.
  *
  * Returns: (transfer full): the options
  */
 GgoGenerateOptions *
-ggo_generate_options_new (int max_tokens, GgoSampler *sampler)
+ggo_generate_options_new (void)
 {
-  return g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", max_tokens, "sampler", sampler,
-                       NULL);
+  return g_object_new (GGO_TYPE_GENERATE_OPTIONS, NULL);
+}
+
+/**
+ * ggo_generate_options_get_max_tokens:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:max-tokens].
+ *
+ * Returns: the most tokens to generate, or -1
+ */
+int
+ggo_generate_options_get_max_tokens (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), 0);
+
+  return self->max_tokens;
+}
+
+/**
+ * ggo_generate_options_set_max_tokens:
+ * @self: options
+ * @max_tokens: the most tokens to generate, or -1
+ *
+ * Sets [property@GGML.GenerateOptions:max-tokens].
+ */
+void
+ggo_generate_options_set_max_tokens (GgoGenerateOptions *self, int max_tokens)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "max-tokens", max_tokens, NULL);
+}
+
+/**
+ * ggo_generate_options_get_stop:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:stop].
+ *
+ * Returns: (nullable) (array zero-terminated=1) (transfer none): the strings that end a reply
+ */
+const char *const *
+ggo_generate_options_get_stop (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
+
+  return (const char *const *) self->stop;
+}
+
+/**
+ * ggo_generate_options_set_stop:
+ * @self: options
+ * @stop: (nullable) (array zero-terminated=1): the strings that end a reply
+ *
+ * Sets [property@GGML.GenerateOptions:stop].
+ */
+void
+ggo_generate_options_set_stop (GgoGenerateOptions *self, const char *const *stop)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "stop", stop, NULL);
+}
+
+/**
+ * ggo_generate_options_get_sampler:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:sampler].
+ *
+ * Returns: (nullable) (transfer none): what picks each token
+ */
+GgoSampler *
+ggo_generate_options_get_sampler (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
+
+  return self->sampler;
+}
+
+/**
+ * ggo_generate_options_set_sampler:
+ * @self: options
+ * @sampler: (nullable): what picks each token
+ *
+ * Sets [property@GGML.GenerateOptions:sampler].
+ */
+void
+ggo_generate_options_set_sampler (GgoGenerateOptions *self, GgoSampler *sampler)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "sampler", sampler, NULL);
+}
+
+/**
+ * ggo_generate_options_get_template_variables:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:template-variables].
+ *
+ * Returns: (nullable): a JSON object
+ */
+const char *
+ggo_generate_options_get_template_variables (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
+
+  return self->template_variables;
+}
+
+/**
+ * ggo_generate_options_set_template_variables:
+ * @self: options
+ * @template_variables: (nullable): a JSON object
+ *
+ * Sets [property@GGML.GenerateOptions:template-variables].
+ */
+void
+ggo_generate_options_set_template_variables (GgoGenerateOptions *self,
+                                             const char *template_variables)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "template-variables", template_variables, NULL);
+}
+
+/**
+ * ggo_generate_options_get_parse_special:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:parse-special].
+ *
+ * Returns: whether a prompt may spell special tokens
+ */
+gboolean
+ggo_generate_options_get_parse_special (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
+
+  return self->parse_special;
+}
+
+/**
+ * ggo_generate_options_set_parse_special:
+ * @self: options
+ * @parse_special: whether a prompt may spell special tokens
+ *
+ * Sets [property@GGML.GenerateOptions:parse-special].
+ */
+void
+ggo_generate_options_set_parse_special (GgoGenerateOptions *self, gboolean parse_special)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "parse-special", !!parse_special, NULL);
 }

@@ -37,7 +37,7 @@ encode_text (Loop *loop, GError **error)
   gsize n_ids = 0;
   g_autoptr (GError) failure = NULL;
   g_autofree gint32 *ids = ggo_tokenizer_encode_full (loop->tokenizer, loop->generation->prompt,
-                                                      flags, &n_ids, loop->cancellable, &failure);
+                                                      flags, loop->cancellable, &n_ids, &failure);
 
   if (failure != NULL)
     {
@@ -58,8 +58,8 @@ static gboolean
 encode_messages (Loop *loop, const GPtrArray *messages, GError **error)
 {
   const GgoDecoder *decoder = loop->context->decoder;
-  g_autoptr (GgoTemplateOptions) options =
-      ggo_template_options_new (TRUE, loop->generation->options->template_variables);
+  g_autoptr (GgoTemplateOptions) options = g_object_new (
+      GGO_TYPE_TEMPLATE_OPTIONS, "variables", loop->generation->options->template_variables, NULL);
   g_autoptr (GError) failure = NULL;
   g_autofree gint32 *ids = NULL;
   gsize n_ids = 0;
@@ -202,7 +202,7 @@ decode (Loop *loop, GgoTensor *first_logits, GError **error)
     {
       gint32 token =
           ggo_sampler_sample (sampler, logits, (const gint32 *) (gconstpointer) loop->tokens->data,
-                              loop->tokens->len, error);
+                              loop->tokens->len, loop->cancellable, error);
 
       g_clear_object (&logits);
       if (token < 0)

@@ -271,7 +271,7 @@ completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions 
 
   completion->decoder = ggo_language_model_dup_decoder (self, &completion->error);
   completion->prompt = g_strdup (prompt);
-  completion->options = ggo_generate_options_ref_or_default (options);
+  completion->options = ggo_generate_options_snapshot (options);
 
   return (GgoCallSpec){
     .source = self,

@@ -183,11 +183,11 @@ reshape_tail (GgoLayers *layers, GgoTensor *x, gsize n_old, const gint64 *tail, 
 GgoTensor *
 ggo_layers_split_heads (GgoLayers *layers, GgoTensor *x, gint64 head_size)
 {
-  return OP (swap_axes, reshape_tail (layers, x, 1, GGO_DIMS (-1, head_size)), -2, -3);
+  return OP (swapaxes, reshape_tail (layers, x, 1, GGO_DIMS (-1, head_size)), -2, -3);
 }
 
 GgoTensor *
 ggo_layers_join_heads (GgoLayers *layers, GgoTensor *x)
 {
-  return reshape_tail (layers, OP (swap_axes, x, -2, -3), 2, GGO_DIMS (-1));
+  return reshape_tail (layers, OP (swapaxes, x, -2, -3), 2, GGO_DIMS (-1));
 }

@@ -31,7 +31,7 @@ GGO_AVAILABLE_IN_ALL
 char **ggo_onnx_model_get_output_names (GgoOnnxModel *self);
 
 GGO_AVAILABLE_IN_ALL
-GgoDataType ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name);
+GgoDataType ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 gint64 *

@@ -189,3 +189,83 @@ ggo_reply_get_tokens (GgoReply *self, gsize *n_tokens)
   *n_tokens = self->tokens->len;
   return (const gint32 *) (gconstpointer) self->tokens->data;
 }
+
+/**
+ * ggo_reply_get_n_prompt_tokens:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:n-prompt-tokens].
+ *
+ * Returns: the length of the prompt
+ */
+int
+ggo_reply_get_n_prompt_tokens (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->n_prompt_tokens;
+}
+
+/**
+ * ggo_reply_get_n_reused_tokens:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:n-reused-tokens].
+ *
+ * Returns: how much of the prompt was cached
+ */
+int
+ggo_reply_get_n_reused_tokens (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->n_reused_tokens;
+}
+
+/**
+ * ggo_reply_get_n_generated_tokens:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:n-generated-tokens].
+ *
+ * Returns: the length of the reply
+ */
+int
+ggo_reply_get_n_generated_tokens (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return (int) self->tokens->len;
+}
+
+/**
+ * ggo_reply_get_prompt_seconds:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:prompt-seconds].
+ *
+ * Returns: the time for the prompt
+ */
+double
+ggo_reply_get_prompt_seconds (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->prompt_seconds;
+}
+
+/**
+ * ggo_reply_get_generate_seconds:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:generate-seconds].
+ *
+ * Returns: the time for the reply
+ */
+double
+ggo_reply_get_generate_seconds (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->generate_seconds;
+}

@@ -40,5 +40,15 @@ GgoFinishReason ggo_reply_get_finish_reason (GgoReply *self);
 
 GGO_AVAILABLE_IN_ALL
 const gint32 *ggo_reply_get_tokens (GgoReply *self, gsize *n_tokens);
+GGO_AVAILABLE_IN_ALL
+int ggo_reply_get_n_prompt_tokens (GgoReply *self);
+GGO_AVAILABLE_IN_ALL
+int ggo_reply_get_n_reused_tokens (GgoReply *self);
+GGO_AVAILABLE_IN_ALL
+int ggo_reply_get_n_generated_tokens (GgoReply *self);
+GGO_AVAILABLE_IN_ALL
+double ggo_reply_get_prompt_seconds (GgoReply *self);
+GGO_AVAILABLE_IN_ALL
+double ggo_reply_get_generate_seconds (GgoReply *self);
 
 G_END_DECLS

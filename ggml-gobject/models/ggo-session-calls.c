@@ -254,7 +254,7 @@ make_text_spec (GgoSession *self,
   Request arguments = {
     .serve = source_tag == ggo_session_send_async ? serve_send : serve_generate,
     .text = g_strdup (text),
-    .options = ggo_generate_options_ref_or_default (options),
+    .options = ggo_generate_options_snapshot (options),
   };
 
   return make_spec (self, source_tag, arguments);

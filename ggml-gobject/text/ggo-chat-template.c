@@ -252,7 +252,10 @@ describe_call (GgoCallFunc func,
   for (gsize i = 0; i < n_messages; i++)
     g_ptr_array_add (job->messages,
                      GGO_IS_CHAT_MESSAGE (messages[i]) ? g_object_ref (messages[i]) : NULL);
-  g_set_object (&job->options, options);
+  if (options != NULL)
+    job->options = g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "add-generation-prompt",
+                                 ggo_template_options_get_add_generation_prompt (options),
+                                 "variables", ggo_template_options_get_variables (options), NULL);
 
   return (GgoCallSpec){
     .source = self,

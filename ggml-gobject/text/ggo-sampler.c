@@ -18,6 +18,7 @@
  * @self: a sampler
  * @logits: an F32 score for each token of the vocabulary
  * @tokens: (element-type gint32): the tokens so far, the prompt included
+ * @cancellable: (nullable): tells a slow sampler to give up
  * @token: (out): the choice
  * @error: return location for an error
  *
@@ -37,6 +38,7 @@ typedef struct
   GgoSampler *sampler;
   GgoTensor *logits;
   GArray *tokens;
+  GCancellable *cancellable;
   gboolean chosen;
   gint32 token;
   GError *error;
@@ -101,8 +103,8 @@ choose (gpointer data)
   GgoSamplerClass *klass = GGO_SAMPLER_GET_CLASS (choice->sampler);
 
   if (klass->choose)
-    choice->chosen = klass->choose (choice->sampler, choice->logits, choice->tokens, &choice->token,
-                                    &choice->error);
+    choice->chosen = klass->choose (choice->sampler, choice->logits, choice->tokens,
+                                    choice->cancellable, &choice->token, &choice->error);
 }
 
 /**
@@ -111,6 +113,7 @@ choose (gpointer data)
  * @logits: one row of F32, with a score for each token of the vocabulary
  * @tokens: (array length=n_tokens) (nullable): the tokens so far
  * @n_tokens: their number
+ * @cancellable: (nullable): handed to [vfunc@GGML.Sampler.choose]
  * @error: return location for an error
  *
  * Picks the next token. The logits stay as they are.
@@ -122,10 +125,11 @@ ggo_sampler_sample (GgoSampler *self,
                     GgoTensor *logits,
                     const gint32 *tokens,
                     gsize n_tokens,
+                    GCancellable *cancellable,
                     GError **error)
 {
   g_autoptr (GArray) history = NULL;
-  Choice choice = { .sampler = self, .logits = logits, .token = -1 };
+  Choice choice = { .sampler = self, .logits = logits, .cancellable = cancellable, .token = -1 };
   gint32 size;
 
   g_return_val_if_fail (GGO_IS_SAMPLER (self), -1);
@@ -143,7 +147,9 @@ ggo_sampler_sample (GgoSampler *self,
   else if (!ggo_call_invoke (choose, &choice))
     g_set_error_literal (&choice.error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Sampling was cancelled");
 
-  if (choice.error)
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_clear_error (&choice.error);
+  else if (choice.error)
     g_propagate_error (error, choice.error);
   else if (!choice.chosen)
     g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,

@@ -20,8 +20,12 @@ struct _GgoSamplerClass
 {
   GObjectClass parent_class;
 
-  gboolean (
-      *choose) (GgoSampler *self, GgoTensor *logits, GArray *tokens, gint32 *token, GError **error);
+  gboolean (*choose) (GgoSampler *self,
+                      GgoTensor *logits,
+                      GArray *tokens,
+                      GCancellable *cancellable,
+                      gint32 *token,
+                      GError **error);
 
   /*< private >*/
   gpointer padding[8];
@@ -32,6 +36,7 @@ gint32 ggo_sampler_sample (GgoSampler *self,
                            GgoTensor *logits,
                            const gint32 *tokens,
                            gsize n_tokens,
+                           GCancellable *cancellable,
                            GError **error);
 
 G_END_DECLS

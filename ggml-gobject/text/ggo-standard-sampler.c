@@ -133,6 +133,7 @@ static gboolean
 ggo_standard_sampler_choose (GgoSampler *sampler,
                              GgoTensor *logits,
                              GArray *tokens,
+                             GCancellable *cancellable,
                              gint32 *token,
                              GError **error)
 {

@@ -3,7 +3,7 @@
 /**
  * GgoTemplateOptions:
  *
- * What a [class@GGML.ChatTemplate] sees besides the messages. It is immutable.
+ * What a [class@GGML.ChatTemplate] sees besides the messages. A call reads the options when it starts.
  */
 
 struct _GgoTemplateOptions
@@ -42,7 +42,10 @@ ggo_template_options_set_property (GObject *object,
   GgoTemplateOptions *self = GGO_TEMPLATE_OPTIONS (object);
 
   if (id == PROP_VARIABLES)
-    self->variables = g_value_dup_string (value);
+    {
+      g_free (self->variables);
+      self->variables = g_value_dup_string (value);
+    }
   else
     self->add_generation_prompt = g_value_get_boolean (value);
 }
@@ -58,7 +61,7 @@ ggo_template_options_finalize (GObject *object)
 static void
 ggo_template_options_class_init (GgoTemplateOptionsClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   object_class->get_property = ggo_template_options_get_property;
@@ -92,18 +95,15 @@ ggo_template_options_init (GgoTemplateOptions *self)
 
 /**
  * ggo_template_options_new:
- * @add_generation_prompt: whether to end with the opening of the assistant's turn
- * @variables: (nullable): a JSON object of further variables
  *
- * Makes options for a chat template.
+ * Makes the default options.
  *
  * Returns: (transfer full): the options
  */
 GgoTemplateOptions *
-ggo_template_options_new (gboolean add_generation_prompt, const char *variables)
+ggo_template_options_new (void)
 {
-  return g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "add-generation-prompt", !!add_generation_prompt,
-                       "variables", variables, NULL);
+  return g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, NULL);
 }
 
 /**
@@ -123,6 +123,22 @@ ggo_template_options_get_add_generation_prompt (GgoTemplateOptions *self)
 }
 
 /**
+ * ggo_template_options_set_add_generation_prompt:
+ * @self: options
+ * @add_generation_prompt: whether to end with the opening of the assistant's turn
+ *
+ * Sets [property@GGML.TemplateOptions:add-generation-prompt].
+ */
+void
+ggo_template_options_set_add_generation_prompt (GgoTemplateOptions *self,
+                                                gboolean add_generation_prompt)
+{
+  g_return_if_fail (GGO_IS_TEMPLATE_OPTIONS (self));
+
+  g_object_set (self, "add-generation-prompt", !!add_generation_prompt, NULL);
+}
+
+/**
  * ggo_template_options_get_variables:
  * @self: options
  *
@@ -136,4 +152,19 @@ ggo_template_options_get_variables (GgoTemplateOptions *self)
   g_return_val_if_fail (GGO_IS_TEMPLATE_OPTIONS (self), NULL);
 
   return self->variables;
+}
+
+/**
+ * ggo_template_options_set_variables:
+ * @self: options
+ * @variables: (nullable): a JSON object
+ *
+ * Sets [property@GGML.TemplateOptions:variables].
+ */
+void
+ggo_template_options_set_variables (GgoTemplateOptions *self, const char *variables)
+{
+  g_return_if_fail (GGO_IS_TEMPLATE_OPTIONS (self));
+
+  g_object_set (self, "variables", variables, NULL);
 }

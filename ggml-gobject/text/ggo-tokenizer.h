@@ -54,28 +54,28 @@ GGO_AVAILABLE_IN_ALL
 gint32 *ggo_tokenizer_encode_full (GgoTokenizer *self,
                                    const char *text,
                                    GgoEncodeFlags flags,
-                                   gsize *n_ids,
                                    GCancellable *cancellable,
+                                   gsize *n_ids,
                                    GError **error);
 GGO_AVAILABLE_IN_ALL
 gint32 *ggo_tokenizer_encode_bytes (GgoTokenizer *self,
                                     GBytes *text,
                                     GgoEncodeFlags flags,
-                                    gsize *n_ids,
                                     GCancellable *cancellable,
+                                    gsize *n_ids,
                                     GError **error);
 GGO_AVAILABLE_IN_ALL
-void ggo_tokenizer_encode_async (GgoTokenizer *self,
-                                 const char *text,
-                                 GgoEncodeFlags flags,
-                                 GCancellable *cancellable,
-                                 GAsyncReadyCallback callback,
-                                 gpointer user_data);
+void ggo_tokenizer_encode_full_async (GgoTokenizer *self,
+                                      const char *text,
+                                      GgoEncodeFlags flags,
+                                      GCancellable *cancellable,
+                                      GAsyncReadyCallback callback,
+                                      gpointer user_data);
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_tokenizer_encode_finish (GgoTokenizer *self,
-                                     GAsyncResult *result,
-                                     gsize *n_ids,
-                                     GError **error);
+gint32 *ggo_tokenizer_encode_full_finish (GgoTokenizer *self,
+                                          GAsyncResult *result,
+                                          gsize *n_ids,
+                                          GError **error);
 
 GGO_AVAILABLE_IN_ALL
 char *ggo_tokenizer_decode (GgoTokenizer *self, const gint32 *ids, gsize n_ids, GError **error);
@@ -86,6 +86,16 @@ char *ggo_tokenizer_decode_full (GgoTokenizer *self,
                                  GgoDecodeFlags flags,
                                  GCancellable *cancellable,
                                  GError **error);
+GGO_AVAILABLE_IN_ALL
+void ggo_tokenizer_decode_full_async (GgoTokenizer *self,
+                                      const gint32 *ids,
+                                      gsize n_ids,
+                                      GgoDecodeFlags flags,
+                                      GCancellable *cancellable,
+                                      GAsyncReadyCallback callback,
+                                      gpointer user_data);
+GGO_AVAILABLE_IN_ALL
+char *ggo_tokenizer_decode_full_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
 GGO_AVAILABLE_IN_ALL
 GBytes *ggo_tokenizer_get_token_bytes (GgoTokenizer *self, gint32 id, GError **error);
 

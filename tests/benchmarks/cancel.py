@@ -126,7 +126,7 @@ def list_cases() -> dict[str, Case]:
         "softmax-one-row": lambda x: x.floats(*ROW).softmax(-1),
         "layer-norm": lambda x: x.floats(*SQUARE).layer_norm(x.floats(4096), x.floats(4096), 1e-5),
         "rms-norm-one-row": lambda x: x.floats(*ROW).rms_norm(None, 1e-5),
-        "sum-one-row": lambda x: x.floats(*ROW).sum([], False),
+        "sum-one-row": lambda x: x.floats(*ROW).sum(),
         "strided-copy": lambda x: x.floats(8192, 4096).T.contiguous(),
         "take": take,
         "cast-f16": lambda x: x.floats(*ROW).cast(F16),

@@ -263,7 +263,7 @@ layer_plan (void)
 static GgoPlanStep *
 find_matmul (GgoComputePlan *plan)
 {
-  g_autoptr (GPtrArray) steps = ggo_compute_plan_get_steps (plan, &unexpected);
+  g_autoptr (GPtrArray) steps = ggo_compute_plan_list_steps (plan, NULL, &unexpected);
 
   for (guint i = 0; i < steps->len; i++)
     if (g_str_equal (ggo_plan_step_get_operation (steps->pdata[i]), "matmul"))
@@ -281,7 +281,7 @@ test_explain (void)
   g_test_message ("%s", text);
   g_assert_nonnull (strstr (text, "matmul two\\x0alines, add#4, gelu#5 | cpu: "));
   g_assert_nonnull (strstr (text, "fused matmul + add + gelu | packed "));
-  g_assert_cmpstrv (ggo_plan_step_get_nodes (step),
+  g_assert_cmpstrv (ggo_plan_step_get_node_names (step),
                     ((const char *[]){ "two\nlines", "add#4", "gelu#5", NULL }));
   g_assert_cmpstr (ggo_plan_step_get_backend (step), ==, "cpu");
   g_assert_cmpuint (ggo_plan_step_get_result_size (step), ==, sizeof (float) * 16 * 64);
@@ -289,8 +289,8 @@ test_explain (void)
 
   compute (plan, inputs ("x", noise (SHAPE (16, 64)), NULL));
   g_assert_true (ggo_plan_step_get_ran (find_matmul (plan)));
-  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, "cpu", NULL), ==, 3);
-  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, "blas", NULL), ==, 0);
+  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, "cpu", NULL, NULL), ==, 3);
+  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, "blas", NULL, NULL), ==, 0);
 
   ggo_compute_plan_set_fusion (plan, FALSE);
   g_assert_cmpstrv (ggo_plan_step_get_node_operations (find_matmul (plan)),

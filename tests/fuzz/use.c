@@ -79,8 +79,8 @@ round_trip (GgoTokenizer *tokenizer, const char *text, gboolean special, GCancel
   GError *error = NULL;
   gsize n_ids;
   g_autofree gint32 *ids = ggo_tokenizer_encode_full (
-      tokenizer, text, special ? GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL : 0, &n_ids,
-      cancellable, &error);
+      tokenizer, text, special ? GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL : 0, cancellable,
+      &n_ids, &error);
 
   if (!fuzz_check (ids != NULL, &error))
     return FALSE;
@@ -112,10 +112,12 @@ fuzz_use_tokenizer (GgoTokenizer *tokenizer, const char *text, GCancellable *can
 gboolean
 fuzz_use_template (GgoChatTemplate *template, GCancellable *cancellable)
 {
-  g_autoptr (GgoTemplateOptions) options = ggo_template_options_new (
-      TRUE, "{\"s\": \" Grüße, aus\\tKöln \\n\", \"n\": [3, 1, 2, 1], \"d\": {\"b\": 1.0, \"A\": "
-            "[null, true, \"it's\"], \"c\": {}, \"items\": \"q\\\"\"}, \"people\": [{\"name\": "
-            "\"b\", \"age\": 3}, {\"name\": \"A\", \"age\": 30, \"pet\": {\"kind\": \"cat\"}}]}");
+  g_autoptr (GgoTemplateOptions) options = g_object_new (
+      GGO_TYPE_TEMPLATE_OPTIONS, "add-generation-prompt", TRUE, "variables",
+      "{\"s\": \" Grüße, aus\\tKöln \\n\", \"n\": [3, 1, 2, 1], \"d\": {\"b\": 1.0, \"A\": "
+      "[null, true, \"it's\"], \"c\": {}, \"items\": \"q\\\"\"}, \"people\": [{\"name\": "
+      "\"b\", \"age\": 3}, {\"name\": \"A\", \"age\": 30, \"pet\": {\"kind\": \"cat\"}}]}",
+      NULL);
   g_autoptr (GgoChatMessage) system = ggo_chat_message_new ("system", "a b");
   g_autoptr (GgoChatMessage) user = ggo_chat_message_new ("user", " </s>é ab\n");
   GgoChatMessage *messages[] = { system, user };
@@ -135,7 +137,8 @@ generate (GgoLanguageModel *model, GCancellable *cancellable)
 {
   g_autoptr (GgoSampler) sampler =
       g_object_new (GGO_TYPE_STANDARD_SAMPLER, "seed", (gint64) 1, NULL);
-  g_autoptr (GgoGenerateOptions) options = ggo_generate_options_new (2, sampler);
+  g_autoptr (GgoGenerateOptions) options =
+      g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", 2, "sampler", sampler, NULL);
   GError *error = NULL;
   g_autoptr (GgoReply) reply =
       ggo_language_model_generate (model, "ab a b", options, cancellable, &error);
@@ -193,7 +196,7 @@ make_input (GgoOnnxModel *model, const char *name)
   values = g_new (gint64, count + 1);
   for (gint64 i = 0; i < count; i++)
     values[i] = (i + 1) % 2;
-  tensor = ggo_tensor_new_from_ints (ggo_onnx_model_get_data_type (model, name), shape, rank,
+  tensor = ggo_tensor_new_from_ints (ggo_onnx_model_get_data_type (model, name, NULL), shape, rank,
                                      values, (gsize) count, &error);
   fuzz_check (tensor != NULL, &error);
   return tensor;

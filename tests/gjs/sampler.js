@@ -24,7 +24,7 @@ const Scripted = GObject.registerClass(class Scripted extends GGML.Sampler {
 
 function sampleWith(script, tokens = []) {
     const logits = GGML.Tensor.new_from_doubles(GGML.DataType.F32, [3], [-1, 5, 2]);
-    return Object.assign(new Scripted(), {script}).sample(logits, tokens);
+    return Object.assign(new Scripted(), {script}).sample(logits, tokens, null);
 }
 
 const seen = [];
@@ -37,7 +37,7 @@ assertSame([sampleWith(leastLikely, [2, 1]), sampleWith(leastLikely)], [0, 0]);
 assertSame(seen, [[2, 1], []]);
 
 const greedy = new GGML.StandardSampler({greedy: true, repetitionPenalty: 3});
-assertSame(sampleWith((logits, tokens) => [true, greedy.sample(logits, tokens)], [1]), 2);
+assertSame(sampleWith((logits, tokens) => [true, greedy.sample(logits, tokens, null)], [1]), 2);
 
 const thrown = failureOf(() => sampleWith(() => {
     throw new Error('No token today');

@@ -131,7 +131,7 @@ test('options are properties', async () => {
     const options = {n_threads: 2, backends: ['cpu'], fusion: false};
     const plan = planOf([input('x', [1]).exp().negative()], options);
     assertEqual([plan.n_threads, plan.backends, plan.fusion], Object.values(options));
-    assertEqual(plan.get_steps().map(step => step.nodes), [['exp#1'], ['negative#2']]);
+    assertEqual(plan.list_steps(null).map(step => step.node_names), [['exp#1'], ['negative#2']]);
     assertEqual(GGML.Backend.list()[0].name, 'cpu');
     plan.n_threads = -5;
     await fails(() => plan.prepare(null), 'INVALID_ARGUMENT', '-5');

@@ -47,7 +47,7 @@ def plan_for(outputs, backend, **properties):
 
 
 def step_of(plan, operation):
-    (step,) = [step for step in plan.get_steps() if step.get_operation() == operation]
+    (step,) = [step for step in plan.list_steps() if step.get_operation() == operation]
     return step
 
 

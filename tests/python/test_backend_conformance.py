@@ -87,7 +87,7 @@ def product(a, b):
 
 def stored(make, array, transposed):
     if transposed and array.ndim > 1:
-        return make(np.ascontiguousarray(array.swapaxes(-1, -2))).swap_axes(-1, -2)
+        return make(np.ascontiguousarray(array.swapaxes(-1, -2))).swapaxes(-1, -2)
     return make(array)
 
 

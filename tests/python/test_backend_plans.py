@@ -101,7 +101,7 @@ def test_fusion(backend, rng, build, groups):
     actual, expected = (plan.compute(inputs)[0].numpy() for plan in (fused, unfused))
 
     def list_groups(plan):
-        return [step.get_node_operations() for step in plan.get_steps() if not step.get_added()]
+        return [step.get_node_operations() for step in plan.list_steps() if not step.get_added()]
 
     assert sorted(list_groups(fused)) == groups
     assert [len(group) for group in list_groups(unfused)] == [1] * sum(map(len, groups))
@@ -142,8 +142,8 @@ def test_select_runs_one_branch(backend, rng):
 
     for i, w in enumerate(weights):
         np.testing.assert_allclose(plan.compute({"x": x, "i": i})[0].numpy(), x @ w, atol=1e-4)
-        ran = [s for s in plan.get_steps() if s.get_ran() and s.get_operation() == "matmul"]
-        assert [(s.get_nodes(), s.get_backend()) for s in ran] == [([f"branch{i}"], backend)]
+        ran = [s for s in plan.list_steps() if s.get_ran() and s.get_operation() == "matmul"]
+        assert [(s.get_node_names(), s.get_backend()) for s in ran] == [([f"branch{i}"], backend)]
 
 
 def test_an_observer_sees_what_a_post_op_would_hide(backend, rng):
@@ -201,6 +201,6 @@ def test_gpt2_gives_the_same_greedy_tokens(backend, hub_model, monkeypatch):
 
     assert asyncio.run(generate()) == case["tokens"][:16]
     for plan in model.plans.values():
-        products = [step for step in plan.get_steps() if step.get_operation() == "matmul"]
+        products = [step for step in plan.list_steps() if step.get_operation() == "matmul"]
         assert [(s.get_backend(), s.get_ran()) for s in products] == [(backend, True)] * 49
         plan.release()

@@ -41,7 +41,7 @@ def test_smollm2_as_in_transformers(folder, tokenizer, prompt):
     reference = pytest.importorskip("transformers").PreTrainedTokenizerFast.from_pretrained(folder)
     template = GGML.ChatTemplate.new_for_tokenizer(tokenizer)
     for conversation in CONVERSATIONS[:5]:
-        arguments = conversation, GGML.TemplateOptions.new(prompt, None)
+        arguments = conversation, GGML.TemplateOptions(add_generation_prompt=prompt)
         assert template.render(*arguments) == reference.apply_chat_template(
             conversation, add_generation_prompt=prompt, tokenize=False
         )

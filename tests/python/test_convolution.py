@@ -108,7 +108,7 @@ def test_each_route_fuses_a_residual_and_an_activation(run, shape, filters, size
     np.testing.assert_array_equal(fused, run([y], inputs, fusion=False)[0])
     plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]))
     plan.prepare()
-    assert len(plan.get_steps()) == 1
+    assert len(plan.list_steps()) == 1
 
 
 def test_slices_of_one_weight_are_packed_apart(run):

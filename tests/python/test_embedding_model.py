@@ -71,7 +71,7 @@ def model(tiny):
 
 def test_minilm(hub_model):
     model = GGML.EmbeddingModel.load(hub_model(MINILM))
-    assert (model.props.n_dimensions, model.props.max_tokens) == (384, 256)
+    assert (model.props.embedding_length, model.props.context_length) == (384, 256)
     assert_close(model.embed(TEXTS), normalized_means(get_states(hub_model(MINILM), TEXTS)), 1e-5)
 
 

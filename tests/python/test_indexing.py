@@ -97,9 +97,10 @@ def test_top_k_and_cumsum(run, seed):
     assert_same(outs[0], np.take_along_axis(x, greatest, axis))
     assert_same(outs[1], greatest)
     assert_same(outs[2], np.argsort(ranks, axis, "stable").take(range(k), axis))
-    wide = x.astype(np.float64) if x.dtype.kind == "f" else x
-    assert_same(outs[3], wide.cumsum(axis).astype(x.dtype))
-    assert_same(outs[4], (wide.sum(axis, keepdims=True) - wide.cumsum(axis)).astype(x.dtype))
+    summed = x.dtype if x.dtype.kind == "f" or x.dtype == np.uint64 else np.int64
+    wide = x.astype(np.float64 if x.dtype.kind == "f" else summed)
+    assert_same(outs[3], wide.cumsum(axis).astype(summed))
+    assert_same(outs[4], (wide.sum(axis, keepdims=True) - wide.cumsum(axis)).astype(summed))
 
 
 def test_top_k_puts_nan_above_infinity_and_keeps_zeros_in_order(run):
@@ -112,13 +113,14 @@ def test_pad_tile_and_split(run, seed):
     rng, inputs, x, axis = case(seed)
     source, ends = inputs.strided(x, rng), rng.integers(0, 9, (2, x.ndim))
     names = ["reflect", "edge", "wrap"]
-    padded = [source.pad(ends.flat, getattr(GGML.PadMode, name.upper())) for name in names]
+    padded = [source.pad(ends.T, name) for name in names]
     for name, actual in zip(names, run(padded, inputs), strict=True):
         assert_same(actual, np.pad(x, ends.T, name))
 
     repeats, cut = rng.integers(1, 4, rng.integers(1, 5)), int(rng.integers(x.shape[axis]))
-    parts = source.split([cut, 0, x.shape[axis] - cut], axis)
-    outs = [source.pad(ends.flat, value=7), source.pad([-1, 1]), source.tile(repeats), *parts]
+    parts = source.split_sizes([cut, 0, x.shape[axis] - cut], axis)
+    shifted = source.pad([(0, 0)] * (x.ndim - 1) + [(-1, 1)])
+    outs = [source.pad(ends.T, constant_values=7), shifted, source.tile(repeats), *parts]
     expected = [
         np.pad(x, ends.T, constant_values=7),
         np.concatenate([x[..., 1:], 0 * x[..., :1]], -1),
@@ -178,9 +180,9 @@ def test_mistakes_are_named():
         (error.SHAPE, "longer than the tensor on axis 0", lambda: x.take_along_axis(at)),
         (error.SHAPE, "the indices' shape", lambda: x.scatter(at, x)),
         (error.SHAPE, "gather_nd: the tuples are longer", lambda: x.gather_nd(at)),
-        (error.SHAPE, "do not add up", lambda: x.split([1, 2**63 - 1])),
+        (error.SHAPE, "do not add up", lambda: x.split_sizes([1, 2**63 - 1])),
         (error.SHAPE, "cut off", lambda: x.pad([-2, -2])),
-        (error.SHAPE, "no elements", lambda: x[:0].pad([1, 0, 0, 0], GGML.PadMode.EDGE)),
+        (error.SHAPE, "no elements", lambda: x[:0].pad([(1, 0), (0, 0)], GGML.PadMode.EDGE)),
         (error.SHAPE, "differs in length", lambda: einsum("ij,jk", [x, x])),
         (error.TYPE, "one_hot: it takes integers", lambda: x.one_hot(3)),
         (error.LIMIT, "repeated", lambda: x.tile(2**62)),

@@ -42,7 +42,7 @@ def random_view(rng, tensor, array):
             order = rng.permutation(rank).tolist()
             return tensor.permute([a - rank * (a % 2) for a in order]), array.transpose(order)
         case 1:
-            return tensor.swap_axes(axis, other), array.swapaxes(axis, other)
+            return tensor.swapaxes(axis, other), array.swapaxes(axis, other)
         case 2:
             start, step = int(rng.integers(2)), int(rng.choice([1, 2, -1]))
             key = (slice(None),) * (axis % rank) + (slice(start or None, None, step),)
@@ -255,7 +255,7 @@ def new_state(name="F32"):
         ("INVALID_ARGUMENT", "permute: 99 axes", lambda x: x.permute([0] * 99)),
         ("INVALID_ARGUMENT", "axis 1 is given twice", lambda x: x.permute([1, -1])),
         ("INVALID_ARGUMENT", "permute: axis 2", lambda x: x.permute([0, 2])),
-        ("INVALID_ARGUMENT", "swap_axes: axis -3", lambda x: x.swap_axes(0, -3)),
+        ("INVALID_ARGUMENT", "swapaxes: axis -3", lambda x: x.swapaxes(0, -3)),
         ("INVALID_ARGUMENT", "slice: the step", lambda x: x.slice(0, 0, 1, 0)),
         ("INVALID_ARGUMENT", "slice: axis 2", lambda x: x.slice(2, 0, 1, 1)),
         ("SHAPE", "broadcast_to", lambda x: x.broadcast_to([3])),

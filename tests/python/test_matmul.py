@@ -199,7 +199,7 @@ def test_views_and_batches_of_quantized_weights(run):
     x_input, rounded = as_input("x", x, inputs), round_to_8_bits(x)
     results = run(
         [
-            x_input @ w.swap_axes(1, 2),
+            x_input @ w.swapaxes(1, 2),
             x_input[..., 32:96] @ w[1, ::-2, 64:].T,
             x_input[::-1, :, ::2] @ w[2, 7],
             w[0] @ w[1].T,

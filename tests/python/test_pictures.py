@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 FILTERS = {
     "NEAREST": {"mode": "nearest", "nearest_mode": "round_prefer_floor"},
     "NEAREST_UP": {"mode": "nearest", "nearest_mode": "round_prefer_ceil"},
-    "FLOOR": {"mode": "nearest", "nearest_mode": "floor"},
-    "CEIL": {"mode": "nearest", "nearest_mode": "ceil"},
+    "NEAREST_FLOOR": {"mode": "nearest", "nearest_mode": "floor"},
+    "NEAREST_CEIL": {"mode": "nearest", "nearest_mode": "ceil"},
     "LINEAR": {"mode": "linear"},
     "CUBIC": {"mode": "cubic"},
 }

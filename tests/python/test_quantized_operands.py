@@ -25,7 +25,11 @@ def assert_q8_0_of(actual, exact):
 def weights(cases, name, rows=70, columns=768):
     """Random blocks. With the second bit of each byte clear, every scale is finite."""
     kind = data_type(name)
-    row_size = columns // GGML.DataType.get_block_length(kind) * GGML.DataType.get_block_size(kind)
+    row_size = (
+        columns
+        // GGML.DataType.get_block_n_elements(kind)
+        * GGML.DataType.get_block_byte_size(kind)
+    )
     blocks = cases.rng.integers(0, 256, (rows, row_size), np.uint8) & 0xBF
     tensor = GGML.Tensor.new_from_bytes(kind, [rows, columns], GLib.Bytes.new(blocks.tobytes()))
     return tensor, decoded(blocks, name)

@@ -50,10 +50,10 @@ def assert_same(actual, expected):
 
 
 def check(run, x, tensor, inputs, axes, keep=False, names=REDUCTIONS):
-    outputs = [getattr(tensor, name)(axes, keep) for name in names]
+    outputs = [getattr(tensor, name)(axes or None, keepdims=keep) for name in names]
     expected = [reference(name, x, axes, keep) for name in names]
     if len(axes) == 1 and x.shape[axes[0]] > 0:
-        outputs += [tensor.argmax(axes[0], keep), tensor.argmin(axes[0], keep)]
+        outputs += [tensor.argmax(axes[0], keepdims=keep), tensor.argmin(axes[0], keepdims=keep)]
         expected += [np.asarray(f(x, axes[0], keepdims=keep)) for f in (np.argmax, np.argmin)]
     for actual, wanted in zip(run(outputs, inputs), expected, strict=True):
         assert_same(actual, wanted)
@@ -116,7 +116,7 @@ def test_empty_tensors(run, dtype):
 def test_long_sums_do_not_drift(run, shape, axis):
     x = np.full(shape, 0.1, np.float32)
     inputs = Inputs()
-    (total,) = run([inputs.dense(x).sum([axis], False)], inputs)
+    (total,) = run([inputs.dense(x).sum([axis])], inputs)
     np.testing.assert_allclose(total, x.sum(axis, np.float64), rtol=5e-7)
 
 
@@ -135,8 +135,8 @@ def test_broadcast_and_bf16_operands(run):
         )
 
     narrow = tensor.cast(GGML.DataType.BF16)
-    assert narrow.sum([], False).get_data_type() == GGML.DataType.BF16
-    values, total, largest = run([narrow, narrow.sum([], False), narrow.max([], False)], inputs)
+    assert narrow.sum().get_data_type() == GGML.DataType.BF16
+    values, total, largest = run([narrow, narrow.sum(), narrow.max()], inputs)
     np.testing.assert_allclose(total, values.sum(), rtol=2**-8)
     assert largest == values.max()
 
@@ -144,16 +144,16 @@ def test_broadcast_and_bf16_operands(run):
 def test_errors():
     x = placeholder([2, 0, 3])
     with fails(GGML.Error.INVALID_ARGUMENT, r"sum: .*axis 3"):
-        x.sum([3], False)
+        x.sum([3])
     with fails(GGML.Error.INVALID_ARGUMENT, "axis 2 is given twice"):
-        x.mean([2, -1], False)
+        x.mean([2, -1])
     with fails(GGML.Error.INVALID_ARGUMENT, "more axes"):
-        x.prod([0] * 100, False)
+        x.prod([0] * 100)
     with fails(GGML.Error.INVALID_ARGUMENT, "argmin: .*axis"):
-        placeholder([]).argmin(0, False)
+        placeholder([]).argmin(0)
     with fails(GGML.Error.SHAPE, r"max: axis 1 is empty.*\[2, 0, 3\]"):
-        x.max([], False)
+        x.max()
     with fails(GGML.Error.SHAPE, "argmax: axis 1 is empty"):
-        x.argmax(1, False)
+        x.argmax(1)
     with fails(GGML.Error.INVALID_OBJECT, "min"):
-        GGML.Tensor().min([], False)
+        GGML.Tensor().min()

@@ -167,7 +167,7 @@ class Scripted(GGML.Sampler):
         super().__init__()
         self.script = script
 
-    def do_choose(self, logits, tokens):
+    def do_choose(self, logits, tokens, cancellable):
         return self.script(logits, tokens)
 
 

@@ -96,7 +96,7 @@ class Script(GGML.Sampler):
         self.logits = []
         self.prompt = None
 
-    def do_choose(self, logits, tokens):
+    def do_choose(self, logits, tokens, cancellable):
         self.prompt = self.prompt or list(tokens)
         self.logits.append(logits.numpy().copy())
         return True, self.script[len(self.logits) - 1]

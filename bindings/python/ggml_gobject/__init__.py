@@ -1,1 +1,4 @@
-"""Python idiom for the GGML namespace. Programs import `gi.repository.GGML`, not this."""
+"""Python idiom for the GGML namespace.
+
+Programs import `gi.repository.GGML`. Everything in this package is private and may change.
+"""

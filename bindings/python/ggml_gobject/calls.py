@@ -25,17 +25,18 @@ def call_blocking(function: Callable[..., Any], *arguments: Any, cancellable: An
     return _ggml_gobject.call_interruptibly(function, (*arguments, inner), inner, cancellable)
 
 
-def wrap_call(class_name: str, name: str, convert: Callable[..., tuple[Any, ...]]) -> None:
-    """Replaces `name` and `name_async` of a class.
+def wrap_call(
+    class_name: str, name: str, convert: Callable[..., tuple[Any, ...]], c_name: str = ""
+) -> None:
+    """Gives a class `name` and `name_async`, over the C functions of that name or of `c_name`.
 
     `convert` declares the Python parameters, `self` included, and returns the C function's
     arguments up to the cancellable. Both forms take a cancellable after its positional
     parameters. The async form then takes a callback and its data, or else gives a coroutine.
     """
     functions = introspected(class_name)
-    if not hasattr(functions, name):
-        return
-    run, start, finish = (getattr(functions, name + end) for end in ("", "_async", "_finish"))
+    c_name = c_name or name
+    run, start, finish = (getattr(functions, c_name + end) for end in ("", "_async", "_finish"))
     parameters = inspect.signature(convert).parameters
     count = sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters.values())
     is_method = "self" in parameters

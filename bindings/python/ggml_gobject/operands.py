@@ -48,3 +48,9 @@ def as_integers(*values: Integers) -> list[int]:
     """Reads both `f(2, 3)` and `f([2, 3])`."""
     items: Any = values[0] if len(values) == 1 and isinstance(values[0], Iterable) else values
     return [operator.index(item) for item in items]
+
+
+def refuse_numpy_extras(dtype: object, out: object) -> None:
+    """np.sum(tensor) and the like call the tensor's method with these two."""
+    if dtype is not None or out is not None:
+        raise TypeError("A tensor takes no dtype or out; use cast(), or numpy() for an array")

@@ -55,10 +55,10 @@ cumsum (GgoOnnxCall *call)
 {
   int axis =
       ggo_onnx_axis (call, ggo_onnx_single_int (call, NULL, 1, 0), ggo_tensor_get_rank (INPUT (0)));
-  GgoTensor *sums = BUILD (cumsum, INPUT (0), axis, ggo_onnx_int (call, "exclusive", 0) != 0,
-                           ggo_onnx_int (call, "reverse", 0) != 0);
+  GgoCumsumFlags flags = (ggo_onnx_int (call, "exclusive", 0) ? GGO_CUMSUM_EXCLUSIVE : 0) |
+                         (ggo_onnx_int (call, "reverse", 0) ? GGO_CUMSUM_REVERSE : 0);
 
-  return ggo_onnx_cast_like (call, sums, INPUT (0));
+  return ggo_onnx_cast_like (call, BUILD (cumsum, INPUT (0), axis, flags), INPUT (0));
 }
 
 /* A cut that is longer than the axis goes on into the filling at the other end. */
@@ -99,7 +99,7 @@ pad (GgoOnnxCall *call)
       carry_cut (length, &padding[axis], &padding[rank + axis]);
       carry_cut (length, &padding[rank + axis], &padding[axis]);
     }
-  return BUILD (pad, INPUT (0), padding, 2 * rank, mode,
+  return BUILD (pad, INPUT (0), padding, rank, padding + rank, rank, mode,
                 mode == GGO_PAD_MODE_CONSTANT ? value : NULL);
 }
 

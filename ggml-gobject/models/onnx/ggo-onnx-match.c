@@ -182,7 +182,7 @@ match_attention (GgoOnnxCall *call)
   options = ggo_attention_options_new ();
   ggo_attention_options_set_scale (options, scale);
   ggo_attention_options_set_mask (options, masking != NULL ? operand (masking, 1)->tensor : NULL);
-  return BUILD (attention, query, BUILD (swap_axes, keys, 2, 3), INPUT (1), options);
+  return BUILD (attention, query, BUILD (swapaxes, keys, 2, 3), INPUT (1), options);
 }
 
 GgoTensor *

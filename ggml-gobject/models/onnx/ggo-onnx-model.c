@@ -255,13 +255,14 @@ find_shaped_port (GgoOnnxModel *self, const char *name, GError **error)
  * ggo_onnx_model_get_data_type:
  * @self: a model
  * @name: the name of an input or output
+ * @error: return location for an error
  *
- * Gets the type that the model declares.
+ * Gets the type that the model declares. Fails with %GGO_ERROR_NOT_FOUND for an unknown name.
  *
- * Returns: the type, or %GGO_DATA_TYPE_INVALID if there is none for that name
+ * Returns: the type, or %GGO_DATA_TYPE_INVALID if it declares none
  */
 GgoDataType
-ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name)
+ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **error)
 {
   g_autoptr (GMutexLocker) locker = NULL;
   const GgoOnnxPort *port;
@@ -269,7 +270,7 @@ ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name)
   g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL, GGO_DATA_TYPE_INVALID);
 
   locker = g_mutex_locker_new (&self->mutex);
-  port = find_port (self, name, NULL);
+  port = find_port (self, name, error);
   return port != NULL ? port->type : GGO_DATA_TYPE_INVALID;
 }
 

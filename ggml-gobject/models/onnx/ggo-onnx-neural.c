@@ -21,7 +21,7 @@ orient (GgoOnnxCall *call, guint index, const char *attribute)
   GgoTensor *x = INPUT (index);
 
   return ggo_onnx_int (call, attribute, 0) && ggo_tensor_get_rank (x) > 1
-             ? BUILD (swap_axes, x, -2, -1)
+             ? BUILD (swapaxes, x, -2, -1)
              : x;
 }
 

@@ -101,7 +101,7 @@ make_options (GgoOnnxCall *call, const Target *target, gboolean old)
 {
   /* The choices of the table below are in the order of the two enumerations. */
   GgoResizeFilter nearest =
-      old ? GGO_RESIZE_FILTER_FLOOR
+      old ? GGO_RESIZE_FILTER_NEAREST_FLOOR
           : GGO_RESIZE_FILTER_NEAREST + ggo_onnx_choice (call, "nearest_mode");
   const GgoResizeFilter filters[] = { nearest, GGO_RESIZE_FILTER_LINEAR, GGO_RESIZE_FILTER_CUBIC };
   GgoResizeCoordinates coordinates =

@@ -1,4 +1,4 @@
-/* The cumulative sum. Reals add up in double precision, and integers wrap. */
+/* The cumulative sum. Reals add up in double precision, and integers in 64 bits. */
 #include "ops/blocks.h"
 #include "ops/lanes.h"
 #include "ops/registry.h"
@@ -9,10 +9,10 @@ infer (GgeNode *node, GgeError *error)
   const GgeNode *x = node->inputs[0];
   GgeCumsumParams *params = node->params;
 
-  if (x->type == GGE_TYPE_BOOL)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "it takes numbers");
-
-  node->type = gge_type_combine (x->type, x->type);
+  if (gge_type_is_real (x->type) || x->type == GGE_TYPE_U64)
+    node->type = gge_type_combine (x->type, x->type);
+  else
+    node->type = GGE_TYPE_I64;
   node->shape = x->shape;
   return gge_node_resolve_axis (node, x->shape.rank, &params->axis, error);
 }

@@ -54,7 +54,7 @@ merge_axes (Axis *axes, const GgeView *to, const GgeView *from)
 }
 
 static void
-swap_axes (Axis *axes, int a, int b)
+swapaxes (Axis *axes, int a, int b)
 {
   Axis axis = axes[a];
 
@@ -85,13 +85,13 @@ choose_patches (GgeTransfer *transfer, Axis *axes, int rank)
   int64_t width = PATCH_SIZE;
 
   if (source_order != COLUMNS)
-    swap_axes (axes, ROWS, source_order);
+    swapaxes (axes, ROWS, source_order);
 
   if (to_block == 1 && from_block == 1 && axes[COLUMNS].length < SHORT_RUN &&
       axes[ROWS].length > axes[COLUMNS].length * 2)
     {
       /* A few channels of many pixels: go along the pixels, while they are in the cache. */
-      swap_axes (axes, COLUMNS, ROWS);
+      swapaxes (axes, COLUMNS, ROWS);
       width = PATCH_SIZE / SHORT_RUN;
     }
   else if (source_order != COLUMNS && (from_block > 1 || axes[ROWS].length >= SHORT_RUN))

@@ -35,6 +35,16 @@ class _Tensor:
     def permute(self, *order: Integers, axes: Integers | None = None) -> GGML.Tensor:
         return _c.permute(self, as_integers(*order) if axes is None else as_integers(axes))
 
+    def transpose(self, *axes: Any) -> GGML.Tensor:
+        """Reverses the axes, or puts them in the given order."""
+        return _c.transpose(self) if not axes or axes[0] is None else self.permute(*axes)
+
+    def squeeze(self: GGML.Tensor, axis: int | None = None) -> GGML.Tensor:
+        """Without an axis, drops all those of length 1."""
+        if axis is None:
+            return _c.reshape(self, [length for length in self.shape if length != 1])
+        return _c.squeeze(self, axis)
+
     def slice(
         self, axis: int, start: int | None = None, stop: int | None = None, step: int = 1
     ) -> GGML.Tensor:

@@ -21,10 +21,8 @@ def _check_text(text: str) -> str:
     return text
 
 
-def _generate(
-    self: Any,
-    text: str,
-    options: Any = None,
+def _options(
+    options: Any,
     *,
     max_tokens: int | None = None,
     stop: str | Iterable[str] | None = None,
@@ -32,8 +30,7 @@ def _generate(
     parse_special: bool | None = None,
     sampler: Any = None,
     **sampling: float | None,
-) -> tuple[Any, ...]:
-    """Takes a GGML.GenerateOptions, or its properties and a StandardSampler's as keywords."""
+) -> Any:
     if unknown := sampling.keys() - _SAMPLING:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     sampling = {name: value for name, value in sampling.items() if value is not None}
@@ -52,7 +49,17 @@ def _generate(
     properties = {name: value for name, value in properties.items() if value is not None}
     if properties and options is not None:
         raise TypeError("Give either options or keywords, not both")
-    return self, _check_text(text), options or GGML.GenerateOptions(**properties)
+    return options or GGML.GenerateOptions(**properties)
+
+
+def _generate(self: Any, prompt: str, options: Any = None, **keywords: Any) -> tuple[Any, ...]:
+    """Takes a GGML.GenerateOptions, or its properties and a StandardSampler's as keywords."""
+    return self, _check_text(prompt), _options(options, **keywords)
+
+
+def _send(self: Any, message: str, options: Any = None, **keywords: Any) -> tuple[Any, ...]:
+    """Takes options as `generate()` does."""
+    return _generate(self, message, options, **keywords)
 
 
 def _evaluate(self: Any, tokens: Iterable[int]) -> tuple[Any, ...]:
@@ -106,7 +113,7 @@ extend("Session", __init__=_init_session, set_messages=_set_messages)
 
 wrap_call("LanguageModel", "load", from_path)
 wrap_call("LanguageModel", "generate", _generate)
-wrap_call("Session", "send", _generate)
+wrap_call("Session", "send", _send)
 wrap_call("Session", "generate", _generate)
 wrap_call("Session", "evaluate", _evaluate)
 wrap_call("Session", "prepare_plan", _prepare_plan)

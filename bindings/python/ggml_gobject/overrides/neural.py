@@ -5,21 +5,43 @@ from typing import Any
 
 from ggml_gobject.arrays import from_python
 from ggml_gobject.classes import GGML, extend, extends, introspected
-from ggml_gobject.operands import Integers, as_indices, as_integers, as_tensor, is_untyped
+from ggml_gobject.operands import (
+    Integers,
+    as_indices,
+    as_integers,
+    as_tensor,
+    is_untyped,
+    refuse_numpy_extras,
+)
 
 _c = introspected("Tensor")
 
 
 def _reduction(name: str) -> Callable[..., GGML.Tensor]:
-    def reduce(self: GGML.Tensor, axis: Integers | None = None, keepdims: bool = False) -> Any:
-        return getattr(_c, name)(self, [] if axis is None else as_integers(axis), keepdims)
+    def reduce(
+        self: GGML.Tensor,
+        axis: Integers | None = None,
+        *,
+        keepdims: bool = False,
+        dtype: None = None,
+        out: None = None,
+    ) -> GGML.Tensor:
+        refuse_numpy_extras(dtype, out)
+        axes = [] if axis is None else as_integers(axis)
+        if axis is not None and not axes:
+            # NumPy reduces nothing here, and C everything.
+            return getattr(_c, name)(self[..., None], [-1], False)
+        return getattr(_c, name)(self, axes, keepdims)
 
     reduce.__name__ = name
     return reduce
 
 
 def _search(name: str) -> Callable[..., GGML.Tensor]:
-    def search(self: GGML.Tensor, axis: int | None = None, keepdims: bool = False) -> Any:
+    def search(
+        self: GGML.Tensor, axis: int | None = None, *, keepdims: bool = False, out: None = None
+    ) -> GGML.Tensor:
+        refuse_numpy_extras(None, out)
         if axis is not None:
             return getattr(_c, name)(self, axis, keepdims)
         found = getattr(_c, name)(self.reshape(-1), 0, False)

@@ -20,7 +20,7 @@ class _OnnxModel(Releasable):
 def _as_input(model: GGML.OnnxModel, name: str, value: Any) -> GGML.Tensor:
     if value is None or isinstance(value, GGML.Tensor):
         return value
-    if not hasattr(value, "__array__") and is_untyped(value):
+    if not hasattr(value, "__array__") and is_untyped(value) and name in model.get_input_names():
         data_type = model.get_data_type(name)
         if data_type != GGML.DataType.INVALID:
             return arrays.from_python(value, data_type)

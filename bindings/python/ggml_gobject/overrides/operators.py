@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import is_, is_not
 from typing import Any
 
 from ggml_gobject.classes import GGML, extend, extends, introspected
@@ -26,7 +27,6 @@ _ARITHMETIC = {
     "lshift": "left_shift",
     "rshift": "right_shift",
 }
-# == and != keep their meaning of identity, so that tensors work in lists and as keys.
 _ORDERINGS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
 _WITHOUT_OPERATOR = [
     "equal",
@@ -58,8 +58,21 @@ def _operator(name: str, reflected: bool = False) -> _Binary:
     return operator
 
 
+def _equality(name: str, identity: Callable[[object, object], bool]) -> Callable[..., Any]:
+    """Two tensors compare by identity, so that they work in lists and as keys."""
+    compare = _operator(name)
+
+    def equality(self: GGML.Tensor, other: Any) -> Any:
+        return identity(self, other) if isinstance(other, GGML.Tensor) else compare(self, other)
+
+    return equality
+
+
 extend(
     "Tensor",
+    __eq__=_equality("equal", is_),
+    __ne__=_equality("not_equal", is_not),
+    __hash__=object.__hash__,
     **{f"__{symbol}__": _operator(name) for symbol, name in (_ARITHMETIC | _ORDERINGS).items()},
     **{f"__r{symbol}__": _operator(name, reflected=True) for symbol, name in _ARITHMETIC.items()},
     **{n: _method(n) for n in [*_ARITHMETIC.values(), *_ORDERINGS.values(), *_WITHOUT_OPERATOR]},
@@ -81,8 +94,8 @@ class _Tensor:
         is_boolean = self.get_data_type() == GGML.DataType.BOOL
         return _c.logical_not(self) if is_boolean else _c.bitwise_not(self)
 
-    def where(self, a: Any, b: Any) -> GGML.Tensor:
-        return _c.where(self, *as_operands([a, b]))
+    def where(self, if_true: Any, if_false: Any) -> GGML.Tensor:
+        return _c.where(self, *as_operands([if_true, if_false]))
 
-    def clip(self, low: float | None = None, high: float | None = None) -> GGML.Tensor:
-        return _c.clip(self, -math.inf if low is None else low, math.inf if high is None else high)
+    def clip(self, min: float | None = None, max: float | None = None) -> GGML.Tensor:
+        return _c.clip(self, -math.inf if min is None else min, math.inf if max is None else max)

@@ -5,16 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from gi.repository import Gio
+
 from ggml_gobject import arrays
-from ggml_gobject.calls import only_self, wrap_call
-from ggml_gobject.classes import GGML, Releasable, extends
+from ggml_gobject.calls import call_blocking, only_self, wrap_call
+from ggml_gobject.classes import GGML, Releasable, extends, introspected
 from ggml_gobject.operands import is_untyped
 from ggml_gobject.tables import Table
+
+_c = introspected("ComputePlan")
 
 
 @extends("ComputePlan")
 class _ComputePlan(Releasable):
-    pass
+    def count_computed_nodes(
+        self, backend: str | None = None, cancellable: Gio.Cancellable | None = None
+    ) -> int:
+        return call_blocking(_c.count_computed_nodes, self, backend, cancellable=cancellable)
 
 
 def _as_input(plan: GGML.ComputePlan, name: str, value: Any) -> GGML.Tensor:
@@ -42,3 +49,5 @@ def _with_inputs(
 
 wrap_call("ComputePlan", "compute", _with_inputs)
 wrap_call("ComputePlan", "prepare", only_self)
+wrap_call("ComputePlan", "explain", only_self, "explain_full")
+wrap_call("ComputePlan", "list_steps", only_self)

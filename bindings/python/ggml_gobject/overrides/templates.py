@@ -34,7 +34,9 @@ def _arguments(
         if options is not None:
             raise TypeError("pass either options or keywords, not both")
         source = json.dumps(dict(variables or {}))
-        options = GGML.TemplateOptions.new(add_generation_prompt, source)
+        options = GGML.TemplateOptions(
+            add_generation_prompt=add_generation_prompt, variables=source
+        )
     return self, [as_message(message) for message in messages], options
 
 

@@ -40,6 +40,14 @@ class _Tensor(Releasable):
     def ndim(self: GGML.Tensor) -> int:
         return self.get_rank()
 
+    @property
+    def size(self: GGML.Tensor) -> int:
+        return self.get_n_elements()
+
+    @property
+    def nbytes(self: GGML.Tensor) -> int:
+        return self.get_byte_size()
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         values = self.numpy()
         if copy is False and dtype is not None and values.dtype != dtype:

@@ -30,8 +30,17 @@ def _encode_arguments(
     return self, text, flags
 
 
-# For the async form. The blocking one is replaced below, since C's takes no options.
-wrap_call("Tokenizer", "encode", _encode_arguments)
+def _decode_arguments(
+    self: Any, ids: Iterable[SupportsIndex], *, skip_special: bool = False
+) -> tuple[Any, list[int], Any]:
+    """Gives the text of a list or array of ids."""
+    flags = GGML.DecodeFlags.SKIP_SPECIAL if skip_special else GGML.DecodeFlags.NONE
+    return self, list(map(operator.index, ids)), flags
+
+
+# The blocking form of encode() is replaced again below.
+wrap_call("Tokenizer", "encode", _encode_arguments, "encode_full")
+wrap_call("Tokenizer", "decode", _decode_arguments, "decode_full")
 
 
 @extends("Tokenizer")
@@ -55,16 +64,3 @@ class _Tokenizer(Releasable):
         return ids
 
     encode.__doc__ = _encode_arguments.__doc__
-
-    def decode(
-        self,
-        ids: Iterable[SupportsIndex],
-        cancellable: Gio.Cancellable | None = None,
-        *,
-        skip_special: bool = False,
-    ) -> str:
-        """Gives the text of a list or array of ids."""
-        flags = GGML.DecodeFlags.SKIP_SPECIAL if skip_special else GGML.DecodeFlags.NONE
-        numbers = list(map(operator.index, ids))
-        text: str = call_blocking(_raw.decode_full, self, numbers, flags, cancellable=cancellable)
-        return text

@@ -4,4 +4,6 @@ from ggml_gobject import overrides
 
 overrides.install()
 
-__all__: list[str] = []
+from ggml_gobject.overrides.streams import ReplyStream
+
+__all__ = ["ReplyStream"]

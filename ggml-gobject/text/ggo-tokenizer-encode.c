@@ -1,4 +1,4 @@
-/* GgoTokenizer's encoding and decoding. */
+/* GgoTokenizer's encoding. */
 #include "ggo-tokenizer-private.h"
 #include "tokenizer/ggo-pipeline-private.h"
 
@@ -53,7 +53,7 @@ steal_ids (GArray *ids, gsize *n_ids)
 gint32 *
 ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError **error)
 {
-  return ggo_tokenizer_encode_full (self, text, GGO_ENCODE_NONE, n_ids, NULL, error);
+  return ggo_tokenizer_encode_full (self, text, GGO_ENCODE_NONE, NULL, n_ids, error);
 }
 
 /**
@@ -61,8 +61,8 @@ ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError
  * @self: a tokenizer
  * @text: any text
  * @flags: what to do about special tokens
- * @n_ids: (out): the number of ids
  * @cancellable: (nullable): stops the encoding
+ * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Encodes a text. Truncation and padding that the file asks for are not applied.
@@ -73,8 +73,8 @@ gint32 *
 ggo_tokenizer_encode_full (GgoTokenizer *self,
                            const char *text,
                            GgoEncodeFlags flags,
-                           gsize *n_ids,
                            GCancellable *cancellable,
+                           gsize *n_ids,
                            GError **error)
 {
   g_return_val_if_fail (text != NULL, NULL);
@@ -89,8 +89,8 @@ ggo_tokenizer_encode_full (GgoTokenizer *self,
  * @self: a tokenizer
  * @text: UTF-8, which may include NUL
  * @flags: what to do about special tokens
- * @n_ids: (out): the number of ids
  * @cancellable: (nullable): stops the encoding
+ * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * As [method@GGML.Tokenizer.encode_full], for the contents of a file.
@@ -101,8 +101,8 @@ gint32 *
 ggo_tokenizer_encode_bytes (GgoTokenizer *self,
                             GBytes *text,
                             GgoEncodeFlags flags,
-                            gsize *n_ids,
                             GCancellable *cancellable,
+                            gsize *n_ids,
                             GError **error)
 {
   g_return_val_if_fail (text != NULL, NULL);
@@ -137,7 +137,7 @@ encode_call_free (gpointer data)
 }
 
 /**
- * ggo_tokenizer_encode_async:
+ * ggo_tokenizer_encode_full_async:
  * @self: a tokenizer
  * @text: any text
  * @flags: what to do about special tokens
@@ -148,16 +148,16 @@ encode_call_free (gpointer data)
  * Starts [method@GGML.Tokenizer.encode_full] on another thread.
  */
 void
-ggo_tokenizer_encode_async (GgoTokenizer *self,
-                            const char *text,
-                            GgoEncodeFlags flags,
-                            GCancellable *cancellable,
-                            GAsyncReadyCallback callback,
-                            gpointer user_data)
+ggo_tokenizer_encode_full_async (GgoTokenizer *self,
+                                 const char *text,
+                                 GgoEncodeFlags flags,
+                                 GCancellable *cancellable,
+                                 GAsyncReadyCallback callback,
+                                 gpointer user_data)
 {
   GgoCallSpec spec = {
     .source = self,
-    .source_tag = ggo_tokenizer_encode_async,
+    .source_tag = ggo_tokenizer_encode_full_async,
     .func = encode_call_run,
     .data_free = encode_call_free,
     .result_free = (GDestroyNotify) g_array_unref,
@@ -175,95 +175,21 @@ ggo_tokenizer_encode_async (GgoTokenizer *self,
 }
 
 /**
- * ggo_tokenizer_encode_finish:
+ * ggo_tokenizer_encode_full_finish:
  * @self: a tokenizer
  * @result: the result that the callback got
  * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
- * Finishes [method@GGML.Tokenizer.encode_async].
+ * Finishes [method@GGML.Tokenizer.encode_full_async].
  *
  * Returns: (transfer full) (array length=n_ids): the ids
  */
 gint32 *
-ggo_tokenizer_encode_finish (GgoTokenizer *self, GAsyncResult *result, gsize *n_ids, GError **error)
+ggo_tokenizer_encode_full_finish (GgoTokenizer *self,
+                                  GAsyncResult *result,
+                                  gsize *n_ids,
+                                  GError **error)
 {
-  return steal_ids (ggo_call_finish (self, ggo_tokenizer_encode_async, result, error), n_ids);
-}
-
-/**
- * ggo_tokenizer_decode:
- * @self: a tokenizer
- * @ids: (array length=n_ids): token ids
- * @n_ids: the number of ids
- * @error: return location for an error
- *
- * Turns ids into text, with special tokens spelled out. Bytes that form no character become
- * U+FFFD, as does NUL. An id outside the vocabulary is [error@GGML.Error.OUT_OF_RANGE].
- *
- * Returns: (transfer full): the text
- */
-char *
-ggo_tokenizer_decode (GgoTokenizer *self, const gint32 *ids, gsize n_ids, GError **error)
-{
-  return ggo_tokenizer_decode_full (self, ids, n_ids, GGO_DECODE_NONE, NULL, error);
-}
-
-/**
- * ggo_tokenizer_decode_full:
- * @self: a tokenizer
- * @ids: (array length=n_ids): token ids
- * @n_ids: the number of ids
- * @flags: what to do about special tokens
- * @cancellable: (nullable): stops the decoding
- * @error: return location for an error
- *
- * As [method@GGML.Tokenizer.decode], with options.
- *
- * Returns: (transfer full): the text
- */
-char *
-ggo_tokenizer_decode_full (GgoTokenizer *self,
-                           const gint32 *ids,
-                           gsize n_ids,
-                           GgoDecodeFlags flags,
-                           GCancellable *cancellable,
-                           GError **error)
-{
-  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, error);
-  GgoWork work = { .cancellable = cancellable, .error = error };
-
-  if (pipeline == NULL)
-    return NULL;
-  if (flags & ~GGO_DECODE_SKIP_SPECIAL)
-    ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, "Unknown decoding flags %#x", flags);
-  if (!ggo_work_poll (&work))
-    return NULL;
-  return ggo_decoder_run (&pipeline->decoder, &pipeline->vocabulary, ids, n_ids,
-                          flags == GGO_DECODE_SKIP_SPECIAL, &work);
-}
-
-/**
- * ggo_tokenizer_get_token_bytes:
- * @self: a tokenizer
- * @id: a token's id
- * @error: return location for an error
- *
- * Gets the bytes that a token adds to a text that has begun, for streaming. They may start or end
- * within a character.
- *
- * Returns: (transfer full): the bytes
- */
-GBytes *
-ggo_tokenizer_get_token_bytes (GgoTokenizer *self, gint32 id, GError **error)
-{
-  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, error);
-  GgoWork work = { .error = error };
-  GString *bytes;
-
-  if (pipeline == NULL || !ggo_vocabulary_check_id (&pipeline->vocabulary, id, &work))
-    return NULL;
-  bytes = g_string_new (NULL);
-  ggo_decoder_append (&pipeline->decoder, &pipeline->vocabulary, id, FALSE, bytes);
-  return g_string_free_to_bytes (bytes);
+  return steal_ids (ggo_call_finish (self, ggo_tokenizer_encode_full_async, result, error), n_ids);
 }
