@@ -1,0 +1,50 @@
+/* The cache of huggingface_hub. For a repository ORG/NAME it holds:
+ *
+ *   models--ORG--NAME/blobs/HASH              contents; HASH.incomplete while they arrive
+ *   models--ORG--NAME/snapshots/COMMIT/FILE   relative links to blobs
+ *   models--ORG--NAME/refs/REVISION           a commit
+ *   models--ORG--NAME/trees/COMMIT.json       the listing
+ *   .locks/models--ORG--NAME/HASH.lock        held with flock() by whoever writes the blob
+ */
+#pragma once
+
+#include "ggo-hub-listing-private.h"
+
+typedef struct
+{
+  char *root;
+  char *folder;
+  char *locks;
+} GgoHubCache;
+
+void ggo_hub_cache_init (GgoHubCache *self, const GgoHubSettings *settings);
+void ggo_hub_cache_clear (GgoHubCache *self);
+
+/* The snapshot's folder, if @entry is NULL. */
+char *ggo_hub_cache_get_path (GgoHubCache *self, const char *commit, const GgoHubEntry *entry);
+char *ggo_hub_cache_get_blob_path (GgoHubCache *self, const GgoHubEntry *entry);
+/* Whether @path is a file of the entry's size. */
+gboolean ggo_hub_is_whole (const char *path, const GgoHubEntry *entry);
+
+/* Readers give NULL if the cache does not know. Writers do what they can, since a cache that is
+ * read-only still serves what it has. */
+char *ggo_hub_cache_read_commit (GgoHubCache *self, const char *revision);
+void ggo_hub_cache_write_commit (GgoHubCache *self, const char *revision, const char *commit);
+GgoHubListing *
+ggo_hub_cache_read_listing (GgoHubCache *self, const char *commit, GCancellable *cancellable);
+void ggo_hub_cache_write_listing (GgoHubCache *self, const char *commit, GgoHubListing *listing);
+
+/* Makes the folders that writing a blob needs, and waits for its lock. Returns the descriptor to
+ * close, or -1. */
+int ggo_hub_cache_lock (GgoHubCache *self,
+                        const GgoHubEntry *entry,
+                        GCancellable *cancellable,
+                        GError **error);
+/* Puts a blob into a snapshot. The caller holds its lock. */
+gboolean ggo_hub_cache_link (GgoHubCache *self,
+                             const char *commit,
+                             const GgoHubEntry *entry,
+                             GError **error);
+
+/* Reports errno, and returns FALSE. */
+gboolean ggo_hub_fail_to_write (const char *path, GError **error);

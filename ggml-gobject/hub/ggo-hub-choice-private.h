@@ -1,0 +1,24 @@
+/* Which of a repository's files a fetch needs. */
+#pragma once
+
+#include "ggo-hub-listing-private.h"
+
+typedef struct
+{
+  GgoHubListing *listing;
+  GPtrArray *needed;         /* of the listing's entries, each once */
+  GPtrArray *extras;         /* fetched too, but a cached model is whole without them */
+  const GgoHubEntry *index;  /* if set, ggo_hub_choice_add_shards() has yet to be called */
+  const GgoHubEntry *result; /* NULL for the snapshot's folder */
+  GHashTable *chosen;
+} GgoHubChoice;
+
+GgoHubChoice *
+ggo_hub_choice_new (GgoHubListing *listing, const GgoHubSettings *settings, GError **error);
+/* @path holds the contents of the index. */
+gboolean ggo_hub_choice_add_shards (GgoHubChoice *self,
+                                    const char *path,
+                                    GCancellable *cancellable,
+                                    GError **error);
+void ggo_hub_choice_free (GgoHubChoice *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoHubChoice, ggo_hub_choice_free)

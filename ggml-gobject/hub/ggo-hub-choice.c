@@ -1,0 +1,292 @@
+#include "ggo-hub-choice-private.h"
+
+#include "core/ggo-error.h"
+
+#define MAX_NAMES_SHOWN 40
+#define INDEX_SUFFIX ".safetensors.index.json"
+#define SPLIT_PATTERN "*-????\?-of-?????.gguf"
+#define SPLIT_SUFFIX_LENGTH (sizeof "-00001-of-00002.gguf" - 1)
+
+/* What the loaders read beside the weights. */
+static const char *const companions[] = {
+  "*_Pooling/config.json",
+  "chat_template.jinja",
+  "chat_template.json",
+  "config.json",
+  "generation_config.json",
+  "modules.json",
+  "tokenizer.json",
+  "tokenizer_config.json",
+  "sentence_bert_config.json",
+  "special_tokens_map.json",
+};
+
+/* In order of preference, which within a folder is that of the loaders. */
+typedef enum
+{
+  KIND_STANDARD_FILE,
+  KIND_STANDARD_INDEX,
+  KIND_INDEX,
+  KIND_SAFETENSORS,
+  KIND_GGUF,
+  KIND_STANDARD_ONNX,
+  KIND_STANDARD_ONNX_IN_FOLDER,
+  KIND_ONNX,
+  KIND_SAFETENSORS_IN_FOLDER,
+  KIND_NONE,
+} Kind;
+
+static Kind
+get_kind (const char *name)
+{
+  const char *slash = strrchr (name, '/');
+  const char *base = slash != NULL ? slash + 1 : name;
+
+  if (base[0] == '.')
+    return KIND_NONE;
+  if (g_str_equal (name, "model.safetensors"))
+    return KIND_STANDARD_FILE;
+  if (g_str_equal (name, "model" INDEX_SUFFIX))
+    return KIND_STANDARD_INDEX;
+  if (g_str_has_suffix (name, INDEX_SUFFIX))
+    return slash == NULL ? KIND_INDEX : KIND_SAFETENSORS_IN_FOLDER;
+  if (g_str_has_suffix (name, ".safetensors"))
+    return slash == NULL ? KIND_SAFETENSORS : KIND_SAFETENSORS_IN_FOLDER;
+  if (g_pattern_match_simple (SPLIT_PATTERN, base) && strstr (base, "-00001-of-") == NULL)
+    return KIND_NONE;
+  if (g_str_has_suffix (name, ".gguf"))
+    return g_str_has_prefix (base, "mmproj") ? KIND_NONE : KIND_GGUF;
+  if (g_str_equal (name, "model.onnx"))
+    return KIND_STANDARD_ONNX;
+  if (g_str_equal (name, "onnx/model.onnx"))
+    return KIND_STANDARD_ONNX_IN_FOLDER;
+  return g_str_has_suffix (name, ".onnx") ? KIND_ONNX : KIND_NONE;
+}
+
+static void
+choose (GgoHubChoice *self, GPtrArray *list, const GgoHubEntry *entry)
+{
+  if (g_hash_table_add (self->chosen, entry->name))
+    g_ptr_array_add (list, (gpointer) entry);
+}
+
+static gboolean
+need (GgoHubChoice *self, const char *name, GError **error)
+{
+  const GgoHubEntry *entry = g_tree_lookup (self->listing, name);
+
+  if (entry != NULL)
+    choose (self, self->needed, entry);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The part “%.200s” is missing", name);
+  return entry != NULL;
+}
+
+/* Chooses the names that are @prefix, taken literally, and a match. Returns how many there are. */
+static guint
+choose_matches (GgoHubChoice *self, GPtrArray *list, const char *prefix, const char *pattern)
+{
+  g_autoptr (GPatternSpec) spec = g_pattern_spec_new (pattern);
+  guint count = 0;
+
+  for (GTreeNode *node = g_tree_node_first (self->listing); node; node = g_tree_node_next (node))
+    {
+      const GgoHubEntry *entry = g_tree_node_value (node);
+
+      if (g_str_has_prefix (entry->name, prefix) &&
+          g_pattern_spec_match_string (spec, entry->name + strlen (prefix)))
+        {
+          choose (self, list, entry);
+          count++;
+        }
+    }
+  return count;
+}
+
+static void
+choose_companions (GgoHubChoice *self, GPtrArray *list, const char *folder)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (companions); i++)
+    choose_matches (self, list, folder, companions[i]);
+}
+
+/* Empty, or with its final slash. */
+static char *
+get_folder (const char *name)
+{
+  const char *slash = strrchr (name, '/');
+
+  return g_strndup (name, slash != NULL ? (gsize) (slash + 1 - name) : 0);
+}
+
+static gboolean
+need_splits (GgoHubChoice *self, const char *name, GError **error)
+{
+  gsize stem = strlen (name) - SPLIT_SUFFIX_LENGTH;
+  guint count = (guint) g_ascii_strtoull (name + stem + strlen ("-00001-of-"), NULL, 10);
+
+  for (guint i = 1; i <= count; i++)
+    {
+      g_autofree char *part =
+          g_strdup_printf ("%.*s-%05u-of-%05u.gguf", (int) stem, name, i, count);
+
+      if (!need (self, part, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+choose_model (GgoHubChoice *self, const GgoHubEntry *weights, GError **error)
+{
+  const char *name = weights->name;
+  g_autofree char *folder = get_folder (name);
+
+  if (g_str_has_suffix (name, INDEX_SUFFIX))
+    self->index = weights;
+  if (self->index != NULL || g_str_has_suffix (name, ".safetensors"))
+    choose_companions (self, self->needed, folder);
+  choose (self, self->needed, weights);
+
+  if (g_str_has_suffix (name, ".onnx"))
+    {
+      choose_matches (self, self->needed, name, "?data*");
+      choose_companions (self, self->extras, folder);
+      choose_companions (self, self->extras, "");
+    }
+  return !g_pattern_match_simple (SPLIT_PATTERN, name) || need_splits (self, name, error);
+}
+
+/* Takes @failure, and appends the names of the models, one a line. */
+static void
+fail_with_choices (GgoHubListing *listing, GError *failure, GError **error)
+{
+  g_autoptr (GString) message = g_string_new (failure->message);
+  guint count = 0;
+
+  for (GTreeNode *node = g_tree_node_first (listing); node; node = g_tree_node_next (node))
+    if (get_kind (g_tree_node_key (node)) != KIND_NONE && ++count <= MAX_NAMES_SHOWN)
+      g_string_append_printf (message, "%s\n  %s", count == 1 ? ". The choices are:" : "",
+                              (const char *) g_tree_node_key (node));
+  if (count > MAX_NAMES_SHOWN)
+    g_string_append_printf (message, "\n  and %u more", count - MAX_NAMES_SHOWN);
+  g_set_error_literal (error, failure->domain, failure->code, message->str);
+  g_error_free (failure);
+}
+
+static gboolean
+choose_named (GgoHubChoice *self, const char *name, GError **error)
+{
+  self->result = g_tree_lookup (self->listing, name);
+  if (self->result != NULL)
+    return choose_model (self, self->result, error);
+
+  fail_with_choices (self->listing,
+                     g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There is no file “%s”", name),
+                     error);
+  return FALSE;
+}
+
+static gboolean
+choose_best (GgoHubChoice *self, GError **error)
+{
+  const GgoHubEntry *best = NULL;
+  Kind best_kind = KIND_NONE;
+  gboolean ambiguous = FALSE;
+
+  for (GTreeNode *node = g_tree_node_first (self->listing); node; node = g_tree_node_next (node))
+    {
+      Kind kind = get_kind (g_tree_node_key (node));
+
+      if (kind <= best_kind)
+        {
+          ambiguous = kind == best_kind;
+          best = g_tree_node_value (node);
+          best_kind = kind;
+        }
+    }
+
+  if (best_kind == KIND_NONE)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 "There are no weights in safetensors, GGUF or ONNX format");
+  else if (ambiguous)
+    fail_with_choices (self->listing,
+                       g_error_new (GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                                    "There are several models, so name one file"),
+                       error);
+  else
+    {
+      self->result = best_kind > KIND_SAFETENSORS ? best : NULL;
+      return choose_model (self, best, error);
+    }
+  return FALSE;
+}
+
+static gboolean
+choose_patterns (GgoHubChoice *self, GStrv patterns, GError **error)
+{
+  guint count = 0;
+
+  for (; *patterns != NULL; patterns++)
+    {
+      g_autofree char *pattern =
+          g_strconcat (*patterns, g_str_has_suffix (*patterns, "/") ? "*" : "", NULL);
+
+      if (g_utf8_validate (pattern, -1, NULL))
+        count += choose_matches (self, self->needed, "", pattern);
+    }
+  if (count == 0)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "No file matches the patterns");
+  return count > 0;
+}
+
+GgoHubChoice *
+ggo_hub_choice_new (GgoHubListing *listing, const GgoHubSettings *settings, GError **error)
+{
+  g_autoptr (GgoHubChoice) self = g_new0 (GgoHubChoice, 1);
+
+  self->listing = g_tree_ref (listing);
+  self->needed = g_ptr_array_new ();
+  self->extras = g_ptr_array_new ();
+  self->chosen = g_hash_table_new (NULL, NULL);
+
+  if (settings->patterns != NULL && !choose_patterns (self, settings->patterns, error))
+    return NULL;
+  if (settings->file_name != NULL && !choose_named (self, settings->file_name, error))
+    return NULL;
+  if (settings->patterns == NULL && settings->file_name == NULL && !choose_best (self, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+gboolean
+ggo_hub_choice_add_shards (GgoHubChoice *self,
+                           const char *path,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GgoJsonDocument) index = ggo_json_load (file, cancellable, error);
+  const GgoJson *shards = ggo_json_get (ggo_json_document_get_root (index), "weight_map");
+  g_autofree char *folder = get_folder (self->index->name);
+
+  for (gsize i = 0; i < ggo_json_length (shards); i++)
+    {
+      g_autofree char *name =
+          g_strconcat (folder, ggo_json_to_string (ggo_json_at (shards, i), ""), NULL);
+
+      if (g_cancellable_set_error_if_cancelled (cancellable, error) || !need (self, name, error))
+        return FALSE;
+    }
+  return index != NULL;
+}
+
+void
+ggo_hub_choice_free (GgoHubChoice *self)
+{
+  g_ptr_array_unref (self->needed);
+  g_ptr_array_unref (self->extras);
+  g_hash_table_unref (self->chosen);
+  g_tree_unref (self->listing);
+  g_free (self);
+}
