@@ -58,6 +58,8 @@ have_onednn = onednn_dep.found() and get_option('onednn').require(
 ).allowed()
 if have_onednn
   engine_sources += files(
+    'onednn/conv.c',
+    'onednn/filters.c',
     'onednn/matmul.c',
     'onednn/normalize.c',
     'onednn/onednn.c',

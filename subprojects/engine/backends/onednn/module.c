@@ -71,23 +71,24 @@ swap_n_threads (int n_threads)
 
 #endif
 
-/* A layout is a structure in version 2, and a handle in version 3. Both start as all zeros.
- * Without @strides, it is left to the primitive. */
+/* The arguments that describe a convolution: strides, gaps between taps, and no padding. */
+#define CONV_ARGUMENTS(conv, layouts)                                                              \
+  dnnl_forward_inference, dnnl_convolution_direct, (layouts)[SOURCE], (layouts)[WEIGHTS], NULL,    \
+      (layouts)[RESULT], (dnnl_dims_t){ (conv).stride[0], (conv).stride[1] },                      \
+      (dnnl_dims_t){ (conv).dilation[0] - 1, (conv).dilation[1] - 1 }, (dnnl_dims_t){ 0 },         \
+      (dnnl_dims_t)                                                                                \
+  {                                                                                                \
+    0                                                                                              \
+  }
+
+/* A layout is a structure in version 2, and a handle in version 3. Both start as all zeros. */
 #if DNNL_VERSION_MAJOR < 3
 
 typedef const dnnl_memory_desc_t *Layout;
 #define LAYOUT(storage) ((storage).ndims > 0 ? &(storage) : NULL)
 
-static dnnl_status_t
-layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
-{
-  dnnl_dims_t dims = { n_rows, n_columns };
-
-  if (!strides)
-    return dnnl_memory_desc_init_by_tag (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
-  return dnnl_memory_desc_init_by_strides (layout, 2, dims, dnnl_f32,
-                                           (dnnl_dims_t){ strides[0], strides[1] });
-}
+#define INIT_BY_TAG dnnl_memory_desc_init_by_tag
+#define INIT_BY_STRIDES dnnl_memory_desc_init_by_strides
 
 static void
 layout_clear (dnnl_memory_desc_t *layout)
@@ -103,6 +104,7 @@ describe (dnnl_primitive_desc_t *description,
   union
   {
     dnnl_matmul_desc_t matmul;
+    dnnl_convolution_desc_t conv;
     dnnl_softmax_desc_t softmax;
     dnnl_layer_normalization_desc_t norm;
   } op;
@@ -110,6 +112,9 @@ describe (dnnl_primitive_desc_t *description,
   if (spec->kind == GGE_DNNL_MATMUL)
     TRY (dnnl_matmul_desc_init (&op.matmul, layouts[SOURCE], layouts[WEIGHTS], layouts[BIAS],
                                 layouts[RESULT]));
+  else if (spec->kind == GGE_DNNL_CONV)
+    TRY (dnnl_dilated_convolution_forward_desc_init (&op.conv,
+                                                     CONV_ARGUMENTS (spec->conv, layouts)));
   else if (spec->kind == GGE_DNNL_SOFTMAX)
     TRY (dnnl_softmax_forward_desc_init (&op.softmax, dnnl_forward_inference, layouts[SOURCE], 1));
   else
@@ -127,16 +132,8 @@ describe (dnnl_primitive_desc_t *description,
 typedef const_dnnl_memory_desc_t Layout;
 #define LAYOUT(storage) (storage)
 
-static dnnl_status_t
-layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
-{
-  dnnl_dims_t dims = { n_rows, n_columns };
-
-  if (!strides)
-    return dnnl_memory_desc_create_with_tag (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
-  return dnnl_memory_desc_create_with_strides (layout, 2, dims, dnnl_f32,
-                                               (dnnl_dims_t){ strides[0], strides[1] });
-}
+#define INIT_BY_TAG dnnl_memory_desc_create_with_tag
+#define INIT_BY_STRIDES dnnl_memory_desc_create_with_strides
 
 static void
 layout_clear (dnnl_memory_desc_t *layout)
@@ -154,6 +151,9 @@ describe (dnnl_primitive_desc_t *description,
     return dnnl_matmul_primitive_desc_create (description, engine, layouts[SOURCE],
                                               layouts[WEIGHTS], layouts[BIAS], layouts[RESULT],
                                               attributes);
+  if (spec->kind == GGE_DNNL_CONV)
+    return dnnl_convolution_forward_primitive_desc_create (
+        description, engine, CONV_ARGUMENTS (spec->conv, layouts), attributes);
   if (spec->kind == GGE_DNNL_SOFTMAX)
     return dnnl_softmax_forward_primitive_desc_create (description, engine, dnnl_forward_inference,
                                                        dnnl_softmax_accurate, layouts[SOURCE],
@@ -168,6 +168,43 @@ describe (dnnl_primitive_desc_t *description,
   dnnl_post_ops_append_eltwise (post_ops, kind, alpha, 0)
 
 #endif
+
+/* Without @strides, the layout is left to the primitive. */
+static dnnl_status_t
+layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
+{
+  dnnl_dims_t dims = { n_rows, n_columns };
+
+  if (!strides)
+    return INIT_BY_TAG (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
+  return INIT_BY_STRIDES (layout, 2, dims, dnnl_f32, (dnnl_dims_t){ strides[0], strides[1] });
+}
+
+static dnnl_status_t
+layout_init_pixels (dnnl_memory_desc_t *layout, int64_t n_channels, int64_t height, int64_t width)
+{
+  return INIT_BY_TAG (layout, 4, (dnnl_dims_t){ 1, n_channels, height, width }, dnnl_f32,
+                      dnnl_nhwc);
+}
+
+/* Unless @plain, the layout is left to the primitive. */
+static dnnl_status_t
+layout_init_filters (dnnl_memory_desc_t *layout, const GgeDnnlConv *conv, bool plain)
+{
+  dnnl_dims_t grouped = { conv->groups, conv->n_filters, conv->n_channels, conv->size[0],
+                          conv->size[1] };
+  dnnl_dims_t single = { conv->n_filters, conv->n_channels, conv->size[0], conv->size[1] };
+
+  if (conv->groups > 1)
+    return INIT_BY_TAG (layout, 5, grouped, dnnl_f32, plain ? dnnl_goihw : dnnl_format_tag_any);
+  return INIT_BY_TAG (layout, 4, single, dnnl_f32, plain ? dnnl_oihw : dnnl_format_tag_any);
+}
+
+static bool
+is_reorder (const GgeDnnlSpec *spec)
+{
+  return spec->kind == GGE_DNNL_REORDER || spec->kind == GGE_DNNL_REORDER_FILTERS;
+}
 
 /* What it takes to describe a primitive, and is not needed afterwards. */
 typedef struct
@@ -208,33 +245,74 @@ draft_attributes (Draft *draft, const GgeDnnlSpec *spec)
   return dnnl_primitive_attr_set_post_ops (draft->attributes, draft->post_ops);
 }
 
+static dnnl_status_t
+draft_conv_layouts (Draft *draft, const GgeDnnlConv *conv)
+{
+  dnnl_memory_desc_t *own = draft->layouts;
+
+  TRY (layout_init_pixels (&own[SOURCE], conv->groups * conv->n_channels,
+                           gge_dnnl_conv_get_span (conv, 0), gge_dnnl_conv_get_span (conv, 1)));
+  TRY (layout_init_pixels (&own[RESULT], conv->groups * conv->n_filters, conv->patch[0],
+                           conv->patch[1]));
+  return layout_init_filters (&own[WEIGHTS], conv, false);
+}
+
+static dnnl_status_t
+draft_layouts (Draft *draft, const GgeDnnlSpec *spec)
+{
+  bool is_matmul = spec->kind == GGE_DNNL_MATMUL;
+  dnnl_memory_desc_t *own = draft->layouts;
+
+  if (spec->kind == GGE_DNNL_REORDER)
+    return layout_init (&own[SOURCE], spec->k, spec->n, spec->source_strides);
+  if (spec->kind == GGE_DNNL_REORDER_FILTERS)
+    return layout_init_filters (&own[SOURCE], &spec->conv, true);
+  if (spec->kind == GGE_DNNL_CONV)
+    return draft_conv_layouts (draft, &spec->conv);
+
+  TRY (layout_init (&own[SOURCE], spec->m, is_matmul ? spec->k : spec->n, spec->source_strides));
+  if (is_matmul)
+    TRY (layout_init (&own[WEIGHTS], spec->k, spec->n, spec->packed ? NULL : spec->weight_strides));
+  if (spec->bias)
+    TRY (layout_init (&own[BIAS], 1, spec->n, (int64_t[]){ spec->n, 1 }));
+  return layout_init (&own[RESULT], spec->m, spec->n, (int64_t[]){ spec->result_stride, 1 });
+}
+
 /* Sets draft->description. If spec->packed, the weights get the layout @packed, or if that is
  * NULL, the one that oneDNN chooses. */
 static dnnl_status_t
 draft_describe (Draft *draft, const GgeDnnlSpec *spec, Layout packed)
 {
-  bool is_matmul = spec->kind == GGE_DNNL_MATMUL;
   dnnl_memory_desc_t *own = draft->layouts;
 
   TRY (draft_attributes (draft, spec));
-  if (spec->kind == GGE_DNNL_REORDER)
-    {
-      TRY (layout_init (&own[SOURCE], spec->k, spec->n, spec->source_strides));
-      return dnnl_reorder_primitive_desc_create (&draft->description, LAYOUT (own[SOURCE]), engine,
-                                                 packed, engine, draft->attributes);
-    }
-
-  TRY (layout_init (&own[SOURCE], spec->m, is_matmul ? spec->k : spec->n, spec->source_strides));
-  TRY (layout_init (&own[RESULT], spec->m, spec->n, (int64_t[]){ spec->result_stride, 1 }));
-  if (is_matmul)
-    TRY (layout_init (&own[WEIGHTS], spec->k, spec->n, spec->packed ? NULL : spec->weight_strides));
-  if (spec->bias)
-    TRY (layout_init (&own[BIAS], 1, spec->n, (int64_t[]){ spec->n, 1 }));
-
+  TRY (draft_layouts (draft, spec));
+  if (is_reorder (spec))
+    return dnnl_reorder_primitive_desc_create (&draft->description, LAYOUT (own[SOURCE]), engine,
+                                               packed, engine, draft->attributes);
   return describe (&draft->description, spec,
                    (Layout[]){ LAYOUT (own[SOURCE]), packed ? packed : LAYOUT (own[WEIGHTS]),
                                LAYOUT (own[BIAS]), LAYOUT (own[RESULT]) },
                    draft->attributes);
+}
+
+/* The primitive that chooses the layout of the packed weights of @spec. */
+static GgeDnnlSpec
+get_typical_user (const GgeDnnlSpec *spec)
+{
+  GgeDnnlSpec conv = { .kind = GGE_DNNL_CONV, .conv = spec->conv };
+  GgeDnnlSpec product = {
+    .kind = GGE_DNNL_MATMUL,
+    .m = TYPICAL_ROWS,
+    .n = spec->n,
+    .k = spec->k,
+    .source_strides = { spec->k, 1 },
+    .result_stride = spec->n,
+    .packed = true,
+  };
+
+  memcpy (conv.conv.patch, spec->typical_patch, sizeof conv.conv.patch);
+  return spec->kind == GGE_DNNL_MATMUL || spec->kind == GGE_DNNL_REORDER ? product : conv;
 }
 
 static dnnl_status_t
@@ -253,17 +331,9 @@ primitive_init (Primitive *self, const GgeDnnlSpec *spec, Draft *draft, Draft *t
 
   if (spec->packed)
     {
-      GgeDnnlSpec product = {
-        .kind = GGE_DNNL_MATMUL,
-        .m = TYPICAL_ROWS,
-        .n = spec->n,
-        .k = spec->k,
-        .source_strides = { spec->k, 1 },
-        .result_stride = spec->n,
-        .packed = true,
-      };
+      GgeDnnlSpec user = get_typical_user (spec);
 
-      TRY (draft_describe (typical, &product, NULL));
+      TRY (draft_describe (typical, &user, NULL));
       packed = dnnl_primitive_desc_query_md (typical->description, dnnl_query_weights_md, 0);
     }
 
@@ -323,7 +393,7 @@ create (const GgeDnnlSpec *spec, GgeDnnlPrimitive **primitive)
   draft_clear (&draft);
   draft_clear (&typical);
 
-  if (!problem && spec->kind != GGE_DNNL_REORDER && is_reference (self))
+  if (!problem && !is_reorder (spec) && is_reference (self))
     problem = "it has only a reference kernel for this CPU";
   if (problem)
     destroy (&self->public);

@@ -10,10 +10,12 @@
 
 typedef enum
 {
-  GGE_DNNL_MATMUL,     /* result [m, n] = source [m, k] weights [k, n] */
-  GGE_DNNL_REORDER,    /* source [k, n] becomes packed weights */
-  GGE_DNNL_SOFTMAX,    /* of each row of a dense [m, n] */
-  GGE_DNNL_LAYER_NORM, /* likewise */
+  GGE_DNNL_MATMUL,          /* result [m, n] = source [m, k] weights [k, n] */
+  GGE_DNNL_REORDER,         /* source [k, n] becomes packed weights */
+  GGE_DNNL_SOFTMAX,         /* of each row of a dense [m, n] */
+  GGE_DNNL_LAYER_NORM,      /* likewise */
+  GGE_DNNL_CONV,            /* from [y][x][channel] to [y][x][filter], without padding */
+  GGE_DNNL_REORDER_FILTERS, /* source [filter][channel][y][x] becomes packed weights */
 } GgeDnnlKind;
 
 typedef enum
@@ -25,6 +27,33 @@ typedef enum
   GGE_DNNL_SIGMOID,
   GGE_DNNL_TANH,
 } GgeDnnlActivation;
+
+/* Pairs are for y and x. */
+typedef struct
+{
+  int64_t groups;
+  int64_t n_filters;  /* of one group */
+  int64_t n_channels; /* of one group */
+  int64_t size[2];
+  int64_t stride[2];
+  int64_t dilation[2];
+  int64_t patch[2]; /* the pixels of the result */
+} GgeDnnlConv;
+
+/* The length of the source along @axis. */
+static inline int64_t
+gge_dnnl_conv_get_span (const GgeDnnlConv *conv, int axis)
+{
+  return (conv->patch[axis] - 1) * conv->stride[axis] +
+         (conv->size[axis] - 1) * conv->dilation[axis] + 1;
+}
+
+/* The weights in one filter. */
+static inline int64_t
+gge_dnnl_conv_get_depth (const GgeDnnlConv *conv)
+{
+  return conv->n_channels * conv->size[0] * conv->size[1];
+}
 
 typedef struct
 {
@@ -43,6 +72,9 @@ typedef struct
   GgeDnnlActivation activation;
 
   float epsilon;
+
+  GgeDnnlConv conv;
+  int64_t typical_patch[2]; /* packed filters have the layout that oneDNN likes for this one */
 } GgeDnnlSpec;
 
 /* The module's own data follows these members. */

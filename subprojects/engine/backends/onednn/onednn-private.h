@@ -3,6 +3,7 @@
 
 #include "backends/blocking.h"
 #include "backends/onednn/module.h"
+#include "base/macros.h"
 
 extern GgeLoader gge_dnnl_loader;
 
@@ -48,6 +49,17 @@ gge_dnnl_set_strides (int64_t strides[2], const GgePanelLayout *layout, bool is_
   strides[1] = layout->along_depth == is_a ? 1 : layout->stride;
 }
 
+/* Room for @n_floats that keeps what follows aligned. */
+static inline size_t
+gge_dnnl_get_scratch_size (int64_t n_floats)
+{
+  return (size_t) gge_round_up (n_floats * (int64_t) sizeof (float), GGE_CACHE_LINE);
+}
+
+const char *gge_dnnl_conv_decline (const GgeStep *step);
+double gge_dnnl_conv_cost (const GgeStep *step);
+bool gge_dnnl_conv_prepare (GgeStep *step, GgeError *error);
+
 const char *gge_dnnl_matmul_decline (const GgeStep *step);
 double gge_dnnl_matmul_cost (const GgeStep *step);
 bool gge_dnnl_matmul_prepare (GgeStep *step, GgeError *error);
@@ -76,3 +88,28 @@ bool gge_dnnl_pack_weights (GgeStep *step,
 
 /* Which of those panels @call needs. */
 int64_t gge_dnnl_get_panel_index (const GgeBlocking *blocking, const GgeBlockCall *call);
+
+/* The filters of a convolution, each group cut into blocks of those that one call takes. Depthwise
+ * ones count as one group, as a call takes several. */
+typedef struct
+{
+  GgeDnnlConv call;
+  int64_t n_groups;
+  int64_t group_length;
+} GgeDnnlFilters;
+
+typedef struct
+{
+  int64_t group;
+  int64_t first; /* among all filters */
+  int64_t length;
+} GgeDnnlBlock;
+
+int64_t gge_dnnl_filters_count_blocks (const GgeDnnlFilters *filters);
+GgeDnnlBlock gge_dnnl_filters_get_block (const GgeDnnlFilters *filters, int64_t index);
+
+/* Has the weights packed for the patch of @filters, as blocks that lie @block_size bytes apart. */
+bool gge_dnnl_pack_filters (GgeStep *step,
+                            const GgeDnnlFilters *filters,
+                            int64_t *block_size,
+                            GgeError *error);

@@ -1,4 +1,4 @@
-/* The oneDNN back end: matmul, softmax and layer norm. */
+/* The oneDNN back end: matmul, convolution, softmax and layer norm. */
 #include "backends/backend.h"
 #include "backends/onednn/onednn-private.h"
 #include "base/macros.h"
@@ -73,28 +73,50 @@ get_features (void)
   return gge_dnnl_get_module ()->module.get_features ();
 }
 
+typedef struct
+{
+  const GgeOp *op;
+  const char *(*decline) (const GgeStep *step);
+  double (*cost) (const GgeStep *step);
+  bool (*prepare) (GgeStep *step, GgeError *error);
+} Route;
+
+static const Route *
+find_route (const GgeStep *step)
+{
+  static const Route routes[] = {
+    { &gge_op_matmul, gge_dnnl_matmul_decline, gge_dnnl_matmul_cost, gge_dnnl_matmul_prepare },
+    { &gge_op_conv, gge_dnnl_conv_decline, gge_dnnl_conv_cost, gge_dnnl_conv_prepare },
+    { &gge_op_softmax, gge_dnnl_normalize_decline, gge_dnnl_normalize_cost,
+      gge_dnnl_normalize_prepare },
+    { &gge_op_layer_norm, gge_dnnl_normalize_decline, gge_dnnl_normalize_cost,
+      gge_dnnl_normalize_prepare },
+  };
+
+  for (size_t i = 0; i < GGE_N_ELEMENTS (routes); i++)
+    if (routes[i].op == step->op)
+      return &routes[i];
+  return NULL;
+}
+
 static const char *
 decline (const GgeStep *step)
 {
-  if (step->op == &gge_op_matmul)
-    return gge_dnnl_matmul_decline (step);
-  if (step->op == &gge_op_softmax || step->op == &gge_op_layer_norm)
-    return gge_dnnl_normalize_decline (step);
-  return "it computes only matmul, softmax and layer_norm";
+  const Route *route = find_route (step);
+
+  return route ? route->decline (step) : "it computes only matmul, conv, softmax and layer_norm";
 }
 
 static double
 cost (const GgeStep *step)
 {
-  return gge_library_bid (step, step->op == &gge_op_matmul ? gge_dnnl_matmul_cost (step)
-                                                           : gge_dnnl_normalize_cost (step));
+  return gge_library_bid (step, find_route (step)->cost (step));
 }
 
 static bool
 prepare (GgeStep *step, GgeError *error)
 {
-  bool ok = step->op == &gge_op_matmul ? gge_dnnl_matmul_prepare (step, error)
-                                       : gge_dnnl_normalize_prepare (step, error);
+  bool ok = find_route (step)->prepare (step, error);
 
   if (!ok && step->destroy)
     step->destroy (step);
