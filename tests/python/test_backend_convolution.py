@@ -65,9 +65,10 @@ def test_bias_residual_and_activation_are_fused(on_onednn, shape, filters, size,
 
 def test_plans_for_two_sizes_share_the_reordered_weights():
     weight = GGML.Tensor.from_numpy(np.ones((256, 256, 3, 3), np.float32))
+    # oneDNN 3 has kernels for some widths that need a layout of their own.
     first, second = (
-        plan_for([placeholder([1, 256, side, side]).conv(weight)], require("onednn"))
-        for side in (12, 16)
+        plan_for([placeholder([1, 256, height, 16]).conv(weight)], require("onednn"))
+        for height in (16, 30)
     )
     first.prepare()
     assert "packed oneDNN's filter layout" in first.explain()

@@ -86,7 +86,7 @@ class Tally:
 
 
 @pytest.mark.parametrize(
-    ("group", "at_least"), [("node", 649), ("pytorch-converted", 69), ("pytorch-operator", 30)]
+    ("group", "at_least"), [("node", 652), ("pytorch-converted", 69), ("pytorch-operator", 30)]
 )
 def test_debian_cases(group, at_least):
     if not DEBIAN_DATA.is_dir():
@@ -118,4 +118,4 @@ def test_cases_of_the_onnx_package(tmp_path):
             continue
         atol = 2**-10 if ROUNDED.match(case.name) else max(case.atol, 1e-6)
         tally.run(case.name, path, lambda case=case: case.data_sets[0], case.rtol, atol)
-    tally.check(1251)
+    tally.check(1354)

@@ -1,13 +1,14 @@
 """GGML.OnnxModel: ports, binding, the plan cache, patterns and cancellation."""
 
 import asyncio
+import gc
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from gi.repository import GGML, Gio, GLib
-from onnx_tools import Net, agree, noise
+from onnx_tools import Net, agree, noise, onnx
 
 
 @pytest.fixture
@@ -71,6 +72,15 @@ def test_inputs_that_decide_a_shape(tmp_path):
     assert tuple(model.compute({"x": noise(12), "width": [6]})[0].shape) == (2, 6)
 
 
+def test_a_symbol_with_two_lengths_is_named_if_shapes_clash(tmp_path):
+    net = Net(x=["n"], y=[1, "n"])
+    inputs = {"x": noise(3), "y": noise(1, 4)}
+    agree(net.save(tmp_path / "apart.onnx", net.op("Relu", "x"), net.op("Relu", "y")), inputs)
+    model = GGML.OnnxModel.load(net.save(tmp_path / "joined.onnx", net.op("Add", "x", "y")))
+    with pytest.raises(GLib.Error, match="“n” is 3 in input “x” and 4 in “y”: Add “Add2”"):
+        model.compute(inputs)
+
+
 def test_the_least_recent_plan_makes_room(dense):
     model = GGML.OnnxModel.load(dense)
     model.props.max_plans = 2
@@ -88,6 +98,48 @@ def test_plans_share_folded_and_packed_weights(dense):
     before = GGML.get_allocated_bytes()
     model.compute(rows(33))
     assert GGML.get_allocated_bytes() - before < 512 * 512 * 4
+
+
+@pytest.mark.parametrize("offset", range(2))
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("operator", ["MatMul", "Gemm", "Gather"])
+def test_weights_are_mapped_and_shared_at_any_offset(tmp_path, operator, dtype, offset):
+    weight = noise(*([512, 512, 1] if operator == "Conv" else [512, 512])).astype(dtype)
+    x = np.ones([32, *weight.shape[1:]], dtype) if operator != "Gather" else np.arange(32)
+    net = Net(x=(x.dtype, None))
+    name = net.constant(weight, dtype)
+    y = net.op(operator, *([name, "x"] if operator == "Gather" else ["x", name]))
+    (tmp_path / "data").write_bytes(bytes(offset) + weight.tobytes())
+    onnx.external_data_helper.set_external_data(net.weights[0], "data", offset)
+    net.weights[0].ClearField("raw_data")
+
+    gc.collect()
+    sizes = [GGML.get_allocated_bytes()]
+    with GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y)) as model:
+        model.props.backends = ["cpu"]
+        sizes.append(GGML.get_allocated_bytes())
+        for count in (31, 32):
+            model.prepare({"x": x[:count]})
+            sizes.append(GGML.get_allocated_bytes())
+        (result,) = model.compute({"x": x})
+
+    loading, _, second_plan = np.diff(sizes)
+    assert loading == 0
+    assert second_plan < weight.nbytes
+    wide = weight.astype(np.float64)
+    expected = wide[:32] if operator == "Gather" else wide.sum(int(operator == "Conv"))
+    np.testing.assert_allclose(result.numpy(), np.broadcast_to(expected, result.shape), 1e-3, 1e-3)
+
+
+def test_an_output_keeps_its_name_behind_an_identity(tmp_path):
+    net = Net(x=[3])
+    y = net.op("Identity", net.op("Relu", "x"))
+    model = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y))
+    plan, seen = model.prepare({"x": noise(3)}), []
+    plan.observe(y)
+    plan.connect("node-computed", lambda _, tensor: seen.append(tensor.get_name()))
+    model.compute({"x": noise(3)})
+    assert seen == [y]
 
 
 def test_observing_and_cancelling(dense):
@@ -125,35 +177,6 @@ def test_a_call_in_flight_outlives_a_release(dense):
         assert unusable.get_input_names() == []
         with pytest.raises(GLib.Error, match="released, or never loaded"):
             unusable.compute(rows(2))
-
-
-@pytest.mark.parametrize(("root", "matched"), [(2**0.5, True), (1.5, False)])
-def test_spelled_out_gelu(tmp_path, root, matched):
-    net = Net(x=[4, 8])
-    gate = net.op("Add", net.op("Erf", net.op("Div", "x", net.constant(root))), net.constant(1))
-    y = net.op("Mul", net.op("Mul", "x", gate), net.constant(0.5))
-    assert ("gelu" in agree(net.save(tmp_path / "m.onnx", y), {"x": noise(4, 8)})) == matched
-
-
-@pytest.mark.parametrize(
-    ("axis", "weight_shape", "matched"), [(-1, [8], True), (-1, [8, 1], True), (0, [8], False)]
-)
-def test_spelled_out_layer_norm(tmp_path, axis, weight_shape, matched):
-    net = Net(x=[8, 8])
-    centered = net.op("Sub", "x", net.op("ReduceMean", "x", axes=[axis]))
-    variance = net.op("ReduceMean", net.op("Pow", centered, net.constant(2)), axes=[axis])
-    y = net.op("Div", centered, net.op("Sqrt", net.op("Add", variance, net.constant(0.1))))
-    y = net.op("Add", net.op("Mul", y, net.weight(*weight_shape)), net.weight(8))
-    assert ("layer_norm" in agree(net.save(tmp_path / "m.onnx", y), {"x": noise(8, 8)})) == matched
-
-
-@pytest.mark.parametrize(("axis", "matched"), [(-1, True), (2, False)])
-def test_spelled_out_attention(tmp_path, axis, matched):
-    net = Net(x=[2, 3, 5, 8])
-    scores = net.op("Div", net.op("MatMul", "x", net.weight(2, 3, 8, 7)), net.constant(3))
-    weights = net.op("Softmax", net.op("Add", scores, net.weight(2, 1, 5, 7)), axis=axis)
-    path = net.save(tmp_path / "m.onnx", net.op("MatMul", weights, net.weight(2, 3, 7, 4)))
-    assert ("attention" in agree(path, {"x": noise(2, 3, 5, 8)})) == matched
 
 
 def test_minilm(hub_model):

@@ -2,6 +2,7 @@
 #include "ggo-onnx-operator-private.h"
 
 #include <ggml-gobject/core/ggo-tensor-file-private.h>
+#include <math.h>
 #include <string.h>
 
 #define MAX_COUNT (1 << 24)
@@ -25,10 +26,16 @@ ggo_onnx_input (GgoOnnxCall *call, guint index)
   return index < step->n_inputs && step->inputs[index] != NULL ? step->inputs[index]->tensor : NULL;
 }
 
+gboolean
+ggo_onnx_wants_output (GgoOnnxCall *call, guint index)
+{
+  return index < call->step->n_outputs && call->step->outputs[index] != NULL;
+}
+
 void
 ggo_onnx_set_output (GgoOnnxCall *call, guint index, GgoTensor *tensor)
 {
-  if (index < call->step->n_outputs && call->step->outputs[index] != NULL)
+  if (ggo_onnx_wants_output (call, index))
     g_set_object (&call->step->outputs[index]->tensor, tensor);
 }
 
@@ -49,6 +56,35 @@ ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value)
   ggo_builder_keep (call->builder, value->tensor);
   value->tensor = g_object_ref (constant);
   value->stored = value->fixed;
+}
+
+GgoTensor *
+ggo_onnx_keep (GgoOnnxCall *call, guint slot, GgoTensor *tensor)
+{
+  GgoTensor **kept = &call->step->kept[slot];
+
+  if (*kept == NULL && call->builder->error == NULL)
+    {
+      tensor = BUILD (share, BUILD (evaluate, tensor, call->cancellable));
+      if (call->builder->error == NULL)
+        *kept = g_object_ref (tensor);
+    }
+  return *kept != NULL ? *kept : tensor;
+}
+
+double
+ggo_onnx_number (GgoOnnxCall *call, GgoOnnxValue *value)
+{
+  g_autofree double *numbers = NULL;
+  gsize count;
+
+  if (value == NULL || !value->known || ggo_tensor_get_n_elements (value->tensor) != 1)
+    return NAN;
+
+  ggo_onnx_store (call, value);
+  if (call->builder->error == NULL)
+    numbers = ggo_tensor_to_doubles (value->tensor, &count, NULL);
+  return numbers != NULL ? numbers[0] : NAN;
 }
 
 gint64

@@ -51,6 +51,12 @@ static GgoTensor *
 power (GgoOnnxCall *call)
 {
   GgoTensor *base = INPUT (0), *exponent = INPUT (1);
+  double number = ggo_onnx_number (call, call->step->inputs[1]);
+
+  /* Norms and GELU are spelled with these, and a product is many times faster. */
+  if ((number == 2 || number == 3) && ggo_tensor_get_data_type (base) == GGO_DATA_TYPE_F32 &&
+      ggo_tensor_get_rank (exponent) <= ggo_tensor_get_rank (base))
+    return number == 2 ? BUILD (square, base) : BUILD (multiply, BUILD (square, base), base);
 
   if (ggo_onnx_is_real (base) || ggo_onnx_is_real (exponent))
     base = ggo_onnx_cast (call, base, GGO_DATA_TYPE_F32);
@@ -300,7 +306,7 @@ const GgoOnnxOperator ggo_onnx_elementwise_operators[] = {
   VARIADIC ("Sum", binary, add),
   { "BitShift", bit_shift, 2, 2, .attributes = "direction=LEFT|RIGHT" },
   { "Cast", cast, 1, 1, "to:T! " CAST_MODES, .since = 6 },
-  { "CastLike", cast_like, 2, 2, .attributes = CAST_MODES },
+  { "CastLike", cast_like, 2, 2, CAST_MODES, .unread = 1 << 1 },
   { "Celu", celu, 1, 1, .attributes = "alpha:f" },
   { "Clip", clip, 1, 3, .attributes = "min:f max:f" },
   { "Div", divide, 2, 2, .attributes = BROADCAST },

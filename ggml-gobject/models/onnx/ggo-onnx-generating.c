@@ -114,9 +114,9 @@ const GgoOnnxOperator ggo_onnx_generating_operators[] = {
   { "Constant", constant, 0, 0, "value:t value_float:f value_floats:F value_int:i value_ints:I",
     .view = TRUE },
   { "ConstantOfShape", constant_of_shape, 1, 1, "value:t", .shaping = 1 << 0, .view = TRUE },
-  { "EyeLike", eye_like, 1, 1, "dtype:T k:i", .shape_only = TRUE },
+  { "EyeLike", eye_like, 1, 1, "dtype:T k:i", .unread = 1 << 0 },
   { "Range", range, 3, 3, "stash_type=1", .shaping = 1 << 0 | 1 << 1 | 1 << 2 },
-  { "Shape", shape_of, 1, 1, "start:i end:i", .shape_only = TRUE },
-  { "Size", size_of, 1, 1, .shape_only = TRUE },
+  { "Shape", shape_of, 1, 1, "start:i end:i", .unread = 1 << 0 },
+  { "Size", size_of, 1, 1, .unread = 1 << 0 },
   { NULL },
 };

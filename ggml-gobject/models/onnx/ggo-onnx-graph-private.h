@@ -14,8 +14,10 @@ typedef struct
   GgoOnnxStep *producer; /* NULL for an input or weight */
   guint n_readers;
   gboolean fixed;         /* follows from the weights alone, so all plans share its tensor */
+  gboolean known;         /* follows from the weights and the shapes of the inputs */
   gboolean stored;        /* a constant, or a view of one */
   gboolean decides_shape; /* lowering needs its elements */
+  gboolean is_output;
   GgoTensor *tensor;
 } GgoOnnxValue;
 

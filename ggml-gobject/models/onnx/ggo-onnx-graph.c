@@ -1,6 +1,7 @@
 #include "ggo-onnx-operator-private.h"
 
 #include <ggml-gobject/formats/ggo-model-file-private.h>
+#include <ggml-gobject/formats/ggo-weight-table-private.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,10 +36,35 @@ compare_phrases (const void *a, const void *b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
+/* Name → tensor, for weights and the results of Constant. */
+static GHashTable *
+list_constants (const GgoOnnxFile *file)
+{
+  GHashTable *constants = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+  gpointer name, weight;
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, file->weights);
+  while (g_hash_table_iter_next (&iter, &name, &weight))
+    g_hash_table_insert (constants, name, weight);
+
+  for (guint i = 0; i < file->nodes->len; i++)
+    {
+      const GgoOnnxNode *node = &g_array_index (file->nodes, GgoOnnxNode, i);
+      const GgoOnnxAttribute *value = ggo_onnx_find_attribute (node, "value");
+
+      if (g_str_equal (node->operator_name, "Constant") && value != NULL && node->outputs->len > 0)
+        g_hash_table_insert (constants, node->outputs->pdata[0], value->tensor);
+    }
+  g_hash_table_remove (constants, "");
+  return constants;
+}
+
 static gboolean
 find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
 {
   GgoOnnxFile *file = self->file;
+  g_autoptr (GHashTable) constants = list_constants (file);
   g_autofree char **phrases = NULL;
   g_autofree char *list = NULL;
   guint n_phrases;
@@ -56,7 +82,7 @@ find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
         ggo_onnx_file_lack (file, "%s.%s", node->domain, node->operator_name);
       else if (op == NULL)
         ggo_onnx_file_lack (file, "%s", node->operator_name);
-      else if (!ggo_onnx_operator_check (op, node, file, error))
+      else if (!ggo_onnx_operator_check (op, node, constants, file, error))
         return FALSE;
 
       self->steps[i] = (GgoOnnxStep){ .node = node, .op = op };
@@ -104,8 +130,16 @@ use (GgoOnnxGraph *self, const char *name, GError **error)
 }
 
 static gboolean
+has_bit (guint bits, guint index)
+{
+  return index < 32 && bits & 1u << index;
+}
+
+static gboolean
 link_step (GgoOnnxGraph *self, GgoOnnxStep *step, GError **error)
 {
+  gboolean known = TRUE;
+
   step->n_inputs = step->node->inputs->len;
   step->n_outputs = step->node->outputs->len;
   step->inputs = g_new0 (GgoOnnxValue *, step->n_inputs);
@@ -122,13 +156,15 @@ link_step (GgoOnnxGraph *self, GgoOnnxStep *step, GError **error)
       if (step->inputs[i] == NULL)
         return FALSE;
       step->fixed = step->fixed && step->inputs[i]->fixed;
+      known = known && (step->inputs[i]->known || has_bit (step->op->unread, i));
     }
 
   for (guint i = 0; i < step->n_outputs; i++)
     {
       GgoOnnxValue value = { .name = g_ptr_array_index (step->node->outputs, i),
                              .producer = step,
-                             .fixed = step->fixed };
+                             .fixed = step->fixed,
+                             .known = known };
 
       if (*value.name == '\0')
         continue;
@@ -149,8 +185,11 @@ link_steps (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
   g_hash_table_iter_init (&iter, file->weights);
   while (g_hash_table_iter_next (&iter, &name, &weight))
     define (self,
-            &(GgoOnnxValue){
-                .name = name, .fixed = TRUE, .stored = TRUE, .tensor = g_object_ref (weight) },
+            &(GgoOnnxValue){ .name = name,
+                             .fixed = TRUE,
+                             .known = TRUE,
+                             .stored = TRUE,
+                             .tensor = g_object_ref (weight) },
             NULL);
 
   for (guint i = 0; i < file->inputs->len; i++)
@@ -164,8 +203,13 @@ link_steps (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
       return FALSE;
 
   for (guint i = 0; i < file->outputs->len; i++)
-    if (!use (self, g_array_index (file->outputs, GgoOnnxPort, i).name, error))
-      return FALSE;
+    {
+      GgoOnnxValue *value = use (self, g_array_index (file->outputs, GgoOnnxPort, i).name, error);
+
+      if (value == NULL)
+        return FALSE;
+      value->is_output = TRUE;
+    }
   return TRUE;
 }
 
@@ -177,11 +221,12 @@ mark_what_decides_shapes (GgoOnnxGraph *self)
       const GgoOnnxStep *step = &self->steps[i];
       gboolean needed = FALSE;
 
-      for (guint j = 0; j < step->n_outputs && !step->op->shape_only; j++)
+      for (guint j = 0; j < step->n_outputs; j++)
         needed = needed || (step->outputs[j] != NULL && step->outputs[j]->decides_shape);
 
       for (guint j = 0; j < step->n_inputs; j++)
-        if (step->inputs[j] != NULL && (needed || (j < 32 && step->op->shaping & 1u << j)))
+        if (step->inputs[j] != NULL &&
+            ((needed && !has_bit (step->op->unread, j)) || has_bit (step->op->shaping, j)))
           step->inputs[j]->decides_shape = TRUE;
     }
 }
@@ -197,7 +242,7 @@ ggo_onnx_graph_load (GFile *file, GCancellable *cancellable, GError **error)
 
   self = g_new0 (GgoOnnxGraph, 1);
   self->file = contents;
-  self->values = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, value_free);
+  self->values = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, value_free);
   self->steps = g_new0 (GgoOnnxStep, contents->nodes->len);
 
   if (!find_operators (self, cancellable, error) || !link_steps (self, cancellable, error))
@@ -241,7 +286,9 @@ lower_step (GgoOnnxGraph *self, GgoOnnxStep *step, GCancellable *cancellable, GE
         continue;
       value->stored =
           step->fixed && step->op->view && (step->n_inputs == 0 || step->inputs[0]->stored);
-      if (!step->fixed && ggo_tensor_get_name (value->tensor) == NULL)
+
+      /* A step such as Identity hands on its input, and one tensor has one name. */
+      if (!step->fixed && (value->is_output || ggo_tensor_get_name (value->tensor) == NULL))
         ggo_tensor_set_name (value->tensor, value->name);
     }
   step->done = step->fixed;

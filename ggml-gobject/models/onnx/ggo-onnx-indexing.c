@@ -1,9 +1,9 @@
 /* ONNX's operators that pick, place and rearrange elements. */
 #include "ggo-onnx-operator-private.h"
 
-#include <ggml-gobject/core/ggo-tensor-arrange.h>
 #include <ggml-gobject/core/ggo-tensor-einsum.h>
 #include <ggml-gobject/core/ggo-tensor-indexing.h>
+#include <string.h>
 
 static GgoTensor *
 gather_elements (GgoOnnxCall *call)
@@ -65,10 +65,31 @@ cumsum (GgoOnnxCall *call)
 static void
 carry_cut (gint64 length, gint64 *cut, gint64 *filling)
 {
-  if (*cut<-length && * filling> 0)
+  if (*filling > 0 && *cut < -length)
     {
       *filling += *cut + length;
       *cut = -length;
+    }
+}
+
+static void
+read_padding (GgoOnnxCall *call, gint64 *padding)
+{
+  int rank = ggo_tensor_get_rank (INPUT (0));
+  GgoOnnxInts given = ggo_onnx_ints (call, "pads", 1);
+  GgoOnnxAxes axes = ggo_onnx_axes (call, ggo_onnx_ints (call, NULL, 3), rank);
+
+  memset (padding, 0, 2 * sizeof *padding * rank);
+  if (given.length != 2 * axes.length)
+    {
+      ggo_onnx_fail (call, GGO_ERROR_SHAPE, "There must be two pads for each axis");
+      return;
+    }
+
+  for (gsize i = 0; i < axes.length; i++)
+    {
+      padding[axes.values[i]] = given.values[i];
+      padding[rank + axes.values[i]] = given.values[axes.length + i];
     }
 }
 
@@ -76,22 +97,13 @@ static GgoTensor *
 pad (GgoOnnxCall *call)
 {
   int rank = ggo_tensor_get_rank (INPUT (0));
-  GgoOnnxInts given = ggo_onnx_ints (call, "pads", 1);
-  GgoOnnxAxes axes = ggo_onnx_axes (call, ggo_onnx_ints (call, NULL, 3), rank);
-  gint64 padding[2 * GGO_ONNX_MAX_RANK] = { 0 };
+  gint64 padding[2 * GGO_ONNX_MAX_RANK];
   GgoTensor *value = INPUT (2) != NULL && ggo_tensor_get_n_elements (INPUT (2)) > 0
                          ? BUILD (reshape, INPUT (2), NULL, 0)
                          : SCALAR (INPUT (0), ggo_onnx_real (call, "value", 0));
   GgoPadMode mode = GGO_PAD_MODE_CONSTANT + ggo_onnx_choice (call, "mode");
 
-  if (given.length != 2 * axes.length)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "There must be two pads for each axis");
-
-  for (gsize i = 0; i < axes.length; i++)
-    {
-      padding[axes.values[i]] = given.values[i];
-      padding[rank + axes.values[i]] = given.values[axes.length + i];
-    }
+  read_padding (call, padding);
   for (int axis = 0; axis < rank && mode == GGO_PAD_MODE_CONSTANT; axis++)
     {
       gint64 length = ggo_onnx_shape (INPUT (0)).dims[axis];
@@ -101,6 +113,24 @@ pad (GgoOnnxCall *call)
     }
   return BUILD (pad, INPUT (0), padding, rank, padding + rank, rank, mode,
                 mode == GGO_PAD_MODE_CONSTANT ? value : NULL);
+}
+
+gboolean
+ggo_onnx_get_zero_padding (GgoOnnxCall *call, GgoOnnxStep *step, gint64 *padding)
+{
+  GgoOnnxCall earlier = *call;
+
+  earlier.step = step;
+  if (step == NULL || step->op->lower != pad || ggo_onnx_choice (&earlier, "mode") != 0 ||
+      (ggo_onnx_input (&earlier, 2) != NULL ? ggo_onnx_number (call, step->inputs[2])
+                                            : ggo_onnx_real (&earlier, "value", 0)) != 0)
+    return FALSE;
+
+  read_padding (&earlier, padding);
+  for (int i = 0; i < 2 * ggo_tensor_get_rank (step->inputs[0]->tensor); i++)
+    if (padding[i] < 0)
+      return FALSE;
+  return TRUE;
 }
 
 static GgoTensor *

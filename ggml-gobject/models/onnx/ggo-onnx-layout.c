@@ -13,6 +13,29 @@ identity (GgoOnnxCall *call)
   return INPUT (0);
 }
 
+static gboolean
+is_nonzero (GgoTensor *scalar)
+{
+  g_autofree double *numbers = NULL;
+  gsize count;
+
+  if (scalar != NULL && ggo_tensor_get_n_elements (scalar) == 1)
+    numbers = ggo_tensor_to_doubles (scalar, &count, NULL);
+  return numbers != NULL && numbers[0] != 0;
+}
+
+static const char *
+find_training (const GgoOnnxNode *node, GHashTable *constants)
+{
+  if (!is_nonzero (ggo_onnx_find_constant (node, 2, constants)))
+    return NULL;
+  return *(const char *) node->inputs->pdata[1] == '\0' ||
+                 is_nonzero (ggo_onnx_find_constant (node, 1, constants))
+             ? "in training mode"
+             : NULL;
+}
+
+/* Where inputs decide on training, only the call can refuse it. */
 static GgoTensor *
 dropout (GgoOnnxCall *call)
 {
@@ -209,7 +232,7 @@ const GgoOnnxOperator ggo_onnx_layout_operators[] = {
   { "Concat", concat, 1, GGO_ONNX_MANY, .attributes = "axis:i" },
   /* The ratio and the seed matter only in training. */
   { "Dropout", dropout, 1, 3, "is_test=1 ratio:f seed:i", .extra_outputs = 1,
-    .shaping = 1 << 1 | 1 << 2 },
+    .shaping = 1 << 1 | 1 << 2, .find_lack = find_training },
   { "Expand", expand, 2, 2, .shaping = 1 << 1, .view = TRUE },
   { "Flatten", flatten, 1, 1, "axis:i", .view = TRUE },
   { "Gather", gather, 2, 2, .attributes = "axis:i" },

@@ -3,6 +3,7 @@
 
 #include "ggo-onnx-graph-private.h"
 
+#include <ggml-gobject/core/ggo-tensor-arrange.h>
 #include <ggml-gobject/core/ggo-tensor-logic.h>
 #include <ggml-gobject/models/ggo-builder-private.h>
 
@@ -25,6 +26,10 @@ typedef struct
 /* Returns the first output. */
 typedef GgoTensor *(*GgoOnnxLowerFunc) (GgoOnnxCall *call);
 
+/* Words that follow the operator's name in the list of what a model lacks, or NULL. @constants has
+ * the tensors that the file spells out, by name. */
+typedef const char *(*GgoOnnxLackFunc) (const GgoOnnxNode *node, GHashTable *constants);
+
 typedef GgoTensor *(*GgoOnnxUnaryFunc) (GgoTensor *x, GError **error);
 typedef GgoTensor *(*GgoOnnxBinaryFunc) (GgoTensor *a, GgoTensor *b, GError **error);
 
@@ -43,15 +48,17 @@ struct GgoOnnxOperator
   const char *attributes;
 
   guint extra_outputs;
-  guint shaping;       /* a bit for each input whose elements the lowering reads */
-  guint8 since;        /* older opsets mean something else */
-  gboolean view;       /* moves no data */
-  gboolean shape_only; /* reads no element of its input */
+  guint shaping;             /* a bit for each input whose elements the lowering reads */
+  guint unread;              /* a bit for each input of which only shape and type matter */
+  guint8 since;              /* older opsets mean something else */
+  gboolean view;             /* moves no data */
+  GgoOnnxLackFunc find_lack; /* for what the fields above cannot say */
   GgoOnnxUnaryFunc unary;
   GgoOnnxBinaryFunc binary;
 };
 
 /* The families. Each ends with a NULL name. */
+extern const GgoOnnxOperator ggo_onnx_attention_operators[];
 extern const GgoOnnxOperator ggo_onnx_elementwise_operators[];
 extern const GgoOnnxOperator ggo_onnx_generating_operators[];
 extern const GgoOnnxOperator ggo_onnx_indexing_operators[];
@@ -68,8 +75,12 @@ GHashTable *ggo_onnx_get_operators (void);
 /* Notes in @file what @op does not implement of @node, and fails if the node makes no sense. */
 gboolean ggo_onnx_operator_check (const GgoOnnxOperator *op,
                                   const GgoOnnxNode *node,
+                                  GHashTable *constants,
                                   GgoOnnxFile *file,
                                   GError **error);
+
+/* For a GgoOnnxLackFunc: input @index, or NULL if it is left out or no constant. */
+GgoTensor *ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, GHashTable *constants);
 
 /* One operation in place of @result, if that ends a known run of steps; or else @result. */
 GgoTensor *ggo_onnx_match (GgoOnnxCall *call, GgoTensor *result);
@@ -110,10 +121,17 @@ GgoTensor *ggo_onnx_fail (GgoOnnxCall *call, GgoError code, const char *format, 
 
 /* NULL if it is left out. */
 GgoTensor *ggo_onnx_input (GgoOnnxCall *call, guint index);
+gboolean ggo_onnx_wants_output (GgoOnnxCall *call, guint index);
 void ggo_onnx_set_output (GgoOnnxCall *call, guint index, GgoTensor *tensor);
 
 /* Makes the tensor of @value a constant. */
 void ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value);
+
+/* @tensor, which follows from the weights, as a constant that is computed once for all plans. */
+GgoTensor *ggo_onnx_keep (GgoOnnxCall *call, guint slot, GgoTensor *tensor);
+
+/* The one number in @value, if it follows from weights and shapes; or else NaN. */
+double ggo_onnx_number (GgoOnnxCall *call, GgoOnnxValue *value);
 
 const GgoOnnxAttribute *ggo_onnx_find_attribute (const GgoOnnxNode *node, const char *name);
 gint64 ggo_onnx_int (GgoOnnxCall *call, const char *name, gint64 fallback);
@@ -153,3 +171,6 @@ GgoTensor *ggo_onnx_align (GgoOnnxCall *call, GgoTensor *vector, int axis, int r
 
 /* The I64 constant [0, 1, ..., @length - 1]. */
 GgoTensor *ggo_onnx_count (GgoOnnxCall *call, gint64 length);
+
+/* If @step is a Pad that only adds zeros, gives its amounts: all starts, then all ends. */
+gboolean ggo_onnx_get_zero_padding (GgoOnnxCall *call, GgoOnnxStep *step, gint64 *padding);

@@ -7,9 +7,10 @@ GHashTable *
 ggo_onnx_get_operators (void)
 {
   static const GgoOnnxOperator *const families[] = {
-    ggo_onnx_elementwise_operators, ggo_onnx_generating_operators, ggo_onnx_indexing_operators,
-    ggo_onnx_layout_operators,      ggo_onnx_neural_operators,     ggo_onnx_quantizing_operators,
-    ggo_onnx_reducing_operators,    ggo_onnx_resizing_operators,   ggo_onnx_vision_operators,
+    ggo_onnx_attention_operators,  ggo_onnx_elementwise_operators, ggo_onnx_generating_operators,
+    ggo_onnx_indexing_operators,   ggo_onnx_layout_operators,      ggo_onnx_neural_operators,
+    ggo_onnx_quantizing_operators, ggo_onnx_reducing_operators,    ggo_onnx_resizing_operators,
+    ggo_onnx_vision_operators,
   };
   static GHashTable *operators;
   static gsize made;
@@ -32,6 +33,13 @@ ggo_onnx_find_attribute (const GgoOnnxNode *node, const char *name)
     if (g_str_equal (g_array_index (node->attributes, GgoOnnxAttribute, i).name, name))
       return &g_array_index (node->attributes, GgoOnnxAttribute, i);
   return NULL;
+}
+
+GgoTensor *
+ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, GHashTable *constants)
+{
+  return index < node->inputs->len ? g_hash_table_lookup (constants, node->inputs->pdata[index])
+                                   : NULL;
 }
 
 static const char *
@@ -163,9 +171,12 @@ check_required (const GgoOnnxOperator *op, const GgoOnnxNode *node, GError **err
 gboolean
 ggo_onnx_operator_check (const GgoOnnxOperator *op,
                          const GgoOnnxNode *node,
+                         GHashTable *constants,
                          GgoOnnxFile *file,
                          GError **error)
 {
+  const char *lack;
+
   if (file->opset < MAX (op->since, 1))
     {
       ggo_onnx_file_lack (file, "%s of opset %" G_GINT64_FORMAT, op->name, file->opset);
@@ -181,5 +192,9 @@ ggo_onnx_operator_check (const GgoOnnxOperator *op,
   for (guint i = 0; i < node->attributes->len; i++)
     if (!check_attribute (op, &g_array_index (node->attributes, GgoOnnxAttribute, i), file, error))
       return FALSE;
+
+  lack = op->find_lack != NULL ? op->find_lack (node, constants) : NULL;
+  if (lack != NULL)
+    ggo_onnx_file_lack (file, "%s %s", op->name, lack);
   return check_required (op, node, error);
 }

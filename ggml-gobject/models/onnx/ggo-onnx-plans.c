@@ -2,6 +2,8 @@
 
 #include "ggo-onnx-operator-private.h"
 
+#include <ggml-gobject/formats/ggo-weight-table-private.h>
+
 typedef struct
 {
   char *key;
@@ -179,6 +181,44 @@ bind_inputs (const GgoOnnxGraph *graph,
   return g_steal_pointer (&bound);
 }
 
+/* As in other runtimes, axes with one symbol may differ, since exporters reuse names such as
+ * "batch" for lengths that are unrelated. But when shapes then do not fit, that is the cause. */
+static void
+blame_symbols (const GgoOnnxGraph *graph, const GPtrArray *bound, GError **error)
+{
+  const GgoOnnxPort *ports = (const GgoOnnxPort *) graph->file->inputs->data;
+  g_autoptr (GHashTable) firsts = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+
+  for (guint i = 0; i < bound->len; i++)
+    for (int axis = 0; axis < ports[i].rank; axis++)
+      {
+        const char *symbol = ports[i].symbols[axis];
+        gint64 length = ggo_onnx_shape (bound->pdata[i]).dims[axis], expected;
+        gpointer place;
+        guint first;
+
+        if (symbol == NULL || *symbol == '\0')
+          continue;
+        if (!g_hash_table_lookup_extended (firsts, symbol, NULL, &place))
+          {
+            place = GUINT_TO_POINTER (i * GGO_ONNX_MAX_RANK + axis);
+            g_hash_table_insert (firsts, (gpointer) symbol, place);
+          }
+
+        first = GPOINTER_TO_UINT (place) / GGO_ONNX_MAX_RANK;
+        expected =
+            ggo_onnx_shape (bound->pdata[first]).dims[GPOINTER_TO_UINT (place) % GGO_ONNX_MAX_RANK];
+        if (length != expected)
+          {
+            g_prefix_error (error,
+                            "“%s” is %" G_GINT64_FORMAT " in input “%s” and %" G_GINT64_FORMAT
+                            " in “%s”: ",
+                            symbol, expected, ports[first].name, length, ports[i].name);
+            return;
+          }
+      }
+}
+
 static Entry *
 entry_new (const char *key, GgoComputeGraph *graph, GStrv backends)
 {
@@ -187,7 +227,7 @@ entry_new (const char *key, GgoComputeGraph *graph, GStrv backends)
 
   entry->key = g_strdup (key);
   entry->plan = ggo_compute_plan_new (graph);
-  entry->input_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  entry->input_names = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, g_free, NULL);
   for (guint i = 0; i < inputs->len; i++)
     g_hash_table_add (entry->input_names, g_strdup (ggo_tensor_get_name (inputs->pdata[i])));
   if (backends != NULL)
@@ -239,7 +279,11 @@ ggo_onnx_plans_get (GgoOnnxPlans *self,
           ggo_onnx_graph_lower (self->graph, (GgoTensor **) bound->pdata, cancellable, error);
 
       if (graph == NULL)
-        return NULL;
+        {
+          if (error != NULL && g_error_matches (*error, GGO_ERROR, GGO_ERROR_SHAPE))
+            blame_symbols (self->graph, bound, error);
+          return NULL;
+        }
       entry = entry_new (key->str, graph, query->backends);
     }
   g_queue_push_head (&self->entries, entry);

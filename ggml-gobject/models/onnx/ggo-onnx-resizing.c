@@ -109,15 +109,9 @@ make_options (GgoOnnxCall *call, const Target *target, gboolean old)
           : GGO_RESIZE_COORDINATES_HALF_PIXEL +
                 ggo_onnx_choice (call, "coordinate_transformation_mode");
   GgoResizeOptions *options = ggo_resize_options_new ();
-  double coefficient = ggo_onnx_real (call, "cubic_coeff_a", -0.75);
-  double extrapolation = ggo_onnx_real (call, "extrapolation_value", 0);
 
-  if (isfinite (coefficient) && isfinite (extrapolation))
-    g_object_set (options, "cubic-coefficient", coefficient, "extrapolation", extrapolation, NULL);
-  else
-    ggo_onnx_fail (call, GGO_ERROR_UNSUPPORTED,
-                   "The coefficient and the extrapolation must be finite");
-
+  g_object_set (options, "cubic-coefficient", ggo_onnx_real (call, "cubic_coeff_a", -0.75),
+                "extrapolation", ggo_onnx_real (call, "extrapolation_value", 0), NULL);
   g_object_set (options, "filter", filters[ggo_onnx_choice (call, "mode")], "coordinates",
                 coordinates, "antialias", ggo_onnx_int (call, "antialias", 0) != 0,
                 "exclude-outside", ggo_onnx_int (call, "exclude_outside", 0) != 0, NULL);
@@ -135,7 +129,10 @@ resize (GgoOnnxCall *call)
   GgoOnnxInts sizes = ggo_onnx_ints (call, NULL, 3);
   Target target = { .shape = ggo_onnx_shape (INPUT (0)), .scales = { 1, 1, 1, 1, 1, 1, 1, 1 } };
   g_autoptr (GgoResizeOptions) options = NULL;
-  GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
+
+  /* Interpolated integers are cut off, not rounded. The nearest one stays as it is. */
+  gboolean interpolates = ggo_onnx_choice (call, "mode") != 0;
+  GgoTensor *x = interpolates ? ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32) : INPUT (0);
 
   target.axes =
       ggo_onnx_axes (call, ggo_onnx_ints (call, "axes", GGO_ONNX_MANY), target.shape.rank);
@@ -152,6 +149,15 @@ resize (GgoOnnxCall *call)
                              INPUT (0));
 }
 
+static const char *
+find_infinity (const GgoOnnxNode *node, GHashTable *constants G_GNUC_UNUSED)
+{
+  for (guint i = 0; i < node->attributes->len; i++)
+    if (!isfinite (g_array_index (node->attributes, GgoOnnxAttribute, i).real))
+      return "with a number that is not finite";
+  return NULL;
+}
+
 const GgoOnnxOperator ggo_onnx_resizing_operators[] = {
   { "Resize", resize, 1, 4,
     "antialias:i axes:I cubic_coeff_a:f exclude_outside:i extrapolation_value:f "
@@ -159,7 +165,7 @@ const GgoOnnxOperator ggo_onnx_resizing_operators[] = {
     "align_corners|asymmetric|tf_half_pixel_for_nn|tf_crop_and_resize "
     "keep_aspect_ratio_policy=stretch|not_larger|not_smaller mode=nearest|linear|cubic "
     "nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil",
-    .shaping = 1 << 1 | 1 << 2 | 1 << 3, .since = 11 },
+    .shaping = 1 << 1 | 1 << 2 | 1 << 3, .since = 11, .find_lack = find_infinity },
   { "Upsample", resize, 1, 2, "mode=nearest|linear scales:F", .shaping = 1 << 1, .since = 7 },
   { NULL },
 };

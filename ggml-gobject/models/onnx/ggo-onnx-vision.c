@@ -2,7 +2,6 @@
 #include "ggo-onnx-operator-private.h"
 
 #include <ggml-gobject/core/ggo-tensor-channels.h>
-#include <ggml-gobject/core/ggo-tensor-file-private.h>
 #include <ggml-gobject/core/ggo-tensor-vision.h>
 #include <string.h>
 
@@ -69,7 +68,7 @@ read_window (GgoOnnxCall *call, GgoTensor *weight)
 
   if (n < 1 || n > MAX_SPATIAL_AXES - (weight != NULL))
     {
-      ggo_onnx_fail (call, n < 1 ? GGO_ERROR_SHAPE : GGO_ERROR_UNSUPPORTED,
+      ggo_onnx_fail (call, n > 0 && weight != NULL ? GGO_ERROR_UNSUPPORTED : GGO_ERROR_SHAPE,
                      "An input of rank %d is not supported", shape.rank);
       return window;
     }
@@ -141,21 +140,56 @@ make_options (GgoOnnxCall *call, const Window *window)
   return options;
 }
 
+/* Exports from TensorFlow pad in a step of its own, whose copy the window's padding saves. Gives
+ * the tensor to convolve. */
+static GgoTensor *
+absorb_padding (GgoOnnxCall *call, Window *window)
+{
+  GgoOnnxStep *producer = call->step->inputs[0]->producer;
+  gint64 starts[2 * GGO_ONNX_MAX_RANK];
+  const gint64 *ends = starts + window->n_axes + 2;
+
+  if (call->builder->error != NULL || !ggo_onnx_get_zero_padding (call, producer, starts) ||
+      starts[0] + starts[1] + ends[0] + ends[1] > 0)
+    return INPUT (0);
+
+  for (int i = 0; i < window->n_axes; i++)
+    {
+      window->padding[i] += starts[2 + i];
+      window->padding[window->n_axes + i] += ends[2 + i];
+    }
+  return producer->inputs[0]->tensor;
+}
+
 static GgoTensor *
 convolve (GgoOnnxCall *call, GgoTensor *weight, GgoTensor *bias)
 {
   Window window = read_window (call, weight);
   g_autoptr (GgoWindowOptions) options = NULL;
+  GgoTensor *x;
 
   pad_automatically (call, &window);
+  x = absorb_padding (call, &window);
   options = make_options (call, &window);
-  return BUILD (conv, INPUT (0), weight, bias, options);
+  return BUILD (conv, x, weight, bias, options);
+}
+
+/* The kernels take F32. A plan would widen a weight too, but then could not share its packing. */
+static GgoTensor *
+get_wide_weight (GgoOnnxCall *call)
+{
+  GgoTensor *weight = INPUT (1);
+
+  if (!call->step->inputs[1]->fixed || !ggo_onnx_is_real (weight) ||
+      ggo_tensor_get_data_type (weight) == GGO_DATA_TYPE_F32)
+    return weight;
+  return ggo_onnx_keep (call, 0, BUILD (cast, weight, GGO_DATA_TYPE_F32));
 }
 
 static GgoTensor *
 conv (GgoOnnxCall *call)
 {
-  return convolve (call, INPUT (1), INPUT (2));
+  return ggo_onnx_cast_like (call, convolve (call, get_wide_weight (call), INPUT (2)), INPUT (0));
 }
 
 static GgoTensor *
@@ -182,7 +216,70 @@ conv_transpose (GgoOnnxCall *call)
 
   options = make_options (call, &window);
   ggo_window_options_set_output_padding (options, extra, window.n_axes);
-  return BUILD (conv_transpose, INPUT (0), INPUT (1), INPUT (2), options);
+  return ggo_onnx_cast_like (
+      call, BUILD (conv_transpose, INPUT (0), get_wide_weight (call), INPUT (2), options),
+      INPUT (0));
+}
+
+/* Where the taps of each window lie along @axis, as [windows, taps]. One in the padding gives way
+ * to the nearest of its window that is not, which changes no maximum. */
+static GgoTensor *
+locate_taps (GgoOnnxCall *call, const Window *window, int axis, gint64 n_windows)
+{
+  GgoTensor *windows = BUILD (expand_dims, ggo_onnx_count (call, n_windows), 1);
+  GgoTensor *gap = SCALAR (windows, (double) window->dilations[axis]);
+  GgoTensor *end = SCALAR (windows, (double) window->lengths[axis] - 1);
+  GgoTensor *starts =
+      BUILD (subtract_scalar, BUILD (multiply_scalar, windows, (double) window->strides[axis]),
+             (double) window->padding[axis]);
+  GgoTensor *taps =
+      BUILD (add, starts, BUILD (multiply, ggo_onnx_count (call, window->kernel[axis]), gap));
+  GgoTensor *last = BUILD (subtract, end, BUILD (remainder, BUILD (subtract, end, starts), gap));
+
+  taps = BUILD (minimum, BUILD (maximum, taps, BUILD (remainder, starts, gap)), last);
+  return BUILD (maximum, taps, SCALAR (taps, 0));
+}
+
+/* The offset in its plane of each tap, as [windows, taps]. */
+static GgoTensor *
+list_taps (GgoOnnxCall *call, const Window *window, GgoTensor *pooled, gboolean column_major)
+{
+  GgoOnnxShape shape = ggo_onnx_shape (pooled);
+  GgoTensor *offsets = BUILD (new_scalar, GGO_DATA_TYPE_I64, 0);
+  int n = window->n_axes;
+
+  for (int i = 0; i < n; i++)
+    {
+      int axis = column_major ? n - 1 - i : i;
+      gint64 dims[2 * MAX_SPATIAL_AXES] = { 1, 1, 1, 1, 1, 1 };
+
+      dims[axis] = shape.dims[2 + axis];
+      dims[n + axis] = window->kernel[axis];
+      offsets = BUILD (
+          add, BUILD (multiply_scalar, offsets, (double) window->lengths[axis]),
+          BUILD (reshape, locate_taps (call, window, axis, dims[axis]), dims, 2 * (gsize) n));
+    }
+  return ggo_onnx_flatten (call, offsets, n);
+}
+
+/* The index of each window's first maximum, among all elements of @x. */
+static GgoTensor *
+find_maxima (GgoOnnxCall *call, GgoTensor *x, const Window *window, GgoTensor *pooled)
+{
+  GgoTensor *planes = ggo_onnx_flatten (call, x, 2);
+  GgoTensor *taps = list_taps (call, window, pooled, FALSE);
+  GgoTensor *best = BUILD (argmax, BUILD (take, planes, taps, 1), 2, FALSE);
+  GgoOnnxShape table = ggo_onnx_shape (taps), sides = ggo_onnx_shape (planes);
+  GgoTensor *starts =
+      BUILD (multiply_scalar, ggo_onnx_count (call, sides.dims[0]), (double) sides.dims[1]);
+
+  if (ggo_onnx_choice (call, "storage_order"))
+    taps = list_taps (call, window, pooled, TRUE);
+  best =
+      BUILD (add, best,
+             BUILD (multiply_scalar, ggo_onnx_count (call, table.dims[0]), (double) table.dims[1]));
+  best = BUILD (take, BUILD (reshape, taps, GGO_DIMS (-1)), best, 0);
+  return ggo_onnx_reshape_like (call, BUILD (add, best, BUILD (expand_dims, starts, 1)), pooled);
 }
 
 static GgoTensor *
@@ -191,12 +288,15 @@ pool (GgoOnnxCall *call, gboolean average)
   GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
   Window window = read_window (call, NULL);
   g_autoptr (GgoWindowOptions) options = NULL;
+  GgoTensor *y;
 
   pad_automatically (call, &window);
   options = make_options (call, &window);
-  x = average ? BUILD (average_pool, x, window.kernel, window.n_axes, options)
+  y = average ? BUILD (average_pool, x, window.kernel, window.n_axes, options)
               : BUILD (max_pool, x, window.kernel, window.n_axes, options);
-  return ggo_onnx_cast_like (call, x, INPUT (0));
+  if (ggo_onnx_wants_output (call, 1))
+    ggo_onnx_set_output (call, 1, find_maxima (call, x, &window, y));
+  return ggo_onnx_cast_like (call, y, INPUT (0));
 }
 
 static GgoTensor *
@@ -220,8 +320,8 @@ has_fixed_parameters (const GgoOnnxStep *step)
   return TRUE;
 }
 
-/* Keeps the weight and bias with which the convolution of @before gives the norm's result. */
-static void
+/* The convolution of @before, with the weight and bias that give the norm's result. */
+static GgoTensor *
 fold_batch_norm (GgoOnnxCall *call, GgoOnnxCall *before, double epsilon)
 {
   GgoTensor *weight = ggo_onnx_input (before, 1), *bias = ggo_onnx_input (before, 2);
@@ -230,15 +330,10 @@ fold_batch_norm (GgoOnnxCall *call, GgoOnnxCall *before, double epsilon)
       BUILD (divide, INPUT (1), BUILD (sqrt, BUILD (add_scalar, variance, epsilon)));
   GgoTensor *offset =
       bias != NULL ? BUILD (subtract, bias, INPUT (3)) : BUILD (negative, INPUT (3));
-  GgoTensor *folded[] = {
-    BUILD (multiply, weight, ggo_onnx_align (call, factor, 0, ggo_tensor_get_rank (weight))),
-    BUILD (add, BUILD (multiply, offset, factor), INPUT (2)),
-  };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (folded); i++)
-    folded[i] = BUILD (share, BUILD (evaluate, folded[i], call->cancellable));
-  for (gsize i = 0; i < G_N_ELEMENTS (folded) && call->builder->error == NULL; i++)
-    call->step->kept[i] = g_object_ref (folded[i]);
+  weight = BUILD (multiply, weight, ggo_onnx_align (call, factor, 0, ggo_tensor_get_rank (weight)));
+  bias = BUILD (add, BUILD (multiply, offset, factor), INPUT (2));
+  return convolve (before, ggo_onnx_keep (call, 0, weight), ggo_onnx_keep (call, 1, bias));
 }
 
 static GgoTensor *
@@ -247,7 +342,10 @@ batch_norm (GgoOnnxCall *call)
   const GgoOnnxValue *x = call->step->inputs[0];
   double epsilon = ggo_onnx_real (call, "epsilon", 1e-5);
   GgoTensor *plain =
-      BUILD (batch_norm, INPUT (0), INPUT (3), INPUT (4), INPUT (1), INPUT (2), epsilon);
+      ggo_onnx_cast_like (call,
+                          BUILD (batch_norm, ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32),
+                                 INPUT (3), INPUT (4), INPUT (1), INPUT (2), epsilon),
+                          INPUT (0));
   GgoOnnxCall before = *call;
 
   before.step = x->producer;
@@ -255,11 +353,7 @@ batch_norm (GgoOnnxCall *call)
       ggo_tensor_get_data_type (plain) != GGO_DATA_TYPE_F32 ||
       !has_fixed_parameters (before.step) || !has_fixed_parameters (call->step))
     return plain;
-
-  if (call->step->kept[0] == NULL)
-    fold_batch_norm (call, &before, epsilon);
-  return call->step->kept[0] != NULL ? convolve (&before, call->step->kept[0], call->step->kept[1])
-                                     : plain;
+  return fold_batch_norm (call, &before, epsilon);
 }
 
 static GgoTensor *
@@ -269,11 +363,28 @@ instance_norm (GgoOnnxCall *call)
                 ggo_onnx_real (call, "epsilon", 1e-5));
 }
 
+/* Before opset 21, a weight or bias has one number for each group. */
+static GgoTensor *
+get_channel_factors (GgoOnnxCall *call, guint index, gint64 n_groups)
+{
+  gint64 n_channels = ggo_onnx_shape (INPUT (0)).dims[1];
+  GgoTensor *column;
+
+  if (call->opset >= 21 || n_groups < 1)
+    return INPUT (index);
+
+  column = BUILD (reshape, INPUT (index), GGO_DIMS (n_groups, 1));
+  column = BUILD (broadcast_to, column, GGO_DIMS (n_groups, n_channels / n_groups));
+  return BUILD (reshape, column, GGO_DIMS (-1));
+}
+
 static GgoTensor *
 group_norm (GgoOnnxCall *call)
 {
-  return BUILD (group_norm, INPUT (0), ggo_onnx_int (call, "num_groups", 1), INPUT (1), INPUT (2),
-                ggo_onnx_real (call, "epsilon", 1e-5));
+  gint64 n_groups = ggo_onnx_int (call, "num_groups", 1);
+
+  return BUILD (group_norm, INPUT (0), n_groups, get_channel_factors (call, 1, n_groups),
+                get_channel_factors (call, 2, n_groups), ggo_onnx_real (call, "epsilon", 1e-5));
 }
 
 static GgoTensor *
@@ -298,25 +409,56 @@ space_to_depth (GgoOnnxCall *call)
                 ggo_onnx_choice (call, "mode"));
 }
 
+static guint
+count_integers (const GgoOnnxNode *node, const char *name)
+{
+  const GgoOnnxAttribute *list = ggo_onnx_find_attribute (node, name);
+
+  return list != NULL ? list->integers->len : 0;
+}
+
+static const char *
+find_pool_lack (const GgoOnnxNode *node, GHashTable *constants G_GNUC_UNUSED)
+{
+  const GgoOnnxAttribute *mode = ggo_onnx_find_attribute (node, "auto_pad");
+  const GgoOnnxAttribute *pads = ggo_onnx_find_attribute (node, "pads");
+
+  for (guint i = 0; mode != NULL && i < count_integers (node, "pads"); i++)
+    if (g_array_index (pads->integers, gint64, i) != 0 && !g_str_equal (mode->text, "NOTSET"))
+      return "with both auto_pad and pads";
+  return count_integers (node, "kernel_shape") > MAX_SPATIAL_AXES ? "over more than 3 axes" : NULL;
+}
+
+static const char *
+find_conv_lack (const GgoOnnxNode *node, GHashTable *constants)
+{
+  GgoTensor *weight = ggo_onnx_find_constant (node, 1, constants);
+
+  if (count_integers (node, "kernel_shape") > 2 || count_integers (node, "strides") > 2 ||
+      count_integers (node, "dilations") > 2 || count_integers (node, "pads") > 4 ||
+      (weight != NULL && ggo_tensor_get_rank (weight) > 4))
+    return "over more than 2 axes";
+  return find_pool_lack (node, constants);
+}
+
 /* The choices of auto_pad are in the order of AutoPad. */
 #define WINDOW "auto_pad=NOTSET|SAME_UPPER|SAME_LOWER|VALID dilations:I pads:I strides:I"
 
 const GgoOnnxOperator ggo_onnx_vision_operators[] = {
-  { "AveragePool", average_pool, 1, 1,
-    .attributes = WINDOW " kernel_shape:I! ceil_mode:i count_include_pad:i" },
+  { "AveragePool", average_pool, 1, 1, WINDOW " kernel_shape:I! ceil_mode:i count_include_pad:i",
+    .find_lack = find_pool_lack },
   /* The momentum matters only in training. */
   { "BatchNormalization", batch_norm, 5, 5,
     .attributes = "epsilon:f momentum:f is_test=1 spatial=1 training_mode=0" },
-  { "Conv", conv, 2, 3, .attributes = WINDOW " kernel_shape:I group:i" },
+  { "Conv", conv, 2, 3, WINDOW " kernel_shape:I group:i", .find_lack = find_conv_lack },
   { "ConvTranspose", conv_transpose, 2, 3,
-    .attributes = WINDOW " kernel_shape:I group:i output_padding:I output_shape:I" },
+    WINDOW " kernel_shape:I group:i output_padding:I output_shape:I", .find_lack = find_conv_lack },
   { "DepthToSpace", depth_to_space, 1, 1, .attributes = "blocksize:i! mode=DCR|CRD" },
-  { "GroupNormalization", group_norm, 3, 3, "epsilon:f num_groups:i! stash_type=1", .since = 21 },
+  { "GroupNormalization", group_norm, 3, 3, "epsilon:f num_groups:i! stash_type=1", .since = 18 },
   { "InstanceNormalization", instance_norm, 3, 3, .attributes = "epsilon:f" },
   { "LRN", local_response_norm, 1, 1, .attributes = "alpha:f beta:f bias:f size:i!" },
-  /* The storage order matters only for the output of indices, which is refused. */
-  { "MaxPool", max_pool, 1, 1,
-    .attributes = WINDOW " kernel_shape:I! ceil_mode:i storage_order:i" },
+  { "MaxPool", max_pool, 1, 1, WINDOW " kernel_shape:I! ceil_mode:i storage_order=0|1",
+    .extra_outputs = 1, .find_lack = find_pool_lack },
   { "SpaceToDepth", space_to_depth, 1, 1, .attributes = "blocksize:i! mode=DCR|CRD" },
   { NULL },
 };

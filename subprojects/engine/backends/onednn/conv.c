@@ -19,11 +19,13 @@
 #define MAX_FILTERS 256
 #define MAX_DEPTHWISE_GROUPS 32
 #define TYPICAL_SIDE 14
+#define FEWEST_TILES 8
+#define SHORTEST_TILE_NS 60000.0
 
 #define CALL_NS 4000.0
-#define PRODUCT_NS 0.026
-#define DEPTHWISE_PRODUCT_NS 0.1
-#define MOVE_NS 0.6
+#define PRODUCT_NS 0.0225
+#define DEPTHWISE_PRODUCT_NS 0.05
+#define MOVE_NS 0.4
 
 typedef struct
 {
@@ -61,13 +63,17 @@ count_sums (const GgeDnnlConv *call)
 }
 
 static double
+estimate_sum (const GgeDnnlConv *call)
+{
+  return MOVE_NS + (double) gge_dnnl_conv_get_depth (call) *
+                       (call->groups > 1 ? DEPTHWISE_PRODUCT_NS : PRODUCT_NS);
+}
+
+static double
 estimate_call (const GgeDnnlConv *call)
 {
-  double product_ns = call->groups > 1 ? DEPTHWISE_PRODUCT_NS : PRODUCT_NS;
-
   return CALL_NS + (double) count_source (call) * MOVE_NS +
-         (double) count_sums (call) *
-             (MOVE_NS + (double) gge_dnnl_conv_get_depth (call) * product_ns);
+         (double) count_sums (call) * estimate_sum (call);
 }
 
 /* Depends on the weights alone, so that plans for all sizes of picture can share them. */
@@ -114,8 +120,11 @@ static void
 conv_init (Conv *self, const GgeStep *step)
 {
   GgeDnnlConv *call = &self->filters.call;
+  double tile_ns;
 
   self->filters = choose_blocks (step);
+  tile_ns = (double) gge_shape_count (&step->out.shape) * estimate_sum (call) / FEWEST_TILES;
+  tile_ns = GGE_CLAMP (tile_ns, SHORTEST_TILE_NS, GGE_TILE_NS);
   for (int i = 1; i >= 0; i--)
     {
       int64_t length = get_axis (step, i)->out;
@@ -125,7 +134,7 @@ conv_init (Conv *self, const GgeStep *step)
         {
           call->patch[i] = most + increase;
           if (call->patch[i] <= length && gge_dnnl_conv_get_span (call, i) <= MAX_SOURCE &&
-              count_source (call) <= MAX_SOURCE && estimate_call (call) <= GGE_TILE_NS)
+              count_source (call) <= MAX_SOURCE && estimate_call (call) <= tile_ns)
             most += increase;
         }
       call->patch[i] = gge_even_length (length, most);
