@@ -345,9 +345,15 @@ get_next_page (GgoHubClient *self)
   const char *links = get_header (self, "Link");
   g_autoptr (GRegex) next = g_regex_new ("<([^<>]*)>[^<]*\\brel=\"?next\\b", G_REGEX_RAW, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *link = NULL;
+  g_autoptr (GUri) uri = NULL;
 
-  return links != NULL && g_regex_match (next, links, 0, &match) ? g_match_info_fetch (match, 1)
-                                                                 : NULL;
+  if (links == NULL || !g_regex_match (next, links, 0, &match))
+    return NULL;
+  link = g_match_info_fetch (match, 1);
+  uri = parse_uri (self->uri, link);
+  /* A bad link fails when it is followed, rather than cut the list short. */
+  return uri != NULL ? g_uri_to_string (uri) : g_steal_pointer (&link);
 }
 
 GgoJsonDocument *

@@ -25,6 +25,9 @@ typedef struct
   gint64 report_time;
 } Fetch;
 
+/* The blobs whose locks this thread holds. A progress handler may start another fetch on it. */
+static _Thread_local GSList *locked_blobs;
+
 static GFile *
 get_result (Fetch *self, const char *commit, const GgoHubChoice *choice)
 {
@@ -123,12 +126,21 @@ fetch_file (Fetch *self, const char *commit, const GgoHubEntry *entry, GError **
   if (is_cached (self, commit, entry))
     return TRUE;
 
+  if (g_slist_find_custom (locked_blobs, blob, (GCompareFunc) g_strcmp0) != NULL)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PENDING, "This thread is already fetching “%s”",
+                   entry->name);
+      return FALSE;
+    }
+
   lock = ggo_hub_cache_lock (&self->cache, entry, self->cancellable, error);
   if (lock < 0)
     return FALSE;
+  locked_blobs = g_slist_prepend (locked_blobs, blob);
   done = (is_cached (self, commit, entry) || ggo_hub_is_whole (blob, entry) ||
           ggo_hub_blob_download (self->client, url, entry, blob, report_part, self, error)) &&
          ggo_hub_cache_link (&self->cache, commit, entry, error);
+  locked_blobs = g_slist_remove (locked_blobs, blob);
   /* A child that the host forked meanwhile would keep the lock. */
   flock (lock, LOCK_UN);
   close (lock);
