@@ -1,11 +1,12 @@
-"""Prints TypeScript declarations for a GIR file, as GJS presents it.
+"""Prints TypeScript declarations for the GGML namespace, as GJS and the module ggml.js present it.
 
-Usage: gir-to-typescript.py GIR
+Usage: gir-to-typescript.py GIR MODULE
 """
 
 import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -22,6 +23,34 @@ BASIC_TYPES = {
 }
 RESERVED = {"case", "class", "default", "delete", "function", "in", "new", "switch", "this", "var"}
 
+# What the module adds.
+TYPES = """
+type TypedArray = Float32Array | Int8Array | Int16Array | Int32Array | BigInt64Array
+    | Uint8Array | Uint16Array | Uint32Array | BigUint64Array;
+type Values = TypedArray | Float64Array | Uint8ClampedArray | number[];
+/** One turn of a session, sent when the loop starts and stopped when it is left. */
+interface ReplyStream extends AsyncIterable<string> {
+/** Set if the loop reaches the end. */
+readonly reply: Reply | null;
+/** Ends the loop without an error. */
+stop(): void;
+}
+"""
+MEMBERS = {
+    "Session": """
+/** As `send_async()`, for use in `for await`. A new stream stops the one before. */
+stream(message: string, options?: GenerateOptions | GenerateOptions.Plain | null,
+    cancellable?: Gio.Cancellable | null): ReplyStream;
+""",
+    "Tensor": """
+/** Copies an array into a constant of its type. One length of `shape` may be -1. */
+static from_array(values: Values, shape?: number[]): Tensor;
+/** The elements, row-major. Narrow floats and quantized types give a Float32Array. */
+to_array(): TypedArray;
+""",
+}
+FILE_TAKERS = re.compile(r"\.(load|load_full|save|compare)$|^ModelLoader\.new$")
+
 
 def visible(parent: Element, tag: str) -> Iterator[Element]:
     for child in parent.findall(tag):
@@ -31,6 +60,14 @@ def visible(parent: Element, tag: str) -> Iterator[Element]:
 
 def name_of(element: Element) -> str:
     return element.get("shadows", element.attrib["name"]).replace("-", "_")
+
+
+def comment(element: Element) -> Iterator[str]:
+    """The first paragraph of the documentation."""
+    if text := element.findtext("doc"):
+        summary = " ".join(text.partition("\n\n")[0].split()).replace("*/", "* /")
+        summary = re.sub(r"\[\w+@([\w.:-]+)\]", r"`\1`", summary)
+        yield "/** " + re.sub(r"[@%](\w+)", r"`\1`", summary) + " */"
 
 
 def spell(kind: Element, incoming: bool) -> str:
@@ -52,82 +89,177 @@ def type_of(value: Element, incoming: bool = False) -> str:
     return spell(kind, incoming) + (" | null" if value.get("nullable") == "1" else "")
 
 
-def signature(function: Element) -> tuple[list[str], str]:
+def signature(function: Element) -> tuple[list[Element], str]:
     """The parameters that JavaScript passes, and the type that it gets back."""
     parameters = function.findall("parameters/parameter")
     implied = {array.get("length") for array in function.iter("array")}
     implied |= {p.get(role) for p in parameters for role in ("closure", "destroy")}
+    passed = [p for index, p in enumerate(parameters) if str(index) not in implied]
 
-    inputs, outputs = [], [type_of(value) for value in function.findall("return-value")]
-    for index, parameter in enumerate(parameters):
-        if str(index) in implied:
-            continue
-        if parameter.get("direction") == "out":
-            outputs.append(type_of(parameter))
-        else:
-            name = name_of(parameter)
-            inputs.append(f"{name}{'_' * (name in RESERVED)}: {type_of(parameter, True)}")
-
+    outputs = [type_of(value) for value in function.findall("return-value")]
+    outputs += [type_of(p) for p in passed if p.get("direction") == "out"]
     outputs = [output for output in outputs if output != "void"] or ["void"]
+    inputs = [p for p in passed if p.get("direction") != "out"]
     return inputs, outputs[0] if len(outputs) == 1 else f"[{', '.join(outputs)}]"
+
+
+def spell_parameter(parameter: Element, call: str = "", optional: bool = False) -> str:
+    """`call` names the function, as in "Session.send", if the module converts its arguments."""
+    name, kind = name_of(parameter), type_of(parameter, True)
+    if call and (options := re.match(r"\w+Options\b", kind)):
+        kind += f" | {options[0]}.Plain"
+    elif kind == "Gio.File" and FILE_TAKERS.search(call):
+        kind += " | string"
+    elif kind.startswith("GLib.Bytes") and call.startswith("Tensor.new"):
+        kind = "GLib.Bytes | ArrayBufferView | ArrayBuffer"
+    elif call:
+        kind = kind.replace("Record<string, Tensor>", "Record<string, Tensor | Values>")
+    return f"{name}{'_' * (name in RESERVED)}{'?' * optional}: {kind}"
+
+
+def spell_parameters(
+    inputs: list[Element], call: str, n_defaults: int, optional: bool
+) -> list[str]:
+    kinds = [type_of(parameter) for parameter in inputs]
+    required = len(inputs)
+    if optional and kinds:
+        required -= kinds[-1].startswith("Gio.Cancellable")
+        required -= n_defaults or (required > 0 and "Options" in kinds[required - 1])
+    return [spell_parameter(p, call, i >= required) for i, p in enumerate(inputs)]
 
 
 def declare(function: Element, owner: Element, prefix: str = "") -> Iterator[str]:
     name = name_of(function)
+    stem = name.removesuffix("_async")
     inputs, output = signature(function)
     if function.tag == "constructor":
         output = name_of(owner)
-    yield f"{prefix}{name}({', '.join(inputs)}): {output};"
 
-    # The form that Gio._promisify() adds.
-    finish = owner.find(f"*[@name='{name.removesuffix('_async')}_finish']")
-    if name.endswith("_async") and finish is not None:
-        yield f"{prefix}{name}({', '.join(inputs[:-1])}): Promise<{signature(finish)[1]}>;"
+    call = "" if function.tag == "virtual-method" else f"{name_of(owner)}.{stem}"
+    twin = owner.find(f"*[@name='{stem}']")
+    n_defaults = int(twin.get("n-defaults", 0)) if twin is not None else 0
+    is_long = owner.find(f"*[@name='{stem}_async']") is not None
+    optional = bool(call) and (is_long or n_defaults > 0 or name_of(owner) == "Tensor")
+
+    finish = owner.find(f"*[@name='{stem}_finish']")
+    if name != stem and finish is not None:
+        parameters = spell_parameters(inputs[:-1], call, n_defaults, optional)
+        yield from comment(function)
+        yield f"{prefix}{name}({', '.join(parameters)}): Promise<{signature(finish)[1]}>;"
+        optional = False
+    parameters = spell_parameters(inputs, call, n_defaults, optional)
+    yield from comment(function)
+    yield f"{prefix}{name}({', '.join(parameters)}): {output};"
 
 
 def declare_signals(cls: Element) -> Iterator[str]:
     for signal in visible(cls, "signal"):
         inputs, output = signature(signal)
-        handler = f"({', '.join(['source: this', *inputs])}) => {output}"
+        handler = f"({', '.join(['source: this', *map(spell_parameter, inputs)])}) => {output}"
+        yield from comment(signal)
         yield f"connect(signal: '{signal.attrib['name']}', handler: {handler}): number;"
     yield "connect(signal: string, handler: (...args: any[]) => any): number;"
 
 
+def spellings(name: str) -> list[str]:
+    """GJS takes a property's name with underscores and in camel case."""
+    return sorted({name, re.sub(r"_(\w)", lambda match: match[1].upper(), name)})
+
+
+def declare_fields(fields: dict[str, str]) -> Iterator[str]:
+    for name, kind in fields.items():
+        yield from (f"{spelling}?: {kind};" for spelling in spellings(name))
+
+
+def declare_properties(cls: Element) -> Iterator[str]:
+    """What the constructor takes, and what a plain object holds in place of options."""
+    name = name_of(cls)
+    fields = {name_of(p): type_of(p, True) for p in visible(cls, "property") if p.get("writable")}
+    yield from (f"namespace {name} {{", "interface Properties {", *declare_fields(fields), "}")
+    if name.endswith("Options"):
+        for method in visible(cls, "method"):
+            inputs = signature(method)[0]
+            if name_of(method).startswith("set_") and inputs[0].find("array") is not None:
+                fields[name_of(method).removeprefix("set_")] = type_of(inputs[0], True)
+        fields |= {key: "string | object" for key in fields if key.endswith("variables")}
+        base = ""
+        if name == "GenerateOptions":
+            fields["stop"] += " | string"
+            base = "extends StandardSampler.Properties "
+        yield from (f"interface Plain {base}{{", *declare_fields(fields), "}")
+    yield "}"
+
+
 def declare_class(cls: Element) -> Iterator[str]:
     name = name_of(cls)
-    properties = list(visible(cls, "property"))
+    yield from declare_properties(cls)
+    yield from comment(cls)
     yield f"class {name} extends {cls.get('parent', 'GObject.Object')} {{"
-
-    options = [f"{name_of(p)}?: {type_of(p, True)}" for p in properties if p.get("writable")]
-    yield f"constructor(properties?: {{{'; '.join(options)}}});"
-    for prop in properties:
+    yield f"static $gtype: GObject.GType<{name}>;"
+    yield f"constructor(properties?: {name}.Properties);"
+    for prop in visible(cls, "property"):
         fixed = not prop.get("writable") or prop.get("construct-only")
-        yield f"{'readonly ' if fixed else ''}{name_of(prop)}: {type_of(prop)};"
+        # A property is never marked nullable, but its getter is.
+        getter = cls.find(f"method[@name='get_{name_of(prop)}']/return-value[@nullable='1']")
+        kind = type_of(prop) + " | null" * (getter is not None)
+        for spelling in spellings(name_of(prop)):
+            yield from comment(prop)
+            yield f"{'readonly ' if fixed else ''}{spelling}: {kind};"
 
     kinds = {"constructor": "static ", "function": "static ", "method": ""}
     for tag, prefix in (kinds | {"virtual-method": "vfunc_"}).items():
         for function in visible(cls, tag):
             yield from declare(function, cls, prefix)
+    yield from MEMBERS.get(name, "").strip().splitlines()
     yield from declare_signals(cls)
     yield "}"
 
 
+def declare_enum(enum: Element) -> Iterator[str]:
+    name = name_of(enum)
+    members = {name_of(member).upper(): member.attrib["value"] for member in enum.iter("member")}
+    yield from comment(enum)
+    if "error-domain" in enum.attrib:
+        yield f"class {name} extends GLib.Error {{"
+        yield f"static $gtype: GObject.GType<{name}>;"
+        yield from (f"static readonly {key}: {value};" for key, value in members.items())
+    else:
+        yield f"enum {name} {{"
+        yield from (f"{key} = {value}," for key, value in members.items())
+    yield "}"
+
+
 def declare_namespace(namespace: Element) -> Iterator[str]:
+    yield from TYPES.strip().splitlines()
     for enum in [*visible(namespace, "enumeration"), *visible(namespace, "bitfield")]:
-        members = [f"{name_of(m).upper()} = {m.attrib['value']}" for m in enum.iter("member")]
-        yield f"enum {name_of(enum)} {{{', '.join(members)}}}"
+        yield from declare_enum(enum)
     for constant in visible(namespace, "constant"):
         yield f"const {name_of(constant)}: {type_of(constant)};"
-    for tag in ("class", "interface", "record"):
-        for cls in visible(namespace, tag):
-            if "is-gtype-struct-for" not in cls.attrib:
-                yield from declare_class(cls)
+    for cls in [*visible(namespace, "class"), *visible(namespace, "interface")]:
+        yield from declare_class(cls)
     for function in visible(namespace, "function"):
         yield from declare(function, namespace, "function ")
 
 
-def main(path: str) -> None:
-    root = ElementTree.parse(path).getroot()
+def mark_defaults(namespace: Element, module: str) -> None:
+    """Notes on each function how many arguments the module's table of defaults has for it."""
+    for owner, name, values in re.findall(r"^    '(\w+)\.(\w+)': \[(.*)\],$", module, re.M):
+        function = namespace.find(f"class[@name='{owner}']/*[@name='{name}']")
+        if function is None:
+            sys.exit(f"The module has defaults for {owner}.{name}, which does not exist")
+        function.set("n-defaults", str(values.count(",") + 1))
+
+
+def indent(lines: list[str]) -> Iterator[str]:
+    depth = 0
+    for line in lines:
+        depth -= line == "}"
+        yield "    " * depth + line
+        depth += line.endswith("{")
+
+
+def main(gir: str, module: str) -> None:
+    root = ElementTree.parse(gir).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
         # A plain attribute wins over a prefixed one: `name` over `glib:name`.
@@ -135,12 +267,17 @@ def main(path: str) -> None:
     (namespace,) = root.findall("namespace")
     name, version = name_of(namespace), namespace.attrib["version"]
 
-    print(f"declare module 'gi://{name}?version={version}' {{")
-    for dependency in ("Gio", "GLib", "GObject"):
-        print(f"import {dependency} from 'gi://{dependency}';")
-    print(f"namespace {name} {{", *declare_namespace(namespace), "}", sep="\n")
-    print(f"export default {name};\n}}")
+    mark_defaults(namespace, Path(module).read_text(encoding="utf-8"))
+
+    uri = f"gi://{name}?version={version}"
+    lines = [f"declare module '{uri}' {{"]
+    lines += [f"import {other} from 'gi://{other}';" for other in ("Gio", "GLib", "GObject")]
+    lines += [f"namespace {name} {{", *declare_namespace(namespace), "}"]
+    lines += [f"export default {name};", "}"]
+    for alias in (f"gi://{name}", f"*/{Path(module).name}"):
+        lines += [f"declare module '{alias}' {{", f"export {{default}} from '{uri}';", "}"]
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in indent(lines)).encode())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -2,26 +2,13 @@
 
 import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
-import GObject from 'gi://GObject';
 
 import {assert, assertCancelled, assertEqual, assertFails, run, test} from './harness.js';
+import {saying} from './script.js';
 
 Gio._promisify(GGML.Session.prototype, 'send_async');
 
-const END = 259;
 const model = GGML.LanguageModel.load(Gio.File.new_for_path(ARGV[0]), null);
-
-const Script = GObject.registerClass(class Script extends GGML.Sampler {
-    vfunc_choose() {
-        return [true, this.tokens.shift() ?? END];
-    }
-});
-
-function saying(text) {
-    const sampler = new Script();
-    sampler.tokens = [...new TextEncoder().encode(text)];
-    return new GGML.GenerateOptions({sampler});
-}
 
 for (const [first, second] of [
     ['send', 'send'], ['send_async', 'send_async'], ['send_async', 'send'],

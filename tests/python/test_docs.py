@@ -63,6 +63,7 @@ def test_page(language, program, hub_model, tmp_path):
         if (folder := f"models/{name.partition('/')[2]}") in program:
             (tmp_path / folder).symlink_to(hub_model(name))
 
+    (tmp_path / "ggml.js").symlink_to(ROOT / "bindings/gjs/ggml.js")
     (tmp_path / "page").write_text(program)
     done = subprocess.run(
         [*COMMANDS[language], "page"], cwd=tmp_path, capture_output=True, text=True, timeout=600
