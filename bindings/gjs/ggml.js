@@ -201,7 +201,7 @@ const DEFAULTS = {
     'Tensor.concat': [0],
     'Tensor.conv': [null, null],
     'Tensor.conv_transpose': [null, null],
-    'Tensor.cumsum': [false, false],
+    'Tensor.cumsum': [GGML.CumsumFlags.NONE],
     'Tensor.group_norm': [null, null, 1e-5],
     'Tensor.instance_norm': [null, null, 1e-5],
     'Tensor.layer_norm': [null, null, 1e-5],
@@ -215,13 +215,15 @@ const DEFAULTS = {
     'Tensor.rms_norm': [null, 1e-5],
     'Tensor.slice': [1],
     'Tensor.softmax': [-1],
-    'Tensor.split': [0],
+    'Tensor.split_sizes': [0],
     'Tensor.sum': [null, false],
     'Tensor.take_along_axis': [-1],
     'Tensor.top_k': [-1, true],
     'Tensor.top_k_indices': [-1, true],
     'Tensor.tril': [0],
     'Tensor.triu': [0],
+    'Tokenizer.decode_full': [GGML.DecodeFlags.NONE],
+    'Tokenizer.encode_full': [GGML.EncodeFlags.NONE],
 };
 
 // The class of the last argument, not counting a cancellable. It is always optional.

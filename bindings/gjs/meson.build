@@ -1,5 +1,6 @@
 # The module is plain JavaScript, so installing it needs only the typelib, and no GJS.
-if not get_option('gjs').require(ggo_gir.length() > 0, error_message: 'it needs introspection').allowed()
+have_gjs = get_option('gjs').require(ggo_gir.length() > 0, error_message: 'needs a typelib').allowed()
+if not have_gjs
   subdir_done()
 endif
 

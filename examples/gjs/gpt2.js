@@ -1,11 +1,8 @@
-// GPT-2, written with the public Tensor operations on the plain typelib.
+// GPT-2, written with the public Tensor operations.
 
-import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
 
-Gio._promisify(GGML.ComputePlan.prototype, 'compute_async');
-Gio._promisify(GGML.ComputePlan.prototype, 'prepare_async');
-Gio._promisify(GGML.WeightFile, 'load_async');
+import GGML from '../../bindings/gjs/ggml.js';
 
 const {F32, I32} = GGML.DataType;
 const [FROM_IDS, FROM_EMBEDDINGS] = [0, 1];
@@ -23,10 +20,10 @@ export class GPT2 {
     /** @param {Gio.File} folder */
     static async load(folder) {
         const [, json] = folder.get_child('config.json').load_contents(null);
-        const weights = await GGML.WeightFile.load_async(folder, null);
+        const weights = await GGML.WeightFile.load_async(folder);
         const model = new GPT2(JSON.parse(new TextDecoder().decode(json)), weights);
         for (const plan of Object.values(model.plans))
-            await plan.prepare_async(null);
+            await plan.prepare_async();
         return model;
     }
 
@@ -80,14 +77,14 @@ export class GPT2 {
         const qkv = this.#linear(x, `h.${layer}.attn.c_attn`)
             .reshape([nTokens, 3, this.config.n_head, -1])
             .permute([1, 2, 0, 3]);
-        const [query, key, value] = [0, 1, 2].map(i => qkv.slice(0, i, i + 1, 1).squeeze(0));
+        const [query, key, value] = [0, 1, 2].map(i => qkv.slice(0, i, i + 1).squeeze(0));
 
         // The position is an input, so one plan serves at every length.
         const {keys, values} = this.cache[layer];
         const heads = query.attention(
             keys.write(key, position, 1),
             values.write(value, position, 1),
-            new GGML.AttentionOptions({causal: true, length: position.add_scalar(nTokens)}));
+            {causal: true, length: position.add_scalar(nTokens)});
         return this.#linear(heads.swapaxes(0, 1).reshape([nTokens, -1]), `h.${layer}.attn.c_proj`);
     }
 
@@ -139,7 +136,6 @@ export class GPT2 {
             this.length += chunk.length;
             if (start + BATCH >= tokens.length)
                 return logits;
-            logits.release();
         }
     }
 
@@ -159,7 +155,7 @@ export class GPT2 {
         chunk.forEach((row, i) => rows.set(/** @type {Float32Array} */ (row), i * width));
         return {
             source: integer(FROM_EMBEDDINGS),
-            embeddings: GGML.Tensor.new_from_bytes(F32, [size, width], new Uint8Array(rows.buffer)),
+            embeddings: GGML.Tensor.from_array(rows, [size, width]),
         };
     }
 
@@ -172,9 +168,7 @@ export class GPT2 {
     async *generate(prompt, maxTokens) {
         for (let i = 0; i < maxTokens; i++) {
             const logits = await this.feed(prompt);
-            const [token] = logits.argmax(0, false).to_ints();
-            // The collector cannot see how much memory a tensor holds.
-            logits.release();
+            const [token] = logits.argmax(0).to_ints();
             if (token === this.config.eos_token_id)
                 return;
             yield token;

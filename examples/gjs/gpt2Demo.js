@@ -1,14 +1,12 @@
 // Streams GPT-2 beside a timer, stops it in a long prompt, and carries on.
 
-import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import System from 'system';
 
+import GGML from '../../bindings/gjs/ggml.js';
 import {BATCH, GPT2} from './gpt2.js';
 import {write} from './terminal.js';
-
-Gio._promisify(GGML.Tokenizer, 'load_async');
 
 const PROMPT = 'The best thing about a desktop computer is';
 const LONG_PROMPT =
@@ -66,7 +64,7 @@ async function stopMidway(model, prompt) {
 
 /** @param {Gio.File} folder */
 async function main(folder) {
-    const tokenizer = await GGML.Tokenizer.load_async(folder, null);
+    const tokenizer = await GGML.Tokenizer.load_async(folder);
     const model = await GPT2.load(folder);
 
     let [ticks, longestGap, lastTick] = [0, 0, now()];

@@ -1,11 +1,10 @@
 // An urgent plan with an operator of our own overtakes a long one on the shared pool.
 
-import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
 
-Gio._promisify(GGML.ComputePlan.prototype, 'compute_async');
+import GGML from '../../bindings/gjs/ggml.js';
 
 const {F32} = GGML.DataType;
 
@@ -44,12 +43,10 @@ const urgent = new GGML.ComputePlan({
 });
 
 const cancellable = new Gio.Cancellable();
-const zeros = GGML.Tensor.new_from_bytes(F32, [1024, 1024], new Uint8Array(matrix.get_byte_size()));
-const work = background.compute_async({matrix: zeros}, cancellable);
+const work = background.compute_async({matrix: new Float32Array(1024 * 1024)}, cancellable);
 await new Promise(resolve => setTimeout(resolve, 100));
 
-const values = GGML.Tensor.new_from_doubles(F32, [4], [1, 2, 3, 4]);
-const [result] = await urgent.compute_async({x: values}, null);
+const [result] = await urgent.compute_async({x: [1, 2, 3, 4]});
 print('The urgent run gave', result.to_doubles().join(', '));
 
 cancellable.cancel();

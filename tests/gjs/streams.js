@@ -70,7 +70,8 @@ test('a failure is thrown from the loop', async () => {
 
 test('a plain object holds options and sampling', async () => {
     const session = GGML.Session.new(model);
-    const options = GGML.GenerateOptions.new(8, new GGML.StandardSampler({seed: 3, top_k: 5}));
+    const sampler = new GGML.StandardSampler({seed: 3, top_k: 5});
+    const options = new GGML.GenerateOptions({max_tokens: 8, sampler});
     const plain = await model.generate_async('Hi', {maxTokens: 8, seed: 3, top_k: 5});
     assertEqual(plain.get_tokens(), model.generate('Hi', options).get_tokens());
     assertEqual(session.send('Hi', {sampler: saying('ab.c').sampler, stop: 'b.'}).text, 'a');
@@ -79,7 +80,7 @@ test('a plain object holds options and sampling', async () => {
         .send('Hi', {max_tokens: 1, template_variables: {opening}}).n_prompt_tokens;
     assertEqual(promptSize('abc') - promptSize(''), 3);
 
-    const both = session.send_async('Hi', {sampler: options.sampler, temperature: 0});
+    const both = session.send_async('Hi', {sampler, temperature: 0});
     assert(await both.catch(error => error) instanceof TypeError);
 });
 
