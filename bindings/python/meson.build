@@ -25,7 +25,7 @@ endif
 
 python_dir = python.get_install_dir(pure: false)
 # Meson picks this folder on Debian, whose Python looks only in a versioned one under /usr/local.
-if python_dir.strip('/') == 'usr/local/lib/python3/dist-packages'
+if not is_wheel and python_dir.strip('/') == 'usr/local/lib/python3/dist-packages'
   python_dir = '/usr/local/lib/python@0@/dist-packages'.format(python.language_version())
 endif
 

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <ggml-gobject/ggml-gobject.h>
+
+GgoTensor *app_negate (GgoTensor *tensor, GError **error);
