@@ -80,6 +80,8 @@ if have_introspection
     extra_args: ['--quiet', '--warn-all'],
     fatal_warnings: true,
     install: true,
+    # Meson's default is the same folder, but under a name that meson-python cannot place.
+    install_dir_typelib: get_option('libdir') / 'girepository-1.0',
   )
 endif
 
@@ -96,10 +98,12 @@ ggo_dep = declare_dependency(
   sources: enums[1],
 )
 
+source_variables = {'gjsmoduledir': meson.project_source_root() / 'bindings/gjs'}
+
 # With the GIR and the VAPI, for an app's own introspection and its Vala code.
 meson.override_dependency(
   api_name,
-  declare_dependency(dependencies: [ggo_dep, ggo_vapi], sources: ggo_gir),
+  declare_dependency(dependencies: [ggo_dep, ggo_vapi], sources: ggo_gir, variables: source_variables),
 )
 
 import('pkgconfig').generate(
@@ -109,5 +113,7 @@ import('pkgconfig').generate(
   subdirs: api_name,
   requires: 'gio-2.0',
   libraries: ['-L${libdir}', '-l' + api_name],
+  variables: {'gjsmoduledir': '${prefix}' / get_option('datadir') / api_name / 'gjs'},
+  uninstalled_variables: source_variables,
   libraries_private: ['-lm', '-ldl', '-pthread'],
 )

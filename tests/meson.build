@@ -19,7 +19,7 @@ if is_variable('python_env')
     'pytest',
     find_program('run-pytest.sh'),
     args: python.full_path(),
-    depends: [ggo_gir, python_extension],
+    depends: [ggo_gir, python_extension, python_stubs],
     env: python_env,
     workdir: meson.project_source_root(),
     suite: 'python',

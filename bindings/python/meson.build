@@ -31,7 +31,13 @@ endif
 
 python_extension = shared_module(
   '_ggml_gobject',
-  files('native/context.c', 'native/interrupt.c', 'native/module.c', 'native/storage.c'),
+  files(
+    'native/context.c',
+    'native/dlpack.c',
+    'native/interrupt.c',
+    'native/module.c',
+    'native/storage.c',
+  ),
   name_prefix: '',
   name_suffix: 'abi3.so',
   c_args: '-isystem' + python.get_path('include'),
@@ -47,7 +53,13 @@ install_subdir(
   install_dir: python_dir,
   exclude_directories: ['__pycache__', 'overrides/__pycache__'],
 )
-install_data('gi/overrides/GGML.py', install_dir: python_dir / 'gi/overrides')
+# A wheel's own gi/ would make `import gi` succeed where there is no PyGObject.
+override_dir = is_wheel ? 'ggml_gobject/gi/overrides' : 'gi/overrides'
+install_data('gi/overrides/GGML.py', install_dir: python_dir / override_dir)
+
+stub_generator = files('stubs/generate.py')
+subdir('gi-stubs/repository')
+
 if is_wheel
   install_data('wheel/_ggml_gobject_wheel.py', 'wheel/ggml-gobject.pth', install_dir: python_dir)
 endif

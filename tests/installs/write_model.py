@@ -13,7 +13,9 @@ SIZE = 32
 
 
 def diagonal(value, shift=0):
-    return [value * ((row - column) % SIZE == shift) for row in range(SIZE) for column in range(SIZE)]
+    return [
+        value * ((row - column) % SIZE == shift) for row in range(SIZE) for column in range(SIZE)
+    ]
 
 
 # The layer adds nothing to a letter's one-hot embedding, and the head scores the next letter.
@@ -54,4 +56,5 @@ folder.mkdir(parents=True)
 text = json.dumps(header).encode()
 (folder / "model.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + data)
 (folder / "config.json").write_text(json.dumps(config))
+(folder / "chat_template.jinja").write_text("{{ messages[-1].content }}")
 (folder / "tokenizer.json").write_text(json.dumps(tokenizer))

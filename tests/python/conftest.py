@@ -1,3 +1,4 @@
+import asyncio
 import importlib
 from pathlib import Path
 
@@ -87,3 +88,19 @@ def hub_model():
         return folders[key]
 
     return fetch
+
+
+# PyGObject has an asyncio loop of its own from 3.50 on.
+@pytest.fixture(params=["asyncio", "glib"] if gi.version_info >= (3, 50) else ["asyncio"])
+def run_loop(request):
+    if request.param == "asyncio":
+        return asyncio.run
+    from gi.events import GLibEventLoop
+
+    def run_on_glib(coroutine):
+        with asyncio.Runner(
+            loop_factory=lambda: GLibEventLoop(GLib.MainContext.default())
+        ) as runner:
+            return runner.run(coroutine)
+
+    return run_on_glib

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 
-import gi
 import numpy as np
 import pytest
 from gi.repository import GGML, Gio, GLib
@@ -69,22 +68,6 @@ def cancelled():
     cancellable = Gio.Cancellable()
     cancellable.cancel()
     return cancellable
-
-
-# PyGObject has an asyncio loop of its own from 3.50 on.
-@pytest.fixture(params=["asyncio", "glib"] if gi.version_info >= (3, 50) else ["asyncio"])
-def run_loop(request):
-    if request.param == "asyncio":
-        return asyncio.run
-    from gi.events import GLibEventLoop
-
-    def run_on_glib(coroutine):
-        with asyncio.Runner(
-            loop_factory=lambda: GLibEventLoop(GLib.MainContext.default())
-        ) as runner:
-            return runner.run(coroutine)
-
-    return run_on_glib
 
 
 def test_cancelled_before_the_start(doubling, run_loop):

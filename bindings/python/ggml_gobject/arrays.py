@@ -59,7 +59,12 @@ def from_numpy(array: ArrayLike, copy: bool = True) -> GGML.Tensor:
     # A conversion has made a private copy already.
     must_copy = copy and (dense is given or dense.base is not None)
     memory = dense.view("uint16") if data_type is GGML.DataType.BF16 else dense
-    return pygobject_new_full(_ggml_gobject.new_tensor(data_type, memory, must_copy), True)
+    return from_bits(data_type, memory, must_copy)
+
+
+def from_bits(data_type: GGML.DataType, array: NDArray[Any], copy: bool) -> GGML.Tensor:
+    """A constant from a contiguous array whose elements have the size of `data_type`."""
+    return pygobject_new_full(_ggml_gobject.new_tensor(data_type, array, copy), True)
 
 
 def fits_double(value: Any) -> bool:

@@ -13,7 +13,15 @@ from ggml_gobject.classes import extend, introspected
 
 Location: TypeAlias = str | bytes | os.PathLike[str] | Gio.File
 
-_AWAIT: Any = object()
+_AWAIT: Any = ...
+
+_Parameter = inspect.Parameter
+_BLOCKING = [_Parameter("cancellable", _Parameter.POSITIONAL_OR_KEYWORD, default=None)]
+_ASYNCHRONOUS = [
+    *_BLOCKING,
+    _Parameter("callback", _Parameter.POSITIONAL_OR_KEYWORD, default=_AWAIT),
+    _Parameter("user_data", _Parameter.VAR_POSITIONAL),
+]
 
 
 def call_blocking(function: Callable[..., Any], *arguments: Any, cancellable: Any = None) -> Any:
@@ -64,11 +72,15 @@ def wrap_call(
         source = arguments[:1] if is_method else ()
         return await_call(start, arguments, lambda result: finish(*source, result), cancellable)
 
-    for wrapper, wrapper_name in ((blocking, name), (asynchronous, name + "_async")):
-        wrapper.__name__ = wrapper_name
-        wrapper.__qualname__ = f"{class_name}.{wrapper_name}"
+    declared = list(parameters.values())
+    for wrapper, end, added in ((blocking, "", _BLOCKING), (asynchronous, "_async", _ASYNCHRONOUS)):
+        wrapper.__name__ = name + end
+        wrapper.__qualname__ = f"{class_name}.{name}{end}"
         wrapper.__doc__ = convert.__doc__
-        extend(class_name, **{wrapper_name: wrapper if is_method else staticmethod(wrapper)})
+        # For help(), and for the stubs.
+        signature = inspect.Signature([*declared[:count], *added, *declared[count:]])
+        vars(wrapper).update(__signature__=signature, convert=convert, c_name=c_name)
+        extend(class_name, **{name + end: wrapper if is_method else staticmethod(wrapper)})
 
 
 def as_file(location: Location) -> Gio.File:

@@ -54,6 +54,12 @@ def extends(class_name: str) -> Callable[[_T], _T]:
     return decorate
 
 
+def expose(class_name: str, *names: str) -> None:
+    """Makes `get_name()` readable as `name`."""
+    functions = introspected(class_name)
+    extend(class_name, **{name: property(getattr(functions, f"get_{name}")) for name in names})
+
+
 class Releasable:
     """A base for `extends`: the end of a `with` block calls `release()`."""
 

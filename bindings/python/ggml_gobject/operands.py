@@ -3,12 +3,12 @@
 import numbers
 import operator
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from ggml_gobject import arrays
 from ggml_gobject.classes import GGML
 
-Integers = int | Iterable[int]
+Integers: TypeAlias = int | Iterable[int]
 
 
 def is_untyped(value: object) -> bool:

@@ -38,6 +38,8 @@ static PyMethodDef functions[] = {
     "The address of a new constant that copies or borrows a contiguous buffer." },
   { "peek", native_peek, METH_O,
     "A buffer over a tensor's elements, which is read-only for a constant." },
+  { "relabel_bfloat16", native_relabel_bfloat16, METH_VARARGS,
+    "Marks a DLPack capsule of uint16 as bfloat16, or the reverse, and says whether it did." },
   { "query_context", native_query_context, METH_NOARGS,
     "The descriptors and the timeout that the thread-default main context waits for." },
   { "call_interruptibly", native_call_interruptibly, METH_VARARGS,

@@ -16,6 +16,8 @@ gboolean native_storage_init (void);
 PyObject *native_new_tensor (PyObject *module, PyObject *args);
 PyObject *native_peek (PyObject *module, PyObject *wrapper);
 
+PyObject *native_relabel_bfloat16 (PyObject *module, PyObject *args);
+
 PyObject *native_query_context (PyObject *module, PyObject *unused);
 
 PyObject *native_call_interruptibly (PyObject *module, PyObject *args);

@@ -1,4 +1,4 @@
-"""Shows PyGObject where the wheel's typelib is.
+"""Shows PyGObject where the wheel's typelib and override are.
 
 `gi.require_version()` comes before any code of ours, so a .pth file imports this module whenever
 Python starts. Hence it imports nothing new, and only waits for `import gi`.
@@ -14,7 +14,16 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-_LIBRARIES = os.path.join(os.path.dirname(__file__), ".ggml_gobject.mesonpy.libs")
+_HERE = os.path.dirname(__file__)
+_LIBRARIES = os.path.join(_HERE, ".ggml_gobject.mesonpy.libs")
+
+
+def _add_paths(gi: "Any") -> None:
+    folder = os.path.join(_HERE, "ggml_gobject", "gi")
+    gi.__path__.append(folder)
+    if "gi.overrides" in sys.modules:
+        gi.overrides.__path__.append(os.path.join(folder, "overrides"))
+    _add_typelib(gi)
 
 
 def _add_typelib(gi: "Any") -> None:
@@ -50,7 +59,7 @@ class _Loader:
         if _Finder in sys.meta_path:
             sys.meta_path.remove(_Finder)
         if hasattr(gi, "Repository"):
-            _add_typelib(gi)
+            _add_paths(gi)
 
 
 class _Finder:
@@ -62,7 +71,6 @@ class _Finder:
             return None
         for finder in sys.meta_path[sys.meta_path.index(_Finder) + 1 :]:
             spec: Any = hasattr(finder, "find_spec") and finder.find_spec(name, path, target)
-            # Without PyGObject, the folder of our override is found, and has no loader.
             if spec and spec.loader:
                 spec.loader = _Loader(spec.loader)
                 return spec
@@ -80,6 +88,6 @@ def run_command() -> None:
 
 
 if "gi" in sys.modules:
-    _add_typelib(sys.modules["gi"])
+    _add_paths(sys.modules["gi"])
 else:
     sys.meta_path.insert(0, _Finder)

@@ -8,13 +8,7 @@ from typing import Any
 from gi.repository import GObject
 
 from ggml_gobject.calls import Location, as_file, only_self, wrap_call
-from ggml_gobject.classes import GGML, Releasable, extend, extends
-
-
-def _attributes(class_name: str, *names: str) -> None:
-    """Makes `get_name()` readable as `name`."""
-    for name in names:
-        extend(class_name, **{name: property(getattr(getattr(GGML, class_name), f"get_{name}"))})
+from ggml_gobject.classes import GGML, Releasable, expose, extends
 
 
 def _as_globs(globs: str | Iterable[str] | None) -> list[str]:
@@ -95,12 +89,12 @@ def _collect(plan: GGML.ComputePlan) -> tuple[Any, ...]:
 for _name in ("Comparison", "Profile"):
     extends(_name)(_Printable)
 
-_attributes("Tracer", "nodes")
-_attributes("TracedNode", "name", "operation", "data_type", "elided_values")
-_attributes("TracedNode", "sum", "minimum", "maximum", "n_non_finite")
-_attributes("Comparison", "first_divergent", "difference", "compared", "missing")
-_attributes("Profile", "nodes", "operations", "nanoseconds")
-_attributes("ProfileEntry", "name", "operation", "nanoseconds", "n_tiles")
+expose("Tracer", "nodes")
+expose("TracedNode", "name", "operation", "data_type", "elided_values")
+expose("TracedNode", "sum", "minimum", "maximum", "n_non_finite")
+expose("Comparison", "first_divergent", "difference", "compared", "missing")
+expose("Profile", "nodes", "operations", "nanoseconds")
+expose("ProfileEntry", "name", "operation", "nanoseconds", "n_tiles")
 
 wrap_call("Tracer", "save", _save)
 wrap_call("Tracer", "compare", _compare)

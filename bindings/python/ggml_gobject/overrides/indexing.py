@@ -89,8 +89,8 @@ class _Tensor:
             raise error(GGML.Error.SHAPE, f"split: {length} elements make no {count} equal parts")
         return self.split_sizes([length // count] * count, axis)
 
-    def tile(self, *repeats: Integers) -> GGML.Tensor:
-        return _c.tile(self, as_integers(*repeats))
+    def tile(self, *counts: Integers, repeats: Integers | None = None) -> GGML.Tensor:
+        return _c.tile(self, as_integers(*counts) if repeats is None else as_integers(repeats))
 
     def tril(self, k: int = 0) -> GGML.Tensor:
         return _c.tril(self, k)
@@ -102,9 +102,9 @@ class _Tensor:
         return _c.one_hot(self, depth, axis)
 
     @staticmethod
-    def einsum(equation: str, *operands: Any) -> GGML.Tensor:
+    def einsum(equation: str, *tensors: Any, operands: Iterable[Any] = ()) -> GGML.Tensor:
         """Takes the operands one by one, or as one list of tensors."""
-        first = operands[0] if len(operands) == 1 else None
+        first = tensors[0] if len(tensors) == 1 else None
         if isinstance(first, list | tuple) and any(hasattr(item, "__array__") for item in first):
-            operands = tuple(first)
-        return _c.einsum(equation, as_operands(operands))
+            tensors = tuple(first)
+        return _c.einsum(equation, as_operands([*tensors, *operands]))

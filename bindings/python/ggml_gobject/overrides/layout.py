@@ -63,6 +63,11 @@ class _Tensor:
         return _c.concat(as_operands(tensors), axis)
 
     @staticmethod
+    def stack(tensors: Iterable[Any], axis: int = 0) -> GGML.Tensor:
+        """Joins tensors of one shape along a new axis."""
+        return _c.concat([_c.expand_dims(tensor, axis) for tensor in as_operands(tensors)], axis)
+
+    @staticmethod
     def select(index: Any, branches: Iterable[Any]) -> GGML.Tensor:
         index = from_python(index, GGML.DataType.I32) if is_untyped(index) else as_tensor(index)
         return _c.select(index, as_operands(branches))

@@ -2,15 +2,26 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
-
-from gi.repository import GGML
+from typing import Any, TypedDict, Unpack
 
 from ggml_gobject.calls import Location, as_file, from_path, only_self, wrap_call
-from ggml_gobject.classes import Releasable, extend, extends, introspected
+from ggml_gobject.classes import GGML, Releasable, expose, extend, extends, introspected
 from ggml_gobject.overrides.templates import as_message
 
-_SAMPLING = ("temperature", "top_k", "top_p", "min_p", "repetition_penalty", "seed", "greedy")
+
+class GenerateKeywords(TypedDict, total=False):
+    max_tokens: int | None
+    stop: str | Iterable[str] | None
+    template_variables: Mapping[str, Any] | None
+    parse_special: bool | None
+    sampler: GGML.Sampler | None
+    temperature: float | None
+    top_k: int | None
+    top_p: float | None
+    min_p: float | None
+    repetition_penalty: float | None
+    seed: int | None
+    greedy: bool | None
 
 
 def _check_text(text: str) -> str:
@@ -31,7 +42,7 @@ def _options(
     sampler: Any = None,
     **sampling: float | None,
 ) -> Any:
-    if unknown := sampling.keys() - _SAMPLING:
+    if unknown := sampling.keys() - GenerateKeywords.__optional_keys__:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     sampling = {name: value for name, value in sampling.items() if value is not None}
     if sampling and sampler is not None:
@@ -52,12 +63,16 @@ def _options(
     return options or GGML.GenerateOptions(**properties)
 
 
-def _generate(self: Any, prompt: str, options: Any = None, **keywords: Any) -> tuple[Any, ...]:
+def _generate(
+    self: Any, prompt: str, options: Any = None, **keywords: Unpack[GenerateKeywords]
+) -> tuple[Any, ...]:
     """Takes a GGML.GenerateOptions, or its properties and a StandardSampler's as keywords."""
     return self, _check_text(prompt), _options(options, **keywords)
 
 
-def _send(self: Any, message: str, options: Any = None, **keywords: Any) -> tuple[Any, ...]:
+def _send(
+    self: Any, message: str, options: Any = None, **keywords: Unpack[GenerateKeywords]
+) -> tuple[Any, ...]:
     """Takes options as `generate()` does."""
     return _generate(self, message, options, **keywords)
 
@@ -87,27 +102,21 @@ def _init_session(self: Any, model: Any = None, **properties: Any) -> None:
     super(GGML.Session, self).__init__(model=model, **properties)
 
 
-def _set_messages(self: Any, messages: Iterable[Any]) -> Any:
+def _set_messages(self: Any, messages: Iterable[GGML.ChatMessage | Mapping[str, Any]]) -> Any:
     """Takes dicts or GGML.ChatMessage objects."""
     return introspected("Session").set_messages(self, [as_message(item) for item in messages])
 
 
 @extends("Reply")
 class _Reply:
-    @property
-    def text(self: Any) -> str:
-        return str(self.get_text())
-
-    @property
-    def finish_reason(self: Any) -> Any:
-        return self.get_finish_reason()
-
-    def __str__(self) -> str:
-        return self.text
+    def __str__(self: Any) -> str:
+        return str(self.text)
 
 
 for _name in ("LanguageModel", "EmbeddingModel", "Session"):
     extends(_name)(Releasable)
+expose("Reply", "text", "tokens", "finish_reason", "prompt_seconds", "generate_seconds")
+expose("Reply", "n_prompt_tokens", "n_reused_tokens", "n_generated_tokens")
 extend("ModelLoader", __init__=_init_loader)
 extend("Session", __init__=_init_session, set_messages=_set_messages)
 

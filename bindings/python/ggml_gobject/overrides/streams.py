@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import queue
+import reprlib
 import threading
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import Any, Unpack
 
 from gi.repository import Gio, GLib, GObject
 
-from ggml_gobject.classes import extends
+from ggml_gobject.classes import GGML, extends
+from ggml_gobject.overrides.models import GenerateKeywords
 
 
 class ReplyStream:
@@ -19,13 +21,18 @@ class ReplyStream:
     `reply` is set if the loop reaches the end.
     """
 
+    reply: GGML.Reply | None
+
     def __init__(self, session: Any, message: str, outer: Any, options: dict[str, Any]) -> None:
-        self.reply: Any = None
+        self.reply = None
         self._session = session
         self._message = message
         self._options = options
         self._outer = outer or Gio.Cancellable()
         self._cancellable = Gio.Cancellable()
+
+    def __repr__(self) -> str:
+        return f"<GGML.ReplyStream message={reprlib.repr(self._message)} reply={self.reply!r}>"
 
     def stop(self) -> None:
         """Ends the loop without an error. Any thread may call this."""
@@ -98,7 +105,11 @@ class ReplyStream:
 @extends("Session")
 class _Session:
     def stream(
-        self, message: str, options: Any = None, cancellable: Any = None, **keywords: Any
+        self,
+        message: str,
+        options: GGML.GenerateOptions | None = None,
+        cancellable: Gio.Cancellable | None = None,
+        **keywords: Unpack[GenerateKeywords],
     ) -> ReplyStream:
         """As `send()`, for use in `for` or `async for`. A new stream stops the one before."""
         return ReplyStream(self, message, cancellable, {"options": options, **keywords})

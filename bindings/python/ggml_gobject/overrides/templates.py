@@ -23,7 +23,7 @@ def as_message(message: Any) -> Any:
 
 def _arguments(
     self: Any,
-    messages: Iterable[Any],
+    messages: Iterable[GGML.ChatMessage | Mapping[str, Any]],
     options: Any = None,
     *,
     add_generation_prompt: bool = True,

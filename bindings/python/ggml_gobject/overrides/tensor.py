@@ -1,4 +1,4 @@
-"""GGML.Tensor as a Python value: NumPy both ways, conversions, repr."""
+"""GGML.Tensor as a Python value: NumPy both ways, and conversions."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from gi.repository import GLib
 
 from ggml_gobject import arrays
 from ggml_gobject.calls import only_self, wrap_call
-from ggml_gobject.classes import GGML, Releasable, extends, introspected
+from ggml_gobject.classes import GGML, Releasable, expose, extends, introspected
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -77,8 +77,6 @@ class _Tensor(Releasable):
     def __iter__(self: GGML.Tensor) -> Iterator[GGML.Tensor]:
         return (self[i] for i in range(len(self)))
 
-    def __repr__(self: GGML.Tensor) -> str:
-        return f"<GGML.Tensor {self.to_string()}>"
 
-
+expose("Tensor", "data_type")
 wrap_call("Tensor", "evaluate", only_self)

@@ -57,7 +57,19 @@ class _WeightFile:
     def keys(self: Any) -> list[str]:
         return self.get_tensor_names()
 
-    def __getitem__(self: Any, name: str) -> Any:
+    def values(self: Any) -> list[GGML.Tensor]:
+        return [self.get_tensor(name) for name in self]
+
+    def items(self: Any) -> list[tuple[str, GGML.Tensor]]:
+        return [(name, self.get_tensor(name)) for name in self]
+
+    def __len__(self: Any) -> int:
+        return len(self.get_tensor_names())
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self: Any, name: str) -> GGML.Tensor:
         # Listing the names first lets a released file raise its own error.
         if name not in self and name not in self.get_tensor_names():
             raise KeyError(name)
