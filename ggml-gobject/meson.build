@@ -49,7 +49,7 @@ ggo_lib = library(
   api_name,
   sources + enums,
   include_directories: [root_include, layer_includes],
-  dependencies: [gio_dep, engine_dep, cc.find_library('m', required: false)],
+  dependencies: [gio_dep, engine_dep, dependency('dl'), cc.find_library('m', required: false)],
   gnu_symbol_visibility: 'hidden',
   # Pool threads outlive any dlclose(), so the library stays mapped.
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'),

@@ -44,7 +44,8 @@ async def send_again(session: GGML.Session) -> None:
     stream = session.stream(SECOND, temperature=0, max_tokens=40)
     async for chunk in stream:
         print(chunk, end="", flush=True)
-    reply = stream.reply.props
+    reply = stream.reply
+    assert reply is not None
     rate = reply.n_generated_tokens / reply.generate_seconds
     cached = f"{reply.n_reused_tokens} of {reply.n_prompt_tokens} prompt tokens were cached"
     print(f"\n[{cached}; {rate:.0f} tokens/s]\n")

@@ -35,7 +35,7 @@ compute (const char *backend)
 
   values = ggo_tensor_to_doubles (results->pdata[0], &n_values, &error);
   g_assert_cmpmem (values, n_values * sizeof *values, ((double[]){ 4, 6 }), 2 * sizeof *values);
-  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, backend, &error), ==, 1);
+  g_assert_cmpint (ggo_compute_plan_count_computed_nodes (plan, backend, NULL, &error), ==, 1);
 }
 
 static void

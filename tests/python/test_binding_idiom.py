@@ -75,6 +75,12 @@ def test_stack(axis):
     assert GGML.Tensor.stack(parts, axis=axis).tolist() == np.stack(parts, axis).tolist()
 
 
+def test_pixels_come_from_any_buffer():
+    for pixels in (b"\xff\0\xff", bytearray(b"\xff\0\xff"), np.array([255, 0, 255], "uint8")):
+        picture = GGML.Tensor.new_from_pixels(pixels, width=1, height=1, row_stride=3, layout="RGB")
+        assert (picture.numpy().ravel() > 0).tolist() == [True, False, True]
+
+
 def test_help_shows_the_parameters_of_a_long_call():
     assert list(inspect.signature(GGML.WeightFile.load).parameters) == ["path", "cancellable"]
 

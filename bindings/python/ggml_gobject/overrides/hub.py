@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gi.repository import GGML
-
 from ggml_gobject.calls import Location, as_file, only_self, wrap_call
-from ggml_gobject.classes import extend
+from ggml_gobject.classes import GGML, extend
 
 
 def _init_download(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gi.repository import GLib
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _c = introspected("Tensor")
 
 
+def _as_bytes(data: Any) -> GLib.Bytes:
+    return data if isinstance(data, GLib.Bytes) else GLib.Bytes.new(memoryview(data).tobytes())
+
+
 @extends("Tensor")
 class _Tensor(Releasable):
     # Makes `array + tensor` call our __radd__, while np.exp(result) still reads the values.
@@ -26,11 +30,16 @@ class _Tensor(Releasable):
     numpy = arrays.to_numpy
 
     @staticmethod
-    def new_from_bytes(type: GGML.DataType, shape: list[int], bytes: Any) -> GGML.Tensor:
+    def new_from_bytes(type: GGML.DataType, shape: Sequence[int], bytes: Any) -> GGML.Tensor:
         """A constant that copies a GLib.Bytes or any object with the buffer protocol."""
-        if not isinstance(bytes, GLib.Bytes):
-            bytes = GLib.Bytes.new(memoryview(bytes).tobytes())
-        return _c.new_from_bytes(type, shape, bytes)
+        return _c.new_from_bytes(type, shape, _as_bytes(bytes))
+
+    @staticmethod
+    def new_from_pixels(
+        pixels: Any, width: int, height: int, row_stride: int, layout: str
+    ) -> GGML.Tensor:
+        """Takes a GLib.Bytes or any object with the buffer protocol."""
+        return _c.new_from_pixels(_as_bytes(pixels), width, height, row_stride, layout)
 
     @property
     def shape(self: GGML.Tensor) -> tuple[int, ...]:
