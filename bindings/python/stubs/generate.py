@@ -168,7 +168,7 @@ class ClassWriter:
             yield f"Signal `{signal.get('name')}({', '.join(parameters)})`: {gir.doc_of(signal)}"
 
     def _properties(self, class_name: str) -> Iterator[tuple[Element, str]]:
-        """Each property, inherited ones too, with its type. Only a getter tells if it is nullable."""
+        """Each property, inherited too, with its type. Only a getter tells if it is nullable."""
         element = self._classes.get(class_name)
         if element is None:
             return
