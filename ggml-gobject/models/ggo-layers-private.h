@@ -22,6 +22,8 @@ typedef struct
   /* What names are relative to: the layer, in a folder's spelling, or none if negative. */
   const char *layer_prefix;
   int layer;
+
+  GHashTable *exported; /* if not NULL, collects the weights as GGUF holds them, by name */
 } GgoLayers;
 
 #define GGO_LAYERS_INIT(checkpoint_, epsilon_)                                                     \

@@ -50,6 +50,18 @@ spell (GgoLayers *layers, const char *name, const char *gguf, const char *parame
                           is_gguf ? gguf : name, parameter);
 }
 
+static GgoTensor *
+collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *parameter)
+{
+  if (layers->exported != NULL && layers->builder.error == NULL)
+    g_hash_table_insert (layers->exported,
+                         layers->layer < 0
+                             ? g_strconcat (gguf, ".", parameter, NULL)
+                             : g_strdup_printf ("blk.%d.%s.%s", layers->layer, gguf, parameter),
+                         g_object_ref (weight));
+  return weight;
+}
+
 gboolean
 ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf)
 {
@@ -83,10 +95,13 @@ get_vector (GgoLayers *layers,
   g_autofree char *usual = spell (layers, name, gguf, is_bias ? "bias" : "weight");
   g_autofree char *former = spell (layers, name, gguf, is_bias ? "beta" : "gamma");
   const char *full = ggo_checkpoint_has (layers->checkpoint, former) ? former : usual;
+  GgoTensor *vector;
 
   if (!required && !ggo_checkpoint_has (layers->checkpoint, full))
     return NULL;
-  return ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, FALSE, GGO_DIMS (length));
+  vector =
+      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, FALSE, GGO_DIMS (length));
+  return collect (layers, vector, gguf, is_bias ? "bias" : "weight");
 }
 
 GgoTensor *
@@ -97,9 +112,11 @@ ggo_layers_table (GgoLayers *layers,
                   gint64 width)
 {
   g_autofree char *full = spell (layers, name, gguf, "weight");
+  GgoTensor *matrix =
+      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
+                          layers->transposed && layers->layer >= 0, GGO_DIMS (n_rows, width));
 
-  return ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
-                             layers->transposed && layers->layer >= 0, GGO_DIMS (n_rows, width));
+  return collect (layers, matrix, gguf, "weight");
 }
 
 GgoTensor *
@@ -145,7 +162,7 @@ ggo_layers_rms_norm (GgoLayers *layers,
   GgoTensor *weight = get_vector (layers, name, gguf, FALSE, TRUE, ggo_layers_get_length (x, -1));
 
   if (offset != 0)
-    weight = OP (add_scalar, weight, offset);
+    weight = collect (layers, OP (add_scalar, weight, offset), gguf, "weight");
   return ggo_layers_name (layers, OP (rms_norm, x, weight, layers->epsilon), name);
 }
 

@@ -1,0 +1,141 @@
+/* What generate and chat share: their options, and how a reply is printed. */
+#include "cli.h"
+
+#define UNSET G_MININT
+
+static int max_tokens = UNSET;
+static double temperature = 0.8;
+static int top_k = 40;
+static double top_p = 0.95;
+static double min_p;
+static double repetition_penalty = 1;
+static gint64 seed = -1;
+static char **stop;
+static char *system_prompt;
+static char *template_variables;
+static gboolean parse_special;
+static gboolean wants_stats;
+
+const GOptionEntry cli_reply_options[] = {
+  { "max-tokens", 'n', 0, G_OPTION_ARG_INT, &max_tokens, "Stop after N tokens; -1 for no limit",
+    "N" },
+  { "temperature", 't', 0, G_OPTION_ARG_DOUBLE, &temperature,
+    "Randomness; 0 is greedy (default: 0.8)", "T" },
+  { "top-k", 0, 0, G_OPTION_ARG_INT, &top_k, "Keep the K likeliest; 0 for all (default: 40)", "K" },
+  { "top-p", 0, 0, G_OPTION_ARG_DOUBLE, &top_p, "Keep this much probability (default: 0.95)", "P" },
+  { "min-p", 0, 0, G_OPTION_ARG_DOUBLE, &min_p, "Drop what is below P times the likeliest", "P" },
+  { "repetition-penalty", 0, 0, G_OPTION_ARG_DOUBLE, &repetition_penalty,
+    "Discourage repeats, if above 1", "R" },
+  { "seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Make the random choices repeatable", "N" },
+  { "stop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &stop, "End before this text (repeatable)", "TEXT" },
+  { "system", 's', 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat",
+    "TEXT" },
+  { "template-variables", 0, 0, G_OPTION_ARG_FILENAME, &template_variables,
+    "An object for the chat template", "JSON" },
+  { "stats", 0, 0, G_OPTION_ARG_NONE, &wants_stats, "Report the speed on standard error", NULL },
+  G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry cli_completion_options[] = {
+  { "parse-special", 0, 0, G_OPTION_ARG_NONE, &parse_special,
+    "Read spellings like <|endoftext|> as tokens", NULL },
+  G_OPTION_ENTRY_NULL,
+};
+
+static gboolean
+check_options (gboolean is_chat, GError **error)
+{
+  if (!is_chat && (system_prompt != NULL || template_variables != NULL))
+    return cli_fail (error, CLI_USAGE, "--system and --template-variables need --chat");
+  if (is_chat && parse_special)
+    return cli_fail (error, CLI_USAGE, "--parse-special does not go with --chat");
+
+  return cli_check_range ("--max-tokens", max_tokens, -1, G_MAXINT, error) &&
+         cli_check_range ("--temperature", temperature, 0, G_MAXINT, error) &&
+         cli_check_range ("--top-k", top_k, 0, G_MAXINT, error) &&
+         cli_check_range ("--top-p", top_p, 0, 1, error) &&
+         cli_check_range ("--min-p", min_p, 0, 1, error) &&
+         cli_check_range ("--repetition-penalty", repetition_penalty, 0.001, G_MAXINT, error) &&
+         cli_decode_all (stop, error) && cli_decode (&system_prompt, error) &&
+         cli_decode (&template_variables, error);
+}
+
+GgoGenerateOptions *
+cli_generate_options_new (gboolean is_chat, GError **error)
+{
+  g_autoptr (GgoStandardSampler) sampler = NULL;
+
+  /* A model that only continues text rarely ends it. */
+  if (max_tokens == UNSET)
+    max_tokens = is_chat ? -1 : 256;
+  if (!check_options (is_chat, error))
+    return NULL;
+
+  sampler = g_object_new (GGO_TYPE_STANDARD_SAMPLER, "temperature", temperature, "top-k", top_k,
+                          "top-p", top_p, "min-p", min_p, "repetition-penalty", repetition_penalty,
+                          "seed", seed, NULL);
+  return g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", max_tokens, "sampler", sampler,
+                       "stop", stop, "template-variables", template_variables, "parse-special",
+                       parse_special, NULL);
+}
+
+static void
+print_chunk (GgoSession *session, const char *text, gpointer data)
+{
+  cli_write (text);
+  cli_flush ();
+}
+
+void
+cli_follow_session (GgoSession *session)
+{
+  g_object_set (session, "system-prompt", system_prompt, NULL);
+  cli_progress_follow (session, "Reading");
+  if (!cli_wants_json)
+    g_signal_connect (session, "chunk", G_CALLBACK (print_chunk), NULL);
+}
+
+void
+cli_end_reply (GgoReply *reply)
+{
+  g_autoptr (GEnumClass) reasons = g_type_class_ref (GGO_TYPE_FINISH_REASON);
+  GgoFinishReason reason = GGO_FINISH_REASON_CANCELLED;
+  double prompt_seconds = 0, generate_seconds = 0;
+  int n_prompt = 0, n_reused = 0, n_generated = 0;
+  gsize n_tokens = 0;
+  const gint32 *tokens = reply != NULL ? ggo_reply_get_tokens (reply, &n_tokens) : NULL;
+
+  if (reply != NULL)
+    g_object_get (reply, "finish-reason", &reason, "n-prompt-tokens", &n_prompt, "n-reused-tokens",
+                  &n_reused, "n-generated-tokens", &n_generated, "prompt-seconds", &prompt_seconds,
+                  "generate-seconds", &generate_seconds, NULL);
+
+  if (cli_wants_json)
+    {
+      cli_json_open (NULL, '{');
+      cli_json_string ("text", reply != NULL ? ggo_reply_get_text (reply) : "");
+      cli_json_string ("finish_reason", g_enum_get_value (reasons, (int) reason)->value_nick);
+      cli_json_open ("tokens", '[');
+      for (gsize i = 0; i < n_tokens; i++)
+        cli_json_int (NULL, tokens[i]);
+      cli_json_close (']');
+      cli_json_int ("n_prompt_tokens", n_prompt);
+      cli_json_int ("n_reused_tokens", n_reused);
+      cli_json_int ("n_generated_tokens", n_generated);
+      cli_json_double ("prompt_seconds", prompt_seconds);
+      cli_json_double ("generate_seconds", generate_seconds);
+      cli_json_close ('}');
+    }
+  else
+    {
+      cli_write ("\n");
+      cli_flush ();
+    }
+
+  if (reason == GGO_FINISH_REASON_CONTEXT_FULL && !cli_is_quiet)
+    cli_note ("The reply ends here because the context is full; see --context-length.\n");
+  if (wants_stats)
+    cli_note ("Read %d tokens in %.3f s, and wrote %d at %.1f tokens/s.\n", n_prompt - n_reused,
+              prompt_seconds, n_generated,
+              generate_seconds > 0 ? n_generated / generate_seconds : 0);
+}

@@ -1,0 +1,204 @@
+/* What the commands share. The program uses only the public API, and never passes a NULL @error. */
+#pragma once
+
+#include <ggml-gobject/ggml-gobject.h>
+
+#define CLI_NAME "ggml-gobject"
+
+/* The exit statuses, which are also the codes of CLI_ERROR. */
+typedef enum
+{
+  CLI_OK,
+  CLI_FAILED,
+  CLI_USAGE,
+  CLI_NOT_FOUND,
+  CLI_UNUSABLE,
+  CLI_TOO_LARGE,
+  CLI_IO,
+  CLI_CHECK_FAILED,
+} CliStatus;
+
+#define CLI_ERROR (g_quark_from_static_string ("cli-error"))
+
+/* Returns FALSE. */
+gboolean cli_fail (GError **error, CliStatus status, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+#define CLI_MAX_TABLES 5
+
+typedef struct
+{
+  const char *name;
+  const char *arguments;
+  const char *summary;
+  const char *details;
+  guint min_arguments, max_arguments;
+
+  /* Text is declared as G_OPTION_ARG_FILENAME, since GLib refuses UTF-8 in the C locale. */
+  const GOptionEntry *options[CLI_MAX_TABLES];
+  gboolean (*run) (char **arguments, GError **error);
+} CliCommand;
+
+extern const CliCommand cli_bench, cli_chat, cli_download, cli_embed, cli_explain, cli_generate,
+    cli_inspect, cli_quantize, cli_trace;
+
+/* cli-arguments.c */
+
+extern gboolean cli_wants_json;
+extern gboolean cli_is_quiet;
+
+/* Parses what follows the command's name in @argv, and runs it or prints its help. */
+gboolean cli_command_run (const CliCommand *command, char **argv, GError **error);
+void cli_print_version (void);
+
+/* A question about the one of @names that @word may be a slip for; empty if there is none. */
+char *cli_suggest (const char *word, GPtrArray *names);
+
+/* The type that @name, the value of @flag, spells in either case; it is one of @choices. */
+gboolean cli_parse_type (const char *flag,
+                         const char *name,
+                         const char *choices,
+                         GgoDataType *type,
+                         GError **error);
+gboolean cli_check_range (const char *flag, double value, double min, double max, GError **error);
+
+#define CLI_WEIGHT_TYPES "F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K, Q4_0"
+
+/* cli-signals.c */
+
+/* For every call. Signals and a failure of standard output cancel it. */
+extern GCancellable *cli_cancellable;
+
+void cli_signals_init (void);
+
+/* From now on Ctrl-C only cancels, and the program may carry on after cli_resume(). */
+void cli_survive_interrupts (void);
+
+/* Undoes a Ctrl-C. FALSE if the program has to end instead. */
+gboolean cli_resume (void);
+
+/* Cancels for good. */
+void cli_stop (void);
+
+/* Dies of the signal that came, or else of @fallback unless that is 0, so that shells know. */
+void cli_raise (int fallback);
+
+/* cli-output.c. All text is UTF-8; what a terminal would obey is spelled out there. */
+
+void cli_output_init (void);
+void cli_write (const char *text);
+void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void cli_flush (void);
+/* Adds a newline unless standard output is at the start of a line. */
+void cli_end_line (void);
+/* The errno that ended standard output, or 0. */
+int cli_get_output_failure (void);
+
+/* To standard error. */
+void cli_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* @text on one line, without control characters. */
+char *cli_escape (const char *text);
+
+/* Copies the cells of a row, ended by NULL; cli_print_table() aligns and removes the rows. */
+void cli_add_row (GPtrArray *table, ...) G_GNUC_NULL_TERMINATED;
+void cli_print_table (GPtrArray *table);
+
+/* cli-progress.c */
+
+/* Draws a bar if standard error is a terminal. Any other output erases it. */
+void cli_progress_show (const char *label, double fraction, const char *detail);
+void cli_progress_clear (void);
+/* Shows the "progress" signal of @object, which carries a fraction. */
+void cli_progress_follow (gpointer object, const char *label);
+
+/* cli-json.c. Writes one document a line. @key is NULL outside an object. */
+
+void cli_json_open (const char *key, char bracket);
+void cli_json_close (char bracket);
+void cli_json_null (const char *key);
+void cli_json_string (const char *key, const char *value);
+void cli_json_strings (const char *key, const char *const *values);
+void cli_json_boolean (const char *key, gboolean value);
+void cli_json_int (const char *key, gint64 value);
+void cli_json_shape (const char *key, const gint64 *shape, gsize rank);
+/* NaN and the infinities become the strings "NaN", "Infinity" and "-Infinity". */
+void cli_json_double (const char *key, double value);
+void cli_json_variant (const char *key, GVariant *value);
+
+/* The fewest digits that read back as @value, in single precision if that holds it. */
+const char *cli_format_double (char buffer[G_ASCII_DTOSTR_BUF_SIZE], double value);
+
+/* cli-input.c */
+
+/* The encoding of a locale that has one other than ASCII or UTF-8, or NULL. */
+const char *cli_get_legacy_charset (void);
+
+/* Each makes UTF-8 of what the user typed, in place; NULL stays. */
+gboolean cli_decode (char **text, GError **error);
+gboolean cli_decode_all (char **texts, GError **error);
+
+/* The next line of standard input, without its ending. NULL without @error at the end. */
+char *cli_read_line (GError **error);
+
+/* Whether to read standard input in place of @words; an error if that would only hang. */
+gboolean cli_choose_input (char **words, gboolean *from_input, GError **error);
+
+/* @words joined by spaces, or standard input without its last newline. */
+char *cli_read_prompt (char **words, GError **error);
+
+/* cli-model.c */
+
+extern const GOptionEntry cli_model_options[];
+
+/* The file or folder of a MODEL argument, which is downloaded if it starts with “hf:”. */
+GFile *cli_locate (const char *argument, GError **error);
+/* For ORG/NAME or ORG/NAME/FILE, with or without “hf:”. It shows its progress. */
+GgoDownload *cli_download_new (const char *name, GError **error);
+
+GgoModelLoader *cli_loader_new (GFile *file, GError **error);
+GgoSession *cli_load_session (const char *argument, GError **error);
+gboolean cli_is_onnx (GFile *file);
+GgoOnnxModel *cli_load_onnx (GFile *file, GError **error);
+
+/* cli-reply.c */
+
+extern const GOptionEntry cli_reply_options[];
+extern const GOptionEntry cli_completion_options[];
+
+GgoGenerateOptions *cli_generate_options_new (gboolean is_chat, GError **error);
+
+/* Sets the system prompt and, unless JSON is wanted, prints the replies of @session as they come. */
+void cli_follow_session (GgoSession *session);
+/* @reply is NULL for one that was stopped before it began. */
+void cli_end_reply (GgoReply *reply);
+
+/* cli-subject.c */
+
+/* A model of any kind; one of the first three is set. */
+typedef struct
+{
+  GgoSession *session;
+  GgoEmbeddingModel *embedder;
+  GgoOnnxModel *onnx;
+
+  GgoTokenizer *tokenizer;
+  GHashTable *inputs; /* of @onnx */
+} CliSubject;
+
+/* The most that an option may ask to be made up. */
+#define CLI_MAX_TOKENS (1 << 20)
+
+extern const GOptionEntry cli_onnx_options[];
+
+gboolean cli_subject_load (CliSubject *self, const char *argument, GError **error);
+void cli_subject_clear (CliSubject *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliSubject, cli_subject_clear)
+
+gboolean cli_check_no_onnx_options (GError **error);
+
+/* What --inputs gives, or else zeros. */
+GHashTable *cli_make_onnx_inputs (GgoOnnxModel *model, GError **error);
+
+/* A text that the subject's tokenizer makes about @n_tokens of, its own additions included. */
+char *cli_subject_make_text (CliSubject *self, int n_tokens, GError **error);
+gint32 *cli_subject_encode (CliSubject *self, const char *text, gsize *n_tokens, GError **error);

@@ -1,0 +1,155 @@
+/* Picks the command, and turns its outcome into an exit status. */
+#include "cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+
+static const CliCommand *const commands[] = {
+  &cli_generate, &cli_chat,    &cli_embed, &cli_inspect,  &cli_quantize,
+  &cli_trace,    &cli_explain, &cli_bench, &cli_download,
+};
+
+gboolean
+cli_fail (GError **error, CliStatus status, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error, g_error_new_valist (CLI_ERROR, (int) status, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+static void
+print_help (void)
+{
+  cli_write ("Usage:\n  " CLI_NAME " COMMAND [OPTION…] ARGUMENT…\n\n"
+             "Run, examine and convert neural models.\n\nCommands:\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    cli_print ("  %-12s%s\n", commands[i]->name, commands[i]->summary);
+  cli_write ("\nOptions:\n"
+             "  -h, --help  Show this help; after a command, that command's\n"
+             "  --version   Show the version\n\n"
+             "A model is a GGUF or ONNX file, a Hugging Face folder, or hf:ORG/NAME to download:\n"
+             "  " CLI_NAME " chat hf:HuggingFaceTB/SmolLM2-135M-Instruct\n");
+}
+
+static const CliCommand *
+find_command (const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autofree char *suggestion = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      if (g_str_equal (name, commands[i]->name))
+        return commands[i];
+      g_ptr_array_add (names, (gpointer) commands[i]->name);
+    }
+
+  g_ptr_array_add (names, "--help");
+  g_ptr_array_add (names, "--version");
+  suggestion = cli_suggest (name, names);
+  cli_fail (error, CLI_USAGE, "Unknown %s “%s”.%s",
+            name[0] == '-' ? "option before the command," : "command", name, suggestion);
+  return NULL;
+}
+
+static gboolean
+dispatch (char **words, const CliCommand **command, GError **error)
+{
+  const char *const asks_help[] = { "--help", "-h", "help", NULL };
+  gboolean wants_help;
+
+  if (words[0] == NULL)
+    return cli_fail (error, CLI_USAGE, "A command is missing");
+
+  wants_help = g_strv_contains (asks_help, words[0]);
+  if (g_str_equal (words[0], "--version"))
+    cli_print_version ();
+  else if (wants_help && words[1] == NULL)
+    print_help ();
+  else
+    {
+      char *help[] = { words[1], "--help", NULL };
+
+      *command = find_command (words[wants_help], error);
+      return *command != NULL && cli_command_run (*command, wants_help ? help : words, error);
+    }
+  return TRUE;
+}
+
+static CliStatus
+get_status (const GError *error)
+{
+  if (error->domain == CLI_ERROR)
+    return (CliStatus) error->code;
+  if (error->domain == G_OPTION_ERROR)
+    return CLI_USAGE;
+  if (error->domain != GGO_ERROR)
+    return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ? CLI_NOT_FOUND : CLI_IO;
+
+  switch (error->code)
+    {
+    case GGO_ERROR_INVALID_ARGUMENT:
+    case GGO_ERROR_INPUT:
+      return CLI_USAGE;
+    case GGO_ERROR_NOT_FOUND:
+      return CLI_NOT_FOUND;
+    case GGO_ERROR_MALFORMED:
+    case GGO_ERROR_UNSUPPORTED:
+    case GGO_ERROR_TEMPLATE:
+    case GGO_ERROR_BACKEND:
+      return CLI_UNUSABLE;
+    case GGO_ERROR_CONTEXT_FULL:
+    case GGO_ERROR_LIMIT:
+    case GGO_ERROR_NO_MEMORY:
+      return CLI_TOO_LARGE;
+    case GGO_ERROR_STOPPED:
+      return CLI_CHECK_FAILED;
+    default:
+      return CLI_FAILED;
+    }
+}
+
+static CliStatus
+report (const GError *error, const CliCommand *command)
+{
+  g_autofree char *message = cli_escape (error->message);
+
+  cli_note (CLI_NAME ": %s\n", message);
+  if (get_status (error) == CLI_USAGE)
+    cli_note ("Try “" CLI_NAME " %s%s--help”.\n", command != NULL ? command->name : "",
+              command != NULL ? " " : "");
+  return get_status (error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  const CliCommand *command = NULL;
+  int failure;
+
+  /* Only the encoding: numbers are written the same everywhere, for scripts. */
+  setlocale (LC_CTYPE, "");
+  g_set_prgname (CLI_NAME);
+  cli_output_init ();
+  cli_signals_init ();
+
+  dispatch (argv + MIN (argc, 1), &command, &error);
+  cli_progress_clear ();
+  cli_end_line ();
+
+  failure = cli_get_output_failure ();
+  if (failure != 0 && failure != EPIPE && failure != EINTR)
+    {
+      cli_note (CLI_NAME ": Could not write to standard output: %s\n", g_strerror (failure));
+      return CLI_IO;
+    }
+  if (failure != 0 || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    cli_raise (failure == EPIPE ? SIGPIPE : SIGINT);
+  cli_raise (0);
+  return error != NULL ? (int) report (error, command) : CLI_OK;
+}

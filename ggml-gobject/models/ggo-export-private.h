@@ -1,0 +1,13 @@
+/* Lays out a model of a Hugging Face folder as llama.cpp does in GGUF. */
+#pragma once
+
+#include "ggo-load-settings-private.h"
+
+#include <ggml-gobject/formats/ggo-weight-writer.h>
+
+/* Sets the metadata of @writer. Returns the weights, lazy and in their stored types, by their
+ * GGUF names. A model with a setting that GGUF cannot hold is GGO_ERROR_UNSUPPORTED. */
+GHashTable *ggo_export_folder (const GgoLoadSettings *settings,
+                               GgoWeightWriter *writer,
+                               GCancellable *cancellable,
+                               GError **error);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <ggml-gobject/formats/ggo-weight-writer.h>
+#include <ggml-gobject/text/ggo-tokenizer.h>
+
+/* Sets the GGUF metadata for @tokenizer, which was loaded from the folder @path or a file in it.
+ * The vocabulary is padded or cut to @n_tokens. A tokenizer that GGUF has no name for is
+ * GGO_ERROR_UNSUPPORTED. */
+gboolean ggo_tokenizer_export (GgoTokenizer *tokenizer,
+                               GFile *path,
+                               gint32 n_tokens,
+                               GgoWeightWriter *writer,
+                               GCancellable *cancellable,
+                               GError **error);

@@ -1,0 +1,227 @@
+"""Converted files, as this library and llama.cpp read them, against transformers and tokenizers."""
+
+import asyncio
+import shutil
+
+import numpy as np
+import pytest
+from cli_tools import fail, run, run_json
+from gi.repository import GGML, Gio, GLib
+from model_families import FAMILIES, make_model, predict, randomize, save, torch, transformers
+from tiny_models import (
+    END,
+    EOS,
+    TEMPLATE,
+    edit_json,
+    get_each_logits,
+    random_tokens,
+    safetensors_numpy,
+    write_json,
+    write_llama,
+)
+from tokenizer_families import FAMILIES as TOKENIZERS
+from tokenizer_families import corpus, tokenizers, train
+from weight_files import fails
+
+gguf = pytest.importorskip("gguf")
+pytest_plugins = ["llama_tools"]
+
+TOKENS = random_tokens(24)
+REFUSED = {"gpt2-options": "activation", "gemma3-options": "query_pre_attn_scalar"}
+
+
+def relative_error(actual, expected):
+    return np.sqrt(np.mean((actual - expected) ** 2)) / expected.std()
+
+
+def quantize(source, target, kind):
+    assert (
+        run_json("quantize", source, target, "--type", kind, "-f")["file_bytes"]
+        == target.stat().st_size
+    )
+    return target
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_gives_the_logits_of_transformers(llama, family, tmp_path):
+    reference = make_model(family)
+    folder = save(reference, tmp_path / "model")
+    if family in REFUSED:
+        assert REFUSED[family] in fail(4, "quantize", folder, tmp_path / "out.gguf")
+        assert list(tmp_path.iterdir()) == [folder]
+        return
+
+    path = quantize(folder, tmp_path / "out.gguf", "F32")
+    model = GGML.LanguageModel.load(path)
+    assert model.props.max_context_length == (12 if family in ("mistral", "qwen2-window") else 512)
+    tokens = TOKENS[: model.props.max_context_length]
+    expected = predict(reference, tokens)
+    np.testing.assert_allclose(get_each_logits(model, tokens), expected, atol=1e-3, rtol=0)
+    # llama.cpp looks GELU up in a table of half floats.
+    bound = 0.02 if family in ("gpt2", "phi2", "gemma3") else 1e-3
+    np.testing.assert_allclose(llama.logits(path, tokens), expected, atol=bound, rtol=0)
+
+    assert model.get_tokenizer().dup_chat_template() == TEMPLATE
+    assert {END, EOS} <= set(model.get_tokenizer().get_end_ids())
+
+
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    """A Llama whose rows fill every type's blocks, and its logits."""
+    reference = make_model("llama")
+    return save(reference, tmp_path_factory.mktemp("wide")), predict(reference, TOKENS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "bound"),
+    {
+        "F16": 0.005,
+        "BF16": 0.03,
+        "Q8_0": 0.05,
+        "Q6_K": 0.1,
+        "Q5_0": 0.2,
+        "Q4_K": 0.3,
+        "Q4_0": 0.35,
+    }.items(),
+)
+def test_each_type(llama, wide, kind, bound, tmp_path):
+    folder, expected = wide
+    path = quantize(folder, tmp_path / "out.gguf", kind.lower())
+    types = {t.name: t.tensor_type.name for t in gguf.GGUFReader(path).tensors}
+    assert (types["blk.1.attn_q.weight"], types["blk.1.attn_norm.weight"]) == (kind, "F32")
+    assert types["output.weight"] == ("Q6_K" if kind[:2] in ("Q4", "Q5") else kind)
+    assert relative_error(get_each_logits(GGML.LanguageModel.load(path), TOKENS), expected) < bound
+    assert relative_error(llama.logits(path, TOKENS), expected) < bound
+
+    # The way through a GGUF file, and in place, ends at the same bytes.
+    other = quantize(folder, tmp_path / "other.gguf", "F32")
+    is_identical = quantize(other, other, kind).read_bytes() == path.read_bytes()
+    assert is_identical
+
+
+def test_short_rows_and_quantized_sources(tmp_path):
+    path = quantize(write_llama(tmp_path), tmp_path / "small.gguf", "Q4_K")
+    before = {t.name: t for t in gguf.GGUFReader(path).tensors}
+    assert before["blk.0.ffn_down.weight"].tensor_type.name == "Q5_0"
+    assert before["token_embd.weight"].tensor_type.name == "Q8_0"
+
+    for tensor in gguf.GGUFReader(quantize(path, tmp_path / "wide.gguf", "F32")).tensors:
+        source = before.pop(tensor.name)
+        np.testing.assert_array_equal(tensor.data, gguf.dequantize(source.data, source.tensor_type))
+    assert not before
+
+
+def write_with_tokenizer(folder, tokenizer):
+    """A Llama whose embeddings have more rows than the tokenizer has tokens."""
+    weights = safetensors_numpy.load_file(write_llama(folder) / "model.safetensors")
+    weights["model.embed_tokens.weight"] = np.ones((tokenizer.get_vocab_size() + 3, 64), np.float32)
+    safetensors_numpy.save_file(weights, folder / "model.safetensors")
+    tokenizer.save(str(folder / "tokenizer.json"))
+    for name in ("tokenizer_config.json", "generation_config.json"):
+        write_json(folder / name, {})
+    return folder
+
+
+def check_tokens(llama, path, tokenizer, texts, plain_texts):
+    ours = GGML.Tokenizer.load(path)
+    theirs = llama.module.Llama(str(path), vocab_only=True, verbose=False)
+    for text in texts:
+        assert ours.encode(text, add_special=True) == tokenizer.encode(text).ids, text
+    for text in plain_texts:
+        assert theirs.tokenize(text.encode()) == tokenizer.encode(text).ids, text
+    theirs.close()
+
+
+# llama.cpp has no NFC and its own idea of white space, so it gets texts that need neither.
+PLAIN = ["the quick brown fox, don't 1234567", "Hello  World\n\ncafé 中文 😀 a.b/c?d=e"]
+
+
+@pytest.mark.parametrize("family", TOKENIZERS)
+def test_each_tokenizer_gives_the_same_tokens(llama, family, tmp_path):
+    tokenizer = train(family)
+    path = quantize(write_with_tokenizer(tmp_path, tokenizer), tmp_path / "out.gguf", "F16")
+    texts = [text.replace("▁", "") for text in corpus(100)]
+    if family == "mistral":
+        # GGUF adds its space also before a text that starts with one.
+        texts = [text.lstrip(" ") for text in texts]
+    check_tokens(llama, path, tokenizer, texts, PLAIN)
+
+
+def test_a_tokenizer_without_a_name_in_gguf_is_refused(tmp_path):
+    tokenizer = train("gpt-2")
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=True)
+    write_with_tokenizer(tmp_path, tokenizer)
+    assert "pre-tokenizer" in fail(4, "quantize", tmp_path, tmp_path / "out.gguf")
+
+
+def test_a_real_model_answers_in_both(llama, hub_model, tmp_path):
+    folder = hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")
+    path = quantize(folder, tmp_path / "out.gguf", "Q8_0")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    check_tokens(llama, path, tokenizer, corpus(50), PLAIN)
+
+    question = "What is the capital of France?"
+    answer = "The capital of France is Paris."
+    assert (
+        run("generate", path, "--chat", question, "-t", 0, "-n", 7).stdout.decode() == answer + "\n"
+    )
+    theirs = llama.module.Llama(str(path), n_ctx=64, n_threads=1, n_threads_batch=1, verbose=False)
+    reply = theirs.create_chat_completion(
+        [{"role": "user", "content": question}], temperature=0, max_tokens=7
+    )
+    theirs.close()
+    assert reply["choices"][0]["message"]["content"] == answer
+
+
+def test_an_embedding_model(llama, hub_model, tmp_path):
+    folder = shutil.copytree(hub_model("sentence-transformers/all-MiniLM-L6-v2"), tmp_path / "bert")
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    reference = randomize(
+        transformers.BertModel(transformers.BertConfig(num_hidden_layers=2, **sizes))
+    )
+    reference.save_pretrained(folder)
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    with torch.no_grad():
+        ids = torch.tensor([tokenizer.encode(PLAIN[1]).ids])
+        mean = reference(ids).last_hidden_state[0].mean(0).numpy()
+    expected = mean / np.linalg.norm(mean)
+
+    path = quantize(folder, tmp_path / "out.gguf", "F32")
+    np.testing.assert_allclose(run_json("embed", path, PLAIN[1])["embedding"], expected, atol=1e-4)
+    theirs = llama.module.Llama(
+        str(path), embedding=True, n_threads=1, n_threads_batch=1, verbose=False
+    )
+    np.testing.assert_allclose(theirs.embed(PLAIN[1], normalize=True), expected, atol=2e-3)
+    theirs.close()
+
+    edit_json(
+        folder / "1_Pooling/config.json",
+        pooling_mode_mean_tokens=False,
+        pooling_mode_max_tokens=True,
+    )
+    assert "pooling" in fail(4, "quantize", folder, path, "--force")
+
+
+def test_the_converter_from_python(wide, tmp_path):
+    converter = GGML.ModelConverter(wide[0])
+    fractions = []
+    converter.connect("progress", lambda _, fraction: fractions.append(fraction))
+
+    async def convert():
+        await converter.save_async(tmp_path / "out.gguf")
+
+    asyncio.run(convert())
+    assert fractions == sorted(fractions)
+    assert (fractions[0], fractions[-1]) == (0, 1)
+    assert {t.tensor_type.name for t in gguf.GGUFReader(tmp_path / "out.gguf").tensors} == {"F32"}
+
+    cancellable = Gio.Cancellable()
+    cancellable.cancel()
+    with pytest.raises(GLib.Error) as raised:
+        converter.save(tmp_path / "cancelled.gguf", cancellable)
+    assert raised.value.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
+    for unusable in (GGML.ModelConverter(), GGML.ModelConverter(wide[0], GGML.DataType.Q2_K)):
+        with fails(GGML.Error.INVALID_ARGUMENT):
+            unusable.save(tmp_path / "refused.gguf")
+    assert [path.name for path in tmp_path.iterdir()] == ["out.gguf"]
