@@ -256,6 +256,27 @@ may_go_on (GgeJob *job, GgeWorker *worker)
   return gge_job_poll (job) && !(job->crew && gge_crew_must_yield (job->crew, worker));
 }
 
+/* For a thread that has secured one of the task's tiles. Even and odd threads each go through their
+ * own half, and then through the other from its end. So they write far apart, and tend to read what
+ * they wrote in the task before, which counts where cores share no cache. */
+static int64_t
+choose_tile (const GgeJob *job, const GgeWorker *worker, GgeTask *task, int64_t ticket)
+{
+  int64_t n_tiles = task->n_tiles, middle = (n_tiles + 1) / 2;
+  int64_t tile = ticket;
+
+  if (job->n_threads > 1 && n_tiles > 1)
+    {
+      int side = worker->index & 1;
+
+      tile =
+          side * middle + atomic_fetch_add_explicit (&task->n_taken[side], 1, memory_order_relaxed);
+      if (tile >= (side ? n_tiles : middle))
+        tile = n_tiles + middle - 1 - tile;
+    }
+  return job->control->shuffle & 1 ? n_tiles - 1 - tile : tile;
+}
+
 /* Takes tiles of one task while there are any. Returns what finish_task() kept. */
 static uint32_t
 work_on_task (GgeJob *job, GgeWorker *worker, uint32_t index)
@@ -271,8 +292,7 @@ work_on_task (GgeJob *job, GgeWorker *worker, uint32_t index)
       if (tile >= n_tiles)
         break;
       if (!task->skipped)
-        job->batch.run (job->batch.data, index,
-                        job->control->shuffle & 1 ? n_tiles - 1 - tile : tile, worker);
+        job->batch.run (job->batch.data, index, choose_tile (job, worker, task, tile), worker);
       n_done++;
     }
   while (tile + 1 < n_tiles && may_go_on (job, worker) && !progress_is_due (job, worker));
@@ -331,6 +351,8 @@ gge_job_run (GgeJob *job, const GgeBatch *batch)
       atomic_store_explicit (&batch->queue[i - batch->first], 0, memory_order_relaxed);
       atomic_store_explicit (&task->n_waiting, task->n_predecessors, memory_order_relaxed);
       atomic_store_explicit (&task->next_tile, 0, memory_order_relaxed);
+      atomic_store_explicit (&task->n_taken[0], 0, memory_order_relaxed);
+      atomic_store_explicit (&task->n_taken[1], 0, memory_order_relaxed);
       atomic_store_explicit (&task->n_tiles_done, 0, memory_order_relaxed);
       if (task->n_predecessors == 0)
         n_ready += publish (job, i);

@@ -20,7 +20,8 @@ typedef struct
   /* Written by any thread of the job. */
   atomic_bool finished;
   _Atomic (uint32_t) n_waiting;
-  _Atomic (int64_t) next_tile;
+  _Atomic (int64_t) next_tile;  /* how many have been asked for */
+  _Atomic (int64_t) n_taken[2]; /* by even and by odd threads */
   _Atomic (int64_t) n_tiles_done;
 } GgeTask;
 
