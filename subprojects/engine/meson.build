@@ -43,6 +43,7 @@ neon_sources = files(
   'kernels/arm/neural-attention.c',
   'kernels/arm/neural.c',
   'kernels/arm/vector.c',
+  'kernels/arm/window.c',
 )
 dotprod_sources = files('kernels/arm/matmul-dotprod.c')
 

@@ -87,9 +87,8 @@ def computing(
 
 
 @contextmanager
-def packing(data_type: GGML.DataType, n_threads: int) -> Iterator[Callable[[], Call]]:
-    weights = GGML.Tensor.from_numpy(random_floats(16384, 4096)).cast(data_type).evaluate()
-    graph = GGML.ComputeGraph.new([GGML.Tensor.new_input("x", F32, [64, 4096]) @ weights.T])
+def packing(build: Build, n_threads: int) -> Iterator[Callable[[], Call]]:
+    graph = GGML.ComputeGraph.new([build(Inputs())])
     plan = GGML.ComputePlan(graph=graph)
 
     def start() -> Call:
@@ -105,6 +104,15 @@ def packing(data_type: GGML.DataType, n_threads: int) -> Iterator[Callable[[], C
 
 def matmul(inputs: Inputs) -> GGML.Tensor:
     return inputs.floats(*SQUARE) @ GGML.Tensor.from_numpy(random_floats(*SQUARE))
+
+
+def linear(inputs: Inputs, data_type: GGML.DataType) -> GGML.Tensor:
+    weights = GGML.Tensor.from_numpy(random_floats(16384, 4096)).cast(data_type).evaluate()
+    return inputs.floats(64, 4096) @ weights.T
+
+
+def conv(shape: list[int], weight: list[int], method: str = "conv", **options: int) -> Build:
+    return lambda x: getattr(x.floats(*shape), method)(random_floats(*weight), **options).relu()
 
 
 def attention(inputs: Inputs, tokens: int, capacity: int) -> GGML.Tensor:
@@ -131,13 +139,29 @@ def list_cases() -> dict[str, Case]:
         "take": take,
         "cast-f16": lambda x: x.floats(*ROW).cast(F16),
         "cast-q4_k": lambda x: x.floats(1024, 4096).cast(GGML.DataType.Q4_K),
+        "pool-small": lambda x: x.floats(1, 64, 512, 512).max_pool([16, 16]),
+        "pool-large": lambda x: x.floats(1, 2, 512, 512).max_pool([256, 256], strides=16),
+        "pool-whole": lambda x: x.floats(1, 1, 4096, 4096).average_pool([4096, 4096]),
+    }
+    convolutions = {
+        "conv-direct": conv([1, 2048, 28, 28], [512, 2048, 3, 3], strides=2, padding=1),
+        "conv-winograd": conv([1, 512, 56, 56], [512, 512, 3, 3], padding=1),
+        "conv-pointwise": conv([1, 256, 256, 256], [96, 256, 1, 1]),
+        "conv-stem": conv([1, 3, 1024, 1024], [64, 3, 7, 7], strides=2, padding=3),
+        "conv-depthwise": conv([1, 256, 512, 512], [256, 1, 3, 3], groups=256, padding=1),
+        "conv-transposed": conv([1, 512, 32, 32], [512, 256, 4, 4], "conv_transpose", strides=2),
+        "conv-long-1d": conv([1, 1, 1 << 17], [16, 1, 1 << 16], strides=64),
+        "conv-dilated-1d": conv([1, 1, 1 << 17], [16, 1, 1 << 14], strides=256, dilations=2),
     }
     backends = [backend.get_name() for backend in GGML.Backend.list()]
     return {
         **{f"matmul-{b}": functools.partial(computing, matmul, backend=b) for b in backends},
         **{name: functools.partial(computing, build) for name, build in builds.items()},
-        "packing-f32": functools.partial(packing, F32),
-        "packing-q4_0": functools.partial(packing, GGML.DataType.Q4_0),
+        **{n: functools.partial(computing, b, backend="cpu") for n, b in convolutions.items()},
+        "packing-f32": functools.partial(packing, lambda x: linear(x, F32)),
+        "packing-q4_0": functools.partial(packing, lambda x: linear(x, GGML.DataType.Q4_0)),
+        "packing-direct": functools.partial(packing, convolutions["conv-direct"]),
+        "packing-winograd": functools.partial(packing, convolutions["conv-winograd"]),
     }
 
 

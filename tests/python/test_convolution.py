@@ -90,9 +90,16 @@ def test_conv(run, seed):
         ((2, 32, 29, 31), 40, 3, 2, [1, 1, 1, 1]),
         ((1, 16, 9, 150), 17, 3, 1, [2, 0, 0, 1]),
         ((2, 300, 11, 12), 290, 1, 1, [0, 0, 0, 0]),
+        ((2, 300, 7, 7), 290, 1, 1, [0, 0, 0, 0]),
+        ((2, 20, 33, 35), 200, 1, 2, [0, 0, 0, 0]),
+        ((2, 3, 9, 610), 19, 5, 1, [2, 2, 2, 2]),
         ((1, 3, 20, 1100), 3, 5, 3, [2, 2, 2, 2]),
+        ((2, 9, 50, 45), 18, 3, 9, [1, 1, 1, 1]),
     ],
-    ids=["small patches", "deep", "large patches", "wide", "pointwise", "depthwise"],
+    ids=[
+        *("small patches", "deep", "large patches", "wide", "deep pointwise", "small pointwise"),
+        *("shallow pointwise", "stem", "depthwise", "depthwise 3x3"),
+    ],
 )
 def test_each_route_fuses_a_residual_and_an_activation(run, shape, filters, size, groups, padding):
     rng, inputs = np.random.default_rng(0), Inputs()
@@ -109,6 +116,36 @@ def test_each_route_fuses_a_residual_and_an_activation(run, shape, filters, size
     plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]))
     plan.prepare()
     assert len(plan.list_steps()) == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_depthwise_three_by_three(run, seed):
+    rng, inputs = np.random.default_rng(seed), Inputs()
+    strides, padding = [1 + seed % 2] * 2, rng.integers(0, 3, 4).tolist()
+    x = normal(rng, (2, 11, *rng.integers(3, [70, 40] if seed % 4 < 2 else 9, 2)))
+    w, b = normal(rng, (11, 1, 3, 3)), normal(rng, 11)
+    # Each lies next to a row of another plane.
+    x[0, 3, -1, -1], x[1, 5, 0, 0] = np.nan, np.nan
+    (out,) = run([inputs.dense(x).conv(w, b, groups=11, strides=strides, padding=padding)], inputs)
+    assert_close(out, conv(x, w, strides, [1, 1], padding, 11) + per_channel(b, x))
+
+
+@pytest.mark.parametrize(("size", "groups"), [(1, 1), (3, 1), (3, 8)])
+@pytest.mark.parametrize(
+    ("low", "high"), [(0, 6), (-0.0, 1), (-1, 0), (2, 1), (np.nan, 1), (0, np.nan), (-np.inf, 1)]
+)
+def test_clipping_in_the_kernel_gives_the_same_bits(run, size, groups, low, high):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, w = 3 * normal(rng, (1, 8, 20, 34)), normal(rng, (8, 8 // groups, size, size))
+    x[..., :5, :], x[0, 2, 9, 9] = -0.0, np.nan
+    w, b = np.abs(w), np.full(8, -0.0, np.float32)
+    bounds = [inputs.dense(np.array(bound, np.float32)) for bound in (low, high)]
+    y = inputs.dense(x).conv(w, b, groups=groups).maximum(bounds[0]).minimum(bounds[1])
+
+    (fused,), (apart,) = run([y], inputs), run([y], inputs, fusion=False)
+    expected = conv(x, w, [1, 1], [1, 1], [0] * 4, groups)
+    assert_close(fused, np.minimum(np.maximum(expected, low), high))
+    assert fused.tobytes() == apart.tobytes()
 
 
 def test_slices_of_one_weight_are_packed_apart(run):
@@ -136,16 +173,36 @@ def test_halves_and_empty_operands(run):
     assert no_batch.shape == (0, 6, 7)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(40))
 def test_conv_transpose(run, seed):
     rng, inputs = np.random.default_rng(seed), Inputs()
-    size, lengths, options = random_window(rng, 1 + seed % 2, largest_stride=3)
+    size, lengths, options = random_window(rng, 1 + seed % 2, largest_stride=3 + seed // 20 * 2)
     options["output_padding"] = rng.integers(0, options["strides"]).tolist()
     groups, channels, filters = (int(rng.choice(c)) for c in ([1, 2], [1, 5, 33], [1, 18]))
     x = normal(rng, (2, groups * channels, *lengths))
     w, b = normal(rng, (groups * channels, filters, *size)), normal(rng, groups * filters)
     (out,) = run([inputs.strided(x, rng).conv_transpose(w, b, groups=groups, **options)], inputs)
     assert_close(out, conv_transpose(x, w, groups=groups, **options) + per_channel(b, x))
+
+
+@pytest.mark.parametrize(
+    ("shape", "size", "strides", "dilations"),
+    [
+        ((1, 300, 9, 13), [4, 4], [2, 2], [1, 1]),
+        ((2, 5, 6, 7), [5, 7], [4, 6], [6, 4]),
+        ((1, 5, 3, 4), [2, 3], [7, 35], [5, 8]),
+        ((1, 9, 110), [100], [37], [1]),
+        ((1, 2, 1, 1), [3, 20], [50, 50], [1, 1]),
+    ],
+)
+def test_conv_transpose_with_odd_classes_of_taps(run, shape, size, strides, dilations):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, w = normal(rng, shape), normal(rng, (shape[1], 19, *size))
+    options = {"strides": strides, "dilations": dilations, "output_padding": [1] * len(size)}
+    options["padding"] = [1] * len(size) + [0] * len(size)
+    (out,) = run([inputs.dense(x).conv_transpose(w, **options).relu()], inputs)
+    expected = np.maximum(conv_transpose(x, w, groups=1, **options), 0)
+    assert_close(out, expected)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -7,6 +7,7 @@
 #include "kernels/neural.h"
 #include "kernels/quant.h"
 #include "kernels/vector.h"
+#include "kernels/window.h"
 
 typedef struct
 {
@@ -14,6 +15,7 @@ typedef struct
   GgeQuantKernels quant;
   GgeNeuralKernels neural;
   GgeMatmulKernels matmul;
+  GgeWindowKernels window;
 } GgeKernels;
 
 /* The table for gge_cpu_get_level(), filled when the engine is loaded and constant since. */

@@ -1,17 +1,20 @@
 /* The window kernels in the compiler's own vectors, built once for each CPU level. The including
- * file defines LANES, MULTIPLY_ADD, and KERNELS, the name of the table. */
+ * file defines LANES; MULTIPLY_ADD; INIT, the name of the function that fills the table; and
+ * may define CLAMP. */
 #pragma once
 
 #include "base/macros.h"
-#include "kernels/matmul.h"
+#include "kernels/matmul-private.h"
 #include "kernels/window.h"
 
 #include <string.h>
 
-#define UNROLL _Pragma ("GCC unroll 8")
-#define FOLD_VECTORS (GGE_FOLD_LENGTH / LANES)
+#define UNROLL _Pragma ("GCC unroll 9")
+#define STENCIL_VECTORS (GGE_STENCIL_LENGTH / LANES)
 
-typedef float Vector __attribute__ ((vector_size (4 * LANES), aligned (4), may_alias));
+typedef float Vector __attribute__ ((vector_size (4 * LANES)));
+/* One in memory. Variables of this type would cost gcc registers. */
+typedef float Stored __attribute__ ((vector_size (4 * LANES), aligned (4), may_alias));
 typedef int32_t Mask __attribute__ ((vector_size (4 * LANES)));
 typedef float Four __attribute__ ((vector_size (16), aligned (4), may_alias));
 
@@ -19,6 +22,23 @@ GGE_INLINE Vector
 splat (float value)
 {
   return value - (Vector){ 0 };
+}
+
+GGE_INLINE Vector
+choose (Mask mask, Vector chosen, Vector other)
+{
+  return (Vector) ((mask & (Mask) chosen) | (~mask & (Mask) other));
+}
+
+#ifndef CLAMP
+#define CLAMP(x, low, high) choose ((x) < (low), low, choose ((x) > (high), high, x))
+#endif
+
+GGE_INLINE Vector
+bound (Vector value, Vector low, Vector high)
+{
+  value += 0.0f;
+  return CLAMP (value, low, high);
 }
 
 GGE_INLINE void
@@ -80,29 +100,20 @@ transpose (float *to,
       }
 }
 
+/* Copies @length elements, which is a vector's, four or one. Reads none after the last. */
 GGE_INLINE void
-copy_row (float *to, const float *from, int64_t n, int64_t step)
+copy_piece (float *to, const float *from, int64_t step, int length)
 {
-  if (step == 1 && n >= LANES)
-    for (int64_t i = 0; i < n; i += LANES)
-      {
-        int64_t j = GGE_MIN (i, n - LANES);
-
-        *(Vector *) (to + j) = *(const Vector *) (from + j);
-      }
-  else if (step <= 2 && n >= 4)
-    for (int64_t i = 0; i < n; i += 4)
-      {
-        int64_t j = GGE_MIN (i, n - 4);
-        Four low = *(const Four *) (from + step * j);
-
-        if (step == 2)
-          low = __builtin_shufflevector (low, *(const Four *) (from + 2 * j + 3), 0, 2, 5, 7);
-        *(Four *) (to + j) = low;
-      }
+  if (length == 1 || step == 1)
+    memcpy (to, from, (size_t) length * sizeof *to);
+#if LANES == 8
+  else if (length == 8)
+    *(Stored *) to = __builtin_shufflevector (*(const Stored *) from, *(const Stored *) (from + 7),
+                                              0, 2, 4, 6, 9, 11, 13, 15);
+#endif
   else
-    for (int64_t i = 0; i < n; i++)
-      to[i] = from[i * step];
+    *(Four *) to =
+        __builtin_shufflevector (*(const Four *) from, *(const Four *) (from + 3), 0, 2, 5, 7);
 }
 
 static void
@@ -114,8 +125,26 @@ copy (float *to,
       int64_t n_columns,
       int64_t step)
 {
-  for (int64_t i = 0; i < n_rows; i++)
-    copy_row (to + i * to_stride, from + i * from_stride, n_columns, step);
+#define COPY_ROWS(step, length)                                                                    \
+  for (int64_t last = n_columns - (length); n_rows > 0;                                            \
+       n_rows--, to += to_stride, from += from_stride)                                             \
+    {                                                                                              \
+      copy_piece (to, from, step, length);                                                         \
+      for (int64_t i = (length); i < last; i += (length))                                          \
+        copy_piece (to + i, from + i * (step), step, length);                                      \
+      copy_piece (to + last, from + last * (step), step, length);                                  \
+    }
+
+  if (step == 1 && n_columns >= LANES)
+    COPY_ROWS (1, LANES)
+  else if (step == 2 && n_columns >= LANES)
+    COPY_ROWS (2, LANES)
+  else if (step == 1 && n_columns >= 4)
+    COPY_ROWS (1, 4)
+  else if (step == 2 && n_columns >= 4)
+    COPY_ROWS (2, 4)
+  else if (n_columns > 0)
+    COPY_ROWS (step, 1)
 }
 
 GGE_INLINE Vector
@@ -124,47 +153,272 @@ greater (Vector best, Vector value)
   /* Only NaN is not at least minus infinity. */
   Mask keeps = (best >= value) | ~(best >= splat (-__builtin_inff ()));
 
-  return (Vector) ((keeps & (Mask) best) | (~keeps & (Mask) value));
+  return choose (keeps, best, value);
 }
 
 GGE_INLINE void
-fold_taps (float *out, const GgeFold *fold, int64_t n, bool sums)
+apply_stencil (float *out, const GgeStencil *stencil, int64_t n, bool sums)
 {
-  for (int64_t i = 0; i < n; i += GGE_FOLD_LENGTH)
+  for (int64_t i = 0; i < n; i += GGE_STENCIL_LENGTH)
     {
-      Vector results[FOLD_VECTORS];
+      Vector results[STENCIL_VECTORS];
 
       UNROLL
-      for (int j = 0; j < FOLD_VECTORS; j++)
-        results[j] = splat (sums ? fold->bias : -__builtin_inff ());
-      for (int tap = 0; tap < fold->n_taps; tap++)
+      for (int j = 0; j < STENCIL_VECTORS; j++)
+        results[j] = splat (sums ? stencil->bias : -__builtin_inff ());
+      for (int tap = 0; tap < stencil->n_taps; tap++)
         {
-          const Vector *in = (const Vector *) (fold->in + fold->offsets[tap] + i);
-          Vector weight = splat (sums ? fold->weights[tap] : 0);
+          const Stored *in = (const Stored *) (stencil->in + stencil->offsets[tap] + i);
+          Vector weight = splat (sums ? stencil->weights[tap] : 0);
 
           UNROLL
-          for (int j = 0; j < FOLD_VECTORS; j++)
+          for (int j = 0; j < STENCIL_VECTORS; j++)
             if (sums)
               results[j] = MULTIPLY_ADD (weight, in[j], results[j]);
             else
               results[j] = greater (results[j], in[j]);
         }
       UNROLL
-      for (int j = 0; j < FOLD_VECTORS; j++)
-        ((Vector *) (out + i))[j] = results[j];
+      for (int j = 0; j < STENCIL_VECTORS; j++)
+        ((Stored *) (out + i))[j] = results[j];
     }
 }
 
 static void
-weighted_sum (float *out, const GgeFold *fold, int64_t n)
+weighted_sum (float *out, const GgeStencil *stencil, int64_t n)
 {
-  fold_taps (out, fold, n, true);
+  apply_stencil (out, stencil, n, true);
 }
 
 static void
-maximum (float *out, const GgeFold *fold, int64_t n)
+maximum (float *out, const GgeStencil *stencil, int64_t n)
 {
-  fold_taps (out, fold, n, false);
+  apply_stencil (out, stencil, n, false);
+}
+
+/* With stride 2, lanes stay in the order that shuffles within halves leave, until they are stored. */
+#if LANES == 8
+#define EVEN_LANES 0, 2, 8, 10, 4, 6, 12, 14
+#define ODD_LANES 1, 3, 9, 11, 5, 7, 13, 15
+#define SORTED_LANES 0, 1, 4, 5, 2, 3, 6, 7
+#define ALL_LANES 0, 1, 2, 3, 4, 5, 6, 7
+#else
+#define EVEN_LANES 0, 2, 4, 6
+#define ODD_LANES 1, 3, 5, 7
+#define SORTED_LANES 0, 1, 2, 3
+#define ALL_LANES 0, 1, 2, 3
+#endif
+
+/* A column of results that is one vector wide. */
+typedef struct
+{
+  const float *in;
+  int64_t in_height, in_width, in_ahead;
+  Mask inside[3];
+  Vector weights[9];
+} Strip;
+
+/* What the three taps of a row of the window see in row @y. */
+GGE_INLINE void
+load_taps (Vector *taps, const Strip *strip, int64_t y, int stride)
+{
+  const float *row;
+
+  if (y < 0 || y >= strip->in_height)
+    {
+      taps[0] = taps[1] = taps[2] = splat (0);
+      return;
+    }
+
+  row = strip->in + y * strip->in_width;
+  gge_prefetch ((uintptr_t) row + (uintptr_t) strip->in_ahead * sizeof *row);
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    {
+      const Stored *from = (const Stored *) (row + (stride == 1 ? i : i & 2));
+      Vector values = from[0];
+
+      if (stride == 2 && i == 1)
+        values = __builtin_shufflevector (values, from[1], ODD_LANES);
+      else if (stride == 2)
+        values = __builtin_shufflevector (values, from[1], EVEN_LANES);
+      taps[i] = (Vector) ((Mask) values & strip->inside[i]);
+    }
+}
+
+GGE_INLINE Vector
+add_taps (Vector sum, const Vector *weights, const Vector *taps)
+{
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    sum = MULTIPLY_ADD (weights[i], taps[i], sum);
+  return sum;
+}
+
+/* Each row of the input is loaded once, and added to all results that are open. */
+GGE_INLINE void
+convolve_strip (float *out, const GgeDepthwise *d, const Strip *strip, int stride)
+{
+  Vector bias = splat (d->bias), low = splat (d->bounds.low), high = splat (d->bounds.high);
+  Vector taps[3], older, newer = bias;
+  int64_t width = d->width, out_ahead = d->out_ahead, y = d->top;
+
+  load_taps (taps, strip, y++, stride);
+  older = add_taps (bias, strip->weights, taps);
+  if (stride == 1)
+    {
+      load_taps (taps, strip, y++, stride);
+      older = add_taps (older, strip->weights + 3, taps);
+      newer = add_taps (bias, strip->weights, taps);
+    }
+
+  for (int64_t left = d->height * width; left > 0; left -= width, out += width)
+    {
+      Vector result;
+
+      if (stride == 2)
+        {
+          load_taps (taps, strip, y++, stride);
+          older = add_taps (older, strip->weights + 3, taps);
+        }
+      load_taps (taps, strip, y++, stride);
+      result = bound (add_taps (older, strip->weights + 6, taps), low, high);
+      older = stride == 1 ? add_taps (newer, strip->weights + 3, taps)
+                          : add_taps (bias, strip->weights, taps);
+      newer = add_taps (bias, strip->weights, taps);
+      if (stride == 2)
+        result = __builtin_shufflevector (result, result, SORTED_LANES);
+
+      /* A narrow row spills into the next ones, which are written later. */
+      gge_prefetch ((uintptr_t) out + (uintptr_t) out_ahead * sizeof *out);
+      if (left >= LANES)
+        *(Stored *) out = result;
+      else
+        copy (out, 0, (const float *) &(Vector[]){ result }, 0, 1, left, 1);
+    }
+}
+
+GGE_INLINE void
+convolve_plane (float *out, const GgeDepthwise *d, int stride)
+{
+  Mask lanes = stride == 1 ? (Mask){ ALL_LANES } : (Mask){ EVEN_LANES };
+  Strip strip = { .in_height = d->in_height, .in_width = d->in_width, .in_ahead = d->in_ahead };
+
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    strip.weights[i] = splat (d->weights[i]);
+
+  for (int64_t column = 0; column < d->width; column += LANES)
+    {
+      int64_t x = GGE_MAX (GGE_MIN (column, d->width - LANES), 0);
+      int64_t start = d->left + x * stride;
+
+      UNROLL
+      for (int i = 0; i < 3; i++)
+        {
+          Mask at = lanes + (int32_t) (start + i);
+
+          strip.inside[i] = (at >= 0) & (at < (int32_t) d->in_width);
+        }
+      strip.in = d->in + start;
+      convolve_strip (out + x, d, &strip, stride);
+    }
+}
+
+static void
+depthwise (float *out, const GgeDepthwise *d)
+{
+  if (d->stride == 1)
+    convolve_plane (out, d, 1);
+  else
+    convolve_plane (out, d, 2);
+}
+
+typedef Vector MixSums[GGE_MIX_FILTERS][2];
+
+GGE_INLINE void
+mix_tap (MixSums sums, const float *in, const float *weights, int64_t n_taps, int n_filters)
+{
+  Vector left = ((const Stored *) in)[0], right = ((const Stored *) in)[1];
+
+  UNROLL
+  for (int f = 0; f < n_filters; f++)
+    {
+      Vector weight = splat (weights[f * n_taps]);
+
+      sums[f][0] = MULTIPLY_ADD (weight, left, sums[f][0]);
+      sums[f][1] = MULTIPLY_ADD (weight, right, sums[f][1]);
+    }
+}
+
+/* Two vectors of pixels, for each of @n_filters. */
+GGE_INLINE void
+mix_pixels (float *out, int64_t out_stride, const GgeMix *m, const float *in, int n_filters)
+{
+  const float *weights = m->weights;
+  const int64_t *offsets = m->offsets;
+  int64_t n_taps = m->n_taps;
+  Vector low, high;
+  MixSums sums;
+
+  UNROLL
+  for (int f = 0; f < n_filters; f++)
+    sums[f][0] = sums[f][1] = splat (m->bias ? m->bias[f] : 0);
+
+  if (offsets)
+    {
+#pragma GCC unroll 2
+      for (int64_t tap = 0; tap < n_taps; tap++)
+        mix_tap (sums, in + offsets[tap], weights + tap, n_taps, n_filters);
+    }
+  else
+    {
+#pragma GCC unroll 4
+      for (int64_t tap = 0; tap < n_taps; tap++)
+        mix_tap (sums, in + tap * GGE_PANEL, weights + tap, n_taps, n_filters);
+    }
+
+  low = splat (m->bounds.low);
+  high = splat (m->bounds.high);
+  UNROLL
+  for (int f = 0; f < n_filters; f++, out += out_stride)
+    {
+      ((Stored *) out)[0] = bound (sums[f][0], low, high);
+      ((Stored *) out)[1] = bound (sums[f][1], low, high);
+    }
+}
+
+GGE_INLINE void
+mix_filters (float *out, int64_t out_stride, const GgeMix *m, int64_t n_pixels, int n_filters)
+{
+  float edge[GGE_MIX_FILTERS * 2 * LANES];
+
+  for (int64_t i = 0; i < n_pixels; i += 2 * LANES)
+    {
+      const float *in = m->in + i / GGE_PANEL * m->panel_stride + i % GGE_PANEL;
+      bool is_whole = n_pixels - i >= 2 * LANES;
+
+      mix_pixels (is_whole ? out + i : edge, is_whole ? out_stride : 2 * LANES, m, in, n_filters);
+      if (!is_whole)
+        copy (out + i, out_stride, edge, 2 * LANES, n_filters, n_pixels - i, 1);
+    }
+}
+
+static void
+mix (float *out, int64_t out_stride, const GgeMix *m, int64_t n_pixels)
+{
+  if (m->n_filters == 6)
+    mix_filters (out, out_stride, m, n_pixels, 6);
+  else if (m->n_filters == 5)
+    mix_filters (out, out_stride, m, n_pixels, 5);
+  else if (m->n_filters == 4)
+    mix_filters (out, out_stride, m, n_pixels, 4);
+  else if (m->n_filters == 3)
+    mix_filters (out, out_stride, m, n_pixels, 3);
+  else if (m->n_filters == 2)
+    mix_filters (out, out_stride, m, n_pixels, 2);
+  else
+    mix_filters (out, out_stride, m, n_pixels, 1);
 }
 
 /* The matrices are those of Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". */
@@ -195,7 +449,7 @@ line_to_points (Vector *t, int64_t stride, const Vector *d, int m)
 }
 
 GGE_INLINE void
-line_from_points (Vector *out, int64_t stride, const Vector *t, int m)
+line_from_points (Stored *out, int64_t stride, const Vector *t, int m)
 {
   Vector sum = t[1] + t[2];
   Vector difference = t[1] - t[2];
@@ -231,7 +485,7 @@ vector_to_points (float *points,
     {
       UNROLL
       for (int y = 0; y < n; y++)
-        line[y] = *(const Vector *) (pixels[y * n + x] + channel);
+        line[y] = *(const Stored *) (pixels[y * n + x] + channel);
       line_to_points (half + x, n, line, m);
     }
   for (int y = 0; y < n; y++)
@@ -239,7 +493,7 @@ vector_to_points (float *points,
       line_to_points (result, 1, half + y * n, m);
       UNROLL
       for (int x = 0; x < n; x++)
-        *(Vector *) (points + (y * n + x) * point_stride + channel) = result[x];
+        *(Stored *) (points + (y * n + x) * point_stride + channel) = result[x];
     }
 }
 
@@ -271,11 +525,11 @@ vector_from_points (float *pixels,
     {
       UNROLL
       for (int y = 0; y < n; y++)
-        line[y] = *(const Vector *) (points + (y * n + x) * point_stride);
-      line_from_points (half + x, n, line, m);
+        line[y] = *(const Stored *) (points + (y * n + x) * point_stride);
+      line_from_points ((Stored *) half + x, n, line, m);
     }
   for (int y = 0; y < m; y++)
-    line_from_points ((Vector *) (pixels + y * row_stride), GGE_PANEL / LANES, half + y * n, m);
+    line_from_points ((Stored *) (pixels + y * row_stride), GGE_PANEL / LANES, half + y * n, m);
 }
 
 static void
@@ -288,11 +542,17 @@ from_points (float *pixels, int64_t row_stride, const float *points, int64_t poi
       vector_from_points (pixels + i, row_stride, points + i, point_stride, 4);
 }
 
-const GgeWindowKernels KERNELS = {
-  .transpose = transpose,
-  .copy = copy,
-  .weighted_sum = weighted_sum,
-  .maximum = maximum,
-  .to_points = to_points,
-  .from_points = from_points,
-};
+void
+INIT (GgeWindowKernels *kernels)
+{
+  *kernels = (GgeWindowKernels){
+    .transpose = transpose,
+    .copy = copy,
+    .weighted_sum = weighted_sum,
+    .maximum = maximum,
+    .depthwise = depthwise,
+    .mix = mix,
+    .to_points = to_points,
+    .from_points = from_points,
+  };
+}

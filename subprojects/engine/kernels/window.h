@@ -5,13 +5,13 @@
 
 #include <stdint.h>
 
-/* The fold kernels compute whole multiples of this, so they read and write past the end. */
-#define GGE_FOLD_LENGTH 32
+/* The stencil kernels compute whole multiples of this, so they read and write past the end. */
+#define GGE_STENCIL_LENGTH 32
 
 /* Winograd's F(m x m, 3 x 3) turns a patch of (m + 2)^2 pixels into as many points. */
 #define GGE_MAX_POINTS 36
 
-/* Element i of a fold's result combines in[offsets[tap] + i] of all taps, in their order. */
+/* Element i of a stencil's result combines in[offsets[tap] + i] of all taps, in their order. */
 typedef struct
 {
   const float *in;
@@ -19,9 +19,50 @@ typedef struct
   const float *weights;
   float bias;
   int n_taps;
-} GgeFold;
+} GgeStencil;
 
-typedef void (*GgeFoldFunc) (float *out, const GgeFold *fold, int64_t n);
+typedef void (*GgeStencilFunc) (float *out, const GgeStencil *stencil, int64_t n);
+
+/* What a kernel limits its results to. NaN stays, and a zero of either sign becomes +0. */
+typedef struct
+{
+  float low, high;
+} GgeBounds;
+
+/* How far the 3 x 3 kernel may read before and after a row. It ignores what it finds there. */
+#define GGE_DEPTHWISE_MARGIN 20
+
+/* Whole rows of one plane's convolution by 3 x 3 weights, without dilation. */
+typedef struct
+{
+  const float *in;
+  int64_t in_height, in_width;
+  int64_t top, left; /* where the first window starts; @left is from -2 to 0 */
+  int64_t height, width;
+  int64_t stride; /* 1 or 2, on both axes */
+  const float *weights;
+  float bias;
+  GgeBounds bounds;
+  /* From this plane to the one that comes next, which is only prefetched. */
+  int64_t in_ahead, out_ahead;
+} GgeDepthwise;
+
+/* The filters that the mix kernel holds in registers. */
+#define GGE_MIX_FILTERS 6
+
+/* Weighted sums for several filters, over pixels that come in panels of GGE_PANEL:
+ * out[f][i] = bias[f] + the sum of weights[f][tap] * in[offsets[tap] + i] within a panel. */
+typedef struct
+{
+  const float *in; /* its last panel is read whole */
+  int64_t panel_stride;
+  const int64_t *offsets; /* or NULL, for tap * GGE_PANEL */
+  const float *weights;
+  const float *bias; /* or NULL */
+  GgeBounds bounds;
+  int64_t n_taps;
+  int n_filters; /* from 1 to GGE_MIX_FILTERS */
+} GgeMix;
 
 typedef struct
 {
@@ -43,8 +84,13 @@ typedef struct
                 int64_t n_columns,
                 int64_t step);
 
-  GgeFoldFunc weighted_sum;
-  GgeFoldFunc maximum; /* ignores weights and bias; NaN wins */
+  GgeStencilFunc weighted_sum;
+  GgeStencilFunc maximum; /* ignores weights and bias; NaN wins */
+
+  void (*depthwise) (float *out, const GgeDepthwise *depthwise);
+
+  /* An element's bits depend neither on its position nor on the other filters. */
+  void (*mix) (float *out, int64_t out_stride, const GgeMix *mix, int64_t n_pixels);
 
   /* Transforms the @pixels of a patch, of at least GGE_PANEL channels each. @m is 2 or 4. */
   void (*to_points) (float *points,
@@ -61,15 +107,8 @@ typedef struct
                        int m);
 } GgeWindowKernels;
 
-extern const GgeWindowKernels gge_window_kernels_portable;
-extern const GgeWindowKernels gge_window_kernels_avx2;
+void gge_window_kernels_init (GgeWindowKernels *kernels, GgeCpuLevel level);
 
-static inline const GgeWindowKernels *
-gge_window_get_kernels (void)
-{
-#if defined(__x86_64__)
-  if (gge_cpu_get_level () >= GGE_CPU_AVX2)
-    return &gge_window_kernels_avx2;
-#endif
-  return &gge_window_kernels_portable;
-}
+void gge_window_kernels_init_portable (GgeWindowKernels *kernels);
+void gge_window_kernels_init_avx2 (GgeWindowKernels *kernels);
+void gge_window_kernels_init_neon (GgeWindowKernels *kernels);

@@ -61,6 +61,22 @@ transform (float *points, int64_t point_stride, const float *taps, int m)
     }
 }
 
+static int64_t
+find_point (const GgeFilters *f, int64_t tap)
+{
+  int64_t y, x, height, width;
+
+  if (!f->transposed)
+    return tap;
+
+  y = tap / f->x.size;
+  x = tap % f->x.size;
+  height = gge_tap_classes_count (&f->y, y % f->y.period);
+  width = gge_tap_classes_count (&f->x, x % f->x.period);
+  return gge_filters_find_class (f, y % f->y.period, x % f->x.period) + height * width - 1 -
+         (y / f->y.period * width + x / f->x.period);
+}
+
 static void
 pack_item (const GgeStep *step, int64_t item)
 {
@@ -77,7 +93,8 @@ pack_item (const GgeStep *step, int64_t item)
                       group * f->n_filters * f->n_channels * f->n_taps + first * filter_stride +
                       channel * channel_stride + tap;
   float *to = (float *) step->out.data +
-              (panel * gge_filters_count_points (f) + tap) * point_stride + channel * GGE_PANEL;
+              (panel * gge_filters_count_points (f) + find_point (f, tap)) * point_stride +
+              channel * GGE_PANEL;
   int n_taps = f->patch ? 9 : 1;
   float taps[9 * GGE_PANEL];
 

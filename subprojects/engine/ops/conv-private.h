@@ -1,11 +1,34 @@
-/* What the routes of a convolution share. Each multiplies rows of pixels by packed filters, so a
- * first stage turns the input into [image][y][x][channel] at the start of step->shared. An image
- * is one group of one batch item. */
+/* What the routes of a convolution share. An image is one group of one batch item.
+ *
+ * The direct, transposed and Winograd routes multiply rows of pixels by packed filters, so a first
+ * stage turns the input into [image][y][x][channel] at the start of step->shared. */
 #pragma once
 
 #include "kernels/kernels.h"
-#include "kernels/window.h"
 #include "ops/window.h"
+
+/* Along an axis of a transposed convolution, taps that are @period apart reach the same pixels.
+ * Such a class has the number of its first tap. */
+typedef struct
+{
+  int64_t size;
+  int64_t period;
+} GgeTapClasses;
+
+GgeTapClasses gge_tap_classes_of (const GgeWindowAxis *axis);
+
+static inline int64_t
+gge_tap_classes_count (const GgeTapClasses *classes, int64_t first)
+{
+  return gge_div_ceil (classes->size - first, classes->period);
+}
+
+/* The taps of all classes before @first. */
+static inline int64_t
+gge_tap_classes_count_before (const GgeTapClasses *classes, int64_t first)
+{
+  return classes->size / classes->period * first + GGE_MIN (first, classes->size % classes->period);
+}
 
 /* The weights of a convolution, and the parameters of their packing, which gives panels of
  * [group][panel][point][channel][GGE_PANEL filters]. */
@@ -15,6 +38,7 @@ typedef struct
   int64_t n_filters;  /* of one group */
   int64_t n_channels; /* of one group */
   int64_t n_taps;
+  GgeTapClasses y, x; /* if transposed: the points go class by class, each from its last tap */
   int32_t transposed;
   int32_t patch; /* Winograd's m, or 0, which makes each tap a point */
 } GgeFilters;
@@ -33,9 +57,16 @@ gge_filters_count_panels (const GgeFilters *filters)
   return gge_div_ceil (filters->n_filters, GGE_PANEL);
 }
 
+/* The first point of a class. */
+static inline int64_t
+gge_filters_find_class (const GgeFilters *filters, int64_t y, int64_t x)
+{
+  return gge_tap_classes_count_before (&filters->y, y) * filters->x.size +
+         gge_tap_classes_count (&filters->y, y) * gge_tap_classes_count_before (&filters->x, x);
+}
+
 typedef struct
 {
-  const GgeWindowKernels *kernels;
   const GgeMultiplyKernel *multiply;
   GgeFilters filters;
   int64_t n_images;
@@ -68,9 +99,20 @@ gge_conv_get_panel (const GgeConv *conv, const GgeStep *step, int64_t image, int
          first * gge_filters_count_points (f) * f->n_channels;
 }
 
+static inline double
+gge_conv_get_product_ns (void)
+{
+  return gge_kernels.matmul.panel[GGE_TYPE_F32].product_ns;
+}
+
+/* Nanoseconds for all filters of one pixel, or infinity if the route does not apply. */
+double gge_conv_get_rows_cost (const GgeWindow *window, const GgeFilters *filters);
+
 /* Winograd's m for this convolution, or 0 if that does not apply or pay. */
 int gge_winograd_choose_patch (const GgeWindow *window, const GgeFilters *filters);
 
 /* These set step->data to a struct that starts with a copy of @conv, and add the later stages. */
+bool gge_conv_prepare_rows (GgeStep *step, const GgeConv *conv, GgeError *error);
 bool gge_conv_prepare_direct (GgeStep *step, const GgeConv *conv, GgeError *error);
+bool gge_conv_prepare_transposed (GgeStep *step, const GgeConv *conv, GgeError *error);
 bool gge_conv_prepare_winograd (GgeStep *step, const GgeConv *conv, GgeError *error);

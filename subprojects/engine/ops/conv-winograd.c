@@ -87,8 +87,8 @@ transform_input (const GgeStep *step, int64_t tile, GgeWorker *worker)
           pixels[n++] = y >= 0 && y < w->y.in && x >= 0 && x < w->x.in
                             ? shared + ((image * w->y.in + y) * w->x.in + x) * n_channels
                             : self->zeros;
-      self->conv.kernels->to_points (shared + self->points_at + patch * n_channels,
-                                     self->point_stride, pixels, n_channels, m);
+      gge_kernels.window.to_points (shared + self->points_at + patch * n_channels,
+                                    self->point_stride, pixels, n_channels, m);
     }
 }
 
@@ -151,11 +151,11 @@ store_block (const GgeStep *step,
 
   for (int64_t y = 0; y < block->n_down; y++)
     for (int64_t x = 0; x < block->n_across; x++, sums += GGE_PANEL)
-      conv->kernels->from_points (pixels + (y * row_stride + x * GGE_PANEL) * m, row_stride, sums,
-                                  get_sum_stride (self), m);
+      gge_kernels.window.from_points (pixels + (y * row_stride + x * GGE_PANEL) * m, row_stride,
+                                      sums, get_sum_stride (self), m);
   for (int64_t y = 0; y < height; y++)
-    conv->kernels->transpose (gge_view_at (&step->out, position + y * w->x.out), plane,
-                              pixels + y * row_stride, GGE_PANEL, n_filters, width, bias);
+    gge_kernels.window.transpose (gge_view_at (&step->out, position + y * w->x.out), plane,
+                                  pixels + y * row_stride, GGE_PANEL, n_filters, width, bias);
   for (int64_t i = 0; i < n_filters; i++)
     gge_epilogue_apply (step, position + i * plane, height, w->x.out, width);
 }

@@ -7,6 +7,8 @@
 #define BLOCK_CHANNELS 64
 #define BLOCK_LENGTH 4096
 #define TRANSPOSE_NS 0.4
+#define GATHER_NS 0.1
+#define GATHER_RUN_NS 8
 
 static bool
 infer (GgeNode *node, GgeError *error)
@@ -60,6 +62,11 @@ get_filters (const GgeStep *step)
     .transposed = step->op->variant,
   };
 
+  if (filters.transposed)
+    {
+      filters.y = gge_tap_classes_of (&window->y);
+      filters.x = gge_tap_classes_of (&window->x);
+    }
   filters.patch = gge_winograd_choose_patch (window, &filters);
   return filters;
 }
@@ -71,18 +78,35 @@ is_depthwise (const GgeWindow *window, const GgeFilters *filters)
          gge_planes_support (window);
 }
 
+/* Nanoseconds for all filters of one pixel, on the routes that multiply by packed panels. */
+static double
+get_panels_cost (const GgeWindow *w, const GgeFilters *f)
+{
+  double depth = (double) f->n_channels * (double) gge_filters_count_points (f);
+  double strides = (double) w->y.stride * (double) w->x.stride;
+  double n_staged = (double) f->n_channels * (f->transposed ? 1 / strides : GGE_MIN (strides, 16));
+  double gather_ns = 0;
+
+  if (f->patch)
+    depth /= f->patch * f->patch;
+  else if (f->transposed)
+    depth /= strides;
+  if (!gge_window_is_pointwise (w))
+    gather_ns = GATHER_NS * depth + (f->patch ? 0 : GATHER_RUN_NS * (double) w->y.size);
+  return depth * (double) gge_round_up (f->n_filters, GGE_PANEL) * gge_conv_get_product_ns () +
+         TRANSPOSE_NS * ((double) f->n_filters + n_staged) + gather_ns;
+}
+
 static double
 cost (const GgeStep *step)
 {
+  const GgeWindow *w = step->params;
   GgeFilters filters = get_filters (step);
-  double n_products = (double) (filters.n_channels * gge_filters_count_points (&filters));
 
-  if (is_depthwise (step->params, &filters))
+  if (is_depthwise (w, &filters))
     return gge_planes_get_cost (step);
-  if (filters.patch)
-    n_products /= filters.patch * filters.patch;
-  return (double) gge_shape_count (&step->out.shape) *
-         (2 * TRANSPOSE_NS + n_products * gge_kernels.matmul.panel[GGE_TYPE_F32].product_ns);
+  return (double) gge_shape_count (&step->out.shape) / (double) GGE_MAX (filters.n_filters, 1) *
+         GGE_MIN (get_panels_cost (w, &filters), gge_conv_get_rows_cost (w, &filters));
 }
 
 static void
@@ -103,10 +127,10 @@ stage_input (const GgeStep *step, int64_t tile, GgeWorker *worker)
       int64_t pixel = i / n_across % n_down * conv->block_pixels;
       int64_t start = i / n_across / n_down * n_pixels * n_channels;
 
-      conv->kernels->transpose ((float *) step->shared + start + pixel * n_channels + channel,
-                                n_channels, in + start + channel * n_pixels + pixel, n_pixels,
-                                GGE_MIN (conv->block_pixels, n_pixels - pixel),
-                                GGE_MIN (BLOCK_CHANNELS, n_channels - channel), NULL);
+      gge_kernels.window.transpose ((float *) step->shared + start + pixel * n_channels + channel,
+                                    n_channels, in + start + channel * n_pixels + pixel, n_pixels,
+                                    GGE_MIN (conv->block_pixels, n_pixels - pixel),
+                                    GGE_MIN (BLOCK_CHANNELS, n_channels - channel), NULL);
     }
 }
 
@@ -116,7 +140,6 @@ prepare (GgeStep *step, GgeError *error)
   const GgeWindow *window = step->params;
   int64_t n_pixels = window->y.in * window->x.in;
   GgeConv conv = {
-    .kernels = gge_window_get_kernels (),
     .multiply = &gge_kernels.matmul.panel[GGE_TYPE_F32],
     .filters = get_filters (step),
     .n_images = step->out.shape.dims[0] * window->groups,
@@ -126,6 +149,8 @@ prepare (GgeStep *step, GgeError *error)
 
   if (is_depthwise (window, &conv.filters))
     return gge_planes_prepare (step, GGE_PLANE_CONVOLVE, error);
+  if (gge_conv_get_rows_cost (window, &conv.filters) < get_panels_cost (window, &conv.filters))
+    return gge_conv_prepare_rows (step, &conv, error);
   if (conv.filters.n_channels > 0 &&
       !gge_step_pack_input (step, 1, &gge_packing_filters, &conv.filters, error))
     return false;
@@ -138,6 +163,8 @@ prepare (GgeStep *step, GgeError *error)
   step->shared_size = (size_t) conv.staged_length * sizeof (float);
   gge_step_add_stage (step, stage_input, gge_div_ceil (conv.n_blocks, conv.tile_blocks));
 
+  if (conv.filters.transposed)
+    return gge_conv_prepare_transposed (step, &conv, error);
   return conv.filters.patch ? gge_conv_prepare_winograd (step, &conv, error)
                             : gge_conv_prepare_direct (step, &conv, error);
 }

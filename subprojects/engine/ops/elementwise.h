@@ -4,6 +4,7 @@
 
 #include "graph/op.h"
 #include "kernels/functions.h"
+#include "kernels/window.h"
 
 /* An operator without parameters for each function, which is its variant. */
 extern const GgeOp gge_ops_elementwise[GGE_N_FNS];
@@ -37,6 +38,10 @@ bool gge_epilogue_prepare (GgeStep *step, GgeError *error);
 
 /* Estimated nanoseconds that the epilogue adds to each element; 0 if there is none. */
 double gge_epilogue_get_cost (const GgeStep *step);
+
+/* While a plan runs: whether a kernel that applies @bounds has done all that the epilogue would,
+ * as for ReLU and clipping. If not, they are infinite. */
+bool gge_epilogue_find_bounds (const GgeStep *step, GgeBounds *bounds);
 
 /* Runs the epilogue, if there is one, in place on finished elements of step->out: @n_rows
  * runs of @n_columns, the first at element @first, and each @row_stride after the last.

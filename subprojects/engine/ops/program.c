@@ -6,7 +6,11 @@
 #include "kernels/kernels.h"
 #include "ops/blocks.h"
 
+#include <math.h>
+
 #define N_VALUES (GGE_MAX_OPERANDS + GGE_MAX_INSTRUCTIONS)
+/* A chain has no temporaries, so more elements stay in L1. */
+#define CHAIN_BLOCK 2048
 
 typedef struct
 {
@@ -164,54 +168,61 @@ typedef struct
   int64_t strides[2];
 } Call;
 
+static inline void
+call_run (const Call *call, float *out, int64_t first, int64_t n)
+{
+  call->kernel (out + first, (const float *) call->views[0]->data + first * call->strides[0],
+                (const float *) call->views[1]->data + first * call->strides[1], n);
+}
+
 static void
 run_call (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
   const Call *call = step->data;
   int64_t first = tile * call->tiling.length;
 
-  call->kernel ((float *) step->out.data + first,
-                (const float *) call->views[0]->data + first * call->strides[0],
-                (const float *) call->views[1]->data + first * call->strides[1],
-                gge_tiling_get_end (&call->tiling, tile) - first);
+  call_run (call, step->out.data, first, gge_tiling_get_end (&call->tiling, tile) - first);
 }
 
-static bool
-call_init (Call *call, const GgeProgram *program, const GgeStep *step)
+static inline int
+get_arg (const GgeInstruction *instruction, int i)
 {
-  const GgeInstruction *instruction = &program->code[0];
-  GgeForm form = GGE_FORM_VECTORS;
+  return instruction->args[GGE_MIN (i, get_arity (instruction) - 1)];
+}
 
-  if (program->n_instructions > 1 || step->out.type != GGE_TYPE_F32)
-    return false;
+/* Completes a call whose views are set, or returns false if they do not allow one. */
+static bool
+call_init (Call *call, GgeFn fn, const GgeView *out)
+{
+  GgeForm form = GGE_FORM_VECTORS;
 
   for (int i = 0; i < 2; i++)
     {
-      const GgeView *view =
-          gge_step_input (step, instruction->args[GGE_MIN (i, get_arity (instruction) - 1)]);
       GgeLayout layout;
 
-      gge_layout_init_broadcast (&layout, view, &step->out.shape);
-      call->views[i] = view;
+      gge_layout_init_broadcast (&layout, call->views[i], &out->shape);
       call->strides[i] = layout.axes[0].stride;
-      if (view->type != GGE_TYPE_F32 || layout.rank > 1)
+      if (call->views[i]->type != GGE_TYPE_F32 || layout.rank > 1)
         return false;
       if (call->strides[i] == 0 && form == GGE_FORM_VECTORS)
         form = i == 0 ? GGE_FORM_SCALAR_A : GGE_FORM_SCALAR_B;
       else if (call->strides[i] != 1)
         return false;
     }
-  call->kernel = gge_kernels.vector.rows[instruction->fn].forms[form];
-  return true;
+  call->kernel = gge_kernels.vector.rows[fn].forms[form];
+  return out->type == GGE_TYPE_F32;
 }
 
 bool
 gge_program_prepare (const GgeProgram *program, GgeStep *step, GgeError *error)
 {
   Machine *machine;
-  Call direct = { 0 };
+  const GgeInstruction *code = program->code;
+  Call direct = {
+    .views = { gge_step_input (step, get_arg (code, 0)), gge_step_input (step, get_arg (code, 1)) },
+  };
 
-  if (call_init (&direct, program, step))
+  if (program->n_instructions == 1 && call_init (&direct, code->fn, &step->out))
     {
       Call *call = step->data = gge_step_alloc (step, sizeof *call, error);
 
@@ -265,14 +276,60 @@ const GgeOp gge_op_fused = {
   .prepare = fused_prepare,
 };
 
+/* Most epilogues are a chain of calls, each of which works in place on what the last one left. */
+typedef struct
+{
+  const Machine *machine; /* NULL for a chain */
+  int n_calls;
+  Call calls[];
+} Epilogue;
+
+static bool
+chain_init (Epilogue *epilogue, const GgeStep *step)
+{
+  for (int i = 0; i < epilogue->n_calls; i++)
+    {
+      const GgeInstruction *instruction = &step->epilogue->code[i];
+      Call *call = &epilogue->calls[i];
+
+      for (int j = 0; j < 2; j++)
+        {
+          int arg = get_arg (instruction, j);
+
+          if (arg == (i == 0 ? 0 : GGE_MAX_OPERANDS + i - 1))
+            call->views[j] = &step->out;
+          else if (arg > 0 && arg < GGE_MAX_OPERANDS)
+            call->views[j] = gge_step_input (step, step->n_inputs + arg - 1);
+          else
+            return false;
+        }
+      if ((call->views[0] != &step->out && call->views[1] != &step->out) ||
+          !call_init (call, instruction->fn, &step->out))
+        return false;
+    }
+  return true;
+}
+
 bool
 gge_epilogue_prepare (GgeStep *step, GgeError *error)
 {
-  if (!step->epilogue)
+  const GgeProgram *program = step->epilogue;
+  Epilogue *epilogue;
+
+  if (!program)
     return true;
 
-  step->epilogue_data = machine_new (step->epilogue, step, &step->out, step->n_inputs - 1, error);
-  return step->epilogue_data != NULL;
+  epilogue = step->epilogue_data =
+      gge_step_alloc (step, sizeof *epilogue + program->n_instructions * sizeof (Call), error);
+  if (!epilogue)
+    return false;
+
+  epilogue->n_calls = program->n_instructions;
+  if (chain_init (epilogue, step))
+    return true;
+
+  epilogue->machine = machine_new (program, step, &step->out, step->n_inputs - 1, error);
+  return epilogue->machine != NULL;
 }
 
 double
@@ -290,6 +347,48 @@ gge_epilogue_get_cost (const GgeStep *step)
   return cost;
 }
 
+/* Reads the scalar that a call compares the result with. Functions differ in what they make of NaN
+ * and -0, so those are no bounds. */
+static bool
+read_bound (const Call *call, float *bound)
+{
+  if (call->strides[0] != 0 && call->strides[1] != 0)
+    return false;
+  *bound = *(const float *) call->views[call->strides[1] == 0]->data;
+  return !isnan (*bound) && !(*bound == 0 && signbit (*bound));
+}
+
+bool
+gge_epilogue_find_bounds (const GgeStep *step, GgeBounds *bounds)
+{
+  const Epilogue *epilogue = step->epilogue_data;
+  const GgeInstruction *code;
+  GgeBounds found = *bounds = (GgeBounds){ -INFINITY, INFINITY };
+
+  if (!step->epilogue)
+    return true;
+  if (epilogue->machine)
+    return false;
+
+  code = step->epilogue->code;
+  for (int i = 0; i < epilogue->n_calls; i++)
+    if (i == 0 && code[i].fn == GGE_FN_RELU)
+      found.low = 0;
+    else if (i == 0 && code[i].fn == GGE_FN_MAXIMUM)
+      {
+        if (!read_bound (&epilogue->calls[i], &found.low))
+          return false;
+      }
+    else if (i + 1 < epilogue->n_calls || code[i].fn != GGE_FN_MINIMUM ||
+             !read_bound (&epilogue->calls[i], &found.high))
+      return false;
+
+  if (found.low > found.high)
+    return false;
+  *bounds = found;
+  return true;
+}
+
 void
 gge_epilogue_apply (const GgeStep *step,
                     int64_t first,
@@ -297,6 +396,8 @@ gge_epilogue_apply (const GgeStep *step,
                     int64_t row_stride,
                     int64_t n_columns)
 {
+  const Epilogue *epilogue = step->epilogue_data;
+
   if (!step->epilogue)
     return;
 
@@ -306,5 +407,11 @@ gge_epilogue_apply (const GgeStep *step,
       n_rows = 1;
     }
   for (; n_rows > 0; n_rows--, first += row_stride)
-    machine_run (step->epilogue_data, &step->out, first, first + n_columns);
+    if (epilogue->machine)
+      machine_run (epilogue->machine, &step->out, first, first + n_columns);
+    else
+      for (int64_t done = 0; done < n_columns; done += CHAIN_BLOCK)
+        for (int i = 0; i < epilogue->n_calls; i++)
+          call_run (&epilogue->calls[i], step->out.data, first + done,
+                    GGE_MIN (CHAIN_BLOCK, n_columns - done));
 }

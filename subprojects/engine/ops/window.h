@@ -53,6 +53,16 @@ gge_window_get_reach (const GgeWindowAxis *axis)
   return (axis->size - 1) * axis->dilation;
 }
 
+/* Whether each result is made of the pixel at its own position. */
+static inline bool
+gge_window_is_pointwise (const GgeWindow *window)
+{
+  for (const GgeWindowAxis *axis = window->axes; axis < window->axes + GGE_WINDOW_AXES; axis++)
+    if (axis->size != 1 || axis->stride != 1 || axis->before != 0 || axis->in != axis->out)
+      return false;
+  return true;
+}
+
 typedef struct
 {
   int64_t first;
