@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gi.repository import GGML
+from gi.repository import GGML, GLib
 from layouts import Inputs, fails, normal, placeholder
 
 pytestmark = [pytest.mark.kernels, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
@@ -107,7 +107,10 @@ def test_each_route_fuses_a_residual_and_an_activation(run, shape, filters, size
     w = normal(rng, (filters, shape[1] // groups, size, size))
     expected = conv(x, w, [1, 1], [1, 1], padding, groups) + per_channel(b, x)
     residual = normal(rng, expected.shape)
-    y = inputs.dense(x).conv(w, b, groups=groups, padding=padding)
+    # As in most ONNX files, the weight lies at an odd address.
+    odd = GLib.Bytes.new(b"\0" + w.tobytes()).new_from_bytes(1, w.nbytes)
+    weight = GGML.Tensor.new_borrowing_bytes(GGML.DataType.F32, list(w.shape), odd)
+    y = inputs.dense(x).conv(weight, b, groups=groups, padding=padding)
     y = (y + inputs.dense(residual)).relu()
 
     (fused,) = run([y], inputs)

@@ -65,7 +65,7 @@ get_format (GgeType type)
 GGE_INLINE int64_t
 get_packed_block_size (GgeType type)
 {
-  GgePanelLayout layout = gge_panel_layout (type);
+  GgeBlockFields layout = gge_block_fields (type);
 
   return (int64_t) GGE_PANEL * (2 * layout.n_halves + 4 * layout.n_words);
 }
@@ -95,7 +95,7 @@ get_half (Cursor at, int64_t index)
 GGE_INLINE int64_t
 get_word_offset (Cursor at, int64_t index)
 {
-  return (gge_panel_layout (at.type).n_halves + index * 2) * GGE_PANEL * 2 + at.column * 4;
+  return (gge_block_fields (at.type).n_halves + index * 2) * GGE_PANEL * 2 + at.column * 4;
 }
 
 GGE_INLINE Words

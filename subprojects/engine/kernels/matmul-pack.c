@@ -22,7 +22,7 @@ pack_floats (char *panel, const GgeColumns *columns, int64_t size)
 }
 
 static void
-pack_block (char *panel, const char *block, int64_t column, const GgePanelLayout *layout)
+pack_block (char *panel, const char *block, int64_t column, const GgeBlockFields *layout)
 {
   char *words = panel + (int64_t) layout->n_halves * GGE_PANEL * 2;
 
@@ -37,7 +37,7 @@ void
 gge_matmul_pack_portable (char *panel, const GgeColumns *columns)
 {
   const GgeTypeInfo *info = &gge_types[columns->type];
-  GgePanelLayout layout = gge_panel_layout (columns->type);
+  GgeBlockFields layout = gge_block_fields (columns->type);
 
   if (columns->n_columns < GGE_PANEL)
     memset (panel, 0, (size_t) gge_type_bytes (columns->type, columns->depth * GGE_PANEL));

@@ -6,7 +6,7 @@
  *   floats     [depth][column], in B's own type.
  *   quantized  [block], each as [half][column] followed by [word][column], where the halves
  *              are the 16-bit fields of the type's block and the words its other bytes, in
- *              fours. See GgePanelLayout and GgeRegroupFunc.
+ *              fours. See GgeBlockFields and GgeRegroupFunc.
  *
  * Four bytes of depth to a lane is what both x86's and Arm's 8-bit dot products take. */
 #pragma once
@@ -23,38 +23,38 @@ typedef struct
   int halves_at;
   int n_words;
   int words_at;
-} GgePanelLayout;
+} GgeBlockFields;
 
-static inline GgePanelLayout
-gge_panel_layout (GgeType type)
+static inline GgeBlockFields
+gge_block_fields (GgeType type)
 {
   switch (type)
     {
     case GGE_TYPE_Q4_0:
     case GGE_TYPE_IQ4_NL:
-      return (GgePanelLayout){ 1, 0, 4, 2 };
+      return (GgeBlockFields){ 1, 0, 4, 2 };
     case GGE_TYPE_Q4_1:
-      return (GgePanelLayout){ 2, 0, 4, 4 };
+      return (GgeBlockFields){ 2, 0, 4, 4 };
     case GGE_TYPE_Q5_0:
-      return (GgePanelLayout){ 1, 0, 5, 2 };
+      return (GgeBlockFields){ 1, 0, 5, 2 };
     case GGE_TYPE_Q5_1:
-      return (GgePanelLayout){ 2, 0, 5, 4 };
+      return (GgeBlockFields){ 2, 0, 5, 4 };
     case GGE_TYPE_Q8_0:
-      return (GgePanelLayout){ 1, 0, 8, 2 };
+      return (GgeBlockFields){ 1, 0, 8, 2 };
     case GGE_TYPE_Q2_K:
-      return (GgePanelLayout){ 2, 80, 20, 0 };
+      return (GgeBlockFields){ 2, 80, 20, 0 };
     case GGE_TYPE_Q3_K:
-      return (GgePanelLayout){ 1, 108, 27, 0 };
+      return (GgeBlockFields){ 1, 108, 27, 0 };
     case GGE_TYPE_Q4_K:
-      return (GgePanelLayout){ 2, 0, 35, 4 };
+      return (GgeBlockFields){ 2, 0, 35, 4 };
     case GGE_TYPE_Q5_K:
-      return (GgePanelLayout){ 2, 0, 43, 4 };
+      return (GgeBlockFields){ 2, 0, 43, 4 };
     case GGE_TYPE_Q6_K:
-      return (GgePanelLayout){ 1, 208, 52, 0 };
+      return (GgeBlockFields){ 1, 208, 52, 0 };
     case GGE_TYPE_IQ4_XS:
-      return (GgePanelLayout){ 2, 0, 33, 4 };
+      return (GgeBlockFields){ 2, 0, 33, 4 };
     default:
-      return (GgePanelLayout){ 0 };
+      return (GgeBlockFields){ 0 };
     }
 }
 

@@ -337,7 +337,7 @@ depthwise (float *out, const GgeDepthwise *d)
 typedef Vector MixSums[GGE_MIX_FILTERS][2];
 
 GGE_INLINE void
-mix_tap (MixSums sums, const float *in, const float *weights, int64_t n_taps, int n_filters)
+mix_tap (MixSums sums, const float *in, const GgeWeight *weights, int64_t n_taps, int n_filters)
 {
   Vector left = ((const Stored *) in)[0], right = ((const Stored *) in)[1];
 
@@ -355,7 +355,7 @@ mix_tap (MixSums sums, const float *in, const float *weights, int64_t n_taps, in
 GGE_INLINE void
 mix_pixels (float *out, int64_t out_stride, const GgeMix *m, const float *in, int n_filters)
 {
-  const float *weights = m->weights;
+  const GgeWeight *weights = m->weights;
   const int64_t *offsets = m->offsets;
   int64_t n_taps = m->n_taps;
   Vector low, high;

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* Weights may lie at any address, as files hold them. */
+typedef float GgeWeight __attribute__ ((aligned (1)));
+
 /* The stencil kernels compute whole multiples of this, so they read and write past the end. */
 #define GGE_STENCIL_LENGTH 32
 
@@ -16,7 +19,7 @@ typedef struct
 {
   const float *in;
   const int64_t *offsets;
-  const float *weights;
+  const GgeWeight *weights;
   float bias;
   int n_taps;
 } GgeStencil;
@@ -40,7 +43,7 @@ typedef struct
   int64_t top, left; /* where the first window starts; @left is from -2 to 0 */
   int64_t height, width;
   int64_t stride; /* 1 or 2, on both axes */
-  const float *weights;
+  const GgeWeight *weights;
   float bias;
   GgeBounds bounds;
   /* From this plane to the one that comes next, which is only prefetched. */
@@ -57,7 +60,7 @@ typedef struct
   const float *in; /* its last panel is read whole */
   int64_t panel_stride;
   const int64_t *offsets; /* or NULL, for tap * GGE_PANEL */
-  const float *weights;
+  const GgeWeight *weights;
   const float *bias; /* or NULL */
   GgeBounds bounds;
   int64_t n_taps;

@@ -89,9 +89,9 @@ pack_item (const GgeStep *step, int64_t item)
   int64_t filter_stride = f->n_taps * (f->transposed ? 1 : f->n_channels);
   int64_t channel_stride = f->n_taps * (f->transposed ? f->n_filters : 1);
   int64_t point_stride = f->n_channels * GGE_PANEL;
-  const float *from = (const float *) gge_step_input (step, 0)->data +
-                      group * f->n_filters * f->n_channels * f->n_taps + first * filter_stride +
-                      channel * channel_stride + tap;
+  const GgeWeight *from = (const GgeWeight *) gge_step_input (step, 0)->data +
+                          group * f->n_filters * f->n_channels * f->n_taps + first * filter_stride +
+                          channel * channel_stride + tap;
   float *to = (float *) step->out.data +
               (panel * gge_filters_count_points (f) + find_point (f, tap)) * point_stride +
               channel * GGE_PANEL;

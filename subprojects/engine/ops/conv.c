@@ -174,8 +174,8 @@ prepare (GgeStep *step, GgeError *error)
   {                                                                                                \
     .name = (op_name), .params_size = sizeof (GgeWindow),                                          \
     .flags = GGE_OP_F32_RESULT | GGE_OP_EPILOGUE, .variant = (transposed),                         \
-    .needs = { DENSE_F32, DENSE_F32, DENSE_F32 }, .infer = infer, .cost = cost,                    \
-    .prepare = prepare,                                                                            \
+    .needs = { DENSE_F32, DENSE_F32 | GGE_ACCEPT_UNALIGNED, DENSE_F32 }, .infer = infer,           \
+    .cost = cost, .prepare = prepare,                                                              \
   }
 
 const GgeOp gge_op_conv = CONV ("conv", false);

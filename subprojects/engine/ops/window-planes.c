@@ -56,11 +56,11 @@ divide_sums (const GgePhases *phases, const GgePhasesBlock *block, float *sums, 
 }
 
 static void
-get_filter (const GgeStep *step, int64_t channel, const float **weights, float *bias)
+get_filter (const GgeStep *step, int64_t channel, const GgeWeight **weights, float *bias)
 {
   const GgeWindow *w = step->params;
 
-  *weights = (const float *) gge_step_input (step, 1)->data + channel * w->y.size * w->x.size;
+  *weights = (const GgeWeight *) gge_step_input (step, 1)->data + channel * w->y.size * w->x.size;
   *bias = step->n_inputs > 2 ? ((const float *) gge_step_input (step, 2)->data)[channel] : 0;
 }
 

@@ -30,7 +30,7 @@ random_float (void)
 static void
 fill_block (GgeType type, char *block, float *values)
 {
-  GgePanelLayout layout = gge_panel_layout (type);
+  GgeBlockFields layout = gge_block_fields (type);
 
   for (int i = 0; i < gge_types[type].block_size; i++)
     block[i] = (char) random_below (&seed, 256);

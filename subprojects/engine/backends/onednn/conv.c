@@ -3,7 +3,7 @@
  * the sums in place. Patches and blocks at an edge are filled up with zeros, so that one primitive
  * serves all tiles. */
 #include "backends/onednn/onednn-private.h"
-#include "kernels/window.h"
+#include "kernels/kernels.h"
 #include "ops/elementwise.h"
 #include "ops/window.h"
 
@@ -210,9 +210,9 @@ gather (float *source, const GgeStep *step, const Place *place)
     memset (source, 0, (size_t) count_source (call) * sizeof *source);
 
   for (int64_t y = rows.first; y < rows.end && columns.first < columns.end; y++)
-    gge_window_get_kernels ()->transpose (source + (y * width + columns.first) * n_channels,
-                                          n_channels, gge_view_at (x, offset + (top + y) * w->x.in),
-                                          plane, columns.end - columns.first, n_present, NULL);
+    gge_kernels.window.transpose (source + (y * width + columns.first) * n_channels, n_channels,
+                                  gge_view_at (x, offset + (top + y) * w->x.in), plane,
+                                  columns.end - columns.first, n_present, NULL);
 }
 
 static void
@@ -236,9 +236,9 @@ scatter (const float *sums, const GgeStep *step, const Place *place)
     }
   for (int64_t y = 0; y < n_runs; y++, first += w->x.out)
     {
-      gge_window_get_kernels ()->transpose (gge_view_at (&step->out, first), plane,
-                                            sums + y * call->patch[1] * n_sums, n_sums,
-                                            place->block.length, length, bias);
+      gge_kernels.window.transpose (gge_view_at (&step->out, first), plane,
+                                    sums + y * call->patch[1] * n_sums, n_sums, place->block.length,
+                                    length, bias);
       gge_epilogue_apply (step, first, place->block.length, plane, length);
     }
 }

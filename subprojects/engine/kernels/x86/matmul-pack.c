@@ -75,7 +75,7 @@ static void
 pack_blocks (char *panel, const GgeColumns *columns)
 {
   const GgeTypeInfo *info = &gge_types[columns->type];
-  GgePanelLayout layout = gge_panel_layout (columns->type);
+  GgeBlockFields layout = gge_block_fields (columns->type);
   int64_t n_blocks = columns->depth / info->block_length;
   int64_t stride = columns->column_stride;
   const char *block = columns->data;

@@ -42,7 +42,7 @@ static Matrix
 make_matrix (GgeType type, int n_columns, int depth, int fill)
 {
   const GgeTypeInfo *info = &gge_types[type];
-  GgePanelLayout layout = gge_panel_layout (type);
+  GgeBlockFields layout = gge_block_fields (type);
   int64_t n = (int64_t) n_columns * depth;
   Matrix b = { type, n_columns, depth, (char *) check_bytes (gge_type_bytes (type, n) + 1) + 1,
                check_floats (n, -1, 1) };
