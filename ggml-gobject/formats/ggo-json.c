@@ -13,6 +13,13 @@
 #define POLL_BYTES 65536
 #define MAX_NUMBER_LENGTH 1023
 
+/* AddressSanitizer sees an overrun only at the end of a block. */
+#ifdef __SANITIZE_ADDRESS__
+#define SHARES_BLOCKS FALSE
+#else
+#define SHARES_BLOCKS TRUE
+#endif
+
 struct _GgoJsonDocument
 {
   GgoJson root;
@@ -66,10 +73,11 @@ keep_going (Parser *parser, const char *position)
 static gpointer
 allocate (Parser *parser, gsize size)
 {
-  size = (size + 7) & ~(gsize) 7;
+  if (SHARES_BLOCKS)
+    size = (size + 7) & ~(gsize) 7;
   if (size > parser->room_size)
     {
-      gsize usual = MIN (BLOCK_SIZE, 4 * (gsize) (parser->end - parser->start));
+      gsize usual = SHARES_BLOCKS ? MIN (BLOCK_SIZE, 4 * (gsize) (parser->end - parser->start)) : 0;
       gboolean own_block = size > usual / 4;
       char *block = g_try_malloc (own_block ? size : usual);
 

@@ -1,13 +1,21 @@
 /* ONNX's ModelProto, down to nodes and attributes. Subgraphs and functions are never entered. */
 #include "ggo-model-file-private.h"
 #include "ggo-onnx-tensor-private.h"
+#include "ggo-weight-table-private.h"
 
 #include <ggml-gobject/core/ggo-error.h>
 #include <string.h>
 
-/* For nodes, ports, weights and the items of an attribute. */
-#define MAX_ITEMS (1 << 20)
-#define MAX_ATTRIBUTES 64
+/* Two bytes of a file can make a hundred in memory, so all but the first count the whole file. */
+#define MAX_NODE_ATTRIBUTES 64
+#define MAX_NODES (1 << 20)
+#define MAX_ATTRIBUTES (1 << 20)
+#define MAX_LINKS (1 << 22)
+#define MAX_NUMBERS (1 << 22)
+#define MAX_PORTS (1 << 18)
+#define MAX_TENSORS (1 << 18)
+
+#define MAX_LACKS_NAMED 200
 
 /* The field numbers of onnx.proto. */
 enum
@@ -62,6 +70,9 @@ ggo_onnx_file_lack (GgoOnnxFile *self, const char *format, ...)
 {
   va_list args;
 
+  if (g_hash_table_size (self->lacking) >= MAX_LACKS_NAMED)
+    format = "…";
+
   va_start (args, format);
   g_hash_table_add (self->lacking, g_strdup_vprintf (format, args));
   va_end (args);
@@ -77,11 +88,10 @@ get_text (GgoOnnxReader *reader, const GgoProtoField *field)
 static const char *
 get_text_or_nothing (GgoOnnxReader *reader, const GgoProtoField *field)
 {
-  GgoProtoReader lenient = { 0 };
-  const char *text = ggo_proto_get_text (&lenient, field, reader->result->strings);
+  gboolean is_text = field->span.size <= GGO_PROTO_MAX_TEXT_SIZE &&
+                     g_utf8_validate_len ((const char *) field->span.data, field->span.size, NULL);
 
-  g_clear_error (&lenient.error);
-  return text;
+  return is_text ? get_text (reader, field) : "";
 }
 
 static const char *
@@ -103,6 +113,13 @@ check_count (GgoOnnxReader *reader, guint count, guint limit, const char *what)
 {
   if (count > limit)
     ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, "There are more than %u %s", limit, what);
+}
+
+static GgoTensor *
+read_tensor (GgoOnnxReader *reader, const GgoProtoField *field, const char **name)
+{
+  check_count (reader, ++reader->n_tensors, MAX_TENSORS, "weights and constants");
+  return ggo_onnx_read_tensor (reader, get_span (reader, field), name);
 }
 
 static double
@@ -159,20 +176,20 @@ read_attribute (GgoOnnxReader *reader, GgoProtoSpan message)
         break;
       case ATTRIBUTE_T:
         g_clear_object (&attribute.tensor);
-        attribute.tensor = ggo_onnx_read_tensor (reader, get_span (reader, &field), &name);
+        attribute.tensor = read_tensor (reader, &field, &name);
         break;
       case ATTRIBUTE_FLOATS:
         while (ggo_proto_next_number (proto, &field, GGO_PROTO_FIXED32, &bits))
           {
             g_array_append_vals (attribute.reals, &(double){ real_from_bits (bits) }, 1);
-            check_count (reader, attribute.reals->len, MAX_ITEMS, "numbers in an attribute");
+            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, "numbers in attributes");
           }
         break;
       case ATTRIBUTE_INTS:
         while (ggo_proto_next_number (proto, &field, GGO_PROTO_VARINT, &bits))
           {
             g_array_append_val (attribute.integers, bits);
-            check_count (reader, attribute.integers->len, MAX_ITEMS, "numbers in an attribute");
+            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, "numbers in attributes");
           }
         break;
       default:
@@ -208,7 +225,7 @@ read_node (GgoOnnxReader *reader, GgoProtoSpan message)
       case NODE_OUTPUT:
         g_ptr_array_add (field.number == NODE_INPUT ? node.inputs : node.outputs,
                          (gpointer) get_text (reader, &field));
-        check_count (reader, node.inputs->len + node.outputs->len, MAX_ITEMS, "values at a node");
+        check_count (reader, ++reader->n_links, MAX_LINKS, "inputs and outputs of nodes");
         break;
       case NODE_OP_TYPE:
         node.operator_name = get_text (reader, &field);
@@ -219,14 +236,15 @@ read_node (GgoOnnxReader *reader, GgoProtoSpan message)
       case NODE_ATTRIBUTE:
         attribute = read_attribute (reader, get_span (reader, &field));
         g_array_append_val (node.attributes, attribute);
-        check_count (reader, node.attributes->len, MAX_ATTRIBUTES, "attributes at a node");
+        check_count (reader, node.attributes->len, MAX_NODE_ATTRIBUTES, "attributes at a node");
+        check_count (reader, ++reader->n_attributes, MAX_ATTRIBUTES, "attributes");
         break;
       default:
         break;
       }
 
   g_array_append_val (reader->result->nodes, node);
-  check_count (reader, reader->result->nodes->len, MAX_ITEMS, "nodes");
+  check_count (reader, reader->result->nodes->len, MAX_NODES, "nodes");
 }
 
 static void
@@ -304,7 +322,7 @@ read_port (GgoOnnxReader *reader, GgoProtoSpan message, GArray *ports)
       read_type (reader, get_span (reader, &field), &port);
 
   g_array_append_val (ports, port);
-  check_count (reader, ports->len, MAX_ITEMS, "inputs or outputs");
+  check_count (reader, ports->len, MAX_PORTS, "inputs or outputs");
 }
 
 static void
@@ -322,9 +340,8 @@ read_graph (GgoOnnxReader *reader, GgoProtoSpan message)
         read_node (reader, get_span (reader, &field));
         break;
       case GRAPH_INITIALIZER:
-        weight = ggo_onnx_read_tensor (reader, get_span (reader, &field), &name);
+        weight = read_tensor (reader, &field, &name);
         g_hash_table_insert (result->weights, (gpointer) name, weight);
-        check_count (reader, g_hash_table_size (result->weights), MAX_ITEMS, "weights");
         break;
       case GRAPH_INPUT:
         read_port (reader, get_span (reader, &field), result->inputs);
@@ -415,7 +432,7 @@ ggo_onnx_file_read (GFile *file, GCancellable *cancellable, GError **error)
   self->nodes = g_array_new (FALSE, FALSE, sizeof (GgoOnnxNode));
   self->inputs = g_array_new (FALSE, FALSE, sizeof (GgoOnnxPort));
   self->outputs = g_array_new (FALSE, FALSE, sizeof (GgoOnnxPort));
-  self->weights = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, weight_free);
+  self->weights = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, weight_free);
   self->lacking = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_array_set_clear_func (self->nodes, node_clear);
 

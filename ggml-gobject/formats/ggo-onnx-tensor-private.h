@@ -17,6 +17,7 @@ typedef struct
   GFile *file;
   GgoOnnxStore store;
   GHashTable *external; /* location → GgoOnnxStore; NULL until needed */
+  guint n_attributes, n_links, n_numbers, n_tensors;
 } GgoOnnxReader;
 
 /* Reads a TensorProto. Gives NULL after an error, and if it needs something that is lacking. */

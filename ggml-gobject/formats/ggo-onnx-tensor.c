@@ -1,6 +1,7 @@
 /* ONNX's TensorProto: its element types, and the three places where its data can be. */
 #include "ggo-model-file-private.h"
 #include "ggo-onnx-tensor-private.h"
+#include "ggo-weight-table-private.h"
 
 #include <errno.h>
 #include <ggml-gobject/core/ggo-error.h>
@@ -224,10 +225,18 @@ open_external (GgoOnnxReader *reader, const char *location)
   GgoOnnxStore opened, *store;
 
   if (reader->external == NULL)
-    reader->external = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, store_free);
+    reader->external = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, store_free);
   store = g_hash_table_lookup (reader->external, location);
   if (store != NULL)
     return store;
+
+  /* Each takes a mapping, of which a process has only so many. */
+  if (g_hash_table_size (reader->external) == GGO_WEIGHT_MAX_SHARDS)
+    {
+      ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, "There are more than %d external files",
+                      GGO_WEIGHT_MAX_SHARDS);
+      return NULL;
+    }
 
   file = find_external (reader->file, location, &reader->proto.error);
   if (file == NULL)

@@ -5,6 +5,8 @@
 
 #include <gio/gio.h>
 
+#define GGO_PROTO_MAX_TEXT_SIZE 65536
+
 typedef enum
 {
   GGO_PROTO_VARINT = 0,
@@ -31,6 +33,7 @@ typedef struct
   GCancellable *cancellable;
   GError *error;
   guint n_steps;
+  gsize text_size; /* of all texts so far */
 } GgoProtoReader;
 
 /* Keeps a GGO_ERROR, unless there is an error already. Returns FALSE. */

@@ -3,7 +3,7 @@
 #include <ggml-gobject/core/ggo-error.h>
 
 #define MAX_VARINT_SIZE 10
-#define MAX_TEXT_SIZE 65536
+#define MAX_TOTAL_TEXT_SIZE (128 << 20)
 #define STEPS_PER_POLL 1024
 
 gboolean
@@ -136,8 +136,12 @@ ggo_proto_get_text (GgoProtoReader *reader, const GgoProtoField *field, GStringC
 {
   GgoProtoSpan span = ggo_proto_get_span (reader, field);
 
-  if (span.size > MAX_TEXT_SIZE)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "A name is longer than %d bytes", MAX_TEXT_SIZE);
+  if (span.size > GGO_PROTO_MAX_TEXT_SIZE)
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "A name is longer than %d bytes",
+                    GGO_PROTO_MAX_TEXT_SIZE);
+  else if ((reader->text_size += span.size + 1) > MAX_TOTAL_TEXT_SIZE)
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "The names take more than %d MiB",
+                    MAX_TOTAL_TEXT_SIZE >> 20);
   else if (!g_utf8_validate_len ((const char *) span.data, span.size, NULL))
     ggo_proto_fail (reader, GGO_ERROR_MALFORMED, "A name is not valid UTF-8");
   else

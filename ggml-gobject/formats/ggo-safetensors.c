@@ -133,6 +133,9 @@ ggo_safetensors_read (GBytes *file,
   root = ggo_json_document_get_root (document);
   if (ggo_json_type (root) != GGO_JSON_OBJECT)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The header is not a JSON object");
+  if (ggo_json_length (root) > GGO_WEIGHT_MAX_TENSORS + (ggo_json_get (root, METADATA_KEY) != NULL))
+    return ggo_weight_fail (error, GGO_ERROR_LIMIT, "There are more than %d tensors",
+                            GGO_WEIGHT_MAX_TENSORS);
 
   for (gsize i = 0; i < ggo_json_length (root); i++)
     {

@@ -76,6 +76,12 @@ gboolean ggo_dimensions_read_layer_types (GgoDimensions *dimensions, GgoCheckpoi
 gboolean
 ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length, GError **error);
 
+/* How many bytes of @text are worth encoding for a context of @length tokens. More than these
+ * cannot fit, unless the text is freakish, and to find that out could take many seconds. */
+gsize ggo_text_measure_for_context (const char *text, int length);
+/* Fails with GGO_ERROR_CONTEXT_FULL if @text has more than that. */
+gboolean ggo_text_check_for_context (const char *text, int length, GError **error);
+
 /* The logits that follow @n_tokens, from the inputs "tokens" and "start". */
 GgoTensor *ggo_pass_build (GgoPass *pass, const GgoArchitecture *architecture, gint64 n_tokens);
 

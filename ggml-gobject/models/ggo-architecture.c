@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* Real text has about 4. */
+#define MAX_BYTES_PER_TOKEN 16
+#define MIN_TEXT_LIMIT ((gsize) 1 << 20)
+
 static gint64
 read_size (GgoCheckpoint *checkpoint, const char *key, const char *gguf, gint64 usual)
 {
@@ -43,6 +47,11 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
                          "The model has %" G_GINT64_FORMAT " layers, more than the limit of %d",
                          n_layers, GGO_MAX_LAYERS);
+  if (d->head_size > GGO_MAX_HEAD_SIZE)
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
+                         "The model's heads have %" G_GINT64_FORMAT
+                         " elements, more than the limit of %d",
+                         d->head_size, GGO_MAX_HEAD_SIZE);
   if (d->n_heads % d->n_kv_heads != 0)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
                          "%" G_GINT64_FORMAT " heads cannot share %" G_GINT64_FORMAT
@@ -88,6 +97,29 @@ ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                "A context of %d tokens is not between 1 and the model's %" G_GINT64_FORMAT, length,
                dimensions->max_context);
+  return FALSE;
+}
+
+gsize
+ggo_text_measure_for_context (const char *text, int length)
+{
+  gsize size = strnlen (text, MIN_TEXT_LIMIT + (gsize) length * MAX_BYTES_PER_TOKEN);
+
+  /* Back to the start of a character. */
+  for (int i = 0; i < 3 && size > 0 && (text[size] & 0xc0) == 0x80; i++)
+    size--;
+  return size;
+}
+
+gboolean
+ggo_text_check_for_context (const char *text, int length, GError **error)
+{
+  if (text[ggo_text_measure_for_context (text, length)] == '\0')
+    return TRUE;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+               "The text has %" G_GSIZE_FORMAT " bytes, but the context has room for %d tokens",
+               strlen (text), length);
   return FALSE;
 }
 

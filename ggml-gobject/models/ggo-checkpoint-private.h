@@ -16,6 +16,7 @@
 /* The most that any size, count or length in a model's settings may be. */
 #define GGO_MAX_SETTING (1 << 24)
 #define GGO_MAX_LAYERS 1024
+#define GGO_MAX_HEAD_SIZE 4096
 
 typedef struct
 {

@@ -197,15 +197,23 @@ encode (GgoEncoder *self,
         GCancellable *cancellable,
         GError **error)
 {
-  g_autofree char *lowered = self->pooling.lowercases && g_utf8_validate (string, -1, NULL)
-                                 ? g_utf8_strdown (string, -1)
+  g_autofree char *start =
+      g_strndup (string, ggo_text_measure_for_context (string, self->max_tokens));
+  g_autofree char *lowered = self->pooling.lowercases && g_utf8_validate (start, -1, NULL)
+                                 ? g_utf8_strdown (start, -1)
                                  : NULL;
   gsize limit = (gsize) self->max_tokens;
   gsize n_before, n_after;
   GError *failure = NULL;
 
+  if (!truncate && !ggo_text_check_for_context (string, self->max_tokens, error))
+    {
+      g_prefix_error (error, "Text %" G_GSIZE_FORMAT ": ", text->index);
+      return FALSE;
+    }
+
   text->ids =
-      ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : string,
+      ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : start,
                                  GGO_ENCODE_ADD_SPECIAL, cancellable, &text->n_ids, &failure);
   ggo_tokenizer_count_added (self->tokenizer, &n_before, &n_after);
 

@@ -237,6 +237,18 @@ lap (gint64 *since)
   return (double) (*since - start) / G_USEC_PER_SEC;
 }
 
+/* The prompt or the latest message, neither of which can be dropped. */
+static const char *
+get_new_text (const GgoGeneration *generation)
+{
+  const GPtrArray *messages = generation->messages;
+  const char *text = generation->prompt;
+
+  if (messages != NULL && messages->len > 0)
+    text = ggo_chat_message_get_content (g_ptr_array_index (messages, messages->len - 1));
+  return text != NULL ? text : "";
+}
+
 static GgoFinishReason
 run (Loop *loop, GError **error)
 {
@@ -246,7 +258,8 @@ run (Loop *loop, GError **error)
   GgoTensor *logits;
   gint64 time;
 
-  if (!(generation->messages != NULL ? encode_messages (loop, generation->messages, error)
+  if (!ggo_text_check_for_context (get_new_text (generation), loop->context->length, error) ||
+      !(generation->messages != NULL ? encode_messages (loop, generation->messages, error)
                                      : encode_text (loop, error)) ||
       !drop_old_turns (loop, error))
     return GGO_FINISH_REASON_FAILED;

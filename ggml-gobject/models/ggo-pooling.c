@@ -7,6 +7,9 @@
 /* As in PyTorch's normalize(). */
 #define MIN_NORM 1e-12
 
+/* Each may read a file. */
+#define MAX_MODULES 16
+
 static const struct
 {
   const char *name;
@@ -147,6 +150,13 @@ ggo_pooling_read (GgoPooling *self,
   self->lowercases = ggo_json_to_boolean (ggo_json_get (root, "do_lower_case"), FALSE);
 
   root = ggo_json_document_get_root (modules);
+  if (ggo_json_length (root) > MAX_MODULES)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "modules.json has more than %d modules",
+                   MAX_MODULES);
+      return FALSE;
+    }
+
   for (gsize i = 0; i < ggo_json_length (root); i++)
     if (!read_module (self, ggo_json_at (root, i), file, cancellable, error))
       return FALSE;

@@ -17,6 +17,7 @@ fi
 
 if [ ! -e "$build/build.ninja" ]; then
   flags="'-O1', '-g1', '-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all'"
+  flags+=", '-D__SANITIZE_ADDRESS__'" # as gcc does
   CC=${CC:-clang} meson setup "$build" "$root" --buildtype=plain --auto-features=disabled \
     -Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false \
     "-Dc_args=[$flags, '-fsanitize-coverage-ignorelist=$here/uncovered.txt']" >&2

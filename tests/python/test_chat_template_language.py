@@ -1,4 +1,4 @@
-"""The Jinja subset, against transformers' own environment, and the limits."""
+"""The Jinja subset, against transformers' own environment."""
 
 import random
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from chat_tools import CONVERSATIONS, VARIABLES, render, render_by_transformers
 from gi.repository import GGML, GLib
+from limit_cases import repeat
 
 pytest_plugins = ["llama_tools"]
 
@@ -134,42 +135,6 @@ def test_errors_name_the_cause_and_the_line(source, code, words):
     assert error.code == getattr(GGML.Error, code)
     assert words in error.message
     assert "line 3" in error.message
-
-
-def repeat(start, step, end=""):
-    return (
-        f"{{% set ns = namespace(v={start}) %}}{{% for i in range(20000) %}}"
-        f"{{% set ns.v = {step} %}}{{% endfor %}}{end}"
-    )
-
-
-PAST_LIMITS = {
-    "source": ("x" * (512 * 1024 + 1), "source"),
-    "brackets": ("{{" + "([" * 9999, "nesting"),
-    "blocks": ("{% if 1 %}" * 9999, "nesting"),
-    "targets": ("{% set " + "(" * 9999, "nesting"),
-    "filters": ("{{ 1" + "|abs" * 9999 + "}}", "deep"),
-    "recursion": ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "deep"),
-    "deep value": (repeat("[]", "[ns.v]", "{{ ns.v }}"), "deep"),
-    "loops": (
-        "{% set r = range(9999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}",
-        "steps",
-    ),
-    "searches": ("{% set t = 'abcdefgh' * 99999 %}" + repeat("0", "'z' in t"), "steps"),
-    "string": (repeat("'a'", "ns.v + ns.v"), "string"),
-    "list": ("{{ range(10 ** 18) }}", "list"),
-    "memory": ("{% set t = 'abcdefgh' * 99999 %}" + repeat("0", "t[1:-1] + 'a'"), "memory"),
-    "integer": ("{{ 2 ** 64 }}", "64 bits"),
-    "arguments": ("{{ dict(" + "a=1," * 25 + ") }}", "arguments"),
-}
-
-
-@pytest.mark.parametrize("name", PAST_LIMITS)
-def test_limits(name):
-    source, words = PAST_LIMITS[name]
-    error = failure(source)
-    assert error.code == GGML.Error.LIMIT
-    assert words in error.message
 
 
 def test_accumulating_is_linear():

@@ -282,7 +282,11 @@ lex_inside_tag (JinjaLexer *lexer)
   while (*p == '_' || g_unichar_isalnum (g_utf8_get_char (p)))
     p = g_utf8_next_char (p);
   if (p - lexer->p > JINJA_MAX_NAME)
-    return fail (lexer, "a name of more than " G_STRINGIFY (JINJA_MAX_NAME) " bytes");
+    {
+      lexer->run->line = lexer->line;
+      jinja_fail (lexer->run, GGO_ERROR_LIMIT, "a name of more than %d bytes", JINJA_MAX_NAME);
+      return take (lexer, JINJA_TOKEN_END, lexer->p);
+    }
   return p > lexer->p ? take (lexer, JINJA_TOKEN_NAME, p) : lex_symbol (lexer);
 }
 

@@ -3,6 +3,13 @@
 #define BLOCK_SIZE ((gsize) 32 << 10)
 #define STEPS_PER_POLL 1024
 
+/* AddressSanitizer sees an overrun only at the end of a block. */
+#ifdef __SANITIZE_ADDRESS__
+#define MAX_SHARED_SIZE 0
+#else
+#define MAX_SHARED_SIZE (BLOCK_SIZE / 8)
+#endif
+
 void
 jinja_run_clear (JinjaRun *run)
 {
@@ -85,7 +92,7 @@ jinja_alloc (JinjaRun *run, gsize size)
 {
   if (run->error)
     return NULL;
-  if (size > BLOCK_SIZE / 8)
+  if (size > MAX_SHARED_SIZE)
     return add_block (run, size);
 
   size = (size + 7) & ~(gsize) 7;

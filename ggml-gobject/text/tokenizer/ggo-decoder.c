@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define MAX_OUTPUT ((gsize) 256 << 20)
+/* A GString aborts if it cannot grow, so this leaves room in a small process. */
+#define MAX_OUTPUT ((gsize) 96 << 20)
 
 static gboolean
 copy_option (char *option, gsize size, const char *value, GgoWork *work)
@@ -191,12 +192,14 @@ ggo_decoder_run (const GgoDecoder *self,
     if (!ggo_vocabulary_check_id (vocabulary, ids[i], work))
       return NULL;
     else if (bytes->len > MAX_OUTPUT)
-      ggo_work_fail (work, GGO_ERROR_LIMIT, "The decoded text is longer than the limit of 256 MiB");
+      ggo_work_fail (work, GGO_ERROR_LIMIT, "The decoded text is longer than the limit of 96 MiB");
     else if (!skip_special || !ggo_vocabulary_has (vocabulary, ids[i], GGO_TOKEN_SPECIAL))
       {
         ggo_decoder_append (self, vocabulary, ids[i], first, bytes);
         first = FALSE;
       }
+  if (work->failed)
+    return NULL;
   return make_valid (bytes->str + (self->strip_first_space && bytes->str[0] == ' '),
                      bytes->str + bytes->len, work);
 }

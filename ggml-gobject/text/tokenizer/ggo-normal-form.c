@@ -127,13 +127,15 @@ void
 ggo_normalize_form (const GgoText *text,
                     gboolean compatible,
                     gboolean compose,
+                    gsize limit,
                     GgoTextBuffer *out,
                     GgoWork *work)
 {
   g_autoptr (GArray) marks = g_array_new (FALSE, FALSE, sizeof (guint32));
   Cluster cluster = { text, compose, out, work, NO_STARTER, marks, FALSE, text->data, text->data };
 
-  for (const char *p = text->data; p < text->data + text->length && ggo_work_step (work, 4);)
+  for (const char *p = text->data;
+       p < text->data + text->length && out->data->len <= limit && ggo_work_step (work, 4);)
     {
       const char *from = p;
       gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];

@@ -42,9 +42,10 @@ gboolean ggo_normalizer_run (const GgoNormalizer *self,
                              GgoWork *work);
 
 /* Unicode's NFD, NFC, NFKD or NFKC. g_utf8_normalize() cannot be cancelled, stops at NUL, and
- * takes quadratic time on long texts. */
+ * takes quadratic time on long texts. Stops once @out is longer than @limit. */
 void ggo_normalize_form (const GgoText *text,
                          gboolean compatible,
                          gboolean compose,
+                         gsize limit,
                          GgoTextBuffer *out,
                          GgoWork *work);

@@ -6,7 +6,7 @@
 #define MAX_STEPS 32
 #define MAX_CONTENT_LENGTH 256
 #define MAX_GROWTH 16
-#define MAX_OUTPUT ((gsize) 256 << 20)
+#define MAX_OUTPUT ((gsize) 96 << 20)
 
 typedef enum
 {
@@ -141,7 +141,7 @@ run_step (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out
   switch (step->kind)
     {
     case STEP_FORM:
-      ggo_normalize_form (text, step->compatible, step->compose, out, work);
+      ggo_normalize_form (text, step->compatible, step->compose, limit, out, work);
       break;
     case STEP_LOWERCASE:
       lowercase (text, out, work);

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 /* From this size on, memory is mapped, so that freeing it really gives it back. Under ASan it
- * stays on the heap for longer, where overruns are seen. */
+ * stays on the heap for longer, where overruns are seen, even those into the room left by aligning. */
 #ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
 #define MIN_MAPPED_SIZE ((size_t) 256 << 20)
 #else
 #define MIN_MAPPED_SIZE ((size_t) 128 << 10)
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void) (start), (void) (size))
 #endif
 
 #define HUGE_PAGE_SIZE ((size_t) 2 << 20)
@@ -75,7 +77,13 @@ gge_buffer_new (size_t size, GgeBufferFlags flags, GgeError *error)
     }
 
   if (!mapped)
-    buffer->data = align_up (buffer + 1, GGE_CACHE_LINE);
+    {
+      char *data = align_up (buffer + 1, GGE_CACHE_LINE);
+
+      ASAN_POISON_MEMORY_REGION (data + size,
+                                 (size_t) ((char *) (buffer + 1) + GGE_CACHE_LINE - data));
+      buffer->data = data;
+    }
   buffer->size = size;
   buffer->flags = flags;
   atomic_init (&buffer->ref_count, 1);
