@@ -224,7 +224,8 @@ def write_model(folder, seed, **settings):
         name, contents = part.split("\n", 1)
         write(folder / name, contents.encode())
     header = (folder / "model.safetensors").read_bytes()
-    write(folder / "model.safetensors", with_length(header), 64 * 1024)
+    weights = struct.pack("<13f", *(i / 13 - 0.5 for i in range(13))) * 1000
+    write(folder / "model.safetensors", with_length(header) + weights)
     config = json.loads((FUZZ / "corpus" / "config" / f"seed-{seed}").read_text())
     write(folder / "config.json", config | settings)
     return folder
