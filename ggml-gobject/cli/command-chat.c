@@ -64,6 +64,9 @@ answer (GgoSession *session, const char *message, GgoGenerateOptions *options, G
   if (reply == NULL)
     reply = ggo_session_dup_last_reply (session);
   cli_end_reply (reply != earlier ? reply : NULL);
+
+  /* A Ctrl-C that came too late for this reply must not stop the next. */
+  cli_resume ();
   return TRUE;
 }
 

@@ -13,13 +13,17 @@ static const GOptionEntry options[] = {
 static GgoComputePlan *
 prepare (CliSubject *subject, GError **error)
 {
+  g_autofree char *text = NULL;
+
   if (subject->onnx != NULL)
     return ggo_onnx_model_prepare (subject->onnx, subject->inputs, cli_cancellable, error);
   if (subject->session != NULL)
     return ggo_session_prepare_plan (subject->session, n_tokens, cli_cancellable, error);
 
-  cli_fail (error, CLI_UNUSABLE, "An embedding model cannot be explained");
-  return NULL;
+  text = cli_subject_make_text (subject, n_tokens, error);
+  return text != NULL
+             ? ggo_embedding_model_prepare_plan (subject->embedder, text, cli_cancellable, error)
+             : NULL;
 }
 
 static void

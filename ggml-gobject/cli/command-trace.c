@@ -71,6 +71,19 @@ trace_session (CliSubject *subject, const char *text, GError **error)
 }
 
 static GgoTracer *
+trace_embedder (CliSubject *subject, const char *text, GError **error)
+{
+  const char *const texts[] = { text, NULL };
+  g_autoptr (GgoTensor) vectors = NULL;
+  GgoTracer *tracer = start_tracing (
+      ggo_embedding_model_prepare_plan (subject->embedder, text, cli_cancellable, error));
+
+  if (tracer != NULL)
+    vectors = ggo_embedding_model_embed (subject->embedder, texts, cli_cancellable, error);
+  return tracer;
+}
+
+static GgoTracer *
 trace_onnx (CliSubject *subject, GError **error)
 {
   g_autoptr (GPtrArray) outputs = NULL;
@@ -91,12 +104,13 @@ trace (CliSubject *subject, char **words, GError **error)
     cli_fail (error, CLI_USAGE, "An ONNX model takes no text; see --inputs");
   else if (subject->onnx != NULL)
     return trace_onnx (subject, error);
-  else if (subject->session == NULL)
-    cli_fail (error, CLI_UNUSABLE, "An embedding model cannot be traced");
   else
     text = cli_read_prompt (words, error);
 
-  return text != NULL ? trace_session (subject, text, error) : NULL;
+  if (text == NULL)
+    return NULL;
+  return subject->session != NULL ? trace_session (subject, text, error)
+                                  : trace_embedder (subject, text, error);
 }
 
 static void

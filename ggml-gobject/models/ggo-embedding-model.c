@@ -14,6 +14,7 @@ struct _GgoEmbeddingModel
   GgoEncoder *encoder;
   gboolean truncate;
   int priority;
+  gboolean exposed; /* a plan was asked for, so it may have handlers */
 
   /* These outlive a release. */
   GgoTokenizer *tokenizer;
@@ -237,6 +238,7 @@ typedef struct
 {
   GgoEncoder *encoder;
   char **texts;
+  gboolean wants_plan; /* for the one text, in place of its vector */
   GgoEmbedSettings settings;
 } Request;
 
@@ -255,6 +257,9 @@ embed (gpointer data, GCancellable *cancellable, GError **error)
 {
   Request *request = data;
 
+  if (request->encoder != NULL && request->wants_plan)
+    return ggo_encoder_pin_plan (request->encoder, request->texts[0], request->settings.truncate,
+                                 cancellable, error);
   if (request->encoder != NULL)
     return ggo_encoder_embed (request->encoder, (const char *const *) request->texts,
                               &request->settings, cancellable, error);
@@ -284,7 +289,24 @@ request_spec (GgoEmbeddingModel *self, const char *const *texts)
     .result_free = g_object_unref,
     .resources = (gconstpointer const *) &request->settings.instance,
     .n_resources = 1,
+    .invokes = self->exposed,
   };
+}
+
+static GgoCallSpec
+plan_spec (GgoEmbeddingModel *self, const char *text)
+{
+  const char *const texts[] = { text, NULL };
+  GgoCallSpec spec;
+
+  g_mutex_lock (&self->mutex);
+  self->exposed = TRUE;
+  g_mutex_unlock (&self->mutex);
+
+  spec = request_spec (self, texts);
+  spec.source_tag = ggo_embedding_model_prepare_plan_async;
+  ((Request *) spec.data)->wants_plan = TRUE;
+  return spec;
 }
 
 /**
@@ -367,6 +389,75 @@ ggo_embedding_model_get_tokenizer (GgoEmbeddingModel *self)
   g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self), NULL);
 
   return self->tokenizer;
+}
+
+/**
+ * ggo_embedding_model_prepare_plan:
+ * @self: a model
+ * @text: a text
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Prepares the plan that embeds @text. From now on the model runs this very plan for any single
+ * text of as many tokens, so it can be explained, profiled, observed and traced.
+ *
+ * Returns: (transfer full): the plan
+ */
+GgoComputePlan *
+ggo_embedding_model_prepare_plan (GgoEmbeddingModel *self,
+                                  const char *text,
+                                  GCancellable *cancellable,
+                                  GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self) && text != NULL, NULL);
+
+  spec = plan_spec (self, text);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_embedding_model_prepare_plan_async:
+ * @self: a model
+ * @text: a text
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.EmbeddingModel.prepare_plan] on another thread.
+ */
+void
+ggo_embedding_model_prepare_plan_async (GgoEmbeddingModel *self,
+                                        const char *text,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self) && text != NULL);
+
+  spec = plan_spec (self, text);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_embedding_model_prepare_plan_finish:
+ * @self: a model
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.EmbeddingModel.prepare_plan_async].
+ *
+ * Returns: (transfer full): the plan
+ */
+GgoComputePlan *
+ggo_embedding_model_prepare_plan_finish (GgoEmbeddingModel *self,
+                                         GAsyncResult *result,
+                                         GError **error)
+{
+  return ggo_call_finish (self, ggo_embedding_model_prepare_plan_async, result, error);
 }
 
 /**

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/core/ggo-tensor.h>
+#include <ggml-gobject/core/ggo-compute-plan.h>
 #include <ggml-gobject/text/ggo-tokenizer.h>
 
 G_BEGIN_DECLS
@@ -42,6 +42,24 @@ void ggo_embedding_model_embed_async (GgoEmbeddingModel *self,
 GGO_AVAILABLE_IN_ALL
 GgoTensor *
 ggo_embedding_model_embed_finish (GgoEmbeddingModel *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_ALL
+GgoComputePlan *ggo_embedding_model_prepare_plan (GgoEmbeddingModel *self,
+                                                  const char *text,
+                                                  GCancellable *cancellable,
+                                                  GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_embedding_model_prepare_plan_async (GgoEmbeddingModel *self,
+                                             const char *text,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+GgoComputePlan *ggo_embedding_model_prepare_plan_finish (GgoEmbeddingModel *self,
+                                                         GAsyncResult *result,
+                                                         GError **error);
 
 GGO_AVAILABLE_IN_ALL
 void ggo_embedding_model_release (GgoEmbeddingModel *self);

@@ -19,6 +19,7 @@ typedef struct
   /*< private >*/
   GgoComputePlan *anchor; /* keeps the packed weights alive */
   GQueue plans;           /* the last used first */
+  GQueue pinned;          /* those that were handed out */
 } GgoEncoder;
 
 /* With @dry, it only tells its sizes. */
@@ -39,6 +40,13 @@ typedef struct
   void (*progress) (GObject *instance, double fraction);
   GObject *instance;
 } GgoEmbedSettings;
+
+/* The prepared plan for @string alone. From now on it serves all single texts of that length. */
+GgoComputePlan *ggo_encoder_pin_plan (GgoEncoder *self,
+                                      const char *string,
+                                      gboolean truncate,
+                                      GCancellable *cancellable,
+                                      GError **error);
 
 /* Returns F32 [texts, width]. */
 GgoTensor *ggo_encoder_embed (GgoEncoder *self,

@@ -37,6 +37,7 @@ clear_encoder (gpointer data)
   GgoEncoder *self = data;
 
   g_queue_clear_full (&self->plans, batch_plan_free);
+  g_queue_clear_full (&self->pinned, batch_plan_free);
   g_clear_object (&self->anchor);
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
@@ -175,6 +176,21 @@ ggo_encoder_estimate_memory (GgoEncoder *self)
          MAX_PLANS * row_size * (guint64) MAX (self->max_tokens, BATCH_TOKENS);
 }
 
+/* One that its user has released stays in the list, since this thread must not free it. */
+static GgoComputePlan *
+find_pinned (GgoEncoder *self, gsize n_texts, gsize length)
+{
+  for (GList *link = self->pinned.head; link != NULL; link = link->next)
+    {
+      const BatchPlan *batch = link->data;
+
+      if (batch->n_texts == n_texts && batch->length == length &&
+          ggo_compute_plan_get_graph (batch->plan) != NULL)
+        return batch->plan;
+    }
+  return NULL;
+}
+
 static void
 text_clear (gpointer data)
 {
@@ -240,6 +256,27 @@ encode (GgoEncoder *self,
   return FALSE;
 }
 
+GgoComputePlan *
+ggo_encoder_pin_plan (GgoEncoder *self,
+                      const char *string,
+                      gboolean truncate,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  Text text = { 0 };
+  gboolean ok = encode (self, &text, string, truncate, cancellable, error);
+  GgoComputePlan *pinned = ok ? find_pinned (self, 1, text.n_ids) : NULL;
+  GgoComputePlan *plan = ok && pinned == NULL ? get_plan (self, 1, text.n_ids, error) : pinned;
+
+  text_clear (&text);
+  if (plan == NULL || !ggo_compute_plan_prepare (plan, cancellable, error))
+    return NULL;
+
+  if (pinned == NULL)
+    g_queue_push_head (&self->pinned, g_queue_pop_head (&self->plans));
+  return g_object_ref (plan);
+}
+
 /* The first of @texts is the longest. */
 static gboolean
 embed_batch (GgoEncoder *self,
@@ -252,7 +289,8 @@ embed_batch (GgoEncoder *self,
 {
   gsize length = texts[0].n_ids;
   gsize vector_size = (gsize) self->dimensions.width * sizeof (float);
-  GgoComputePlan *plan = get_plan (self, n_texts, length, error);
+  GgoComputePlan *pinned = find_pinned (self, n_texts, length);
+  GgoComputePlan *plan = pinned != NULL ? pinned : get_plan (self, n_texts, length, error);
   g_autofree gint32 *tokens = g_new0 (gint32, n_texts * length);
   g_autofree guint8 *mask = g_new0 (guint8, n_texts * length);
   g_autofree float *weights = g_new (float, n_texts *length);
@@ -272,7 +310,9 @@ embed_batch (GgoEncoder *self,
         weights[i * length + j] = ggo_pooling_get_weight (&self->pooling, j, texts[i].n_ids);
     }
 
-  ggo_compute_plan_set_priority (plan, priority);
+  /* A pinned plan is the user's to set, and notifying them is not for this thread. */
+  if (pinned == NULL)
+    ggo_compute_plan_set_priority (plan, priority);
   result = ggo_builder_run (
       &builder, plan, cancellable, error, "tokens",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, shape, 2), "mask",

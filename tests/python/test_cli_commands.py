@@ -200,6 +200,15 @@ def test_trace_onnx_finds_a_nan(network, tmp_path):
     assert "--inputs" in fail(2, "trace", network, "text")
 
 
+def test_trace_explain_and_bench_an_embedding_model(hub_model):
+    folder = hub_model(MINILM)
+    (node,) = run_json("trace", folder, "A cat", "--node", "embeddings.LayerNorm")["nodes"]
+    assert node["shape"] == [1, 4, 384]
+    steps = run_json("explain", folder, "-p", 10)["steps"]
+    assert sum(step["operation"] == "attention" for step in steps) == 6
+    assert run_json("bench", folder, "-p", 10, "-r", 1)["embed"]["n_tokens"] == 10
+
+
 def test_explain(model, network):
     steps = run_json("explain", model, "-p", 5)["steps"]
     (step,) = (step for step in steps if "layers.0.self_attn.k_proj" in step["node_names"])
@@ -262,3 +271,19 @@ def test_ctrl_c_in_a_download(hub, model, tmp_path):
         assert process.wait(TIMEOUT) == -signal.SIGINT
     assert not list(tmp_path.rglob("model.safetensors"))
     assert read_folder(run_json("download", "org/tiny")["path"]) == read_folder(model)
+
+
+def test_an_embedding_plan_stays_until_it_is_released(hub_model):
+    model = GGML.EmbeddingModel.load(hub_model(MINILM))
+    plan = model.prepare_plan("a b")
+    shapes = []
+    plan.observe("embeddings.LayerNorm")
+    plan.connect("node-computed", lambda _, tensor: shapes.append(tensor.shape))
+    for length in (3, 4, 5, 6, 7, 2):
+        observed = model.embed(["c " * length]).numpy()
+    assert shapes == [(1, 4, 384)]
+    assert model.prepare_plan("d e") is plan
+
+    plan.release()
+    np.testing.assert_allclose(model.embed(["c c"]).numpy(), observed, atol=1e-6)
+    assert model.prepare_plan("a b") is not plan

@@ -94,6 +94,11 @@ def _embed(self: Any, texts: Iterable[str]) -> tuple[Any, ...]:
     return self, [_check_text(text) for text in texts]
 
 
+def _prepare_embedding_plan(self: Any, text: str) -> tuple[Any, ...]:
+    """The plan that embeds this text alone."""
+    return self, _check_text(text)
+
+
 def _init_loader(self: Any, file: Location | None = None, **properties: Any) -> None:
     super(GGML.ModelLoader, self).__init__(file=file and as_file(file), **properties)
 
@@ -128,5 +133,6 @@ wrap_call("Session", "evaluate", _evaluate)
 wrap_call("Session", "prepare_plan", _prepare_plan)
 wrap_call("EmbeddingModel", "load", from_path)
 wrap_call("EmbeddingModel", "embed", _embed)
+wrap_call("EmbeddingModel", "prepare_plan", _prepare_embedding_plan)
 for _name in ("estimate_memory", "load_language_model", "load_embedding_model"):
     wrap_call("ModelLoader", _name, only_self)
