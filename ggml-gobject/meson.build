@@ -100,10 +100,10 @@ ggo_dep = declare_dependency(
 
 source_variables = {'gjsmoduledir': meson.project_source_root() / 'bindings/gjs'}
 
-# With the GIR and the VAPI, for an app's own introspection and its Vala code.
+# With the GIR, for an app's own introspection. The VAPI would break targets that have no Vala.
 meson.override_dependency(
   api_name,
-  declare_dependency(dependencies: [ggo_dep, ggo_vapi], sources: ggo_gir, variables: source_variables),
+  declare_dependency(dependencies: ggo_dep, sources: ggo_gir, variables: source_variables),
 )
 
 import('pkgconfig').generate(

@@ -19,5 +19,9 @@ if not is_static
   )
 
   add_languages('vala', native: false)
-  executable('job-vala', 'job.vala', dependencies: [ggml_dep, dependency('gio-2.0')])
+  vala_deps = [ggml_dep, dependency('gio-2.0')]
+  if ggml_dep.type_name() == 'internal'
+    vala_deps += subproject('ggml-gobject').get_variable('ggo_vapi')
+  endif
+  executable('job-vala', 'job.vala', dependencies: vala_deps)
 endif
