@@ -200,7 +200,7 @@ def report_refusals() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["growth", "refusals"])
+    parser.add_argument("part", nargs="?", choices=["jobs", "refusals"])
     parser.add_argument(
         "--rounds", type=int, default=3, help="samples, of which the fastest counts"
     )
@@ -213,7 +213,7 @@ def main() -> None:
     print(get_cpu_name())
     if options.part != "refusals":
         report_growth(options.rounds)
-    if options.part != "growth":
+    if options.part != "jobs":
         report_refusals()
 
 

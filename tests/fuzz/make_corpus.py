@@ -1,5 +1,6 @@
 """Writes the seeds, and folder.txt, the model that inputs are laid over. Needs NumPy and onnx."""
 
+import itertools
 import json
 import math
 import struct
@@ -97,13 +98,14 @@ def gguf_value(value):
     return code, struct.pack(layout, value)
 
 
-def gguf_header(metadata, weights, matrix_type=0):
+def gguf_header(metadata, weights, types=None):
+    types = types or {}
     header, offset = b"GGUF" + struct.pack("<IQQ", 3, len(weights), len(metadata)), 0
     for key, value in metadata.items():
         code, encoded = gguf_value(value)
         header += gguf_value(key)[1] + struct.pack("<I", code) + encoded
     for _, name, shape in weights:
-        code = matrix_type if len(shape) == 2 else 0
+        code = types.get(name, 0)
         header += gguf_value(name)[1]
         header += struct.pack(f"<I{len(shape)}QIQ", len(shape), *shape[::-1], code, offset)
         offset += math.ceil(math.prod(shape) / 8) * 32
@@ -141,7 +143,11 @@ def make_gguf_seeds():
 
     weights = list(describe_weights("llama", 32, 32))
     metadata = gguf_metadata("llama", "llama", 32, 32) | {"nested": [[1], [2, 3]]}
-    yield "quantized", gguf_header(metadata, weights, matrix_type=8)
+    codes = itertools.cycle([1, 2, 3, 6, 7, 8, 20, 30])
+    types = {name: next(codes) for _, name, shape in weights if len(shape) == 2}
+    others = {f"t{code}": code for code in (10, 11, 12, 13, 14, 23, 24, 25, 26)}
+    unused = [(None, name, [1, 256]) for name in others]
+    yield "quantized", gguf_header(metadata, weights + unused, types | others)
 
     split = {"split.count": 2, "split.tensors.count": len(weights)}
     first = gguf_header(metadata | split | {"split.no": 0}, weights[:4])

@@ -66,6 +66,26 @@ GRAPHS = {
         op("DynamicQuantizeLinear", "<", outputs=3),
     ],
 }
+NEW_GRAPHS = {
+    "fused-attention": [
+        op("Attention", "p", "p", "p", ones(4, 4), is_causal=1, softcap=2.0),
+        op("Attention", "<", "<", "<", "", "p", "p", outputs=3, scale=0.5),
+    ],
+    "rotary": [
+        op("Reshape", "p", [2, 2, 16]),
+        op("RotaryEmbedding", "<", ones(3, 2), ones(3, 2), "i", num_heads=4, interleaved=1),
+        op("Attention", "<", "<", "<", [True, False], q_num_heads=2, kv_num_heads=2),
+    ],
+    "integer-product": [
+        op("Cast", "x", to=TensorProto.UINT8),
+        op("MatMulInteger", "<", np.ones((4, 2), np.int8), np.uint8(1), np.int8([0, 1])),
+    ],
+    "padded-conv": [
+        op("Pad", "p", [0, 0, 1, 1, 0, 0, 1, 1]),
+        op("Conv", "<", ones(4, 1, 3, 3), group=4),
+        op("MaxPool", "<", outputs=2, storage_order=1, **WINDOW),
+    ],
+}
 OLD_GRAPH = [
     op("Constant", value=helper.make_tensor("", TensorProto.FLOAT16, [2], [1, 2])),
     op("Slice", "p", starts=[1], ends=[3], axes=[2]),
@@ -103,6 +123,8 @@ def make_model(steps, opset=21):
 def make_onnx_seeds():
     for name, steps in GRAPHS.items():
         yield name, make_model(steps).SerializeToString()
+    for name, steps in NEW_GRAPHS.items():
+        yield name, make_model(steps, 23).SerializeToString()
     yield "old", make_model(OLD_GRAPH, 9).SerializeToString()
 
     model = make_model([op("Mul", "x", V)])
