@@ -1,4 +1,4 @@
-"""Convolutions of ResNet-18 and MobileNetV2, with bias and ReLU, beside onnxruntime.
+"""Convolutions of ResNet-18, MobileNetV2 and others, with bias and ReLU, beside onnxruntime.
 
 Each row is a chain of layers, so that onnxruntime keeps its own memory layout between them.
 """
@@ -23,6 +23,7 @@ class Layer(NamedTuple):
     size: int
     stride: int = 1
     groups: int = 1
+    transposed: bool = False
 
 
 def inverted_residuals(channels: int) -> list[Layer]:
@@ -40,6 +41,13 @@ CHAINS = {
     "3×3 stride 2, 64 → 128 → 256 → 512": (64, 56, [Layer(n, 3, 2) for n in (128, 256, 512)]),
     "3 MobileNet blocks, 24 at 56²": (24, 56, inverted_residuals(24)),
     "3 MobileNet blocks, 96 at 14²": (96, 14, inverted_residuals(96)),
+    "4 of 5×5 depthwise, 240 at 28²": (240, 28, [Layer(240, 5, groups=240)] * 4),
+    "4 of 3×3 in 32 groups, 128 at 56²": (128, 56, [Layer(128, 3, groups=32)] * 4),
+    "Transposed 4×4 stride 2, 256 → 32": (
+        256,
+        16,
+        [Layer(n, 4, 2, 1, True) for n in (128, 64, 32)],
+    ),
 }
 
 
@@ -47,17 +55,21 @@ def build(shape: list[int], layers: list[Layer], rng: np.random.Generator) -> tu
     """Our plan and onnxruntime's session for the same layers."""
     y = GGML.Tensor.new_input("x0", GGML.DataType.F32, shape)
     nodes, constants = [], []
-    for i, (filters, size, stride, groups) in enumerate(layers):
-        weight = rng.standard_normal((filters, y.shape[1] // groups, size, size), np.float32)
+    for i, (filters, size, stride, groups, transposed) in enumerate(layers):
+        sides = (y.shape[1], filters // groups) if transposed else (filters, y.shape[1] // groups)
+        weight = rng.standard_normal((*sides, size, size), np.float32)
         weight *= (2 / weight[0].size) ** 0.5
         bias = rng.standard_normal(filters, np.float32)
-        strides, pads = [stride] * 2, [size // 2] * 4
-        y = y.conv(weight, bias, strides=strides, padding=pads, groups=groups).relu()
+        strides, pads = [stride] * 2, [(size - 1) // 2] * 4
+        operator, conv = ("ConvTranspose", y.conv_transpose) if transposed else ("Conv", y.conv)
+        y = conv(weight, bias, strides=strides, padding=pads, groups=groups).relu()
 
         operands = [f"x{i}", f"w{i}", f"b{i}"]
         constants += map(numpy_helper.from_array, (weight, bias), operands[1:])
         nodes += [
-            helper.make_node("Conv", operands, [f"y{i}"], strides=strides, pads=pads, group=groups),
+            helper.make_node(
+                operator, operands, [f"y{i}"], strides=strides, pads=pads, group=groups
+            ),
             helper.make_node("Relu", [f"y{i}"], [f"x{i + 1}"]),
         ]
 
@@ -78,7 +90,7 @@ def measure(shape: list[int], layers: list[Layer]) -> tuple[str, str, harness.Ra
     np.testing.assert_allclose(plan.compute(inputs)[0], session.run(None, inputs)[0], 0, 1e-3)
 
     calls = {"ours": lambda: plan.compute(inputs), "theirs": lambda: session.run(None, inputs)}
-    ours, theirs = harness.interleave(calls, rounds=5).values()
+    ours, theirs = harness.interleave(calls, rounds=15, warm_seconds=0.02).values()
     milliseconds = [f"{1000 * statistics.median(samples):.2f}" for samples in (ours, theirs)]
     return milliseconds[0], milliseconds[1], harness.speedup(ours, theirs)
 

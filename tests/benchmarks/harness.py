@@ -59,11 +59,13 @@ def interleave(
     seconds: float = 0.03,
     warm_up: bool = True,
     rest: Callable[[], object] | None = None,
+    warm_seconds: float = 0.0,
 ) -> dict[str, list[float]]:
     """Times each call once in each round, and gives the seconds by name.
 
-    Each sample starts from an idle process, and after an untimed call if `warm_up`. The order is
-    reversed from round to round. `rest` may put thread pools to sleep, which shortens the wait.
+    Each sample starts from an idle process, and if `warm_up`, after an untimed call, or as many as
+    fill `warm_seconds`. The order is reversed from round to round. `rest` may put thread pools to
+    sleep, which shortens the wait.
     """
     samples: dict[str, list[float]] = {name: [] for name in calls}
     names = list(calls)
@@ -73,7 +75,7 @@ def interleave(
                 rest()
             settle()
             if warm_up:
-                calls[name]()
+                time_calls(calls[name], warm_seconds)
             samples[name].append(time_calls(calls[name], seconds))
         names.reverse()
     return samples

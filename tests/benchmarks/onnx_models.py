@@ -1,7 +1,7 @@
 """Whole ONNX models beside onnxruntime, on the same files and inputs.
 
 onnxruntime has all its graph optimisations, and its threads spin as they do by default. Each
-sample waits until the process is idle, and wakes its own threads with an untimed call.
+sample waits until the process is idle, and wakes its own threads with untimed calls.
 """
 
 import argparse
@@ -93,7 +93,7 @@ def measure(case: Case, n_threads: int, rounds: int) -> tuple[str, str, harness.
         model.props.n_threads = n_threads
         np.testing.assert_allclose(model.compute(inputs)[0], session.run(None, inputs)[0], 0, 1e-3)
         calls = {"ours": lambda: model.compute(inputs), "theirs": lambda: session.run(None, inputs)}
-        ours, theirs = harness.interleave(calls, rounds, seconds=0.08).values()
+        ours, theirs = harness.interleave(calls, rounds, seconds=0.08, warm_seconds=0.05).values()
     milliseconds = [f"{1000 * statistics.median(samples):.2f}" for samples in (ours, theirs)]
     return milliseconds[0], milliseconds[1], harness.speedup(ours, theirs)
 

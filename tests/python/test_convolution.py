@@ -151,6 +151,17 @@ def test_clipping_in_the_kernel_gives_the_same_bits(run, size, groups, low, high
     assert fused.tobytes() == apart.tobytes()
 
 
+@pytest.mark.parametrize(
+    "shapes", [[(37,), (37,)], [(37,), (30, 37)], [(30, 37), ()], [(5, 1, 1), (37,)]]
+)
+def test_epilogues_with_operands_that_repeat(run, shapes):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    x, w = normal(rng, (2, 3, 30, 37)), normal(rng, (5, 3, 1, 1))
+    first, second = (np.asarray(normal(rng, shape)) for shape in shapes)
+    (out,) = run([inputs.dense(second) - inputs.dense(x).conv(w) * inputs.dense(first)], inputs)
+    assert_close(out, second - conv(x, w, [1, 1], [1, 1], [0] * 4) * first)
+
+
 def test_slices_of_one_weight_are_packed_apart(run):
     rng, inputs = np.random.default_rng(0), Inputs()
     x, w = normal(rng, (1, 4, 9)), normal(rng, (6, 4, 3))

@@ -7,7 +7,7 @@
 #define MAX_PIXELS 96
 #define MAX_FILTERS 256
 #define MIN_TILE_NS 25000.0
-#define TILE_NS 300000.0
+#define TILE_NS 150000.0
 /* Each tile gathers its rows anew, which should serve this many filters. */
 #define GATHER_FILTERS 128
 /* Keeps the rows of a slab out of each other's cache sets. */

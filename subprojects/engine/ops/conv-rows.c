@@ -19,6 +19,7 @@
 /* Each tile stages its block anew, which should serve this many filters. */
 #define MIN_FILTERS 96
 #define STAGE_NS 0.2
+#define STAGE_CALL_NS 20
 #define STORE_NS 0.1
 
 typedef struct
@@ -135,7 +136,7 @@ gge_conv_get_rows_cost (const GgeWindow *w, const GgeFilters *f)
 {
   int64_t depth = f->n_channels * f->n_taps;
   int64_t width = w->y.out * w->x.out;
-  double products_ns;
+  double products_ns, calls_ns = 0;
 
   if (f->transposed || depth == 0 || depth > MAX_DEPTH || width == 0 || !gge_phases_support (w))
     return INFINITY;
@@ -147,17 +148,20 @@ gge_conv_get_rows_cost (const GgeWindow *w, const GgeFilters *f)
       if (phases.length * f->n_channels > MAX_STAGED)
         return INFINITY;
       width = phases.width;
+      calls_ns = STAGE_CALL_NS * (double) (f->n_channels * phases.length) /
+                 (double) phases.phase_length * (double) gge_div_ceil (f->n_filters, MIN_FILTERS) /
+                 (double) width;
     }
 
   products_ns = (double) (depth * GGE_MAX (f->n_filters, 4)) * 1.05 * gge_conv_get_product_ns ();
   return products_ns * (double) gge_round_up (width, GGE_PANEL) / (double) width +
-         STORE_NS * (double) f->n_filters +
+         STORE_NS * (double) f->n_filters + calls_ns +
          STAGE_NS * (double) (f->n_channels * w->y.stride * w->x.stride);
 }
 
 /* Cuts filters before pixels, so that tiles write long runs. Returns the pixels for a block. */
 static int64_t
-choose_tiles (Rows *self, const GgeStep *step, int64_t most_pixels)
+choose_tiles (Rows *self, const GgeStep *step, int64_t least_pixels, int64_t most_pixels)
 {
   const GgeWindow *w = step->params;
   const GgeFilters *f = &self->conv.filters;
@@ -169,6 +173,9 @@ choose_tiles (Rows *self, const GgeStep *step, int64_t most_pixels)
 
   most_pixels = GGE_MIN (most_pixels, w->y.out * w->x.out);
   most_filters = GGE_MAX (n_results / most_pixels, MIN_FILTERS);
+  /* A block is no less than one row. */
+  most_filters =
+      GGE_MIN (most_filters, (int64_t) (GGE_TILE_NS / (result_ns * (double) least_pixels)));
   self->tile_filters = GGE_MIX_FILTERS * gge_even_length (n_groups, most_filters / GGE_MIX_FILTERS);
   self->n_filter_tiles = gge_div_ceil (f->n_filters, self->tile_filters);
   return GGE_MIN (most_pixels, n_results / GGE_MIN (self->tile_filters, f->n_filters));
@@ -180,8 +187,8 @@ prepare_panels (Rows *self, const GgeStep *step)
   const GgeWindow *w = step->params;
   int64_t n_channels = self->conv.filters.n_channels;
   int64_t plane = w->y.out * w->x.out;
-  int64_t n_pixels =
-      choose_tiles (self, step, GGE_MIN (GOOD_STAGED / n_channels, MAX_PANELS * GGE_PANEL));
+  int64_t n_pixels = choose_tiles (self, step, GGE_PANEL,
+                                   GGE_MIN (GOOD_STAGED / n_channels, MAX_PANELS * GGE_PANEL));
   int64_t n_panels =
       gge_even_length (gge_div_ceil (plane, GGE_PANEL), gge_div_ceil (n_pixels, GGE_PANEL));
 
@@ -199,7 +206,8 @@ prepare_phases (Rows *self, const GgeStep *step)
   const GgeFilters *f = &self->conv.filters;
   int64_t most_pixels = GGE_MAX (GOOD_STAGED / (f->n_channels * w->y.stride * w->x.stride), 1);
 
-  gge_phases_init (&self->phases, w, BLOCK_WIDTH, choose_tiles (self, step, most_pixels));
+  gge_phases_init (&self->phases, w, BLOCK_WIDTH,
+                   choose_tiles (self, step, GGE_MIN (w->x.out, BLOCK_WIDTH), most_pixels));
   self->n_blocks = self->phases.n_down * self->phases.n_across;
   self->panel_stride = GGE_PANEL;
   self->staged_length = f->n_channels * self->phases.length + GGE_PANEL;

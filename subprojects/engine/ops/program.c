@@ -166,13 +166,17 @@ typedef struct
   GgeRowFunc kernel;
   const GgeView *views[2];
   int64_t strides[2];
+  bool repeats[2]; /* one row that serves all, such as a bias */
 } Call;
 
+/* @column is where @first lies in a row that repeats. */
 static inline void
-call_run (const Call *call, float *out, int64_t first, int64_t n)
+call_run (const Call *call, float *out, int64_t first, int64_t column, int64_t n)
 {
-  call->kernel (out + first, (const float *) call->views[0]->data + first * call->strides[0],
-                (const float *) call->views[1]->data + first * call->strides[1], n);
+  const float *a = call->views[0]->data, *b = call->views[1]->data;
+
+  call->kernel (out + first, a + (call->repeats[0] ? column : first * call->strides[0]),
+                b + (call->repeats[1] ? column : first * call->strides[1]), n);
 }
 
 static void
@@ -181,7 +185,7 @@ run_call (const GgeStep *step, int64_t tile, GgeWorker *worker)
   const Call *call = step->data;
   int64_t first = tile * call->tiling.length;
 
-  call_run (call, step->out.data, first, gge_tiling_get_end (&call->tiling, tile) - first);
+  call_run (call, step->out.data, first, 0, gge_tiling_get_end (&call->tiling, tile) - first);
 }
 
 static inline int
@@ -190,9 +194,10 @@ get_arg (const GgeInstruction *instruction, int i)
   return instruction->args[GGE_MIN (i, get_arity (instruction) - 1)];
 }
 
-/* Completes a call whose views are set, or returns false if they do not allow one. */
+/* Completes a call whose views are set, or returns false if they do not allow one. Rows may
+ * repeat if there is a @period, which is their common length, or 0 before the first. */
 static bool
-call_init (Call *call, GgeFn fn, const GgeView *out)
+call_init (Call *call, GgeFn fn, const GgeView *out, int64_t *period)
 {
   GgeForm form = GGE_FORM_VECTORS;
 
@@ -202,7 +207,12 @@ call_init (Call *call, GgeFn fn, const GgeView *out)
 
       gge_layout_init_broadcast (&layout, call->views[i], &out->shape);
       call->strides[i] = layout.axes[0].stride;
-      if (call->views[i]->type != GGE_TYPE_F32 || layout.rank > 1)
+      call->repeats[i] = period && layout.rank == 2 && layout.axes[1].stride == 0 &&
+                         layout.axes[0].length >= GGE_LONG_RUN &&
+                         (*period == 0 || *period == layout.axes[0].length);
+      if (call->repeats[i])
+        *period = layout.axes[0].length;
+      if (call->views[i]->type != GGE_TYPE_F32 || (layout.rank > 1 && !call->repeats[i]))
         return false;
       if (call->strides[i] == 0 && form == GGE_FORM_VECTORS)
         form = i == 0 ? GGE_FORM_SCALAR_A : GGE_FORM_SCALAR_B;
@@ -222,7 +232,7 @@ gge_program_prepare (const GgeProgram *program, GgeStep *step, GgeError *error)
     .views = { gge_step_input (step, get_arg (code, 0)), gge_step_input (step, get_arg (code, 1)) },
   };
 
-  if (program->n_instructions == 1 && call_init (&direct, code->fn, &step->out))
+  if (program->n_instructions == 1 && call_init (&direct, code->fn, &step->out, NULL))
     {
       Call *call = step->data = gge_step_alloc (step, sizeof *call, error);
 
@@ -280,6 +290,7 @@ const GgeOp gge_op_fused = {
 typedef struct
 {
   const Machine *machine; /* NULL for a chain */
+  int64_t period;         /* of the operands that repeat, or 0 */
   int n_calls;
   Call calls[];
 } Epilogue;
@@ -304,7 +315,7 @@ chain_init (Epilogue *epilogue, const GgeStep *step)
             return false;
         }
       if ((call->views[0] != &step->out && call->views[1] != &step->out) ||
-          !call_init (call, instruction->fn, &step->out))
+          !call_init (call, instruction->fn, &step->out, &epilogue->period))
         return false;
     }
   return true;
@@ -389,6 +400,23 @@ gge_epilogue_find_bounds (const GgeStep *step, GgeBounds *bounds)
   return true;
 }
 
+static inline void
+chain_run (const Epilogue *epilogue, float *out, int64_t position, int64_t end)
+{
+  int64_t period = epilogue->period;
+  int64_t column = period ? position % period : 0;
+
+  for (int64_t n; position < end; position += n)
+    {
+      n = GGE_MIN (CHAIN_BLOCK, end - position);
+      if (period)
+        n = GGE_MIN (n, period - column);
+      for (int i = 0; i < epilogue->n_calls; i++)
+        call_run (&epilogue->calls[i], out, position, column, n);
+      column = column + n == period ? 0 : column + n;
+    }
+}
+
 void
 gge_epilogue_apply (const GgeStep *step,
                     int64_t first,
@@ -410,8 +438,5 @@ gge_epilogue_apply (const GgeStep *step,
     if (epilogue->machine)
       machine_run (epilogue->machine, &step->out, first, first + n_columns);
     else
-      for (int64_t done = 0; done < n_columns; done += CHAIN_BLOCK)
-        for (int i = 0; i < epilogue->n_calls; i++)
-          call_run (&epilogue->calls[i], step->out.data, first + done,
-                    GGE_MIN (CHAIN_BLOCK, n_columns - done));
+      chain_run (epilogue, step->out.data, first, first + n_columns);
 }
