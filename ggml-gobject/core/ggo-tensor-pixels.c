@@ -41,15 +41,24 @@ parse_layout (Layout *layout, const char *text)
   return layout->colors[0] >= 0 && layout->colors[1] >= 0 && layout->colors[2] >= 0;
 }
 
+/* A view for the usual orders, which saves a copy of the picture. */
 static GgoTensor *
-get_fractions (GgoRecipe *r, GgoTensor *planes, const gint64 *channels, gint64 n_channels)
+pick_colors (GgoRecipe *r, GgoTensor *planes, const gint64 *colors)
 {
-  GgoTensor *indices =
-      GGO_STEP (r, new_from_ints, GGO_DATA_TYPE_I64, &n_channels, 1, channels, n_channels);
+  gint64 step = colors[1] - colors[0];
 
-  return GGO_STEP (r, divide_scalar,
-                   GGO_STEP (r, cast, GGO_STEP (r, take, planes, indices, 0), GGO_DATA_TYPE_F32),
-                   255);
+  if (step != 0 && colors[2] - colors[1] == step)
+    return GGO_STEP (r, slice, planes, 0, colors[0],
+                     colors[2] + step < 0 ? G_MININT64 : colors[2] + step, step);
+  return GGO_STEP (r, take, planes,
+                   GGO_STEP (r, new_from_ints, GGO_DATA_TYPE_I64, (gint64[]){ 3 }, 1, colors, 3),
+                   0);
+}
+
+static GgoTensor *
+to_fractions (GgoRecipe *r, GgoTensor *bytes)
+{
+  return GGO_STEP (r, divide_scalar, GGO_STEP (r, cast, bytes, GGO_DATA_TYPE_F32), 255);
 }
 
 /**
@@ -110,11 +119,11 @@ ggo_tensor_new_from_pixels (GBytes *pixels,
   planes = GGO_STEP (&r, new_borrowing_bytes, GGO_DATA_TYPE_U8,
                      (gint64[]){ height, width, parts.size }, 3, packed);
   planes = GGO_STEP (&r, permute, planes, (int[]){ 2, 0, 1 }, 3);
-  colors = get_fractions (&r, planes, parts.colors, 3);
+  colors = to_fractions (&r, pick_colors (&r, planes, parts.colors));
   if (parts.alpha < 0)
     return ggo_recipe_finish (&r, colors);
 
-  alpha = get_fractions (&r, planes, &parts.alpha, 1);
+  alpha = to_fractions (&r, GGO_STEP (&r, slice, planes, 0, parts.alpha, parts.alpha + 1, 1));
   if (!parts.is_premultiplied)
     colors = GGO_STEP (&r, multiply, colors, alpha);
   return ggo_recipe_finish (

@@ -2,6 +2,7 @@
 #include "ggo-recipe-private.h"
 #include "ggo-resize-options-private.h"
 #include "ggo-tensor-logic.h"
+#include "ggo-tensor-matmul.h"
 #include "ggo-tensor-picture.h"
 #include "ggo-tensor-reduce.h"
 
@@ -9,6 +10,17 @@
 
 /* Of all results along one axis. The table of them is made on the calling thread. */
 #define MAX_TAPS (1 << 22)
+#define BAND_LENGTH 8
+#define MAX_BANDED_LENGTH 32768
+
+/* Tables of [count][length]: what each element of the result is a weighted sum of. */
+typedef struct
+{
+  gint64 count;
+  gint64 length;
+  const gint64 *sources;
+  const double *weights;
+} Taps;
 
 typedef struct
 {
@@ -107,6 +119,46 @@ fill_taps (const Axis *axis,
     weights[i * axis->to] /= total;
 }
 
+/* One band of the result, from @first on, as the product of a small matrix and the part of @x
+ * that its taps cover. The axis is one of the last two. */
+static GgoTensor *
+multiply_band (GgoRecipe *r, GgoTensor *x, const Taps *taps, gint64 first, int axis)
+{
+  gint64 n_rows = MIN (BAND_LENGTH, taps->length - first), start = G_MAXINT64, end = 0;
+  g_autofree double *weights = NULL;
+  GgoTensor *matrix;
+
+  for (gint64 i = 0; i < taps->count * n_rows; i++)
+    {
+      start = MIN (start, taps->sources[i / n_rows * taps->length + first + i % n_rows]);
+      end = MAX (end, taps->sources[i / n_rows * taps->length + first + i % n_rows] + 1);
+    }
+
+  weights = g_new0 (double, n_rows *(end - start));
+  for (gint64 row = 0; row < n_rows; row++)
+    for (gint64 i = first + row; i < taps->count * taps->length; i += taps->length)
+      weights[row * (end - start) + taps->sources[i] - start] += taps->weights[i];
+
+  matrix = GGO_STEP (r, new_from_doubles, GGO_DATA_TYPE_F32, (gint64[]){ n_rows, end - start }, 2,
+                     weights, n_rows * (end - start));
+  x = GGO_STEP (r, slice, x, axis, start, end, 1);
+  return axis == -2 ? GGO_STEP (r, matmul, matrix, x)
+                    : GGO_STEP (r, matmul, x, GGO_STEP (r, transpose, matrix));
+}
+
+/* Gathering the many taps that shrink a photo would take several times its memory. */
+static GgoTensor *
+multiply_bands (GgoRecipe *r, GgoTensor *x, const Taps *taps, int axis)
+{
+  g_autoptr (GPtrArray) bands = g_ptr_array_new ();
+
+  if (ggo_tensor_get_data_type (x) != GGO_DATA_TYPE_F32)
+    x = GGO_STEP (r, cast, x, GGO_DATA_TYPE_F32);
+  for (gint64 first = 0; first < taps->length && !r->failed; first += BAND_LENGTH)
+    g_ptr_array_add (bands, multiply_band (r, x, taps, first, axis));
+  return GGO_STEP (r, concat, (GgoTensor **) bands->pdata, bands->len, axis);
+}
+
 static GgoTensor *
 resize_axis (GgoRecipe *r, GgoTensor *x, const Axis *axis, int n_inner_axes)
 {
@@ -140,6 +192,9 @@ resize_axis (GgoRecipe *r, GgoTensor *x, const Axis *axis, int n_inner_axes)
     return GGO_STEP (r, take, x,
                      GGO_STEP (r, new_from_ints, GGO_DATA_TYPE_I64, &dims[1], 1, sources, dims[1]),
                      axis->index);
+
+  if (stretch >= 2 && n_inner_axes < 2 && MAX (axis->from, axis->to) <= MAX_BANDED_LENGTH)
+    return multiply_bands (r, x, &(Taps){ dims[0], dims[1], sources, weights }, -1 - n_inner_axes);
 
   table = GGO_STEP (r, new_from_ints, GGO_DATA_TYPE_I64, dims, 2, sources, dims[0] * dims[1]);
   x = GGO_STEP (r, take, x, table, axis->index);
@@ -213,6 +268,7 @@ compare_axes (const void *first, const void *second)
  * Resamples the last axes. Interpolation is done in F32, and integers are rounded afterwards.
  *
  * Without @options it is linear and antialiased, which suits photos.
+ * When antialiasing at least halves an axis, a NaN or infinity may spread to 8 neighbours.
  * The filters of one axis may have about four million taps in all.
  *
  * Returns: (transfer full): the resized tensor, with the type of @self, or %NULL on error

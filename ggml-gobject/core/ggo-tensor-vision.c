@@ -1,5 +1,6 @@
 #include "ggo-tensor-vision.h"
 
+#include "ggo-recipe-private.h"
 #include "ggo-tensor-private.h"
 #include "ggo-window-options-private.h"
 #include "ops/registry.h"
@@ -99,9 +100,18 @@ pool (GgoTensor *self,
   return ggo_tensor_apply (op, &self, 1, &window, error);
 }
 
+static gboolean
+is_small_integer (GgoTensor *self)
+{
+  GgoDataType type = GGO_IS_TENSOR (self) ? ggo_tensor_get_data_type (self) : GGO_DATA_TYPE_INVALID;
+
+  return type == GGO_DATA_TYPE_I8 || type == GGO_DATA_TYPE_U8 || type == GGO_DATA_TYPE_I16 ||
+         type == GGO_DATA_TYPE_U16;
+}
+
 /**
  * ggo_tensor_max_pool:
- * @self: floats with a batch, channels and one to three spatial axes
+ * @self: floats, or integers of up to 16 bits, with a batch, channels and one to three spatial axes
  * @window: (array length=n_axes): the size of the window on each spatial axis, or one for all
  * @n_axes: the length of @window
  * @options: (nullable): strides, dilations, padding and ceil mode
@@ -120,7 +130,16 @@ ggo_tensor_max_pool (GgoTensor *self,
                      GgoWindowOptions *options,
                      GError **error)
 {
-  return pool (self, &gge_op_max_pool, window, n_axes, options, error);
+  g_auto (GgoRecipe) r = { .name = "max_pool", .error = error };
+  GgoTensor *maxima;
+
+  if (!is_small_integer (self))
+    return pool (self, &gge_op_max_pool, window, n_axes, options, error);
+
+  /* F32 holds them exactly. */
+  maxima = GGO_STEP (&r, max_pool, GGO_STEP (&r, cast, self, GGO_DATA_TYPE_F32), window, n_axes,
+                     options);
+  return ggo_recipe_finish (&r, GGO_STEP (&r, cast, maxima, ggo_tensor_get_data_type (self)));
 }
 
 /**

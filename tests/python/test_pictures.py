@@ -62,13 +62,39 @@ def test_resize_agrees_with_onnx(run, name, coordinates):
         inputs.clear()
 
 
+@pytest.mark.parametrize("mode", ["linear", "cubic"])
+def test_shrinking_a_photo_agrees_with_onnx_and_copies_no_taps(run, mode):
+    inputs, x = Inputs(), normal(np.random.default_rng(0), (2, 45, 61))
+    expected = onnx_reference(
+        "Resize",
+        {"x": x, "roi": np.float32([]), "scales": np.float32([1, 0.4, 0.3])},
+        mode=mode,
+        antialias=1,
+    )
+    options = {"filter": getattr(GGML.ResizeFilter, mode.upper()), "antialias": True}
+    y = inputs.dense(x).resize(expected.shape[1:], scales=np.float32([0.4, 0.3]), **options)
+    assert_allclose(run([y], inputs)[0], expected, 0, 2e-5)
+
+    photo = placeholder([3, 3000, 4000]).resize([224, 224], **options)
+    with GGML.ComputePlan(graph=GGML.ComputeGraph.new([photo])) as plan:
+        plan.prepare()
+        assert plan.props.arena_size < 3000 * 4000 * 4
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16])
+def test_max_pool_of_integers(run, dtype):
+    inputs, x = Inputs(), np.random.default_rng(0).integers(0, 2**16, (2, 3, 8)).astype(dtype)
+    (out,) = run([inputs.dense(x).max_pool(2, strides=2)], inputs)
+    assert_array_equal(out, x.reshape(2, 3, 4, 2).max(-1), strict=True)
+
+
 def test_resize_antialiases_by_default_and_rounds_integers(run):
     stripes = GGML.Tensor.from_numpy(np.tile(np.uint8([0, 0, 0, 203]), (8, 4)))
     (out,) = run([stripes.resize([2, 4])])
     assert_array_equal(out[:, 1:3], np.full((2, 2), 51, np.uint8), strict=True)
 
 
-@pytest.mark.parametrize("layout", ["RGB", "RGBA", "BGRa", "XRGB", "L", "LA"])
+@pytest.mark.parametrize("layout", ["RGB", "RGBA", "BGRa", "XRGB", "ABGR", "GRB", "L", "LA"])
 def test_pixels(layout):
     height, width, stride = 3, 5, 23
     rows = np.random.default_rng(0).integers(0, 256, (height, stride), np.uint8)
