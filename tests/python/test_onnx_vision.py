@@ -1,6 +1,8 @@
 """Small convolutional networks with random weights, beside onnxruntime."""
 
+import importlib
 import struct
+from pathlib import Path
 
 import gi
 import numpy as np
@@ -106,3 +108,21 @@ def test_senseless_windows(tmp_path, capfd, operator, name, number):
     with pytest.raises(GLib.Error, match=f"{operator} “{y}”"):
         model.compute({"x": noise(1, 2, 5, 5)})
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["make_mobilenet", "make_googlenet"])
+def test_whole_networks(tmp_path, monkeypatch, name):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
+    path = tmp_path / "m.onnx"
+    path.write_bytes(
+        getattr(importlib.import_module("random_networks"), name)().SerializeToString()
+    )
+    inputs = {"pixel_values": noise(1, 3, 224, 224)}
+    agree(path, inputs)
+
+    # Weights that let the picture fade away would make that comparison empty.
+    with GGML.OnnxModel.load(path) as model:
+        (first,), (second,) = (
+            model.compute({"pixel_values": s * inputs["pixel_values"]}) for s in (1, 0.5)
+        )
+    assert np.abs(first.numpy() - second.numpy()).max() > 0.01
