@@ -119,6 +119,12 @@ fill_taps (const Axis *axis,
     weights[i * axis->to] /= total;
 }
 
+static GgoTensor *
+fail_memory (GgoRecipe *r, GgoTensor *x)
+{
+  return ggo_recipe_fail (r, x, GGO_ERROR_NO_MEMORY, "there is no memory for the filters");
+}
+
 /* One band of the result, from @first on, as the product of a small matrix and the part of @x
  * that its taps cover. The axis is one of the last two. */
 static GgoTensor *
@@ -127,6 +133,7 @@ multiply_band (GgoRecipe *r, GgoTensor *x, const Taps *taps, gint64 first, int a
   gint64 n_rows = MIN (BAND_LENGTH, taps->length - first), start = G_MAXINT64, end = 0;
   g_autofree double *weights = NULL;
   GgoTensor *matrix;
+  gint64 n_weights;
 
   for (gint64 i = 0; i < taps->count * n_rows; i++)
     {
@@ -134,13 +141,16 @@ multiply_band (GgoRecipe *r, GgoTensor *x, const Taps *taps, gint64 first, int a
       end = MAX (end, taps->sources[i / n_rows * taps->length + first + i % n_rows] + 1);
     }
 
-  weights = g_new0 (double, n_rows *(end - start));
+  n_weights = n_rows * (end - start);
+  weights = g_try_new0 (double, n_weights);
+  if (weights == NULL)
+    return fail_memory (r, x);
   for (gint64 row = 0; row < n_rows; row++)
     for (gint64 i = first + row; i < taps->count * taps->length; i += taps->length)
       weights[row * (end - start) + taps->sources[i] - start] += taps->weights[i];
 
   matrix = GGO_STEP (r, new_from_doubles, GGO_DATA_TYPE_F32, (gint64[]){ n_rows, end - start }, 2,
-                     weights, n_rows * (end - start));
+                     weights, n_weights);
   x = GGO_STEP (r, slice, x, axis, start, end, 1);
   return axis == -2 ? GGO_STEP (r, matmul, matrix, x)
                     : GGO_STEP (r, matmul, x, GGO_STEP (r, transpose, matrix));
@@ -174,8 +184,11 @@ resize_axis (GgoRecipe *r, GgoTensor *x, const Axis *axis, int n_inner_axes)
     return ggo_recipe_fail (r, x, GGO_ERROR_LIMIT, "axis %d would take more than %d taps",
                             axis->index, MAX_TAPS);
 
-  sources = g_new (gint64, dims[0] * dims[1]);
-  weights = g_new (double, dims[0] * dims[1]);
+  sources = g_try_new (gint64, dims[0] * dims[1]);
+  weights = g_try_new (double, dims[0] * dims[1]);
+  if (sources == NULL || weights == NULL)
+    return fail_memory (r, x);
+
   for (gint64 i = 0; i < axis->to; i++)
     {
       /* Far outside, only the edge counts anyway. This keeps it within the filter's reach. */
@@ -207,8 +220,11 @@ resize_axis (GgoRecipe *r, GgoTensor *x, const Axis *axis, int n_inner_axes)
 static GgoTensor *
 extrapolate (GgoRecipe *r, GgoTensor *x, const Axis *axis, int n_inner_axes)
 {
-  g_autofree gint64 *inside = g_new (gint64, axis->to);
+  g_autofree gint64 *inside = g_try_new (gint64, axis->to);
   GgoTensor *mask;
+
+  if (inside == NULL)
+    return fail_memory (r, x);
 
   for (gint64 i = 0; i < axis->to; i++)
     {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gi.repository import GGML
 from onnx_tools import agree, noise
 
 EXPORTER = Path(__file__).parents[2] / "examples/python/export_classifier.py"
@@ -37,9 +38,16 @@ def test_classifier(hub_model, tmp_path, name):
 
 def test_quantized_minilm(hub_model):
     folder = hub_model("Xenova/all-MiniLM-L6-v2", files=["onnx/model_quantized.onnx"])
-    # A last bit can tip the rounding of an activation, which later layers then spread.
-    inputs = TEXT | {"input_ids": IDS + 2000, "token_type_ids": np.zeros_like(IDS)}
-    agree(folder / "onnx/model_quantized.onnx", inputs, tolerance=0.15)
+    path = folder / "onnx/model_quantized.onnx"
+    session = pytest.importorskip("onnxruntime").InferenceSession(str(path))
+    model, errors = GGML.OnnxModel.load(path), []
+    for first in range(2000, 2900, 100):
+        inputs = TEXT | {"input_ids": IDS + first, "token_type_ids": np.zeros_like(IDS)}
+        errors.append(np.abs(model.compute(inputs)[0].numpy() - session.run(None, inputs)[0]).max())
+
+    # A last bit can tip the rounding of an activation, which later layers then spread. That also
+    # sets onnxruntime's own levels of optimisation apart.
+    assert np.median(errors) < 1e-4
 
 
 @pytest.mark.filterwarnings("ignore")
