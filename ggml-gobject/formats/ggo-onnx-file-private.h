@@ -58,7 +58,8 @@ typedef struct
   GHashTable *lacking; /* a set of phrases for what the file needs and we do not have */
 } GgoOnnxFile;
 
-GgoOnnxFile *ggo_onnx_file_read (GFile *file, GCancellable *cancellable, GError **error);
+GgoOnnxFile *
+ggo_onnx_file_read (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error);
 void ggo_onnx_file_free (GgoOnnxFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoOnnxFile, ggo_onnx_file_free)
 

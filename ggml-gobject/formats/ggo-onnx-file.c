@@ -418,13 +418,12 @@ weight_free (gpointer weight)
 }
 
 GgoOnnxFile *
-ggo_onnx_file_read (GFile *file, GCancellable *cancellable, GError **error)
+ggo_onnx_file_read (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
 {
-  GgoOnnxReader reader = { .proto.cancellable = cancellable, .file = file };
+  GgoOnnxReader reader = { .proto.cancellable = cancellable, .file = file, .unmapped = unmapped };
   g_autoptr (GgoOnnxFile) self = NULL;
 
-  reader.store.bytes = ggo_model_file_map (file, &reader.store.mapped, cancellable, error);
-  if (reader.store.bytes == NULL)
+  if (!ggo_onnx_store_open (&reader.store, &reader, file, error))
     return NULL;
 
   reader.result = self = g_new0 (GgoOnnxFile, 1);
@@ -439,6 +438,7 @@ ggo_onnx_file_read (GFile *file, GCancellable *cancellable, GError **error)
   read_model (&reader);
   g_bytes_unref (reader.store.bytes);
   g_clear_pointer (&reader.external, g_hash_table_unref);
+  g_clear_pointer (&reader.stores, g_hash_table_unref);
   if (reader.proto.error == NULL)
     return g_steal_pointer (&self);
 

@@ -209,6 +209,17 @@ find_external (GFile *model, const char *location, GError **error)
   return NULL;
 }
 
+gboolean
+ggo_onnx_store_open (GgoOnnxStore *store, const GgoOnnxReader *reader, GFile *file, GError **error)
+{
+  GCancellable *cancellable = reader->proto.cancellable;
+
+  store->mapped = FALSE;
+  store->bytes = reader->unmapped ? ggo_model_file_read (file, G_MAXSSIZE, cancellable, error)
+                                  : ggo_model_file_map (file, &store->mapped, cancellable, error);
+  return store->bytes != NULL;
+}
+
 static void
 store_free (gpointer data)
 {
@@ -225,7 +236,11 @@ open_external (GgoOnnxReader *reader, const char *location)
   GgoOnnxStore opened, *store;
 
   if (reader->external == NULL)
-    reader->external = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, store_free);
+    {
+      reader->external = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+      reader->stores = g_hash_table_new_full (g_file_hash, (GEqualFunc) g_file_equal,
+                                              g_object_unref, store_free);
+    }
   store = g_hash_table_lookup (reader->external, location);
   if (store != NULL)
     return store;
@@ -241,12 +256,16 @@ open_external (GgoOnnxReader *reader, const char *location)
   file = find_external (reader->file, location, &reader->proto.error);
   if (file == NULL)
     return NULL;
-  opened.bytes =
-      ggo_model_file_map (file, &opened.mapped, reader->proto.cancellable, &reader->proto.error);
-  if (opened.bytes == NULL)
-    return NULL;
 
-  store = g_memdup2 (&opened, sizeof opened);
+  /* Many locations can name one file, which must not be read for each. */
+  store = g_hash_table_lookup (reader->stores, file);
+  if (store == NULL)
+    {
+      if (!ggo_onnx_store_open (&opened, reader, file, &reader->proto.error))
+        return NULL;
+      store = g_memdup2 (&opened, sizeof opened);
+      g_hash_table_insert (reader->stores, g_steal_pointer (&file), store);
+    }
   g_hash_table_insert (reader->external, (gpointer) location, store);
   return store;
 }

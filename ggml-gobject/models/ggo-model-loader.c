@@ -1,6 +1,7 @@
 #include "ggo-model-loader.h"
 
 #include "ggo-model-private.h"
+#include "onnx/ggo-onnx-model-private.h"
 
 #include <ggml-gobject/ggo-enum-types.h>
 
@@ -123,7 +124,7 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
   /**
    * GgoModelLoader:file:
    *
-   * A GGUF file, or a Hugging Face model folder.
+   * A GGUF or ONNX file, or a Hugging Face model folder.
    */
   properties[PROP_FILE] = g_param_spec_object ("file", NULL, NULL, G_TYPE_FILE, fixed);
 
@@ -172,8 +173,8 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
   /**
    * GgoModelLoader:backends:
    *
-   * As [property@GGML.ComputePlan:backends], but the default is the CPU alone, so that one
-   * packed copy of the weights serves prompts and decoding.
+   * As [property@GGML.ComputePlan:backends], but for text models the default is the CPU alone, so
+   * that one packed copy of the weights serves prompts and decoding.
    */
   properties[PROP_BACKENDS] = g_param_spec_boxed ("backends", NULL, NULL, G_TYPE_STRV, fixed);
 
@@ -199,7 +200,7 @@ ggo_model_loader_init (GgoModelLoader *self)
 
 /**
  * ggo_model_loader_new:
- * @file: a GGUF file, or a Hugging Face model folder
+ * @file: a GGUF or ONNX file, or a Hugging Face model folder
  *
  * Makes a loader with the default options.
  *
@@ -249,6 +250,31 @@ load_embedding_model (gpointer data, GCancellable *cancellable, GError **error)
                             : NULL;
 
   return encoder != NULL ? ggo_embedding_model_new_take (encoder) : NULL;
+}
+
+static gpointer
+load_onnx_model (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
+  GgoOnnxModel *model;
+
+  if (!check_settings (settings, error))
+    return NULL;
+  if (settings->context_length != 0 || settings->weight_type != GGO_DATA_TYPE_INVALID ||
+      settings->cache_type != GGO_DATA_TYPE_INVALID)
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                           "An ONNX model takes no context length, weight type or cache type");
+      return NULL;
+    }
+
+  model = ggo_onnx_model_open (settings->file, settings->unmapped, cancellable, error);
+  if (model == NULL)
+    return NULL;
+
+  g_object_set (model, "n-threads", settings->n_threads, "backends", settings->backends, NULL);
+  settings->progress (settings->loader, 1);
+  return model;
 }
 
 static gpointer
@@ -508,4 +534,68 @@ ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
                                               GError **error)
 {
   return ggo_call_finish (self, ggo_model_loader_load_embedding_model_async, result, error);
+}
+
+/**
+ * ggo_model_loader_load_onnx_model:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [func@GGML.OnnxModel.load], with the loader's options: `unmapped`, `n-threads` and
+ * `backends`. The others are for text models, and setting one is an error.
+ *
+ * Weights are packed by the first call or [method@GGML.OnnxModel.prepare], so
+ * [signal@GGML.ModelLoader::progress] is emitted only at the end.
+ *
+ * Returns: (transfer full): the model
+ */
+GgoOnnxModel *
+ggo_model_loader_load_onnx_model (GgoModelLoader *self, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
+
+  spec = make_spec (self, load_onnx_model, ggo_model_loader_load_onnx_model_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_model_loader_load_onnx_model_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.load_onnx_model] on another thread.
+ */
+void
+ggo_model_loader_load_onnx_model_async (GgoModelLoader *self,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, load_onnx_model, ggo_model_loader_load_onnx_model_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_load_onnx_model_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.load_onnx_model_async].
+ *
+ * Returns: (transfer full): the model
+ */
+GgoOnnxModel *
+ggo_model_loader_load_onnx_model_finish (GgoModelLoader *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_model_loader_load_onnx_model_async, result, error);
 }

@@ -2,6 +2,7 @@
 
 #include <ggml-gobject/models/ggo-embedding-model.h>
 #include <ggml-gobject/models/ggo-language-model.h>
+#include <ggml-gobject/models/ggo-onnx-model.h>
 
 G_BEGIN_DECLS
 
@@ -59,5 +60,20 @@ GGO_AVAILABLE_IN_ALL
 GgoEmbeddingModel *ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
                                                                  GAsyncResult *result,
                                                                  GError **error);
+
+GGO_AVAILABLE_IN_ALL
+GgoOnnxModel *
+ggo_model_loader_load_onnx_model (GgoModelLoader *self, GCancellable *cancellable, GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_model_loader_load_onnx_model_async (GgoModelLoader *self,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+GgoOnnxModel *ggo_model_loader_load_onnx_model_finish (GgoModelLoader *self,
+                                                       GAsyncResult *result,
+                                                       GError **error);
 
 G_END_DECLS

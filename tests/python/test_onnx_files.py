@@ -1,5 +1,6 @@
 """Reading ONNX files: what is lacking, damage, and external data."""
 
+import asyncio
 import contextlib
 
 import numpy as np
@@ -99,6 +100,21 @@ def test_external_data(tmp_path):
     data.unlink()
     with pytest.raises(GLib.Error, match="model/data"):
         GGML.OnnxModel.load(path)
+
+
+def test_an_unmapped_model_outlives_its_files(tmp_path):
+    path = save_external(tmp_path / "model")
+    expected = GGML.OnnxModel.load(path).compute(INPUTS)[0].numpy().copy()
+    loader, fractions = GGML.ModelLoader(path, unmapped=True, n_threads=1, backends=["cpu"]), []
+    loader.connect("progress", lambda _, fraction: fractions.append(fraction))
+    model = asyncio.run(loader.load_onnx_model_async())
+    for file in path.parent.iterdir():
+        file.write_bytes(b"")
+    np.testing.assert_allclose(model.compute(INPUTS)[0].numpy(), expected, 1e-6)
+    assert (model.props.n_threads, model.props.backends, fractions) == (1, ["cpu"], [1])
+
+    with pytest.raises(GLib.Error, match="takes no context length, weight type"):
+        GGML.ModelLoader(path, weight_type=GGML.DataType.Q8_0).load_onnx_model()
 
 
 @pytest.mark.parametrize("location", ["../other", "{}/other", "link"])

@@ -102,7 +102,7 @@ def test_plans_share_folded_and_packed_weights(dense):
 
 @pytest.mark.parametrize("offset", range(2))
 @pytest.mark.parametrize("dtype", [np.float32, np.float16])
-@pytest.mark.parametrize("operator", ["MatMul", "Gemm", "Gather"])
+@pytest.mark.parametrize("operator", ["Conv", "MatMul", "Gemm", "Gather"])
 def test_weights_are_mapped_and_shared_at_any_offset(tmp_path, operator, dtype, offset):
     weight = noise(*([512, 512, 1] if operator == "Conv" else [512, 512])).astype(dtype)
     x = np.ones([32, *weight.shape[1:]], dtype) if operator != "Gather" else np.arange(32)

@@ -42,7 +42,8 @@ typedef struct
 } GgoOnnxGraph;
 
 /* Fails with one GGO_ERROR_UNSUPPORTED that lists all that is lacking. */
-GgoOnnxGraph *ggo_onnx_graph_load (GFile *file, GCancellable *cancellable, GError **error);
+GgoOnnxGraph *
+ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error);
 void ggo_onnx_graph_free (GgoOnnxGraph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoOnnxGraph, ggo_onnx_graph_free)
 

@@ -232,9 +232,9 @@ mark_what_decides_shapes (GgoOnnxGraph *self)
 }
 
 GgoOnnxGraph *
-ggo_onnx_graph_load (GFile *file, GCancellable *cancellable, GError **error)
+ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
 {
-  GgoOnnxFile *contents = ggo_onnx_file_read (file, cancellable, error);
+  GgoOnnxFile *contents = ggo_onnx_file_read (file, unmapped, cancellable, error);
   g_autoptr (GgoOnnxGraph) self = NULL;
 
   if (contents == NULL)

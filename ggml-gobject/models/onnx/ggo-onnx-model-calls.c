@@ -27,11 +27,12 @@ find_model (GFile *path, GCancellable *cancellable, GError **error)
   return NULL;
 }
 
-static gpointer
-load (gpointer path, GCancellable *cancellable, GError **error)
+GgoOnnxModel *
+ggo_onnx_model_open (GFile *path, gboolean unmapped, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GFile) file = find_model (path, cancellable, error);
-  GgoOnnxGraph *graph = file != NULL ? ggo_onnx_graph_load (file, cancellable, error) : NULL;
+  GgoOnnxGraph *graph =
+      file != NULL ? ggo_onnx_graph_load (file, unmapped, cancellable, error) : NULL;
   GgoOnnxModel *self;
 
   if (graph == NULL)
@@ -40,6 +41,12 @@ load (gpointer path, GCancellable *cancellable, GError **error)
   self = g_object_new (GGO_TYPE_ONNX_MODEL, NULL);
   self->plans = ggo_onnx_plans_new_take (graph);
   return self;
+}
+
+static gpointer
+load (gpointer path, GCancellable *cancellable, GError **error)
+{
+  return ggo_onnx_model_open (path, FALSE, cancellable, error);
 }
 
 static GgoCallSpec

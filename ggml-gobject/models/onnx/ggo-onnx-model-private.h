@@ -19,3 +19,7 @@ struct _GgoOnnxModel
 
 /* Fails if there are no plans. The mutex must be held. */
 gboolean ggo_onnx_model_check (GgoOnnxModel *self, GError **error);
+
+/* The work of ggo_onnx_model_load(), on the current thread. */
+GgoOnnxModel *
+ggo_onnx_model_open (GFile *path, gboolean unmapped, GCancellable *cancellable, GError **error);

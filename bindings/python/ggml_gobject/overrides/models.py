@@ -134,5 +134,5 @@ wrap_call("Session", "prepare_plan", _prepare_plan)
 wrap_call("EmbeddingModel", "load", from_path)
 wrap_call("EmbeddingModel", "embed", _embed)
 wrap_call("EmbeddingModel", "prepare_plan", _prepare_embedding_plan)
-for _name in ("estimate_memory", "load_language_model", "load_embedding_model"):
+for _name in ("estimate_memory", "load_language_model", "load_embedding_model", "load_onnx_model"):
     wrap_call("ModelLoader", _name, only_self)
