@@ -43,6 +43,12 @@ void ggo_call_start (const GgoCallSpec *spec,
 gpointer
 ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error);
 
+/* The call whose function runs on this thread, as the owner for a GgeControl. */
+gpointer ggo_call_get_current (void);
+
+/* Calls @func in a tile of @worker. Its blocking calls are part of the run's owner. */
+void ggo_call_run_tile (gpointer worker, void (*func) (gpointer data), gpointer data);
+
 /* The cancellable that the GgoCallFunc on this thread was given. */
 GCancellable *ggo_call_get_cancellable (void);
 

@@ -4,6 +4,8 @@
 #include "ggo-error.h"
 #include "ggo-main-context-private.h"
 #include "ggo-queue-private.h"
+#include "runtime/fork.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 
@@ -35,6 +37,9 @@ typedef struct
 /* The innermost call whose function runs on this thread; NULL inside binding code. */
 static _Thread_local Call *current;
 
+/* Set while this thread runs the code of a thread-safe operator, outside of its own calls. */
+static _Thread_local GgeWorker *tile_worker;
+
 /* Not g_cancellable_connect(): its disconnect waits for all handlers to return, and one of the
  * application's may be waiting for this very call. */
 static gulong
@@ -56,13 +61,16 @@ wait_for_turn (Call *call, GError **error)
 {
   gulong id = 0;
   gboolean ready;
+  bool was_busy;
 
   if (call->ticket.cancellable != NULL)
     id = watch (call->ticket.cancellable, G_CALLBACK (wake_waiters), NULL, NULL);
 
   /* In a handler of "cancelled", the call that we wait behind may not have been told yet. */
   ggo_context_wake ();
+  was_busy = gge_fork_set_busy (false);
   ready = ggo_queue_wait (&call->ticket, call->ticket.cancellable, error);
+  gge_fork_set_busy (was_busy);
   g_clear_signal_handler (&id, call->ticket.cancellable);
   return ready;
 }
@@ -168,9 +176,11 @@ run_thread (gpointer data)
   AsyncCall *self = data;
   GQueue ready = G_QUEUE_INIT;
 
+  gge_fork_set_busy (true);
   self->result = execute (&self->call, &self->spec, &self->error);
   conclude (self, &ready);
   launch_all (&ready);
+  gge_fork_set_busy (false);
   return NULL;
 }
 
@@ -262,6 +272,7 @@ run_in_turn (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
 
   if (call.outer != NULL)
     {
+      call.ticket.outer = &call.outer->ticket;
       call.ticket.origin = call.outer->ticket.origin;
       call.ticket.context = call.outer->ticket.context;
     }
@@ -317,7 +328,15 @@ gpointer
 ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error)
 {
   GCancellable *outer = current != NULL ? current->ticket.cancellable : NULL;
+  GgeWorker *worker = g_steal_pointer (&tile_worker);
+  bool was_busy = gge_fork_set_busy (true);
   gpointer result;
+
+  gge_fork_checkpoint ();
+
+  /* A tile that kept its core would starve the less urgent run that it waits for. */
+  if (worker != NULL)
+    gge_worker_set_away (worker, true);
 
   if (cancellable == NULL || cancellable == outer)
     result = run_in_turn (spec, outer, error);
@@ -327,9 +346,32 @@ ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error
     result = run_with_both (
         spec, (GCancellable *[]){ cancellable, outer != NULL ? outer : cancellable }, error);
 
+  if (worker != NULL)
+    gge_worker_set_away (worker, false);
+  tile_worker = worker;
+
+  gge_fork_set_busy (was_busy);
   if (spec->data_free != NULL)
     spec->data_free (spec->data);
   return result;
+}
+
+gpointer
+ggo_call_get_current (void)
+{
+  return current;
+}
+
+void
+ggo_call_run_tile (gpointer worker, void (*func) (gpointer data), gpointer data)
+{
+  Call *call = current;
+
+  current = gge_worker_get_owner (worker);
+  tile_worker = worker;
+  func (data);
+  tile_worker = NULL;
+  current = call;
 }
 
 GCancellable *
@@ -343,8 +385,10 @@ static void
 call_binding (GgoContextFunc func, gpointer data)
 {
   Call *call = g_steal_pointer (&current);
+  bool was_busy = gge_fork_set_busy (false);
 
   func (data);
+  gge_fork_set_busy (was_busy);
   current = call;
 }
 

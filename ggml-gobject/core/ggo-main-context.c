@@ -1,5 +1,7 @@
 #include "ggo-main-context-private.h"
 
+#include "runtime/fork.h"
+
 #include <pthread.h>
 
 typedef enum
@@ -34,6 +36,12 @@ unlock_messages (void)
   g_mutex_unlock (&lock);
 }
 
+__attribute__ ((constructor)) static void
+guard_fork (void)
+{
+  pthread_atfork (lock_messages, unlock_messages, unlock_messages);
+}
+
 static gboolean
 message_advance (Message *message, MessageState from, MessageState to)
 {
@@ -65,15 +73,8 @@ static GSource *
 message_send (GMainContext *context, GgoContextFunc func, gpointer data)
 {
   static GSourceFuncs funcs = { .dispatch = message_dispatch };
-  static gsize fork_safe;
   GSource *source = g_source_new (&funcs, sizeof (Message));
   Message *message = (Message *) source;
-
-  if (g_once_init_enter (&fork_safe))
-    {
-      pthread_atfork (lock_messages, unlock_messages, unlock_messages);
-      g_once_init_leave (&fork_safe, TRUE);
-    }
 
   message->func = func;
   message->data = data;
@@ -96,18 +97,21 @@ ggo_context_call (GMainContext *context,
                   gboolean (*give_up) (gpointer data))
 {
   g_autoptr (GSource) source = message_send (context, func, data);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   Message *message = (Message *) source;
+  bool was_busy = gge_fork_set_busy (false);
 
+  g_mutex_lock (&lock);
   while (message->state != MESSAGE_DONE)
     {
       if (message->state == MESSAGE_SENT && give_up (data))
         {
           message->state = MESSAGE_ABANDONED;
-          return;
+          break;
         }
       g_cond_wait (&changed, &lock);
     }
+  g_mutex_unlock (&lock);
+  gge_fork_set_busy (was_busy);
 }
 
 void

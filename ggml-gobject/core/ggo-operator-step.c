@@ -157,18 +157,27 @@ tile_view (const GgeView *view)
   };
 }
 
-static void
-run_tile (const GgeStep *step, int64_t index, GgeWorker *worker)
+typedef struct
 {
+  const GgeStep *step;
+  int64_t index;
+  GgeWorker *worker;
+} TileWork;
+
+static void
+compute_tile (gpointer data)
+{
+  const TileWork *work = data;
+  const GgeStep *step = work->step;
   const GgoOperatorParams *params = step->params;
   GgoTileView inputs[GGO_OPERATOR_MAX_OPERANDS];
   const GgoTile tile = {
-    .index = index,
+    .index = work->index,
     .n_tiles = params->n_tiles,
     .inputs = inputs,
     .n_inputs = step->n_inputs,
     .output = tile_view (&step->out),
-    .worker = worker,
+    .worker = work->worker,
   };
   g_autoptr (GError) error = NULL;
 
@@ -176,7 +185,13 @@ run_tile (const GgeStep *step, int64_t index, GgeWorker *worker)
     inputs[i] = tile_view (gge_step_input (step, i));
 
   if (!GGO_OPERATOR_GET_CLASS (params->object)->compute_tile (params->object, &tile, &error))
-    fail (step, worker, error);
+    fail (step, work->worker, error);
+}
+
+static void
+run_tile (const GgeStep *step, int64_t index, GgeWorker *worker)
+{
+  ggo_call_run_tile (worker, compute_tile, &(TileWork){ step, index, worker });
 }
 
 static bool

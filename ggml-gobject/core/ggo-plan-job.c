@@ -290,6 +290,7 @@ job_execute (gpointer data, GCancellable *cancellable, GError **error)
     .abort = should_abort,
     .progress = on_progress,
     .data = job,
+    .owner = ggo_call_get_current (),
   };
   gpointer result = NULL;
   GgeError failure;

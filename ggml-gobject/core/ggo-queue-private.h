@@ -6,7 +6,7 @@
 
 #include <gio/gio.h>
 
-typedef struct
+typedef struct GgoTicket
 {
   /* Set before joining. */
   GThread *origin;           /* where the outermost call was made */
@@ -15,6 +15,7 @@ typedef struct
   GCancellable *cancellable; /* once that is cancelled, it no longer does */
   const int *stopped;        /* or NULL; nor once that is set */
   gboolean deferred;         /* nobody waits for it: ggo_queue_leave() hands it out in its turn */
+  struct GgoTicket *outer;   /* the call that this one is part of, or NULL */
 
   /*< private >*/
   struct GgoPlace *places;

@@ -33,19 +33,16 @@ after_fork_in_parent (void)
 static void
 after_fork_in_child (void)
 {
-  g_hash_table_remove_all (lines);
+  if (lines != NULL)
+    g_hash_table_remove_all (lines);
   g_queue_init (&waiters);
   g_mutex_unlock (&lock);
 }
 
-static void
-ensure_lines (void)
+__attribute__ ((constructor)) static void
+guard_fork (void)
 {
-  if (g_once_init_enter (&lines))
-    {
-      g_once_init_leave (&lines, g_hash_table_new (NULL, NULL));
-      pthread_atfork (before_fork, after_fork_in_parent, after_fork_in_child);
-    }
+  pthread_atfork (before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 gboolean
@@ -53,9 +50,10 @@ ggo_queue_join (GgoTicket *ticket, gconstpointer const *resources, gsize n_resou
 {
   g_autoptr (GMutexLocker) locker = NULL;
 
-  ensure_lines ();
   ticket->places = g_new0 (GgoPlace, n_resources);
   locker = g_mutex_locker_new (&lock);
+  if (lines == NULL)
+    lines = g_hash_table_new (NULL, NULL);
 
   for (gsize i = 0; i < n_resources; i++)
     {
@@ -111,9 +109,17 @@ needs_context (const GgoTicket *ticket)
   return ticket->invokes && ticket->context != NULL && !ggo_ticket_is_ending (ticket);
 }
 
+/* Whether @ticket cannot end before the thread that blocks on @blocked goes on. */
 static gboolean
-needs_thread (const GgoTicket *ticket, const GThread *thread)
+needs_thread (const GgoTicket *ticket, const GgoTicket *blocked)
 {
+  const GThread *thread = blocked->waiter;
+
+  /* That may be a thread of the pool, in one of the ticket's tiles. */
+  for (const GgoTicket *outer = blocked->outer; outer != NULL; outer = outer->outer)
+    if (outer == ticket)
+      return TRUE;
+
   return ticket->runner == thread || ticket->host == thread ||
          (needs_context (ticket) && ticket->origin == thread);
 }
@@ -132,7 +138,7 @@ waits_for_itself (GgoTicket *start)
     {
       GgoTicket *ticket = g_ptr_array_steal_index (stack, stack->len - 1);
 
-      if (needs_thread (ticket, start->waiter) ||
+      if (needs_thread (ticket, start) ||
           (needs_context (ticket) && g_main_context_is_owner (ticket->context)))
         return TRUE;
 
@@ -141,7 +147,7 @@ waits_for_itself (GgoTicket *start)
         {
           GgoTicket *blocked = link->data;
 
-          if (needs_thread (ticket, blocked->waiter))
+          if (needs_thread (ticket, blocked))
             visit (stack, blocked);
         }
     }

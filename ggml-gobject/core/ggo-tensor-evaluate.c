@@ -31,7 +31,9 @@ static gpointer
 evaluate (gpointer data, GCancellable *cancellable, GError **error)
 {
   Evaluation *evaluation = data;
-  const GgeControl control = { .abort = is_cancelled, .data = cancellable };
+  const GgeControl control = { .abort = is_cancelled,
+                               .data = cancellable,
+                               .owner = ggo_call_get_current () };
   g_autoptr (GgeBuffer) value = NULL;
   const GgeNode *node;
   GgeError failure;

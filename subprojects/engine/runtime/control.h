@@ -32,6 +32,8 @@ typedef struct
   void (*trace) (size_t step, int thread, int64_t start_ns, int64_t end_ns, void *data);
   void *data;
 
+  void *owner; /* for gge_worker_get_owner() */
+
   /* For tests: if not 0, seeds a random choice among the legal orders of tasks. */
   uint64_t shuffle;
 } GgeControl;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runtime/cores.h"
+#include "runtime/fork.h"
 
 #if GGE_THREADS
 
@@ -135,6 +136,7 @@ gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
 {
   int allowance = atomic_load_explicit (&crew->allowance, memory_order_relaxed);
 
+  gge_fork_checkpoint ();
   if (worker->index == 0)
     return allowance < 1;
   return atomic_load_explicit (&crew->n_awake, memory_order_relaxed) > allowance ||
@@ -145,6 +147,7 @@ gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
 static void
 work_and_spin (GgeCrew *crew, GgeWorker *worker)
 {
+  bool was_busy = gge_fork_set_busy (true);
   int64_t deadline = 0;
 
   while (!gge_job_is_over (crew->job) && !gge_crew_must_yield (crew, worker))
@@ -161,6 +164,7 @@ work_and_spin (GgeCrew *crew, GgeWorker *worker)
       else
         break;
     }
+  gge_fork_set_busy (was_busy);
 }
 
 static void
@@ -401,6 +405,8 @@ gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
   };
   GgeWorker worker = gge_job_get_worker (job, 0);
   pthread_condattr_t attributes;
+  /* Unless it works, the caller only waits for helpers, which fork() may be holding back. */
+  bool was_busy = gge_fork_set_busy (false);
 
   pthread_condattr_init (&attributes);
   pthread_condattr_setclock (&attributes, CLOCK_MONOTONIC);
@@ -415,6 +421,7 @@ gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
   job->crew = NULL;
 
   pthread_cond_destroy (&crew.changed);
+  gge_fork_set_busy (was_busy);
 }
 
 /* No thread survives fork(), so the child starts with an empty pool. */

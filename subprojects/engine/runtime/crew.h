@@ -14,10 +14,11 @@ void gge_crew_run (GgeJob *job, int64_t n_ready_tiles);
 /* Says that @n_tiles were queued which the calling thread will not get to at once. */
 void gge_crew_offer (GgeCrew *crew, int64_t n_tiles);
 
-/* Whether a more urgent job needs this thread's core, or other processes are due a turn. */
+/* Whether a more urgent job needs this thread's core, or other processes are due a turn.
+ * Waits here while another thread forks. */
 bool gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker);
 
-/* Brackets a callback on the caller, which may block and must not hold up other jobs. */
+/* Brackets a callback on a member, which may block and must not hold up other jobs. */
 void gge_crew_set_away (GgeCrew *crew, bool away);
 
 #else
