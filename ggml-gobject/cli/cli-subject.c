@@ -34,14 +34,15 @@ make_zeros (GgoOnnxModel *model, const char *name, GHashTable *used, GError **er
   g_auto (GStrv) names = ggo_onnx_model_get_axis_names (model, name, error);
   g_autoptr (GgoTensor) zero = NULL;
   g_autoptr (GgoTensor) zeros = NULL;
-  g_autofree gint64 *shape = NULL;
-  gsize rank;
+  g_autoptr (GArray) declared = NULL;
+  gint64 *shape;
 
   if (names == NULL)
     return NULL;
 
-  shape = ggo_onnx_model_get_shape (model, name, &rank, NULL);
-  for (gsize i = 0; i < rank; i++)
+  declared = ggo_onnx_model_get_shape (model, name, NULL);
+  shape = (gpointer) declared->data;
+  for (gsize i = 0; i < declared->len; i++)
     if (shape[i] < 0)
       {
         shape[i] = 1;
@@ -50,7 +51,7 @@ make_zeros (GgoOnnxModel *model, const char *name, GHashTable *used, GError **er
       }
 
   zero = ggo_tensor_new_scalar (ggo_onnx_model_get_data_type (model, name, NULL), 0, error);
-  zeros = zero != NULL ? ggo_tensor_broadcast_to (zero, shape, rank, error) : NULL;
+  zeros = zero != NULL ? ggo_tensor_broadcast_to (zero, shape, declared->len, error) : NULL;
   return zeros != NULL ? ggo_tensor_evaluate (zeros, cli_cancellable, error) : NULL;
 }
 
@@ -162,12 +163,13 @@ cli_subject_clear (CliSubject *self)
 gint32 *
 cli_subject_encode (CliSubject *self, const char *text, gsize *n_tokens, GError **error)
 {
-  g_autofree gint32 *tokens = ggo_tokenizer_encode_full (
-      self->tokenizer, text, GGO_ENCODE_ADD_SPECIAL, cli_cancellable, n_tokens, error);
+  g_autoptr (GArray) tokens = ggo_tokenizer_encode_full (
+      self->tokenizer, text, GGO_ENCODE_ADD_SPECIAL, cli_cancellable, error);
 
-  if (*error == NULL && *n_tokens == 0)
+  *n_tokens = 0;
+  if (tokens != NULL && tokens->len == 0)
     cli_fail (error, CLI_USAGE, "The text is empty");
-  return *error == NULL ? g_steal_pointer (&tokens) : NULL;
+  return *error == NULL ? g_array_steal (tokens, n_tokens) : NULL;
 }
 
 char *

@@ -146,7 +146,8 @@ print_ports (const Report *self, const char *key, char **names)
       const char *type_name = type != GGO_DATA_TYPE_INVALID ? ggo_data_type_get_name (type) : NULL;
       g_auto (GStrv) axes = ggo_onnx_model_get_axis_names (self->onnx, *name, NULL);
       gsize rank = 0;
-      g_autofree gint64 *shape = ggo_onnx_model_get_shape (self->onnx, *name, &rank, NULL);
+      g_autoptr (GArray) declared = ggo_onnx_model_get_shape (self->onnx, *name, NULL);
+      g_autofree gint64 *shape = declared != NULL ? g_array_steal (declared, &rank) : NULL;
       g_autofree char *text = axes != NULL ? format_shape (shape, rank, axes) : g_strdup ("?");
 
       if (!cli_wants_json)

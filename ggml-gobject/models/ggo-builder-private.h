@@ -50,6 +50,9 @@ GgoTensor *ggo_builder_run (GgoBuilder *builder,
                             GError **error,
                             ...) G_GNUC_NULL_TERMINATED;
 
+/* @count zeroed items, to g_free(); or NULL, which fails the builder. */
+gpointer ggo_builder_allocate (GgoBuilder *builder, gint64 count, gsize size);
+
 /* A constant with a copy of @data, which fills the shape. */
 GgoTensor *ggo_builder_constant (GgoBuilder *builder,
                                  GgoDataType type,

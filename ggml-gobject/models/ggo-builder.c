@@ -78,6 +78,17 @@ ggo_builder_run (GgoBuilder *builder,
   return results != NULL ? g_object_ref (g_ptr_array_index (results, 0)) : NULL;
 }
 
+gpointer
+ggo_builder_allocate (GgoBuilder *builder, gint64 count, gsize size)
+{
+  gpointer memory = g_try_malloc0_n ((gsize) MAX (count, 1), size);
+
+  if (memory == NULL && builder->error == NULL)
+    g_set_error (&builder->error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
+                 "Out of memory for %" G_GINT64_FORMAT " numbers", count);
+  return memory;
+}
+
 GgoTensor *
 ggo_builder_constant (GgoBuilder *builder,
                       GgoDataType type,
@@ -88,6 +99,9 @@ ggo_builder_constant (GgoBuilder *builder,
   gsize size = (gsize) ggo_data_type_get_block_byte_size (type);
   g_autoptr (GBytes) bytes = NULL;
 
+  if (data == NULL && builder->error != NULL)
+    return ggo_builder_keep (builder, NULL);
+
   for (gsize i = 0; i < rank; i++)
     size *= (gsize) shape[i];
   bytes = g_bytes_new_static (data, size);
@@ -97,9 +111,9 @@ ggo_builder_constant (GgoBuilder *builder,
 GgoTensor *
 ggo_builder_range (GgoBuilder *builder, gint64 length)
 {
-  g_autofree gint32 *values = g_new (gint32, length);
+  g_autofree gint32 *values = ggo_builder_allocate (builder, length, sizeof *values);
 
-  for (gint32 i = 0; i < length; i++)
-    values[i] = i;
+  for (gint64 i = 0; values != NULL && i < length; i++)
+    values[i] = (gint32) i;
   return ggo_builder_constant (builder, GGO_DATA_TYPE_I32, values, GGO_DIMS (length));
 }

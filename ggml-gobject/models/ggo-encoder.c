@@ -220,7 +220,7 @@ encode (GgoEncoder *self,
                                  : NULL;
   gsize limit = (gsize) self->max_tokens;
   gsize n_before, n_after;
-  GError *failure = NULL;
+  g_autoptr (GArray) ids = NULL;
 
   if (!truncate && !ggo_text_check_for_context (string, self->max_tokens, error))
     {
@@ -228,14 +228,14 @@ encode (GgoEncoder *self,
       return FALSE;
     }
 
-  text->ids =
-      ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : start,
-                                 GGO_ENCODE_ADD_SPECIAL, cancellable, &text->n_ids, &failure);
+  ids = ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : start,
+                                   GGO_ENCODE_ADD_SPECIAL, cancellable, error);
+  if (ids == NULL)
+    return FALSE;
+  text->ids = g_array_steal (ids, &text->n_ids);
   ggo_tokenizer_count_added (self->tokenizer, &n_before, &n_after);
 
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  else if (text->n_ids == 0)
+  if (text->n_ids == 0)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                  "Text %" G_GSIZE_FORMAT " has no tokens", text->index);
   else if (text->n_ids <= limit)
@@ -291,15 +291,16 @@ embed_batch (GgoEncoder *self,
   gsize vector_size = (gsize) self->dimensions.width * sizeof (float);
   GgoComputePlan *pinned = find_pinned (self, n_texts, length);
   GgoComputePlan *plan = pinned != NULL ? pinned : get_plan (self, n_texts, length, error);
-  g_autofree gint32 *tokens = g_new0 (gint32, n_texts * length);
-  g_autofree guint8 *mask = g_new0 (guint8, n_texts * length);
-  g_autofree float *weights = g_new (float, n_texts *length);
   const gint64 shape[] = { (gint64) n_texts, (gint64) length };
   g_auto (GgoBuilder) builder = { 0 };
+  gint64 count = shape[0] * shape[1];
+  g_autofree gint32 *tokens = ggo_builder_allocate (&builder, count, sizeof *tokens);
+  g_autofree guint8 *mask = ggo_builder_allocate (&builder, count, sizeof *mask);
+  g_autofree float *weights = ggo_builder_allocate (&builder, count, sizeof *weights);
   g_autoptr (GgoTensor) result = NULL;
   g_autoptr (GBytes) bytes = NULL;
 
-  if (plan == NULL)
+  if (plan == NULL || !ggo_builder_check (&builder, error))
     return FALSE;
 
   for (gsize i = 0; i < n_texts; i++)

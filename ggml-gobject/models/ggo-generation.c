@@ -20,12 +20,12 @@ typedef struct
 } Loop;
 
 static void
-set_prompt (Loop *loop, const gint32 *ids, gsize n_ids)
+set_prompt (Loop *loop, const GArray *ids)
 {
   g_array_set_size (loop->tokens, 0);
-  g_array_append_vals (loop->tokens, ids, (guint) n_ids);
+  g_array_append_vals (loop->tokens, ids->data, ids->len);
   g_array_append_vals (loop->tokens, loop->reply->tokens->data, loop->reply->tokens->len);
-  loop->reply->n_prompt_tokens = (int) n_ids;
+  loop->reply->n_prompt_tokens = (int) ids->len;
 }
 
 static gboolean
@@ -34,19 +34,15 @@ encode_text (Loop *loop, GError **error)
   GgoEncodeFlags flags =
       loop->generation->options->parse_special ? GGO_ENCODE_PARSE_SPECIAL : GGO_ENCODE_NONE;
   gint32 bos = ggo_tokenizer_get_bos_id (loop->tokenizer);
-  gsize n_ids = 0;
-  g_autoptr (GError) failure = NULL;
-  g_autofree gint32 *ids = ggo_tokenizer_encode_full (loop->tokenizer, loop->generation->prompt,
-                                                      flags, loop->cancellable, &n_ids, &failure);
+  g_autoptr (GArray) ids = ggo_tokenizer_encode_full (loop->tokenizer, loop->generation->prompt,
+                                                      flags, loop->cancellable, error);
 
-  if (failure != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&failure));
-      return FALSE;
-    }
+  if (ids == NULL)
+    return FALSE;
 
-  set_prompt (loop, ids, n_ids);
-  if (bos >= 0 && (n_ids == 0 || (ggo_tokenizer_get_add_bos (loop->tokenizer) && ids[0] != bos)))
+  set_prompt (loop, ids);
+  if (bos >= 0 && (ids->len == 0 || (ggo_tokenizer_get_add_bos (loop->tokenizer) &&
+                                     g_array_index (ids, gint32, 0) != bos)))
     {
       g_array_prepend_val (loop->tokens, bos);
       loop->reply->n_prompt_tokens++;
@@ -61,14 +57,13 @@ encode_messages (Loop *loop, const GPtrArray *messages, GError **error)
   g_autoptr (GgoTemplateOptions) options = g_object_new (
       GGO_TYPE_TEMPLATE_OPTIONS, "variables", loop->generation->options->template_variables, NULL);
   g_autoptr (GError) failure = NULL;
-  g_autofree gint32 *ids = NULL;
-  gsize n_ids = 0;
+  g_autoptr (GArray) ids = NULL;
 
   if (decoder->template == NULL)
     failure = g_error_copy (decoder->template_error);
   else
     ids = ggo_chat_template_encode (decoder->template, (GgoChatMessage **) messages->pdata,
-                                    messages->len, options, loop->cancellable, &n_ids, &failure);
+                                    messages->len, options, loop->cancellable, &failure);
 
   if (failure != NULL)
     {
@@ -76,7 +71,7 @@ encode_messages (Loop *loop, const GPtrArray *messages, GError **error)
       return FALSE;
     }
 
-  set_prompt (loop, ids, n_ids);
+  set_prompt (loop, ids);
   return TRUE;
 }
 

@@ -34,8 +34,7 @@ GGO_AVAILABLE_IN_ALL
 GgoDataType ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **error);
 
 GGO_AVAILABLE_IN_ALL
-gint64 *
-ggo_onnx_model_get_shape (GgoOnnxModel *self, const char *name, gsize *rank, GError **error);
+GArray *ggo_onnx_model_get_shape (GgoOnnxModel *self, const char *name, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 char **ggo_onnx_model_get_axis_names (GgoOnnxModel *self, const char *name, GError **error);

@@ -84,10 +84,10 @@ get_frequency (const GgoRotary *self, gint64 pair)
 GgoTensor *
 ggo_rotary_build (const GgoRotary *self, GgoCheckpoint *checkpoint, GgoBuilder *builder)
 {
-  g_autofree float *values = g_new (float, self->n_pairs);
+  g_autofree float *values = ggo_builder_allocate (builder, self->n_pairs, sizeof *values);
   GgoTensor *frequencies;
 
-  for (gint64 i = 0; i < self->n_pairs; i++)
+  for (gint64 i = 0; values != NULL && i < self->n_pairs; i++)
     values[i] = (float) get_frequency (self, i);
   frequencies = ggo_builder_constant (builder, GGO_DATA_TYPE_F32, values, GGO_DIMS (self->n_pairs));
 

@@ -267,17 +267,6 @@ describe_call (GgoCallFunc func,
   };
 }
 
-static gint32 *
-take_ids (GArray *ids, gsize *n_ids)
-{
-  *n_ids = ids ? ids->len : 0;
-  if (!ids)
-    return NULL;
-  /* An empty array may have no data, and NULL means failure. */
-  g_array_set_size (ids, MAX (ids->len, 1));
-  return (gpointer) g_array_free (ids, FALSE);
-}
-
 /**
  * ggo_chat_template_render:
  * @self: a template
@@ -364,7 +353,6 @@ ggo_chat_template_render_finish (GgoChatTemplate *self, GAsyncResult *result, GE
  * @n_messages: the number of messages
  * @options: (nullable): options; without them, the prompt ends by opening the assistant's turn
  * @cancellable: (nullable): a cancellable
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Renders a conversation as token ids.
@@ -372,15 +360,14 @@ ggo_chat_template_render_finish (GgoChatTemplate *self, GAsyncResult *result, GE
  * No byte of a message becomes part of a control token. The ids start with one BOS if the template
  * writes any or the tokenizer asks for one.
  *
- * Returns: (array length=n_ids) (transfer full): the prompt
+ * Returns: (element-type gint32) (transfer full): the prompt
  */
-gint32 *
+GArray *
 ggo_chat_template_encode (GgoChatTemplate *self,
                           GgoChatMessage **messages,
                           gsize n_messages,
                           GgoTemplateOptions *options,
                           GCancellable *cancellable,
-                          gsize *n_ids,
                           GError **error)
 {
   GgoCallSpec spec;
@@ -389,7 +376,7 @@ ggo_chat_template_encode (GgoChatTemplate *self,
   g_return_val_if_fail (options == NULL || GGO_IS_TEMPLATE_OPTIONS (options), NULL);
 
   spec = describe_call (encode_job, self, messages, n_messages, options);
-  return take_ids (ggo_call_run (&spec, cancellable, error), n_ids);
+  return ggo_call_run (&spec, cancellable, error);
 }
 
 /**
@@ -426,18 +413,14 @@ ggo_chat_template_encode_async (GgoChatTemplate *self,
  * ggo_chat_template_encode_finish:
  * @self: a template
  * @result: what the callback got
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Finishes [method@GGML.ChatTemplate.encode_async].
  *
- * Returns: (array length=n_ids) (transfer full): the prompt
+ * Returns: (element-type gint32) (transfer full): the prompt
  */
-gint32 *
-ggo_chat_template_encode_finish (GgoChatTemplate *self,
-                                 GAsyncResult *result,
-                                 gsize *n_ids,
-                                 GError **error)
+GArray *
+ggo_chat_template_encode_finish (GgoChatTemplate *self, GAsyncResult *result, GError **error)
 {
-  return take_ids (ggo_call_finish (self, encode_job, result, error), n_ids);
+  return ggo_call_finish (self, encode_job, result, error);
 }

@@ -42,12 +42,11 @@ GGO_AVAILABLE_IN_ALL
 char *ggo_chat_template_render_finish (GgoChatTemplate *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_chat_template_encode (GgoChatTemplate *self,
+GArray *ggo_chat_template_encode (GgoChatTemplate *self,
                                   GgoChatMessage **messages,
                                   gsize n_messages,
                                   GgoTemplateOptions *options,
                                   GCancellable *cancellable,
-                                  gsize *n_ids,
                                   GError **error);
 
 GGO_AVAILABLE_IN_ALL
@@ -60,9 +59,7 @@ void ggo_chat_template_encode_async (GgoChatTemplate *self,
                                      gpointer user_data);
 
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_chat_template_encode_finish (GgoChatTemplate *self,
-                                         GAsyncResult *result,
-                                         gsize *n_ids,
-                                         GError **error);
+GArray *
+ggo_chat_template_encode_finish (GgoChatTemplate *self, GAsyncResult *result, GError **error);
 
 G_END_DECLS

@@ -31,29 +31,20 @@ ggo_tokenizer_encode_guarded (GgoTokenizer *self,
                               cancellable, error);
 }
 
-/* Never NULL on success, as the pipeline reserves room even for no ids. */
-static gint32 *
-steal_ids (GArray *ids, gsize *n_ids)
-{
-  *n_ids = ids != NULL ? ids->len : 0;
-  return ids != NULL ? (gint32 *) g_array_free (ids, FALSE) : NULL;
-}
-
 /**
  * ggo_tokenizer_encode:
  * @self: a tokenizer
  * @text: any text
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Encodes plain text. No special token is added, and the spelling of one stays text.
  *
- * Returns: (transfer full) (array length=n_ids): the ids
+ * Returns: (transfer full) (element-type gint32): the ids
  */
-gint32 *
-ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError **error)
+GArray *
+ggo_tokenizer_encode (GgoTokenizer *self, const char *text, GError **error)
 {
-  return ggo_tokenizer_encode_full (self, text, GGO_ENCODE_NONE, NULL, n_ids, error);
+  return ggo_tokenizer_encode_full (self, text, GGO_ENCODE_NONE, NULL, error);
 }
 
 /**
@@ -62,26 +53,23 @@ ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError
  * @text: any text
  * @flags: what to do about special tokens
  * @cancellable: (nullable): stops the encoding
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Encodes a text. Truncation and padding that the file asks for are not applied.
  *
- * Returns: (transfer full) (array length=n_ids): the ids
+ * Returns: (transfer full) (element-type gint32): the ids
  */
-gint32 *
+GArray *
 ggo_tokenizer_encode_full (GgoTokenizer *self,
                            const char *text,
                            GgoEncodeFlags flags,
                            GCancellable *cancellable,
-                           gsize *n_ids,
                            GError **error)
 {
   g_return_val_if_fail (text != NULL, NULL);
 
-  return steal_ids (
-      ggo_tokenizer_encode_guarded (self, text, strlen (text), NULL, 0, flags, cancellable, error),
-      n_ids);
+  return ggo_tokenizer_encode_guarded (self, text, strlen (text), NULL, 0, flags, cancellable,
+                                       error);
 }
 
 /**
@@ -90,27 +78,23 @@ ggo_tokenizer_encode_full (GgoTokenizer *self,
  * @text: UTF-8, which may include NUL
  * @flags: what to do about special tokens
  * @cancellable: (nullable): stops the encoding
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * As [method@GGML.Tokenizer.encode_full], for the contents of a file.
  *
- * Returns: (transfer full) (array length=n_ids): the ids
+ * Returns: (transfer full) (element-type gint32): the ids
  */
-gint32 *
+GArray *
 ggo_tokenizer_encode_bytes (GgoTokenizer *self,
                             GBytes *text,
                             GgoEncodeFlags flags,
                             GCancellable *cancellable,
-                            gsize *n_ids,
                             GError **error)
 {
   g_return_val_if_fail (text != NULL, NULL);
 
-  return steal_ids (ggo_tokenizer_encode_guarded (self, g_bytes_get_data (text, NULL),
-                                                  g_bytes_get_size (text), NULL, 0, flags,
-                                                  cancellable, error),
-                    n_ids);
+  return ggo_tokenizer_encode_guarded (self, g_bytes_get_data (text, NULL), g_bytes_get_size (text),
+                                       NULL, 0, flags, cancellable, error);
 }
 
 static gpointer
@@ -178,18 +162,14 @@ ggo_tokenizer_encode_full_async (GgoTokenizer *self,
  * ggo_tokenizer_encode_full_finish:
  * @self: a tokenizer
  * @result: the result that the callback got
- * @n_ids: (out): the number of ids
  * @error: return location for an error
  *
  * Finishes [method@GGML.Tokenizer.encode_full_async].
  *
- * Returns: (transfer full) (array length=n_ids): the ids
+ * Returns: (transfer full) (element-type gint32): the ids
  */
-gint32 *
-ggo_tokenizer_encode_full_finish (GgoTokenizer *self,
-                                  GAsyncResult *result,
-                                  gsize *n_ids,
-                                  GError **error)
+GArray *
+ggo_tokenizer_encode_full_finish (GgoTokenizer *self, GAsyncResult *result, GError **error)
 {
-  return steal_ids (ggo_call_finish (self, ggo_tokenizer_encode_full_async, result, error), n_ids);
+  return ggo_call_finish (self, ggo_tokenizer_encode_full_async, result, error);
 }

@@ -49,20 +49,18 @@ GGO_AVAILABLE_IN_ALL
 GgoTokenizer *ggo_tokenizer_load_finish (GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_tokenizer_encode (GgoTokenizer *self, const char *text, gsize *n_ids, GError **error);
+GArray *ggo_tokenizer_encode (GgoTokenizer *self, const char *text, GError **error);
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_tokenizer_encode_full (GgoTokenizer *self,
+GArray *ggo_tokenizer_encode_full (GgoTokenizer *self,
                                    const char *text,
                                    GgoEncodeFlags flags,
                                    GCancellable *cancellable,
-                                   gsize *n_ids,
                                    GError **error);
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_tokenizer_encode_bytes (GgoTokenizer *self,
+GArray *ggo_tokenizer_encode_bytes (GgoTokenizer *self,
                                     GBytes *text,
                                     GgoEncodeFlags flags,
                                     GCancellable *cancellable,
-                                    gsize *n_ids,
                                     GError **error);
 GGO_AVAILABLE_IN_ALL
 void ggo_tokenizer_encode_full_async (GgoTokenizer *self,
@@ -72,10 +70,7 @@ void ggo_tokenizer_encode_full_async (GgoTokenizer *self,
                                       GAsyncReadyCallback callback,
                                       gpointer user_data);
 GGO_AVAILABLE_IN_ALL
-gint32 *ggo_tokenizer_encode_full_finish (GgoTokenizer *self,
-                                          GAsyncResult *result,
-                                          gsize *n_ids,
-                                          GError **error);
+GArray *ggo_tokenizer_encode_full_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 char *ggo_tokenizer_decode (GgoTokenizer *self, const gint32 *ids, gsize n_ids, GError **error);

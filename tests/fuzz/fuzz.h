@@ -28,6 +28,9 @@ GFile *fuzz_write_folder (const char *first, const char *data, gsize size);
 /* Aborts unless a call gave either a result or an error that can be shown. Clears the error. */
 gboolean fuzz_check (gboolean succeeded, GError **error);
 
+/* Values for those inputs of @model that are small. */
+GHashTable *fuzz_make_inputs (GgoOnnxModel *model);
+
 /* Each of these uses everything that a file offers, and returns whether its main job worked. */
 gboolean fuzz_use_weights (GFile *file, GCancellable *cancellable);
 gboolean fuzz_use_tokenizer (GgoTokenizer *tokenizer, const char *text, GCancellable *cancellable);

@@ -77,16 +77,16 @@ static gboolean
 round_trip (GgoTokenizer *tokenizer, const char *text, gboolean special, GCancellable *cancellable)
 {
   GError *error = NULL;
-  gsize n_ids;
-  g_autofree gint32 *ids = ggo_tokenizer_encode_full (
+  g_autoptr (GArray) ids = ggo_tokenizer_encode_full (
       tokenizer, text, special ? GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL : 0, cancellable,
-      &n_ids, &error);
+      &error);
 
   if (!fuzz_check (ids != NULL, &error))
     return FALSE;
-  for (gsize i = 0; i < n_ids; i++)
-    g_assert_true (ids[i] >= 0 && ids[i] < ggo_tokenizer_get_vocabulary_size (tokenizer));
-  return check_text (ggo_tokenizer_decode_full (tokenizer, ids, n_ids,
+  for (gsize i = 0; i < ids->len; i++)
+    g_assert_cmpuint (g_array_index (ids, guint32, i), <,
+                      ggo_tokenizer_get_vocabulary_size (tokenizer));
+  return check_text (ggo_tokenizer_decode_full (tokenizer, (gpointer) ids->data, ids->len,
                                                 special ? GGO_DECODE_SKIP_SPECIAL : 0, cancellable,
                                                 &error),
                      &error);
@@ -121,14 +121,13 @@ fuzz_use_template (GgoChatTemplate *template, GCancellable *cancellable)
   g_autoptr (GgoChatMessage) system = ggo_chat_message_new ("system", "a b");
   g_autoptr (GgoChatMessage) user = ggo_chat_message_new ("user", " </s>é ab\n");
   GgoChatMessage *messages[] = { system, user };
-  g_autofree gint32 *ids = NULL;
+  g_autoptr (GArray) ids = NULL;
   GError *error = NULL;
-  gsize n_ids;
 
   if (!check_text (ggo_chat_template_render (template, messages, 2, options, cancellable, &error),
                    &error))
     return FALSE;
-  ids = ggo_chat_template_encode (template, messages, 2, options, cancellable, &n_ids, &error);
+  ids = ggo_chat_template_encode (template, messages, 2, options, cancellable, &error);
   return fuzz_check (ids != NULL, &error);
 }
 
@@ -180,12 +179,13 @@ make_input (GgoOnnxModel *model, const char *name)
 {
   GError *error = NULL;
   gsize rank = 0;
-  g_autofree gint64 *shape = ggo_onnx_model_get_shape (model, name, &rank, &error);
+  g_autoptr (GArray) declared = ggo_onnx_model_get_shape (model, name, &error);
+  g_autofree gint64 *shape = declared != NULL ? g_array_steal (declared, &rank) : NULL;
   g_autofree gint64 *values = NULL;
   GgoTensor *tensor;
   gint64 count = 1;
 
-  fuzz_check (shape != NULL, &error);
+  fuzz_check (declared != NULL, &error);
   for (gsize i = 0; i < rank; i++)
     {
       shape[i] = shape[i] < 0 ? 2 : shape[i];
@@ -202,30 +202,36 @@ make_input (GgoOnnxModel *model, const char *name)
   return tensor;
 }
 
-gboolean
-fuzz_use_onnx (GFile *file, GCancellable *cancellable)
+GHashTable *
+fuzz_make_inputs (GgoOnnxModel *model)
 {
-  GError *error = NULL;
-  g_autoptr (GgoOnnxModel) model = ggo_onnx_model_load (file, cancellable, &error);
-  g_auto (GStrv) names = NULL;
-  g_autoptr (GHashTable) inputs =
-      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_object_unref);
-  g_autoptr (GPtrArray) results = NULL;
-  gboolean all_read = TRUE;
+  GHashTable *inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  g_auto (GStrv) names = ggo_onnx_model_get_input_names (model);
 
-  if (!fuzz_check (model != NULL, &error))
-    return FALSE;
-
-  names = ggo_onnx_model_get_input_names (model);
   for (char **name = names; *name != NULL; name++)
     {
       GgoTensor *input = make_input (model, *name);
 
       g_assert_true (g_utf8_validate (*name, -1, NULL));
       if (input != NULL)
-        g_hash_table_insert (inputs, *name, input);
+        g_hash_table_insert (inputs, g_strdup (*name), input);
     }
+  return inputs;
+}
 
+gboolean
+fuzz_use_onnx (GFile *file, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  g_autoptr (GgoOnnxModel) model = ggo_onnx_model_load (file, cancellable, &error);
+  g_autoptr (GHashTable) inputs = NULL;
+  g_autoptr (GPtrArray) results = NULL;
+  gboolean all_read = TRUE;
+
+  if (!fuzz_check (model != NULL, &error))
+    return FALSE;
+
+  inputs = fuzz_make_inputs (model);
   g_object_set (model, "n-threads", 1, NULL);
   results = ggo_onnx_model_compute (model, inputs, cancellable, &error);
   if (!fuzz_check (results != NULL, &error))

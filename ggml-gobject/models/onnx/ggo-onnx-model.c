@@ -278,25 +278,26 @@ ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **err
  * ggo_onnx_model_get_shape:
  * @self: a model
  * @name: the name of an input or output
- * @rank: (out): the number of axes
  * @error: return location for an error
  *
  * Gets the shape that the model declares. Fails with %GGO_ERROR_NOT_FOUND if there is none.
  *
- * Returns: (array length=rank) (transfer full): the length of each axis, or -1 where it is open
+ * Returns: (element-type gint64) (transfer full): the length of each axis, or -1 where it is open
  */
-gint64 *
-ggo_onnx_model_get_shape (GgoOnnxModel *self, const char *name, gsize *rank, GError **error)
+GArray *
+ggo_onnx_model_get_shape (GgoOnnxModel *self, const char *name, GError **error)
 {
   g_autoptr (GMutexLocker) locker = NULL;
   const GgoOnnxPort *port;
 
-  g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL && rank != NULL, NULL);
+  g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL, NULL);
 
   locker = g_mutex_locker_new (&self->mutex);
   port = find_shaped_port (self, name, error);
-  *rank = port != NULL ? port->rank : 0;
-  return port != NULL ? g_memdup2 (port->shape, sizeof port->shape) : NULL;
+  if (port == NULL)
+    return NULL;
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (gint64)), port->shape,
+                              (guint) port->rank);
 }
 
 /**
