@@ -66,6 +66,19 @@ has_libsoup2 (void)
   return handle != NULL || dlsym (RTLD_DEFAULT, "soup_uri_new") != NULL;
 }
 
+/* libsoup's constructor takes GModule's lock while the dynamic linker's is held. A binding that
+ * looks up a symbol on another thread takes them in the other order, and both would hang. Opening
+ * through GModule, which comes with GIO, takes its lock first. */
+static void *
+open_module (const char *path)
+{
+  GModule *(*open_locked) (const char *, GModuleFlags) = dlsym (RTLD_DEFAULT, "g_module_open");
+
+  if (open_locked != NULL)
+    open_locked (path, G_MODULE_BIND_LOCAL);
+  return dlopen (path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+}
+
 const GgoTransport *
 ggo_transport_load (GError **error)
 {
@@ -78,7 +91,7 @@ ggo_transport_load (GError **error)
     problem = "ggml-gobject was built without libsoup, or " MODULE_NAME " is not installed";
   else if (has_libsoup2 ())
     problem = "this program uses libsoup 2, which cannot share a process with libsoup 3";
-  else if ((handle = dlopen (path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) == NULL)
+  else if ((handle = open_module (path)) == NULL)
     problem = dlerror ();
   else if ((transport = dlsym (handle, G_STRINGIFY (GGO_TRANSPORT_SYMBOL))) == NULL)
     problem = MODULE_NAME " belongs to another version";
