@@ -1,6 +1,6 @@
 // GPT-2, written with the public Tensor operations.
 
-import Gio from 'gi://Gio';
+/** @import Gio from 'gi://Gio' */
 
 import GGML from '../../bindings/gjs/ggml.js';
 

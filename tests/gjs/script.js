@@ -7,12 +7,14 @@ const END = 259;
 
 const Script = GObject.registerClass(class Script extends GGML.Sampler {
     vfunc_choose() {
+        this.beforeToken();
         return [true, this.tokens.shift() ?? END];
     }
 });
 
-export function saying(text) {
+export function saying(text, beforeToken = () => {}) {
     const sampler = new Script();
+    sampler.beforeToken = beforeToken;
     sampler.tokens = [...new TextEncoder().encode(text)];
     return new GGML.GenerateOptions({sampler});
 }

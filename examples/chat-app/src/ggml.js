@@ -1,0 +1,1 @@
+../../../bindings/gjs/ggml.js

@@ -1,0 +1,90 @@
+import GLib from 'gi://GLib';
+import GObject from 'gi://GObject';
+import Gtk from 'gi://Gtk?version=4.0';
+
+import GGML from './ggml.js';
+import {uriOf} from './util.js';
+
+/** A message and its reply. Its labels do not use markup, so any text is safe in them. */
+export class Turn extends Gtk.Box {
+    static {
+        GObject.registerClass({
+            GTypeName: 'ChatTurn',
+            Template: uriOf('turn.ui'),
+            InternalChildren: ['message', 'reply', 'notes'],
+        }, this);
+    }
+
+    #text = '';
+    #nChunks = 0;
+    #firstChunkTime = 0;
+    #speed = '';
+
+    /** @param {string} message */
+    constructor(message) {
+        super();
+        this.message = message;
+        this.#label('message').label = message;
+        this.showReading(0);
+    }
+
+    get hasReply() {
+        return this.#nChunks > 0;
+    }
+
+    /** @param {number} fraction */
+    showReading(fraction) {
+        this.#showNotes(fraction > 0 ? `Reading… ${Math.round(100 * fraction)}%` : 'Reading…');
+    }
+
+    /** @param {string} chunk */
+    addChunk(chunk) {
+        this.#text += chunk;
+        this.#label('reply').label = this.#text.trim();
+        this.#label('reply').visible = true;
+
+        // A chunk is nearly always one token. The exact figure comes with the reply.
+        const now = GLib.get_monotonic_time() / 1e6;
+        this.#firstChunkTime ||= now;
+        this.#setSpeed(this.#nChunks++, now - this.#firstChunkTime);
+        this.#showNotes(this.#speed);
+    }
+
+    /**
+     * @param {GGML.Reply} reply
+     * @param {boolean} forgot whether old turns were dropped to make room
+     */
+    finish(reply, forgot) {
+        this.#setSpeed(reply.n_generated_tokens, reply.generate_seconds);
+        const isCut = reply.finish_reason === GGML.FinishReason.CONTEXT_FULL;
+        this.#showNotes(
+            this.hasReply ? this.#speed : 'No reply',
+            isCut ? 'Too long to finish' : '',
+            forgot ? 'Earlier messages were forgotten to make room' : '');
+    }
+
+    showStopped() {
+        this.#showNotes(this.#speed, 'Stopped');
+    }
+
+    /**
+     * @param {number} nTokens
+     * @param {number} seconds
+     */
+    #setSpeed(nTokens, seconds) {
+        if (nTokens > 0 && seconds > 0) {
+            const rate = (nTokens / seconds).toLocaleString([], {maximumSignificantDigits: 3});
+            this.#speed = `${rate} tokens/s`;
+        }
+    }
+
+    /** @param {string[]} notes */
+    #showNotes(...notes) {
+        this.#label('notes').label = notes.filter(Boolean).join(' · ');
+    }
+
+    /** @param {string} id */
+    #label(id) {
+        return /** @type {Gtk.Label} */ (this.get_template_child(Turn.$gtype, id));
+    }
+}
