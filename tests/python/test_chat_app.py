@@ -111,10 +111,19 @@ def test_stop_while_downloading_then_send(play, stalled):
     play("download", stalled)
 
 
-def test_errors_and_a_full_context(play, model, tmp_path):
+@pytest.fixture
+def broken(tmp_path):
+    path = tmp_path / "<b>&broken.gguf"
+    path.write_bytes(b"GGUF\3\0")
+    return path
+
+
+def test_choosing_a_file_and_a_folder(play, broken):
+    play("choose", broken)
+
+
+def test_errors_and_a_full_context(play, model, broken):
     edit_json(model / "config.json", max_position_embeddings=128)
-    broken = tmp_path / "<b>&broken.gguf"
-    broken.write_bytes(b"GGUF\3\0")
     play("errors", broken)
 
 

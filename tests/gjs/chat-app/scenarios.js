@@ -201,6 +201,24 @@ const SCENARIOS = {
         quit();
     },
 
+    async choose() {
+        const findChooser = () => Gtk.Window.list_toplevels()
+            .find(window => window instanceof Gtk.FileChooserDialog && window.visible);
+        for (const [label, path] of [['Open File…', argument], ['Open Folder…', modelPath]]) {
+            await until(() => button(label));
+            click(button(label));
+            await until(findChooser);
+            const [chooser, file] = [findChooser(), Gio.File.new_for_path(path)];
+            chooser.set_file(file);
+            await until(() => chooser.get_file()?.equal(file));
+            chooser.response(Gtk.ResponseType.ACCEPT);
+            await focus(mainWindow());
+            await until(() => shows(file.get_basename()) && isIdle());
+        }
+        await converse('Hi', 'chosen');
+        quit();
+    },
+
     async close() {
         const close = () => press('ctrl+w');
         if (argument === 'downloading') {
