@@ -140,7 +140,7 @@ def list_cases() -> dict[str, Case]:
         "cast-f16": lambda x: x.floats(*ROW).cast(F16),
         "cast-q4_k": lambda x: x.floats(1024, 4096).cast(GGML.DataType.Q4_K),
         "pool-small": lambda x: x.floats(1, 8, 512, 512).max_pool([16, 16]),
-        "pool-large": lambda x: x.floats(1, 2, 512, 512).max_pool([256, 256], strides=16),
+        "pool-large": lambda x: x.floats(1, 2, 512, 512).max_pool([256, 256], strides=[16]),
         "pool-whole": lambda x: x.floats(1, 1, 4096, 4096).average_pool([4096, 4096]),
     }
     convolutions = {

@@ -54,7 +54,8 @@ CHAINS = {
 def build(shape: list[int], layers: list[Layer], rng: np.random.Generator) -> tuple[Any, Any]:
     """Our plan and onnxruntime's session for the same layers."""
     y = GGML.Tensor.new_input("x0", GGML.DataType.F32, shape)
-    nodes, constants = [], []
+    nodes = []
+    constants: list[TensorProto] = []
     for i, (filters, size, stride, groups, transposed) in enumerate(layers):
         sides = (y.shape[1], filters // groups) if transposed else (filters, y.shape[1] // groups)
         weight = rng.standard_normal((*sides, size, size), np.float32)
