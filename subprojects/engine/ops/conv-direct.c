@@ -7,7 +7,6 @@
 #define MAX_PIXELS 96
 #define MAX_FILTERS 256
 #define MIN_TILE_NS 25000.0
-#define TILE_NS 150000.0
 /* Each tile gathers its rows anew, which should serve this many filters. */
 #define GATHER_FILTERS 128
 /* Keeps the rows of a slab out of each other's cache sets. */
@@ -207,7 +206,7 @@ gge_direct_init (GgeDirect *direct,
   most_panels = GGE_MAX (most_panels, (int64_t) (MIN_TILE_NS / panel_ns));
   if (!gge_window_is_pointwise (step->params))
     most_panels = GGE_MAX (most_panels, GATHER_FILTERS / GGE_PANEL);
-  most_panels = GGE_MIN (most_panels, (int64_t) (TILE_NS / panel_ns) + 1);
+  most_panels = GGE_MIN (most_panels, (int64_t) (GGE_CONV_TILE_NS / panel_ns) + 1);
   most_panels = GGE_MIN (most_panels, MAX_FILTERS / GGE_PANEL / n_interleaved);
   direct->tile_filters = GGE_PANEL * gge_even_length (n_panels, most_panels);
   direct->n_filter_tiles = gge_div_ceil (conv->filters.n_filters, direct->tile_filters);

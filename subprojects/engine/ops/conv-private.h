@@ -7,6 +7,10 @@
 #include "kernels/kernels.h"
 #include "ops/window.h"
 
+/* A thread that waits for another's last tile should still be spinning when it ends: waking it for
+ * each stage took a fifth of ResNet-18's time. */
+#define GGE_CONV_TILE_NS 55000.0
+
 /* Along an axis of a transposed convolution, taps that are @period apart reach the same pixels.
  * Such a class has the number of its first tap. */
 typedef struct

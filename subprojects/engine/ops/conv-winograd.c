@@ -12,7 +12,6 @@
 #define MIN_LARGE_PATCHES 32
 
 #define BLOCK_PATCHES 32
-#define TILE_NS 150000.0
 /* Keeps the points of a patch out of each other's cache sets. */
 #define POINT_PADDING 16
 
@@ -215,7 +214,7 @@ gge_conv_prepare_winograd (GgeStep *step, const GgeConv *conv, GgeError *error)
   self->n_blocks_across = gge_div_ceil (self->n_across, self->block_across);
   self->n_blocks_down = gge_div_ceil (self->n_down, self->block_down);
   self->tile_filters = GGE_PANEL * gge_even_length (gge_filters_count_panels (f),
-                                                    (int64_t) (TILE_NS / patch_ns) /
+                                                    (int64_t) (GGE_CONV_TILE_NS / patch_ns) /
                                                         (self->block_down * self->block_across));
   self->n_filter_tiles = gge_div_ceil (f->n_filters, self->tile_filters);
 
