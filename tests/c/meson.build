@@ -1,4 +1,20 @@
 c_test_deps = [gio_dep, cc.find_library('m', required: false)]
+
+# The slice allocator would hand memory from thread to thread behind a sanitizer's back.
+c_test_env = {'G_DEBUG': 'fatal-warnings', 'G_SLICE': 'always-malloc'}
+
+if get_option('b_sanitize') == 'thread'
+  c_test_deps += declare_dependency(
+    link_whole: static_library(
+      'tsan-glib',
+      'tsan-glib.c',
+      c_args: ['-D_GNU_SOURCE', '-fno-sanitize=thread'],
+      dependencies: gio_dep,
+    ),
+    link_args: '-rdynamic',
+  )
+endif
+
 c_test_support = static_library('support', 'support.c', dependencies: [c_test_deps, ggo_dep.partial_dependency(includes: true, sources: true)])
 
 # Tests named test-private-* use hidden symbols, so they get the library's objects.
@@ -13,7 +29,7 @@ foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | 
   test(
     name.substring(5),
     executable(name, source, dependencies: [c_test_deps, library_dep], link_with: c_test_support),
-    env: {'G_DEBUG': 'fatal-warnings'},
+    env: c_test_env,
     protocol: 'tap',
     suite: 'c',
     timeout: 300,

@@ -1,0 +1,96 @@
+/* The C worker of soak.py. Several threads, the lanes, each make calls on their own main context. */
+#pragma once
+
+#include <ggml-gobject/ggml-gobject.h>
+
+#define N_VARIANTS 3
+
+/* MUST (f, a, b) is f (a, b, &error), which has to succeed. */
+#define MUST(function, ...) check_success (function (__VA_ARGS__, &unexpected))
+
+extern _Thread_local GError *unexpected;
+gpointer check_success (gpointer result);
+
+typedef struct
+{
+  const char *backend;
+  int n_threads;
+  int priority;
+} Settings;
+
+typedef enum
+{
+  SCOPE_CALL,    /* a new object for each call, which is dropped while that is in flight */
+  SCOPE_LANE,    /* one for each lane */
+  SCOPE_PROCESS, /* one for which the lanes queue */
+} Scope;
+
+/* An object and a call on it, whose result depends on the back end and the variant alone. */
+typedef struct
+{
+  const char *name;
+  Scope scope;
+  GObject *(*create) (const Settings *settings);
+  GBytes *(*run) (GObject *object, int variant, GCancellable *cancellable, GError **error);
+  void (*start) (GObject *object,
+                 int variant,
+                 GCancellable *cancellable,
+                 GAsyncReadyCallback callback,
+                 gpointer data);
+  GBytes *(*finish) (GObject *object, GAsyncResult *result, GError **error);
+} Workload;
+
+/* Each list ends with a NULL name. */
+extern const Workload plan_workloads[];
+extern const Workload model_workloads[];
+
+void plans_set_up (void);
+void plans_tear_down (void);
+void models_set_up (const char *folder);
+void models_tear_down (void);
+
+/* These take over their argument, which may be NULL. */
+GBytes *tensor_to_bytes (GgoTensor *tensor);
+GBytes *results_to_bytes (GPtrArray *results);
+
+/* A table with "x", which has reproducible values. */
+GHashTable *inputs_new (gint64 n_rows, gint64 n_columns, int variant);
+
+typedef enum
+{
+  OUTCOME_FINISHED,
+  OUTCOME_REFUSED,
+  OUTCOME_BEFORE,
+  OUTCOME_QUEUED,
+  OUTCOME_PREPARING,
+  OUTCOME_RUNNING,
+  OUTCOME_ENDING,
+  OUTCOME_UNSEEN,
+  N_OUTCOMES,
+} Outcome;
+
+/* One workload on one back end. */
+typedef struct
+{
+  const Workload *workload;
+  const char *backend;
+  GBytes *references[N_VARIANTS];
+  GObject *shared;
+} Subject;
+
+typedef struct Lane Lane;
+
+Lane *lane_new (GArray *subjects);
+void lane_free (Lane *lane);
+
+/* Makes @n_runs calls, waits for them, and adds to @outcomes. Any fault ends the process. */
+void lane_run (Lane *lane, guint32 seed, int n_runs, int *outcomes);
+
+/* For the virtual functions that must run where the call was made. */
+void assert_on_caller (void);
+
+/* Makes the subject's object, with handlers that tell the lanes. */
+GObject *subject_create (const Subject *subject, int n_threads, int priority);
+
+/* Well above the number of cores. */
+int get_most_threads (void);

@@ -1,0 +1,238 @@
+// The GJS worker of soak.py: promises, callbacks and blocking calls on the one JavaScript thread.
+
+import Gio from 'gi://Gio';
+import GLib from 'gi://GLib';
+import GObject from 'gi://GObject';
+import System from 'system';
+
+import GGML from '../../bindings/gjs/ggml.js';
+import {settle} from '../gjs/harness.js';
+
+const {F32, I32} = GGML.DataType;
+const VARIANTS = [0, 1, 2];
+const MOST_THREADS = Math.min(2 * GLib.get_num_processors() + 3, 256);
+const MOMENTS = ['never', 'before', 'at once', 'idle', 'timeout', 'handler', 'handler', 'handler'];
+
+// The calls in flight, the oldest first.
+const calls = new Set();
+let randomState = 1;
+
+// An exception would not leave a signal handler.
+function check(condition, fault) {
+    if (condition) return;
+    printerr(`${fault}\n${new Error().stack}`);
+    System.exit(1);
+}
+
+function random(count) {
+    randomState = (Math.imul(randomState, 1664525) + 1013904223) >>> 0;
+    return Math.floor(randomState / 2 ** 32 * count);
+}
+
+function pick(items) {
+    return items[random(items.length)];
+}
+
+function noise(...shape) {
+    const values = Float32Array.from({length: shape[0] * shape[1]}, () => random(999) / 999 - 0.5);
+    return GGML.Tensor.from_array(values, shape);
+}
+
+function digest(result) {
+    if (result instanceof GGML.Reply) return result.text;
+    const tensor = Array.isArray(result) ? result[0] : result;
+    return GLib.compute_checksum_for_bytes(GLib.ChecksumType.MD5, tensor.get_bytes());
+}
+
+const Reverse = GObject.registerClass(class Reverse extends GGML.Operator {
+    vfunc_compute([x]) {
+        x.to_array().reverse();
+        return x;
+    }
+});
+
+// Makes the text depend on every bit of the logits.
+const Hash = GObject.registerClass(class Hash extends GGML.Sampler {
+    vfunc_choose(logits) {
+        return [true, parseInt(digest(logits).slice(0, 8), 16) % 26];
+    }
+});
+
+function onSignal(target, value) {
+    const call = [...calls].find(c => c.target === target && !c.cancellable.is_cancelled());
+    check(call, 'A signal came after its call was cancelled or completed');
+    call.sawEnd = target instanceof GGML.EmbeddingModel && value === 1;
+    if (++call.signals === call.trigger && call.moment === 'handler') call.cancellable.cancel();
+}
+
+// `create(nThreads)` makes the object, whose `method` takes one of the lists in `variants`.
+class Subject {
+    constructor(name, create, method, variants, isKept = true) {
+        Object.assign(this, {name, create, method, variants});
+        this.references = variants.map(values => digest(create(1)[method](...values, null)));
+        check(new Set(this.references).size > 1, `The variants of ${name} are all alike`);
+        this.kept = isKept ? this._watch(create(MOST_THREADS)) : null;
+    }
+
+    pick() {
+        const nThreads = random(MOST_THREADS + 1);
+        const target = this.kept ?? this._watch(this.create(nThreads));
+        if (target instanceof GGML.ComputePlan)
+            Object.assign(target, {nThreads, priority: random(3) - 1});
+        return target;
+    }
+
+    _watch(target) {
+        if (target instanceof GGML.ComputePlan) target.connect('node-computed', onSignal);
+        if (target instanceof GGML.Session) target.connect('chunk', onSignal);
+        if (target instanceof GGML.Session || target instanceof GGML.EmbeddingModel)
+            target.connect('progress', onSignal);
+        return target;
+    }
+}
+
+function listSubjects(folder, backends) {
+    const plan = (output, glob = 'layer.*') => nThreads => {
+        const graph = GGML.ComputeGraph.new([output]);
+        const made = new GGML.ComputePlan({graph, backends, nThreads});
+        made.observe(glob);
+        return made;
+    };
+    const loader = (name, nThreads) =>
+        new GGML.ModelLoader({file: folder.get_child(name), backends, nThreads});
+    const onnx = nThreads => Object.assign(
+        GGML.OnnxModel.load(folder.get_child('model.onnx')), {backends, nThreads, maxPlans: 2});
+
+    const x = GGML.Tensor.new_input('x', F32, [128, 96]);
+    const [left, right] = [0, 1].map(i => x.matmul(noise(96, 96)).tanh().named(`layer.${i}`));
+    const top = left.add(right).matmul(noise(96, 8)).named('layer.top').softmax();
+    const chosen = GGML.Tensor.select(GGML.Tensor.new_input('index', I32, []), [left, right]);
+    const state = GGML.Tensor.new_state(F32, [128, 96])
+        .write(left, GGML.Tensor.new_scalar(I32, 0), 0).matmul(noise(96, 8));
+    const inputs = VARIANTS.map(() => [{x: noise(128, 96)}]);
+    const choices = inputs.map(([named], i) => [{...named, index: new Int32Array([i % 2])}]);
+    const model = loader('llama', MOST_THREADS).load_language_model();
+    const session = () => new GGML.Session({model});
+    const prompts = [...'abc'].map(text => [text, {maxTokens: 4, sampler: new Hash()}]);
+    const texts = [[['one']], [['two', 'texts']], [['a', 'muchlongerthantheothers']]];
+
+    // A prompt is one token, or its session is new, so that the cache never changes its batches.
+    return [
+        new Subject('a new plan', plan(top), 'compute', inputs, false),
+        new Subject('a warm plan', plan(top, 'nothing'), 'compute', inputs),
+        new Subject('an observed plan', plan(top), 'compute', inputs),
+        new Subject('select', plan(chosen), 'compute', choices),
+        new Subject('state', plan(state), 'compute', inputs),
+        new Subject('a new plan with state', plan(state), 'compute', inputs, false),
+        new Subject('an operator', plan(new Reverse().apply([left]).add(right)), 'compute', inputs),
+        new Subject('a session', session, 'generate', prompts),
+        new Subject('a chat turn', session, 'send', prompts, false),
+        new Subject('embedding', n => loader('bert', n).load_embedding_model(), 'embed', texts),
+        new Subject('ONNX', onnx, 'compute', VARIANTS.map(i => [{x: noise(1 + 5 * i, 16)}])),
+    ];
+}
+
+function cancelLater(source, cancellable) {
+    source.set_callback(() => {
+        cancellable.cancel();
+        return GLib.SOURCE_REMOVE;
+    });
+    source.attach(null);
+}
+
+// Gives the outcome of a call, whose `getResult()` returns or throws.
+function judge(call, getResult) {
+    const name = `${call.subject.name}, ${call.moment}`;
+    try {
+        const bits = digest(getResult());
+        check(bits === call.subject.references[call.variant], `${name}: wrong bits`);
+        // The last progress of a blocking call, and the handlers of a promise, come after its end.
+        const isLate = call.blocks ? call.sawEnd : call.isPromised;
+        check(!call.cancellable.is_cancelled() || isLate, `${name}: the cancel was ignored`);
+        return 'finished';
+    } catch (error) {
+        const is = code => error instanceof GLib.Error && error.matches(Gio.IOErrorEnum, code);
+        if (call.mayBeRefused && is(Gio.IOErrorEnum.PENDING)) return 'refused';
+        check(is(Gio.IOErrorEnum.CANCELLED) && call.cancellable.is_cancelled(), `${name}: ${error}`);
+    } finally {
+        check(calls.delete(call), `${name}: the call completed twice`);
+    }
+    if (call.moment === 'before') return 'before';
+    if (call.signals > 0) return 'running';
+    return call.wasQueued ? 'queued' : 'unseen';
+}
+
+async function makeCall(subject, blocks) {
+    const target = subject.pick();
+    const cancellable = new Gio.Cancellable();
+    const call = {
+        subject,
+        target,
+        cancellable,
+        blocks,
+        isPromised: random(2) === 0,
+        variant: pick(VARIANTS),
+        moment: pick(MOMENTS),
+        trigger: 1 + random(3),
+        signals: 0,
+        wasQueued: [...calls].some(other => other.target === target),
+        mayBeRefused: blocks && calls.size > 0,
+    };
+    const values = [...subject.variants[call.variant], cancellable];
+
+    calls.add(call);
+    if (call.moment === 'before') cancellable.cancel();
+    if (call.moment === 'idle') cancelLater(GLib.idle_source_new(), cancellable);
+    if (call.moment === 'timeout') cancelLater(GLib.timeout_source_new(random(2)), cancellable);
+    if (blocks) return judge(call, () => target[subject.method](...values));
+
+    const start = (...callback) => target[`${subject.method}_async`](...values, ...callback);
+    const finish = result => judge(call, () => target[`${subject.method}_finish`](result));
+    const outcome = call.isPromised
+        ? start().then(result => judge(call, () => result), error => judge(call, () => {
+            throw error;
+        }))
+        : new Promise(resolve => start((_, result) => resolve(finish(result))));
+    if (call.moment === 'at once') cancellable.cancel();
+    return await outcome;
+}
+
+async function runRound(subjects, runs) {
+    const outcomes = {};
+    for (let left = runs; left > 0;) {
+        const count = 1 + random(Math.min(4, left));
+        const choices = [pick(subjects), pick(subjects)];
+        // Only the last call may block: the earlier ones are then in flight.
+        const blocks = random(5) < 3;
+        const burst = Array.from({length: count},
+            (_, i) => makeCall(pick(choices), blocks && i === count - 1));
+        for (const outcome of await Promise.all(burst))
+            outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+        left -= count;
+    }
+    return outcomes;
+}
+
+async function main() {
+    const folder = Gio.File.new_for_path(System.programArgs[0]);
+    const stdin = new Gio.DataInputStream({baseStream: new Gio.UnixInputStream({fd: 0})});
+    const readLine = () => stdin.read_line_utf8(null)[0];
+    const subjects = GGML.Backend.list().flatMap(each => listSubjects(folder, [each.get_name()]));
+
+    for (let line = readLine(); line !== null; line = readLine()) {
+        const [seed, runs] = line.split(' ').map(Number);
+        randomState = seed;
+        if (runs === 0) subjects.length = 0;
+        const outcomes = await runRound(subjects, runs);
+        await settle();
+        System.gc();
+        print(JSON.stringify({...outcomes, bytes: GGML.get_allocated_bytes()}));
+    }
+}
+
+const loop = new GLib.MainLoop(null, false);
+GLib.idle_add(GLib.PRIORITY_DEFAULT, () => {
+    main().then(() => loop.quit(), error => check(false, `${error}\n${error.stack}`));
+    return GLib.SOURCE_REMOVE;
+});
+loop.run();
