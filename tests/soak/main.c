@@ -45,7 +45,9 @@ add_subject (GArray *subjects, const Workload *workload, const char *backend)
       g_autoptr (GObject) object = workload->create (&(Settings){ backend, 1, 0 });
 
       subject.references[i] = MUST (workload->run, object, i, NULL);
-      g_assert_true (i == 0 || !g_bytes_equal (subject.references[i], subject.references[0]));
+      /* A loader takes no argument that could vary. */
+      g_assert_true (i == 0 || GGO_IS_MODEL_LOADER (object) ||
+                     !g_bytes_equal (subject.references[i], subject.references[0]));
     }
 
   if (workload->scope == SCOPE_PROCESS)

@@ -147,13 +147,13 @@ create_onnx_model (const Settings *settings)
   static GBytes *run_##name (GObject *self, int variant, GCancellable *cancellable,                \
                              GError **error)                                                       \
   {                                                                                                \
-    return to_bytes (function ((gpointer) self, __VA_ARGS__, cancellable, error));                 \
+    return to_bytes (function ((gpointer) self, ##__VA_ARGS__, cancellable, error));               \
   }                                                                                                \
                                                                                                    \
   static void start_##name (GObject *self, int variant, GCancellable *cancellable,                 \
                             GAsyncReadyCallback done, gpointer data)                               \
   {                                                                                                \
-    function##_async ((gpointer) self, __VA_ARGS__, cancellable, done, data);                      \
+    function##_async ((gpointer) self, ##__VA_ARGS__, cancellable, done, data);                    \
   }                                                                                                \
                                                                                                    \
   static GBytes *finish_##name (GObject *self, GAsyncResult *result, GError **error)               \
@@ -166,6 +166,24 @@ DEFINE_CALLS (send, ggo_session_send, reply_to_bytes, texts[variant][0], options
 DEFINE_CALLS (embed, ggo_embedding_model_embed, tensor_to_bytes, texts[variant])
 DEFINE_CALLS (onnx, ggo_onnx_model_compute, results_to_bytes, onnx_inputs[variant])
 
+static GObject *
+create_loader (const Settings *settings)
+{
+  return G_OBJECT (loader_new ("bert", settings));
+}
+
+/* A load is judged by what its model computes. */
+static GBytes *
+model_to_bytes (GgoEmbeddingModel *model)
+{
+  g_autoptr (GgoEmbeddingModel) owned = model;
+
+  return owned != NULL ? tensor_to_bytes (MUST (ggo_embedding_model_embed, owned, texts[0], NULL))
+                       : NULL;
+}
+
+DEFINE_CALLS (load, ggo_model_loader_load_embedding_model, model_to_bytes)
+
 #define CALLS(name) run_##name, start_##name, finish_##name
 
 const Workload model_workloads[] = {
@@ -173,6 +191,7 @@ const Workload model_workloads[] = {
   { "a shared session", SCOPE_PROCESS, create_session, CALLS (generate) },
   { "a chat turn", SCOPE_CALL, create_session, CALLS (send) },
   { "embedding", SCOPE_PROCESS, create_embedding_model, CALLS (embed) },
+  { "loading", SCOPE_CALL, create_loader, CALLS (load) },
   { "ONNX", SCOPE_PROCESS, create_onnx_model, CALLS (onnx) },
   { NULL },
 };

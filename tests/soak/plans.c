@@ -5,6 +5,7 @@
 #define ROWS 24
 #define WIDTH 32
 #define N_TILES 8
+#define WIDE 768
 
 #define SHAPE(...) (gint64[]){ __VA_ARGS__ }, G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ }))
 #define T(name, ...) keep (MUST (ggo_tensor_##name, __VA_ARGS__))
@@ -15,6 +16,7 @@ enum
   GRAPH_SELECT,
   GRAPH_STATE,
   GRAPH_OPERATOR,
+  GRAPH_WEIGHTS,
   N_GRAPHS,
 };
 
@@ -170,6 +172,19 @@ pass_through_state (GgoTensor *x)
   return layer (T (write, state, T (exp, x), T (new_scalar, GGO_DATA_TYPE_I32, 0), 0), "state");
 }
 
+/* Large enough to be folded, packed and computed in several tiles. Only short-lived plans use
+ * these weights, so they race to make and to free the packed copies that they share. */
+static GgoTensor *
+apply_large_weights (GgoTensor *x)
+{
+  GgoTensor *up = keep (noise_new (WIDTH, WIDE, 1));
+  GgoTensor *down = T (cast, keep (noise_new (WIDTH, WIDE, 2)), GGO_DATA_TYPE_Q8_0);
+  GgoTensor *filter = T (reshape, keep (noise_new (8, 72, 3)), SHAPE (8, 8, 3, 3));
+  GgoTensor *y = T (matmul, T (gelu, T (matmul, x, up)), T (transpose, down));
+
+  return T (conv, T (reshape, y, SHAPE (1, 8, ROWS, WIDTH / 8)), filter, NULL, NULL);
+}
+
 static GgoComputeGraph *
 graph_of (GgoTensor *output)
 {
@@ -191,6 +206,7 @@ plans_set_up (void)
   graphs[GRAPH_SELECT] = graph_of (T (select, index, (GgoTensor *[]){ left, right }, 2));
 
   graphs[GRAPH_STATE] = graph_of (pass_through_state (x));
+  graphs[GRAPH_WEIGHTS] = graph_of (apply_large_weights (x));
   negated = apply (soak_negate_get_type (), left);
   graphs[GRAPH_OPERATOR] = graph_of (T (add, layer (negated, "layer.negated"), right));
 
@@ -255,6 +271,12 @@ create_operator (const Settings *settings)
   return plan_new (GRAPH_OPERATOR, settings);
 }
 
+static GObject *
+create_weights (const Settings *settings)
+{
+  return plan_new (GRAPH_WEIGHTS, settings);
+}
+
 static GHashTable *
 get_inputs (GObject *plan, int variant)
 {
@@ -291,6 +313,7 @@ finish (GObject *plan, GAsyncResult *result, GError **error)
 const Workload plan_workloads[] = {
   { "a new plan", SCOPE_CALL, create_layers, run, start, finish },
   { "a new plan with state", SCOPE_CALL, create_state, run, start, finish },
+  { "a new plan that packs", SCOPE_CALL, create_weights, run, start, finish },
   { "a warm plan", SCOPE_LANE, create_layers, run, start, finish },
   { "a shared plan", SCOPE_PROCESS, create_layers, run, start, finish },
   { "an observed plan", SCOPE_LANE, create_observed, run, start, finish },

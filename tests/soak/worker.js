@@ -153,7 +153,8 @@ function judge(call, getResult) {
     } catch (error) {
         const is = code => error instanceof GLib.Error && error.matches(Gio.IOErrorEnum, code);
         if (call.mayBeRefused && is(Gio.IOErrorEnum.PENDING)) return 'refused';
-        check(is(Gio.IOErrorEnum.CANCELLED) && call.cancellable.is_cancelled(), `${name}: ${error}`);
+        check(is(Gio.IOErrorEnum.CANCELLED), `${name}: ${error}`);
+        check(call.cancellable.is_cancelled(), `${name}: nobody cancelled the call`);
     } finally {
         check(calls.delete(call), `${name}: the call completed twice`);
     }

@@ -20,7 +20,7 @@ from typing import Any
 import gi
 
 gi.require_version("GGML", "1.0")
-from gi.repository import GGML, Gio, GLib  # noqa: E402
+from gi.repository import GGML, Gio, GLib
 
 try:
     import numpy as np
