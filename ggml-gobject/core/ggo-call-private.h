@@ -30,7 +30,14 @@ typedef struct
   /* Optional, and part of @data. Once it is set and ggo_context_wake() is called, the call waits
    * for its main context no more than a cancelled one. */
   const int *stopped;
+
+  /* If set, func is not called and the call fails. See ggo_call_copy(). */
+  gboolean no_memory;
 } GgoCallSpec;
+
+/* Copies an argument of any size for a call, to g_free(); or gives NULL and sets @no_memory. */
+gpointer ggo_call_copy (gconstpointer data, gsize size, gboolean *no_memory);
+char *ggo_call_copy_text (const char *text, gboolean *no_memory);
 
 gpointer ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error);
 

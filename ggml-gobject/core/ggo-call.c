@@ -8,6 +8,7 @@
 #include "runtime/worker.h"
 
 #include <errno.h>
+#include <string.h>
 
 typedef struct Call
 {
@@ -39,6 +40,24 @@ static _Thread_local Call *current;
 
 /* Set while this thread runs the code of a thread-safe operator, outside of its own calls. */
 static _Thread_local GgeWorker *tile_worker;
+
+gpointer
+ggo_call_copy (gconstpointer data, gsize size, gboolean *no_memory)
+{
+  gpointer copy = gge_fault_due () ? NULL : g_try_malloc (MAX (size, 1));
+
+  if (copy == NULL)
+    *no_memory = TRUE;
+  else if (size > 0)
+    memcpy (copy, data, size);
+  return copy;
+}
+
+char *
+ggo_call_copy_text (const char *text, gboolean *no_memory)
+{
+  return text != NULL ? ggo_call_copy (text, strlen (text) + 1, no_memory) : NULL;
+}
 
 /* Not g_cancellable_connect(): its disconnect waits for all handlers to return, and one of the
  * application's may be waiting for this very call. */
@@ -82,6 +101,12 @@ execute (Call *call, const GgoCallSpec *spec, GError **error)
 
   if (g_cancellable_set_error_if_cancelled (call->ticket.cancellable, error))
     return NULL;
+  if (spec->no_memory)
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
+                           "Out of memory for a copy of the arguments");
+      return NULL;
+    }
 
   ggo_queue_set_runner (&call->ticket);
   current = call;

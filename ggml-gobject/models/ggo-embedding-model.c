@@ -274,9 +274,14 @@ request_spec (GgoEmbeddingModel *self, const char *const *texts)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   Request *request = g_new0 (Request, 1);
+  gsize n_texts = g_strv_length ((char **) texts);
+  gboolean no_memory;
 
   request->encoder = self->encoder != NULL ? ggo_encoder_ref (self->encoder) : NULL;
-  request->texts = g_strdupv ((char **) texts);
+  request->texts = g_try_new0 (char *, n_texts + 1);
+  no_memory = request->texts == NULL;
+  for (gsize i = 0; i < n_texts && !no_memory; i++)
+    request->texts[i] = ggo_call_copy_text (texts[i], &no_memory);
   request->settings = (GgoEmbedSettings){ self->truncate, self->priority, ggo_model_post_progress,
                                           G_OBJECT (self) };
 
@@ -286,6 +291,7 @@ request_spec (GgoEmbeddingModel *self, const char *const *texts)
     .func = embed,
     .data = request,
     .data_free = request_free,
+    .no_memory = no_memory,
     .result_free = g_object_unref,
     .resources = (gconstpointer const *) &request->settings.instance,
     .n_resources = 1,

@@ -268,9 +268,10 @@ static GgoCallSpec
 completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions *options)
 {
   Completion *completion = g_new0 (Completion, 1);
+  gboolean no_memory = FALSE;
 
   completion->decoder = ggo_language_model_dup_decoder (self, &completion->error);
-  completion->prompt = g_strdup (prompt);
+  completion->prompt = ggo_call_copy_text (prompt, &no_memory);
   completion->options = ggo_generate_options_snapshot (options);
 
   return (GgoCallSpec){
@@ -279,6 +280,7 @@ completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions 
     .func = complete,
     .data = completion,
     .data_free = completion_free,
+    .no_memory = no_memory,
     .result_free = g_object_unref,
     .invokes =
         completion->options->sampler != NULL && ggo_sampler_invokes (completion->options->sampler),

@@ -13,8 +13,9 @@ struct Request
 
   char *text;
   GgoGenerateOptions *options;
-  GArray *tokens;
+  gint32 *tokens;
   int n_tokens;
+  gboolean no_memory;
 
   gssize n_bytes_emitted; /* atomic */
 
@@ -37,7 +38,7 @@ request_free (gpointer data)
   g_clear_pointer (&request->core, ggo_session_core_unref);
   g_free (request->text);
   g_clear_object (&request->options);
-  g_clear_pointer (&request->tokens, g_array_unref);
+  g_free (request->tokens);
   g_clear_pointer (&request->old_messages, g_ptr_array_unref);
   g_clear_object (&request->old_reply);
   g_free (request);
@@ -178,9 +179,8 @@ serve_send (Request *request, GCancellable *cancellable, GError **error)
 static gpointer
 serve_evaluate (Request *request, GCancellable *cancellable, GError **error)
 {
-  return ggo_context_evaluate (request->core->context,
-                               (const gint32 *) (gconstpointer) request->tokens->data,
-                               request->tokens->len, post_progress, request, cancellable, error);
+  return ggo_context_evaluate (request->core->context, request->tokens, (gsize) request->n_tokens,
+                               post_progress, request, cancellable, error);
 }
 
 static gpointer
@@ -242,6 +242,7 @@ make_spec (GgoSession *self, gpointer source_tag, Request arguments)
     .resources = (gconstpointer const *) &request->session,
     .n_resources = 1,
     .invokes = TRUE,
+    .no_memory = request->no_memory,
   };
 }
 
@@ -253,20 +254,20 @@ make_text_spec (GgoSession *self,
 {
   Request arguments = {
     .serve = source_tag == ggo_session_send_async ? serve_send : serve_generate,
-    .text = g_strdup (text),
     .options = ggo_generate_options_snapshot (options),
   };
 
+  arguments.text = ggo_call_copy_text (text, &arguments.no_memory);
   return make_spec (self, source_tag, arguments);
 }
 
 static GgoCallSpec
 make_evaluate_spec (GgoSession *self, const gint32 *tokens, gsize n_tokens)
 {
-  Request arguments = { .serve = serve_evaluate,
-                        .tokens = g_array_new (FALSE, FALSE, sizeof (gint32)) };
+  Request arguments = { .serve = serve_evaluate, .n_tokens = (int) MIN (n_tokens, G_MAXINT) };
 
-  g_array_append_vals (arguments.tokens, tokens, (guint) MIN (n_tokens, G_MAXINT));
+  arguments.tokens =
+      ggo_call_copy (tokens, (gsize) arguments.n_tokens * sizeof *tokens, &arguments.no_memory);
   return make_spec (self, ggo_session_evaluate_async, arguments);
 }
 

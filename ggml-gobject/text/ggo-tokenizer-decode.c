@@ -131,7 +131,7 @@ ggo_tokenizer_decode_full_async (GgoTokenizer *self,
 
   spec.data = call = g_new0 (DecodeCall, 1);
   call->pipeline = ggo_tokenizer_acquire (self, &call->error);
-  call->ids = g_memdup2 (ids, n_ids * sizeof *ids);
+  call->ids = ggo_call_copy (ids, n_ids * sizeof *ids, &spec.no_memory);
   call->n_ids = n_ids;
   call->flags = flags;
   ggo_call_start (&spec, cancellable, callback, user_data);

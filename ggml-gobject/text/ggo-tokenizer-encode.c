@@ -153,7 +153,7 @@ ggo_tokenizer_encode_full_async (GgoTokenizer *self,
 
   spec.data = call = g_new0 (EncodeCall, 1);
   call->pipeline = ggo_tokenizer_acquire (self, &call->error);
-  call->text = g_strdup (text);
+  call->text = ggo_call_copy_text (text, &spec.no_memory);
   call->flags = flags;
   ggo_call_start (&spec, cancellable, callback, user_data);
 }

@@ -333,6 +333,9 @@ ggo_onnx_match (GgoOnnxCall *call, GgoTensor *result)
         if (matched != NULL && call->builder->error == NULL &&
             ggo_onnx_same_shape (matched, result))
           return matched;
+        /* Going on without the match would make the bits depend on free memory. */
+        if (g_error_matches (call->builder->error, GGO_ERROR, GGO_ERROR_NO_MEMORY))
+          break;
         g_clear_error (&call->builder->error);
       }
   return result;
