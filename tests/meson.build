@@ -7,6 +7,7 @@ test(
 
 subdir('c')
 subdir('gjs')
+subdir('misuse')
 if fs.exists('fuzz/meson.build')
   subdir('fuzz')
 endif

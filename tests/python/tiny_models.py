@@ -1,4 +1,4 @@
-"""Small models for tests: a byte tokenizer, and a random Llama that needs no torch."""
+"""Small models for tests: a byte tokenizer, and a random Llama and BERT that need no torch."""
 
 import json
 
@@ -67,6 +67,27 @@ def write_llama(folder):
     config |= {"num_hidden_layers": 2, "num_attention_heads": 4, "num_key_value_heads": 2}
     config |= {"max_position_embeddings": 131072, "rms_norm_eps": 0.001, "rope_theta": 500.5}
     write_json(folder / "config.json", config | {"tie_word_embeddings": True})
+    write_tokenizer(folder)
+    return folder
+
+
+def write_bert(folder):
+    rng = np.random.default_rng(0)
+    rows = {"word": VOCABULARY_SIZE, "position": 64, "token_type": 2}
+    shapes = {f"embeddings.{name}_embeddings.weight": (n, 16) for name, n in rows.items()}
+    linear = ["attention.self.query", "attention.self.key", "attention.self.value"]
+    linear += ["attention.output.dense", "intermediate.dense", "output.dense"]
+    layers = {f"encoder.layer.0.{name}": (16, 16) for name in linear}
+    norms = ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"]
+    layers |= {f"{name}.LayerNorm": (16,) for name in norms}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": (16,)}
+    weights = {name: rng.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
+    safetensors_numpy.save_file(weights, folder / "model.safetensors")
+
+    config = {"model_type": "bert", "hidden_size": 16, "intermediate_size": 16}
+    config |= {"num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 64}
+    write_json(folder / "config.json", config)
     write_tokenizer(folder)
     return folder
 

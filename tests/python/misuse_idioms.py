@@ -1,0 +1,119 @@
+"""Cases for what the Python override adds to the typelib, in the manner of misuse_cases.py."""
+
+import inspect
+
+from gi.repository import GGML
+from misuse_cases import OFF_LIMITS, each_replaced
+
+PRELUDE = """
+import asyncio, inspect, itertools, numpy as np
+
+def settle(value):
+    if inspect.iscoroutine(value):
+        return asyncio.run(value)
+    if hasattr(value, "__next__") or isinstance(value, GGML.ReplyStream):
+        return list(itertools.islice(value, 2))
+    return value
+"""
+
+SAMPLES = {"Comparison": "Tracer().compare(saved())"}
+
+ANYTHING = ["None", "-1", "2**31", "2**64", "NaN", '""', "[]", "[None]", "[-2**63, 2**63 - 1]"]
+ANYTHING += ['bare("Tensor")', "np.zeros((0, 2))", "np.array([None])", "foreign()"]
+ARRAYS = ["np.ones((2, 2))[::-1].T", 'np.ones(2, ">f4")', "np.ones([1] * 9)", "np.ones(2, complex)"]
+ARRAYS += ["np.broadcast_to(np.float32(1), (2**46, 2))", 'np.frombuffer(b"?" * 9, "f4", offset=1)']
+KEYS = ["(..., ...)", "(None,) * 9", "slice(None, None, 0)", "slice(2**70, -2**70, -2**70)"]
+
+BY_NAME = {
+    "array": ["np.ones((2, 2), 'f4')", *ARRAYS],
+    "other": [None, *ARRAYS],
+    "key": [None, *KEYS],
+    "inputs": ["feed()", *(f'{{"x": {array}}}' for array in ARRAYS)],
+    "pad_width": ["1"],
+    "indices_or_sections": ["2"],
+    "dimensions": ["4"],
+    "order": ["(1, 0)"],
+    "counts": ["2"],
+    "tensors": ["[Tensor(), Tensor()]"],
+    "ids": ["[1, 2]"],
+    "message": ['"a"'],
+    "path": [None, '"a\\0b"', 'b"\\xff"'],
+}
+SPECIAL = {
+    ("Tensor.__getitem__", "key"): "0",
+    ("Tensor.transpose", "axes"): "(1, 0)",
+    ("Tensor.einsum", "tensors"): "Tensor(), Tensor()",
+    ("Tensor.from_dlpack", "source"): "np.ones(2, 'f4')",
+    ("Tensor.numpy", "tensor"): "Tensor()",
+    ("Tracer.compare", "path"): "saved()",
+    ("Tracer.compare_async", "path"): "saved()",
+    ("WeightFile.__getitem__", "name"): '"pair"',
+}
+SPECIAL |= {
+    (f"Tensor.{name}", "self"): "index()" for name in ("item", "__bool__", "__int__", "__float__")
+}
+SPECIAL |= {
+    (f"Tensor.__{side}{name}__", operand): "indices()"
+    for name in ("and", "or", "xor", "lshift", "rshift", "invert")
+    for side in ("", "r")
+    for operand in ("self", "other")
+}
+
+# The classes whose properties a function takes as keywords.
+KEYWORDS = {
+    "attention": ["AttentionOptions"],
+    "conv": ["WindowOptions"],
+    "generate": ["GenerateOptions", "StandardSampler"],
+    "render": ["TemplateOptions"],
+    "resize": ["ResizeOptions"],
+}
+
+
+def get_parameters(function):
+    """Those of the converter, for a function that wrap_call() made."""
+    function = inspect.getclosurevars(function).nonlocals.get("convert", function)
+    return inspect.signature(function).parameters.values()
+
+
+def function_cases(api, owner, member, function):
+    name = f"{owner}.{member}"
+    kinds = dict(api.functions.get(name, [])) | {"self": owner}
+    words, sound, keywords = [], [], []
+    for p in get_parameters(function):
+        if p.default is not p.empty and p.name != "inputs":
+            keywords.append(p.name)
+        elif p.kind is not p.VAR_KEYWORD:
+            kind = kinds.get(p.name, "Tensor" if p.name == "other" else "utf8")
+            words.append(p.name)
+            known = SPECIAL.get((name, p.name)) or BY_NAME.get(p.name, [None])[0]
+            sound.append(known or api.sound(name, p.name, kind))
+    if OFF_LIMITS.search(" ".join([name, *words])):
+        return []
+    for options in KEYWORDS.get(member, []):
+        keywords += [p.name.replace("-", "_") for p in getattr(GGML, options).props]
+
+    def unsound(i):
+        if words[i] == "self":
+            return api.unsound(owner, sound[i])[2:10]
+        return ANYTHING + BY_NAME.get(words[i], [])[1:]
+
+    calls = [sound]
+    if not member.endswith("_async"):
+        calls += each_replaced(sound, unsound)
+        keywords = [word for word in keywords if not OFF_LIMITS.search(word)]
+        calls += [[*sound, f"{word}={value}"] for word in keywords for value in ANYTHING]
+    return [f"settle(GGML.{name}({', '.join(arguments)}))" for arguments in calls]
+
+
+def cases(api):
+    groups = {}
+    for owner in api.classes:
+        cls = getattr(GGML, owner)
+        for member in vars(cls):
+            value = getattr(cls, member, None)
+            if isinstance(value, property) and member != "parent_instance":
+                objects = [f"{owner}()", *api.unsound(owner, f"{owner}()")[2:]]
+                groups[f"{owner}.{member}"] = [f"{it}.{member}" for it in objects]
+            elif inspect.isfunction(value) and member != "__init__":
+                groups[f"{owner}.{member}"] = function_cases(api, owner, member, value)
+    return {name: group for name, group in groups.items() if group}

@@ -1,0 +1,245 @@
+"""What may befall a process that uses the library: fork, exit, and trouble with its files."""
+
+import asyncio
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from gi.repository import GGML, GLib
+from onnx_tools import Net, noise
+from tiny_models import get_logits, write_bert, write_llama
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+FORK = multiprocessing.get_context("fork")
+SECONDS_TO_HANG = 100
+
+
+def in_child(function):
+    """The exit code of a forked process that calls `function`."""
+    child = FORK.Process(target=function)
+    child.start()
+    child.join(SECONDS_TO_HANG)
+    child.kill()
+    child.join()
+    return child.exitcode
+
+
+def test_fork_after_use_and_in_mid_reply(tmp_path):
+    session = GGML.Session(GGML.LanguageModel.load(write_llama(tmp_path)))
+    options = {"max_tokens": 8, "temperature": 0}
+    expected = asyncio.run(session.generate_async("Hello", **options)).get_tokens()
+    replies, done = [], threading.Event()
+
+    def generate_both_ways():
+        assert session.generate("Hello", **options).get_tokens() == expected
+        assert asyncio.run(session.generate_async("Hello", **options)).get_tokens() == expected
+
+    def keep_generating():
+        while not done.is_set():
+            replies.append(session.generate("Hello", **options).get_tokens())
+
+    assert in_child(generate_both_ways) == 0
+    thread = threading.Thread(target=keep_generating)
+    thread.start()
+    try:
+        for _ in range(15):
+            assert in_child(generate_both_ways) == 0
+    finally:
+        done.set()
+        thread.join()
+    assert replies == [expected] * max(len(replies), 1)
+
+
+PYTHON_EXIT = """
+import asyncio, sys, threading, gi
+gi.require_version("GGML", "1.0")
+from gi.repository import GGML, GLib
+
+class Endless(GGML.Sampler):
+    def do_choose(self, logits, tokens, cancellable):
+        begun.set()
+        return True, 97
+
+begun = threading.Event()
+model = GGML.LanguageModel.load(sys.argv[1])
+options = {"sampler": Endless(), "max_tokens": 100_000}
+
+async def abandon():
+    task = asyncio.create_task(model.generate_async("a", **options))
+    while not begun.is_set():
+        await asyncio.sleep(0.001)
+
+if sys.argv[2] == "callback":
+    model.generate_async("a", callback=print, **options)
+    while not begun.is_set():
+        GLib.MainContext.default().iteration(True)
+elif sys.argv[2] == "daemon":
+    threading.Thread(target=model.generate, args=["a"], kwargs=options, daemon=True).start()
+    begun.wait()
+else:
+    asyncio.run(abandon())
+"""
+
+GJS_EXIT = """
+const {GGML, Gio, GLib} = imports.gi;
+const session = GGML.Session.new(GGML.LanguageModel.load(Gio.File.new_for_path(ARGV[0]), null));
+let begun = false;
+session.connect('progress', () => {
+    begun = true;
+    if (ARGV[1] === 'exit') imports.system.exit(0);
+});
+for (let i = 0; i < 20; i++) session.generate_async(`${i}`.repeat(3000), null, null, () => {});
+while (!begun) GLib.MainContext.default().iteration(true);
+"""
+
+
+@pytest.mark.parametrize("way", ["callback", "daemon", "task", "gjs-end", "gjs-exit"])
+def test_exit_in_mid_reply(tmp_path, way):
+    command = ["gjs", "-c", GJS_EXIT] if "gjs" in way else [sys.executable, "-c", PYTHON_EXIT]
+    if not shutil.which(command[0]):
+        pytest.skip("GJS is not installed")
+    command += [write_llama(tmp_path), way.removeprefix("gjs-")]
+    done = subprocess.run(command, capture_output=True, timeout=SECONDS_TO_HANG)
+    assert (done.returncode, done.stderr.decode()) == (0, "")
+
+
+def open_weights(folder, unmapped):
+    flags = GGML.WeightFileFlags.UNMAPPED if unmapped else GGML.WeightFileFlags.NONE
+    weights = GGML.WeightFile.load_full(folder / "model.safetensors", flags)
+    return lambda: weights["model.embed_tokens.weight"].numpy().copy()
+
+
+def open_language_model(folder, unmapped):
+    model = GGML.ModelLoader(folder, unmapped=unmapped).load_language_model()
+    return lambda: get_logits(model, model.get_tokenizer().encode("Hello"))
+
+
+def open_embedding_model(folder, unmapped):
+    model = GGML.ModelLoader(folder, unmapped=unmapped).load_embedding_model()
+    return lambda: model.embed(["Hello"]).numpy()
+
+
+def open_tokenizer(folder, unmapped):
+    """It keeps nothing of its files, so it has one mode."""
+    tokenizer = GGML.Tokenizer.load(folder)
+    return lambda: tokenizer.encode("Hello~~")
+
+
+def open_onnx(folder, unmapped):
+    model = GGML.ModelLoader(folder / "model.onnx", unmapped=unmapped).load_onnx_model()
+    return lambda: model.compute({"x": noise(2, 256)})[0].numpy()
+
+
+def write_onnx(folder, **options):
+    net = Net(x=[2, 256])
+    net.save(folder / "model.onnx", net.op("MatMul", "x", net.weight(256, 256)), **options)
+
+
+def write_external_onnx(folder):
+    write_onnx(folder, save_as_external_data=True, location="weights")
+
+
+def replace(path):
+    other = path.with_name("other")
+    other.write_bytes(bytes(path.stat().st_size))
+    other.replace(path)
+
+
+def truncate(path):
+    os.truncate(path, 0)
+
+
+@pytest.mark.parametrize(
+    ("harm", "unmapped"), [(replace, False), (os.unlink, False), (truncate, True)]
+)
+@pytest.mark.parametrize(
+    ("write", "load"),
+    [
+        (write_llama, open_weights),
+        (write_llama, open_language_model),
+        (write_llama, open_tokenizer),
+        (write_bert, open_embedding_model),
+        (write_onnx, open_onnx),
+        (write_external_onnx, open_onnx),
+    ],
+)
+def test_files_change_between_loading_and_first_use(tmp_path, write, load, harm, unmapped):
+    write(tmp_path)
+    expected = load(tmp_path, unmapped)()
+
+    def use_after_harm():
+        use = load(tmp_path, unmapped)
+        for path in list(tmp_path.iterdir()):
+            harm(path)
+        np.testing.assert_array_equal(use(), expected)
+
+    assert in_child(use_after_harm) == 0
+
+
+def weight_writer(weight_format):
+    writer = GGML.WeightWriter.new(weight_format)
+    writer.add_tensor("w", noise(64, 64))
+    return writer
+
+
+def make_plan():
+    y = GGML.Tensor.new_state(GGML.DataType.F32, [64, 64]).exp().named("y")
+    return GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]), profiling=True)
+
+
+def make_tracer():
+    tracer = GGML.Tracer(make_plan(), keep=["y"])
+    tracer.props.plan.compute()
+    return tracer
+
+
+def make_profile():
+    plan = make_plan()
+    plan.compute()
+    return GGML.Profile.collect(plan)
+
+
+WRITERS = {
+    "model.gguf": lambda: weight_writer(GGML.WeightFormat.GGUF),
+    "model.safetensors": lambda: weight_writer(GGML.WeightFormat.SAFETENSORS),
+    "trace.safetensors": make_tracer,
+    "profile.json": make_profile,
+}
+
+
+def has_nameless_files(folder):
+    try:
+        os.close(os.open(folder, os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_full_disk_or_a_kill_leaves_the_old_file(tmp_path, name, killed):
+    """A limit on the size of files stops the writer halfway: by an error, or else by a signal."""
+    path, writer = tmp_path / name, WRITERS[name]()
+    writer.save(path)
+    half = path.stat().st_size // 2
+    path.write_text("The old file")
+
+    def save_half():
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL if killed else signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (half, half))
+        with pytest.raises(GLib.Error, match=f"Could not write .*{name}"):
+            writer.save(path)
+
+    assert in_child(save_half) == (-signal.SIGXFSZ if killed else 0)
+    assert path.read_text() == "The old file"
+    if not killed or has_nameless_files(tmp_path):
+        assert list(tmp_path.iterdir()) == [path]
