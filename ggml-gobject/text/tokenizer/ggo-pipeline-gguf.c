@@ -1,50 +1,14 @@
 /* Reading a tokenizer from GGUF metadata, which names its stages and does not describe them. */
 #include "ggo-pipeline-private.h"
 
+#include "ggo-dialect-private.h"
+
 #include <ggml-gobject/formats/ggo-gguf-private.h>
 #include <ggml-gobject/formats/ggo-model-file-private.h>
 #include <ggml-gobject/formats/ggo-weight-file-private.h>
 #include <string.h>
 
 #define KEY(name) "tokenizer.ggml." name
-
-#define CONTRACTION "(?i:'s|'t|'re|'ve|'m|'ll|'d)"
-#define LEAD "[^\\r\\n\\p{L}\\p{N}]?"
-#define UPPER "[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]"
-#define LOWER "[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]"
-#define SIGNS " ?[^\\s\\p{L}\\p{N}]+"
-#define SPACES "\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+"
-#define LLAMA_3(digits) CONTRACTION "|" LEAD "\\p{L}+|" digits "|" SIGNS "[\\r\\n]*|" SPACES
-#define TEKKEN LEAD UPPER "*" LOWER "+|" LEAD UPPER "+" LOWER "*|\\p{N}|" SIGNS "[\\r\\n/]*|" SPACES
-
-typedef enum
-{
-  TOKEN_NORMAL = 1,
-  TOKEN_UNKNOWN,
-  TOKEN_CONTROL,
-  TOKEN_USER_DEFINED,
-  TOKEN_UNUSED,
-} TokenType;
-
-/* A kind of byte-level BPE. */
-typedef struct
-{
-  const char *names; /* each between spaces */
-  const char *patterns[2];
-  gboolean nfc, ignore_merges, add_bos;
-} Dialect;
-
-static const Dialect dialects[] = {
-  { " gpt-2 phi-2 roberta-bpe ", .patterns = { GGO_GPT2_PATTERN } },
-  { " smollm starcoder refact command-r ", .patterns = { "\\p{N}", GGO_GPT2_PATTERN } },
-  { " llama-bpe llama3 llama-v3 ",
-    { LLAMA_3 ("\\p{N}{1,3}") },
-    .ignore_merges = TRUE,
-    .add_bos = TRUE },
-  { " smaug-bpe dbrx ", .patterns = { LLAMA_3 ("\\p{N}{1,3}") } },
-  { " qwen2 deepseek-r1-qwen ", { LLAMA_3 ("\\p{N}") }, .nfc = TRUE },
-  { " tekken pixtral ", { TEKKEN }, .ignore_merges = TRUE, .add_bos = TRUE },
-};
 
 typedef struct
 {
@@ -169,13 +133,14 @@ read_vocabulary (const Reader *reader, gboolean is_word_piece)
   ggo_vocabulary_init (vocabulary, (gint64) count, reader->work);
   for (gsize i = 0; i < count && ggo_work_step (reader->work, 8); i++)
     {
-      gint32 type = types != NULL ? types[i] : TOKEN_NORMAL;
+      gint32 type = types != NULL ? types[i] : GGO_GGUF_TOKEN_NORMAL;
       GgoAddedToken token = { .id = (gint32) i,
-                              .special = type == TOKEN_CONTROL || type == TOKEN_UNKNOWN };
-      gboolean added = token.special || type == TOKEN_USER_DEFINED;
+                              .special = type == GGO_GGUF_TOKEN_CONTROL ||
+                                         type == GGO_GGUF_TOKEN_UNKNOWN };
+      gboolean added = token.special || type == GGO_GGUF_TOKEN_USER_DEFINED;
       /* User-defined tokens are spelled as plain text, outside the byte-level alphabet. */
-      gboolean in_model = type != TOKEN_UNUSED &&
-                          !(type == TOKEN_USER_DEFINED && reader->pipeline->decoder.byte_level);
+      gboolean in_model = type != GGO_GGUF_TOKEN_UNUSED && !(type == GGO_GGUF_TOKEN_USER_DEFINED &&
+                                                             reader->pipeline->decoder.byte_level);
 
       copy_string (tokens, i, spelling);
       if (is_word_piece && (!added || g_str_has_prefix (spelling->str, GGO_SPACE_MARK)))
@@ -245,18 +210,16 @@ guess_dialect (const Reader *reader)
   return "gpt-2";
 }
 
-static const Dialect *
+static const GgoDialect *
 find_dialect (const Reader *reader)
 {
   const char *name = get_string (reader, KEY ("pre"), "default");
-  g_autofree char *word =
-      g_strconcat (" ", g_str_equal (name, "default") ? guess_dialect (reader) : name, " ", NULL);
+  const GgoDialect *dialect =
+      ggo_dialect_find (g_str_equal (name, "default") ? guess_dialect (reader) : name);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
-    if (strstr (dialects[i].names, word) != NULL)
-      return &dialects[i];
-  ggo_work_refuse (reader->work, "pre-tokenizer", name);
-  return NULL;
+  if (dialect == NULL)
+    ggo_work_refuse (reader->work, "pre-tokenizer", name);
+  return dialect;
 }
 
 static void
@@ -266,7 +229,7 @@ read_byte_level (const Reader *reader)
   GVariant *merges = get_strings (reader, KEY ("merges"));
   g_autoptr (GString) line = g_string_new (NULL);
   GgoBpeOptions options = { .unknown_id = -1 };
-  const Dialect *dialect;
+  const GgoDialect *dialect;
 
   read_stages (reader, "{'decoder': {'type': 'ByteLevel'}}");
   if (merges == NULL || !read_vocabulary (reader, FALSE) ||
