@@ -29,3 +29,19 @@
   kernels->rows[GGE_FN_##name] =                                                                   \
       (GgeRowKernel){ { row_##name##_VECTORS, row_##name##_SCALAR_A, row_##name##_SCALAR_B },      \
                       cost };
+
+/* The conversions of the 16-bit type @name, over the level's loops @widen (@how, values, halves, n)
+ * and narrow (narrow_NAME, halves, values, n). */
+#define GGE_DEFINE_HALF(name, widen, how)                                                          \
+  static void name##_to_f32 (float *values, const void *halves, int64_t n)                         \
+  {                                                                                                \
+    widen (how, values, halves, n);                                                                \
+  }                                                                                                \
+  static void name##_from_f32 (void *halves, const float *values, int64_t n)                       \
+  {                                                                                                \
+    narrow (narrow_##name, halves, values, n);                                                     \
+  }
+
+#define GGE_INSTALL_HALF(name)                                                                     \
+  kernels->name##_to_f32 = name##_to_f32;                                                          \
+  kernels->name##_from_f32 = name##_from_f32;

@@ -11,12 +11,6 @@
 
 #define PANEL_VECTORS (GGE_PANEL_WIDTH / GGE_LANES)
 
-/* Calls @function with the type of @rows as a constant first argument. */
-#define FOR_TYPE(rows, function, ...)                                                              \
-  ((rows)->type == GGE_TYPE_F32   ? function (GGE_TYPE_F32, __VA_ARGS__)                           \
-   : (rows)->type == GGE_TYPE_F16 ? function (GGE_TYPE_F16, __VA_ARGS__)                           \
-                                  : function (GGE_TYPE_BF16, __VA_ARGS__))
-
 /* @n elements, up to a whole vector. */
 GGE_INLINE GgeFloats
 load_some (GgeType type, const void *data, int64_t index, int64_t n)
@@ -79,19 +73,6 @@ score_rows (GgeType type, float *scores, const float *queries, int n_queries, Gg
     }
 }
 
-static void
-score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
-{
-  if (n_queries == 1)
-    FOR_TYPE (keys, score_rows, scores, queries, 1, *keys);
-  else if (n_queries == 2)
-    FOR_TYPE (keys, score_rows, scores, queries, 2, *keys);
-  else if (n_queries == 3)
-    FOR_TYPE (keys, score_rows, scores, queries, 3, *keys);
-  else if (n_queries == 4)
-    FOR_TYPE (keys, score_rows, scores, queries, 4, *keys);
-}
-
 /* Mixes @n_vectors vectors of @n columns each, from @column on. */
 GGE_INLINE void
 mix_columns (GgeType type,
@@ -149,25 +130,12 @@ mix_rows (GgeType type, float *results, const float *weights, int n_queries, Gge
                  GGE_MIN (GGE_LANES, values.n_columns - column));
 }
 
-static void
-mix (float *results, const float *weights, int n_queries, const GgeRows *values)
+GGE_INLINE void
+widen_rows (GgeType type, float *out, int64_t stride, GgeRows rows)
 {
-  if (n_queries == 1)
-    FOR_TYPE (values, mix_rows, results, weights, 1, *values);
-  else if (n_queries == 2)
-    FOR_TYPE (values, mix_rows, results, weights, 2, *values);
-  else if (n_queries == 3)
-    FOR_TYPE (values, mix_rows, results, weights, 3, *values);
-  else if (n_queries == 4)
-    FOR_TYPE (values, mix_rows, results, weights, 4, *values);
-}
-
-static void
-widen (float *out, int64_t stride, const GgeRows *rows)
-{
-  for (int64_t row = 0; row < rows->n_rows; row++)
-    FOR_TYPE (rows, gge_widen, out + row * stride,
-              gge_advance (rows->type, rows->data, row * rows->stride), rows->n_columns);
+  for (int64_t row = 0; row < rows.n_rows; row++)
+    gge_widen (type, out + row * stride, gge_advance (type, rows.data, row * rows.stride),
+               rows.n_columns);
 }
 
 /* The microkernel: 4 rows by up to 6 vectors of sums stay in registers. */
@@ -209,17 +177,6 @@ multiply_rows (GgePanelProduct product, int n_vectors)
         if (i % PANEL_VECTORS < n_vectors)
           vst1q_f32 (result + 4 * i, sums[i]);
     }
-}
-
-static void
-multiply_panel (const GgePanelProduct *product)
-{
-  if (product->width == 24)
-    multiply_rows (*product, 6);
-  else if (product->width == 16)
-    multiply_rows (*product, 4);
-  else if (product->width == 8)
-    multiply_rows (*product, 2);
 }
 
 static void
@@ -268,13 +225,12 @@ add_bias (float *scores, const float *bias, int64_t n)
     scores[i] = apply_bias (gge_splat (scores[i]), gge_splat (bias[i]))[0];
 }
 
+#include "kernels/attention-drivers.h"
+
 void
 gge_attention_kernels_init_neon (GgeNeuralKernels *kernels)
 {
-  kernels->score = score;
-  kernels->mix = mix;
-  kernels->widen = widen;
-  kernels->multiply_panel = multiply_panel;
+  install_drivers (kernels);
   kernels->softmax_panel = softmax_panel;
   kernels->add_bias = add_bias;
 }

@@ -107,37 +107,14 @@ narrow (uint16x4_t (*convert) (GgeFloats), uint8_t *halves, const float *values,
     }
 }
 
-static void
-f16_to_f32 (float *values, const void *halves, int64_t n)
-{
-  gge_widen (GGE_TYPE_F16, values, halves, n);
-}
-
-static void
-bf16_to_f32 (float *values, const void *halves, int64_t n)
-{
-  gge_widen (GGE_TYPE_BF16, values, halves, n);
-}
-
-static void
-f16_from_f32 (void *halves, const float *values, int64_t n)
-{
-  narrow (narrow_f16, halves, values, n);
-}
-
-static void
-bf16_from_f32 (void *halves, const float *values, int64_t n)
-{
-  narrow (narrow_bf16, halves, values, n);
-}
+GGE_DEFINE_HALF (f16, gge_widen, GGE_TYPE_F16)
+GGE_DEFINE_HALF (bf16, gge_widen, GGE_TYPE_BF16)
 
 void
 gge_vector_kernels_init_neon (GgeVectorKernels *kernels)
 {
-  kernels->f16_to_f32 = f16_to_f32;
-  kernels->bf16_to_f32 = bf16_to_f32;
-  kernels->f16_from_f32 = f16_from_f32;
-  kernels->bf16_from_f32 = bf16_from_f32;
+  GGE_INSTALL_HALF (f16)
+  GGE_INSTALL_HALF (bf16)
   UNARY_FUNCTIONS (GGE_INSTALL_UNARY_ROW)
   BINARY_FUNCTIONS (GGE_INSTALL_BINARY_ROW)
 }

@@ -11,12 +11,6 @@
 /* How many rows ahead keys and values are fetched. */
 #define PREFETCH_ROWS 24
 
-/* Calls @function with the type of @rows as a constant first argument. */
-#define FOR_TYPE(rows, function, ...)                                                              \
-  ((rows)->type == GGE_TYPE_F32   ? function (GGE_TYPE_F32, __VA_ARGS__)                           \
-   : (rows)->type == GGE_TYPE_F16 ? function (GGE_TYPE_F16, __VA_ARGS__)                           \
-                                  : function (GGE_TYPE_BF16, __VA_ARGS__))
-
 GGE_INLINE const void *
 advance (GgeType type, const void *data, int64_t n)
 {
@@ -164,19 +158,6 @@ score_rows (GgeType type, float *scores, const float *queries, int n_queries, Gg
             load_scalar (type, keys.data, key * keys.stride + column);
 }
 
-static void
-score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
-{
-  if (n_queries == 1)
-    FOR_TYPE (keys, score_rows, scores, queries, 1, *keys);
-  else if (n_queries == 2)
-    FOR_TYPE (keys, score_rows, scores, queries, 2, *keys);
-  else if (n_queries == 3)
-    FOR_TYPE (keys, score_rows, scores, queries, 3, *keys);
-  else if (n_queries == 4)
-    FOR_TYPE (keys, score_rows, scores, queries, 4, *keys);
-}
-
 /* Mixes @n_vectors vectors of each value, from @column on. */
 GGE_INLINE void
 mix_columns (GgeType type,
@@ -240,19 +221,6 @@ mix_rows (GgeType type, float *results, const float *weights, int n_queries, Gge
             load_scalar (type, values.data, key * values.stride + column);
 }
 
-static void
-mix (float *results, const float *weights, int n_queries, const GgeRows *values)
-{
-  if (n_queries == 1)
-    FOR_TYPE (values, mix_rows, results, weights, 1, *values);
-  else if (n_queries == 2)
-    FOR_TYPE (values, mix_rows, results, weights, 2, *values);
-  else if (n_queries == 3)
-    FOR_TYPE (values, mix_rows, results, weights, 3, *values);
-  else if (n_queries == 4)
-    FOR_TYPE (values, mix_rows, results, weights, 4, *values);
-}
-
 GGE_INLINE void
 widen_rows (GgeType type, float *out, int64_t stride, GgeRows rows)
 {
@@ -271,12 +239,6 @@ widen_rows (GgeType type, float *out, int64_t stride, GgeRows rows)
       for (; column < rows.n_columns; column++)
         out[column] = load_scalar (type, data, column);
     }
-}
-
-static void
-widen (float *out, int64_t stride, const GgeRows *rows)
-{
-  FOR_TYPE (rows, widen_rows, out, stride, *rows);
 }
 
 /* Eight rows of four columns. */
@@ -365,17 +327,6 @@ multiply_rows (GgePanelProduct product, int n_vectors)
         if (i % 3 < n_vectors)
           _mm256_storeu_ps (result + 8 * i, sums[i]);
     }
-}
-
-static void
-multiply_panel (const GgePanelProduct *product)
-{
-  if (product->width == 24)
-    multiply_rows (*product, 3);
-  else if (product->width == 16)
-    multiply_rows (*product, 2);
-  else if (product->width == 8)
-    multiply_rows (*product, 1);
 }
 
 /* Replaces @n vectors of @x <= 0 with their exponentials. Softmax asks less than gge_exp()
@@ -495,14 +446,13 @@ add_bias (float *scores, const float *bias, int64_t n)
     scores[i] = bias[i] == -INFINITY ? -INFINITY : scores[i] + bias[i];
 }
 
+#include "kernels/attention-drivers.h"
+
 void
 gge_attention_kernels_init_avx2 (GgeNeuralKernels *kernels)
 {
-  kernels->score = score;
-  kernels->mix = mix;
-  kernels->widen = widen;
+  install_drivers (kernels);
   kernels->transpose = transpose;
-  kernels->multiply_panel = multiply_panel;
   kernels->softmax_panel = softmax_panel;
   kernels->add_bias = add_bias;
 }

@@ -146,37 +146,14 @@ narrow (__m128i (*convert) (__m256), char *halves, const float *values, int64_t 
     }
 }
 
-static void
-f16_to_f32 (float *values, const void *halves, int64_t n)
-{
-  widen (widen_f16, values, halves, n);
-}
-
-static void
-bf16_to_f32 (float *values, const void *halves, int64_t n)
-{
-  widen (widen_bf16, values, halves, n);
-}
-
-static void
-f16_from_f32 (void *halves, const float *values, int64_t n)
-{
-  narrow (narrow_f16, halves, values, n);
-}
-
-static void
-bf16_from_f32 (void *halves, const float *values, int64_t n)
-{
-  narrow (narrow_bf16, halves, values, n);
-}
+GGE_DEFINE_HALF (f16, widen, widen_f16)
+GGE_DEFINE_HALF (bf16, widen, widen_bf16)
 
 void
 gge_vector_kernels_init_avx2 (GgeVectorKernels *kernels)
 {
-  kernels->f16_to_f32 = f16_to_f32;
-  kernels->bf16_to_f32 = bf16_to_f32;
-  kernels->f16_from_f32 = f16_from_f32;
-  kernels->bf16_from_f32 = bf16_from_f32;
+  GGE_INSTALL_HALF (f16)
+  GGE_INSTALL_HALF (bf16)
   UNARY_FUNCTIONS (GGE_INSTALL_UNARY_ROW)
   BINARY_FUNCTIONS (GGE_INSTALL_BINARY_ROW)
 }

@@ -1,0 +1,64 @@
+/* Turns a level's inline attention loops into kernels, with a copy of each loop for each type of
+ * cache, count of queries and width of panel. The including file has defined score_rows(),
+ * mix_rows(), widen_rows() and multiply_rows(), whose vectors have GGE_LANES lanes. */
+#pragma once
+
+#include "kernels/neural.h"
+
+/* Calls @function with the type of @rows as a constant first argument. */
+#define FOR_TYPE(rows, function, ...)                                                              \
+  ((rows)->type == GGE_TYPE_F32   ? function (GGE_TYPE_F32, __VA_ARGS__)                           \
+   : (rows)->type == GGE_TYPE_F16 ? function (GGE_TYPE_F16, __VA_ARGS__)                           \
+                                  : function (GGE_TYPE_BF16, __VA_ARGS__))
+
+static void
+score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
+{
+  if (n_queries == 1)
+    FOR_TYPE (keys, score_rows, scores, queries, 1, *keys);
+  else if (n_queries == 2)
+    FOR_TYPE (keys, score_rows, scores, queries, 2, *keys);
+  else if (n_queries == 3)
+    FOR_TYPE (keys, score_rows, scores, queries, 3, *keys);
+  else if (n_queries == 4)
+    FOR_TYPE (keys, score_rows, scores, queries, 4, *keys);
+}
+
+static void
+mix (float *results, const float *weights, int n_queries, const GgeRows *values)
+{
+  if (n_queries == 1)
+    FOR_TYPE (values, mix_rows, results, weights, 1, *values);
+  else if (n_queries == 2)
+    FOR_TYPE (values, mix_rows, results, weights, 2, *values);
+  else if (n_queries == 3)
+    FOR_TYPE (values, mix_rows, results, weights, 3, *values);
+  else if (n_queries == 4)
+    FOR_TYPE (values, mix_rows, results, weights, 4, *values);
+}
+
+static void
+widen (float *out, int64_t stride, const GgeRows *rows)
+{
+  FOR_TYPE (rows, widen_rows, out, stride, *rows);
+}
+
+static void
+multiply_panel (const GgePanelProduct *product)
+{
+  if (product->width == 24)
+    multiply_rows (*product, 24 / GGE_LANES);
+  else if (product->width == 16)
+    multiply_rows (*product, 16 / GGE_LANES);
+  else if (product->width == 8)
+    multiply_rows (*product, 8 / GGE_LANES);
+}
+
+static void
+install_drivers (GgeNeuralKernels *kernels)
+{
+  kernels->score = score;
+  kernels->mix = mix;
+  kernels->widen = widen;
+  kernels->multiply_panel = multiply_panel;
+}
