@@ -49,7 +49,13 @@ ggo_lib = library(
   api_name,
   sources + enums,
   include_directories: [root_include, layer_includes],
-  dependencies: [gio_dep, engine_dep, dependency('dl'), cc.find_library('m', required: false)],
+  dependencies: [
+    gio_dep,
+    engine_dep,
+    dependency('gmodule-no-export-2.0'),
+    dependency('dl'),
+    cc.find_library('m', required: false),
+  ],
   gnu_symbol_visibility: 'hidden',
   # Pool threads outlive any dlclose(), so the library stays mapped.
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'),
@@ -112,6 +118,7 @@ import('pkgconfig').generate(
   filebase: api_name,
   subdirs: api_name,
   requires: 'gio-2.0',
+  requires_private: 'gmodule-no-export-2.0',
   libraries: ['-L${libdir}', '-l' + api_name],
   variables: {'gjsmoduledir': '${prefix}' / get_option('datadir') / api_name / 'gjs'},
   uninstalled_variables: source_variables,

@@ -7,6 +7,7 @@
 #include "core/ggo-error.h"
 
 #include <dlfcn.h>
+#include <gmodule.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -68,14 +69,11 @@ has_libsoup2 (void)
 
 /* libsoup's constructor takes GModule's lock while the dynamic linker's is held. A binding that
  * looks up a symbol on another thread takes them in the other order, and both would hang. Opening
- * through GModule, which comes with GIO, takes its lock first. */
+ * through GModule takes its lock first. */
 static void *
 open_module (const char *path)
 {
-  GModule *(*open_locked) (const char *, GModuleFlags) = dlsym (RTLD_DEFAULT, "g_module_open");
-
-  if (open_locked != NULL)
-    open_locked (path, G_MODULE_BIND_LOCAL);
+  g_module_open (path, G_MODULE_BIND_LOCAL);
   return dlopen (path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 }
 
