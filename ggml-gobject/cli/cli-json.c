@@ -86,12 +86,6 @@ cli_json_strings (const char *key, const char *const *values)
 }
 
 void
-cli_json_boolean (const char *key, gboolean value)
-{
-  write_literal (key, value ? "true" : "false");
-}
-
-void
 cli_json_int (const char *key, gint64 value)
 {
   begin_value (key);

@@ -118,7 +118,6 @@ void cli_json_close (char bracket);
 void cli_json_null (const char *key);
 void cli_json_string (const char *key, const char *value);
 void cli_json_strings (const char *key, const char *const *values);
-void cli_json_boolean (const char *key, gboolean value);
 void cli_json_int (const char *key, gint64 value);
 void cli_json_shape (const char *key, const gint64 *shape, gsize rank);
 /* NaN and the infinities become the strings "NaN", "Infinity" and "-Infinity". */
