@@ -1,14 +1,17 @@
 """What the tests of downloads share. Import the `hub` fixture by name."""
 
+import contextlib
 import os
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from common_tools import fails
 from fake_hub import FakeHub, blob_name, read_folder
-from gi.repository import GGML, Gio, GLib
+from gi.repository import GGML
 
 NAME = "org/model"
 WEIGHTS = random.Random(0).randbytes(600_000)
@@ -17,9 +20,9 @@ TOKEN = "hf_madeUpForThisTest"
 PRELUDE = "import gi; gi.require_version('GGML', '1.0'); from gi.repository import GGML, GLib\n"
 
 
-@pytest.fixture(autouse=True)
-def hub(tmp_path, monkeypatch):
-    """A hub that has FILES, with an environment that points at it and at an empty cache."""
+@contextlib.contextmanager
+def empty_hub(home, monkeypatch):
+    """A FakeHub, with an environment that points at it and at the cache in `home`."""
     if not GGML.Download.is_supported():
         pytest.skip("built without libsoup")
     for name in list(os.environ):
@@ -27,7 +30,14 @@ def hub(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     with FakeHub() as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
-        monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
+        monkeypatch.setenv("HF_HOME", str(home))
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    """A hub that has FILES, and an empty cache."""
+    with empty_hub(tmp_path / "home", monkeypatch) as server:
         server.commit = server.publish(NAME, FILES)
         server.cache = tmp_path / "home/hub"
         server.folder = server.cache / "models--org--model"
@@ -45,11 +55,8 @@ def assert_fetches(files=FILES, **options):
 
 
 def assert_fails(code, words, name=NAME, **options):
-    domain = Gio.io_error_quark() if isinstance(code, Gio.IOErrorEnum) else GGML.Error.quark()
-    with pytest.raises(GLib.Error) as caught:
+    with fails(code, re.escape(words)) as caught:
         fetch(name, **options)
-    assert caught.value.matches(domain, code), caught.value
-    assert words in caught.value.message
     return caught.value.message
 
 

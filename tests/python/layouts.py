@@ -1,10 +1,7 @@
 """Run-time operands in random memory layouts, for the tests of the neural operators."""
 
-import contextlib
-
 import numpy as np
-import pytest
-from gi.repository import GGML, GLib
+from gi.repository import GGML
 
 
 class Inputs(dict):
@@ -34,10 +31,3 @@ def placeholder(shape, data_type=GGML.DataType.F32):
 
 def normal(rng, shape, dtype=np.float32):
     return rng.standard_normal(shape).astype(dtype)
-
-
-@contextlib.contextmanager
-def fails(code, text):
-    with pytest.raises(GLib.Error, match=text) as caught:
-        yield
-    assert caught.value.matches(GGML.error_quark(), code), caught.value

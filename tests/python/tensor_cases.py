@@ -1,10 +1,8 @@
 """Seeded random operands, each as a tensor and as the array that it must equal."""
 
-import contextlib
 import zlib
 
 import numpy as np
-import pytest
 from gi.repository import GGML, GLib
 
 FLOATS = ["F32", "F16", "BF16"]
@@ -44,13 +42,6 @@ def constant(array, name):
 
 def placeholder(name, *shape):
     return GGML.Tensor.new_input("x", data_type(name), shape)
-
-
-@contextlib.contextmanager
-def fails(code, pattern):
-    with pytest.raises(GLib.Error, match=pattern) as caught:
-        yield
-    assert caught.value.matches(GGML.error_quark(), getattr(GGML.Error, code))
 
 
 class Cases:

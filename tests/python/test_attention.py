@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML
-from layouts import Inputs, fails, normal, placeholder
+from layouts import Inputs, normal, placeholder
 
 pytestmark = [pytest.mark.kernels, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 

@@ -7,19 +7,16 @@ import weakref
 
 import numpy as np
 import pytest
+from common_tools import plan_of
 from gi.repository import GGML, GLib
 
 F32, I32 = GGML.DataType.F32, GGML.DataType.I32
 DTYPES = ["float32", "float16", "bool", *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64))]
 
 
-def plan_for(*outputs):
-    return GGML.ComputePlan(graph=GGML.ComputeGraph.new(list(outputs)))
-
-
 @pytest.fixture
 def doubling():
-    return plan_for(GGML.Tensor.new_input("x", F32, [4]) * 2)
+    return plan_of(GGML.Tensor.new_input("x", F32, [4]) * 2)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -150,12 +147,12 @@ def test_a_result_serves_as_an_input(doubling):
 
 def test_an_output_never_aliases_an_input():
     array = np.ones(4, "float32")
-    (result,) = plan_for(GGML.Tensor.new_input("x", F32, [4])).compute({"x": array})
+    (result,) = plan_of(GGML.Tensor.new_input("x", F32, [4])).compute({"x": array})
     assert not np.shares_memory(result.numpy(), array)
 
 
 def test_numbers_and_lists_take_the_inputs_type():
-    plan = plan_for(GGML.Tensor.new_input("i", I32, []) + 1)
+    plan = plan_of(GGML.Tensor.new_input("i", I32, []) + 1)
     assert plan.compute({"i": 41})[0].item() == 42
     for misfit in (0.5, 2**31, 2**70, float("nan"), np.int64(1)):
         with pytest.raises(GLib.Error) as caught:
@@ -172,7 +169,7 @@ def test_new_from_bytes_takes_buffers_and_checks_their_length():
 
 
 def test_results_are_freed_without_a_collection():
-    plan = plan_for(GGML.Tensor.new_input("x", F32, [1 << 18]) + 1)
+    plan = plan_of(GGML.Tensor.new_input("x", F32, [1 << 18]) + 1)
     array = np.zeros(1 << 18, "float32")
     plan.compute({"x": array})
     before = GGML.get_allocated_bytes()

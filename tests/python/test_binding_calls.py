@@ -10,18 +10,15 @@ import threading
 
 import numpy as np
 import pytest
+from common_tools import cancelled, plan_of
 from gi.repository import GGML, Gio, GLib
 
 F32 = GGML.DataType.F32
 
 
-def plan_for(*outputs):
-    return GGML.ComputePlan(graph=GGML.ComputeGraph.new(list(outputs)))
-
-
 @pytest.fixture
 def doubling():
-    return plan_for((GGML.Tensor.new_input("x", F32, []) * 2).named("twice"))
+    return plan_of((GGML.Tensor.new_input("x", F32, []) * 2).named("twice"))
 
 
 class Heavy:
@@ -32,7 +29,7 @@ class Heavy:
         slow = x
         for _ in range(20_000):
             slow = slow @ x
-        self.plan = plan_for(
+        self.plan = plan_of(
             GGML.Tensor.select(GGML.Tensor.new_input("long", GGML.DataType.I32, []), [x + 1, slow])
         )
         self.long = {"long": 1, "x": np.zeros((1024, 1024), "float32")}
@@ -62,12 +59,6 @@ def soon(action, *args):
     timer.start()
     yield
     timer.join()
-
-
-def cancelled():
-    cancellable = Gio.Cancellable()
-    cancellable.cancel()
-    return cancellable
 
 
 def test_cancelled_before_the_start(doubling, run_loop):
@@ -105,7 +96,7 @@ def test_cancelled_while_preparing():
 
 def test_cancelled_at_each_node_in_turn():
     x = GGML.Tensor.new_input("x", F32, [3])
-    plan = plan_for(((x + 1).named("n0").exp().named("n1") * x).named("n2"))
+    plan = plan_of(((x + 1).named("n0").exp().named("n1") * x).named("n2"))
     expected = plan.compute({"x": [1, 2, 3]})[0].tolist()
     plan.observe("n*")
 
@@ -142,7 +133,7 @@ def test_gio_style_with_user_data(doubling):
 @pytest.mark.parametrize("release", [False, True])
 def test_dropping_or_releasing_the_plan_in_mid_run(release):
     results, x = [], GGML.Tensor.new_input("x", F32, [512, 512])
-    plan = plan_for(x @ x)
+    plan = plan_of(x @ x)
     plan.compute_async(
         {"x": np.ones((512, 512))}, None, lambda p, result: results.extend([p, result])
     )

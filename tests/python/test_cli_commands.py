@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cli_tools import TIMEOUT, fail, run, run_json, run_json_lines, start
-from fake_hub import FakeHub, Request, read_folder
+from download_tools import empty_hub
+from fake_hub import Request, read_folder
 from gi.repository import GGML
 from tiny_models import BOS, safetensors_numpy, tokenizers, write_llama
 
@@ -234,15 +235,8 @@ def test_bench(model, network):
 
 @pytest.fixture
 def hub(model, tmp_path, monkeypatch):
-    if not GGML.Download.is_supported():
-        pytest.skip("the library was built without libsoup")
-    for name in list(os.environ):
-        if name.startswith(("HF_", "HUGGING")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    with FakeHub() as server:
+    with empty_hub(tmp_path, monkeypatch) as server:
         server.publish("org/tiny", read_folder(model))
-        monkeypatch.setenv("HF_ENDPOINT", server.url)
-        monkeypatch.setenv("HF_HOME", str(tmp_path))
         yield server
 
 

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from cli_tools import fail, run, run_json
+from common_tools import fails, relative_error
 from gi.repository import GGML, Gio, GLib
 from model_families import FAMILIES, make_model, predict, randomize, save, torch, transformers
 from tiny_models import (
@@ -21,17 +22,12 @@ from tiny_models import (
 )
 from tokenizer_families import FAMILIES as TOKENIZERS
 from tokenizer_families import corpus, tokenizers, train
-from weight_files import fails
 
 gguf = pytest.importorskip("gguf")
 pytest_plugins = ["llama_tools"]
 
 TOKENS = random_tokens(24)
 REFUSED = {"gpt2-options": "activation", "gemma3-options": "query_pre_attn_scalar"}
-
-
-def relative_error(actual, expected):
-    return np.sqrt(np.mean((actual - expected) ** 2)) / expected.std()
 
 
 def quantize(source, target, kind):

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, GLib
-from layouts import Inputs, fails, normal, placeholder
+from layouts import Inputs, normal, placeholder
 
 pytestmark = [pytest.mark.kernels, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-from debug_tools import ODD_NAMES, cancelled, fails, new_input, oddly_named_chain
+from common_tools import cancelled, fails
+from debug_tools import ODD_NAMES, new_input, oddly_named_chain
 from gi.repository import GGML, Gio
 
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, GLib
 from tensor_cases import (
     EXTREMES,
@@ -15,7 +16,6 @@ from tensor_cases import (
     constant,
     data_type,
     dtype,
-    fails,
     placeholder,
     rounded,
 )
@@ -258,7 +258,7 @@ def test_other_types_are_refused_with_advice(function):
         if name in FUNCTIONS[function]:
             assert getattr(first, function)(*rest).shape == (2,)
         else:
-            with fails("TYPE", f"{function}: not defined for {name}; cast"):
+            with fails(GGML.Error.TYPE, f"{function}: not defined for {name}; cast"):
                 getattr(first, function)(*rest)
 
 
@@ -266,25 +266,25 @@ def test_other_types_are_refused_with_advice(function):
     ("a", "b"), [("F32", "I32"), ("F16", "BF16"), ("I32", "I64"), ("U8", "BOOL")]
 )
 def test_types_that_do_not_mix(a, b):
-    with fails("TYPE", f"add: {a} and {b} do not mix"):
+    with fails(GGML.Error.TYPE, f"add: {a} and {b} do not mix"):
         placeholder(a, 2) + placeholder(b, 2)
-    with fails("TYPE", "where: .* do not mix"):
+    with fails(GGML.Error.TYPE, "where: .* do not mix"):
         placeholder("BOOL", 2).where(placeholder(a, 2), placeholder(b, 2))
 
 
 def test_errors_name_their_cause():
     x = placeholder("F32", 2, 3)
-    with fails("SHAPE", r"multiply: .*F32 \[2, 3\], F32 \[2\]"):
+    with fails(GGML.Error.SHAPE, r"multiply: .*F32 \[2, 3\], F32 \[2\]"):
         x * placeholder("F32", 2)
-    with fails("SHAPE", "where: .*broadcast"):
+    with fails(GGML.Error.SHAPE, "where: .*broadcast"):
         placeholder("BOOL", 4).where(x, x)
-    with fails("TYPE", "condition must be BOOL"):
+    with fails(GGML.Error.TYPE, "condition must be BOOL"):
         x.where(x, x)
-    with fails("LIMIT", "add"):
+    with fails(GGML.Error.LIMIT, "add"):
         placeholder("F32", 2**40, 1) + placeholder("F32", 2**40)
-    with fails("TYPE", "add: .*0.5"):
+    with fails(GGML.Error.TYPE, "add: .*0.5"):
         placeholder("I32", 2).add_scalar(0.5)
     x.release()
     for use in (x.exp, x.transpose, lambda: x.clip(0, 1), lambda: x.squeeze(0)):
-        with fails("INVALID_OBJECT", "released"):
+        with fails(GGML.Error.INVALID_OBJECT, "released"):
             use()

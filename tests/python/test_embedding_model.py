@@ -5,10 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, Gio
 from model_families import convert_all, randomize, torch, transformers
 from tiny_models import edit_json, write_json
-from weight_files import fails
 
 pytest_plugins = ["llama_tools"]
 

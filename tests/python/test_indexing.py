@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML
-from layouts import Inputs, fails, normal, placeholder
+from layouts import Inputs, normal, placeholder
 from numpy.testing import assert_allclose, assert_array_equal
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

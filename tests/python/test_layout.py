@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, GLib
 from tensor_cases import (
     EXTREMES,
@@ -14,7 +15,6 @@ from tensor_cases import (
     constant,
     data_type,
     dtype,
-    fails,
     placeholder,
     rounded,
 )
@@ -183,7 +183,7 @@ def test_take(run, name):
 def test_an_index_out_of_range_fails_the_run(name, index):
     table = constant(np.arange(12).reshape(4, 3), "F32")
     plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([table.take(placeholder(name, 2), 0)]))
-    with fails("OUT_OF_RANGE", rf"take: index {index} .* axis 0 of \[4, 3\]"):
+    with fails(GGML.Error.OUT_OF_RANGE, rf"take: index {index} .* axis 0 of \[4, 3\]"):
         plan.compute({"x": constant([0, index], name)})
     (rows,) = plan.compute({"x": constant([3, 0], name)})
     assert rows.numpy().tolist() == [[9, 10, 11], [0, 1, 2]]
@@ -219,7 +219,7 @@ def test_write(name, value_type):
 def test_a_position_out_of_range_writes_nothing(position):
     state = GGML.Tensor.new_state(data_type("F32"), [1000, 300])
     plan = writer(state, constant(np.ones((500, 300)), "F32"), 0)
-    with fails("OUT_OF_RANGE", f"write: position {position} with length 500"):
+    with fails(GGML.Error.OUT_OF_RANGE, f"write: position {position} with length 500"):
         plan.compute({"position": np.int32(position)})
     assert not state.numpy().any()
 
@@ -282,5 +282,5 @@ def new_state(name="F32"):
     ],
 )
 def test_errors(code, pattern, build):
-    with fails(code, pattern):
+    with fails(getattr(GGML.Error, code), pattern):
         build(placeholder("F32", 2, 3))

@@ -1,9 +1,9 @@
 """Past each limit, a process capped at 1 GB gets an error that names it, and goes on."""
 
 import pytest
+from common_tools import fails
 from gi.repository import GGML
 from limit_cases import CASES, field, onnx_model, try_all, write, write_model
-from weight_files import fails
 
 
 @pytest.fixture(scope="module")

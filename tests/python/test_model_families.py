@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from common_tools import relative_error
 from gi.repository import GGML
 from model_families import FAMILIES, convert_all, make_model, predict, save, torch
 from tiny_models import edit_json, get_each_logits, get_logits, random_tokens, write_json
@@ -23,10 +24,6 @@ CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "ge
 
 def assert_close(actual, expected):
     np.testing.assert_allclose(actual, expected, atol=TOLERANCE, rtol=0)
-
-
-def relative_error(actual, expected):
-    return np.sqrt(np.mean((actual - expected) ** 2)) / expected.std()
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ import sys
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from tiny_models import edit_json, get_logits, safetensors_numpy, write_llama
-from weight_files import fails
 
 Error = GGML.Error
 TOKENS = list(b"Some tokens")
@@ -42,7 +42,8 @@ def logits_of(path, **options):
         ({"num_hidden_layers": 3}, Error.MALFORMED, "layers.2.* is missing"),
         ({"num_hidden_layers": 10**6}, Error.LIMIT, "layers"),
         ({"intermediate_size": 2**62}, Error.MALFORMED, "intermediate_size"),
-        ({"head_dim": 2**24}, Error.MALFORMED, "q_proj"),
+        ({"head_dim": 4096}, Error.MALFORMED, "q_proj"),
+        ({"head_dim": 2**24}, Error.LIMIT, "heads"),
         ({"rms_norm_eps": -1}, Error.MALFORMED, "rms_norm_eps"),
         ({"rope_theta": "big"}, Error.MALFORMED, "“rope_theta”"),
         ({"rope_theta": 0}, Error.MALFORMED, "RoPE"),

@@ -7,6 +7,7 @@ import weakref
 
 import numpy as np
 import pytest
+from common_tools import plan_of
 from gi.repository import GGML, Gio, GLib
 
 F32, I32 = GGML.DataType.F32, GGML.DataType.I32
@@ -30,10 +31,6 @@ class Lambda(GGML.Operator):
 
     def do_compute(self, inputs, cancellable):
         return self.body(*inputs)
-
-
-def plan_of(*outputs, **properties):
-    return GGML.ComputePlan(graph=GGML.ComputeGraph.new(list(outputs)), **properties)
 
 
 def compute_async(plan, *arguments):

@@ -10,7 +10,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from debug_tools import ODD_NAMES, cancelled, fails, new_input, oddly_named_chain, plan_of
+from common_tools import cancelled, fails, plan_of
+from debug_tools import ODD_NAMES, new_input, oddly_named_chain
 from gi.repository import GGML, Gio
 
 X = np.ones((384, 384), np.float32)

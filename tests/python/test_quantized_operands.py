@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, GLib
-from tensor_cases import Cases, data_type, fails
+from tensor_cases import Cases, data_type
 
 pytestmark = pytest.mark.kernels
 
@@ -99,7 +100,7 @@ def test_write_encodes_into_quantized_state():
     expected = np.zeros((2, 9, 64), np.float32)
     expected[:, 4:7] = value
     assert_q8_0_of(state.numpy(), expected)
-    with fails("INVALID_ARGUMENT", "last axis"):
+    with fails(GGML.Error.INVALID_ARGUMENT, "last axis"):
         state.write(expected, 0, 2)
 
 
@@ -115,10 +116,10 @@ def test_write_encodes_into_quantized_state():
     ],
 )
 def test_cutting_a_block_is_refused_with_advice(view):
-    with fails("SHAPE", "break up the blocks of 32 .* cast to F32"):
+    with fails(GGML.Error.SHAPE, "break up the blocks of 32 .* cast to F32"):
         view(GGML.Tensor.new_input("w", GGML.DataType.Q4_0, [32, 64]))
 
 
 def test_transposed_blocks_cannot_be_stored():
-    with fails("TYPE", "cast to F32"):
+    with fails(GGML.Error.TYPE, "cast to F32"):
         GGML.Tensor.new_input("w", GGML.DataType.Q4_0, [32, 64]).T.contiguous()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from common_tools import plan_of
 from gi.repository import GGML, GLib
 
 F32, I32 = GGML.DataType.F32, GGML.DataType.I32
@@ -10,10 +11,6 @@ Tensor = GGML.Tensor
 X, OTHER = (Tensor.new_input(name, F32, [4]) for name in ("x", "other"))
 OUTER, INNER = (Tensor.new_input(name, I32, []) for name in ("outer", "inner"))
 VALUES = np.array([-1, 0, 2, 3], "float32")
-
-
-def plan_for(*outputs):
-    return GGML.ComputePlan(graph=GGML.ComputeGraph.new(list(outputs)))
 
 
 def observed(plan, inputs):
@@ -36,7 +33,7 @@ def test_any_kind_of_branch_as_last_node_or_not(run, index):
 def test_only_the_chosen_branch_and_what_else_is_live_are_computed():
     shared, wanted = (X + 1).named("n.shared"), (X + 2).named("n.wanted")
     branches = [(shared * 2).named("n.a"), (shared * wanted).named("n.b"), (-X).named("n.c")]
-    plan = plan_for(Tensor.select(OUTER, branches), wanted)
+    plan = plan_of(Tensor.select(OUTER, branches), wanted)
     assert [observed(plan, {"outer": index, "x": VALUES}) for index in (0, 1, 2, 0)] == [
         ["n.shared", "n.wanted", "n.a"],
         ["n.shared", "n.wanted", "n.b"],
@@ -46,7 +43,7 @@ def test_only_the_chosen_branch_and_what_else_is_live_are_computed():
 
 
 def test_nested_selects_need_only_the_inputs_on_their_path():
-    plan = plan_for(Tensor.select(OUTER, [X + 1, Tensor.select(INNER, [X * 2, OTHER * 3])]))
+    plan = plan_of(Tensor.select(OUTER, [X + 1, Tensor.select(INNER, [X * 2, OTHER * 3])]))
     for inputs, expected in [
         ({"outer": 0, "x": VALUES}, VALUES + 1),
         ({"outer": 1, "inner": 0, "x": VALUES}, VALUES * 2),
@@ -60,13 +57,13 @@ def test_nested_selects_need_only_the_inputs_on_their_path():
 
 
 def test_a_fault_in_an_unchosen_branch_is_never_met():
-    plan = plan_for(Tensor.select(OUTER, [X + 1, X[[0, 1, 2, 99]]]))
+    plan = plan_of(Tensor.select(OUTER, [X + 1, X[[0, 1, 2, 99]]]))
     np.testing.assert_array_equal(plan.compute({"outer": 0, "x": VALUES})[0], VALUES + 1)
 
 
 @pytest.mark.parametrize("index", [-1, 2, 2**31 - 1])
 def test_an_index_out_of_range_fails_that_run_only(index):
-    plan = plan_for(Tensor.select(OUTER, [X + 1, X + 2]))
+    plan = plan_of(Tensor.select(OUTER, [X + 1, X + 2]))
     with pytest.raises(GLib.Error, match=str(index)) as caught:
         plan.compute({"outer": index, "x": VALUES})
     assert caught.value.code == GGML.Error.OUT_OF_RANGE
@@ -84,7 +81,7 @@ def test_a_misfit_is_refused_at_the_call(index, branches):
 
 def test_switching_allocates_nothing():
     wide = X.broadcast_to([4096, 4]).exp().softmax(0).sum(0)
-    plan = plan_for(Tensor.select(OUTER, [X + 1, wide]))
+    plan = plan_of(Tensor.select(OUTER, [X + 1, wide]))
     plan.compute({"outer": 0, "x": VALUES})
     before = plan.props.arena_size, GGML.get_allocated_bytes()
     assert plan.props.arena_size >= 4096 * 4 * 4
@@ -95,7 +92,7 @@ def test_switching_allocates_nothing():
 
 def test_exclusive_branches_may_write_one_version_and_only_the_chosen_does():
     state = Tensor.new_state(F32, [4])
-    plan = plan_for(Tensor.select(OUTER, [X, state.write(X[:1], 0), state.write(X[2:], 2)]))
+    plan = plan_of(Tensor.select(OUTER, [X, state.write(X[:1], 0), state.write(X[2:], 2)]))
     for index, expected in [(0, [0, 0, 0, 0]), (2, [0, 0, 2, 3]), (1, [-1, 0, 2, 3])]:
         plan.compute({"outer": index, "x": VALUES})
         assert state.tolist() == expected
@@ -105,7 +102,7 @@ def test_writes_in_branches_of_unrelated_selects_are_not_exclusive():
     state = Tensor.new_state(F32, [4])
     outputs = [Tensor.select(index, [X, state.write(X)]) for index in (OUTER, INNER)]
     with pytest.raises(GLib.Error) as caught:
-        plan_for(*outputs).compute({"outer": 1, "inner": 1, "x": VALUES})
+        plan_of(*outputs).compute({"outer": 1, "inner": 1, "x": VALUES})
     assert caught.value.code == GGML.Error.STATE
 
 
@@ -130,7 +127,7 @@ def test_random_trees_of_selects(run):
 def test_a_write_in_each_of_a_thousand_branches():
     state = Tensor.new_state(F32, [4])
     writes = [state.write(state + i) for i in range(1000)]
-    plan = plan_for(Tensor.select(OUTER, writes), Tensor.select(OUTER, [-w for w in writes]))
+    plan = plan_of(Tensor.select(OUTER, writes), Tensor.select(OUTER, [-w for w in writes]))
     for index, total in ((999, 999), (7, 1006)):
         results = plan.compute({"outer": index})
         assert [r.tolist() for r in results] == [[total] * 4, [-total] * 4]

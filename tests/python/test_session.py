@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from tiny_models import (
     BOS,
@@ -21,7 +22,6 @@ from tiny_models import (
     random_tokens,
     write_llama,
 )
-from weight_files import fails
 
 CANCELLED = Gio.IOErrorEnum.CANCELLED
 Reason = GGML.FinishReason

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from tokenizer_families import corpus, tokenizers, train, write_gguf
 
@@ -22,9 +23,8 @@ def write(folder, family="smollm", change=None, **files):
 
 
 def assert_fails(code, cause, call, *arguments):
-    with pytest.raises(GLib.Error, match=cause) as caught:
+    with fails(code, cause):
         call(*arguments)
-    assert caught.value.code == code
 
 
 @pytest.fixture

@@ -2,10 +2,12 @@
 
 import asyncio
 import gc
+import re
 
 import numpy as np
 import pytest
-from debug_tools import ODD_NAMES, fails, new_input, oddly_named_chain, plan_of
+from common_tools import fails, plan_of
+from debug_tools import ODD_NAMES, new_input, oddly_named_chain
 from gi.repository import GGML, Gio, GLib
 
 PLAIN = ["bool", "float16", "float32", *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64))]
@@ -109,7 +111,7 @@ def test_it_stops_at_the_first_value_that_is_not_finite(bad, words):
     plan = plan_of(y.negative().named("victim"))
 
     with GGML.Tracer(plan, stop_on_non_finite=True) as tracer:
-        with fails(GGML.Error.STOPPED, f"“culprit” (add) holds {words}"):
+        with fails(GGML.Error.STOPPED, re.escape(f"“culprit” (add) holds {words}")):
             plan.compute({"x": RANDOM})
         assert names(tracer) == ["fine", "culprit"]
         assert tracer["culprit"].n_non_finite == 1

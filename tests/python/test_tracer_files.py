@@ -4,7 +4,8 @@ import asyncio
 
 import numpy as np
 import pytest
-from debug_tools import ODD_NAMES, cancelled, fails, new_input, oddly_named_chain, plan_of
+from common_tools import cancelled, fails, plan_of
+from debug_tools import ODD_NAMES, new_input, oddly_named_chain
 from gi.repository import GGML, Gio, GLib
 
 X = np.random.default_rng(0).normal(size=(40, 256)).astype(np.float32)

@@ -8,8 +8,9 @@ import struct
 import numpy as np
 import pytest
 import weight_files as files
+from common_tools import fails
 from gi.repository import GGML, Gio
-from weight_files import fails, load_bytes, raw
+from weight_files import load_bytes, raw
 
 gguf = pytest.importorskip("gguf")
 safetensors = pytest.importorskip("safetensors.numpy")

@@ -8,6 +8,7 @@ import struct
 import zipfile
 
 import pytest
+from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from weight_files import (
     ARRAY,
@@ -16,7 +17,6 @@ from weight_files import (
     U32,
     array,
     entry,
-    fails,
     gguf_bytes,
     load_bytes,
     raw,

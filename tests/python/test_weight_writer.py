@@ -7,8 +7,9 @@ import threading
 import numpy as np
 import pytest
 import weight_files as files
+from common_tools import fails
 from gi.repository import GGML, Gio, GLib
-from weight_files import fails, raw
+from weight_files import raw
 
 gguf = pytest.importorskip("gguf")
 pytest.importorskip("safetensors")

@@ -1,11 +1,9 @@
 """Weight files made byte by byte, for what no package would write."""
 
-import contextlib
 import json
 import struct
 
-import pytest
-from gi.repository import GGML, Gio, GLib
+from gi.repository import GGML
 
 U32, F32, STRING, ARRAY = 4, 6, 8, 9
 
@@ -46,11 +44,3 @@ def load_bytes(folder, contents, name="model"):
 
 def raw(tensor):
     return tensor.get_bytes().get_data()
-
-
-@contextlib.contextmanager
-def fails(code, match=None):
-    domain = Gio.io_error_quark() if isinstance(code, Gio.IOErrorEnum) else GGML.error_quark()
-    with pytest.raises(GLib.Error, match=match) as caught:
-        yield
-    assert caught.value.matches(domain, code), caught.value

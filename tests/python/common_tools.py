@@ -1,0 +1,30 @@
+"""What tests of every topic share."""
+
+import contextlib
+
+import numpy as np
+import pytest
+from gi.repository import GGML, Gio, GLib
+
+
+def plan_of(*outputs, **properties):
+    return GGML.ComputePlan(graph=GGML.ComputeGraph.new(list(outputs)), **properties)
+
+
+def cancelled():
+    cancellable = Gio.Cancellable()
+    cancellable.cancel()
+    return cancellable
+
+
+@contextlib.contextmanager
+def fails(code, pattern=None):
+    """Expects a GGML.Error or Gio.IOErrorEnum `code`, with `pattern` somewhere in its message."""
+    domain = Gio.io_error_quark() if isinstance(code, Gio.IOErrorEnum) else GGML.error_quark()
+    with pytest.raises(GLib.Error, match=pattern) as caught:
+        yield caught
+    assert caught.value.matches(domain, code), caught.value
+
+
+def relative_error(actual, expected):
+    return np.sqrt(np.mean((actual - expected) ** 2)) / expected.std()
