@@ -1,9 +1,10 @@
-/* Composes one Tensor operation from others. A recipe owns the tensors that its steps make, and
- * reports the first error under the operation's name. Later steps yield bare tensors. */
+/* Composes one Tensor operation from others. A recipe is a builder that reports its first error
+ * at once, under the operation's name. */
 #pragma once
 
 #include "ggo-error.h"
 #include "ggo-tensor-arithmetic.h"
+#include "ggo-tensor-builder-private.h"
 #include "ggo-tensor-layout.h"
 #include "graph/shape.h"
 
@@ -15,8 +16,7 @@ typedef struct
   gboolean failed;
 
   /*< private >*/
-  GPtrArray *tensors;
-  GError *latest;
+  GgoBuilder builder;
 } GgoRecipe;
 
 /* Has room for the axes of two tensors. */
@@ -28,11 +28,9 @@ typedef struct
 
 /* GGO_STEP (r, add, x, y) is ggo_tensor_add (x, y), and never NULL. */
 #define GGO_STEP(recipe, operation, ...)                                                           \
-  ggo_recipe_keep (recipe, ggo_tensor_##operation (__VA_ARGS__, &(recipe)->latest))
+  ggo_recipe_keep (recipe, ggo_tensor_##operation (__VA_ARGS__, &(recipe)->builder.latest))
 
-#define GGO_RESHAPE(recipe, tensor, ...)                                                           \
-  GGO_STEP (recipe, reshape, tensor, (const gint64[]){ __VA_ARGS__ },                              \
-            G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ })))
+#define GGO_RESHAPE(recipe, tensor, ...) GGO_STEP (recipe, reshape, tensor, GGO_DIMS (__VA_ARGS__))
 
 GgoTensor *ggo_recipe_keep (GgoRecipe *recipe, GgoTensor *tensor);
 

@@ -2,28 +2,15 @@
 #include "ggo-tensor-indexing.h"
 #include "ggo-tensor-private.h"
 
-static void
-report_latest (GgoRecipe *recipe)
-{
-  g_autoptr (GError) latest = g_steal_pointer (&recipe->latest);
-
-  if (!recipe->failed && latest != NULL)
-    g_propagate_prefixed_error (recipe->error, g_steal_pointer (&latest), "%s: ", recipe->name);
-  recipe->failed = TRUE;
-}
-
 GgoTensor *
 ggo_recipe_keep (GgoRecipe *recipe, GgoTensor *tensor)
 {
-  if (tensor == NULL)
-    {
-      report_latest (recipe);
-      tensor = g_object_new (GGO_TYPE_TENSOR, NULL);
-    }
-  if (recipe->tensors == NULL)
-    recipe->tensors = g_ptr_array_new_with_free_func (g_object_unref);
-  g_ptr_array_add (recipe->tensors, tensor);
-  return tensor;
+  GgoTensor *kept = ggo_builder_keep (&recipe->builder, tensor);
+
+  if (!recipe->failed && !ggo_builder_check (&recipe->builder, recipe->error))
+    g_prefix_error (recipe->error, "%s: ", recipe->name);
+  recipe->failed |= tensor == NULL;
+  return kept;
 }
 
 gpointer
@@ -42,19 +29,19 @@ ggo_recipe_fail (GgoRecipe *recipe, GgoTensor *operand, GgoError code, const cha
 
       g_string_append_printf (message, " (operand: %s)", text);
     }
-  g_set_error_literal (&recipe->latest, GGO_ERROR, code, message->str);
-  report_latest (recipe);
+  g_set_error_literal (&recipe->builder.latest, GGO_ERROR, code, message->str);
+  ggo_recipe_keep (recipe, NULL);
   return NULL;
 }
 
 gboolean
 ggo_recipe_inspect (GgoRecipe *recipe, GgoTensor *tensor, int min_rank, GgoDims *shape)
 {
-  g_autoptr (GgeNode) node = ggo_tensor_dup_node (tensor, &recipe->latest);
+  g_autoptr (GgeNode) node = ggo_tensor_dup_node (tensor, &recipe->builder.latest);
 
   *shape = (GgoDims){ 0 };
   if (node == NULL)
-    report_latest (recipe);
+    ggo_recipe_keep (recipe, NULL);
   else if (node->shape.rank < min_rank)
     ggo_recipe_fail (recipe, tensor, GGO_ERROR_SHAPE, "it takes a rank of at least %d", min_rank);
   else
@@ -104,5 +91,5 @@ ggo_recipe_finish (GgoRecipe *recipe, GgoTensor *result)
 void
 ggo_recipe_clear (GgoRecipe *recipe)
 {
-  g_clear_pointer (&recipe->tensors, g_ptr_array_unref);
+  ggo_builder_clear (&recipe->builder);
 }

@@ -1,7 +1,7 @@
-/* Lets a model be written as plain expressions over the public Tensor operations. A builder owns
- * every tensor that passes through it and keeps the first error; after that, operations yield a
- * bare tensor, which only makes the following ones fail as well. */
+/* What models do with a builder: make constants and plans, and run those. */
 #pragma once
+
+#include "core/ggo-tensor-builder-private.h"
 
 #include <ggml-gobject/core/ggo-attention-options.h>
 #include <ggml-gobject/core/ggo-compute-plan.h>
@@ -13,35 +13,11 @@
 #include <ggml-gobject/core/ggo-tensor-neural.h>
 #include <ggml-gobject/core/ggo-tensor-reduce.h>
 
-/* All zeros is an empty builder. */
-typedef struct
-{
-  GPtrArray *tensors;
-  GError *error;
-  GError *latest;
-} GgoBuilder;
-
-/* GGO_BUILD (builder, add, x, y) is ggo_tensor_add (x, y), and never NULL. */
-#define GGO_BUILD(builder, operation, ...)                                                         \
-  ggo_builder_keep (builder, ggo_tensor_##operation (__VA_ARGS__, &(builder)->latest))
-
-/* A shape and its rank, as two arguments. */
-#define GGO_DIMS(...) (const gint64[]){ __VA_ARGS__ }, G_N_ELEMENTS (((gint64[]){ __VA_ARGS__ }))
-
-/* Takes over @tensor, or if that is NULL, builder->latest. */
-GgoTensor *ggo_builder_keep (GgoBuilder *builder, GgoTensor *tensor);
-
-/* Moves the first error to @error and returns FALSE, if there was one. */
-gboolean ggo_builder_check (GgoBuilder *builder, GError **error);
-
 /* A plan for @output, on the CPU back end unless @backends says otherwise. */
 GgoComputePlan *ggo_builder_make_plan (GgoBuilder *builder,
                                        GgoTensor *output,
                                        const char *const *backends,
                                        GError **error);
-
-void ggo_builder_clear (GgoBuilder *builder);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgoBuilder, ggo_builder_clear)
 
 /* Runs a plan of one output with @inputs: names and tensors in turn, ended by a NULL name. */
 GgoTensor *ggo_builder_run (GgoBuilder *builder,
