@@ -89,13 +89,7 @@ dot (const GgeProduct *p, GgeType type)
       }
 }
 
-#define DEFINE_KERNELS(TYPE)                                                                       \
-  static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }             \
-  static void dot_##TYPE (const GgeProduct *p) { dot (p, GGE_TYPE_##TYPE); }
-
-DEFINE_KERNELS (F32)
-DEFINE_KERNELS (F16)
-DEFINE_KERNELS (BF16)
+#include "kernels/matmul-drivers.h"
 
 static void
 set_kernels (GgeMatmulKernels *kernels,

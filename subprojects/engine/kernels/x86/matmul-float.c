@@ -220,24 +220,7 @@ dot_columns (const GgeProduct *p, GgeType type, int column, int n_columns)
     dot_tile (p, type, row, 1, column, n_columns);
 }
 
-GGE_INLINE void
-dot (const GgeProduct *p, GgeType type)
-{
-  int column = 0;
-
-  for (; column + DOT_COLUMNS <= p->n_columns; column += DOT_COLUMNS)
-    dot_columns (p, type, column, DOT_COLUMNS);
-  for (; column < p->n_columns; column++)
-    dot_columns (p, type, column, 1);
-}
-
-#define DEFINE_KERNELS(TYPE)                                                                       \
-  static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }             \
-  static void dot_##TYPE (const GgeProduct *p) { dot (p, GGE_TYPE_##TYPE); }
-
-DEFINE_KERNELS (F32)
-DEFINE_KERNELS (F16)
-DEFINE_KERNELS (BF16)
+#include "kernels/matmul-drivers.h"
 
 static void
 set_kernels (GgeMatmulKernels *kernels,
