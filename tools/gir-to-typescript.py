@@ -49,7 +49,7 @@ static from_array(values: Values, shape?: number[]): Tensor;
 to_array(): TypedArray;
 """,
 }
-FILE_TAKERS = re.compile(r"\.(load|load_full|save|compare)$|^ModelLoader\.new$")
+FILE_TAKERS = re.compile(r"\.(load|load_full|save|compare)$|^Model(Converter|Loader)\.new$")
 
 
 def visible(parent: Element, tag: str) -> Iterator[Element]:

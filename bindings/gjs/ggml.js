@@ -193,7 +193,7 @@ function asOptions(options, optionsClass) {
 const DEFAULTS = {
     'ComputePlan.compute': [null],
     'OnnxModel.compute': [null],
-    'OnnxModel.prepare': [null],
+    'OnnxModel.prepare_plan': [null],
     'Session.prepare_plan': [1],
     'Tensor.argmax': [false],
     'Tensor.argmin': [false],
@@ -244,8 +244,8 @@ const OPTIONS = {
 
 /** @type {Array<[RegExp, number, (value: any, self: any) => unknown]>} */
 const CONVERSIONS = [
-    [/\.(load|load_full|save|compare)$|^ModelLoader\.new$/, 0, asFile],
-    [/^(ComputePlan\.compute|OnnxModel\.(compute|prepare))$/, 0, asInputs],
+    [/\.(load|load_full|save|compare)$|^Model(Converter|Loader)\.new$/, 0, asFile],
+    [/^(ComputePlan\.compute|OnnxModel\.(compute|prepare_plan))$/, 0, asInputs],
     [/^Tensor\.new_\w+_bytes$/, 2, asBytes],
     [/^Tensor\.new_from_pixels$/, 0, asBytes],
 ];

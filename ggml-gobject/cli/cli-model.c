@@ -31,15 +31,25 @@ show_download (GgoDownload *download, guint64 n_done, guint64 n_total, gpointer 
   cli_progress_show ("Downloading", (double) n_done / (double) MAX (n_total, 1), detail);
 }
 
+static gboolean
+check_no_address (const char *name, GError **error)
+{
+  return !(g_str_has_prefix (name, "https://") || g_str_has_prefix (name, "http://")) ||
+         cli_fail (error, CLI_USAGE,
+                   "A model is not named by its web address. Say “" HUB_PREFIX
+                   "ORG/NAME” or “" HUB_PREFIX "ORG/NAME/FILE”");
+}
+
 GgoDownload *
 cli_download_new (const char *name, GError **error)
 {
-  g_autofree char *repository =
-      g_strdup (name + (g_str_has_prefix (name, HUB_PREFIX) ? strlen (HUB_PREFIX) : 0));
+  const char *rest = name + (g_str_has_prefix (name, HUB_PREFIX) ? strlen (HUB_PREFIX) : 0);
+  /* Hugging Face's own tools write hf://ORG/NAME. */
+  g_autofree char *repository = g_strdup (rest + (g_str_has_prefix (name, "hf://") ? 2 : 0));
   GgoDownload *download;
   char *slash;
 
-  if (!cli_decode (&repository, error))
+  if (!check_no_address (rest, error) || !cli_decode (&repository, error))
     return NULL;
 
   slash = strchr (repository, '/');
@@ -69,6 +79,9 @@ cli_locate (const char *argument, GError **error)
       cli_progress_clear ();
       return file;
     }
+
+  if (!check_no_address (argument, error))
+    return NULL;
 
   /* A mistyped path must not reach the network, so a name on the hub gets only a hint. */
   if (g_ascii_isalnum (argument[0]) && slash != NULL && slash == strrchr (argument, '/'))

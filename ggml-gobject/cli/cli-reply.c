@@ -16,10 +16,11 @@ static char *template_variables;
 static gboolean parse_special;
 static gboolean wants_stats;
 
+/* No -t or -s, which users of llama.cpp would take for the threads and the seed. */
 const GOptionEntry cli_reply_options[] = {
   { "max-tokens", 'n', 0, G_OPTION_ARG_INT, &max_tokens, "Stop after N tokens; -1 for no limit",
     "N" },
-  { "temperature", 't', 0, G_OPTION_ARG_DOUBLE, &temperature,
+  { "temperature", 0, 0, G_OPTION_ARG_DOUBLE, &temperature,
     "Randomness; 0 is greedy (default: 0.8)", "T" },
   { "top-k", 0, 0, G_OPTION_ARG_INT, &top_k, "Keep the K likeliest; 0 for all (default: 40)", "K" },
   { "top-p", 0, 0, G_OPTION_ARG_DOUBLE, &top_p, "Keep this much probability (default: 0.95)", "P" },
@@ -28,8 +29,7 @@ const GOptionEntry cli_reply_options[] = {
     "Discourage repeats, if above 1", "R" },
   { "seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Make the random choices repeatable", "N" },
   { "stop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &stop, "End before this text (repeatable)", "TEXT" },
-  { "system", 's', 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat",
-    "TEXT" },
+  { "system", 0, 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat", "TEXT" },
   { "template-variables", 0, 0, G_OPTION_ARG_FILENAME, &template_variables,
     "An object for the chat template", "JSON" },
   { "stats", 0, 0, G_OPTION_ARG_NONE, &wants_stats, "Report the speed on standard error", NULL },

@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Clears @error if it is a Ctrl-C that the conversation outlives. */
@@ -84,6 +85,15 @@ check_template (GgoSession *session, GError **error)
                    "The model has no chat template. Use “" CLI_NAME " generate” to continue text");
 }
 
+/* Then nobody is there to go on with a conversation. */
+static gboolean
+reads_a_file (void)
+{
+  struct stat status;
+
+  return fstat (STDIN_FILENO, &status) == 0 && S_ISREG (status.st_mode);
+}
+
 static gboolean
 run (char **arguments, GError **error)
 {
@@ -96,7 +106,8 @@ run (char **arguments, GError **error)
 
   g_object_set (session, "drop-old-turns", TRUE, NULL);
   cli_follow_session (session);
-  cli_survive_interrupts ();
+  if (!reads_a_file ())
+    cli_survive_interrupts ();
   if (is_interactive && !cli_is_quiet)
     cli_note ("Ctrl-C stops a reply, /clear starts over, and Ctrl-D or /exit leaves.\n");
 

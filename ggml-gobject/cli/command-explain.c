@@ -16,7 +16,7 @@ prepare (CliSubject *subject, GError **error)
   g_autofree char *text = NULL;
 
   if (subject->onnx != NULL)
-    return ggo_onnx_model_prepare (subject->onnx, subject->inputs, cli_cancellable, error);
+    return ggo_onnx_model_prepare_plan (subject->onnx, subject->inputs, cli_cancellable, error);
   if (subject->session != NULL)
     return ggo_session_prepare_plan (subject->session, n_tokens, cli_cancellable, error);
 

@@ -1,8 +1,13 @@
 #include "cli.h"
 
+#include <glib/gstdio.h>
+
 /* How much of a value the text shows; JSON has all of it. */
 #define MAX_CHARACTERS 72
 #define MAX_ELEMENTS 6
+#define MAX_CONFIG_LINES 80
+
+#define MAX_CONFIG_SIZE (16 << 20)
 
 /* What is known of a model, whatever its format. */
 typedef struct
@@ -10,6 +15,7 @@ typedef struct
   const char *format;
   GgoWeightFile *weights;
   GgoOnnxModel *onnx;
+  char *config; /* the text of config.json */
   GPtrArray *names;
   GPtrArray *tensors; /* by the index of their names; NULL for a type that the library lacks */
   gint64 n_parameters;
@@ -28,6 +34,7 @@ report_clear (Report *self)
   g_clear_object (&self->weights);
   g_clear_object (&self->onnx);
   g_clear_error (&self->memory_error);
+  g_free (self->config);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Report, report_clear)
@@ -56,6 +63,26 @@ add_tensors (Report *self, GError **error)
   return names != NULL;
 }
 
+/* NULL if there is none that can be shown. */
+static char *
+read_config (GFile *model)
+{
+  const char *path = g_file_peek_path (model);
+  g_autofree char *folder =
+      g_file_test (path, G_FILE_TEST_IS_DIR) ? g_strdup (path) : g_path_get_dirname (path);
+  g_autofree char *name = g_build_filename (folder, "config.json", NULL);
+  g_autofree char *text = NULL;
+  GStatBuf status;
+  gsize size;
+
+  if (g_stat (name, &status) != 0 || !S_ISREG (status.st_mode) ||
+      status.st_size > MAX_CONFIG_SIZE || !g_file_get_contents (name, &text, &size, NULL))
+    return NULL;
+  if (g_str_has_prefix (text, "\xff\xfe") || g_str_has_prefix (text, "\xfe\xff"))
+    return g_convert (text, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL);
+  return g_utf8_make_valid (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0), -1);
+}
+
 static gboolean
 read_weights (Report *self, GFile *file, GError **error)
 {
@@ -68,6 +95,8 @@ read_weights (Report *self, GFile *file, GError **error)
 
   self->format =
       ggo_weight_file_get_format (self->weights) == GGO_WEIGHT_FORMAT_GGUF ? "GGUF" : "safetensors";
+  if (ggo_weight_file_get_format (self->weights) != GGO_WEIGHT_FORMAT_GGUF)
+    self->config = read_config (file);
   self->memory = ggo_model_loader_estimate_memory (loader, cli_cancellable, &self->memory_error);
 
   /* A file that is no model is still worth listing, but a wrong option is the user's to mend. */
@@ -99,7 +128,7 @@ read_onnx (Report *self, GFile *file, GError **error)
   if (g_error_matches (self->memory_error, CLI_ERROR, CLI_USAGE))
     *error = g_steal_pointer (&self->memory_error);
   if (inputs != NULL)
-    plan = ggo_onnx_model_prepare (self->onnx, inputs, cli_cancellable, &self->memory_error);
+    plan = ggo_onnx_model_prepare_plan (self->onnx, inputs, cli_cancellable, &self->memory_error);
   if (plan != NULL)
     self->memory = self->n_bytes + ggo_compute_plan_get_arena_size (plan);
   return *error == NULL;
@@ -217,6 +246,7 @@ write_json (const Report *self)
   else
     cli_json_null ("memory_bytes");
   cli_json_string ("memory_error", self->memory_error != NULL ? self->memory_error->message : NULL);
+  cli_json_string ("config", self->config);
   print_interface (self);
 
   cli_json_open ("metadata", '{');
@@ -308,6 +338,18 @@ print_summary (const Report *self, GPtrArray *table)
 }
 
 static void
+print_config (const char *config, GPtrArray *table)
+{
+  g_auto (GStrv) lines = g_strsplit (config, "\n", MAX_CONFIG_LINES + 1);
+
+  for (gsize i = 0; lines[i] != NULL; i++)
+    if (g_strchomp (g_strdelimit (lines[i], "\t", ' '))[0] != '\0')
+      cli_add_row (table, i < MAX_CONFIG_LINES ? lines[i] : "…", NULL);
+  cli_write ("\nconfig.json\n");
+  cli_print_table (table);
+}
+
+static void
 add_tensor_row (GPtrArray *table, const char *name, GgoTensor *tensor)
 {
   gsize rank;
@@ -327,6 +369,8 @@ print_text (const Report *self)
 
   print_summary (self, table);
   print_interface (self);
+  if (self->config != NULL)
+    print_config (self->config, table);
 
   for (char **key = keys; key != NULL && *key != NULL; key++)
     {

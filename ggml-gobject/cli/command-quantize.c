@@ -56,7 +56,7 @@ run (char **arguments, GError **error)
   if (file == NULL)
     return FALSE;
 
-  converter = ggo_model_converter_new (file, type);
+  converter = g_object_new (GGO_TYPE_MODEL_CONVERTER, "file", file, "weight-type", type, NULL);
   cli_progress_follow (converter, "Converting");
   return ggo_model_converter_save (converter, output, cli_cancellable, error) &&
          print_result (output, arguments[1], type, error);

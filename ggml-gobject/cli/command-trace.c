@@ -88,7 +88,7 @@ trace_onnx (CliSubject *subject, GError **error)
 {
   g_autoptr (GPtrArray) outputs = NULL;
   GgoTracer *tracer = start_tracing (
-      ggo_onnx_model_prepare (subject->onnx, subject->inputs, cli_cancellable, error));
+      ggo_onnx_model_prepare_plan (subject->onnx, subject->inputs, cli_cancellable, error));
 
   if (tracer != NULL)
     outputs = ggo_onnx_model_compute (subject->onnx, subject->inputs, cli_cancellable, error);
@@ -125,7 +125,7 @@ write_node (GgoTracedNode *node)
   cli_json_string ("type", ggo_data_type_get_name (ggo_traced_node_get_data_type (node)));
   cli_json_shape ("shape", shape, rank);
   cli_json_strings ("inputs", ggo_traced_node_get_input_names (node));
-  cli_json_string ("values", ggo_traced_node_get_elided_values (node));
+  cli_json_string ("elided_values", ggo_traced_node_get_elided_values (node));
   cli_json_double ("sum", ggo_traced_node_get_sum (node));
   cli_json_double ("minimum", ggo_traced_node_get_minimum (node));
   cli_json_double ("maximum", ggo_traced_node_get_maximum (node));

@@ -116,9 +116,15 @@ get_status (const GError *error)
 static CliStatus
 report (const GError *error, const CliCommand *command)
 {
-  g_autofree char *message = cli_escape (error->message);
+  /* An indented line is an item of a list, and cannot pass for a message of its own. */
+  g_auto (GStrv) lines = g_strsplit (error->message, "\n  ", 0);
 
-  cli_note (CLI_NAME ": %s\n", message);
+  for (char **line = lines; *line != NULL; line++)
+    {
+      g_autofree char *text = cli_escape (*line);
+
+      cli_note ("%s%s\n", line == lines ? CLI_NAME ": " : "  ", text);
+    }
   if (get_status (error) == CLI_USAGE)
     cli_note ("Try “" CLI_NAME " %s%s--help”.\n", command != NULL ? command->name : "",
               command != NULL ? " " : "");

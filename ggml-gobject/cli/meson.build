@@ -2,6 +2,16 @@ if not get_option('cli')
   subdir_done()
 endif
 
+# Relative where it can be, so that a staged or moved prefix runs its own library.
+command_rpath = library_rpath
+if library_rpath != '' and not (fs.is_absolute(command_dir) or fs.is_absolute(get_option('libdir')))
+  command_rpath = '$ORIGIN'
+  foreach part : command_dir.split('/')
+    command_rpath = command_rpath / '..'
+  endforeach
+  command_rpath = command_rpath / get_option('libdir')
+endif
+
 cli_executable = executable(
   'ggml-gobject',
   files(
@@ -29,7 +39,7 @@ cli_executable = executable(
   dependencies: [ggo_dep, cc.find_library('m', required: false)],
   install: true,
   install_dir: command_dir,
-  install_rpath: library_rpath,
+  install_rpath: command_rpath,
 )
 meson.override_find_program('ggml-gobject', cli_executable)
 

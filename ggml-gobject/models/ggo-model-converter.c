@@ -122,20 +122,16 @@ ggo_model_converter_init (GgoModelConverter *self)
 /**
  * ggo_model_converter_new:
  * @file: a GGUF file, or a Hugging Face model folder
- * @weight_type: see [property@GGML.ModelConverter:weight-type]
  *
- * Makes a converter. It reads nothing yet.
+ * Makes a converter that keeps the types of the weights. To quantize, construct one with
+ * [property@GGML.ModelConverter:weight-type].
  *
  * Returns: (transfer full): the converter
  */
 GgoModelConverter *
-ggo_model_converter_new (GFile *file, GgoDataType weight_type)
+ggo_model_converter_new (GFile *file)
 {
-  GgoModelConverter *self = g_object_new (GGO_TYPE_MODEL_CONVERTER, "file", file, NULL);
-
-  /* Past the property's check, so that a number that is no type fails the save. */
-  self->weight_type = weight_type;
-  return self;
+  return g_object_new (GGO_TYPE_MODEL_CONVERTER, "file", file, NULL);
 }
 
 typedef struct

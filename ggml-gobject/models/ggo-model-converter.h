@@ -10,7 +10,7 @@ GGO_AVAILABLE_IN_ALL
 G_DECLARE_FINAL_TYPE (GgoModelConverter, ggo_model_converter, GGO, MODEL_CONVERTER, GObject)
 
 GGO_AVAILABLE_IN_ALL
-GgoModelConverter *ggo_model_converter_new (GFile *file, GgoDataType weight_type);
+GgoModelConverter *ggo_model_converter_new (GFile *file);
 
 GGO_AVAILABLE_IN_ALL
 gboolean ggo_model_converter_save (GgoModelConverter *self,

@@ -56,21 +56,21 @@ GGO_AVAILABLE_IN_ALL
 GPtrArray *ggo_onnx_model_compute_finish (GgoOnnxModel *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
-GgoComputePlan *ggo_onnx_model_prepare (GgoOnnxModel *self,
-                                        GHashTable *inputs,
-                                        GCancellable *cancellable,
-                                        GError **error);
+GgoComputePlan *ggo_onnx_model_prepare_plan (GgoOnnxModel *self,
+                                             GHashTable *inputs,
+                                             GCancellable *cancellable,
+                                             GError **error);
 
 GGO_AVAILABLE_IN_ALL
-void ggo_onnx_model_prepare_async (GgoOnnxModel *self,
-                                   GHashTable *inputs,
-                                   GCancellable *cancellable,
-                                   GAsyncReadyCallback callback,
-                                   gpointer user_data);
+void ggo_onnx_model_prepare_plan_async (GgoOnnxModel *self,
+                                        GHashTable *inputs,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data);
 
 GGO_AVAILABLE_IN_ALL
 GgoComputePlan *
-ggo_onnx_model_prepare_finish (GgoOnnxModel *self, GAsyncResult *result, GError **error);
+ggo_onnx_model_prepare_plan_finish (GgoOnnxModel *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 void ggo_onnx_model_release (GgoOnnxModel *self);

@@ -145,6 +145,7 @@ test('paths stand for files', async () => {
     writer.add_tensor('w', vector(1, 2));
     await writer.save_async(path);
     assertEqual(GGML.WeightFile.load(path).get_tensor('w').to_doubles(), [1, 2]);
+    assertEqual(GGML.ModelConverter.new(path).file.get_path(), path);
     await assertThrows(() => GGML.WeightFile.load_async(`${path}\0.txt`), 'NUL');
     assertEqual([GLib.unlink(path), GLib.rmdir(folder)], [0, 0]);
 });

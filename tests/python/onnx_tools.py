@@ -64,5 +64,5 @@ def agree(path, *input_sets, tolerance=1e-4):
                 np.testing.assert_allclose(
                     result.numpy(), wanted, tolerance, tolerance, strict=True
                 )
-        graph = model.prepare(input_sets[-1]).get_graph()
+        graph = model.prepare_plan(input_sets[-1]).get_graph()
         return [node.get_operation() for node in graph.get_nodes()]

@@ -73,9 +73,9 @@ def model(tmp_path):
 
 @pytest.fixture
 def play(environment, model):
-    def run(scenario, argument=""):
+    def run(scenario, argument="", path=model):
         script = ROOT / "tests/gjs/chat-app/scenarios.js"
-        assert call("gjs", "-m", script, scenario, model, argument, env=environment).stderr == ""
+        assert call("gjs", "-m", script, scenario, path, argument, env=environment).stderr == ""
 
     return run
 
@@ -101,6 +101,11 @@ def stalled(environment, model, tmp_path):
 
 def test_chat_and_new_chat(play):
     play("chat")
+
+
+def test_chat_with_a_gguf_file(play, model, tmp_path):
+    GGML.ModelConverter(model, GGML.DataType.Q8_0).save(tmp_path / "tiny.gguf")
+    play("chat", path=tmp_path / "tiny.gguf")
 
 
 def test_stop_while_loading_reading_and_replying_then_send(play):

@@ -38,7 +38,7 @@ COMMANDS = [
     "bench",
     "download",
 ]
-ENDLESS = ["-t", 0, "-n", -1, "-c", 131072]
+ENDLESS = ["--temperature", 0, "-n", -1, "-c", 131072]
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,7 @@ def test_mistakes(model, words, status, message):
 
 def test_a_prompt_is_the_same_however_it_is_given(model):
     def tokens(*words, **options):
-        reply = run_json("generate", model, "-t", 0, "-n", 8, *words, **options)
+        reply = run_json("generate", model, "--temperature", 0, "-n", 8, *words, **options)
         return reply["n_prompt_tokens"], reply["tokens"]
 
     text = "-Grüße 世界\n😀 %s"
@@ -165,7 +165,7 @@ def test_a_latin_1_locale_with_decimal_commas(tmp_path):
 
     german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
     model = write_parrot(tmp_path, "é世".encode())
-    reply = run_json("generate", model, b"\xfc", "-t", "0.01", "-n", 5, env=german)
+    reply = run_json("generate", model, b"\xfc", "--temperature", "0.01", "-n", 5, env=german)
     assert (reply["n_prompt_tokens"], reply["text"]) == (3, "é世")
     assert isinstance(reply["prompt_seconds"], float)
     with on_terminal("generate", model, "x", "-q", "-n", 5, env=german) as terminal:
@@ -269,7 +269,7 @@ OPENING = 1 + count_turn("assistant", "") - 1
 
 def test_chat_reads_lines_and_remembers_them(parrot):
     lines = "\ufeffHé\r\n\r\ntwo\\\r\nlines\r\n/clear\r\nagain\r\n/exit\r\nunread\r\n"
-    replies = run_json_lines("chat", parrot, "-n", 4, "-s", "Be.", stdin=lines.encode())
+    replies = run_json_lines("chat", parrot, "-n", 4, "--system", "Be.", stdin=lines.encode())
     assert [reply["text"] for reply in replies] == ["1231"] * 3
 
     start_length = OPENING + count_turn("system", "Be.")
@@ -278,6 +278,47 @@ def test_chat_reads_lines_and_remembers_them(parrot):
     third = start_length + count_turn("user", "again")
     assert [reply["n_prompt_tokens"] for reply in replies] == [first, second, third]
     assert run("chat", parrot, "-n", 2, stdin=b"a\nb").stdout == b"12\n12\n"
+
+
+def test_ctrl_c_ends_a_chat_that_reads_a_file(parrot, tmp_path):
+    (tmp_path / "questions").write_text("a\nb\n")
+    with (
+        (tmp_path / "questions").open() as questions,
+        start("chat", parrot, *ENDLESS, stdin=questions) as process,
+    ):
+        process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(TIMEOUT) == -signal.SIGINT
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_inspect_shows_the_configuration(model, tmp_path, encoding):
+    shutil.copytree(model, tmp_path, dirs_exist_ok=True)
+    text = '{\r\n\t"é": "\x1b"\r\n}\r\n'
+    (tmp_path / "config.json").write_bytes(text.encode(encoding))
+    assert run_json("inspect", tmp_path / "model.safetensors")["config"] == text
+    shown = run("inspect", tmp_path).stdout.decode()
+    assert '\nconfig.json\n  {\n   "é": "\\u001b"\n  }\n\n' in shown
+
+    (tmp_path / "config.json").unlink()
+    assert run_json("inspect", tmp_path)["config"] is None
+
+
+def test_names_on_the_hub(tmp_path):
+    commit = "a" * 40
+    entry = tmp_path / "models--org--many"
+    (entry / "refs").mkdir(parents=True)
+    (entry / "refs/main").write_text(commit)
+    (entry / "snapshots" / commit).mkdir(parents=True)
+    for name in ("a.gguf", "b\nc.gguf"):
+        (entry / "snapshots" / commit / name).touch()
+
+    env = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    assert "are:\n  a.gguf\n  b\\nc.gguf\n" in fail(2, "download", "org/many", env=env)
+    found = run_json("download", "hf://org/many/a.gguf", env=env)
+    assert found == {"path": str(entry / "snapshots" / commit / "a.gguf")}
+    for name in ("download", "inspect"):
+        assert "hf:ORG/NAME" in fail(2, name, "https://example.invalid/org/many", env=env)
 
 
 def test_ctrl_c_stops_a_reply_and_keeps_the_conversation(parrot):
@@ -334,12 +375,14 @@ def test_sampling_options(model, parrot):
         return run_json("generate", model, "x", "-n", 12, *options)["tokens"]
 
     assert (
-        tokens("-t", 2, "--seed", 1) == tokens("-t", 2, "--seed", 1) != tokens("-t", 2, "--seed", 2)
+        tokens("--temperature", 2, "--seed", 1)
+        == tokens("--temperature", 2, "--seed", 1)
+        != tokens("--temperature", 2, "--seed", 2)
     )
-    greedy = tokens("-t", 0)
+    greedy = tokens("--temperature", 0)
     for option in (["--top-k", 1], ["--top-p", 0], ["--min-p", 1]):
-        assert tokens("-t", 5, *option) == greedy
-    assert tokens("-t", 0, "--repetition-penalty", 100) != greedy
+        assert tokens("--temperature", 5, *option) == greedy
+    assert tokens("--temperature", 0, "--repetition-penalty", 100) != greedy
 
     reply = run_json("generate", parrot, "<|bos|>", "--parse-special", "--stop", "31")
     assert (reply["text"], reply["finish_reason"]) == ("12", "stop-string")

@@ -124,7 +124,9 @@ def test_generate_gives_the_tokens_of_transformers(hub_model):
     folder = hub_model("openai-community/gpt2")
     decode = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json")).decode
     expected = reference["tokens"][:8]
-    reply = run_json("generate", folder, decode(reference["ids"]), "-t", 0, "-n", len(expected))
+    reply = run_json(
+        "generate", folder, decode(reference["ids"]), "--temperature", 0, "-n", len(expected)
+    )
     assert (reply["tokens"], reply["text"]) == (expected, decode(expected))
 
 

@@ -159,7 +159,8 @@ def test_a_real_model_answers_in_both(llama, hub_model, tmp_path):
     question = "What is the capital of France?"
     answer = "The capital of France is Paris."
     assert (
-        run("generate", path, "--chat", question, "-t", 0, "-n", 7).stdout.decode() == answer + "\n"
+        run("generate", path, "--chat", question, "--temperature", 0, "-n", 7).stdout.decode()
+        == answer + "\n"
     )
     theirs = llama.module.Llama(str(path), n_ctx=64, n_threads=1, n_threads_batch=1, verbose=False)
     reply = theirs.create_chat_completion(

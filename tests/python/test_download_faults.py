@@ -206,16 +206,43 @@ def test_messages_hold_no_token_or_escape(hub):
     assert TOKEN not in assert_fails(IO.PERMISSION_DENIED, "token", "org/secret", token=TOKEN)
 
 
-def test_an_unknown_certificate_is_refused(tmp_path):
+@pytest.fixture
+def secure_hub(tmp_path):
     openssl = shutil.which("openssl") or pytest.skip("openssl is not installed")
     options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1"
+    options += " -addext subjectAltName=IP:127.0.0.1"
     command = [openssl, *options.split(), "-keyout", "key", "-out", "certificate"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "certificate", tmp_path / "key")
     with FakeHub(tls) as server:
-        assert_fails(IO.FAILED, "TLS", endpoint=server.url, token=TOKEN)
-        assert server.requests == []
+        server.publish(NAME, FILES)
+        yield server
+
+
+def test_an_unknown_certificate_is_refused(secure_hub):
+    assert_fails(IO.FAILED, "TLS", endpoint=secure_hub.url, token=TOKEN)
+    assert secure_hub.requests == []
+
+
+def test_https_never_leads_to_http(hub, secure_hub, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", secure_hub.url)
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    trust = (
+        "from gi.repository import Gio\n"
+        f"database = Gio.TlsFileDatabase.new({str(tmp_path / 'certificate')!r})\n"
+        "Gio.TlsBackend.get_default().set_default_database(database)"
+    )
+
+    def downgrade(request):
+        request.reply(302, headers={"Location": hub.url + request.path})
+
+    secure_hub.faults["model.safetensors"] = iter([downgrade])
+    assert "from HTTPS to HTTP" in try_in_new_process(trust)
+    assert hub.requests == []
+
+    assert read_folder(try_in_new_process(trust)) == FILES
+    assert set(secure_hub.headers("Authorization")) == {f"Bearer {TOKEN}"}
 
 
 @pytest.mark.parametrize(

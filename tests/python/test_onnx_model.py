@@ -84,11 +84,11 @@ def test_a_symbol_with_two_lengths_is_named_if_shapes_clash(tmp_path):
 def test_the_least_recent_plan_makes_room(dense):
     model = GGML.OnnxModel.load(dense)
     model.props.max_plans = 2
-    first, second = model.prepare(rows(1)), model.prepare(rows(2))
-    assert model.prepare(rows(1)) is first
+    first, second = model.prepare_plan(rows(1)), model.prepare_plan(rows(2))
+    assert model.prepare_plan(rows(1)) is first
     model.compute(rows(3))
-    assert model.prepare(rows(1)) is first
-    assert model.prepare(rows(2)) is not second
+    assert model.prepare_plan(rows(1)) is first
+    assert model.prepare_plan(rows(2)) is not second
 
 
 def test_plans_share_folded_and_packed_weights(dense):
@@ -119,7 +119,7 @@ def test_weights_are_mapped_and_shared_at_any_offset(tmp_path, operator, dtype, 
         model.props.backends = ["cpu"]
         sizes.append(GGML.get_allocated_bytes())
         for count in (31, 32):
-            model.prepare({"x": x[:count]})
+            model.prepare_plan({"x": x[:count]})
             sizes.append(GGML.get_allocated_bytes())
         (result,) = model.compute({"x": x})
 
@@ -135,7 +135,7 @@ def test_an_output_keeps_its_name_behind_an_identity(tmp_path):
     net = Net(x=[3])
     y = net.op("Identity", net.op("Relu", "x"))
     model = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y))
-    plan, seen = model.prepare({"x": noise(3)}), []
+    plan, seen = model.prepare_plan({"x": noise(3)}), []
     plan.observe(y)
     plan.connect("node-computed", lambda _, tensor: seen.append(tensor.get_name()))
     model.compute({"x": noise(3)})
@@ -144,7 +144,7 @@ def test_an_output_keeps_its_name_behind_an_identity(tmp_path):
 
 def test_observing_and_cancelling(dense):
     model = GGML.OnnxModel.load(dense)
-    plan = model.prepare(rows(4))
+    plan = model.prepare_plan(rows(4))
     cancellable = Gio.Cancellable()
     seen = []
     plan.observe("MatMul*")

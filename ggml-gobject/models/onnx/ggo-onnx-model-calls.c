@@ -222,7 +222,7 @@ describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
 
   return (GgoCallSpec){
     .source = self,
-    .source_tag = prepares ? ggo_onnx_model_prepare_async : ggo_onnx_model_compute_async,
+    .source_tag = prepares ? ggo_onnx_model_prepare_plan_async : ggo_onnx_model_compute_async,
     .func = func,
     .data = request,
     .data_free = request_free,
@@ -300,7 +300,7 @@ ggo_onnx_model_compute_finish (GgoOnnxModel *self, GAsyncResult *result, GError 
 }
 
 /**
- * ggo_onnx_model_prepare:
+ * ggo_onnx_model_prepare_plan:
  * @self: a model
  * @inputs: (element-type utf8 GgoTensor) (nullable): a tensor for the name of each input
  * @cancellable: (nullable): ends the call early
@@ -314,10 +314,10 @@ ggo_onnx_model_compute_finish (GgoOnnxModel *self, GAsyncResult *result, GError 
  * Returns: (transfer full): the plan
  */
 GgoComputePlan *
-ggo_onnx_model_prepare (GgoOnnxModel *self,
-                        GHashTable *inputs,
-                        GCancellable *cancellable,
-                        GError **error)
+ggo_onnx_model_prepare_plan (GgoOnnxModel *self,
+                             GHashTable *inputs,
+                             GCancellable *cancellable,
+                             GError **error)
 {
   GgoCallSpec spec;
 
@@ -328,21 +328,21 @@ ggo_onnx_model_prepare (GgoOnnxModel *self,
 }
 
 /**
- * ggo_onnx_model_prepare_async:
+ * ggo_onnx_model_prepare_plan_async:
  * @self: a model
  * @inputs: (element-type utf8 GgoTensor) (nullable): a tensor for the name of each input
  * @cancellable: (nullable): ends the call early
  * @callback: (scope async) (nullable): called on the thread-default main context at the end
  * @user_data: data for @callback
  *
- * Starts [method@GGML.OnnxModel.prepare] on another thread.
+ * Starts [method@GGML.OnnxModel.prepare_plan] on another thread.
  */
 void
-ggo_onnx_model_prepare_async (GgoOnnxModel *self,
-                              GHashTable *inputs,
-                              GCancellable *cancellable,
-                              GAsyncReadyCallback callback,
-                              gpointer user_data)
+ggo_onnx_model_prepare_plan_async (GgoOnnxModel *self,
+                                   GHashTable *inputs,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data)
 {
   GgoCallSpec spec;
 
@@ -353,17 +353,17 @@ ggo_onnx_model_prepare_async (GgoOnnxModel *self,
 }
 
 /**
- * ggo_onnx_model_prepare_finish:
+ * ggo_onnx_model_prepare_plan_finish:
  * @self: a model
  * @result: what the callback was given
  * @error: return location for an error
  *
- * Ends [method@GGML.OnnxModel.prepare_async].
+ * Ends [method@GGML.OnnxModel.prepare_plan_async].
  *
  * Returns: (transfer full): the plan
  */
 GgoComputePlan *
-ggo_onnx_model_prepare_finish (GgoOnnxModel *self, GAsyncResult *result, GError **error)
+ggo_onnx_model_prepare_plan_finish (GgoOnnxModel *self, GAsyncResult *result, GError **error)
 {
-  return ggo_call_finish (self, ggo_onnx_model_prepare_async, result, error);
+  return ggo_call_finish (self, ggo_onnx_model_prepare_plan_async, result, error);
 }

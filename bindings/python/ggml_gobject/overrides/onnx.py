@@ -39,4 +39,4 @@ def _with_inputs(
 
 wrap_call("OnnxModel", "load", from_path)
 wrap_call("OnnxModel", "compute", _with_inputs)
-wrap_call("OnnxModel", "prepare", _with_inputs)
+wrap_call("OnnxModel", "prepare_plan", _with_inputs)
