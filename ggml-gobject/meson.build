@@ -119,7 +119,7 @@ import('pkgconfig').generate(
   subdirs: api_name,
   requires: 'gio-2.0',
   requires_private: 'gmodule-no-export-2.0',
-  libraries: ['-L${libdir}', '-l' + api_name],
+  libraries: ggo_lib,
   variables: {'gjsmoduledir': '${prefix}' / get_option('datadir') / api_name / 'gjs'},
   uninstalled_variables: source_variables,
   libraries_private: ['-lm', '-ldl', '-pthread'],
