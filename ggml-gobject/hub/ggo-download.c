@@ -287,7 +287,7 @@ make_spec (GgoDownload *self)
  * Brings the model's files into the cache, and verifies those that it downloads. If the hub does
  * not tell what the revision holds, a whole copy in the cache serves.
  *
- * A repository with several models fails with [error@GGML.Error.INVALID_ARGUMENT], and a message
+ * A repository with several models fails with %GGO_ERROR_INVALID_ARGUMENT, and a message
  * that lists the choices for [property@GGML.Download:file-name].
  *
  * Returns: (transfer full): what the `load` functions take: the file that was named, a GGUF or

@@ -39,7 +39,7 @@ decode (GgoPipeline *pipeline,
  * @error: return location for an error
  *
  * Turns ids into text, with special tokens spelled out. Bytes that form no character become
- * U+FFFD, as does NUL. An id outside the vocabulary is [error@GGML.Error.OUT_OF_RANGE].
+ * U+FFFD, as does NUL. An id outside the vocabulary is %GGO_ERROR_OUT_OF_RANGE.
  *
  * Returns: (transfer full): the text
  */

@@ -11,7 +11,7 @@
  * It reads byte-level BPE, SentencePiece-style BPE and WordPiece, from a `tokenizer.json` or a
  * GGUF file. Any number of threads may use one tokenizer at once.
  *
- * Once it is released, calls that can fail do so with [error@GGML.Error.INVALID_OBJECT], and the
+ * Once it is released, calls that can fail do so with %GGO_ERROR_INVALID_OBJECT, and the
  * others answer as for an empty vocabulary.
  */
 struct _GgoTokenizer
@@ -141,7 +141,7 @@ ggo_tokenizer_class_init (GgoTokenizerClass *klass)
   /**
    * GgoTokenizer:add-bos:
    *
-   * Whether the model expects BOS first, so that [flags@GGML.EncodeFlags.ADD_SPECIAL] adds it.
+   * Whether the model expects BOS first, so that %GGO_ENCODE_ADD_SPECIAL adds it.
    */
   props[PROP_ADD_BOS] = g_param_spec_boolean ("add-bos", NULL, NULL, FALSE, flags);
   /**
@@ -180,7 +180,7 @@ load_func (gpointer data, GCancellable *cancellable, GError **error)
  *
  * Loads a tokenizer. The files beside a `tokenizer.json` supply the roles of its special tokens,
  * and the chat template. A kind or option that is not supported is refused by name, with
- * [error@GGML.Error.UNSUPPORTED].
+ * %GGO_ERROR_UNSUPPORTED.
  *
  * Returns: (transfer full): the tokenizer
  */
