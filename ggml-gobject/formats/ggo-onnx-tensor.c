@@ -164,17 +164,23 @@ resolve (GFile *file, GError **error)
   return NULL;
 }
 
-/* In a hub cache, the files under models--NAME/snapshots are links into models--NAME/blobs. */
+/* In a hub cache, the files under models--NAME/snapshots are links into models--NAME/blobs. Those
+ * may be links in turn, into the blobs that all of the cache's repositories share. */
 static gboolean
 is_in_blobs (GFile *data, GFile *folder)
 {
-  g_autoptr (GFile) blobs = g_file_get_parent (data);
-  g_autoptr (GFile) snapshots = NULL;
+  const char *path = g_file_peek_path (folder);
 
-  if (blobs == NULL || !g_str_has_suffix (g_file_peek_path (blobs), "/blobs"))
-    return FALSE;
-  snapshots = g_file_resolve_relative_path (blobs, "../snapshots");
-  return g_file_has_prefix (folder, snapshots);
+  for (const char *end = path; (end = strstr (end, "/snapshots/")) != NULL; end++)
+    {
+      g_autofree char *entry = g_strndup (path, (gsize) (end - path));
+      g_autoptr (GFile) own = g_file_new_build_filename (entry, "blobs", NULL);
+      g_autoptr (GFile) shared = g_file_new_build_filename (entry, "..", "blobs", NULL);
+
+      if (g_file_has_parent (data, own) || g_file_has_prefix (data, shared))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static GFile *

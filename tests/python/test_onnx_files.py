@@ -128,12 +128,17 @@ def test_external_data_stays_in_the_folder(tmp_path, location):
     assert "outside the model’s folder" in refusal(path, GGML.Error.MALFORMED)
 
 
-def test_external_data_in_a_hub_cache(tmp_path):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_external_data_in_a_hub_cache(tmp_path, is_shared):
     path = save_external(tmp_path / "models--a--b/snapshots/1/onnx")
     (expected,) = GGML.OnnxModel.load(path).compute(INPUTS)
     (tmp_path / "models--a--b/blobs").mkdir()
     for file in (path, path.with_name("data")):
         file.rename(tmp_path / "models--a--b/blobs" / file.name)
         file.symlink_to(f"../../../blobs/{file.name}")
+    if is_shared:
+        (tmp_path / "blobs/ab").mkdir(parents=True)
+        (tmp_path / "models--a--b/blobs/data").rename(tmp_path / "blobs/ab/abcd")
+        (tmp_path / "models--a--b/blobs/data").symlink_to("../../blobs/ab/abcd")
     (result,) = GGML.OnnxModel.load(path.parents[1]).compute(INPUTS)
     np.testing.assert_array_equal(result.numpy(), expected.numpy())
