@@ -138,7 +138,7 @@ def declare(function: Element, owner: Element, prefix: str = "") -> Iterator[str
     call = "" if function.tag == "virtual-method" else f"{name_of(owner)}.{stem}"
     twin = owner.find(f"*[@name='{stem}']")
     n_defaults = int(twin.get("n-defaults", 0)) if twin is not None else 0
-    is_long = owner.find(f"*[@name='{stem}_async']") is not None
+    is_long = any(type_of(parameter).startswith("Gio.Cancellable") for parameter in inputs)
     optional = bool(call) and (is_long or n_defaults > 0 or name_of(owner) == "Tensor")
 
     finish = owner.find(f"*[@name='{stem}_finish']")

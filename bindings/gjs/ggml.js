@@ -223,7 +223,9 @@ const DEFAULTS = {
     'Tensor.tril': [0],
     'Tensor.triu': [0],
     'Tokenizer.decode_full': [GGML.DecodeFlags.NONE],
+    'Tokenizer.encode_bytes': [GGML.EncodeFlags.NONE],
     'Tokenizer.encode_full': [GGML.EncodeFlags.NONE],
+    'WeightFile.load_full': [GGML.WeightFileFlags.NONE],
 };
 
 // The class of the last argument, not counting a cancellable. It is always optional.
@@ -249,6 +251,9 @@ const CONVERSIONS = [
     [/^Tensor\.new_\w+_bytes$/, 2, asBytes],
     [/^Tensor\.new_from_pixels$/, 0, asBytes],
 ];
+
+// These end in a cancellable as the long calls do, but have no asynchronous form.
+const CANCELLABLE = /\.(count_computed_nodes|encode_bytes|sample)$/;
 
 // Besides the long calls, these can take much memory.
 const ALLOCATING = /^Tensor\.(new_from_|new_state|get_bytes)/;
@@ -309,7 +314,8 @@ function wrap(owner, className, method) {
     const blocking = owner[method];
     const count = blocking.length;
     const isLong = `${method}_async` in owner;
-    const adapt = argumentsOf(`${className}.${method}`, count, isLong);
+    const name = `${className}.${method}`;
+    const adapt = argumentsOf(name, count, isLong || CANCELLABLE.test(name));
     if (!adapt)
         return;
 

@@ -124,6 +124,9 @@ test('trailing arguments are optional, and no others', async () => {
     assertEqual(x.top_k_indices(1).to_ints(), [1, 1]);
     assertEqual(x.layer_norm().to_doubles().map(Math.round), [-1, 1, -1, 1]);
     assertEqual(Tensor.concat([x, x]).get_shape(), [4, 2]);
+    assertEqual(new GGML.StandardSampler({greedy: true}).sample(vector(1, 5, 2), []), 1);
+    const plan = new GGML.ComputePlan({graph: GGML.ComputeGraph.new([x])});
+    assertEqual(plan.count_computed_nodes('cpu'), 0);
     await assertThrows(() => x.slice(0, 1), 'takes 3 to 4 arguments, not 2');
 });
 
@@ -145,6 +148,7 @@ test('paths stand for files', async () => {
     writer.add_tensor('w', vector(1, 2));
     await writer.save_async(path);
     assertEqual(GGML.WeightFile.load(path).get_tensor('w').to_doubles(), [1, 2]);
+    assertEqual(GGML.WeightFile.load_full(path).get_tensor_names(), ['w']);
     assertEqual(GGML.ModelConverter.new(path).file.get_path(), path);
     await assertThrows(() => GGML.WeightFile.load_async(`${path}\0.txt`), 'NUL');
     assertEqual([GLib.unlink(path), GLib.rmdir(folder)], [0, 0]);
