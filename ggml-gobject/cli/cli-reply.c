@@ -79,6 +79,19 @@ cli_generate_options_new (gboolean is_chat, GError **error)
                        parse_special, NULL);
 }
 
+gboolean
+cli_check_template (GgoSession *session, GError **error)
+{
+  g_autoptr (GgoLanguageModel) model = NULL;
+  g_autofree char *source = NULL;
+
+  g_object_get (session, "model", &model, NULL);
+  source = ggo_tokenizer_dup_chat_template (ggo_language_model_get_tokenizer (model));
+  return source != NULL ||
+         cli_fail (error, CLI_UNUSABLE,
+                   "The model has no chat template. “generate” without --chat continues text");
+}
+
 static void
 print_chunk (GgoSession *session, const char *text, gpointer data)
 {

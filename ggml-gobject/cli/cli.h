@@ -166,6 +166,9 @@ extern const GOptionEntry cli_completion_options[];
 
 GgoGenerateOptions *cli_generate_options_new (gboolean is_chat, GError **error);
 
+/* Fails if the model cannot chat, before the user has typed anything. */
+gboolean cli_check_template (GgoSession *session, GError **error);
+
 /* Sets the system prompt and, unless JSON is wanted, prints the replies of @session as they come. */
 void cli_follow_session (GgoSession *session);
 /* @reply is NULL for one that was stopped before it began. */

@@ -71,20 +71,6 @@ answer (GgoSession *session, const char *message, GgoGenerateOptions *options, G
   return TRUE;
 }
 
-/* Says so before the user has typed anything. */
-static gboolean
-check_template (GgoSession *session, GError **error)
-{
-  g_autoptr (GgoLanguageModel) model = NULL;
-  g_autofree char *source = NULL;
-
-  g_object_get (session, "model", &model, NULL);
-  source = ggo_tokenizer_dup_chat_template (ggo_language_model_get_tokenizer (model));
-  return source != NULL ||
-         cli_fail (error, CLI_UNUSABLE,
-                   "The model has no chat template. Use “" CLI_NAME " generate” to continue text");
-}
-
 /* Then nobody is there to go on with a conversation. */
 static gboolean
 reads_a_file (void)
@@ -101,7 +87,7 @@ run (char **arguments, GError **error)
   g_autoptr (GgoSession) session = options != NULL ? cli_load_session (arguments[0], error) : NULL;
   gboolean is_interactive = isatty (STDIN_FILENO);
 
-  if (session == NULL || !check_template (session, error))
+  if (session == NULL || !cli_check_template (session, error))
     return FALSE;
 
   g_object_set (session, "drop-old-turns", TRUE, NULL);

@@ -16,7 +16,7 @@ run (char **arguments, GError **error)
   g_autoptr (GgoSession) session = prompt != NULL ? cli_load_session (arguments[0], error) : NULL;
   g_autoptr (GgoReply) reply = NULL;
 
-  if (session == NULL)
+  if (session == NULL || (is_chat && !cli_check_template (session, error)))
     return FALSE;
 
   cli_follow_session (session);

@@ -157,15 +157,9 @@ write_json (GPtrArray *nodes, GgoComparison *comparison)
 }
 
 static gboolean
-print_trace (GgoTracer *tracer, GgoComparison *comparison, GError **error)
+print_trace (GgoTracer *tracer, GPtrArray *nodes, GgoComparison *comparison, GError **error)
 {
-  g_autoptr (GPtrArray) nodes = ggo_tracer_get_nodes (tracer, error);
   g_autofree char *text = NULL;
-
-  if (nodes == NULL)
-    return FALSE;
-  if (nodes->len == 0)
-    return cli_fail (error, CLI_NOT_FOUND, "No node matches --node");
 
   if (cli_wants_json)
     write_json (nodes, comparison);
@@ -188,13 +182,19 @@ report (GgoTracer *tracer, GError **error)
   g_autoptr (GFile) reference = compare_path != NULL ? g_file_new_for_path (compare_path) : NULL;
   g_autoptr (GFile) output = save_path != NULL ? g_file_new_for_path (save_path) : NULL;
   g_autoptr (GgoComparison) comparison = NULL;
+  g_autoptr (GPtrArray) nodes = ggo_tracer_get_nodes (tracer, error);
+
+  if (nodes == NULL)
+    return FALSE;
+  if (nodes->len == 0)
+    return cli_fail (error, CLI_NOT_FOUND, "No node matches --node");
 
   /* First, since the two files may be one. */
   if (reference != NULL)
     comparison = ggo_tracer_compare (tracer, reference, relative, absolute, cli_cancellable, error);
   return *error == NULL &&
          (output == NULL || ggo_tracer_save (tracer, output, cli_cancellable, error)) &&
-         print_trace (tracer, comparison, error);
+         print_trace (tracer, nodes, comparison, error);
 }
 
 static gboolean

@@ -68,7 +68,7 @@ dispatch (char **words, const CliCommand **command, GError **error)
   wants_help = g_strv_contains (asks_help, words[0]);
   if (g_str_equal (words[0], "--version"))
     cli_print_version ();
-  else if (wants_help && words[1] == NULL)
+  else if (wants_help && (words[1] == NULL || g_strv_contains (asks_help, words[1])))
     print_help ();
   else
     {

@@ -335,7 +335,7 @@ ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
  * As [func@GGML.OnnxModel.load], with the loader's options: `unmapped`, `n-threads` and
  * `backends`. The others are for text models, and setting one is an error.
  *
- * Weights are packed by the first call or [method@GGML.OnnxModel.prepare], so
+ * Weights are packed by the first call or [method@GGML.OnnxModel.prepare_plan], so
  * [signal@GGML.ModelLoader::progress] is emitted only at the end.
  *
  * Returns: (transfer full): the model

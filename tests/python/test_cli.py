@@ -110,7 +110,7 @@ def test_version():
         ("generate", 2, "Too few arguments"),
         ("inspect MODEL more", 2, "Too many arguments"),
         ("generate MODEL x -n many", 2, "many"),
-        ("generate MODEL x -t nan", 2, "--temperature"),
+        ("generate MODEL x --temperature nan", 2, "--temperature"),
         ("generate MODEL x --top-p 2", 2, "--top-p must be between 0 and 1"),
         ("generate MODEL x -j -1", 2, "--threads"),
         ("generate MODEL x --system x", 2, "need --chat"),
@@ -302,6 +302,14 @@ def test_inspect_shows_the_configuration(model, tmp_path, encoding):
 
     (tmp_path / "config.json").unlink()
     assert run_json("inspect", tmp_path)["config"] is None
+
+
+def test_a_mistake_has_one_status_and_names_its_option(model, tmp_path):
+    assert "--node" in fail(3, "trace", model, "a", "--node", "no", "--save", tmp_path / "saved")
+
+    shutil.copytree(model, tmp_path, dirs_exist_ok=True)
+    edit_json(tmp_path / "tokenizer_config.json", chat_template=None)
+    assert "--chat" in fail(4, "generate", tmp_path, "--chat", "a") == fail(4, "chat", tmp_path)
 
 
 def test_names_on_the_hub(tmp_path):

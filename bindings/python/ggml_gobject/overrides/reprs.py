@@ -24,6 +24,7 @@ _FIELDS = {
     "EmbeddingModel": "embedding_length context_length",
     "GenerateOptions": "max_tokens stop sampler",
     "LanguageModel": "architecture vocabulary_size context_length",
+    "ModelConverter": "file weight_type",
     "ModelLoader": "file context_length",
     "OnnxModel": "input_names output_names",
     "PlanStep": "operation backend node_names",
