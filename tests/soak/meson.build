@@ -13,8 +13,8 @@ soak_worker = executable(
   dependencies: [c_test_deps, ggo_dep],
 )
 
-# A slice ends before malloc has settled. AddressSanitizer holds freed memory back.
-growth = ['--growth', {'none': '16', 'thread': '48'}.get(sanitizer, 'inf')]
+# AddressSanitizer holds freed memory back, and finds leaks itself.
+growth = ['--growth', {'none': '4', 'thread': '32'}.get(sanitizer, 'inf')]
 
 test(
   'c',

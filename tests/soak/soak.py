@@ -26,6 +26,8 @@ import models
 
 ROUND = 50
 MIN_ROUNDS = 16
+# A shorter soak ends before malloc's arenas have reached their size.
+SETTLED_RUNS = 15000
 TICK_SECONDS = 0.1
 MID_RUN = ("preparing", "running", "ending")
 MIN_SHARE = 0.1
@@ -145,7 +147,7 @@ def soak(worker: Worker, runs: int, seed: int, megabytes: float) -> None:
         outcomes.update(answer)
 
     check_shares(outcomes, runs)
-    check_flat(samples, megabytes)
+    check_flat(samples, megabytes * (1 if runs >= SETTLED_RUNS else 4))
     worker.check_release()
     worker.check_exit()
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
