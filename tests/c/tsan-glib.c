@@ -21,7 +21,15 @@ void __tsan_read1 (void *address);
 void __tsan_write1 (void *address);
 void __tsan_func_entry (void *caller);
 void __tsan_func_exit (void);
+const char *__tsan_default_options (void);
 const char *__tsan_default_suppressions (void);
+
+/* gcc 12's TSan crashes on its own guess at where a loaded module's thread-local storage lies. */
+const char *
+__tsan_default_options (void)
+{
+  return "intercept_tls_get_addr=0";
+}
 
 /* No report that arises in our own code is suppressed. */
 const char *

@@ -46,7 +46,7 @@ extern const Workload model_workloads[];
 
 void plans_set_up (void);
 void plans_tear_down (void);
-void models_set_up (const char *folder);
+void models_set_up (const char *path);
 void models_tear_down (void);
 
 /* These take over their argument, which may be NULL. */
