@@ -274,7 +274,7 @@ merge_symbols (const GgoBpe *self,
         offer_merge (self, scratch, &heap_length, symbol->previous);
     }
   for (guint32 i = 0; i < count && ggo_work_step (work, 1); i = symbols[i].next)
-    g_array_append_val (ids, symbols[i].id);
+    ggo_work_append (work, ids, symbols[i].id);
 }
 
 void
@@ -329,7 +329,7 @@ ggo_bpe_encode (const GgoBpe *self,
 
   if (ggo_vocabulary_may_yield (vocabulary, id))
     {
-      g_array_append_val (ids, id);
+      ggo_work_append (work, ids, id);
       return ggo_work_step (work, length);
     }
   if (!reserve (scratch, length, work))

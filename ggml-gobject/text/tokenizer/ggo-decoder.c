@@ -158,9 +158,9 @@ broken_length (const guchar *p, const guchar *end)
 static char *
 make_valid (const char *p, const char *end, GgoWork *work)
 {
-  g_autoptr (GString) out = g_string_sized_new (end - p);
+  g_autoptr (GString) out = g_string_new (NULL);
 
-  while (p < end && ggo_work_step (work, 64))
+  while (p < end && ggo_work_step (work, 64) && ggo_work_may_grow (work, out->len, 1024))
     {
       const char *stop;
 
@@ -193,7 +193,8 @@ ggo_decoder_run (const GgoDecoder *self,
       return NULL;
     else if (bytes->len > MAX_OUTPUT)
       ggo_work_fail (work, GGO_ERROR_LIMIT, "The decoded text is longer than the limit of 96 MiB");
-    else if (!skip_special || !ggo_vocabulary_has (vocabulary, ids[i], GGO_TOKEN_SPECIAL))
+    else if ((!skip_special || !ggo_vocabulary_has (vocabulary, ids[i], GGO_TOKEN_SPECIAL)) &&
+             ggo_work_may_grow (work, bytes->len, GGO_MAX_TOKEN_LENGTH + 1))
       {
         ggo_decoder_append (self, vocabulary, ids[i], first, bytes);
         first = FALSE;

@@ -25,7 +25,7 @@ static void
 sort_marks (Cluster *cluster)
 {
   guint32 *marks = (guint32 *) cluster->marks->data;
-  g_autofree guint32 *copy = g_new (guint32, cluster->marks->len);
+  g_autofree guint32 *copy = ggo_work_allocate (cluster->work, cluster->marks->len, sizeof *copy);
   guint starts[257] = { 0 };
 
   for (guint i = 0; i < cluster->marks->len; i++)
@@ -108,7 +108,7 @@ feed (Cluster *cluster, gunichar c, const char *from, const char *to)
 
       cluster->unordered |=
           marks->len > 0 && CLASS_OF (g_array_index (marks, guint32, marks->len - 1)) > class;
-      g_array_append_val (marks, mark);
+      ggo_work_append (cluster->work, marks, mark);
     }
   else
     {

@@ -17,6 +17,7 @@ typedef struct
 typedef struct
 {
   GString *data, *guards;
+  GgoWork *work;
 } GgoTextBuffer;
 
 /* Appends @length bytes that stand for the bytes of @source from @from up to @to. */

@@ -33,6 +33,14 @@ struct _GgoNormalizer
   gsize n_steps;
 };
 
+static gboolean
+may_take (GgoTextBuffer *self, gsize length, const GgoText *source)
+{
+  gsize n_strings = source->guards != NULL ? 2 : 1;
+
+  return ggo_work_may_grow (self->work, n_strings * self->data->len, n_strings * length);
+}
+
 void
 ggo_text_buffer_append (GgoTextBuffer *self,
                         const char *data,
@@ -41,6 +49,9 @@ ggo_text_buffer_append (GgoTextBuffer *self,
                         const char *from,
                         const char *to)
 {
+  if (!may_take (self, length, source))
+    return;
+
   if (length == 1)
     g_string_append_c (self->data, *data);
   else
@@ -71,7 +82,7 @@ copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *t
     {
       gssize length = MIN (to - from, 65536);
 
-      if (!ggo_work_step (work, length / 16))
+      if (!ggo_work_step (work, length / 16) || !may_take (out, length, source))
         return;
       g_string_append_len (out->data, from, length);
       if (source->guards != NULL)
@@ -174,7 +185,7 @@ ggo_normalizer_run (const GgoNormalizer *self,
       GgoTextBuffer *out = &buffers[i % 2];
 
       if (out->data == NULL)
-        *out = (GgoTextBuffer){ g_string_sized_new (text->length), g_string_new (NULL) };
+        *out = (GgoTextBuffer){ g_string_new (NULL), g_string_new (NULL), work };
       g_string_truncate (out->data, 0);
       g_string_truncate (out->guards, 0);
       run_step (&self->steps[i], text, limit, out, work);

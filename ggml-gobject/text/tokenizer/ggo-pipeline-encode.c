@@ -57,7 +57,7 @@ encode_around (Encoder *encoder,
                       text.guards != NULL ? text.guards + from : NULL };
 
       if (encode_gap (encoder, gap, first && from == 0) && id >= 0)
-        g_array_append_val (encoder->ids, id);
+        ggo_work_append (&encoder->work, encoder->ids, id);
     }
   return !encoder->work.failed;
 }
@@ -117,8 +117,8 @@ ggo_pipeline_encode (const GgoPipeline *self,
     g_array_append_vals (ids, self->before->data, self->before->len);
   encode_around (&encoder, self->raw_tokens, (GgoText){ text, length, guards }, TRUE,
                  encode_normalized);
-  if (flags & GGO_ENCODE_ADD_SPECIAL)
-    g_array_append_vals (ids, self->after->data, self->after->len);
+  for (guint i = 0; (flags & GGO_ENCODE_ADD_SPECIAL) && i < self->after->len; i++)
+    ggo_work_append (work, ids, g_array_index (self->after, gint32, i));
 
   ggo_text_buffer_clear (&encoder.buffers[0]);
   ggo_text_buffer_clear (&encoder.buffers[1]);

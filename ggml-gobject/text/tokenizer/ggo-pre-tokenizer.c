@@ -90,6 +90,12 @@ split (const GgoPreTokenizer *self,
   return run_from (self, index + 1, word, end, first && word == text, sink);
 }
 
+static inline gboolean
+may_write (const GString *out, gsize length, GgoWork *work)
+{
+  return ggo_work_step (work, 1) && ggo_work_may_grow (work, out->len, length + 1);
+}
+
 static void
 mark_spaces (const Stage *stage,
              const char *text,
@@ -104,7 +110,7 @@ mark_spaces (const Stage *stage,
 
   if (!marked && (first ? stage->prepend_first : stage->prepend_others))
     g_string_append (out, stage->mark);
-  for (const char *p = text; p < end && ggo_work_step (work, 1); p++)
+  for (const char *p = text; p < end && may_write (out, length, work); p++)
     if (*p == ' ')
       g_string_append_len (out, stage->mark, (gssize) length);
     else
@@ -114,7 +120,7 @@ mark_spaces (const Stage *stage,
 static void
 map_bytes (const char *text, const char *end, GString *out, GgoWork *work)
 {
-  for (const char *p = text; p < end && ggo_work_step (work, 1); p++)
+  for (const char *p = text; p < end && may_write (out, 2, work); p++)
     {
       gunichar letter = ggo_byte_to_letter (*p);
 
@@ -142,7 +148,7 @@ run_from (const GgoPreTokenizer *self,
     return split (self, index, text, end, first, sink);
 
   if (sink->buffers[index] == NULL)
-    sink->buffers[index] = g_string_sized_new (end - text);
+    sink->buffers[index] = g_string_new (NULL);
   out = g_string_truncate (sink->buffers[index], 0);
   if (self->stages[index].kind == STAGE_MARK_SPACES)
     mark_spaces (&self->stages[index], text, end, first, out, sink->work);

@@ -64,13 +64,13 @@ ggo_word_piece_encode (const GgoWordPiece *self,
     {
       gint32 id = take_longest (vocabulary, p == word ? "" : self->prefix, &p, end, work);
 
-      g_array_append_val (ids, id);
+      ggo_work_append (work, ids, id);
       known = id >= 0;
     }
   if (!known)
     {
       g_array_set_size (ids, n_before);
-      g_array_append_val (ids, self->unknown_id);
+      ggo_work_append (work, ids, self->unknown_id);
     }
   return !work->failed;
 }

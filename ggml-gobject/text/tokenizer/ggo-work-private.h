@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 
 #define GGO_WORK_POLL_STEPS 2048
+#define GGO_WORK_LARGE_SIZE (1 << 20)
 
 /* SentencePiece's stand-in for a space, U+2581. */
 #define GGO_SPACE_MARK "\xe2\x96\x81"
@@ -39,6 +40,25 @@ gboolean ggo_work_check (GgoWork *work, gboolean ok);
 
 /* Zeroed memory for @count elements, or NULL once the work has failed. */
 gpointer ggo_work_allocate (GgoWork *work, gsize count, gsize element_size);
+
+gboolean ggo_work_probe (GgoWork *work, gsize size);
+
+/* Whether a GString or GArray of @size bytes can take @more. GLib would abort if not, so this tries
+ * the allocation first, whenever a large one passes a power of two. */
+static inline gboolean
+ggo_work_may_grow (GgoWork *work, gsize size, gsize more)
+{
+  return G_LIKELY (size + more < GGO_WORK_LARGE_SIZE || (size ^ (size + more)) < size) ||
+         ggo_work_probe (work, size + more);
+}
+
+/* For an array of 32-bit elements. */
+static inline void
+ggo_work_append (GgoWork *work, GArray *array, guint32 value)
+{
+  if (ggo_work_may_grow (work, array->len * sizeof value, sizeof value))
+    g_array_append_val (array, value);
+}
 
 /* Whether @text is UTF-8, in which NUL counts as a character. */
 gboolean ggo_work_validate (GgoWork *work, const char *text, gsize length);

@@ -1,5 +1,7 @@
 #include "ggo-work-private.h"
 
+#define OUT_OF_MEMORY "The tokenizer is out of memory"
+
 gboolean
 ggo_work_check (GgoWork *work, gboolean ok)
 {
@@ -57,8 +59,19 @@ ggo_work_allocate (GgoWork *work, gsize count, gsize element_size)
   gpointer memory = work->failed ? NULL : g_try_malloc0_n (MAX (count, 1), element_size);
 
   if (memory == NULL)
-    ggo_work_fail (work, GGO_ERROR_NO_MEMORY, "The tokenizer is out of memory");
+    ggo_work_fail (work, GGO_ERROR_NO_MEMORY, OUT_OF_MEMORY);
   return memory;
+}
+
+gboolean
+ggo_work_probe (GgoWork *work, gsize size)
+{
+  gpointer memory = work->failed ? NULL : g_try_malloc ((gsize) 1 << g_bit_storage (size));
+
+  if (memory == NULL)
+    return ggo_work_fail (work, GGO_ERROR_NO_MEMORY, OUT_OF_MEMORY);
+  g_free (memory);
+  return TRUE;
 }
 
 gboolean
