@@ -4,6 +4,9 @@
 #include "../core/ggo-error.h"
 #include "ggo-standard-sampler.h"
 
+/* The longest context that a model can have. */
+#define MAX_TOKENS (1 << 24)
+
 /**
  * GgoSampler:
  *
@@ -83,6 +86,12 @@ ggo_sampler_check (GgoTensor *logits, const gint32 *tokens, gsize n_tokens, GErr
                    ggo_tensor_get_data_type (logits) != GGO_DATA_TYPE_F32 ? GGO_ERROR_TYPE
                                                                           : GGO_ERROR_SHAPE,
                    "sample: the logits must be one row of F32, not %s", description);
+      return 0;
+    }
+  if (n_tokens > MAX_TOKENS)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                   "sample: the tokens so far are more than the limit of %d", MAX_TOKENS);
       return 0;
     }
 
