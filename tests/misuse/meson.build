@@ -11,8 +11,8 @@ test(
     dependencies: [c_test_deps, c_test_private_dep],
     link_with: c_test_support,
   ),
-  env: {'G_DEBUG': 'fatal-warnings'},
+  env: c_test_env,
   protocol: 'tap',
-  suite: 'c',
+  suite: 'faults',
   timeout: 300,
 )

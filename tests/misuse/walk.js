@@ -115,7 +115,8 @@ const [path, firstCase] = System.programArgs;
 const script = JSON.parse(new TextDecoder().decode(GLib.file_get_contents(path)[1]));
 const uses = new Map(Object.entries(script.uses).map(([name, text]) => [name, compile(text)]));
 
-Object.assign(globalThis, words);
+if (script.prelude) await import(script.prelude);
+Object.assign(globalThis, words, {GGML});
 for (const [name, text] of Object.entries(script.samples)) globalThis[name] = compile(text);
 
 function use(value) {
@@ -132,6 +133,7 @@ for (let number = Number(firstCase); number < script.cases.length; number++) {
     printerr(`\n@case ${number}`);
     try {
         value = compile(script.cases[number])();
+        if (value instanceof Promise) value = await value;
     } catch (error) {
         printerr(`@refused ${JSON.stringify(String(error).slice(0, 200))}`);
     }

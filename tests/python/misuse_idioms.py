@@ -2,7 +2,7 @@
 
 import inspect
 
-from gi.repository import GGML
+from gi.repository import GGML, GObject
 from misuse_cases import OFF_LIMITS, each_replaced
 
 PRELUDE = """
@@ -59,6 +59,14 @@ SPECIAL |= {
     for operand in ("self", "other")
 }
 
+CONSTRUCTORS = {
+    "Download": {"repository": '"walk/tiny"'},
+    "ModelConverter": {"file": '"llama"'},
+    "ModelLoader": {"file": '"llama"'},
+    "Session": {"model": "LanguageModel()"},
+    "Tracer": {"plan": "ComputePlan()"},
+}
+
 # The classes whose properties a function takes as keywords.
 KEYWORDS = {
     "attention": ["AttentionOptions"],
@@ -105,6 +113,19 @@ def function_cases(api, owner, member, function):
     return [f"settle(GGML.{name}({', '.join(arguments)}))" for arguments in calls]
 
 
+def constructor_cases(owner, function):
+    """The override's constructors take the properties, some of them under other rules."""
+    sound = CONSTRUCTORS[owner]
+    words = {p.name for p in get_parameters(function) if p.kind is not p.VAR_KEYWORD} - {"self"}
+    properties = [p for p in getattr(GGML, owner).props if p.flags & GObject.ParamFlags.WRITABLE]
+    words |= {p.name.replace("-", "_") for p in properties}
+    calls = [sound, {}]
+    for word in sorted(words):
+        values = ANYTHING + BY_NAME["path"][1:]
+        calls += [sound | {word: value} for value in values if not OFF_LIMITS.search(word)]
+    return [f"GGML.{owner}({', '.join(map('='.join, call.items()))})" for call in calls]
+
+
 def cases(api):
     groups = {}
     for owner in api.classes:
@@ -114,6 +135,8 @@ def cases(api):
             if isinstance(value, property) and member != "parent_instance":
                 objects = [f"{owner}()", *api.unsound(owner, f"{owner}()")[2:]]
                 groups[f"{owner}.{member}"] = [f"{it}.{member}" for it in objects]
-            elif inspect.isfunction(value) and member != "__init__":
+            elif inspect.isfunction(value) and member == "__init__":
+                groups[owner] = constructor_cases(owner, value)
+            elif inspect.isfunction(value):
                 groups[f"{owner}.{member}"] = function_cases(api, owner, member, value)
     return {name: group for name, group in groups.items() if group}

@@ -15,6 +15,7 @@ from pathlib import Path
 import gi
 import misuse_cases
 import misuse_idioms
+import misuse_module
 import pytest
 from gi.repository import GGML
 from onnx_tools import Net
@@ -161,3 +162,21 @@ def test_gjs(api, tmp_path, environment):
         for name, group in api.cases().items()
     }
     assert walk(GJS, groups, api, tmp_path, environment) >= 500
+
+
+@pytest.mark.skipif(not shutil.which("gjs"), reason="GJS is not installed")
+def test_gjs_through_the_module(api, tmp_path, environment):
+    groups = misuse_module.cases(api)
+    assert walk(GJS, groups, api, tmp_path, environment, misuse_module.MODULE) == len(groups)
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("__import__('os').abort()", "exit -6"),
+        ("__import__('gi').repository.GLib.Variant.new_tuple().get_string()", "assertion"),
+    ],
+)
+def test_the_walk_reports_faults(api, tmp_path, environment, case, words):
+    with pytest.raises(pytest.fail.Exception, match=words):
+        walk(PYTHON, {"case": [case]}, api, tmp_path, environment)

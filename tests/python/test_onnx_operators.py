@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from common_tools import fails
 from gi.repository import GGML, GLib
 from onnx_tools import Net, agree, noise, onnx
 
@@ -143,3 +144,20 @@ def test_what_only_a_call_could_show_is_refused_at_load(tmp_path):
         "MaxPool over more than 3 axes",
         "Resize with a number that is not finite",
     ]
+
+
+@pytest.mark.parametrize("is_input", [False, True])
+def test_the_limit_on_values_that_decide_a_shape(tmp_path, is_input):
+    ones = np.ones(2**16 + 1, np.int64)
+    net = Net(x=[1], shape=(np.int64, ["n"]))
+    y = net.op("Reshape", "x", "shape" if is_input else net.ints(ones))
+    with fails(GGML.Error.LIMIT, "65536 elements"):
+        model = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y))
+        model.compute({"x": noise(1), "shape": ones})
+
+
+def test_the_limit_on_a_range(tmp_path):
+    net = Net()
+    y = net.op("Range", net.ints(0), net.ints(2**24 + 1), net.ints(1))
+    with fails(GGML.Error.LIMIT, "16777216 elements"):
+        GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y)).compute({})
