@@ -56,18 +56,10 @@ root_include = include_directories('.')
 
 subdir('ggml-gobject')
 subdir('bindings')
-if fs.exists('ggml-gobject/hub/meson.build')
-  subdir('ggml-gobject/hub')
-endif
-if fs.exists('ggml-gobject/cli/meson.build')
-  subdir('ggml-gobject/cli')
-endif
-if fs.exists('docs/meson.build')
-  subdir('docs')
-endif
-if fs.exists('examples/meson.build')
-  subdir('examples')
-endif
+subdir('ggml-gobject/hub')
+subdir('ggml-gobject/cli')
+subdir('docs')
+subdir('examples')
 if build_tests
   subdir('tests')
 endif

@@ -1,4 +1,2 @@
 subdir('python')
-if fs.exists('gjs/meson.build')
-  subdir('gjs')
-endif
+subdir('gjs')

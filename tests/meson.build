@@ -8,12 +8,8 @@ test(
 subdir('c')
 subdir('gjs')
 subdir('misuse')
-if fs.exists('fuzz/meson.build')
-  subdir('fuzz')
-endif
-if fs.exists('soak/meson.build')
-  subdir('soak')
-endif
+subdir('fuzz')
+subdir('soak')
 
 if is_variable('python_env')
   test(

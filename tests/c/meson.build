@@ -23,7 +23,23 @@ c_test_private_dep = declare_dependency(
   dependencies: [engine_dep, ggo_dep.partial_dependency(includes: true, sources: true)],
 )
 
-foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | sort', check: true).stdout().split()
+test_sources = [
+  'test-arguments.c',
+  'test-cancel.c',
+  'test-hooks.c',
+  'test-host.c',
+  'test-json.c',
+  'test-observe.c',
+  'test-operator.c',
+  'test-order.c',
+  'test-plan.c',
+  'test-priority.c',
+  'test-private-call.c',
+  'test-tensor.c',
+  'test-weights.c',
+]
+
+foreach source : test_sources
   name = fs.stem(source)
   library_dep = name.startswith('test-private-') ? c_test_private_dep : ggo_dep
   test(

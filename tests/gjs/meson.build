@@ -7,7 +7,18 @@ gjs_env = environment({'G_DEBUG': 'fatal-criticals'})
 gjs_env.prepend('GI_TYPELIB_PATH', fs.parent(ggo_lib.full_path()))
 gjs_env.prepend('LD_LIBRARY_PATH', fs.parent(ggo_lib.full_path()))
 
-foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.js" | sort', check: true).stdout().split()
+test_sources = [
+  'test-cancel.js',
+  'test-debug.js',
+  'test-download.js',
+  'test-introspection.js',
+  'test-module.js',
+  'test-observe.js',
+  'test-operator.js',
+  'test-reentrancy.js',
+]
+
+foreach source : test_sources
   test(
     fs.stem(source).substring(5),
     gjs,

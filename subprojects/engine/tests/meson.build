@@ -1,4 +1,17 @@
-foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | sort', check: true).stdout().split()
+test_sources = [
+  'test-arena.c',
+  'test-backends.c',
+  'test-faults.c',
+  'test-job.c',
+  'test-operators.c',
+  'test-pack-cache.c',
+  'test-passes.c',
+  'test-random-graphs.c',
+  'test-remains.c',
+  'test-take.c',
+]
+
+foreach source : test_sources
   name = fs.stem(source)
   test(
     name.substring(5),
@@ -8,6 +21,4 @@ foreach source : run_command('sh', '-c', 'find . -maxdepth 1 -name "test-*.c" | 
   )
 endforeach
 
-if fs.exists('kernels/meson.build')
-  subdir('kernels')
-endif
+subdir('kernels')

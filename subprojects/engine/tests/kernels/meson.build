@@ -1,4 +1,10 @@
-check_sources = files(run_command('sh', '-c', 'ls check-*.c', check: true).stdout().split())
+check_sources = files(
+  'check-matmul.c',
+  'check-neural.c',
+  'check-quant.c',
+  'check-vector.c',
+  'check-window.c',
+)
 
 # `check-kernels --bench [FAMILY]` also times each kernel at each level.
 check_kernels = executable('check-kernels', 'harness.c', check_sources, dependencies: engine_dep)
