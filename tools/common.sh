@@ -73,9 +73,11 @@ build() {
   mkdir -p "$builds"
   (
     flock 9
-    if [ ! -e "$folder/build.ninja" ]; then
+    if [ ! -e "$folder/build.ninja" ] || [ "$(cat "$folder/options" 2>&1)" != "$*" ]; then
       say "Configuring $folder"
+      rm -rf "$folder"
       meson setup "$folder" "${@:2}" >"$log" 2>&1 || { cat "$log" >&2 && exit 1; }
+      echo "$*" >"$folder/options"
     fi
     if [[ $(ninja -C "$folder" -n) != *'no work to do'* ]]; then
       ninja -C "$folder" >&2
