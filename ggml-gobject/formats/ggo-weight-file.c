@@ -453,19 +453,6 @@ ggo_weight_file_get_metadata_keys (GgoWeightFile *self, GError **error)
   return keys;
 }
 
-static GVariant *
-dup_value (GgoWeightFile *self, const char *key, gboolean exact, GError **error)
-{
-  g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (self, error);
-  const GgoMetadata *metadata;
-
-  g_return_val_if_fail (key != NULL, NULL);
-
-  if (table == NULL || (metadata = ggo_weight_table_find_metadata (table, key)) == NULL)
-    return NULL;
-  return g_variant_ref (exact && metadata->exact != NULL ? metadata->exact : metadata->value);
-}
-
 /**
  * ggo_weight_file_get_metadata:
  * @self: a weight file
@@ -482,13 +469,14 @@ dup_value (GgoWeightFile *self, const char *key, gboolean exact, GError **error)
 GVariant *
 ggo_weight_file_get_metadata (GgoWeightFile *self, const char *key, GError **error)
 {
-  return dup_value (self, key, FALSE, error);
-}
+  g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (self, error);
+  const GgoMetadata *metadata;
 
-GVariant *
-ggo_weight_file_get_exact_metadata (GgoWeightFile *self, const char *key, GError **error)
-{
-  return dup_value (self, key, TRUE, error);
+  g_return_val_if_fail (key != NULL, NULL);
+
+  if (table == NULL || (metadata = ggo_weight_table_find_metadata (table, key)) == NULL)
+    return NULL;
+  return g_variant_ref (metadata->value);
 }
 
 /**
