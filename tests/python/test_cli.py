@@ -125,6 +125,8 @@ def test_version():
         ("quantize MODEL MODEL/config.json", 6, "--force"),
         ("quantize MODEL MODEL/missing/out.gguf", 3, "out.gguf"),
         ("trace MODEL x --node nothing", 3, "No node"),
+        ("generate MODEL x --chat --parse-special", 2, "--parse-special"),
+        ("explain MODEL --dot --json", 2, "--dot"),
         ("bench MODEL --runs 0", 2, "--runs"),
         ("explain MODEL --axis n=1", 2, "ONNX"),
     ],

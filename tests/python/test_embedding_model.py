@@ -152,3 +152,11 @@ def test_cancelling_and_releasing(model, states):
             unusable.embed(TEXTS)
     with pytest.raises(TypeError, match="list"):
         model.embed("one text")
+
+
+def test_the_estimate_counts_the_weights_and_an_unmapped_copy(tiny):
+    mapped, unmapped = (GGML.ModelLoader(tiny, unmapped=u).estimate_memory() for u in (False, True))
+    size = (tiny / "model.safetensors").stat().st_size
+    assert mapped > size
+    # The header and the pooler are not loaded.
+    assert 0.8 * size < unmapped - mapped <= size

@@ -161,3 +161,39 @@ def test_the_limit_on_a_range(tmp_path):
     y = net.op("Range", net.ints(0), net.ints(2**24 + 1), net.ints(1))
     with fails(GGML.Error.LIMIT, "16777216 elements"):
         GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y)).compute({})
+
+
+@pytest.mark.parametrize("value", [{"value_floats": [1.5, -2.0, 1e-3]}, {"value_float": 0.25}])
+def test_a_constant_from_numbers(tmp_path, value):
+    net = Net(x=[2, 3])
+    y = net.op("Mul", "x", net.op("Constant", **value))
+    agree(net.save(tmp_path / "m.onnx", y), {"x": noise(2, 3)})
+
+
+@pytest.mark.parametrize(
+    ("operator", "constants", "n_outputs", "code", "words"),
+    [
+        ("Slice", [[0, 0], [1]], 1, "SHAPE", "Starts, ends"),
+        ("Split", [[1, 1]], 3, "SHAPE", "one output for each"),
+        ("Split", [[1, 1]], 2, "SHAPE", "do not add up to 4"),
+        ("Unsqueeze", [range(8)], 1, "LIMIT", "at most 8 axes"),
+        ("Reshape", [[1] * 8 + [24]], 1, "LIMIT", "at most 8 axes"),
+        ("EyeLike", [], 1, "SHAPE", "must be a matrix"),
+        ("CumSum", [[0, 1]], 1, "SHAPE", "one number"),
+    ],
+)
+def test_operands_that_do_not_fit_name_the_node(
+    tmp_path, operator, constants, n_outputs, code, words
+):
+    net = Net(x=[4, 3, 2])
+    outputs = [f"y{i}" for i in range(n_outputs)]
+    net.nodes.append(onnx.helper.make_node(operator, ["x", *map(net.ints, constants)], outputs))
+    with fails(getattr(GGML.Error, code), f"{operator}.*{words}"):
+        GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", *outputs)).compute({"x": noise(4, 3, 2)})
+
+
+def test_a_value_that_is_defined_twice(tmp_path):
+    net = Net(x=[1])
+    net.nodes += [onnx.helper.make_node(name, ["x"], ["y"]) for name in ("Neg", "Abs")]
+    with fails(GGML.Error.MALFORMED, "“y” is defined twice"):
+        GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", "y"))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from common_tools import plan_of
+from common_tools import fails, plan_of
 from gi.repository import GGML, GLib
 
 F32, I32 = GGML.DataType.F32, GGML.DataType.I32
@@ -132,3 +132,11 @@ def test_a_write_in_each_of_a_thousand_branches():
         results = plan.compute({"outer": index})
         assert [r.tolist() for r in results] == [[total] * 4, [-total] * 4]
     assert state.tolist() == [1006] * 4
+
+
+def test_an_index_of_64_bits_is_not_cut():
+    plan = plan_of(Tensor.select(Tensor.new_input("i", GGML.DataType.I64, []), [X * 2, X * 3]))
+    (result,) = plan.compute({"i": np.int64(1), "x": VALUES})
+    np.testing.assert_array_equal(result.numpy(), VALUES * 3)
+    with fails(GGML.Error.OUT_OF_RANGE):
+        plan.compute({"i": np.int64(2**32 + 1), "x": VALUES})

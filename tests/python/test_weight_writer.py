@@ -147,13 +147,14 @@ def test_safetensors(path):
     arrays |= {'"\\\né': np.array(1, "f4"), "empty": np.zeros((2, 0), "f4")}
     writer = make_writer(SAFETENSORS, **arrays)
     writer.set_metadata("note", '"é"')
+    writer.set_metadata("format", "np")
     writer.save(path)
 
     loaded = safetensors.numpy.load_file(path)
     assert loaded.keys() == arrays.keys()
     for name, expected in arrays.items():
         np.testing.assert_array_equal(loaded[name], expected, strict=True)
-    assert safetensors.safe_open(path, "np").metadata() == {"note": '"é"'}
+    assert safetensors.safe_open(path, "np").metadata() == {"note": '"é"', "format": "np"}
 
     make_writer(SAFETENSORS).save(path)
     assert safetensors.numpy.load_file(path) == {}
