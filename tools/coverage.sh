@@ -10,7 +10,7 @@ cd "$root"
 
 folder=$builds/coverage
 
-# Threads share the counters, which must be atomic. In the kernels' loops that would take hours.
+# Threads share the counters, which must be atomic. That is too slow for the kernels.
 build coverage "$root" -Db_coverage=true -Doptimization=1 -Ddebug=false \
   -Dc_args='-fprofile-update=atomic -fprofile-exclude-files=engine/kernels/' \
   -Dintrospection=enabled -Dpython=enabled
