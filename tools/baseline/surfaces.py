@@ -169,7 +169,7 @@ def list_defaults() -> Iterator[str]:
     for name in dir(GGML):
         owner = getattr(GGML, name)
         if isinstance(owner, type) and issubclass(owner, GObject.Object):
-            for spec in owner.list_properties():
+            for spec in GObject.list_properties(owner):
                 if spec.flags & GObject.ParamFlags.WRITABLE:
                     value = spec.default_value
                     plain = int(value) if isinstance(value, int) else value
