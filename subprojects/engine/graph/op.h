@@ -98,6 +98,10 @@ struct GgeStep
   /* Not NULL if @out is the same in every run: the memory that @out lies in. */
   GgeBuffer *constant;
 
+  /* How many threads the plan was prepared for, or 0 before prepare. A hint for the size of
+   * tiles, on which neither the cost nor any bit of the result may depend. */
+  int n_threads;
+
   /* Set by prepare, as needed. */
   size_t scratch_size; /* of worker->scratch */
   size_t shared_size;  /* of @shared, which carries data from one stage to the next */

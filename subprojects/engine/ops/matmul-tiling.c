@@ -24,6 +24,8 @@
 #define STREAM_BYTES_PER_NS 18.0
 /* Sets the number of tiles for one row; measured on chains of decoder layers. */
 #define STREAM_START_NS 6000.0
+/* Less than this is not worth a thread of its own. */
+#define STREAM_SHARE_NS 2500.0
 #define PACK_BYTE_NS 0.05
 #define CALL_NS 20.0
 #define RESULT_NS 0.1
@@ -132,16 +134,19 @@ set_band_rows (GgeMatmulTiling *t, int64_t most)
 
 /* One row on packed weights, as in decoding, where the next step waits for the last tile. More
  * tiles shorten that wait, but each starts its streams cold. The sum of both is least where the
- * count goes with the root of the time. */
+ * count goes with the root of the time and of the threads. */
 static void
-choose_stream_tiles (GgeMatmulTiling *t, double total_ns)
+choose_stream_tiles (GgeMatmulTiling *t, double total_ns, int n_threads)
 {
-  double n_tiles = GGE_MAX (sqrt (total_ns / STREAM_START_NS), total_ns / (GGE_TILE_NS / 2.0));
-  int64_t n_pairs = GGE_MAX (llround (n_tiles / 2), 1);
+  double n_shares = GGE_MAX (GGE_MIN (floor (total_ns / STREAM_SHARE_NS), n_threads), 2);
+  double n_tiles =
+      GGE_MAX (sqrt (total_ns * n_shares / 2 / STREAM_START_NS), total_ns / (GGE_TILE_NS / 2.0));
+  int64_t n_rounds = GGE_MAX (llround (n_tiles / n_shares), 1);
 
   t->tile_bands = 1;
-  t->tile_columns = gge_round_up (gge_div_ceil (t->shape.n, 2 * n_pairs), GGE_PANEL);
-  if (!t->quantizes_a || n_pairs > 3)
+  t->tile_columns =
+      gge_round_up (gge_div_ceil (t->shape.n, (int64_t) n_shares * n_rounds), GGE_PANEL);
+  if (!t->quantizes_a || n_rounds > 3)
     t->tile_columns = gge_round_up (t->tile_columns, t->call_columns);
 }
 
@@ -160,13 +165,13 @@ choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
     set_band_rows (t, t->band_rows / 2);
 
   /* A narrow result has only its rows to divide among threads. */
-  while (shape->n_batches * t->bands_per_batch * n_pieces < 8 && t->band_rows > FEW_ROWS &&
-         estimate (t, step, piece) > 4 * GGE_MIN_TILE_NS)
+  while (shape->n_batches * t->bands_per_batch * n_pieces < GGE_MAX (8, 2 * step->n_threads) &&
+         t->band_rows > FEW_ROWS && estimate (t, step, piece) > 4 * GGE_MIN_TILE_NS)
     set_band_rows (t, t->band_rows / 2);
 
   if (shape->m == 1 && shape->n_batches == 1 && t->route == GGE_ROUTE_PACKED && !t->copies_a &&
       estimate (t, step, shape->n) >= GGE_MIN_TILE_NS)
-    choose_stream_tiles (t, estimate (t, step, shape->n));
+    choose_stream_tiles (t, estimate (t, step, shape->n), step->n_threads);
   else
     {
       int64_t length = gge_tile_length (shape->n_batches * t->bands_per_batch * n_pieces,

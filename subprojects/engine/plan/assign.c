@@ -78,6 +78,7 @@ assign (GgePlanner *planner, GgeValue *value)
       GgeBid *bid = &value->bids[position];
       GgeStep unprepared = *step;
 
+      step->n_threads = planner->job.n_threads;
       if ((!backend->load || backend->load (planner->error)) &&
           backend->prepare (step, planner->error))
         {

@@ -14,6 +14,8 @@
 /* About what it costs to put a thread to sleep and wake it again. */
 #define SPIN_NS 60000
 
+#define LOCK_TRIES 100
+
 /* How often a caller that gave way to a more urgent job polls the abort callback. */
 #define NAP_NS 500000
 
@@ -60,6 +62,16 @@ relax (void)
     }
 }
 
+/* The lock is held for far less time than it takes to sleep on it. */
+static void
+lock_pool (void)
+{
+  for (int i = 0; i < LOCK_TRIES; i++, relax ())
+    if (pthread_mutex_trylock (&pool.lock) == 0)
+      return;
+  pthread_mutex_lock (&pool.lock);
+}
+
 static bool
 uses_pool (const GgeCrew *crew)
 {
@@ -67,10 +79,16 @@ uses_pool (const GgeCrew *crew)
 }
 
 static bool
+has_room (GgeCrew *crew)
+{
+  return uses_pool (crew) && crew->n_members < crew->job->n_threads &&
+         crew->n_awake < crew->allowance && !gge_job_is_over (crew->job);
+}
+
+static bool
 wants_helper (GgeCrew *crew)
 {
-  return crew->n_members < crew->job->n_threads && crew->n_awake < crew->allowance &&
-         !gge_job_is_over (crew->job) && gge_job_has_work (crew->job);
+  return has_room (crew) && gge_job_has_work (crew->job);
 }
 
 /* Shares the cores out by priority, and wakes threads for a crew that got more of them. */
@@ -94,7 +112,7 @@ rebalance (void)
       if (allowance > atomic_exchange (&crew->allowance, allowance) && allowance > 0)
         {
           pthread_cond_broadcast (&crew->changed);
-          if (uses_pool (crew) && wants_helper (crew))
+          if (wants_helper (crew))
             pthread_cond_broadcast (&pool.wanted);
         }
     }
@@ -143,14 +161,16 @@ gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
          (worker->stint_end_ns > 0 && gge_now_ns () > worker->stint_end_ns);
 }
 
-/* Works until the job is over, the thread must yield, or it has been idle for a moment. */
-static void
+/* Works until the job is over, the thread must yield, or it has been idle for a moment.
+ * Returns false in the last case. */
+static bool
 work_and_spin (GgeCrew *crew, GgeWorker *worker)
 {
   bool was_busy = gge_fork_set_busy (true);
+  bool is_idle = false;
   int64_t deadline = 0;
 
-  while (!gge_job_is_over (crew->job) && !gge_crew_must_yield (crew, worker))
+  while (!is_idle && !gge_job_is_over (crew->job) && !gge_crew_must_yield (crew, worker))
     {
       if (gge_job_has_work (crew->job))
         {
@@ -162,9 +182,10 @@ work_and_spin (GgeCrew *crew, GgeWorker *worker)
       else if (gge_now_ns () < deadline)
         relax ();
       else
-        break;
+        is_idle = true;
     }
   gge_fork_set_busy (was_busy);
+  return !is_idle;
 }
 
 static void
@@ -187,7 +208,7 @@ stay_to_the_end (GgeCrew *crew, GgeWorker *worker)
         return;
 
       /* Counting out before looking for work pairs with gge_crew_offer(). */
-      pthread_mutex_lock (&pool.lock);
+      lock_pool ();
       count_awake (crew, -1);
       crew->n_asleep++;
       if (crew->allowance < 1)
@@ -200,14 +221,21 @@ stay_to_the_end (GgeCrew *crew, GgeWorker *worker)
     }
 }
 
+/* A thread that only paused goes back to a crew that has no tile ready just now, since on many
+ * cores that is so most of the time, and waking it again would hold up the run. */
 static GgeCrew *
-find_crew_to_help (void)
+find_crew_to_help (bool paused)
 {
-  GgeCrew *crew = pool.crews;
+  GgeCrew *with_room = NULL;
 
-  while (crew && !(uses_pool (crew) && wants_helper (crew)))
-    crew = crew->next;
-  return crew;
+  for (GgeCrew *crew = pool.crews; crew; crew = crew->next)
+    {
+      if (wants_helper (crew))
+        return crew;
+      if (paused && !with_room && has_room (crew))
+        with_room = crew;
+    }
+  return with_room;
 }
 
 /* Jobs tend to come in a row, so the next one is worth a short wait. */
@@ -220,19 +248,20 @@ spin_for_offer (void)
   pthread_mutex_unlock (&pool.lock);
   while (pool.n_offers == n_offers && gge_now_ns () < deadline)
     relax ();
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
 }
 
 static void *
 pool_thread (void *unused)
 {
   int64_t stint_end = 0;
+  bool paused = false;
 
 #ifdef __linux__
   pthread_setname_np (pthread_self (), "ggml-worker");
 #endif
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   for (;;)
     {
       GgeWorker worker;
@@ -244,12 +273,13 @@ pool_thread (void *unused)
           pthread_mutex_unlock (&pool.lock);
           sched_yield ();
           stint_end = gge_now_ns () + STINT_NS;
-          pthread_mutex_lock (&pool.lock);
+          lock_pool ();
         }
 
-      crew = find_crew_to_help ();
+      crew = find_crew_to_help (paused);
       if (!crew)
         {
+          paused = false;
           pthread_cond_wait (&pool.wanted, &pool.lock);
           stint_end = gge_now_ns () + STINT_NS;
           continue;
@@ -259,12 +289,12 @@ pool_thread (void *unused)
       worker.stint_end_ns = stint_end;
       pthread_mutex_unlock (&pool.lock);
       gge_leave_core (crew->waker_core);
-      work_and_spin (crew, &worker);
-      pthread_mutex_lock (&pool.lock);
+      paused = work_and_spin (crew, &worker);
+      lock_pool ();
       over = gge_job_is_over (crew->job);
       leave (crew, &worker);
 
-      if (over && !find_crew_to_help ())
+      if (over && !find_crew_to_help (false))
         spin_for_offer ();
     }
   return NULL;
@@ -302,26 +332,24 @@ gge_crew_offer (GgeCrew *crew, int64_t n_tiles)
   if (crew->n_awake >= crew->allowance)
     return;
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   crew->waker_core = gge_get_core ();
   n_wanted = GGE_MIN (n_tiles, crew->allowance - crew->n_awake) - crew->n_asleep;
   if (crew->n_asleep > 0)
     pthread_cond_broadcast (&crew->changed);
-  if (uses_pool (crew))
-    {
-      if (pool.n_threads < crew->job->n_threads - 1)
-        grow_pool (crew->job->n_threads - 1);
-      for (int64_t i = 0; i < n_wanted; i++)
-        pthread_cond_signal (&pool.wanted);
-    }
+  if (uses_pool (crew) && pool.n_threads < crew->job->n_threads - 1)
+    grow_pool (crew->job->n_threads - 1);
   pthread_mutex_unlock (&pool.lock);
+
   pool.n_offers++;
+  for (int64_t i = 0; i < n_wanted && uses_pool (crew); i++)
+    pthread_cond_signal (&pool.wanted);
 }
 
 void
 gge_crew_set_away (GgeCrew *crew, bool away)
 {
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   count_awake (crew, away ? -1 : 1);
   pthread_mutex_unlock (&pool.lock);
 }
@@ -332,13 +360,13 @@ lent_thread (void *data)
   GgeCrew *crew = data;
   GgeWorker worker;
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   worker = join (crew);
   pthread_mutex_unlock (&pool.lock);
 
   stay_to_the_end (crew, &worker);
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   leave (crew, &worker);
   pthread_mutex_unlock (&pool.lock);
 }
@@ -353,7 +381,7 @@ run_on_lent_threads (GgeCrew *crew, GgeWorker *worker)
 
   stay_to_the_end (crew, worker);
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   pthread_cond_broadcast (&crew->changed);
   pthread_mutex_unlock (&pool.lock);
   if (crew->job->n_threads > 1)
@@ -366,7 +394,7 @@ run_on_pool (GgeCrew *crew, GgeWorker *worker, int64_t n_ready_tiles)
   GgeCrew **link = &pool.crews;
   int64_t deadline;
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   while (*link && (*link)->job->control->priority <= crew->job->control->priority)
     link = &(*link)->next;
   crew->next = *link;
@@ -382,7 +410,7 @@ run_on_pool (GgeCrew *crew, GgeWorker *worker, int64_t n_ready_tiles)
   while (crew->n_awake > 1 && gge_now_ns () < deadline)
     relax ();
 
-  pthread_mutex_lock (&pool.lock);
+  lock_pool ();
   while (crew->n_members > 1)
     pthread_cond_wait (&crew->changed, &pool.lock);
   for (link = &pool.crews; *link != crew;)
