@@ -136,6 +136,8 @@ avx2_sources = files(
   'kernels/x86/vector.c',
   'kernels/x86/window.c',
 )
+avxvnni_sources = files('kernels/x86/matmul-quantized-avxvnni.c')
+avx512_sources = files('kernels/x86/matmul-float-avx512.c', 'kernels/x86/matmul-quantized-avx512.c')
 neon_sources = files(
   'kernels/arm/matmul-float.c',
   'kernels/arm/matmul-quantized.c',
@@ -152,13 +154,20 @@ subdir('backends')
 # Only these files may hold instructions beyond the architecture's baseline.
 simd_libs = []
 if host_machine.cpu_family() == 'x86_64'
-  simd_libs += static_library(
-    'engine-avx2',
-    avx2_sources,
-    c_args: ['-mavx2', '-mfma', '-mf16c'],
-    gnu_symbol_visibility: 'hidden',
-    pic: true,
-  )
+  levels = {
+    'avx2': [avx2_sources, []],
+    'avxvnni': [avxvnni_sources, ['-mavxvnni']],
+    'avx512': [avx512_sources, ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
+  }
+  foreach name, level : levels
+    simd_libs += static_library(
+      'engine-' + name,
+      level[0],
+      c_args: ['-mavx2', '-mfma', '-mf16c', level[1]],
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  endforeach
 elif host_machine.cpu_family() == 'aarch64'
   engine_sources += neon_sources
   simd_libs += static_library(

@@ -17,31 +17,48 @@ static const struct
   [GGE_CPU_PORTABLE] = { "portable", "portable" },
 #if defined(__x86_64__)
   [GGE_CPU_AVX2] = { "avx2", "AVX2 FMA F16C" },
+  [GGE_CPU_AVXVNNI] = { "avxvnni", "AVX2 FMA F16C AVX-VNNI" },
+  [GGE_CPU_AVX512] = { "avx512", "AVX2 FMA F16C AVX-512 VNNI" },
 #elif defined(__aarch64__)
   [GGE_CPU_NEON] = { "neon", "NEON" },
   [GGE_CPU_DOTPROD] = { "dotprod", "NEON DOTPROD" },
 #endif
 };
 
-GgeCpuLevel
-gge_cpu_detect (void)
+bool
+gge_cpu_supports (GgeCpuLevel level)
 {
 #if defined(__x86_64__)
   unsigned eax, ebx, ecx, edx;
 
-  /* The compiler's check includes the system's support for the wide registers. */
+  /* The compiler's checks include the system's support for the wide registers. */
   __builtin_cpu_init ();
-  if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
-      __get_cpuid (1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C))
-    return GGE_CPU_AVX2;
-  return GGE_CPU_PORTABLE;
+  if (!__builtin_cpu_supports ("avx2") || !__builtin_cpu_supports ("fma") ||
+      !__get_cpuid (1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_F16C))
+    return level == GGE_CPU_PORTABLE;
+  if (level == GGE_CPU_AVXVNNI)
+    return __get_cpuid_count (7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI);
+  if (level == GGE_CPU_AVX512)
+    return __builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw") &&
+           __builtin_cpu_supports ("avx512vl") && __builtin_cpu_supports ("avx512vnni");
 #elif defined(__aarch64__) && defined(__linux__)
-  return getauxval (AT_HWCAP) & HWCAP_ASIMDDP ? GGE_CPU_DOTPROD : GGE_CPU_NEON;
+  if (level == GGE_CPU_DOTPROD)
+    return getauxval (AT_HWCAP) & HWCAP_ASIMDDP;
 #elif defined(__aarch64__)
-  return GGE_CPU_NEON;
-#else
-  return GGE_CPU_PORTABLE;
+  if (level == GGE_CPU_DOTPROD)
+    return false;
 #endif
+  return true;
+}
+
+GgeCpuLevel
+gge_cpu_detect (void)
+{
+  GgeCpuLevel level = GGE_N_CPU_LEVELS - 1;
+
+  while (!gge_cpu_supports (level))
+    level--;
+  return level;
 }
 
 static GgeCpuLevel level_in_use;
@@ -54,7 +71,7 @@ choose_level (void)
 
   level_in_use = gge_cpu_detect ();
   for (GgeCpuLevel level = GGE_CPU_PORTABLE; cap && level < level_in_use; level++)
-    if (strcmp (cap, levels[level].name) == 0)
+    if (strcmp (cap, levels[level].name) == 0 && gge_cpu_supports (level))
       level_in_use = level;
 }
 

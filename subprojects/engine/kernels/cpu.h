@@ -1,12 +1,17 @@
 /* What the CPU can do. */
 #pragma once
 
-/* On each architecture, a level includes those before it. */
+#include <stdbool.h>
+
+/* On each architecture, a level includes those before it, except that AVX-512 came before
+ * AVX-VNNI and so does not imply it. */
 typedef enum
 {
   GGE_CPU_PORTABLE,
 #if defined(__x86_64__)
   GGE_CPU_AVX2, /* with FMA and F16C */
+  GGE_CPU_AVXVNNI,
+  GGE_CPU_AVX512, /* F, BW, VL and VNNI */
 #elif defined(__aarch64__)
   GGE_CPU_NEON,
   GGE_CPU_DOTPROD,
@@ -14,7 +19,10 @@ typedef enum
   GGE_N_CPU_LEVELS
 } GgeCpuLevel;
 
-/* The highest level that this CPU and its operating system support. */
+/* Whether this CPU and its operating system support @level. */
+bool gge_cpu_supports (GgeCpuLevel level);
+
+/* The highest such level. */
 GgeCpuLevel gge_cpu_detect (void);
 
 /* The level in use: the detected one, unless GGML_GOBJECT_CPU names a lower. */

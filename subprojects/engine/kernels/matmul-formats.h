@@ -10,7 +10,9 @@
 
 #define STEPS (GGE_GROUP / 4)
 
-typedef uint32_t Words __attribute__ ((vector_size (4 * LANES)));
+/* Panels are aligned to 32 bytes only. */
+typedef uint32_t Words
+    __attribute__ ((vector_size (4 * LANES), aligned (LANES < 8 ? 4 * LANES : 32)));
 typedef int32_t Ints __attribute__ ((vector_size (4 * LANES)));
 typedef float Floats __attribute__ ((vector_size (4 * LANES)));
 typedef uint16_t Halves __attribute__ ((vector_size (2 * LANES)));

@@ -24,6 +24,9 @@ void gge_matmul_init_quantized (GgeMatmulKernels *kernels);
 void gge_matmul_init_float_avx2 (GgeMatmulKernels *kernels);
 void gge_matmul_init_pack_avx2 (GgeMatmulKernels *kernels);
 void gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels);
+void gge_matmul_init_quantized_avxvnni (GgeMatmulKernels *kernels);
+void gge_matmul_init_float_avx512 (GgeMatmulKernels *kernels);
+void gge_matmul_init_quantized_avx512 (GgeMatmulKernels *kernels);
 
 void gge_matmul_kernels_init_arm (GgeMatmulKernels *kernels, GgeCpuLevel level);
 

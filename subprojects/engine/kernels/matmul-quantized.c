@@ -4,6 +4,7 @@
 #define UNROLL_GROUPS
 
 #include "kernels/matmul-quantized.h"
+#include "kernels/matmul-regroup.h"
 
 typedef int16_t Shorts __attribute__ ((vector_size (4 * LANES)));
 typedef uint16_t WrappingShorts __attribute__ ((vector_size (4 * LANES)));
@@ -91,6 +92,12 @@ add_signed_products (Ints sums, Words weights, Words activations)
   return (Ints) ((Words) sums + (Words) add_parts ((Ints) multiply_pairs (weights, activations)));
 }
 
+GGE_INLINE Ints
+start_signed_sums (const GgeActivations *a)
+{
+  return (Ints){ 0 };
+}
+
 GGE_INLINE Floats
 multiply_add (Floats a, Floats b, Floats c)
 {
@@ -100,5 +107,6 @@ multiply_add (Floats a, Floats b, Floats c)
 void
 gge_matmul_init_quantized (GgeMatmulKernels *kernels)
 {
+  set_regroup_kernels (kernels);
   set_quantized_kernels (kernels, 0.06f, 0.08f, 0.05f);
 }

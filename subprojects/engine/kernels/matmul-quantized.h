@@ -2,7 +2,7 @@
  * packed panel. For more, the panel is first unpacked to bytes and scales, which all rows share.
  * Both ways run the same multiply_group(), and so give the same bits.
  *
- * The including file defines LANES and ROWS (2 to 4) first, and the functions declared here
+ * The including file defines LANES and ROWS (2, 4 or 8) first, and the functions declared here
  * afterwards. It gets set_quantized_kernels(). */
 #pragma once
 
@@ -15,6 +15,7 @@ GGE_INLINE Ints add_products (Ints sums, Words unsigned_weights, Words activatio
 GGE_INLINE Ints finish_sums (Ints sums, Ints factors);
 
 /* The same for weights of any value, in plain 32-bit sums. */
+GGE_INLINE Ints start_signed_sums (const GgeActivations *a);
 GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations);
 
 GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
@@ -30,7 +31,7 @@ GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 #endif
 
 #define DEPTH 1024
-#define VECTORS 2
+#define VECTORS (LANES < GGE_PANEL ? 2 : 1)
 #define WIDTH (VECTORS * LANES)
 
 /* A single row waits for memory, which delivers a quarter more to several streams than to one.
@@ -96,6 +97,8 @@ splat (float value)
 GGE_INLINE Ints
 start_half (Format format, const GgeActivations *a, int half)
 {
+  if (format.is_signed)
+    return start_signed_sums (a);
   if (format.zero == 0)
     return (Ints){ 0 };
   return start_sums (format.is_split    ? a->half_bias_32[half]
@@ -111,15 +114,19 @@ sum_products (Weights w, int half, int n_rows, const GgeActivations **a, Ints su
   int n_steps = format.is_split ? STEPS / 2 : STEPS;
 
   GGE_UNROLL
-  for (int i = 0; i < n_rows; i++)
-    sums[i][0] = sums[i][1] = start_half (format, a[i], half);
+  for (int i = 0; i < n_rows * VECTORS; i++)
+    sums[i / VECTORS][i % VECTORS] = start_half (format, a[i / VECTORS], half);
 
   GGE_UNROLL
   for (int step = 0; step < n_steps; step++)
     {
       /* Steps j and j + 4 often share a word. */
       int j = format.is_split ? half * n_steps + step : step / 2 + step % 2 * 4;
-      Words quants[VECTORS] = { get_quants (w, j, 0), get_quants (w, j, 1) };
+      Words quants[VECTORS];
+
+      GGE_UNROLL
+      for (int v = 0; v < VECTORS; v++)
+        quants[v] = get_quants (w, j, v);
 
       GGE_UNROLL
       for (int i = 0; i < n_rows; i++)
@@ -210,6 +217,14 @@ prefetch_lines (uintptr_t start, int64_t n_lines)
     gge_prefetch (start + i * GGE_CACHE_LINE);
 }
 
+GGE_INLINE void
+copy_totals (Floats *to, const Floats *from)
+{
+  GGE_UNROLL
+  for (int v = 0; v < VECTORS; v++)
+    to[v] = from[v];
+}
+
 /* Walks through the panel of @column and every @gap-th after it, a block of each in turn. */
 GGE_INLINE void
 multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
@@ -233,8 +248,9 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
       {
         const char *block = start.block + i * stride;
         const GgeActivations *a = (const GgeActivations *) forget ((const char *) first);
-        Floats own[1][VECTORS] = { { totals[i][0], totals[i][1] } };
+        Floats own[1][VECTORS];
 
+        copy_totals (own[0], totals[i]);
         UNROLL_GROUPS
         for (int g = 0; g < n_groups; g++, a++)
           {
@@ -247,8 +263,7 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
               }
             multiply_group (read_group (start, block, g), 1, &a, own);
           }
-        totals[i][0] = own[0][0];
-        totals[i][1] = own[0][1];
+        copy_totals (totals[i], own[0]);
       }
 
   for (int64_t i = 0; i < n_streams; i++)
@@ -348,7 +363,7 @@ multiply (const GgeProduct *p, GgeType type)
 {
   int64_t group_size = get_packed_block_size (type) / get_format (type).n_groups;
   Lookahead ahead = { p->upcoming, 0 };
-  Unpacked unpacked[DEPTH / GGE_GROUP];
+  _Alignas(GGE_CACHE_LINE) Unpacked unpacked[DEPTH / GGE_GROUP];
 
   if (p->n_rows == 1)
     {
@@ -366,6 +381,11 @@ multiply (const GgeProduct *p, GgeType type)
       unpack (unpacked, start, p->depth);
       for (; row + ROWS <= p->n_rows; row += ROWS)
         multiply_rows (p, type, unpacked, row, ROWS, c, &ahead);
+      if (ROWS > 4 && row + 4 <= p->n_rows)
+        {
+          multiply_rows (p, type, unpacked, row, 4, c, &ahead);
+          row += 4;
+        }
       if (ROWS > 2 && row + 2 <= p->n_rows)
         {
           multiply_rows (p, type, unpacked, row, 2, c, &ahead);
@@ -376,29 +396,7 @@ multiply (const GgeProduct *p, GgeType type)
     }
 }
 
-GGE_INLINE void
-regroup (char *panel, int64_t n_blocks, GgeType type)
-{
-  int64_t size = get_packed_block_size (type);
-  Words copy[GGE_PANEL * sizeof (GgeBlockQ6_K) / sizeof (Words)];
-
-  for (int64_t i = 0; i < n_blocks; i++, panel += size)
-    {
-      GGE_UNROLL
-      for (int64_t j = 0; j < size / (int64_t) sizeof (Words); j++)
-        copy[j] = ((const Words *) panel)[j];
-
-      for (int64_t column = 0; column < GGE_PANEL; column += LANES)
-        {
-          UNROLL_GROUPS
-          for (int g = 0; g < get_format (type).n_groups; g++)
-            regroup_quants (panel, (Cursor){ type, forget ((const char *) copy), column, g });
-        }
-    }
-}
-
 /* clang-format off */
-#define FOR_EACH_REGROUPED_TYPE(X) X (Q3_K) X (Q5_0) X (Q5_1) X (Q5_K) X (Q6_K)
 #define FOR_EACH_TYPE(X) \
   X (Q4_0) X (Q4_1) X (Q5_0) X (Q5_1) X (Q8_0) X (IQ4_NL) \
   X (Q2_K) X (Q3_K) X (Q4_K) X (Q5_K) X (Q6_K) X (IQ4_XS)
@@ -408,12 +406,7 @@ regroup (char *panel, int64_t n_blocks, GgeType type)
   static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }
 #define LIST_KERNEL(TYPE) [GGE_TYPE_##TYPE] = multiply_##TYPE,
 
-#define DEFINE_REGROUP(TYPE)                                                                       \
-  static void regroup_##TYPE (char *panel, int64_t n) { regroup (panel, n, GGE_TYPE_##TYPE); }
-#define SET_REGROUP(TYPE) kernels->regroup[GGE_TYPE_##TYPE] = regroup_##TYPE;
-
 FOR_EACH_TYPE (DEFINE_KERNEL)
-FOR_EACH_REGROUPED_TYPE (DEFINE_REGROUP)
 
 static void
 set_quantized_kernels (GgeMatmulKernels *kernels,
@@ -423,7 +416,6 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
 {
   static const GgeMultiplyFunc funcs[GGE_N_TYPES] = { FOR_EACH_TYPE (LIST_KERNEL) };
 
-  FOR_EACH_REGROUPED_TYPE (SET_REGROUP);
   for (GgeType type = 0; type < GGE_N_TYPES; type++)
     if (funcs[type])
       kernels->panel[type] = (GgeMultiplyKernel){

@@ -120,6 +120,13 @@ gge_matmul_kernels_init (GgeMatmulKernels *kernels, GgeCpuLevel level)
       gge_matmul_init_quantized_avx2 (kernels);
       gge_matmul_init_pack_avx2 (kernels);
     }
+  if (level == GGE_CPU_AVXVNNI)
+    gge_matmul_init_quantized_avxvnni (kernels);
+  if (level >= GGE_CPU_AVX512)
+    {
+      gge_matmul_init_float_avx512 (kernels);
+      gge_matmul_init_quantized_avx512 (kernels);
+    }
 #elif defined(__aarch64__)
   if (level >= GGE_CPU_NEON)
     gge_matmul_kernels_init_arm (kernels, level);

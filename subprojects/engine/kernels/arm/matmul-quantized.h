@@ -48,6 +48,12 @@ finish_sums (Ints sums, Ints factors)
   return sums * factors;
 }
 
+GGE_INLINE Ints
+start_signed_sums (const GgeActivations *a)
+{
+  return (Ints){ 0 };
+}
+
 GGE_INLINE Floats
 multiply_add (Floats a, Floats b, Floats c)
 {

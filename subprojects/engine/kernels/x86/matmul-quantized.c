@@ -3,6 +3,7 @@
 #define ROWS 4
 
 #include "kernels/matmul-quantized.h"
+#include "kernels/matmul-regroup.h"
 
 #include <immintrin.h>
 
@@ -77,6 +78,12 @@ add_signed_products (Ints sums, Words weights, Words activations)
       _mm256_add_epi32 ((__m256i) sums, _mm256_madd_epi16 (pairs, _mm256_set1_epi16 (1))));
 }
 
+GGE_INLINE Ints
+start_signed_sums (const GgeActivations *a)
+{
+  return (Ints){ 0 };
+}
+
 GGE_INLINE Floats
 multiply_add (Floats a, Floats b, Floats c)
 {
@@ -86,5 +93,6 @@ multiply_add (Floats a, Floats b, Floats c)
 void
 gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels)
 {
+  set_regroup_kernels (kernels);
   set_quantized_kernels (kernels, 0.009f, 0.016f, 0.012f);
 }

@@ -254,6 +254,9 @@ check_levels (CheckFunc func)
   gge_kernels_init (&portable, GGE_CPU_PORTABLE);
   for (GgeCpuLevel level = GGE_CPU_PORTABLE; level <= gge_cpu_detect (); level++)
     {
+      if (!gge_cpu_supports (level))
+        continue;
+
       current.level = gge_cpu_level_get_name (level);
       gge_kernels_init (&gge_kernels, level);
       func (&gge_kernels, &previous, &portable);
