@@ -88,6 +88,7 @@ engine_sources = files(
   'ops/program.c',
   'ops/reduce-fold.c',
   'ops/reduce.c',
+  'ops/resize.c',
   'ops/rope.c',
   'ops/select.c',
   'ops/take.c',

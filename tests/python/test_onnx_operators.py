@@ -163,6 +163,14 @@ def test_the_limit_on_a_range(tmp_path):
         GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y)).compute({})
 
 
+def test_a_range_is_left_to_the_plan_which_can_be_cancelled(tmp_path):
+    net = Net(x=["n"])
+    path = net.save(tmp_path / "m.onnx", net.op("Hardmax", "x"))
+    agree(path, {"x": noise(5000)})
+    nodes = GGML.OnnxModel.load(path).prepare_plan({"x": noise(5000)}).get_graph().get_nodes()
+    assert sum(node.get_byte_size() for node in nodes if node.get_operation() == "constant") < 100
+
+
 @pytest.mark.parametrize("value", [{"value_floats": [1.5, -2.0, 1e-3]}, {"value_float": 0.25}])
 def test_a_constant_from_numbers(tmp_path, value):
     net = Net(x=[2, 3])

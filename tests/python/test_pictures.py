@@ -82,6 +82,36 @@ def test_shrinking_a_photo_agrees_with_onnx_and_copies_no_taps(run, mode):
         assert plan.props.arena_size < 3000 * 4000 * 4
 
 
+@pytest.mark.parametrize(
+    ("length", "size", "options"),
+    [
+        (4, 2**22, {"filter": "nearest"}),
+        (4, 2**20, {"filter": "cubic"}),
+        (2**20, 1, {"filter": "cubic", "antialias": True}),
+        (2**15, 2**14, {"filter": "cubic", "antialias": True}),
+        (4, 2**21, {"coordinates": GGML.ResizeCoordinates.TF_CROP_AND_RESIZE, "region": [-1, 2]}),
+    ],
+)
+def test_resize_leaves_its_tables_to_the_plan_which_can_be_cancelled(length, size, options):
+    nodes = GGML.ComputeGraph.new([placeholder([length]).resize(size, **options)]).get_nodes()
+    constants = [node for node in nodes if node.get_operation() == "constant"]
+    assert sum(node.get_byte_size() for node in constants) < 100
+    assert len(nodes) < 1100
+
+
+@pytest.mark.parametrize(
+    ("length", "size"), [(7, 30000), (9001, 4100), (30000, 3), (40000, 3), (40000, 9000)]
+)
+def test_resize_of_long_axes(run, length, size):
+    inputs, x = Inputs(), normal(np.random.default_rng(0), (length,))
+    stretch = max(length / size, 1)
+    centres = (np.arange(size)[:, None] + 0.5) * length / size - 0.5
+    taps = centres.astype(int) + np.arange(-int(stretch) - 1, int(stretch) + 3)
+    weights = np.maximum(1 - np.abs(taps - centres) / stretch, 0) * (taps >= 0) * (taps < length)
+    expected = (x[taps.clip(0, length - 1)] * weights).sum(1) / weights.sum(1)
+    assert_allclose(run([inputs.dense(x).resize(size)], inputs)[0], expected, 0, 1e-5)
+
+
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16])
 def test_max_pool_of_integers(run, dtype):
     inputs, x = Inputs(), np.random.default_rng(0).integers(0, 2**16, (2, 3, 8)).astype(dtype)

@@ -2,6 +2,7 @@
 #include "ggo-onnx-operator-private.h"
 
 #include <ggml-gobject/core/ggo-tensor-file-private.h>
+#include <ggml-gobject/core/ggo-tensor-indexing.h>
 #include <math.h>
 #include <string.h>
 
@@ -285,7 +286,12 @@ ggo_onnx_align (GgoOnnxCall *call, GgoTensor *vector, int axis, int rank)
 GgoTensor *
 ggo_onnx_count (GgoOnnxCall *call, gint64 length)
 {
+  GgoTensor *ones;
+
   if (length < 0 || length > MAX_COUNT)
     return ggo_onnx_fail (call, GGO_ERROR_LIMIT, "A range has 0 to %d elements", MAX_COUNT);
-  return BUILD (cast, ggo_builder_range (call->builder, length), GGO_DATA_TYPE_I64);
+
+  /* As operations, because filling a table here could not be cancelled. */
+  ones = BUILD (broadcast_to, BUILD (new_scalar, GGO_DATA_TYPE_I64, 1), &length, 1);
+  return BUILD (cumsum, ones, 0, GGO_CUMSUM_EXCLUSIVE);
 }

@@ -169,7 +169,7 @@ GgoTensor *ggo_onnx_flatten (GgoOnnxCall *call, GgoTensor *tensor, int axis);
 /* Turns @vector so that it broadcasts along @axis of a tensor of @rank. */
 GgoTensor *ggo_onnx_align (GgoOnnxCall *call, GgoTensor *vector, int axis, int rank);
 
-/* The I64 constant [0, 1, ..., @length - 1]. */
+/* The I64 tensor [0, 1, ..., @length - 1]. */
 GgoTensor *ggo_onnx_count (GgoOnnxCall *call, gint64 length);
 
 /* If @step is a Pad that only adds zeros, gives its amounts: all starts, then all ends. */

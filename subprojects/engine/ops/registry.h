@@ -47,3 +47,9 @@ extern const GgeOp gge_op_conv;           /* x, weight, then bias if given */
 extern const GgeOp gge_op_conv_transpose; /* x, weight, then bias if given */
 extern const GgeOp gge_op_max_pool;       /* x */
 extern const GgeOp gge_op_average_pool;   /* x */
+
+/* No inputs. Parameters: a GgeResizeAxis. */
+extern const GgeOp gge_op_resize_sources; /* I64 [taps, results]; if nearest, [results] */
+extern const GgeOp gge_op_resize_weights; /* F32 [taps, results] */
+extern const GgeOp gge_op_resize_band;    /* F32 [results, gge_resize_find_sources()] */
+extern const GgeOp gge_op_resize_inside;  /* BOOL [results]: whether it lies within the input */
