@@ -58,6 +58,23 @@ def test_fork_after_use_and_in_mid_reply(tmp_path):
     assert replies == [expected] * max(len(replies), 1)
 
 
+def test_ctrl_c_reaches_a_child_that_was_forked_during_a_call():
+    x = GGML.Tensor.new_input("x", GGML.DataType.F32, [1])
+    y = x.relu()
+    y.props.name = "y"
+    plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]))
+    codes = []
+
+    def press_ctrl_c():
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    plan.observe("y")
+    plan.connect("node-computed", lambda *_: codes.append(in_child(press_ctrl_c)))
+    plan.compute({"x": np.ones(1, np.float32)})
+    assert codes == [0]
+
+
 PYTHON_EXIT = """
 import asyncio, sys, threading, gi
 gi.require_version("GGML", "1.0")

@@ -52,10 +52,27 @@ cancel_when_woken (void *unused)
   return NULL;
 }
 
+/* Returns whether a SIGINT came meanwhile. */
+static gboolean
+restore_sigint (void)
+{
+  struct sigaction current;
+
+  sigaction (SIGINT, &host_action, &current);
+  /* The host may have chosen a new handler during the call. */
+  if (current.sa_handler != on_sigint)
+    sigaction (SIGINT, &current, NULL);
+  return g_atomic_int_exchange (&interrupted, FALSE);
+}
+
+/* A child has neither the helper thread nor the calls that were in progress. */
 static void
-forget_canceller (void)
+reset_in_child (void)
 {
   canceller_is_running = FALSE;
+  pthread_mutex_init (&scopes_lock, NULL);
+  if (g_steal_pointer (&scopes) != NULL)
+    restore_sigint ();
 }
 
 static gboolean
@@ -68,7 +85,7 @@ ensure_canceller (void)
     return TRUE;
 
   sem_init (&wake_canceller, 0, 0);
-  pthread_atfork (NULL, NULL, forget_canceller);
+  pthread_atfork (NULL, NULL, reset_in_child);
   sigfillset (&all);
   pthread_sigmask (SIG_SETMASK, &all, &host_mask);
   canceller_is_running = pthread_create (&thread, NULL, cancel_when_woken, NULL) == 0;
@@ -86,19 +103,6 @@ catch_sigint (void)
   if (host_action.sa_handler == SIG_IGN || host_action.sa_handler == SIG_DFL)
     return FALSE;
   return ensure_canceller () && sigaction (SIGINT, &action, NULL) == 0;
-}
-
-/* Returns whether a SIGINT came meanwhile. */
-static gboolean
-restore_sigint (void)
-{
-  struct sigaction current;
-
-  sigaction (SIGINT, &host_action, &current);
-  /* The host may have chosen a new handler during the call. */
-  if (current.sa_handler != on_sigint)
-    sigaction (SIGINT, &current, NULL);
-  return g_atomic_int_exchange (&interrupted, FALSE);
 }
 
 /* An exception from the host's handler takes the place of the call's outcome. */
