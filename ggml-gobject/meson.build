@@ -10,6 +10,7 @@ sources = files(
   'core/ggo-data-type.c',
   'core/ggo-error.c',
   'core/ggo-main-context.c',
+  'core/ggo-mutex.c',
   'core/ggo-operator-step.c',
   'core/ggo-operator.c',
   'core/ggo-plan-inputs.c',

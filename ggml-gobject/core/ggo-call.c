@@ -375,9 +375,9 @@ ggo_call_run (const GgoCallSpec *spec, GCancellable *cancellable, GError **error
     gge_worker_set_away (worker, false);
   tile_worker = worker;
 
-  gge_fork_set_busy (was_busy);
   if (spec->data_free != NULL)
     spec->data_free (spec->data);
+  gge_fork_set_busy (was_busy);
   return result;
 }
 
@@ -405,15 +405,14 @@ ggo_call_get_cancellable (void)
   return current != NULL ? current->ticket.cancellable : NULL;
 }
 
-/* What binding code calls in turn is no part of the call that reached it. */
+/* What binding code calls in turn is no part of the call that reached it. fork() still waits for
+ * the thread, since emitting a signal takes GLib's locks. */
 static void
 call_binding (GgoContextFunc func, gpointer data)
 {
   Call *call = g_steal_pointer (&current);
-  bool was_busy = gge_fork_set_busy (false);
 
   func (data);
-  gge_fork_set_busy (was_busy);
   current = call;
 }
 

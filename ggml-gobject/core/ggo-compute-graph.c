@@ -1,5 +1,6 @@
 #include "ggo-compute-graph-private.h"
 
+#include "ggo-mutex-private.h"
 #include "ggo-operator-private.h"
 #include "plan/plan.h"
 
@@ -16,7 +17,7 @@ struct _GgoComputeGraph
 {
   GObject parent_instance;
 
-  GMutex lock;
+  GgoMutex lock;
   GgeGraph *engine; /* NULL if bare or released */
 };
 
@@ -28,7 +29,7 @@ ggo_compute_graph_finalize (GObject *object)
   GgoComputeGraph *self = GGO_COMPUTE_GRAPH (object);
 
   gge_graph_unref (self->engine);
-  g_mutex_clear (&self->lock);
+  ggo_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (ggo_compute_graph_parent_class)->finalize (object);
 }
@@ -42,7 +43,7 @@ ggo_compute_graph_class_init (GgoComputeGraphClass *klass)
 static void
 ggo_compute_graph_init (GgoComputeGraph *self)
 {
-  g_mutex_init (&self->lock);
+  ggo_mutex_init (&self->lock);
 }
 
 /**
@@ -81,11 +82,11 @@ ggo_compute_graph_new (GgoTensor **outputs, gsize n_outputs, GError **error)
 GgeGraph *
 ggo_compute_graph_dup_engine (GgoComputeGraph *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_GRAPH (self), NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return self->engine != NULL ? gge_graph_ref (self->engine) : NULL;
 }
 
@@ -204,9 +205,9 @@ ggo_compute_graph_release (GgoComputeGraph *self)
 
   g_return_if_fail (GGO_IS_COMPUTE_GRAPH (self));
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   engine = g_steal_pointer (&self->engine);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   gge_graph_unref (engine);
 }

@@ -55,12 +55,12 @@ drop_graph (GgoComputePlan *self)
   GgoComputeGraph *graph;
   GgoPlanRunner *runner;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   graph = g_steal_pointer (&self->graph);
   runner = g_steal_pointer (&self->runner);
   self->released = TRUE;
   self->arena_size = 0;
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   g_clear_pointer (&runner, ggo_plan_runner_unref);
   g_clear_object (&graph);
@@ -80,7 +80,7 @@ ggo_compute_plan_finalize (GObject *object)
   GgoComputePlan *self = GGO_COMPUTE_PLAN (object);
 
   ggo_plan_settings_clear (&self->settings);
-  g_mutex_clear (&self->lock);
+  ggo_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (ggo_compute_plan_parent_class)->finalize (object);
 }
@@ -103,9 +103,9 @@ ggo_compute_plan_get_property (GObject *object, guint id, GValue *value, GParamS
   switch (id)
     {
     case PROP_GRAPH:
-      g_mutex_lock (&self->lock);
+      ggo_mutex_lock (&self->lock);
       g_value_set_object (value, self->graph);
-      g_mutex_unlock (&self->lock);
+      ggo_mutex_unlock (&self->lock);
       break;
     case PROP_N_THREADS:
       g_value_set_int (value, ggo_compute_plan_get_n_threads (self));
@@ -277,7 +277,7 @@ ggo_compute_plan_class_init (GgoComputePlanClass *klass)
 static void
 ggo_compute_plan_init (GgoComputePlan *self)
 {
-  g_mutex_init (&self->lock);
+  ggo_mutex_init (&self->lock);
   ggo_plan_settings_init (&self->settings);
 }
 
@@ -306,11 +306,11 @@ ggo_compute_plan_new (GgoComputeGraph *graph)
 GgoComputeGraph *
 ggo_compute_plan_get_graph (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return self->graph;
 }
 
@@ -325,11 +325,11 @@ ggo_compute_plan_get_graph (GgoComputePlan *self)
 guint64
 ggo_compute_plan_get_arena_size (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), 0);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return self->arena_size;
 }
 
@@ -371,11 +371,11 @@ ggo_compute_plan_stop (GgoComputePlan *self)
   while (emission != NULL && emission->plan != self)
     emission = emission->outer;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   job = g_queue_peek_head (&self->jobs);
   if (job != NULL && (emission == NULL || emission->job_id == job->id))
     g_atomic_int_set (&job->stopped, TRUE);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   ggo_context_wake ();
 }
@@ -425,13 +425,13 @@ ggo_compute_plan_note_prepared (GgoComputePlan *self, const GgoPlanRunner *runne
 
   gge_plan_summarize (runner->engine, &summary);
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   if (!self->released)
     {
       changed = self->arena_size != summary.arena_size;
       self->arena_size = summary.arena_size;
     }
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   if (changed)
     ggo_call_post (notify_arena_size, g_object_ref (self), g_object_unref);

@@ -1,5 +1,6 @@
 #include "ggo-plan-inspector-private.h"
 
+#include "ggo-mutex-private.h"
 #include "ggo-plan-job-private.h"
 
 typedef struct
@@ -9,7 +10,7 @@ typedef struct
 } Roster;
 
 /* Guards all rosters. It is taken before a plan's own lock. */
-G_LOCK_DEFINE_STATIC (rosters);
+static GgoMutex rosters;
 
 static GQuark
 roster_quark (void)
@@ -37,9 +38,9 @@ is_observed (GgoComputePlan *self, const char *glob)
 {
   gboolean found;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   found = g_hash_table_contains (self->settings.recipe->globs, glob);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
   return found;
 }
 
@@ -61,7 +62,7 @@ ggo_compute_plan_add_inspector (GgoComputePlan *self, GgoInspector *inspector)
 {
   Roster *roster;
 
-  G_LOCK (rosters);
+  ggo_mutex_lock (&rosters);
   roster = g_object_get_qdata (G_OBJECT (self), roster_quark ());
   if (roster == NULL)
     {
@@ -78,7 +79,7 @@ ggo_compute_plan_add_inspector (GgoComputePlan *self, GgoInspector *inspector)
         g_hash_table_add (roster->globs, g_strdup (*glob));
         ggo_compute_plan_observe (self, *glob);
       }
-  G_UNLOCK (rosters);
+  ggo_mutex_unlock (&rosters);
 }
 
 void
@@ -86,13 +87,13 @@ ggo_compute_plan_remove_inspector (GgoComputePlan *self, GgoInspector *inspector
 {
   Roster *roster;
 
-  G_LOCK (rosters);
+  ggo_mutex_lock (&rosters);
   roster = g_object_get_qdata (G_OBJECT (self), roster_quark ());
   g_ptr_array_remove (roster->inspectors, inspector);
   for (char **glob = inspector->globs; *glob != NULL; glob++)
     if (!is_wanted (roster, *glob) && g_hash_table_remove (roster->globs, *glob))
       ggo_compute_plan_unobserve (self, *glob);
-  G_UNLOCK (rosters);
+  ggo_mutex_unlock (&rosters);
 }
 
 static gpointer
@@ -110,9 +111,9 @@ ggo_inspectors_begin_run (GgoComputePlan *plan)
   if (roster == NULL)
     return NULL;
 
-  G_LOCK (rosters);
+  ggo_mutex_lock (&rosters);
   inspectors = g_ptr_array_copy (roster->inspectors, acquire, NULL);
-  G_UNLOCK (rosters);
+  ggo_mutex_unlock (&rosters);
 
   for (guint i = 0; i < inspectors->len; i++)
     {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ggo-call-private.h"
+#include "ggo-mutex-private.h"
 #include "ggo-plan-runner-private.h"
 
 /* What stop() sees of a job. */
@@ -16,7 +17,7 @@ struct _GgoComputePlan
 {
   GObject parent_instance;
 
-  GMutex lock; /* guards the fields below */
+  GgoMutex lock; /* guards the fields below */
   GgoComputeGraph *graph;
   GgoPlanRunner *runner; /* NULL if bare or released */
   gboolean released;

@@ -48,7 +48,7 @@ typedef struct
 static void
 set_running (Job *job, gboolean running)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->plan->lock);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&job->plan->lock);
   GList *link = &job->handle.link;
 
   if (link->data == NULL)
@@ -321,7 +321,7 @@ job_execute (gpointer data, GCancellable *cancellable, GError **error)
 static Job *
 job_new (GgoComputePlan *plan)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&plan->lock);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&plan->lock);
   Job *job = g_new0 (Job, 1);
   int n_threads = plan->settings.n_threads;
 
@@ -347,7 +347,7 @@ job_new (GgoComputePlan *plan)
 static GgoCallSpec
 describe_call (Job *job)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->plan->lock);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&job->plan->lock);
 
   if (job->error == NULL)
     {

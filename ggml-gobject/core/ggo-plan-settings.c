@@ -114,7 +114,7 @@ ggo_plan_settings_clear (GgoPlanSettings *settings)
 static int
 get_int (GgoComputePlan *self, const int *field)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
 
   return *field;
 }
@@ -124,10 +124,10 @@ set_int (GgoComputePlan *self, int *field, int value, const char *property)
 {
   gboolean changed;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   changed = *field != value;
   *field = value;
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   if (changed)
     g_object_notify (G_OBJECT (self), property);
@@ -237,11 +237,11 @@ ggo_compute_plan_set_profiling (GgoComputePlan *self, gboolean profiling)
 gboolean
 ggo_compute_plan_get_fusion (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), FALSE);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return self->settings.recipe->fusion;
 }
 
@@ -260,9 +260,9 @@ ggo_compute_plan_set_fusion (GgoComputePlan *self, gboolean fusion)
   if (ggo_compute_plan_get_fusion (self) == (fusion != FALSE))
     return;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   edit_recipe (self)->fusion = fusion != FALSE;
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
   g_object_notify (G_OBJECT (self), "fusion");
 }
 
@@ -277,11 +277,11 @@ ggo_compute_plan_set_fusion (GgoComputePlan *self, gboolean fusion)
 gboolean
 ggo_compute_plan_get_folding (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), FALSE);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return self->settings.recipe->folding;
 }
 
@@ -300,9 +300,9 @@ ggo_compute_plan_set_folding (GgoComputePlan *self, gboolean folding)
   if (ggo_compute_plan_get_folding (self) == (folding != FALSE))
     return;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   edit_recipe (self)->folding = folding != FALSE;
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
   g_object_notify (G_OBJECT (self), "folding");
 }
 
@@ -317,11 +317,11 @@ ggo_compute_plan_set_folding (GgoComputePlan *self, gboolean folding)
 char **
 ggo_compute_plan_dup_backends (GgoComputePlan *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_COMPUTE_PLAN (self), NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   return g_strdupv (self->settings.recipe->backends);
 }
 
@@ -343,11 +343,11 @@ ggo_compute_plan_set_backends (GgoComputePlan *self, const char *const *backends
   if (backends == NULL)
     backends = none;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   changed = !g_strv_equal (backends, (const char *const *) self->settings.recipe->backends);
   if (changed)
     recipe_set_backends (edit_recipe (self), backends);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   if (changed)
     g_object_notify (G_OBJECT (self), "backends");
@@ -367,12 +367,12 @@ ggo_compute_plan_set_backends (GgoComputePlan *self, const char *const *backends
 void
 ggo_compute_plan_observe (GgoComputePlan *self, const char *glob)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_if_fail (GGO_IS_COMPUTE_PLAN (self));
   g_return_if_fail (glob != NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (!g_hash_table_contains (self->settings.recipe->globs, glob))
     g_hash_table_add (edit_recipe (self)->globs, g_strdup (glob));
 }
@@ -387,12 +387,12 @@ ggo_compute_plan_observe (GgoComputePlan *self, const char *glob)
 void
 ggo_compute_plan_unobserve (GgoComputePlan *self, const char *glob)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_if_fail (GGO_IS_COMPUTE_PLAN (self));
   g_return_if_fail (glob != NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (g_hash_table_contains (self->settings.recipe->globs, glob))
     g_hash_table_remove (edit_recipe (self)->globs, glob);
 }
@@ -402,10 +402,10 @@ set_hook (GgoComputePlan *self, GgoHook **field, const GgoHook *hook)
 {
   GgoHook *old;
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   old = *field;
   *field = hook != NULL ? g_atomic_rc_box_dup (sizeof *hook, (GgoHook *) hook) : NULL;
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   hook_unref (old);
 }

@@ -1,3 +1,4 @@
+#include "ggo-mutex-private.h"
 #include "ggo-tensor-file-private.h"
 #include "ggo-tensor-private.h"
 
@@ -22,7 +23,7 @@ struct _GgoTensor
   GgeType type;
   GgeShape shape;
 
-  GMutex lock;       /* guards the fields below */
+  GgoMutex lock;     /* guards the fields below */
   GgeNode *node;     /* NULL if bare or released */
   GgeNode *source;   /* the observed node that this is the value of */
   gboolean writable; /* a result that nothing was built on */
@@ -50,7 +51,7 @@ ggo_tensor_finalize (GObject *object)
   gge_node_unref (self->source);
   free (self->name);
   g_free (self->operation);
-  g_mutex_clear (&self->lock);
+  ggo_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (ggo_tensor_parent_class)->finalize (object);
 }
@@ -115,7 +116,7 @@ ggo_tensor_class_init (GgoTensorClass *klass)
 static void
 ggo_tensor_init (GgoTensor *self)
 {
-  g_mutex_init (&self->lock);
+  ggo_mutex_init (&self->lock);
 }
 
 GgoTensor *
@@ -192,10 +193,10 @@ ggo_tensor_new_result (const GgeNode *source,
 }
 
 /* Locks a tensor that came from outside, if it is fit for use. */
-static GMutexLocker *
+static GgoMutexLocker *
 lock_sound (GgoTensor *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   if (!GGO_IS_TENSOR (self))
     {
@@ -205,7 +206,7 @@ lock_sound (GgoTensor *self, GError **error)
       return NULL;
     }
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (self->node == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
@@ -221,7 +222,7 @@ lock_sound (GgoTensor *self, GError **error)
 GgeNode *
 ggo_tensor_dup_node (GgoTensor *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, error);
 
   return locker != NULL ? gge_node_ref (self->node) : NULL;
 }
@@ -229,7 +230,7 @@ ggo_tensor_dup_node (GgoTensor *self, GError **error)
 GgeBuffer *
 ggo_tensor_dup_buffer (GgoTensor *self, gboolean *writable, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, error);
 
   if (locker == NULL || self->node->op != &gge_op_constant)
     return NULL;
@@ -262,7 +263,7 @@ detach_from_aliases (GgoTensor *self, GError **error)
 static GgeNode *
 dup_operand (GgoTensor *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, error);
 
   if (locker == NULL)
     return NULL;
@@ -333,7 +334,7 @@ ggo_tensor_apply (const GgeOp *op,
 GgeNode *
 ggo_tensor_dup_source (GgoTensor *self)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, NULL);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, NULL);
 
   if (locker == NULL)
     return NULL;
@@ -436,7 +437,7 @@ ggo_tensor_get_byte_size (GgoTensor *self)
 const char *
 ggo_tensor_get_name (GgoTensor *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   char *name;
 
   g_return_val_if_fail (GGO_IS_TENSOR (self), NULL);
@@ -530,12 +531,12 @@ const char *
 ggo_tensor_get_operation (GgoTensor *self)
 {
   g_autoptr (GgeNode) node = ggo_tensor_dup_source (self);
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   if (node == NULL)
     return NULL;
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (self->operation == NULL)
     self->operation = g_strdup (gge_node_get_op_name (node));
   return self->operation;
@@ -600,10 +601,10 @@ ggo_tensor_release (GgoTensor *self)
 
   g_return_if_fail (GGO_IS_TENSOR (self));
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   node = g_steal_pointer (&self->node);
   source = g_steal_pointer (&self->source);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   gge_node_unref (node);
   gge_node_unref (source);

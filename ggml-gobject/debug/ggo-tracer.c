@@ -1,6 +1,7 @@
 #include "ggo-tracer-private.h"
 
 #include "core/ggo-call-private.h"
+#include "core/ggo-mutex-private.h"
 #include "core/ggo-plan-inspector-private.h"
 #include "ggo-debug-text-private.h"
 #include "ggo-traced-node-private.h"
@@ -25,7 +26,7 @@ typedef struct
   Choice kept;
   gboolean stop_on_non_finite;
 
-  GMutex lock;          /* guards the rest */
+  GgoMutex lock;        /* guards the rest */
   GgoComputePlan *plan; /* NULL if bare or released, as are the nodes */
   GPtrArray *nodes;
 } Recorder;
@@ -103,7 +104,7 @@ recorder_clear (gpointer data)
   g_strfreev (recorder->inspector.globs);
   choice_clear (&recorder->traced);
   choice_clear (&recorder->kept);
-  g_mutex_clear (&recorder->lock);
+  ggo_mutex_clear (&recorder->lock);
 }
 
 static void
@@ -112,11 +113,11 @@ recorder_begin_run (GgoInspector *inspector)
   Recorder *recorder = (Recorder *) inspector;
   GPtrArray *old;
 
-  g_mutex_lock (&recorder->lock);
+  ggo_mutex_lock (&recorder->lock);
   old = recorder->nodes;
   if (old != NULL)
     recorder->nodes = g_ptr_array_new_with_free_func (g_object_unref);
-  g_mutex_unlock (&recorder->lock);
+  ggo_mutex_unlock (&recorder->lock);
 
   /* A binding may have wrapped them. */
   if (old != NULL)
@@ -149,7 +150,7 @@ recorder_inspect (GgoInspector *inspector,
   Recorder *recorder = (Recorder *) inspector;
   gboolean keep = choice_matches (&recorder->kept, tensor);
   g_autoptr (GgoTracedNode) node = NULL;
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   gboolean go_on;
 
   if (!keep && !choice_matches (&recorder->traced, tensor))
@@ -159,7 +160,7 @@ recorder_inspect (GgoInspector *inspector,
   if (node == NULL)
     return FALSE;
 
-  locker = g_mutex_locker_new (&recorder->lock);
+  locker = ggo_mutex_locker_new (&recorder->lock);
   if (recorder->nodes == NULL)
     return TRUE;
 
@@ -227,9 +228,9 @@ ggo_tracer_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
   switch (id)
     {
     case PROP_PLAN:
-      g_mutex_lock (&self->recorder->lock);
+      ggo_mutex_lock (&self->recorder->lock);
       g_value_set_object (value, self->recorder->plan);
-      g_mutex_unlock (&self->recorder->lock);
+      ggo_mutex_unlock (&self->recorder->lock);
       break;
     case PROP_GLOBS:
       g_value_set_boxed (value, self->globs);
@@ -320,7 +321,7 @@ static void
 ggo_tracer_init (GgoTracer *self)
 {
   self->recorder = g_atomic_rc_box_new0 (Recorder);
-  g_mutex_init (&self->recorder->lock);
+  ggo_mutex_init (&self->recorder->lock);
 }
 
 /**
@@ -367,13 +368,13 @@ typedef gboolean (*Filter) (GgoTracedNode *node, gconstpointer data);
 static GPtrArray *
 dup_nodes (GgoTracer *self, Filter filter, gconstpointer data, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   const GPtrArray *nodes;
   GPtrArray *found;
 
   g_return_val_if_fail (GGO_IS_TRACER (self), NULL);
 
-  locker = g_mutex_locker_new (&self->recorder->lock);
+  locker = ggo_mutex_locker_new (&self->recorder->lock);
   nodes = self->recorder->nodes;
   if (nodes == NULL)
     {
@@ -496,10 +497,10 @@ ggo_tracer_release (GgoTracer *self)
 
   g_return_if_fail (GGO_IS_TRACER (self));
 
-  g_mutex_lock (&self->recorder->lock);
+  ggo_mutex_lock (&self->recorder->lock);
   plan = g_steal_pointer (&self->recorder->plan);
   nodes = g_steal_pointer (&self->recorder->nodes);
-  g_mutex_unlock (&self->recorder->lock);
+  ggo_mutex_unlock (&self->recorder->lock);
 
   if (plan == NULL)
     return;

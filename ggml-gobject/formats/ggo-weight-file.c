@@ -1,3 +1,4 @@
+#include "core/ggo-mutex-private.h"
 #include "ggo-weight-file-private.h"
 #include "ggo-weight-loader-private.h"
 
@@ -29,7 +30,7 @@ struct _GgoWeightFile
   GgoWeightFormat format;
   guint64 byte_size;
 
-  GMutex lock;           /* guards the table, and the tensors in it */
+  GgoMutex lock;         /* guards the table, and the tensors in it */
   GgoWeightTable *table; /* NULL if bare or released */
 };
 
@@ -50,7 +51,7 @@ ggo_weight_file_finalize (GObject *object)
   GgoWeightFile *self = GGO_WEIGHT_FILE (object);
 
   g_clear_pointer (&self->table, ggo_weight_table_unref);
-  g_mutex_clear (&self->lock);
+  ggo_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (ggo_weight_file_parent_class)->finalize (object);
 }
@@ -104,7 +105,7 @@ ggo_weight_file_class_init (GgoWeightFileClass *klass)
 static void
 ggo_weight_file_init (GgoWeightFile *self)
 {
-  g_mutex_init (&self->lock);
+  ggo_mutex_init (&self->lock);
 }
 
 typedef struct
@@ -317,11 +318,11 @@ ggo_weight_file_get_byte_size (GgoWeightFile *self)
 GgoWeightTable *
 ggo_weight_file_dup_table (GgoWeightFile *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_WEIGHT_FILE (self), NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (self->table != NULL)
     return ggo_weight_table_ref (self->table);
 
@@ -392,7 +393,7 @@ GgoTensor *
 ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **error)
 {
   g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (self, error);
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   GgoWeight *weight;
 
   g_return_val_if_fail (name != NULL, NULL);
@@ -413,7 +414,7 @@ ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **erro
       return NULL;
     }
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (weight->tensor == NULL)
     {
       weight->tensor =
@@ -514,9 +515,9 @@ ggo_weight_file_release (GgoWeightFile *self)
 
   g_return_if_fail (GGO_IS_WEIGHT_FILE (self));
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   table = g_steal_pointer (&self->table);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   g_clear_pointer (&table, ggo_weight_table_unref);
 }

@@ -1,5 +1,6 @@
 #include "ggo-weight-writer.h"
 
+#include "core/ggo-mutex-private.h"
 #include "ggo-gguf-private.h"
 #include "ggo-safetensors-private.h"
 #include "ggo-weight-file-private.h"
@@ -36,7 +37,7 @@ struct _GgoWeightWriter
 
   GgoWeightFormat format;
 
-  GMutex lock;           /* guards the fields below */
+  GgoMutex lock;         /* guards the fields below */
   GgoWeightTable *table; /* NULL if released */
   guint64 split_size;
 };
@@ -59,7 +60,7 @@ ggo_weight_writer_finalize (GObject *object)
   GgoWeightWriter *self = GGO_WEIGHT_WRITER (object);
 
   g_clear_pointer (&self->table, ggo_weight_table_unref);
-  g_mutex_clear (&self->lock);
+  ggo_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (ggo_weight_writer_parent_class)->finalize (object);
 }
@@ -69,14 +70,14 @@ ggo_weight_writer_get_property (GObject *object, guint id, GValue *value, GParam
 {
   GgoWeightWriter *self = GGO_WEIGHT_WRITER (object);
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   if (id == PROP_FORMAT)
     g_value_set_enum (value, (int) self->format);
   else if (id == PROP_SPLIT_SIZE)
     g_value_set_uint64 (value, self->split_size);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 }
 
 static void
@@ -84,14 +85,14 @@ ggo_weight_writer_set_property (GObject *object, guint id, const GValue *value, 
 {
   GgoWeightWriter *self = GGO_WEIGHT_WRITER (object);
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   if (id == PROP_FORMAT)
     self->format = self->table->format = g_value_get_enum (value);
   else if (id == PROP_SPLIT_SIZE)
     self->split_size = g_value_get_uint64 (value);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 }
 
 static void
@@ -138,7 +139,7 @@ ggo_weight_writer_class_init (GgoWeightWriterClass *klass)
 static void
 ggo_weight_writer_init (GgoWeightWriter *self)
 {
-  g_mutex_init (&self->lock);
+  ggo_mutex_init (&self->lock);
   self->table = ggo_weight_table_new ();
 }
 
@@ -159,14 +160,14 @@ ggo_weight_writer_new (GgoWeightFormat format)
 }
 
 /* Locks the writer, if it is fit for use. */
-static GMutexLocker *
+static GgoMutexLocker *
 lock_sound (GgoWeightWriter *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_WEIGHT_WRITER (self), NULL);
 
-  locker = g_mutex_locker_new (&self->lock);
+  locker = ggo_mutex_locker_new (&self->lock);
   if (self->table != NULL && self->format != GGO_WEIGHT_FORMAT_INVALID)
     return g_steal_pointer (&locker);
 
@@ -194,7 +195,7 @@ ggo_weight_writer_add_tensor (GgoWeightWriter *self,
                               GgoTensor *tensor,
                               GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, error);
   g_autoptr (GgoTensor) own = NULL;
   GgoWeight draft = { .name = (char *) name };
   const gint64 *shape;
@@ -266,7 +267,7 @@ ggo_weight_writer_set_metadata_as (GgoWeightWriter *self,
                                    GgoMetadataType type,
                                    GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock_sound (self, error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, error);
   g_autoptr (GVariant) own = NULL;
   g_autoptr (GBytes) encoded = NULL;
   GgoMetadata *metadata;
@@ -427,7 +428,7 @@ static GgoCallSpec
 save_spec (GgoWeightWriter *self, GFile *file)
 {
   Save *save = g_new0 (Save, 1);
-  g_autoptr (GMutexLocker) locker = lock_sound (self, &save->error);
+  g_autoptr (GgoMutexLocker) locker = lock_sound (self, &save->error);
 
   save->writer = g_object_ref (self);
   save->file = g_object_ref (file);
@@ -536,9 +537,9 @@ ggo_weight_writer_release (GgoWeightWriter *self)
 
   g_return_if_fail (GGO_IS_WEIGHT_WRITER (self));
 
-  g_mutex_lock (&self->lock);
+  ggo_mutex_lock (&self->lock);
   table = g_steal_pointer (&self->table);
-  g_mutex_unlock (&self->lock);
+  ggo_mutex_unlock (&self->lock);
 
   g_clear_pointer (&table, ggo_weight_table_unref);
 }

@@ -1,6 +1,7 @@
 #include "ggo-download.h"
 
 #include "core/ggo-call-private.h"
+#include "core/ggo-mutex-private.h"
 #include "ggo-hub-fetch-private.h"
 #include "ggo-transport-private.h"
 
@@ -35,7 +36,7 @@ struct _GgoDownload
 {
   GObject parent_instance;
 
-  GMutex mutex;
+  GgoMutex mutex;
   GValue values[N_PROPS];
 };
 
@@ -49,9 +50,9 @@ ggo_download_get_property (GObject *object, guint id, GValue *value, GParamSpec 
 {
   GgoDownload *self = GGO_DOWNLOAD (object);
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   g_value_copy (&self->values[id], value);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }
 
 static void
@@ -60,11 +61,11 @@ ggo_download_set_property (GObject *object, guint id, const GValue *value, GPara
   GgoDownload *self = GGO_DOWNLOAD (object);
   g_auto (GValue) old = G_VALUE_INIT; /* freed outside the lock, as that may run binding code */
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   old = self->values[id];
   self->values[id] = (GValue) G_VALUE_INIT;
   g_value_copy (value, g_value_init (&self->values[id], pspec->value_type));
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }
 
 static void
@@ -74,7 +75,7 @@ ggo_download_finalize (GObject *object)
 
   for (guint id = 1; id < N_PROPS; id++)
     g_value_unset (&self->values[id]);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
   G_OBJECT_CLASS (ggo_download_parent_class)->finalize (object);
 }
 
@@ -167,7 +168,7 @@ ggo_download_class_init (GgoDownloadClass *klass)
 static void
 ggo_download_init (GgoDownload *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
   for (guint id = 1; id < N_PROPS; id++)
     g_value_init (&self->values[id], properties[id]->value_type);
   g_value_set_boolean (&self->values[PROP_OFFLINE], ggo_hub_is_offline_by_default ());
@@ -254,7 +255,7 @@ make_spec (GgoDownload *self)
   Job *job = g_new0 (Job, 1);
 
   job->download = g_object_ref (self);
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   job->settings = (GgoHubSettings){
     .repository = g_value_dup_string (&self->values[PROP_REPOSITORY]),
     .revision = g_value_dup_string (&self->values[PROP_REVISION]),
@@ -265,7 +266,7 @@ make_spec (GgoDownload *self)
     .cache_dir = g_value_dup_object (&self->values[PROP_CACHE_DIR]),
     .offline = g_value_get_boolean (&self->values[PROP_OFFLINE]),
   };
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   ggo_hub_settings_read_environment (&job->settings);
 
   return (GgoCallSpec){

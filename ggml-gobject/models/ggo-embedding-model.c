@@ -1,3 +1,4 @@
+#include "core/ggo-mutex-private.h"
 #include "ggo-model-private.h"
 
 /**
@@ -10,7 +11,7 @@ struct _GgoEmbeddingModel
 {
   GObject parent_instance;
 
-  GMutex mutex;
+  GgoMutex mutex;
   GgoEncoder *encoder;
   gboolean truncate;
   int priority;
@@ -41,7 +42,7 @@ ggo_embedding_model_finalize (GObject *object)
 
   g_clear_pointer (&self->encoder, ggo_encoder_unref);
   g_clear_object (&self->tokenizer);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_embedding_model_parent_class)->finalize (object);
 }
@@ -50,7 +51,7 @@ static void
 ggo_embedding_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoEmbeddingModel *self = GGO_EMBEDDING_MODEL (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -78,7 +79,7 @@ static void
 ggo_embedding_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GgoEmbeddingModel *self = GGO_EMBEDDING_MODEL (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -160,7 +161,7 @@ ggo_embedding_model_class_init (GgoEmbeddingModelClass *klass)
 static void
 ggo_embedding_model_init (GgoEmbeddingModel *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
 }
 
 GgoEmbeddingModel *
@@ -272,7 +273,7 @@ embed (gpointer data, GCancellable *cancellable, GError **error)
 static GgoCallSpec
 request_spec (GgoEmbeddingModel *self, const char *const *texts)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
   Request *request = g_new0 (Request, 1);
   gsize n_texts = g_strv_length ((char **) texts);
   gboolean no_memory;
@@ -305,9 +306,9 @@ plan_spec (GgoEmbeddingModel *self, const char *text)
   const char *const texts[] = { text, NULL };
   GgoCallSpec spec;
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   self->exposed = TRUE;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   spec = request_spec (self, texts);
   spec.source_tag = ggo_embedding_model_prepare_plan_async;
@@ -479,7 +480,7 @@ ggo_embedding_model_release (GgoEmbeddingModel *self)
 
   g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   encoder = g_steal_pointer (&self->encoder);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }

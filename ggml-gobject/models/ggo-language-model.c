@@ -1,3 +1,4 @@
+#include "core/ggo-mutex-private.h"
 #include "formats/ggo-discard-private.h"
 #include "ggo-generation-private.h"
 #include "ggo-model-private.h"
@@ -17,7 +18,7 @@ struct _GgoLanguageModel
 {
   GObject parent_instance;
 
-  GMutex mutex;
+  GgoMutex mutex;
   GgoDecoder *decoder;
 
   /* These outlive a release. */
@@ -48,7 +49,7 @@ ggo_language_model_finalize (GObject *object)
   g_clear_pointer (&self->decoder, ggo_decoder_unref);
   g_clear_object (&self->tokenizer);
   g_free (self->architecture);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_language_model_parent_class)->finalize (object);
 }
@@ -135,7 +136,7 @@ ggo_language_model_class_init (GgoLanguageModelClass *klass)
 static void
 ggo_language_model_init (GgoLanguageModel *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
 }
 
 GgoLanguageModel *
@@ -155,7 +156,7 @@ ggo_language_model_new_take (GgoDecoder *decoder)
 GgoDecoder *
 ggo_language_model_dup_decoder (GgoLanguageModel *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = self != NULL ? g_mutex_locker_new (&self->mutex) : NULL;
+  g_autoptr (GgoMutexLocker) locker = self != NULL ? ggo_mutex_locker_new (&self->mutex) : NULL;
 
   if (self != NULL && self->decoder != NULL)
     return ggo_decoder_ref (self->decoder);
@@ -403,7 +404,7 @@ ggo_language_model_release (GgoLanguageModel *self)
 
   g_return_if_fail (GGO_IS_LANGUAGE_MODEL (self));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   decoder = g_steal_pointer (&self->decoder);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }

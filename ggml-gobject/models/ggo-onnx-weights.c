@@ -23,13 +23,13 @@ GPtrArray *
 ggo_onnx_model_get_weights (GgoOnnxModel *self, GError **error)
 {
   g_autoptr (GPtrArray) weights = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   GHashTableIter iter;
   gpointer name, stored;
 
   g_return_val_if_fail (GGO_IS_ONNX_MODEL (self), NULL);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   if (!ggo_onnx_model_check (self, error))
     return NULL;
 

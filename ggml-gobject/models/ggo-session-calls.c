@@ -118,10 +118,10 @@ stream (Request *request,
     }
   reply->text[g_atomic_pointer_add (&request->n_bytes_emitted, 0)] = '\0';
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   request->old_reply = g_steal_pointer (&self->last_reply);
   self->last_reply = g_object_ref (reply);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   if (failure == NULL)
     return TRUE;
@@ -147,14 +147,14 @@ serve_send (Request *request, GCancellable *cancellable, GError **error)
   GgoGeneration generation = { 0 };
   gboolean has_system, ok;
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   request->old_messages = g_ptr_array_ref (self->messages);
   messages = g_ptr_array_copy (self->messages, (GCopyFunc) (GCallback) g_object_ref, NULL);
   has_system = self->system_prompt != NULL;
   if (has_system)
     g_ptr_array_insert (messages, 0, ggo_chat_message_new ("system", self->system_prompt));
   generation.drop_old_turns = self->drop_old_turns;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   g_ptr_array_add (messages, ggo_chat_message_new ("user", request->text));
   generation.messages = messages;
@@ -166,13 +166,13 @@ serve_send (Request *request, GCancellable *cancellable, GError **error)
     g_ptr_array_remove_index (messages, 0);
   g_ptr_array_add (messages, ggo_chat_message_new ("assistant", reply->text));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   if (self->messages == request->old_messages)
     {
       g_ptr_array_unref (self->messages);
       self->messages = g_steal_pointer (&messages);
     }
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   return ok ? g_steal_pointer (&reply) : NULL;
 }
 
@@ -209,15 +209,15 @@ serve (gpointer data, GCancellable *cancellable, GError **error)
   if (core->context == NULL)
     return NULL;
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   core->context->priority = self->priority;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   result = request->serve (request, cancellable, error);
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   self->n_cached_tokens = (int) core->context->tokens->len;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   ggo_call_post (notify_cached_tokens, self, NULL);
   return result;
 }
@@ -226,7 +226,7 @@ serve (gpointer data, GCancellable *cancellable, GError **error)
 static GgoCallSpec
 make_spec (GgoSession *self, gpointer source_tag, Request arguments)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
   Request *request = g_memdup2 (&arguments, sizeof arguments);
 
   request->session = self;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ggo-mutex-private.h"
 #include "ggo-context-private.h"
 #include "ggo-session.h"
 
@@ -19,7 +20,7 @@ struct _GgoSession
   int context_length;
 
   /* Under the mutex. */
-  GMutex mutex;
+  GgoMutex mutex;
   GgoSessionCore *core;
   GPtrArray *messages; /* replaced, never changed */
   GgoReply *last_reply;

@@ -65,7 +65,7 @@ ggo_session_finalize (GObject *object)
   g_clear_object (&self->last_reply);
   g_ptr_array_unref (self->messages);
   g_free (self->system_prompt);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_session_parent_class)->finalize (object);
 }
@@ -74,7 +74,7 @@ static void
 ggo_session_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoSession *self = GGO_SESSION (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -105,7 +105,7 @@ static void
 ggo_session_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GgoSession *self = GGO_SESSION (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -221,7 +221,7 @@ ggo_session_class_init (GgoSessionClass *klass)
 static void
 ggo_session_init (GgoSession *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
   self->messages = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
@@ -250,11 +250,11 @@ ggo_session_new (GgoLanguageModel *model)
 GgoReply *
 ggo_session_dup_last_reply (GgoSession *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   return self->last_reply != NULL ? g_object_ref (self->last_reply) : NULL;
 }
 
@@ -270,11 +270,11 @@ ggo_session_dup_last_reply (GgoSession *self)
 GPtrArray *
 ggo_session_get_messages (GgoSession *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
 
   g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   return g_ptr_array_copy (self->messages, (GCopyFunc) (GCallback) g_object_ref, NULL);
 }
 
@@ -312,10 +312,10 @@ ggo_session_set_messages (GgoSession *self,
       g_ptr_array_add (copy, g_object_ref (messages[i]));
     }
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   old = self->messages;
   self->messages = g_steal_pointer (&copy);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   return TRUE;
 }
 
@@ -332,9 +332,9 @@ ggo_session_release (GgoSession *self)
 
   g_return_if_fail (GGO_IS_SESSION (self));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   core = g_steal_pointer (&self->core);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   g_clear_pointer (&core, ggo_session_core_unref);
 }

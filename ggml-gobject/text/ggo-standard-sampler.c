@@ -1,6 +1,7 @@
 #include "ggo-standard-sampler.h"
 
 #include "../core/ggo-error.h"
+#include "../core/ggo-mutex-private.h"
 #include "ggo-candidates-private.h"
 #include "ggo-sampler-private.h"
 
@@ -28,7 +29,7 @@ struct _GgoStandardSampler
 {
   GgoSampler parent_instance;
 
-  GMutex mutex; /* guards the rest */
+  GgoMutex mutex; /* guards the rest */
   Settings settings;
   gint64 seed;
   GRand *random; /* made on first use */
@@ -83,9 +84,9 @@ find_candidates (GgoStandardSampler *self,
   Settings settings;
   gsize size;
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   settings = self->settings;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 
   if (!check_settings (&settings, error) || !ggo_sampler_check (logits, tokens, n_tokens, error) ||
       !(bytes = ggo_tensor_peek_bytes (logits, NULL, error)))
@@ -119,7 +120,7 @@ find_candidates (GgoStandardSampler *self,
 static double
 draw (GgoStandardSampler *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
   const guint32 seed[] = { (guint32) self->seed, (guint32) ((guint64) self->seed >> 32) };
 
   (void) locker;
@@ -175,7 +176,7 @@ ggo_standard_sampler_get_property (GObject *object, guint id, GValue *value, GPa
 {
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   if (id == PROP_GREEDY)
     g_value_set_boolean (value, self->settings.narrowing.greedy);
   else if (id == PROP_TOP_K)
@@ -184,7 +185,7 @@ ggo_standard_sampler_get_property (GObject *object, guint id, GValue *value, GPa
     g_value_set_int64 (value, self->seed);
   else
     g_value_set_double (value, *find_double (self, id));
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }
 
 static void
@@ -195,7 +196,7 @@ ggo_standard_sampler_set_property (GObject *object,
 {
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   if (id == PROP_GREEDY)
     self->settings.narrowing.greedy = g_value_get_boolean (value);
   else if (id == PROP_TOP_K)
@@ -207,7 +208,7 @@ ggo_standard_sampler_set_property (GObject *object,
     }
   else
     *find_double (self, id) = g_value_get_double (value);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }
 
 static void
@@ -216,7 +217,7 @@ ggo_standard_sampler_finalize (GObject *object)
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
   g_clear_pointer (&self->random, g_rand_free);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_standard_sampler_parent_class)->finalize (object);
 }
@@ -303,7 +304,7 @@ ggo_standard_sampler_class_init (GgoStandardSamplerClass *klass)
 static void
 ggo_standard_sampler_init (GgoStandardSampler *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
 }
 
 /**

@@ -1,3 +1,4 @@
+#include "core/ggo-mutex-private.h"
 #include "ggo-tokenizer-private.h"
 #include "tokenizer/ggo-pipeline-private.h"
 
@@ -18,7 +19,7 @@ struct _GgoTokenizer
 {
   GObject parent_instance;
 
-  GMutex mutex;
+  GgoMutex mutex;
   GgoPipeline *pipeline;
 };
 
@@ -43,9 +44,9 @@ ggo_tokenizer_acquire (GgoTokenizer *self, GError **error)
 
   g_return_val_if_fail (GGO_IS_TOKENIZER (self), NULL);
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   pipeline = self->pipeline != NULL ? ggo_pipeline_ref (self->pipeline) : NULL;
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   if (pipeline == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
                          "The tokenizer was released, or was never loaded");
@@ -93,7 +94,7 @@ ggo_tokenizer_finalize (GObject *object)
   GgoTokenizer *self = GGO_TOKENIZER (object);
 
   g_clear_pointer (&self->pipeline, ggo_pipeline_unref);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
   G_OBJECT_CLASS (ggo_tokenizer_parent_class)->finalize (object);
 }
 
@@ -156,7 +157,7 @@ ggo_tokenizer_class_init (GgoTokenizerClass *klass)
 static void
 ggo_tokenizer_init (GgoTokenizer *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
 }
 
 static gpointer
@@ -248,9 +249,9 @@ ggo_tokenizer_release (GgoTokenizer *self)
 
   g_return_if_fail (GGO_IS_TOKENIZER (self));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   pipeline = g_steal_pointer (&self->pipeline);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
 }
 
 /**

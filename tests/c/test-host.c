@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define N_FORKS 150
 #define SECONDS_TO_HANG 100
 
 /* A thread-safe operator whose tiles all begin, and then each run a plan. */
@@ -124,14 +123,30 @@ test_cancel_reaches_the_calls_of_tiles (void)
 }
 
 static int all_done;
+static GCancellable *never_cancelled;
+
+/* Making and dropping objects takes GLib's own locks, so a host must keep fork() away from it. */
+G_LOCK_DEFINE_STATIC (objects);
 
 static gpointer
 run_until_done (gpointer plan)
 {
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-
   while (!g_atomic_int_get (&all_done))
-    g_ptr_array_unref (ggo_compute_plan_compute (plan, NULL, cancellable, NULL));
+    {
+      GPtrArray *results = ggo_compute_plan_compute (plan, NULL, never_cancelled, NULL);
+
+      G_LOCK (objects);
+      g_ptr_array_unref (results);
+      G_UNLOCK (objects);
+    }
+  return NULL;
+}
+
+static gpointer
+read_until_done (gpointer plan)
+{
+  while (!g_atomic_int_get (&all_done))
+    g_assert_cmpint (ggo_compute_plan_get_n_threads (plan), ==, 3);
   return NULL;
 }
 
@@ -147,7 +162,7 @@ compute_in_child (GgoComputePlan *plan, GgoTensor *expected)
 }
 
 static void
-test_fork_in_mid_run (void)
+fork_beside (GThreadFunc use_plan, int n_forks)
 {
   GgoComputePlan *plan = PLAN (busywork (128));
   GgoTensor *expected = compute (plan, NULL);
@@ -159,12 +174,18 @@ test_fork_in_mid_run (void)
 #endif
 
   ggo_compute_plan_set_n_threads (plan, 3);
-  thread = g_thread_new ("runner", run_until_done, plan);
+  never_cancelled = keep (g_cancellable_new ());
+  all_done = FALSE;
+  thread = g_thread_new ("user", use_plan, plan);
 
-  for (int i = 0; i < N_FORKS; i++)
+  for (int i = 0; i < n_forks; i++)
     {
-      pid_t child = fork ();
+      pid_t child;
       int status;
+
+      G_LOCK (objects);
+      child = fork ();
+      G_UNLOCK (objects);
 
       if (child == 0)
         compute_in_child (plan, expected);
@@ -174,6 +195,18 @@ test_fork_in_mid_run (void)
 
   g_atomic_int_set (&all_done, TRUE);
   g_thread_join (thread);
+}
+
+static void
+test_fork_in_mid_run (void)
+{
+  fork_beside (run_until_done, 150);
+}
+
+static void
+test_fork_in_a_getter (void)
+{
+  fork_beside (read_until_done, 50);
 }
 
 static void
@@ -216,6 +249,7 @@ main (int argc, char **argv)
   g_test_add_func ("/host/tiles/own-plan", test_tiles_run_their_own_plan);
   g_test_add_func ("/host/tiles/cancel", test_cancel_reaches_the_calls_of_tiles);
   g_test_add_func ("/host/fork-in-mid-run", test_fork_in_mid_run);
+  g_test_add_func ("/host/fork-in-a-getter", test_fork_in_a_getter);
   for (guint i = 0; i < backends->len; i++)
     {
       const char *name = ggo_backend_get_name (backends->pdata[i]);

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -32,30 +33,46 @@ def in_child(function):
     return child.exitcode
 
 
+class Held(GGML.Sampler):
+    """Greedy, and keeps a reply from ending until `go_on` is set.
+
+    Between calls a thread makes and drops objects, and GLib's locks for that do not survive a fork.
+    """
+
+    def __init__(self, n_tokens):
+        super().__init__()
+        self.n_left = n_tokens
+        self.begun, self.go_on = threading.Event(), threading.Event()
+
+    def do_choose(self, logits, tokens, cancellable):
+        self.begun.set()
+        self.n_left -= 1
+        if self.n_left == 0:
+            self.go_on.wait()
+        return True, int(logits.numpy().argmax())
+
+
 def test_fork_after_use_and_in_mid_reply(tmp_path):
     session = GGML.Session(GGML.LanguageModel.load(write_llama(tmp_path)))
     options = {"max_tokens": 8, "temperature": 0}
     expected = asyncio.run(session.generate_async("Hello", **options)).get_tokens()
-    replies, done = [], threading.Event()
+    assert len(expected) == 8
 
     def generate_both_ways():
         assert session.generate("Hello", **options).get_tokens() == expected
         assert asyncio.run(session.generate_async("Hello", **options)).get_tokens() == expected
 
-    def keep_generating():
-        while not done.is_set():
-            replies.append(session.generate("Hello", **options).get_tokens())
-
     assert in_child(generate_both_ways) == 0
-    thread = threading.Thread(target=keep_generating)
-    thread.start()
-    try:
-        for _ in range(15):
-            assert in_child(generate_both_ways) == 0
-    finally:
-        done.set()
-        thread.join()
-    assert replies == [expected] * max(len(replies), 1)
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(8):
+            sampler = Held(8)
+            reply = pool.submit(session.generate, "Hello", max_tokens=8, sampler=sampler)
+            try:
+                assert sampler.begun.wait(SECONDS_TO_HANG)
+                assert in_child(generate_both_ways) == 0
+            finally:
+                sampler.go_on.set()
+            assert reply.result().get_tokens() == expected
 
 
 def test_ctrl_c_reaches_a_child_that_was_forked_during_a_call():

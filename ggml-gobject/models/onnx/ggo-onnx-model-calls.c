@@ -202,7 +202,7 @@ prepare (gpointer data, GCancellable *cancellable, GError **error)
 static GgoCallSpec
 describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   Request *request = g_new0 (Request, 1);
   gboolean prepares = func == prepare;
 
@@ -211,7 +211,7 @@ describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
   if (inputs != NULL)
     g_hash_table_foreach (inputs, request_add_input, request);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   if (request->error == NULL && ggo_onnx_model_check (self, &request->error))
     request->plans = g_atomic_rc_box_acquire (self->plans);
   request->query.backends = g_strdupv (self->backends);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ggo-mutex-private.h"
 #include "ggo-onnx-plans-private.h"
 
 #include <ggml-gobject/models/ggo-onnx-model.h>
@@ -8,7 +9,7 @@ struct _GgoOnnxModel
 {
   GObject parent_instance;
 
-  GMutex mutex;
+  GgoMutex mutex;
   GgoOnnxPlans *plans; /* NULL if bare or released */
   int n_threads;
   int priority;

@@ -33,7 +33,7 @@ ggo_onnx_model_finalize (GObject *object)
 
   g_clear_pointer (&self->plans, ggo_onnx_plans_unref);
   g_strfreev (self->backends);
-  g_mutex_clear (&self->mutex);
+  ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_onnx_model_parent_class)->finalize (object);
 }
@@ -42,7 +42,7 @@ static void
 ggo_onnx_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoOnnxModel *self = GGO_ONNX_MODEL (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -67,7 +67,7 @@ static void
 ggo_onnx_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GgoOnnxModel *self = GGO_ONNX_MODEL (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
     {
@@ -137,7 +137,7 @@ ggo_onnx_model_class_init (GgoOnnxModelClass *klass)
 static void
 ggo_onnx_model_init (GgoOnnxModel *self)
 {
-  g_mutex_init (&self->mutex);
+  ggo_mutex_init (&self->mutex);
   self->max_plans = DEFAULT_MAX_PLANS;
 }
 
@@ -172,7 +172,7 @@ ggo_onnx_model_list_operators (void)
 static char **
 list_ports (GgoOnnxModel *self, gboolean outputs)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
   if (self->plans != NULL)
@@ -264,12 +264,12 @@ find_shaped_port (GgoOnnxModel *self, const char *name, GError **error)
 GgoDataType
 ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   const GgoOnnxPort *port;
 
   g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL, GGO_DATA_TYPE_INVALID);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   port = find_port (self, name, error);
   return port != NULL ? port->type : GGO_DATA_TYPE_INVALID;
 }
@@ -287,12 +287,12 @@ ggo_onnx_model_get_data_type (GgoOnnxModel *self, const char *name, GError **err
 GArray *
 ggo_onnx_model_get_shape (GgoOnnxModel *self, const char *name, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   const GgoOnnxPort *port;
 
   g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL, NULL);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   port = find_shaped_port (self, name, error);
   if (port == NULL)
     return NULL;
@@ -314,12 +314,12 @@ char **
 ggo_onnx_model_get_axis_names (GgoOnnxModel *self, const char *name, GError **error)
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GgoMutexLocker) locker = NULL;
   const GgoOnnxPort *port;
 
   g_return_val_if_fail (GGO_IS_ONNX_MODEL (self) && name != NULL, NULL);
 
-  locker = g_mutex_locker_new (&self->mutex);
+  locker = ggo_mutex_locker_new (&self->mutex);
   port = find_shaped_port (self, name, error);
   if (port == NULL)
     return NULL;
@@ -342,8 +342,8 @@ ggo_onnx_model_release (GgoOnnxModel *self)
 
   g_return_if_fail (GGO_IS_ONNX_MODEL (self));
 
-  g_mutex_lock (&self->mutex);
+  ggo_mutex_lock (&self->mutex);
   plans = g_steal_pointer (&self->plans);
-  g_mutex_unlock (&self->mutex);
+  ggo_mutex_unlock (&self->mutex);
   g_clear_pointer (&plans, ggo_onnx_plans_unref);
 }

@@ -10,8 +10,11 @@
 
 #include <stdbool.h>
 
-/* Returns the previous state. The thread must hold no lock when it becomes busy. */
+/* At these two the thread must hold no lock, except inside a section. The first returns the
+ * previous state. */
 bool gge_fork_set_busy (bool busy);
-
-/* The thread must hold no lock. */
 void gge_fork_checkpoint (void);
+
+/* Within a section the thread is busy throughout, and passes its checkpoints. Sections nest. */
+void gge_fork_enter_section (void);
+void gge_fork_leave_section (void);
