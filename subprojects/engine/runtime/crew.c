@@ -221,21 +221,28 @@ stay_to_the_end (GgeCrew *crew, GgeWorker *worker)
     }
 }
 
-/* A thread that only paused goes back to a crew that has no tile ready just now, since on many
- * cores that is so most of the time, and waking it again would hold up the run. */
 static GgeCrew *
-find_crew_to_help (bool paused)
+find_crew_to_help (void)
 {
-  GgeCrew *with_room = NULL;
+  GgeCrew *crew = pool.crews;
 
-  for (GgeCrew *crew = pool.crews; crew; crew = crew->next)
-    {
-      if (wants_helper (crew))
-        return crew;
-      if (paused && !with_room && has_room (crew))
-        with_room = crew;
-    }
-  return with_room;
+  while (crew && !wants_helper (crew))
+    crew = crew->next;
+  return crew;
+}
+
+/* A thread that only paused goes back to a crew that has no tile ready just now, since on many
+ * cores that is so most of the time, and waking it again would hold up the run. It keeps to the
+ * @priority that it worked at: by waiting in a more urgent crew, it would push another thread off
+ * its work, which would then do the same. */
+static GgeCrew *
+find_crew_to_wait_in (int priority)
+{
+  GgeCrew *crew = pool.crews;
+
+  while (crew && !(crew->job->control->priority == priority && has_room (crew)))
+    crew = crew->next;
+  return crew;
 }
 
 /* Jobs tend to come in a row, so the next one is worth a short wait. */
@@ -256,6 +263,7 @@ pool_thread (void *unused)
 {
   int64_t stint_end = 0;
   bool paused = false;
+  int priority = 0; /* of the last job */
 
 #ifdef __linux__
   pthread_setname_np (pthread_self (), "ggml-worker");
@@ -276,7 +284,9 @@ pool_thread (void *unused)
           lock_pool ();
         }
 
-      crew = find_crew_to_help (paused);
+      crew = find_crew_to_help ();
+      if (!crew && paused)
+        crew = find_crew_to_wait_in (priority);
       if (!crew)
         {
           paused = false;
@@ -287,6 +297,7 @@ pool_thread (void *unused)
 
       worker = join (crew);
       worker.stint_end_ns = stint_end;
+      priority = crew->job->control->priority;
       pthread_mutex_unlock (&pool.lock);
       gge_leave_core (crew->waker_core);
       paused = work_and_spin (crew, &worker);
@@ -294,7 +305,7 @@ pool_thread (void *unused)
       over = gge_job_is_over (crew->job);
       leave (crew, &worker);
 
-      if (over && !find_crew_to_help (false))
+      if (over && !find_crew_to_help ())
         spin_for_offer ();
     }
   return NULL;
