@@ -2,10 +2,8 @@
 #define LANES 8
 #define ROWS 4
 
-#include "kernels/matmul-quantized.h"
+#include "kernels/x86/matmul-quantized.h"
 #include "kernels/matmul-regroup.h"
-
-#include <immintrin.h>
 
 /* Keeps gcc from regrouping a chain of additions into a tree that needs more registers than
  * there are. */
@@ -16,27 +14,10 @@ settle (__m256i sums)
   return (Ints) sums;
 }
 
-GGE_INLINE Floats
-widen_halves (Halves halves)
-{
-  return _mm256_cvtph_ps ((__m128i) halves);
-}
-
-GGE_INLINE Words
-look_up_levels (Words indices)
-{
-  __m256i table = _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) gge_iq4_levels));
-
-  return (Words) _mm256_shuffle_epi8 (table, (__m256i) indices);
-}
-
 GGE_INLINE Ints
 start_sums (const int16_t bias[2])
 {
-  int32_t both;
-
-  memcpy (&both, bias, sizeof both);
-  return (Ints) _mm256_set1_epi32 (both);
+  return (Ints) splat_bias (bias);
 }
 
 GGE_INLINE Ints
@@ -82,12 +63,6 @@ GGE_INLINE Ints
 start_signed_sums (const GgeActivations *a)
 {
   return (Ints){ 0 };
-}
-
-GGE_INLINE Floats
-multiply_add (Floats a, Floats b, Floats c)
-{
-  return _mm256_fmadd_ps (a, b, c);
 }
 
 void

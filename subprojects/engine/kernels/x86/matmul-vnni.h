@@ -1,15 +1,16 @@
 /* What both widths of VNNI give to the kernels for quantized B. All sums are plain 32-bit ones.
  *
- * The including file defines LANES and ROWS first, and the functions that need intrinsics
- * afterwards. */
+ * The including file defines LANES and ROWS first, and add_products() afterwards. */
 #pragma once
 
-#include "kernels/matmul-quantized.h"
-
-#include <immintrin.h>
+#include "kernels/x86/matmul-quantized.h"
 
 /* In each lane, the sum of the two parts of @bias, times @factor. */
-GGE_INLINE Ints join_bias (const int16_t bias[2], int16_t factor);
+GGE_INLINE Ints
+join_bias (const int16_t bias[2], int16_t factor)
+{
+  return (Ints) WIDE (madd_epi16) (splat_bias (bias), WIDE (set1_epi16) (factor));
+}
 
 GGE_INLINE Ints
 start_sums (const int16_t bias[2])

@@ -1,0 +1,50 @@
+/* What the x86 kernels for quantized B have in common, for vectors of 8 or 16 lanes.
+ *
+ * The including file defines LANES and ROWS first, and its integer sums afterwards. */
+#pragma once
+
+#include "kernels/matmul-quantized.h"
+
+#include <immintrin.h>
+
+#if LANES == 16
+typedef __m512i Register;
+typedef __m256i HalfRegister;
+#define WIDE(intrinsic) _mm512_##intrinsic
+#define REPEAT_16_BYTES _mm512_broadcast_i32x4
+#else
+typedef __m256i Register;
+typedef __m128i HalfRegister;
+#define WIDE(intrinsic) _mm256_##intrinsic
+#define REPEAT_16_BYTES _mm256_broadcastsi128_si256
+#endif
+
+GGE_INLINE Floats
+widen_halves (Halves halves)
+{
+  return WIDE (cvtph_ps) ((HalfRegister) halves);
+}
+
+GGE_INLINE Words
+look_up_levels (Words indices)
+{
+  Register table = REPEAT_16_BYTES (_mm_loadu_si128 ((const __m128i *) gge_iq4_levels));
+
+  return (Words) WIDE (shuffle_epi8) (table, (Register) indices);
+}
+
+GGE_INLINE Floats
+multiply_add (Floats a, Floats b, Floats c)
+{
+  return WIDE (fmadd_ps) (a, b, c);
+}
+
+/* Both parts of @bias, in each lane. */
+GGE_INLINE Register
+splat_bias (const int16_t bias[2])
+{
+  int32_t both;
+
+  memcpy (&both, bias, sizeof both);
+  return WIDE (set1_epi32) (both);
+}
