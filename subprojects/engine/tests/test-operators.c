@@ -178,6 +178,53 @@ check_matmuls (GgeType type)
   free_operand (&b);
 }
 
+/* Prepares for @n_threads, but runs on three. The last step of the plan is to be the matmul. */
+static GgeBuffer *
+compute_as_cut_for (int n_threads, GgeGraph *graph, const void *input, int64_t *n_tiles)
+{
+  GgePlanOptions options = { .backends = (const char *[]){ "cpu", NULL } };
+  GgePlan *plan = gge_plan_new (graph, &options, &(GgeControl){ .n_threads = n_threads }, &failure);
+  GgeBuffer *result = NULL;
+  GgeStepReport report;
+
+  gge_plan_report_step (plan, summarize (plan).n_steps - 1, &report);
+  *n_tiles = report.n_tiles;
+  CHECK (gge_plan_run (plan, &input, &result, &(GgeControl){ .n_threads = 3 }, NULL, &failure));
+  gge_plan_free (plan);
+  return result;
+}
+
+/* More threads get more tiles, and the same bits. */
+static void
+check_cuts (GgeType type, int64_t n_rows, int64_t n_columns, int64_t depth)
+{
+  static const int thread_counts[] = { 5, 16, GGE_MAX_THREADS };
+  Operand a = new_operand (GGE_TYPE_F32, (GgeShape){ 2, { n_rows, depth } });
+  Operand b = new_operand (type, (GgeShape){ 2, { n_columns, depth } });
+  GgeNode *product =
+      apply (&gge_op_matmul, NULL, NODES (as_input ("a", &a), transpose (as_constant (&b))));
+  GgeGraph *graph = gge_graph_new ((GgeNode *[]){ FN (SILU, product) }, 1, &failure);
+  int64_t n_tiles_for_one, n_tiles = 0;
+  GgeBuffer *expected;
+
+  CHECK (graph);
+  expected = compute_as_cut_for (1, graph, a.data, &n_tiles_for_one);
+  for (size_t i = 0; i < GGE_N_ELEMENTS (thread_counts); i++)
+    {
+      GgeBuffer *actual = compute_as_cut_for (thread_counts[i], graph, a.data, &n_tiles);
+
+      CHECK (memcmp (actual->data, expected->data, n_rows * n_columns * sizeof (float)) == 0);
+      gge_buffer_unref (actual);
+    }
+  CHECK (n_tiles > n_tiles_for_one || !GGE_THREADS);
+
+  gge_buffer_unref (expected);
+  gge_graph_unref (graph);
+  drop_nodes ();
+  free_operand (&a);
+  free_operand (&b);
+}
+
 /* One query over its first @n_keys keys. */
 static void
 check_query (const float *actual,
@@ -269,5 +316,11 @@ main (void)
       if (gge_types[type].kind == GGE_KIND_FLOAT)
         check_attentions (type);
     }
+
+  printf ("matmul for several thread counts\n");
+  check_cuts (GGE_TYPE_F32, 1, 1003, 700);
+  check_cuts (GGE_TYPE_Q4_K, 1, 1003, 1280);
+  check_cuts (GGE_TYPE_F32, 131, 37, 6000);
+  check_cuts (GGE_TYPE_Q8_0, 131, 37, 16384);
   return EXIT_SUCCESS;
 }

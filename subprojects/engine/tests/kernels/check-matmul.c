@@ -5,7 +5,11 @@
 
 #include <math.h>
 
-#define MAX_ROWS 14
+/* More than twice the rows that any kernel holds in registers. */
+#define MAX_ROWS 17
+#define MAX_THIN_PANELS 9
+/* Kernels may count on this much, and get no more. */
+#define PANEL_ALIGNMENT 32
 #define BENCH_COLUMNS 64
 
 /* B as it is given, column after column, and its values. */
@@ -72,7 +76,8 @@ static char *
 pack (const GgeKernels *kernels, const Matrix *b)
 {
   int64_t column_size = gge_type_bytes (b->type, b->depth);
-  char *panels = check_alloc (gge_round_up (b->n_columns, GGE_PANEL) * column_size);
+  int64_t size = gge_round_up (b->n_columns, GGE_PANEL) * column_size;
+  char *panels = (char *) check_alloc (size + PANEL_ALIGNMENT) + PANEL_ALIGNMENT;
 
   for (int j = 0; j < b->n_columns; j += GGE_PANEL)
     kernels->matmul.pack (panels + j * column_size,
@@ -155,20 +160,34 @@ compare (const GgeProduct *product, const float *a, const Matrix *b, int times)
     }
 }
 
+/* The thread count decides how a product is cut, so each row by each panel, or by each column of
+ * a dot kernel, must give the same bits alone as it did in @whole. */
+static void
+check_pieces (GgeMultiplyFunc run, const GgeProduct *whole, int width)
+{
+  GgeProduct piece = *whole;
+
+  piece.c = check_alloc (width * sizeof (float));
+  piece.n_rows = 1;
+  piece.n_columns = width;
+  for (int row = 0; row < whole->n_rows; row++)
+    for (int column = 0; column < whole->n_columns; column += width)
+      {
+        piece.a = whole->a + row * whole->a_stride;
+        piece.b = whole->b + column / width * whole->b_stride;
+        run (&piece);
+        check_equal (piece.c, whole->c + row * whole->c_stride + column, width * sizeof (float));
+      }
+}
+
 static void
 check_product (GgeMultiplyFunc run, GgeProduct product, const float *a, const Matrix *b)
 {
-  GgeProduct alone = product;
-  int last = product.n_rows - 1;
+  bool is_dot = product.b == b->data;
 
   run (&product);
   compare (&product, a, b, 1);
-
-  alone.a += last * product.a_stride;
-  alone.c = check_alloc (b->n_columns * sizeof (float));
-  alone.n_rows = 1;
-  run (&alone);
-  check_equal (alone.c, product.c + last * product.c_stride, b->n_columns * sizeof (float));
+  check_pieces (run, &product, is_dot ? 1 : GGE_PANEL);
 
   product.accumulate = true;
   run (&product);
@@ -225,6 +244,16 @@ check_multiply (const GgeMultiplyKernel *kernel,
       float *a = check_floats ((int64_t) n_rows * depth, -1, 1);
 
       check_product (kernel->run, make_product (portable, a, n_rows, &b, is_dot), a, &b);
+    }
+
+  /* One row shares its panels out among streams, and may go deeper. */
+  for (int n_panels = 1; n_panels <= MAX_THIN_PANELS && kernel->n_thin_rows > 0; n_panels++)
+    {
+      Matrix b =
+          make_matrix (type, n_panels * GGE_PANEL, n_panels == 1 ? kernel->thin_depth : 256, -1);
+      float *a = check_floats (b.depth, -1, 1);
+
+      check_product (kernel->run, make_product (portable, a, 1, &b, false), a, &b);
     }
 
   if (gge_type_is_quantized (type))
