@@ -1,6 +1,7 @@
 """What tests of every topic share."""
 
 import contextlib
+import threading
 
 import numpy as np
 import pytest
@@ -24,6 +25,20 @@ def fails(code, pattern=None):
     with pytest.raises(GLib.Error, match=pattern) as caught:
         yield caught
     assert caught.value.matches(domain, code), caught.value
+
+
+@contextlib.contextmanager
+def once_under_way(plan, action):
+    """Calls `action` on another thread, when a run of `plan` has first reported progress."""
+    thread = threading.Thread(target=action)
+
+    def on_progress(*_):
+        plan.disconnect(handler)
+        thread.start()
+
+    handler = plan.connect("progress", on_progress)
+    yield
+    thread.join()
 
 
 def relative_error(actual, expected):

@@ -1,6 +1,7 @@
 """Plans on each back end: choice, explanations, fusion, packing, select, observers, cancels."""
 
 import asyncio
+import gc
 import importlib
 import json
 import re
@@ -119,6 +120,7 @@ def test_plans_share_packed_weights(rng, name, dtype):
     weights = GGML.Tensor.from_numpy(values)
     first, second = (plan_for([placeholder([m, 1024]) @ weights.T], require(name)) for m in (32, 1))
 
+    gc.collect()
     before = GGML.get_allocated_bytes()
     first.prepare()
     packed = step_of(first, "matmul").get_packed_size()

@@ -10,10 +10,11 @@ import threading
 
 import numpy as np
 import pytest
-from common_tools import cancelled, plan_of
+from common_tools import cancelled, fails, once_under_way, plan_of
 from gi.repository import GGML, Gio, GLib
 
 F32 = GGML.DataType.F32
+CANCELLED = Gio.IOErrorEnum.CANCELLED
 
 
 @pytest.fixture
@@ -47,18 +48,17 @@ def heavy():
 
 
 @contextlib.contextmanager
-def raises_io_error(code):
-    with pytest.raises(GLib.Error) as caught:
+def sigint_handler(handler):
+    """A shell starts its background jobs with Ctrl-C ignored, so none is taken for granted."""
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
         yield
-    assert caught.value.matches(Gio.io_error_quark(), code), caught.value
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
-@contextlib.contextmanager
-def soon(action, *args):
-    timer = threading.Timer(0.05, action, args)
-    timer.start()
-    yield
-    timer.join()
+def press_ctrl_c():
+    os.kill(os.getpid(), signal.SIGINT)
 
 
 def test_cancelled_before_the_start(doubling, run_loop):
@@ -68,14 +68,14 @@ def test_cancelled_before_the_start(doubling, run_loop):
         lambda: doubling.compute({"x": 1}, cancellable=cancelled()),
         lambda: run_loop(doubling.compute_async({"x": 1}, cancelled())),
     ):
-        with raises_io_error(Gio.IOErrorEnum.CANCELLED):
+        with fails(CANCELLED):
             call()
     assert doubling.compute({"x": 1})[0].item() == 2
 
 
 def test_a_blocking_call_is_cancelled_from_another_thread(heavy):
     cancellable = Gio.Cancellable()
-    with soon(cancellable.cancel), raises_io_error(Gio.IOErrorEnum.CANCELLED):
+    with once_under_way(heavy.plan, cancellable.cancel), fails(CANCELLED):
         heavy.plan.compute(heavy.long, cancellable)
     heavy.assert_works()
 
@@ -109,7 +109,7 @@ def test_cancelled_at_each_node_in_turn():
                 cancellable.cancel()
 
         handler = plan.connect("node-computed", on_node)
-        with raises_io_error(Gio.IOErrorEnum.CANCELLED):
+        with fails(CANCELLED):
             asyncio.run(plan.compute_async({"x": [1, 2, 3]}, cancellable))
         plan.disconnect(handler)
         assert len(seen) == last + 1
@@ -202,7 +202,7 @@ def test_a_timeout_and_a_cancellable_end_an_await(heavy, run_loop):
     with pytest.raises(TimeoutError):
         run_loop(asyncio.wait_for(heavy.plan.compute_async(heavy.long), 0.05))
     cancellable = Gio.Cancellable()
-    with soon(cancellable.cancel), raises_io_error(Gio.IOErrorEnum.CANCELLED):
+    with once_under_way(heavy.plan, cancellable.cancel), fails(CANCELLED):
         run_loop(heavy.plan.compute_async(heavy.long, cancellable))
     heavy.assert_works()
 
@@ -214,7 +214,7 @@ def test_a_blocking_call_behind_an_observed_await_fails_instead_of_hanging(doubl
     async def main():
         task = asyncio.create_task(doubling.compute_async({"x": 1}))
         await asyncio.sleep(0)
-        with raises_io_error(Gio.IOErrorEnum.PENDING):
+        with fails(Gio.IOErrorEnum.PENDING):
             doubling.compute({"x": 2})
         return await task
 
@@ -225,24 +225,25 @@ def test_a_blocking_call_behind_an_observed_await_fails_instead_of_hanging(doubl
 def test_ctrl_c(heavy, awaited):
     cancellable = Gio.Cancellable()
     handler = heavy.plan.connect("progress", lambda *_: None)
-    with soon(os.kill, os.getpid(), signal.SIGINT), pytest.raises(KeyboardInterrupt):
-        if awaited:
-            asyncio.run(heavy.plan.compute_async(heavy.long, cancellable))
-        else:
-            heavy.plan.compute(heavy.long, cancellable)
+    with sigint_handler(signal.default_int_handler):
+        with once_under_way(heavy.plan, press_ctrl_c), pytest.raises(KeyboardInterrupt):
+            if awaited:
+                asyncio.run(heavy.plan.compute_async(heavy.long, cancellable))
+            else:
+                heavy.plan.compute(heavy.long, cancellable)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     heavy.plan.disconnect(handler)
     assert not cancellable.is_cancelled()
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     heavy.assert_works()
 
 
 def test_ctrl_c_reaches_the_programs_own_handler(heavy):
-    previous = signal.signal(signal.SIGINT, lambda *_: sys.exit(3))
-    try:
-        with soon(os.kill, os.getpid(), signal.SIGINT), pytest.raises(SystemExit):
-            heavy.plan.compute(heavy.long)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with (
+        sigint_handler(lambda *_: sys.exit(3)),
+        once_under_way(heavy.plan, press_ctrl_c),
+        pytest.raises(SystemExit),
+    ):
+        heavy.plan.compute(heavy.long)
 
 
 def test_exit_with_a_run_in_flight_on_borrowed_memory():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cli_tools import wait_until
 from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from tiny_models import (
@@ -144,7 +145,7 @@ def test_a_completion_has_one_bos(model):
         assert script.prompt == [BOS, *expected]
 
 
-def test_sessions_are_independent_and_share_the_weights(model):
+def test_sessions_are_independent(model):
     def talk(seed):
         session = GGML.Session(model)
         return [session.send(f"{seed}{i}", seed=seed, max_tokens=30).text for i in range(3)]
@@ -154,6 +155,12 @@ def test_sessions_are_independent_and_share_the_weights(model):
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         assert list(pool.map(talk, range(4))) == expected
 
+
+def test_sessions_share_the_weights(folder):
+    # Each thread adds scratch memory to a session.
+    model = GGML.ModelLoader(folder, n_threads=1).load_language_model()
+    first = GGML.Session(model, context_length=8)
+    first.evaluate([1])
     before = GGML.get_allocated_bytes()
     with GGML.Session(model, context_length=8) as session:
         session.evaluate([1])
@@ -342,10 +349,19 @@ def test_release_and_bare_objects(folder):
     assert GGML.Reply().text == ""
 
 
+class Hesitant(Script):
+    """After its first token, waits to be cancelled."""
+
+    def do_choose(self, logits, tokens, cancellable):
+        if self.logits:
+            wait_until(cancellable.is_cancelled)
+        return Script.do_choose(self, logits, tokens, cancellable)
+
+
 def test_for_over_a_reply(session):
     stream = session.stream("Hi", sampler=Script("aé!"))
     assert list(stream) == list(stream.reply.text) == list("aé!")
-    for _ in session.stream("More", sampler=Script("x" * 4000)):
+    for _ in session.stream("More", sampler=Hesitant("xy")):
         break
     assert session.dup_last_reply().finish_reason == Reason.CANCELLED
     with fails(GGML.Error.CONTEXT_FULL):

@@ -28,6 +28,8 @@ ROUND = 50
 MIN_ROUNDS = 16
 # A shorter soak ends before malloc's arenas have reached their size.
 SETTLED_RUNS = 15000
+# Arenas and threads' caches multiply with the cores, and their filling would pass for a leak.
+SMALL_MALLOC = "glibc.malloc.arena_max=16:glibc.malloc.tcache_count=0"
 TICK_SECONDS = 0.1
 MID_RUN = ("preparing", "running", "ending")
 MIN_SHARE = 0.1
@@ -41,20 +43,20 @@ class SoakError(Exception):
 
 
 class Worker:
-    def __init__(self, command: list[str], folder: Path, preload: str | None, ticks: int) -> None:
+    def __init__(
+        self, command: list[str], folder: Path, variables: dict[str, str], ticks: int
+    ) -> None:
         self._ticks = ticks
         self._census = folder / "census"
         self._census.write_bytes(bytes(8))
         environment = os.environ | {"SOAK_CENSUS": str(self._census), "G_DEBUG": "fatal-warnings"}
         # The inline caches of SpiderMonkey's JIT would keep some dead closures alive.
         environment["GJS_DISABLE_JIT"] = "1"
-        if preload:
-            environment["LD_PRELOAD"] = preload
         self.process = subprocess.Popen(
             [*command, folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment,
+            env=environment | variables,
             text=True,
         )
 
@@ -166,10 +168,14 @@ def main() -> None:
     if options.runs < ROUND * MIN_ROUNDS:
         parser.error(f"growth cannot be judged from fewer than {ROUND * MIN_ROUNDS} runs")
 
+    variables = {"LD_PRELOAD": options.preload} if options.preload else {}
+    if options.runs < SETTLED_RUNS:
+        variables["GLIBC_TUNABLES"] = SMALL_MALLOC
+
     with tempfile.TemporaryDirectory(prefix="ggo-soak-") as folder:
         models.write_all(Path(folder))
         ticks = round(options.patience / TICK_SECONDS)
-        worker = Worker(options.command, Path(folder), options.preload, ticks)
+        worker = Worker(options.command, Path(folder), variables, ticks)
         try:
             soak(worker, options.runs, options.seed, options.growth)
         except (SoakError, BrokenPipeError) as error:
