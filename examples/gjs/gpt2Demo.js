@@ -12,6 +12,7 @@ const PROMPT = 'The best thing about a desktop computer is';
 const LONG_PROMPT =
     `${'The wind rose, the rain fell, and the old ship sailed on. '.repeat(40)}At last,`;
 const TICK_MS = 5;
+const STOP_MS = 10;
 
 const now = () => GLib.get_monotonic_time() / 1000;
 /** @param {number} ms */
@@ -42,13 +43,11 @@ async function stream(model, tokenizer, prompt, count) {
  * @param {number[]} prompt
  */
 async function stopMidway(model, prompt) {
-    let start = now();
-    await model.feed(prompt.slice(0, BATCH));
-    const batchMs = now() - start;
-    await model.feed(prompt.slice(BATCH, 2 * BATCH));
+    await model.feed(prompt.slice(0, 2 * BATCH));
 
+    let start = now();
     const cancellable = new Gio.Cancellable();
-    sleep(batchMs / 2).then(() => {
+    sleep(STOP_MS).then(() => {
         start = now();
         cancellable.cancel();
     });

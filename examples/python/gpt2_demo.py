@@ -18,6 +18,7 @@ from gi.repository import GGML
 PROMPT = "The best thing about a desktop computer is"
 LONG_PROMPT = "The wind rose, the rain fell, and the old ship sailed on. " * 40 + "At last,"
 TICK_SECONDS = 0.005
+STOP_SECONDS = 0.01
 
 
 async def tick(gaps: list[float]) -> None:
@@ -39,14 +40,9 @@ async def stream(model: GPT2, tokenizer: GGML.Tokenizer, prompt: list[int], coun
 
 
 async def stop_midway(model: GPT2, prompt: list[int]) -> None:
-    start = time.perf_counter()
-    await model.feed(prompt[:BATCH])
-    batch_seconds = time.perf_counter() - start
-
-    reading = asyncio.create_task(model.feed(prompt[BATCH:]))
-    while model.length < 2 * BATCH and not reading.done():
-        await asyncio.sleep(TICK_SECONDS)
-    await asyncio.sleep(batch_seconds / 2)
+    await model.feed(prompt[: 2 * BATCH])
+    reading = asyncio.create_task(model.feed(prompt[2 * BATCH :]))
+    await asyncio.sleep(STOP_SECONDS)
 
     start = time.perf_counter()
     reading.cancel()
