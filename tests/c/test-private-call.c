@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ggml-gobject/core/ggo-call-private.h"
+#include "ggml-gobject/core/ggo-compute-graph-private.h"
 #include "ggml-gobject/core/ggo-compute-plan-private.h"
 #include "support.h"
 
@@ -195,6 +196,23 @@ test_each_allocation_fails (void)
   g_assert_cmpint (n_failures, >, 20);
 }
 
+/* So many real nodes would take gigabytes, so the graph only claims to have them. */
+static void
+test_too_many_nodes (void)
+{
+  GgoComputePlan *plan = PLAN (T (negative, vector (VALUES (1))));
+  g_autoptr (GgeGraph) graph = ggo_compute_graph_dup_engine (ggo_compute_plan_get_graph (plan));
+  size_t n_nodes = graph->n_nodes;
+  GError *error = NULL;
+
+  graph->n_nodes = ((size_t) 1 << 26) + 1;
+  g_assert_false (ggo_compute_plan_prepare (plan, NULL, &error));
+  assert_failure (&error, GGO_ERROR, GGO_ERROR_LIMIT, "2^26");
+
+  graph->n_nodes = n_nodes;
+  assert_values (compute (plan, NULL), VALUES (-1));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -204,6 +222,7 @@ main (int argc, char **argv)
   g_test_add_func ("/call/nested-cancel", test_nested_cancel);
   g_test_add_func ("/call/trace", test_trace);
   g_test_add_func ("/call/each-allocation-fails", test_each_allocation_fails);
+  g_test_add_func ("/call/too-many-nodes", test_too_many_nodes);
 
   return g_test_run ();
 }

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 gi.require_version("GGML", "1.0")
+from download_tools import hub  # noqa: F401 (a fixture)
 from gi.repository import GGML, GLib
 
 GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_CRITICAL | GLib.LogLevelFlags.LEVEL_ERROR)
@@ -76,11 +77,11 @@ def hub_model():
     folders = {}
 
     def fetch(name, files=MODEL_FILES):
-        hub = pytest.importorskip("huggingface_hub")
+        client = pytest.importorskip("huggingface_hub")
         key = (name, tuple(files))
         if key not in folders:
             try:
-                folders[key] = Path(hub.snapshot_download(name, allow_patterns=list(files)))
+                folders[key] = Path(client.snapshot_download(name, allow_patterns=list(files)))
             except OSError as error:
                 folders[key] = error
         if isinstance(folders[key], OSError):

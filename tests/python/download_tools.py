@@ -1,11 +1,9 @@
-"""What the tests of downloads share. Import the `hub` fixture by name."""
+"""What the tests of downloads share. conftest.py offers the `hub` fixture."""
 
 import contextlib
 import os
 import random
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -17,7 +15,6 @@ NAME = "org/model"
 WEIGHTS = random.Random(0).randbytes(600_000)
 FILES = {"config.json": b'{"a": 1}', "model.safetensors": WEIGHTS}
 TOKEN = "hf_madeUpForThisTest"
-PRELUDE = "import gi; gi.require_version('GGML', '1.0'); from gi.repository import GGML, GLib\n"
 
 
 @contextlib.contextmanager
@@ -31,10 +28,13 @@ def empty_hub(home, monkeypatch):
     with FakeHub() as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setenv("HF_HOME", str(home))
+        # A stall then lasts until the test ends it.
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "9999")
+        monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "9999")
         yield server
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A hub that has FILES, and an empty cache."""
     with empty_hub(tmp_path / "home", monkeypatch) as server:
@@ -43,6 +43,7 @@ def hub(tmp_path, monkeypatch):
         server.folder = server.cache / "models--org--model"
         server.blob = server.folder / "blobs" / blob_name("model.safetensors", WEIGHTS)
         server.partial = server.blob.with_suffix(".incomplete")
+        server.lock = server.cache / ".locks" / server.folder.name / f"{server.blob.name}.lock"
         yield server
 
 
@@ -58,20 +59,3 @@ def assert_fails(code, words, name=NAME, **options):
     with fails(code, re.escape(words)) as caught:
         fetch(name, **options)
     return caught.value.message
-
-
-def start_python(code):
-    command = [sys.executable, "-c", PRELUDE + code]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def get_output(process):
-    output, errors = process.communicate(timeout=300)
-    assert (process.returncode, errors) == (0, "")
-    return output.strip()
-
-
-def try_in_new_process(setup=""):
-    """Gives the path or the error's message."""
-    attempt = f"try: print(GGML.Download('{NAME}').fetch().get_path())\n"
-    return get_output(start_python(f"{setup}\n{attempt}except GLib.Error as e: print(e.message)"))

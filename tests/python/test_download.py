@@ -1,7 +1,5 @@
 """What a download chooses, and the cache that it shares with huggingface_hub."""
 
-# ruff: noqa: F401, F811 (the imported fixture)
-
 import asyncio
 import ctypes.util
 import json
@@ -10,21 +8,12 @@ import threading
 from pathlib import Path
 
 import pytest
-from download_tools import (
-    FILES,
-    NAME,
-    TOKEN,
-    WEIGHTS,
-    assert_fails,
-    assert_fetches,
-    fetch,
-    get_output,
-    hub,
-    start_python,
-    try_in_new_process,
-)
+from download_processes import get_output, start_python, try_in_new_process
+from download_tools import FILES, NAME, TOKEN, WEIGHTS, assert_fails, assert_fetches, fetch
 from fake_hub import read_folder
 from gi.repository import GGML, Gio, GLib
+
+pytestmark = pytest.mark.usefixtures("hub")
 
 NOT_FOUND = Gio.IOErrorEnum.NOT_FOUND
 INVALID = GGML.Error.INVALID_ARGUMENT

@@ -1,7 +1,5 @@
 """Downloads from a server that fails or lies."""
 
-# ruff: noqa: F401, F811 (the imported fixture)
-
 import asyncio
 import fcntl
 import itertools
@@ -12,21 +10,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from download_tools import (
-    FILES,
-    NAME,
-    TOKEN,
-    WEIGHTS,
-    assert_fails,
-    assert_fetches,
-    fetch,
-    get_output,
-    hub,
-    start_python,
-    try_in_new_process,
-)
+from common_tools import fails
+from download_processes import get_output, start_python, try_in_new_process
+from download_tools import FILES, NAME, TOKEN, WEIGHTS, assert_fails, assert_fetches, fetch
 from fake_hub import FakeHub, describe, read_folder
-from gi.repository import GGML, Gio, GLib
+from gi.repository import GGML, Gio
+
+pytestmark = pytest.mark.usefixtures("hub")
 
 IO = Gio.IOErrorEnum
 MALFORMED = GGML.Error.MALFORMED
@@ -100,9 +90,12 @@ def test_a_cut_listing_is_asked_for_again(hub):
 
 def test_a_stall_times_out_and_resumes(hub, monkeypatch):
     monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "1")
-    hub.faults[BIG] = iter([stall_in_body])
+    # On a busy machine any request may time out, so they are not counted.
+    hub.faults[BIG] = itertools.repeat(
+        lambda request: request.serve() if "Range" in request.headers else stall_in_body(request)
+    )
     assert_fetches()
-    assert hub.headers("Range", BIG)[-1] == "bytes=1000-"
+    assert next(filter(None, hub.headers("Range", BIG))) == "bytes=1000-"
 
 
 @pytest.mark.parametrize(
@@ -261,6 +254,16 @@ def test_a_hostile_listing_writes_nothing(hub, tmp_path, change):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("count", [100_000, 100_001])
+def test_the_longest_listing(hub, count):
+    others = ({"path": str(i), "size": 0, "oid": "0" * 40} for i in range(count - 1))
+    hub.faults["/tree/"] = always(200, [ENTRY, *others])
+    if count > 100_000:
+        assert_fails(GGML.Error.LIMIT, "more than 100000 files")
+    else:
+        assert_fetches({BIG: WEIGHTS})
+
+
 def test_hostile_arguments_send_nothing(hub, tmp_path):
     paths = ["", "..", "../x", "a/../../x", str(tmp_path / "x"), "a/", "x" * 2000]
     cases = [{option: path} for option in ("name", "revision", "file_name") for path in paths]
@@ -285,16 +288,13 @@ def test_a_disk_that_fills_up_keeps_the_part(hub):
 
 
 @pytest.mark.parametrize("place", ["/revision/", "/tree/", BIG])
-def test_cancel_while_the_server_is_silent(hub, monkeypatch, place):
-    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
-        monkeypatch.setenv(name, "9999")
+def test_cancel_while_the_server_is_silent(hub, place):
     hub.faults[place] = iter([stall])
     cancel_when(hub.stalled.is_set)
     assert_fetches()
 
 
-def test_cancel_in_a_body_keeps_the_part(hub, monkeypatch):
-    monkeypatch.setenv("HF_HUB_DOWNLOAD_TIMEOUT", "9999")
+def test_cancel_in_a_body_keeps_the_part(hub):
     hub.faults[BIG] = iter([stall_in_body])
     cancel_when(lambda: hub.partial.exists() and hub.partial.stat().st_size == 1000)
     assert_fetches()
@@ -314,18 +314,16 @@ def test_cancel_while_hashing(hub):
     os.truncate(hub.partial, size)
     cancellable, download = Gio.Cancellable(), GGML.Download(NAME)
     download.connect("progress", lambda _, done, total: done and cancellable.cancel())
-    with pytest.raises(GLib.Error) as caught:
+    with fails(IO.CANCELLED):
         download.fetch(cancellable)
-    assert caught.value.matches(Gio.io_error_quark(), IO.CANCELLED)
     assert hub.partial.stat().st_size == size
     hub.partial.unlink()
 
 
 def test_cancel_while_another_holds_the_lock(hub):
-    path = hub.cache / ".locks" / hub.folder.name / f"{hub.blob.name}.lock"
-    path.parent.mkdir(parents=True)
+    hub.lock.parent.mkdir(parents=True)
     ticks = itertools.count()
-    with path.open("w") as lock:
+    with hub.lock.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         cancel_when(lambda: hub.headers("Host", "config.json") and next(ticks) > 30)
     assert hub.headers("Host", BIG) == []
@@ -343,8 +341,7 @@ print(download.fetch().get_path())"""
     for process in processes:
         assert os.read(process.stdout.fileno(), 1) == b"\n"
     assert hub.stalled.wait(300)
-    lock = hub.cache / ".locks" / hub.folder.name / f"{hub.blob.name}.lock"
-    with pytest.raises(TimeoutError), utils.WeakFileLock(lock, timeout=0.05):
+    with pytest.raises(TimeoutError), utils.WeakFileLock(hub.lock, timeout=0.05):
         pass
     hub.resume.set()
     assert [read_folder(Path(get_output(process))) for process in processes] == [FILES] * 2
