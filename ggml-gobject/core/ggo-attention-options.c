@@ -1,4 +1,4 @@
-#include "ggo-attention-options.h"
+#include "ggo-attention-options-private.h"
 
 #include <math.h>
 
@@ -20,6 +20,7 @@ struct _GgoAttentionOptions
   gint64 window;
   GgoTensor *length;
   GgoTensor *mask;
+  double fill_limit;
 };
 
 enum
@@ -353,4 +354,16 @@ ggo_attention_options_set_mask (GgoAttentionOptions *self, GgoTensor *mask)
 
   if (g_set_object (&self->mask, mask))
     g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MASK]);
+}
+
+double
+ggo_attention_options_get_fill_limit (GgoAttentionOptions *self)
+{
+  return self->fill_limit;
+}
+
+void
+ggo_attention_options_set_fill_limit (GgoAttentionOptions *self, double limit)
+{
+  self->fill_limit = limit;
 }

@@ -1,5 +1,6 @@
 #include "ggo-tensor-neural.h"
 
+#include "ggo-attention-options-private.h"
 #include "ggo-tensor-private.h"
 #include "ops/attention.h"
 #include "ops/normalize.h"
@@ -204,6 +205,7 @@ ggo_tensor_attention (GgoTensor *self,
     {
       params.window = ggo_attention_options_get_window (options);
       params.scale = (float) ggo_attention_options_get_scale (options);
+      params.fill_limit = ggo_attention_options_get_fill_limit (options);
       if (ggo_attention_options_get_causal (options))
         params.flags |= GGE_ATTENTION_CAUSAL;
       if (ggo_attention_options_get_length (options) != NULL)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from gi.repository import GGML
 from onnx_tools import Net, agree, noise
 
 LOWEST = np.finfo(np.float32).min
@@ -87,6 +88,33 @@ def test_attention_with_masks_and_scales(tmp_path, steps):
         net.save(tmp_path / "m.onnx", y), {"x": noise(2, 3, 5, 8), "seen": seen_keys()}
     )
     assert ("attention" in operations) == (steps not in ("as", "ws", "so"))
+
+
+@pytest.mark.parametrize("n_queries", [3, 40])
+@pytest.mark.parametrize("mask_rows", [1, None], ids=["shared", "by query"])
+@pytest.mark.parametrize("flaw", [np.nan, np.inf])
+@pytest.mark.parametrize("masking", ["Where", "Add"])
+def test_a_finite_mask_hides_a_key_that_is_not_finite_only_by_where(
+    tmp_path, masking, flaw, mask_rows, n_queries
+):
+    seen = noise(2, 1, mask_rows or n_queries, 37) > -0.5
+    seen[..., [4, 36]] = False
+    seen[0, 0, 0] = False
+    keys = noise(2, 3, 8, 37)
+    keys[:, :2, 0, [4, 36]] = flaw
+    net = Net(x=[2, 3, n_queries, 8], keys=list(keys.shape), seen=(bool, seen.shape))
+    scores = net.op("MatMul", "x", "keys")
+    if masking == "Where":
+        scores = net.op("Where", "seen", scores, net.constant(LOWEST))
+    else:
+        mask = net.op("Where", "seen", net.constant(0), net.constant(LOWEST))
+        scores = net.op("Add", scores, mask)
+    y = net.op("MatMul", net.op("Softmax", scores), net.weight(2, 3, 37, 4))
+    path = net.save(tmp_path / "m.onnx", y)
+    inputs = {"x": noise(2, 3, n_queries, 8), "keys": keys, "seen": seen}
+    assert "attention" in agree(path, inputs)
+    (result,) = GGML.OnnxModel.load(path).compute(inputs)
+    assert np.isfinite(result.numpy()).all() == (masking == "Where")
 
 
 @pytest.mark.parametrize(

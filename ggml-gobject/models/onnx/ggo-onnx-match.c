@@ -5,6 +5,7 @@
  * The helpers pass NULL on, so that a pattern reads as one chain. */
 #include "ggo-onnx-operator-private.h"
 
+#include <ggml-gobject/core/ggo-attention-options-private.h>
 #include <math.h>
 
 /* The most steps that may stand between two parts of a pattern. */
@@ -192,6 +193,7 @@ typedef struct
   const GgoOnnxValue *product;
   double scale;
   GgoTensor *mask; /* or NULL */
+  gboolean filled; /* a Where has put numbers of the mask in place of scores */
 } Scores;
 
 static gboolean
@@ -224,6 +226,7 @@ trace_filling (GgoOnnxCall *call, const GgoOnnxStep *where, int depth, Scores *s
 
         scores->mask = BUILD (where, operand (where, 0)->tensor, side == 1 ? kept : fill,
                               side == 1 ? fill : kept);
+        scores->filled = TRUE;
         return TRUE;
       }
   return FALSE;
@@ -236,7 +239,7 @@ trace_scores (GgoOnnxCall *call, const GgoOnnxValue *value, int depth, Scores *s
 
   if (made_by (value, "MatMul") != NULL)
     {
-      *scores = (Scores){ value, 1, NULL };
+      *scores = (Scores){ .product = value, .scale = 1 };
       return TRUE;
     }
 
@@ -307,6 +310,7 @@ match_attention (GgoOnnxCall *call)
   options = ggo_attention_options_new ();
   ggo_attention_options_set_scale (options, scores.scale);
   ggo_attention_options_set_mask (options, scores.mask);
+  ggo_attention_options_set_fill_limit (options, scores.filled ? ABSORBING_FILL : 0);
   return BUILD (attention, query, BUILD (swapaxes, keys, -2, -1), INPUT (1), options);
 }
 

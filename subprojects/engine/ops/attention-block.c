@@ -194,6 +194,28 @@ load_bias (const GgeAttentionBlock *block,
   return BIAS_NONE;
 }
 
+static inline void
+fill_scores (float *restrict scores, const float *restrict bias, int64_t n, float limit)
+{
+  for (int64_t i = 0; i < n; i++)
+    scores[i] = bias[i] <= limit ? bias[i] : scores[i];
+}
+
+static void
+apply_bias (const GgeAttentionBlock *block, float *scores, const float *bias, int64_t n)
+{
+  int64_t i = 0;
+
+  kernels->add_bias (scores, bias, n);
+  if (block->fill_limit == 0)
+    return;
+
+  /* The compiler vectorizes runs of a fixed length. */
+  for (; i + LINE_FLOATS <= n; i += LINE_FLOATS)
+    fill_scores (scores + i, bias + i, LINE_FLOATS, block->fill_limit);
+  fill_scores (scores + i, bias + i, n - i, block->fill_limit);
+}
+
 /* Turns @scores into weights, and rescales what @query has gathered so far to match them. */
 static void
 weigh_row (GgeQuery *query, float *scores, int64_t n, float *result, int64_t value_size)
@@ -243,7 +265,7 @@ attend_rows (GgeAttentionBlock *block,
       float *row = scores + q * GGE_KEY_BLOCK;
 
       if (kind != BIAS_NONE)
-        kernels->add_bias (row, kind == BIAS_SHARED ? bias : bias + q * GGE_KEY_BLOCK, rows.n_rows);
+        apply_bias (block, row, kind == BIAS_SHARED ? bias : bias + q * GGE_KEY_BLOCK, rows.n_rows);
       hide_by_position (row, 1, &queries[q], range);
       weigh_row (&queries[q], row, rows.n_rows, results + q * value_size, value_size);
     }
@@ -303,7 +325,8 @@ start_panels (GgeAttentionBlock *block, Panel *panels, const Layout *layout, flo
 }
 
 static void
-add_panel_bias (const Panel *panel,
+add_panel_bias (const GgeAttentionBlock *block,
+                const Panel *panel,
                 Bias kind,
                 const float *bias,
                 int64_t n,
@@ -320,7 +343,7 @@ add_panel_bias (const Panel *panel,
         clear (columns, n * GGE_PANEL_WIDTH);
       kernels->transpose (columns, GGE_PANEL_WIDTH, bias, GGE_KEY_BLOCK, panel->n_queries, n);
     }
-  kernels->add_bias (scores, columns, n * GGE_PANEL_WIDTH);
+  apply_bias (block, scores, columns, n * GGE_PANEL_WIDTH);
 }
 
 /* Weighs the values of @range by their scores. The widened ones start at @first_widened. */
@@ -417,7 +440,7 @@ attend_panels (const GgeAttentionBlock *block,
 
       score_panel (block, panel, range, keys.first, layout, scratch);
       if (kind != BIAS_NONE)
-        add_panel_bias (panel, kind, bias, range.end - range.first, scratch + layout->scores,
+        add_panel_bias (block, panel, kind, bias, range.end - range.first, scratch + layout->scores,
                         scratch + layout->bias_panel);
       mix_panel (block, panel, range, keys.first, layout, scratch);
     }

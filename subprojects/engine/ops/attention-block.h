@@ -36,6 +36,7 @@ typedef struct
 
   const GgeView *mask; /* boolean or additive, or NULL */
   int64_t mask_stride; /* from one key to the next */
+  float fill_limit;    /* as in GgeAttentionParams */
 
   int n_queries;
   GgeQuery queries[GGE_MAX_BLOCK_QUERIES];

@@ -260,6 +260,7 @@ describe_block (const GgeStep *step, const Place *place, GgeAttentionBlock *bloc
   block->scale = params->scale;
   block->mask = has_mask ? gge_step_input (step, step->n_inputs - 1) : NULL;
   block->mask_stride = mask_strides[2];
+  block->fill_limit = (float) params->fill_limit;
   block->n_queries = place->n_queries;
 
   for (int q = 0; q < place->n_queries; q++)

@@ -16,7 +16,8 @@ typedef enum
 /* The queries stand at the last positions of the valid keys. */
 typedef struct
 {
-  int64_t window; /* if not 0, a query sees only the keys that are fewer positions away */
-  float scale;    /* 0 stands for 1 / sqrt (head size) */
-  uint32_t flags; /* GgeAttentionFlags */
+  int64_t window;    /* if not 0, a query sees only the keys that are fewer positions away */
+  double fill_limit; /* if not 0, a term of the mask at or below it replaces the score */
+  float scale;       /* 0 stands for 1 / sqrt (head size) */
+  uint32_t flags;    /* GgeAttentionFlags */
 } GgeAttentionParams;
