@@ -68,6 +68,7 @@ engine_sources = files(
   'ops/conv-direct.c',
   'ops/conv-pack.c',
   'ops/conv-rows.c',
+  'ops/conv-spread.c',
   'ops/conv-transposed.c',
   'ops/conv-winograd.c',
   'ops/conv.c',

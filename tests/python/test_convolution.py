@@ -200,6 +200,21 @@ def test_conv_transpose(run, seed):
     assert_close(out, conv_transpose(x, w, groups=groups, **options) + per_channel(b, x))
 
 
+@pytest.mark.parametrize("seed", range(24))
+def test_depthwise_conv_transpose_packs_no_panels(run, seed):
+    rng, inputs = np.random.default_rng(seed), Inputs()
+    size, lengths, options = random_window(rng, 1 + seed % 2)
+    options["output_padding"] = rng.integers(0, options["strides"]).tolist()
+    x = normal(rng, (2, 5, *lengths[:-1], lengths[-1] + seed % 3 * 300))
+    w, b = normal(rng, (5, 1, *size)), normal(rng, 5)
+    y = inputs.strided(x, rng).conv_transpose(w, b, groups=5, **options).relu()
+    expected = conv_transpose(x, w, groups=5, **options) + per_channel(b, x)
+    assert_close(run([y], inputs)[0], np.maximum(expected, 0))
+
+    with GGML.ComputePlan(graph=GGML.ComputeGraph.new([y])) as plan:
+        assert not any(step.get_packed_size() for step in plan.list_steps())
+
+
 @pytest.mark.parametrize(
     ("shape", "size", "strides", "dilations"),
     [

@@ -115,6 +115,11 @@ double gge_conv_get_rows_cost (const GgeWindow *window, const GgeFilters *filter
 /* Winograd's m for this convolution, or 0 if that does not apply or pay. */
 int gge_winograd_choose_patch (const GgeWindow *window, const GgeFilters *filters);
 
+/* The route of a depthwise transposed convolution. Its cost is that of the whole step. */
+bool gge_conv_can_spread (const GgeFilters *filters);
+double gge_conv_get_spread_cost (const GgeStep *step);
+bool gge_conv_prepare_spread (GgeStep *step, GgeError *error);
+
 /* These set step->data to a struct that starts with a copy of @conv, and add the later stages. */
 bool gge_conv_prepare_rows (GgeStep *step, const GgeConv *conv, GgeError *error);
 bool gge_conv_prepare_direct (GgeStep *step, const GgeConv *conv, GgeError *error);

@@ -105,6 +105,8 @@ cost (const GgeStep *step)
 
   if (is_depthwise (w, &filters))
     return gge_planes_get_cost (step);
+  if (gge_conv_can_spread (&filters))
+    return gge_conv_get_spread_cost (step);
   return (double) gge_shape_count (&step->out.shape) / (double) GGE_MAX (filters.n_filters, 1) *
          GGE_MIN (get_panels_cost (w, &filters), gge_conv_get_rows_cost (w, &filters));
 }
@@ -149,6 +151,8 @@ prepare (GgeStep *step, GgeError *error)
 
   if (is_depthwise (window, &conv.filters))
     return gge_planes_prepare (step, GGE_PLANE_CONVOLVE, error);
+  if (gge_conv_can_spread (&conv.filters))
+    return gge_conv_prepare_spread (step, error);
   if (gge_conv_get_rows_cost (window, &conv.filters) < get_panels_cost (window, &conv.filters))
     return gge_conv_prepare_rows (step, &conv, error);
   if (conv.filters.n_channels > 0 &&
