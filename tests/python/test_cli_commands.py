@@ -119,6 +119,14 @@ def test_inspect_onnx(network):
     assert "x  F32  [batch, 4]" in run("inspect", network / "model.onnx").stdout.decode()
 
 
+def test_inspect_lists_all_that_an_onnx_model_lacks(network, tmp_path):
+    model = onnx.load(network / "model.onnx")
+    model.graph.node[0].op_type, model.graph.node[1].op_type = "LSTM", "NonZero"
+    model.graph.input[0].type.tensor_type.elem_type = onnx.TensorProto.DOUBLE
+    onnx.save(model, tmp_path / "model.onnx")
+    assert fail(4, "inspect", tmp_path).endswith("not supported: LSTM, NonZero, type DOUBLE\n")
+
+
 def test_generate_gives_the_tokens_of_transformers(hub_model):
     reference = json.loads((Path(__file__).parent / "references/gpt2.json").read_text())["short"]
     folder = hub_model("openai-community/gpt2")
