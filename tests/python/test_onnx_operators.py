@@ -50,6 +50,16 @@ def test_integer_products_are_exact(tmp_path, depth):
     np.testing.assert_array_equal(result.numpy(), expected, strict=True)
 
 
+def test_integers_can_be_quantized_and_go_through_gemm(tmp_path):
+    x = np.int32([[-7, 2], [5, 600]])
+    net = Net(x=(np.int32, [2, 2]))
+    steps = net.op("QuantizeLinear", "x", net.constant(3), net.constant(1, np.int8))
+    product = net.op("Gemm", "x", "x", alpha=2.0, beta=0.5)
+    results = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", steps, product)).compute({"x": x})
+    np.testing.assert_array_equal(results[0].numpy(), np.minimum(np.rint(x / 3) + 1, 127))
+    np.testing.assert_array_equal(results[1].numpy(), 2 * x @ x, strict=True)
+
+
 def test_group_norm_of_opset_18_scales_whole_groups(tmp_path):
     weight, bias = np.float32([2, -3]), np.float32([1, 5])
     check(tmp_path, "GroupNormalization", noise(2, 6, 5), weight, bias, opset=18, num_groups=2)
@@ -146,11 +156,88 @@ def test_what_only_a_call_could_show_is_refused_at_load(tmp_path):
     ]
 
 
+def quantized(net, *shape):
+    return net.op("DequantizeLinear", net.constant(np.ones(shape), np.int8), net.constant(0.5))
+
+
+def negated(net, flag):
+    return net.op("Not", net.constant(flag, bool))
+
+
+NINE = [1] * 8 + [2]
+HIDDEN_LACKS = [
+    ("Conv over", lambda net: net.op("Conv", "open", quantized(net, 1, 1, 2, 2, 2))),
+    ("Conv over", lambda net: net.op("Conv", "cube", "open")),
+    ("Conv over", lambda net: net.op("Conv", "open", "cube")),
+    (
+        "ConvTranspose over",
+        lambda net: net.op("ConvTranspose", "open", "open", output_shape=[3] * 3),
+    ),
+    (
+        "ConvTranspose over",
+        lambda net: net.op("ConvTranspose", "open", "open", output_padding=[0] * 3),
+    ),
+    ("Dropout in training", lambda net: net.op("Dropout", "open", "", negated(net, False))),
+    (
+        "Dropout in training",
+        lambda net: net.op(
+            "Dropout", "open", net.op("Constant", value_float=0.1), net.constant(True, bool)
+        ),
+    ),
+    ("Gemm of integers", lambda net: net.op("Gemm", "counts", "counts", alpha=0.5)),
+    ("Reshape to more than 8", lambda net: net.op("Reshape", "open", net.ints(NINE))),
+    (
+        "Expand to more than 8",
+        lambda net: net.op("Expand", "open", net.op("Constant", value_ints=NINE)),
+    ),
+    ("ConstantOfShape to more than 8", lambda net: net.op("ConstantOfShape", net.ints(NINE))),
+    ("Transpose to more than 8", lambda net: net.op("Transpose", "open", perm=range(9))),
+    ("Unsqueeze to more than 8", lambda net: net.op("Unsqueeze", "cube", net.ints(range(4)))),
+    ("a shape that depends", lambda net: net.op("Expand", "open", net.op("ArgMax", "large"))),
+]
+
+
+@pytest.mark.parametrize(("words", "build"), HIDDEN_LACKS)
+def test_what_follows_from_weights_and_declared_shapes_is_refused_at_load(tmp_path, words, build):
+    net = Net(open=None, cube=[1, 1, "d", "h", "w"], large=[2**16 + 1], counts=(np.int32, [2, 2]))
+    with fails(GGML.Error.UNSUPPORTED, f"not supported: {words}"):
+        GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", build(net)))
+
+
+def test_what_comes_close_to_a_lack_still_runs(tmp_path):
+    net = Net(x=[1, 1, 4, 4], large=[2**16])
+    outputs = [
+        net.op("Conv", "x", quantized(net, 1, 1, 2, 2)),
+        net.op("Dropout", "x", "", negated(net, True)),
+        net.op("Dropout", "x", net.op("Constant", value_float=0.0), negated(net, False)),
+        net.op("Reshape", "x", net.ints([1] * 7 + [16])),
+        net.op("Unsqueeze", "x", net.ints(range(4))),
+        net.op("Expand", net.constant(1), net.op("ArgMax", "large")),
+    ]
+    agree(net.save(tmp_path / "m.onnx", *outputs), {"x": noise(1, 1, 4, 4), "large": noise(2**16)})
+
+
+def test_what_an_input_decides_is_refused_only_by_the_call_that_needs_it(tmp_path):
+    net = Net(x=None, w=None, training=(bool, []), shape=(np.int64, ["n"]))
+    y = net.op("Reshape", net.op("Dropout", net.op("Conv", "x", "w"), "", "training"), "shape")
+    path = net.save(tmp_path / "m.onnx", y)
+    flat, cube = noise(1, 1, 2, 2), noise(1, 1, 2, 2, 2)
+    inputs = {"x": flat, "w": flat, "training": np.array(False), "shape": np.int64([1])}
+    agree(path, inputs)
+    for change, code, words in [
+        ({"training": np.array(True)}, GGML.Error.UNSUPPORTED, "Dropout.*Training mode"),
+        ({"x": cube, "w": cube}, GGML.Error.UNSUPPORTED, "Conv.*rank 5"),
+        ({"shape": np.ones(9, np.int64)}, GGML.Error.LIMIT, "Reshape.*at most 8 axes"),
+    ]:
+        with fails(code, words):
+            GGML.OnnxModel.load(path).compute(inputs | change)
+
+
 @pytest.mark.parametrize("is_input", [False, True])
 def test_the_limit_on_values_that_decide_a_shape(tmp_path, is_input):
     ones = np.ones(2**16 + 1, np.int64)
     net = Net(x=[1], shape=(np.int64, ["n"]))
-    y = net.op("Reshape", "x", "shape" if is_input else net.ints(ones))
+    y = net.op("Tile", "x", "shape" if is_input else net.ints(ones))
     with fails(GGML.Error.LIMIT, "65536 elements"):
         model = GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", y))
         model.compute({"x": noise(1), "shape": ones})
@@ -184,8 +271,6 @@ def test_a_constant_from_numbers(tmp_path, value):
         ("Slice", [[0, 0], [1]], 1, "SHAPE", "Starts, ends"),
         ("Split", [[1, 1]], 3, "SHAPE", "one output for each"),
         ("Split", [[1, 1]], 2, "SHAPE", "do not add up to 4"),
-        ("Unsqueeze", [range(8)], 1, "LIMIT", "at most 8 axes"),
-        ("Reshape", [[1] * 8 + [24]], 1, "LIMIT", "at most 8 axes"),
         ("EyeLike", [], 1, "SHAPE", "must be a matrix"),
         ("CumSum", [[0, 1]], 1, "SHAPE", "one number"),
     ],

@@ -235,11 +235,15 @@ ggo_onnx_same_shape (GgoTensor *a, GgoTensor *b)
 }
 
 gboolean
+ggo_onnx_type_is_real (GgoDataType type)
+{
+  return type == GGO_DATA_TYPE_F32 || type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16;
+}
+
+gboolean
 ggo_onnx_is_real (GgoTensor *tensor)
 {
-  GgoDataType type = ggo_tensor_get_data_type (tensor);
-
-  return type == GGO_DATA_TYPE_F32 || type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16;
+  return ggo_onnx_type_is_real (ggo_tensor_get_data_type (tensor));
 }
 
 GgoTensor *

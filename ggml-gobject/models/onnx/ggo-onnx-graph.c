@@ -60,14 +60,45 @@ list_constants (const GgoOnnxFile *file)
   return constants;
 }
 
-static gboolean
-find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
+static GHashTable *
+list_inputs (const GgoOnnxFile *file)
 {
-  GgoOnnxFile *file = self->file;
-  g_autoptr (GHashTable) constants = list_constants (file);
+  GHashTable *inputs = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+
+  for (guint i = 0; i < file->inputs->len; i++)
+    {
+      GgoOnnxPort *port = &g_array_index (file->inputs, GgoOnnxPort, i);
+
+      g_hash_table_insert (inputs, (gpointer) port->name, port);
+    }
+  return inputs;
+}
+
+static gboolean
+check_lacks (const GgoOnnxFile *file, GError **error)
+{
   g_autofree char **phrases = NULL;
   g_autofree char *list = NULL;
   guint n_phrases;
+
+  phrases = (char **) g_hash_table_get_keys_as_array (file->lacking, &n_phrases);
+  if (n_phrases == 0)
+    return TRUE;
+
+  qsort (phrases, n_phrases, sizeof *phrases, compare_phrases);
+  list = g_strjoinv (", ", phrases);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "The model needs what is not supported: %s",
+               list);
+  return FALSE;
+}
+
+static gboolean
+find_operators (GgoOnnxGraph *self,
+                const GgoOnnxFacts *facts,
+                GCancellable *cancellable,
+                GError **error)
+{
+  GgoOnnxFile *file = self->file;
 
   if (file->opset > GGO_ONNX_NEWEST_OPSET)
     ggo_onnx_file_lack (file, "opset %" G_GINT64_FORMAT, file->opset);
@@ -82,7 +113,7 @@ find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
         ggo_onnx_file_lack (file, "%s.%s", node->domain, node->operator_name);
       else if (op == NULL)
         ggo_onnx_file_lack (file, "%s", node->operator_name);
-      else if (!ggo_onnx_operator_check (op, node, constants, file, error))
+      else if (!ggo_onnx_operator_check (op, node, facts, file, error))
         return FALSE;
 
       self->steps[i] = (GgoOnnxStep){ .node = node, .op = op };
@@ -90,15 +121,7 @@ find_operators (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
         return FALSE;
     }
 
-  phrases = (char **) g_hash_table_get_keys_as_array (file->lacking, &n_phrases);
-  if (n_phrases == 0)
-    return TRUE;
-
-  qsort (phrases, n_phrases, sizeof *phrases, compare_phrases);
-  list = g_strjoinv (", ", phrases);
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "The model needs what is not supported: %s",
-               list);
-  return FALSE;
+  return check_lacks (file, error);
 }
 
 static GgoOnnxValue *
@@ -231,29 +254,6 @@ mark_what_decides_shapes (GgoOnnxGraph *self)
     }
 }
 
-GgoOnnxGraph *
-ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
-{
-  GgoOnnxFile *contents = ggo_onnx_file_read (file, unmapped, cancellable, error);
-  g_autoptr (GgoOnnxGraph) self = NULL;
-
-  if (contents == NULL)
-    return NULL;
-
-  self = g_new0 (GgoOnnxGraph, 1);
-  self->file = contents;
-  self->values = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, value_free);
-  self->steps = g_new0 (GgoOnnxStep, contents->nodes->len);
-
-  if (!find_operators (self, cancellable, error) || !link_steps (self, cancellable, error))
-    {
-      ggo_model_file_prefix_error (error, file);
-      return NULL;
-    }
-  mark_what_decides_shapes (self);
-  return g_steal_pointer (&self);
-}
-
 static gboolean
 lower_step (GgoOnnxGraph *self, GgoOnnxStep *step, GCancellable *cancellable, GError **error)
 {
@@ -299,6 +299,112 @@ static GgoOnnxValue *
 get_port_value (GgoOnnxGraph *self, GArray *ports, guint index)
 {
   return g_hash_table_lookup (self->values, g_array_index (ports, GgoOnnxPort, index).name);
+}
+
+/* Adds the inputs of @step that follow from the weights to @facts. */
+static gboolean
+learn_inputs (GgoOnnxStep *step, GgoOnnxFacts *facts, GCancellable *cancellable, GError **error)
+{
+  g_auto (GgoBuilder) builder = { 0 };
+  GgoOnnxCall call = { .builder = &builder, .step = step, .cancellable = cancellable };
+
+  for (guint i = 0; i < step->n_inputs; i++)
+    {
+      GgoOnnxValue *value = step->inputs[i];
+
+      if (value == NULL || !value->fixed)
+        continue;
+      if (has_bit (step->op->shaping, i) && ggo_tensor_get_n_elements (value->tensor) == 1)
+        ggo_onnx_store (&call, value);
+      g_hash_table_insert (facts->constants, (gpointer) value->name, value->tensor);
+    }
+  return ggo_builder_check (&builder, error);
+}
+
+/* Lowers the steps that follow from the weights, which computes next to nothing. Their results
+ * may show what the file does not spell out, such as the rank of a quantized weight. */
+static gboolean
+lower_fixed_steps (GgoOnnxGraph *self,
+                   GgoOnnxFacts *facts,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  for (guint i = 0; i < self->file->nodes->len; i++)
+    {
+      GgoOnnxStep *step = &self->steps[i];
+
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return FALSE;
+
+      if (step->fixed)
+        {
+          if (!lower_step (self, step, cancellable, error))
+            return FALSE;
+        }
+      else if (step->op->find_lack != NULL)
+        {
+          if (!learn_inputs (step, facts, cancellable, error))
+            return FALSE;
+          ggo_onnx_operator_find_lack (step->op, step->node, facts, self->file);
+        }
+    }
+  return TRUE;
+}
+
+/* A call binds the elements of an input that decides a shape, but only of a small one. */
+static void
+find_large_deciders (GgoOnnxGraph *self)
+{
+  GArray *inputs = self->file->inputs;
+
+  for (guint i = 0; i < inputs->len; i++)
+    {
+      const GgoOnnxPort *port = &g_array_index (inputs, GgoOnnxPort, i);
+      double n_elements = 1;
+
+      for (int axis = 0; axis < port->rank; axis++)
+        n_elements *= (double) MAX (port->shape[axis], 0);
+      if (n_elements > GGO_ONNX_MAX_LIST_LENGTH && get_port_value (self, inputs, i)->decides_shape)
+        ggo_onnx_file_lack (self->file, "a shape that depends on an input of more than %d elements",
+                            GGO_ONNX_MAX_LIST_LENGTH);
+    }
+}
+
+static gboolean
+resolve (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GHashTable) constants = list_constants (self->file);
+  g_autoptr (GHashTable) inputs = list_inputs (self->file);
+  GgoOnnxFacts facts = { constants, inputs };
+
+  if (!find_operators (self, &facts, cancellable, error) || !link_steps (self, cancellable, error))
+    return FALSE;
+
+  mark_what_decides_shapes (self);
+  find_large_deciders (self);
+  return lower_fixed_steps (self, &facts, cancellable, error) && check_lacks (self->file, error);
+}
+
+GgoOnnxGraph *
+ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
+{
+  GgoOnnxFile *contents = ggo_onnx_file_read (file, unmapped, cancellable, error);
+  g_autoptr (GgoOnnxGraph) self = NULL;
+
+  if (contents == NULL)
+    return NULL;
+
+  self = g_new0 (GgoOnnxGraph, 1);
+  self->file = contents;
+  self->values = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, value_free);
+  self->steps = g_new0 (GgoOnnxStep, contents->nodes->len);
+
+  if (!resolve (self, cancellable, error))
+    {
+      ggo_model_file_prefix_error (error, file);
+      return NULL;
+    }
+  return g_steal_pointer (&self);
 }
 
 GgoComputeGraph *

@@ -7,6 +7,40 @@ fail_rank (GgoOnnxCall *call)
   return ggo_onnx_fail (call, GGO_ERROR_LIMIT, "A tensor has at most %d axes", GGO_ONNX_MAX_RANK);
 }
 
+static const char *
+find_excess (gint64 rank)
+{
+  return rank > GGO_ONNX_MAX_RANK ? "to more than " G_STRINGIFY (GGO_ONNX_MAX_RANK) " axes" : NULL;
+}
+
+static gint64
+count_numbers (const GgoOnnxNode *node, guint index, const GgoOnnxFacts *facts)
+{
+  GgoTensor *list = ggo_onnx_find_constant (node, index, facts);
+
+  return list != NULL ? ggo_tensor_get_n_elements (list) : 0;
+}
+
+const char *
+ggo_onnx_find_long_shape (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
+{
+  return find_excess (count_numbers (node, node->inputs->len - 1, facts));
+}
+
+static const char *
+find_long_order (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
+{
+  return find_excess (ggo_onnx_count_integers (node, "perm"));
+}
+
+static const char *
+find_many_new_axes (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
+{
+  gint64 n_new = MAX (ggo_onnx_count_integers (node, "axes"), count_numbers (node, 1, facts));
+
+  return find_excess (MAX (ggo_onnx_find_port (node, 0, facts).rank, 0) + n_new);
+}
+
 static GgoTensor *
 identity (GgoOnnxCall *call)
 {
@@ -25,17 +59,17 @@ is_nonzero (GgoTensor *scalar)
 }
 
 static const char *
-find_training (const GgoOnnxNode *node, GHashTable *constants)
+find_training (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
 {
-  if (!is_nonzero (ggo_onnx_find_constant (node, 2, constants)))
+  if (!is_nonzero (ggo_onnx_find_constant (node, 2, facts)))
     return NULL;
   return *(const char *) node->inputs->pdata[1] == '\0' ||
-                 is_nonzero (ggo_onnx_find_constant (node, 1, constants))
+                 is_nonzero (ggo_onnx_find_constant (node, 1, facts))
              ? "in training mode"
              : NULL;
 }
 
-/* Where inputs decide on training, only the call can refuse it. */
+/* Where inputs decide on training, only the call can tell. */
 static GgoTensor *
 dropout (GgoOnnxCall *call)
 {
@@ -233,17 +267,20 @@ const GgoOnnxOperator ggo_onnx_layout_operators[] = {
   /* The ratio and the seed matter only in training. */
   { "Dropout", dropout, 1, 3, "is_test=1 ratio:f seed:i", .extra_outputs = 1,
     .shaping = 1 << 1 | 1 << 2, .find_lack = find_training },
-  { "Expand", expand, 2, 2, .shaping = 1 << 1, .view = TRUE },
+  { "Expand", expand, 2, 2, .shaping = 1 << 1, .view = TRUE,
+    .find_lack = ggo_onnx_find_long_shape },
   { "Flatten", flatten, 1, 1, "axis:i", .view = TRUE },
   { "Gather", gather, 2, 2, .attributes = "axis:i" },
   { "Identity", identity, 1, 1, .view = TRUE },
-  { "Reshape", reshape, 2, 2, "allowzero:i", .shaping = 1 << 1, .since = 5, .view = TRUE },
+  { "Reshape", reshape, 2, 2, "allowzero:i", .shaping = 1 << 1, .since = 5, .view = TRUE,
+    .find_lack = ggo_onnx_find_long_shape },
   { "Slice", slice, 1, 5, "starts:I ends:I axes:I", .shaping = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4,
     .view = TRUE },
   { "Split", split, 1, 2, "axis:i num_outputs:i split:I", .extra_outputs = GGO_ONNX_MANY,
     .shaping = 1 << 1, .view = TRUE },
   { "Squeeze", squeeze, 1, 2, "axes:I", .shaping = 1 << 1, .view = TRUE },
-  { "Transpose", transpose, 1, 1, "perm:I", .view = TRUE },
-  { "Unsqueeze", unsqueeze, 1, 2, "axes:I", .shaping = 1 << 1, .view = TRUE },
+  { "Transpose", transpose, 1, 1, "perm:I", .view = TRUE, .find_lack = find_long_order },
+  { "Unsqueeze", unsqueeze, 1, 2, "axes:I", .shaping = 1 << 1, .view = TRUE,
+    .find_lack = find_many_new_axes },
   { NULL },
 };

@@ -1,6 +1,8 @@
 /* ONNX's matrix products, softmaxes, and norms over the last axes. */
 #include "ggo-onnx-operator-private.h"
 
+#include <math.h>
+
 static GgoTensor *
 matmul (GgoOnnxCall *call)
 {
@@ -34,6 +36,32 @@ gemm (GgoOnnxCall *call)
   if (INPUT (2) == NULL || ggo_onnx_real (call, "beta", 1) == 0)
     return y;
   return BUILD (add, y, scale (call, INPUT (2), "beta"));
+}
+
+static gboolean
+is_fraction (const GgoOnnxNode *node, const char *name)
+{
+  const GgoOnnxAttribute *factor = ggo_onnx_find_attribute (node, name);
+
+  return factor != NULL && factor->real != floor (factor->real);
+}
+
+static const char *
+find_gemm_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
+{
+  gboolean adds = node->inputs->len > 2 && *(const char *) node->inputs->pdata[2] != '\0';
+
+  if (!is_fraction (node, "alpha") && !(adds && is_fraction (node, "beta")))
+    return NULL;
+
+  for (guint i = 0; i < 3; i++)
+    {
+      GgoDataType type = ggo_onnx_find_port (node, i, facts).type;
+
+      if (type != GGO_DATA_TYPE_INVALID && !ggo_onnx_type_is_real (type))
+        return "of integers with a fractional factor";
+    }
+  return NULL;
 }
 
 /* Before opset 13, the softmaxes take all axes from theirs on as one. */
@@ -169,7 +197,8 @@ lp_norm (GgoOnnxCall *call)
 }
 
 const GgoOnnxOperator ggo_onnx_neural_operators[] = {
-  { "Gemm", gemm, 2, 3, .attributes = "alpha:f beta:f transA:i transB:i broadcast=0|1" },
+  { "Gemm", gemm, 2, 3, "alpha:f beta:f transA:i transB:i broadcast=0|1",
+    .find_lack = find_gemm_lack },
   { "Hardmax", hardmax, 1, 1, .attributes = "axis:i" },
   { "LayerNormalization", layer_norm, 2, 3, "axis:i epsilon:f stash_type=1", .extra_outputs = 2 },
   { "LogSoftmax", log_softmax, 1, 1, .attributes = "axis:i" },

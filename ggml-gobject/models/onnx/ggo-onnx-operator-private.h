@@ -26,9 +26,16 @@ typedef struct
 /* Returns the first output. */
 typedef GgoTensor *(*GgoOnnxLowerFunc) (GgoOnnxCall *call);
 
-/* Words that follow the operator's name in the list of what a model lacks, or NULL. @constants has
- * the tensors that the file spells out, by name. */
-typedef const char *(*GgoOnnxLackFunc) (const GgoOnnxNode *node, GHashTable *constants);
+/* What is known of values before any call, by name. */
+typedef struct
+{
+  GHashTable *constants; /* tensors; where one number decides a shape, it has been computed */
+  GHashTable *inputs;    /* the GgoOnnxPorts of the graph */
+} GgoOnnxFacts;
+
+/* Words that follow the operator's name in the list of what a model lacks, or NULL. It names only
+ * what no call could run. */
+typedef const char *(*GgoOnnxLackFunc) (const GgoOnnxNode *node, const GgoOnnxFacts *facts);
 
 typedef GgoTensor *(*GgoOnnxUnaryFunc) (GgoTensor *x, GError **error);
 typedef GgoTensor *(*GgoOnnxBinaryFunc) (GgoTensor *a, GgoTensor *b, GError **error);
@@ -75,12 +82,27 @@ GHashTable *ggo_onnx_get_operators (void);
 /* Notes in @file what @op does not implement of @node, and fails if the node makes no sense. */
 gboolean ggo_onnx_operator_check (const GgoOnnxOperator *op,
                                   const GgoOnnxNode *node,
-                                  GHashTable *constants,
+                                  const GgoOnnxFacts *facts,
                                   GgoOnnxFile *file,
                                   GError **error);
 
+/* The part of that check which depends on @facts. */
+void ggo_onnx_operator_find_lack (const GgoOnnxOperator *op,
+                                  const GgoOnnxNode *node,
+                                  const GgoOnnxFacts *facts,
+                                  GgoOnnxFile *file);
+
 /* For a GgoOnnxLackFunc: input @index, or NULL if it is left out or no constant. */
-GgoTensor *ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, GHashTable *constants);
+GgoTensor *ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, const GgoOnnxFacts *facts);
+
+/* The type and rank of input @index, as far as they are known. */
+GgoOnnxPort ggo_onnx_find_port (const GgoOnnxNode *node, guint index, const GgoOnnxFacts *facts);
+
+/* The length of a list of integers among the attributes, or 0. */
+guint ggo_onnx_count_integers (const GgoOnnxNode *node, const char *name);
+
+/* A GgoOnnxLackFunc for operators whose last input has a number for each axis of the result. */
+const char *ggo_onnx_find_long_shape (const GgoOnnxNode *node, const GgoOnnxFacts *facts);
 
 /* One operation in place of @result, if that ends a known run of steps; or else @result. */
 GgoTensor *ggo_onnx_match (GgoOnnxCall *call, GgoTensor *result);
@@ -156,6 +178,7 @@ int ggo_onnx_main_axis (GgoOnnxCall *call, gint64 fallback);
 
 GgoOnnxShape ggo_onnx_shape (GgoTensor *tensor);
 gboolean ggo_onnx_same_shape (GgoTensor *a, GgoTensor *b);
+gboolean ggo_onnx_type_is_real (GgoDataType type);
 gboolean ggo_onnx_is_real (GgoTensor *tensor);
 
 /* These add no node if there is nothing to do. */

@@ -36,10 +36,33 @@ ggo_onnx_find_attribute (const GgoOnnxNode *node, const char *name)
 }
 
 GgoTensor *
-ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, GHashTable *constants)
+ggo_onnx_find_constant (const GgoOnnxNode *node, guint index, const GgoOnnxFacts *facts)
 {
-  return index < node->inputs->len ? g_hash_table_lookup (constants, node->inputs->pdata[index])
-                                   : NULL;
+  return index < node->inputs->len
+             ? g_hash_table_lookup (facts->constants, node->inputs->pdata[index])
+             : NULL;
+}
+
+GgoOnnxPort
+ggo_onnx_find_port (const GgoOnnxNode *node, guint index, const GgoOnnxFacts *facts)
+{
+  GgoTensor *constant = ggo_onnx_find_constant (node, index, facts);
+  const GgoOnnxPort *port = NULL;
+
+  if (constant != NULL)
+    return (GgoOnnxPort){ .type = ggo_tensor_get_data_type (constant),
+                          .rank = ggo_tensor_get_rank (constant) };
+  if (index < node->inputs->len)
+    port = g_hash_table_lookup (facts->inputs, node->inputs->pdata[index]);
+  return port != NULL ? *port : (GgoOnnxPort){ .type = GGO_DATA_TYPE_INVALID, .rank = -1 };
+}
+
+guint
+ggo_onnx_count_integers (const GgoOnnxNode *node, const char *name)
+{
+  const GgoOnnxAttribute *list = ggo_onnx_find_attribute (node, name);
+
+  return list != NULL ? list->integers->len : 0;
 }
 
 static const char *
@@ -168,15 +191,25 @@ check_required (const GgoOnnxOperator *op, const GgoOnnxNode *node, GError **err
   return TRUE;
 }
 
+void
+ggo_onnx_operator_find_lack (const GgoOnnxOperator *op,
+                             const GgoOnnxNode *node,
+                             const GgoOnnxFacts *facts,
+                             GgoOnnxFile *file)
+{
+  const char *lack = op->find_lack != NULL ? op->find_lack (node, facts) : NULL;
+
+  if (lack != NULL)
+    ggo_onnx_file_lack (file, "%s %s", op->name, lack);
+}
+
 gboolean
 ggo_onnx_operator_check (const GgoOnnxOperator *op,
                          const GgoOnnxNode *node,
-                         GHashTable *constants,
+                         const GgoOnnxFacts *facts,
                          GgoOnnxFile *file,
                          GError **error)
 {
-  const char *lack;
-
   if (file->opset < MAX (op->since, 1))
     {
       ggo_onnx_file_lack (file, "%s of opset %" G_GINT64_FORMAT, op->name, file->opset);
@@ -193,8 +226,6 @@ ggo_onnx_operator_check (const GgoOnnxOperator *op,
     if (!check_attribute (op, &g_array_index (node->attributes, GgoOnnxAttribute, i), file, error))
       return FALSE;
 
-  lack = op->find_lack != NULL ? op->find_lack (node, constants) : NULL;
-  if (lack != NULL)
-    ggo_onnx_file_lack (file, "%s %s", op->name, lack);
+  ggo_onnx_operator_find_lack (op, node, facts, file);
   return check_required (op, node, error);
 }

@@ -22,7 +22,8 @@ get_parameter (GgoOnnxCall *call, guint index)
 static GgoTensor *
 quantize_with (GgoOnnxCall *call, GgoTensor *scale, GgoTensor *zero, GgoDataType type)
 {
-  GgoTensor *steps = BUILD (round, BUILD (divide, INPUT (0), scale));
+  GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
+  GgoTensor *steps = BUILD (round, BUILD (divide, x, scale));
 
   return BUILD (cast, zero != NULL ? BUILD (add, steps, zero) : steps, type);
 }

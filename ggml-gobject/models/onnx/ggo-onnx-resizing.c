@@ -150,7 +150,7 @@ resize (GgoOnnxCall *call)
 }
 
 static const char *
-find_infinity (const GgoOnnxNode *node, GHashTable *constants G_GNUC_UNUSED)
+find_infinity (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
 {
   for (guint i = 0; i < node->attributes->len; i++)
     if (!isfinite (g_array_index (node->attributes, GgoOnnxAttribute, i).real))

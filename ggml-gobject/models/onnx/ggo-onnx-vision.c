@@ -409,36 +409,33 @@ space_to_depth (GgoOnnxCall *call)
                 ggo_onnx_choice (call, "mode"));
 }
 
-static guint
-count_integers (const GgoOnnxNode *node, const char *name)
-{
-  const GgoOnnxAttribute *list = ggo_onnx_find_attribute (node, name);
-
-  return list != NULL ? list->integers->len : 0;
-}
-
 static const char *
-find_pool_lack (const GgoOnnxNode *node, GHashTable *constants G_GNUC_UNUSED)
+find_pool_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
 {
   const GgoOnnxAttribute *mode = ggo_onnx_find_attribute (node, "auto_pad");
   const GgoOnnxAttribute *pads = ggo_onnx_find_attribute (node, "pads");
 
-  for (guint i = 0; mode != NULL && i < count_integers (node, "pads"); i++)
+  for (guint i = 0; mode != NULL && i < ggo_onnx_count_integers (node, "pads"); i++)
     if (g_array_index (pads->integers, gint64, i) != 0 && !g_str_equal (mode->text, "NOTSET"))
       return "with both auto_pad and pads";
-  return count_integers (node, "kernel_shape") > MAX_SPATIAL_AXES ? "over more than 3 axes" : NULL;
+  return ggo_onnx_count_integers (node, "kernel_shape") > MAX_SPATIAL_AXES ? "over more than 3 axes"
+                                                                           : NULL;
 }
 
 static const char *
-find_conv_lack (const GgoOnnxNode *node, GHashTable *constants)
+find_conv_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
 {
-  GgoTensor *weight = ggo_onnx_find_constant (node, 1, constants);
+  static const char *const lists[] = { "kernel_shape", "strides", "dilations", "output_padding",
+                                       "output_shape" };
+  int n_axes =
+      MAX (ggo_onnx_find_port (node, 0, facts).rank, ggo_onnx_find_port (node, 1, facts).rank) - 2;
+  gboolean too_many = n_axes > 2 || ggo_onnx_count_integers (node, "pads") > 4;
 
-  if (count_integers (node, "kernel_shape") > 2 || count_integers (node, "strides") > 2 ||
-      count_integers (node, "dilations") > 2 || count_integers (node, "pads") > 4 ||
-      (weight != NULL && ggo_tensor_get_rank (weight) > 4))
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    too_many = too_many || ggo_onnx_count_integers (node, lists[i]) > 2;
+  if (too_many)
     return "over more than 2 axes";
-  return find_pool_lack (node, constants);
+  return find_pool_lack (node, facts);
 }
 
 /* The choices of auto_pad are in the order of AutoPad. */
