@@ -209,12 +209,14 @@ test_prepare_and_release (void)
   assert_compute_fails (plan, NULL, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, "released");
 }
 
-/* Stretches a run over several progress intervals. */
+static int n_reports;
+
+/* Until two reports have come, each poll outlasts the interval between them. */
 static gboolean
-dawdle (gpointer n_polls_left)
+dawdle (gpointer unused)
 {
-  if (g_atomic_int_add ((int *) n_polls_left, -1) > 0)
-    g_usleep (30 * G_TIME_SPAN_MILLISECOND);
+  if (g_atomic_int_get (&n_reports) < 2)
+    g_usleep (60 * G_TIME_SPAN_MILLISECOND);
   return FALSE;
 }
 
@@ -223,6 +225,7 @@ on_progress (GgoComputePlan *plan, double fraction, GArray *seen)
 {
   g_assert_true (g_main_context_is_owner (NULL));
   g_array_append_val (seen, fraction);
+  g_atomic_int_inc (&n_reports);
 }
 
 static void
@@ -231,14 +234,13 @@ test_progress (void)
   GgoTensor *x = T (new_input, "x", F32, SHAPE (512, 512));
   g_autoptr (GArray) seen = g_array_new (FALSE, FALSE, sizeof (double));
   GgoComputePlan *plan;
-  int n_polls_left = 8;
 
   for (int i = 0; i < 16; i++)
     x = T (softmax, x, 1);
   plan = PLAN (x);
   ggo_compute_plan_set_n_threads (plan, 1);
   g_assert_true (ggo_compute_plan_prepare (plan, NULL, NULL));
-  ggo_compute_plan_set_abort_func (plan, dawdle, &n_polls_left, NULL);
+  ggo_compute_plan_set_abort_func (plan, dawdle, NULL, NULL);
   g_signal_connect (plan, "progress", G_CALLBACK (on_progress), seen);
 
   g_assert_nonnull (

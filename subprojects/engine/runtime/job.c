@@ -247,7 +247,9 @@ report_progress (GgeJob *job, const GgeTask *task)
   job->control->progress (job->progress, job->control->data);
   if (job->crew)
     gge_crew_set_away (job->crew, false);
-  job->next_progress_ns = gge_now_ns () + GGE_PROGRESS_NS;
+
+  /* The next interval begins after the next poll, or slow polls would leave no time for a tile. */
+  job->next_progress_ns = 0;
 }
 
 static bool
