@@ -1,6 +1,7 @@
 """What all commands share: help, mistakes, text, streams, signals and the terminal."""
 
 import fcntl
+import math
 import os
 import re
 import resource
@@ -24,6 +25,7 @@ from cli_tools import (
     wait_until,
 )
 from tiny_models import VOCABULARY_SIZE, edit_json, safetensors_numpy, write_llama
+from weight_files import safetensors_bytes
 
 ROOT = Path(__file__).parents[2]
 MAN_PAGE = ROOT / "ggml-gobject/cli/ggml-gobject.1"
@@ -242,12 +244,29 @@ def test_a_signal_ends_any_phase(parrot, number, phase):
         assert process.stderr.read() == b""
 
 
+@pytest.fixture(scope="module")
+def huge(tmp_path_factory):
+    """A model with 48 GiB of zeros, which take no room on disk and long to convert."""
+    folder = write_llama(tmp_path_factory.mktemp("huge"))
+    edit_json(folder / "config.json", num_hidden_layers=1024, intermediate_size=65536)
+    path, header, end = folder / "model.safetensors", {}, 0
+    for name, value in safetensors_numpy.load_file(path).items():
+        if ".1." in name:
+            continue
+        shape = [65536 if length == 96 else length for length in value.shape]
+        for copy in dict.fromkeys(name.replace(".0.", f".{i}.") for i in range(1024)):
+            begin, end = end, end + 4 * math.prod(shape)
+            header[copy] = {"dtype": "F32", "shape": shape, "data_offsets": [begin, end]}
+    os.truncate(path, path.write_bytes(safetensors_bytes(header)) + end)
+    yield folder
+    path.unlink()
+
+
 @pytest.mark.parametrize("key", [b"\x03", None])
-def test_a_stopped_conversion_leaves_the_old_file(hub_model, tmp_path, key):
-    source = hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")
+def test_a_stopped_conversion_leaves_the_old_file(huge, tmp_path, key):
     output = tmp_path / "out.gguf"
     output.write_text("old")
-    with on_terminal("quantize", source, output, "--force", "--type", "Q4_0") as terminal:
+    with on_terminal("quantize", huge, output, "--force", "--type", "Q4_0") as terminal:
         terminal.expect(b"Converting [")
         terminal.type(key) if key else terminal.process.terminate()
         assert b"ggml-gobject:" not in terminal.finish(-signal.SIGINT if key else -signal.SIGTERM)
