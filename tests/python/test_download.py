@@ -181,6 +181,8 @@ def test_progress_and_await(hub):
     ],
 )
 def test_place_of_the_cache(hub, monkeypatch, tmp_path, variables, folder):
+    # GLib takes the tilde literally, and dconf would make such a folder here.
+    monkeypatch.chdir(tmp_path)
     for name, value in ({"BASE": tmp_path, "HOME": tmp_path} | variables).items():
         monkeypatch.setenv(name, str(value))
     assert Path(try_in_new_process()).parents[2] == tmp_path / folder
