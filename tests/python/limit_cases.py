@@ -177,16 +177,12 @@ coding_case(
 )
 
 
-@case("all tokens", "256 MiB in all")
+@case("all tokens", "64 MiB in all")
 def _(folder):
-    # One file cannot hold that much, so the added tokens of a second one make up the rest.
-    n_first, n_late = 259_000, 3500
     with (folder / "tokenizer.json").open("wb") as file:
         file.write(b'{"model":{"merges":[],"vocab":{"a":0')
-        file.writelines(b',"%-1024d":%d' % (i, i) for i in range(1, n_first))
+        file.writelines(b',"%-1024d":%d' % (i, i) for i in range(1, 2**16 + 1))
         file.write(b"}}}")
-    late = {i: {"content": f"{i:<1024}"} for i in range(n_first, n_first + n_late)}
-    write(folder / "tokenizer_config.json", {"added_tokens_decoder": late})
     return partial(GGML.Tokenizer.load, folder)
 
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define MAX_SPELLINGS ((gsize) 256 << 20)
+#define MAX_SPELLINGS ((gsize) 64 << 20)
 
 gboolean
 ggo_vocabulary_init (GgoVocabulary *self, gint64 capacity, GgoWork *work)
@@ -72,9 +72,9 @@ ggo_vocabulary_set (GgoVocabulary *self,
                           (int) MIN (length, 64), spelling);
   if (self->tokens[id].length > 0)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "Two tokens have the id %d", (int) id);
-  if (length > GGO_MAX_TOKEN_LENGTH || self->spellings_length > MAX_SPELLINGS)
+  if (length > GGO_MAX_TOKEN_LENGTH || self->spellings_length + length > MAX_SPELLINGS)
     return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                          "Token %d passes the limit of %d bytes a token or 256 MiB in all",
+                          "Token %d passes the limit of %d bytes a token or 64 MiB in all",
                           (int) id, GGO_MAX_TOKEN_LENGTH);
   if (self->spellings_length + length > self->spellings_capacity)
     {
