@@ -217,6 +217,35 @@ def test_what_comes_close_to_a_lack_still_runs(tmp_path):
     agree(net.save(tmp_path / "m.onnx", *outputs), {"x": noise(1, 1, 4, 4), "large": noise(2**16)})
 
 
+def count_of_a_product(net, side):
+    """`side` ** 3, the long way."""
+    ones = net.op("Expand", net.constant(1), net.ints([side, side]))
+    return net.op("ReduceSum", net.op("MatMul", ones, ones), keepdims=0)
+
+
+def as_shape(net, count):
+    return net.op("Reshape", net.op("Cast", count, to=onnx.TensorProto.INT64), net.ints([1]))
+
+
+USES_OF_A_COUNT = [
+    lambda net, n: net.op("Reshape", "x", as_shape(net, n)),
+    lambda net, n: net.op("Add", "x", net.op("Expand", net.constant(1), as_shape(net, n))),
+    lambda net, n: net.op("Mul", "x", net.op("Pow", net.constant(1.01), n)),
+    lambda net, n: net.op("Dropout", "x", "", net.op("Less", n, net.constant(0))),
+]
+
+
+@pytest.mark.parametrize("use", USES_OF_A_COUNT)
+def test_loading_leaves_long_computations_to_the_call(tmp_path, use):
+    def save(side):
+        net = Net(x=[125])
+        return net.save(tmp_path / f"{side}.onnx", use(net, count_of_a_product(net, side)))
+
+    agree(save(5), {"x": noise(125)})
+    # No machine has the memory for this product.
+    assert GGML.OnnxModel.load(save(2**23)).get_input_names() == ["x"]
+
+
 def test_what_an_input_decides_is_refused_only_by_the_call_that_needs_it(tmp_path):
     net = Net(x=None, w=None, training=(bool, []), shape=(np.int64, ["n"]))
     y = net.op("Reshape", net.op("Dropout", net.op("Conv", "x", "w"), "", "training"), "shape")

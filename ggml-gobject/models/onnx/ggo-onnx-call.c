@@ -8,6 +8,9 @@
 
 #define MAX_COUNT (1 << 24)
 
+/* A small file can describe hours of work, which must not keep a model from loading. */
+#define MAX_WORK_AT_LOAD 64
+
 GgoTensor *
 ggo_onnx_fail (GgoOnnxCall *call, GgoError code, const char *format, ...)
 {
@@ -40,13 +43,34 @@ ggo_onnx_set_output (GgoOnnxCall *call, guint index, GgoTensor *tensor)
     g_set_object (&call->step->outputs[index]->tensor, tensor);
 }
 
+static gboolean
+is_constant (GgoTensor *tensor)
+{
+  return g_strcmp0 (ggo_tensor_get_operation (tensor), "constant") == 0;
+}
+
+double
+ggo_onnx_get_work (const GgoOnnxValue *value)
+{
+  return is_constant (value->tensor) ? 1 + (double) ggo_tensor_get_n_elements (value->tensor)
+                                     : value->work;
+}
+
+static gboolean
+may_compute (GgoOnnxCall *call, double work)
+{
+  if (call->builder->error == NULL && call->loading && work > MAX_WORK_AT_LOAD)
+    g_set_error_literal (&call->builder->error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
+                         "Left to the first call");
+  return call->builder->error == NULL;
+}
+
 void
 ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value)
 {
   GgoTensor *constant;
 
-  if (call->builder->error != NULL ||
-      g_strcmp0 (ggo_tensor_get_operation (value->tensor), "constant") == 0)
+  if (is_constant (value->tensor) || !may_compute (call, value->work))
     return;
 
   constant = BUILD (share, BUILD (evaluate, value->tensor, call->cancellable));
@@ -64,7 +88,7 @@ ggo_onnx_keep (GgoOnnxCall *call, guint slot, GgoTensor *tensor)
 {
   GgoTensor **kept = &call->step->kept[slot];
 
-  if (*kept == NULL && call->builder->error == NULL)
+  if (*kept == NULL && may_compute (call, INFINITY))
     {
       tensor = BUILD (share, BUILD (evaluate, tensor, call->cancellable));
       if (call->builder->error == NULL)

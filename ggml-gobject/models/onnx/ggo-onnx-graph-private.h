@@ -18,6 +18,7 @@ typedef struct
   gboolean stored;        /* a constant, or a view of one */
   gboolean decides_shape; /* lowering needs its elements */
   gboolean is_output;
+  double work; /* if fixed: the elements of its expression's tensors, summed */
   GgoTensor *tensor;
 } GgoOnnxValue;
 

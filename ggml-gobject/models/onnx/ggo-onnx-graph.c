@@ -255,11 +255,15 @@ mark_what_decides_shapes (GgoOnnxGraph *self)
 }
 
 static gboolean
-lower_step (GgoOnnxGraph *self, GgoOnnxStep *step, GCancellable *cancellable, GError **error)
+lower_step (GgoOnnxGraph *self,
+            GgoOnnxStep *step,
+            gboolean loading,
+            GCancellable *cancellable,
+            GError **error)
 {
   g_autoptr (GPtrArray) scratch = g_ptr_array_new_with_free_func (g_free);
   g_auto (GgoBuilder) builder = { 0 };
-  GgoOnnxCall call = { &builder, step, self->file->opset, cancellable, scratch };
+  GgoOnnxCall call = { &builder, step, self->file->opset, cancellable, scratch, loading };
   GgoTensor *result;
 
   /* A plan would fold these too, but for itself, and could share neither them nor their packing. */
@@ -301,27 +305,67 @@ get_port_value (GgoOnnxGraph *self, GArray *ports, guint index)
   return g_hash_table_lookup (self->values, g_array_index (ports, GgoOnnxPort, index).name);
 }
 
+static gboolean
+is_lowered (const GgoOnnxValue *value)
+{
+  return value->fixed && (value->producer == NULL || value->producer->done);
+}
+
+/* Running into work that is left to the first call is no failure. */
+static gboolean
+check_at_load (GError *failure, GError **error)
+{
+  if (failure == NULL || g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+    return TRUE;
+
+  g_propagate_error (error, g_error_copy (failure));
+  return FALSE;
+}
+
+static gboolean
+lower_at_load (GgoOnnxGraph *self, GgoOnnxStep *step, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  double work = 1;
+
+  for (guint i = 0; i < step->n_inputs; i++)
+    if (step->inputs[i] != NULL && !is_lowered (step->inputs[i]))
+      return TRUE;
+  if (!lower_step (self, step, TRUE, cancellable, &failure))
+    return check_at_load (failure, error);
+
+  for (guint i = 0; i < step->n_inputs; i++)
+    if (step->inputs[i] != NULL)
+      work += ggo_onnx_get_work (step->inputs[i]);
+  for (guint i = 0; i < step->n_outputs; i++)
+    if (step->outputs[i] != NULL)
+      step->outputs[i]->work = work + (double) ggo_tensor_get_n_elements (step->outputs[i]->tensor);
+  return TRUE;
+}
+
 /* Adds the inputs of @step that follow from the weights to @facts. */
 static gboolean
 learn_inputs (GgoOnnxStep *step, GgoOnnxFacts *facts, GCancellable *cancellable, GError **error)
 {
-  g_auto (GgoBuilder) builder = { 0 };
-  GgoOnnxCall call = { .builder = &builder, .step = step, .cancellable = cancellable };
-
   for (guint i = 0; i < step->n_inputs; i++)
     {
+      g_auto (GgoBuilder) builder = { 0 };
+      GgoOnnxCall call = { &builder, step, .cancellable = cancellable, .loading = TRUE };
       GgoOnnxValue *value = step->inputs[i];
 
-      if (value == NULL || !value->fixed)
+      if (value == NULL || !is_lowered (value))
         continue;
       if (has_bit (step->op->shaping, i) && ggo_tensor_get_n_elements (value->tensor) == 1)
         ggo_onnx_store (&call, value);
-      g_hash_table_insert (facts->constants, (gpointer) value->name, value->tensor);
+      if (builder.error == NULL)
+        g_hash_table_insert (facts->constants, (gpointer) value->name, value->tensor);
+      else if (!check_at_load (builder.error, error))
+        return FALSE;
     }
-  return ggo_builder_check (&builder, error);
+  return TRUE;
 }
 
-/* Lowers the steps that follow from the weights, which computes next to nothing. Their results
+/* Lowers the steps that follow from the weights, if that computes next to nothing. Their results
  * may show what the file does not spell out, such as the rank of a quantized weight. */
 static gboolean
 lower_fixed_steps (GgoOnnxGraph *self,
@@ -338,7 +382,7 @@ lower_fixed_steps (GgoOnnxGraph *self,
 
       if (step->fixed)
         {
-          if (!lower_step (self, step, cancellable, error))
+          if (!lower_at_load (self, step, cancellable, error))
             return FALSE;
         }
       else if (step->op->find_lack != NULL)
@@ -421,7 +465,7 @@ ggo_onnx_graph_lower (GgoOnnxGraph *self,
 
   for (guint i = 0; i < file->nodes->len; i++)
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        (!self->steps[i].done && !lower_step (self, &self->steps[i], cancellable, error)))
+        (!self->steps[i].done && !lower_step (self, &self->steps[i], FALSE, cancellable, error)))
       return NULL;
 
   for (guint i = 0; i < file->outputs->len; i++)

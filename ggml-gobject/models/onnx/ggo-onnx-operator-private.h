@@ -21,6 +21,7 @@ typedef struct
   gint64 opset;
   GCancellable *cancellable;
   GPtrArray *scratch; /* what to g_free() afterwards */
+  gboolean loading;   /* then a computation that is not tiny fails with G_IO_ERROR_WOULD_BLOCK */
 } GgoOnnxCall;
 
 /* Returns the first output. */
@@ -145,6 +146,9 @@ GgoTensor *ggo_onnx_fail (GgoOnnxCall *call, GgoError code, const char *format, 
 GgoTensor *ggo_onnx_input (GgoOnnxCall *call, guint index);
 gboolean ggo_onnx_wants_output (GgoOnnxCall *call, guint index);
 void ggo_onnx_set_output (GgoOnnxCall *call, guint index, GgoTensor *tensor);
+
+/* The elements that computing @value touches, at least 1. */
+double ggo_onnx_get_work (const GgoOnnxValue *value);
 
 /* Makes the tensor of @value a constant. */
 void ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value);
