@@ -195,6 +195,20 @@ launch_all (GQueue *ready)
     launch (g_queue_pop_head_link (ready)->data, ready);
 }
 
+static void count_out_last (gpointer n_passes);
+
+static GPrivate exit_passes = G_PRIVATE_INIT (count_out_last);
+
+/* GLib takes its allocator's locks in the first two passes over a thread's destructors. */
+static void
+count_out_last (gpointer n_passes)
+{
+  if (GPOINTER_TO_INT (n_passes) < 3)
+    g_private_set (&exit_passes, GINT_TO_POINTER (GPOINTER_TO_INT (n_passes) + 1));
+  else
+    gge_fork_set_busy (false);
+}
+
 static gpointer
 run_thread (gpointer data)
 {
@@ -205,7 +219,7 @@ run_thread (gpointer data)
   self->result = execute (&self->call, &self->spec, &self->error);
   conclude (self, &ready);
   launch_all (&ready);
-  gge_fork_set_busy (false);
+  g_private_set (&exit_passes, GINT_TO_POINTER (1));
   return NULL;
 }
 
@@ -406,7 +420,7 @@ ggo_call_get_cancellable (void)
 }
 
 /* What binding code calls in turn is no part of the call that reached it. fork() still waits for
- * the thread, since emitting a signal takes GLib's locks. */
+ * a blocking call's thread, since emitting a signal takes GLib's locks. */
 static void
 call_binding (GgoContextFunc func, gpointer data)
 {

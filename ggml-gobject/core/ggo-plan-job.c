@@ -321,11 +321,15 @@ job_execute (gpointer data, GCancellable *cancellable, GError **error)
 static Job *
 job_new (GgoComputePlan *plan)
 {
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&plan->lock);
+  g_autoptr (GgoMutexLocker) locker = NULL;
   Job *job = g_new0 (Job, 1);
-  int n_threads = plan->settings.n_threads;
+  int n_threads;
 
+  /* Outside the lock, since a toggle reference may wait for Python's GIL. */
   job->plan = g_object_ref (plan);
+
+  locker = ggo_mutex_locker_new (&plan->lock);
+  n_threads = plan->settings.n_threads;
   g_set_object (&job->graph, plan->graph);
   ggo_plan_settings_copy (&plan->settings, &job->settings);
 

@@ -1,6 +1,7 @@
 """What tests of every topic share."""
 
 import contextlib
+import signal
 import threading
 
 import numpy as np
@@ -39,6 +40,16 @@ def once_under_way(plan, action):
     handler = plan.connect("progress", on_progress)
     yield
     thread.join()
+
+
+@contextlib.contextmanager
+def sigint_handler(handler):
+    """A shell starts its background jobs with Ctrl-C ignored, so none is taken for granted."""
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def relative_error(actual, expected):

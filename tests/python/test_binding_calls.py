@@ -1,7 +1,6 @@
 """Blocking calls, GIO callbacks and awaits: order, cancellation and Ctrl-C."""
 
 import asyncio
-import contextlib
 import os
 import signal
 import subprocess
@@ -10,7 +9,7 @@ import threading
 
 import numpy as np
 import pytest
-from common_tools import cancelled, fails, once_under_way, plan_of
+from common_tools import cancelled, fails, once_under_way, plan_of, sigint_handler
 from gi.repository import GGML, Gio, GLib
 
 F32 = GGML.DataType.F32
@@ -45,16 +44,6 @@ def heavy():
     instance = Heavy()
     instance.assert_works()
     return instance
-
-
-@contextlib.contextmanager
-def sigint_handler(handler):
-    """A shell starts its background jobs with Ctrl-C ignored, so none is taken for granted."""
-    previous = signal.signal(signal.SIGINT, handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 def press_ctrl_c():

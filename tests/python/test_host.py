@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from common_tools import plan_of, sigint_handler
 from gi.repository import GGML, GLib
 from onnx_tools import Net, noise
 from tiny_models import get_logits, write_bert, write_llama
@@ -79,7 +80,7 @@ def test_ctrl_c_reaches_a_child_that_was_forked_during_a_call():
     x = GGML.Tensor.new_input("x", GGML.DataType.F32, [1])
     y = x.relu()
     y.props.name = "y"
-    plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]))
+    plan = plan_of(y)
     codes = []
 
     def press_ctrl_c():
@@ -88,7 +89,8 @@ def test_ctrl_c_reaches_a_child_that_was_forked_during_a_call():
 
     plan.observe("y")
     plan.connect("node-computed", lambda *_: codes.append(in_child(press_ctrl_c)))
-    plan.compute({"x": np.ones(1, np.float32)})
+    with sigint_handler(signal.default_int_handler):
+        plan.compute({"x": np.ones(1, np.float32)})
     assert codes == [0]
 
 
