@@ -2,6 +2,8 @@
 
 #include "ggo-atomic-file-private.h"
 
+#include "ggo-model-file-private.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -48,6 +50,8 @@ ggo_atomic_file_new (GFile *file, GError **error)
   GStatBuf old;
   gboolean replaces;
 
+  if (!ggo_model_file_check_name (file, error))
+    return NULL;
   if (path == NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,

@@ -25,3 +25,6 @@ GFile *ggo_model_file_find_weights (GFile *path, GCancellable *cancellable, GErr
 
 /* Puts the name of @file before the message of a GGO_ERROR. GIO's own errors have it already. */
 void ggo_model_file_prefix_error (GError **error, GFile *file);
+
+/* Refuses the empty path, of which GIO would only say that it is not supported. */
+gboolean ggo_model_file_check_name (GFile *file, GError **error);

@@ -29,6 +29,18 @@ refuse (GFile *file, GQuark domain, int code, const char *cause, GError **error)
   return FALSE;
 }
 
+gboolean
+ggo_model_file_check_name (GFile *file, GError **error)
+{
+  g_autofree char *uri = g_file_get_uri (file);
+
+  if (uri[0] != '\0')
+    return TRUE;
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, "The path is empty");
+  return FALSE;
+}
+
 /* Each prefix is long enough not to be the length of a safetensors header. */
 static gboolean
 check_start (GFile *file, const char *data, gsize size, GError **error)
@@ -75,7 +87,8 @@ query_size (GFile *file, guint64 *size, GCancellable *cancellable, GError **erro
 {
   g_autoptr (GFileInfo) info = NULL;
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !ggo_model_file_check_name (file, error))
     return FALSE;
   info = g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
                             G_FILE_QUERY_INFO_NONE, cancellable, error);

@@ -194,3 +194,19 @@ def test_corruption_gives_an_error_or_a_readable_file(tmp_path, kind):
             assert error.domain == GLib.quark_to_string(GGML.error_quark())
             outcomes.add(error.code)
     assert outcomes >= {"read", MALFORMED}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        GGML.WeightFile.load,
+        GGML.Tokenizer.load,
+        GGML.LanguageModel.load,
+        GGML.EmbeddingModel.load,
+        GGML.OnnxModel.load,
+        GGML.WeightWriter(format=GGML.WeightFormat.GGUF).save,
+    ],
+)
+def test_an_empty_path(call):
+    with fails(Gio.IOErrorEnum.INVALID_FILENAME, "The path is empty"):
+        call("")
