@@ -296,7 +296,9 @@ draft_describe (Draft *draft, const GgeDnnlSpec *spec, Layout packed)
                    draft->attributes);
 }
 
-/* The primitive that chooses the layout of the packed weights of @spec. */
+/* The primitive that chooses the layout of the packed weights of @spec. Its matrices are parts of
+ * wider ones, as most blocks are: for dense ones, oneDNN 2 on AVX-512 chooses a layout that only
+ * its reference kernel can use with the others. */
 static GgeDnnlSpec
 get_typical_user (const GgeDnnlSpec *spec)
 {
@@ -306,8 +308,8 @@ get_typical_user (const GgeDnnlSpec *spec)
     .m = TYPICAL_ROWS,
     .n = spec->n,
     .k = spec->k,
-    .source_strides = { spec->k, 1 },
-    .result_stride = spec->n,
+    .source_strides = { 2 * spec->k, 1 },
+    .result_stride = 2 * spec->n,
     .packed = true,
   };
 
