@@ -106,6 +106,7 @@ class Llama:
         if not folder.exists():
             if not self.may_install:
                 pytest.skip(f"llama.cpp's converter {HINT}")
+            folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 shutil.move(_unpack_converter(version, Path(scratch)), folder)
         return folder / CONVERTER_PARTS[0]
