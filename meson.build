@@ -1,7 +1,7 @@
 project(
   'ggml-gobject',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
@@ -56,7 +56,7 @@ root_include = include_directories('.')
 
 subdir('ggml-gobject')
 subdir('bindings')
-subdir('ggml-gobject/hub')
+subdir('ggml-gobject/hub/module')
 subdir('ggml-gobject/cli')
 subdir('docs')
 subdir('examples')

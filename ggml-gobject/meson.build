@@ -1,240 +1,43 @@
-# Files named *-private.h are neither installed nor scanned.
-sources = files(
-  'core/ggo-attention-options.c',
-  'core/ggo-backend.c',
-  'core/ggo-call.c',
-  'core/ggo-compute-graph.c',
-  'core/ggo-compute-plan-explain.c',
-  'core/ggo-compute-plan-run.c',
-  'core/ggo-compute-plan.c',
-  'core/ggo-data-type.c',
-  'core/ggo-error.c',
-  'core/ggo-main-context.c',
-  'core/ggo-mutex.c',
-  'core/ggo-operator-step.c',
-  'core/ggo-operator.c',
-  'core/ggo-plan-inputs.c',
-  'core/ggo-plan-inspector.c',
-  'core/ggo-plan-job.c',
-  'core/ggo-plan-runner.c',
-  'core/ggo-plan-settings.c',
-  'core/ggo-plan-step.c',
-  'core/ggo-queue.c',
-  'core/ggo-recipe.c',
-  'core/ggo-resize-options.c',
-  'core/ggo-tensor-arithmetic.c',
-  'core/ggo-tensor-arrange.c',
-  'core/ggo-tensor-builder.c',
-  'core/ggo-tensor-channels.c',
-  'core/ggo-tensor-einsum.c',
-  'core/ggo-tensor-evaluate.c',
-  'core/ggo-tensor-evict.c',
-  'core/ggo-tensor-indexing.c',
-  'core/ggo-tensor-layout.c',
-  'core/ggo-tensor-leaves.c',
-  'core/ggo-tensor-logic.c',
-  'core/ggo-tensor-math.c',
-  'core/ggo-tensor-matmul.c',
-  'core/ggo-tensor-neural.c',
-  'core/ggo-tensor-pixels.c',
-  'core/ggo-tensor-read.c',
-  'core/ggo-tensor-reduce.c',
-  'core/ggo-tensor-resize.c',
-  'core/ggo-tensor-vision.c',
-  'core/ggo-tensor.c',
-  'core/ggo-version.c',
-  'core/ggo-window-options.c',
-  'debug/ggo-comparison.c',
-  'debug/ggo-debug-text.c',
-  'debug/ggo-dot.c',
-  'debug/ggo-elements.c',
-  'debug/ggo-profile-entry.c',
-  'debug/ggo-profile.c',
-  'debug/ggo-timeline.c',
-  'debug/ggo-traced-node.c',
-  'debug/ggo-tracer-files.c',
-  'debug/ggo-tracer.c',
-  'formats/ggo-atomic-file.c',
-  'formats/ggo-discard.c',
-  'formats/ggo-gguf-read.c',
-  'formats/ggo-gguf-write.c',
-  'formats/ggo-gguf.c',
-  'formats/ggo-json-value.c',
-  'formats/ggo-json.c',
-  'formats/ggo-model-file.c',
-  'formats/ggo-onnx-file.c',
-  'formats/ggo-onnx-tensor.c',
-  'formats/ggo-protobuf.c',
-  'formats/ggo-safetensors.c',
-  'formats/ggo-text-file.c',
-  'formats/ggo-weight-file.c',
-  'formats/ggo-weight-loader.c',
-  'formats/ggo-weight-saver.c',
-  'formats/ggo-weight-table.c',
-  'formats/ggo-weight-writer.c',
-  'hub/ggo-download.c',
-  'hub/ggo-hub-blob.c',
-  'hub/ggo-hub-cache.c',
-  'hub/ggo-hub-choice.c',
-  'hub/ggo-hub-client.c',
-  'hub/ggo-hub-fetch.c',
-  'hub/ggo-hub-listing.c',
-  'hub/ggo-hub-settings.c',
-  'hub/ggo-transport.c',
-  'models/architectures/ggo-bert.c',
-  'models/architectures/ggo-gemma3.c',
-  'models/architectures/ggo-gpt2.c',
-  'models/architectures/ggo-llama.c',
-  'models/architectures/ggo-phi2.c',
-  'models/architectures/ggo-qwen2.c',
-  'models/architectures/ggo-qwen3.c',
-  'models/ggo-architecture.c',
-  'models/ggo-builder.c',
-  'models/ggo-checkpoint-config.c',
-  'models/ggo-checkpoint.c',
-  'models/ggo-context.c',
-  'models/ggo-conversion.c',
-  'models/ggo-decoder.c',
-  'models/ggo-embedding-model.c',
-  'models/ggo-encoder.c',
-  'models/ggo-export.c',
-  'models/ggo-generate-options.c',
-  'models/ggo-generation.c',
-  'models/ggo-language-model.c',
-  'models/ggo-layers.c',
-  'models/ggo-model-converter.c',
-  'models/ggo-model-loader-calls.c',
-  'models/ggo-model-loader.c',
-  'models/ggo-model-progress.c',
-  'models/ggo-onnx-weights.c',
-  'models/ggo-pooling.c',
-  'models/ggo-reply.c',
-  'models/ggo-rotary.c',
-  'models/ggo-session-calls.c',
-  'models/ggo-session.c',
-  'models/ggo-text-stream.c',
-  'models/onnx/ggo-onnx-attention.c',
-  'models/onnx/ggo-onnx-call.c',
-  'models/onnx/ggo-onnx-elementwise.c',
-  'models/onnx/ggo-onnx-generating.c',
-  'models/onnx/ggo-onnx-graph.c',
-  'models/onnx/ggo-onnx-indexing.c',
-  'models/onnx/ggo-onnx-layout.c',
-  'models/onnx/ggo-onnx-match.c',
-  'models/onnx/ggo-onnx-model-calls.c',
-  'models/onnx/ggo-onnx-model.c',
-  'models/onnx/ggo-onnx-neural.c',
-  'models/onnx/ggo-onnx-operator.c',
-  'models/onnx/ggo-onnx-plans.c',
-  'models/onnx/ggo-onnx-quantizing.c',
-  'models/onnx/ggo-onnx-reducing.c',
-  'models/onnx/ggo-onnx-resizing.c',
-  'models/onnx/ggo-onnx-vision.c',
-  'text/ggo-candidates.c',
-  'text/ggo-chat-message.c',
-  'text/ggo-chat-template.c',
-  'text/ggo-chat-variables.c',
-  'text/ggo-sampler.c',
-  'text/ggo-standard-sampler.c',
-  'text/ggo-template-options.c',
-  'text/ggo-tokenizer-decode.c',
-  'text/ggo-tokenizer-encode.c',
-  'text/ggo-tokenizer.c',
-  'text/jinja/ggo-jinja-builtins.c',
-  'text/jinja/ggo-jinja-evaluator.c',
-  'text/jinja/ggo-jinja-expressions.c',
-  'text/jinja/ggo-jinja-filters.c',
-  'text/jinja/ggo-jinja-lexer.c',
-  'text/jinja/ggo-jinja-methods.c',
-  'text/jinja/ggo-jinja-operators.c',
-  'text/jinja/ggo-jinja-parser.c',
-  'text/jinja/ggo-jinja-print.c',
-  'text/jinja/ggo-jinja-run.c',
-  'text/jinja/ggo-jinja-text.c',
-  'text/jinja/ggo-jinja-value.c',
-  'text/tokenizer/ggo-added-tokens.c',
-  'text/tokenizer/ggo-bpe.c',
-  'text/tokenizer/ggo-decoder.c',
-  'text/tokenizer/ggo-dialect.c',
-  'text/tokenizer/ggo-normal-form.c',
-  'text/tokenizer/ggo-normalizer.c',
-  'text/tokenizer/ggo-pattern-match.c',
-  'text/tokenizer/ggo-pattern.c',
-  'text/tokenizer/ggo-pipeline-encode.c',
-  'text/tokenizer/ggo-pipeline-export.c',
-  'text/tokenizer/ggo-pipeline-folder.c',
-  'text/tokenizer/ggo-pipeline-gguf.c',
-  'text/tokenizer/ggo-pipeline-json.c',
-  'text/tokenizer/ggo-pipeline.c',
-  'text/tokenizer/ggo-pre-tokenizer.c',
-  'text/tokenizer/ggo-vocabulary.c',
-  'text/tokenizer/ggo-word-piece.c',
-  'text/tokenizer/ggo-work.c',
-)
-header_names = [
-  'core/ggo-attention-options.h',
-  'core/ggo-backend.h',
-  'core/ggo-compute-graph.h',
-  'core/ggo-compute-plan.h',
-  'core/ggo-data-type.h',
-  'core/ggo-error.h',
-  'core/ggo-macros.h',
-  'core/ggo-operator.h',
-  'core/ggo-plan-step.h',
-  'core/ggo-resize-options.h',
-  'core/ggo-tensor-arithmetic.h',
-  'core/ggo-tensor-arrange.h',
-  'core/ggo-tensor-channels.h',
-  'core/ggo-tensor-einsum.h',
-  'core/ggo-tensor-indexing.h',
-  'core/ggo-tensor-layout.h',
-  'core/ggo-tensor-logic.h',
-  'core/ggo-tensor-math.h',
-  'core/ggo-tensor-matmul.h',
-  'core/ggo-tensor-neural.h',
-  'core/ggo-tensor-picture.h',
-  'core/ggo-tensor-reduce.h',
-  'core/ggo-tensor-vision.h',
-  'core/ggo-tensor.h',
-  'core/ggo-version.h',
-  'core/ggo-window-options.h',
-  'debug/ggo-comparison.h',
-  'debug/ggo-dot.h',
-  'debug/ggo-profile-entry.h',
-  'debug/ggo-profile.h',
-  'debug/ggo-traced-node.h',
-  'debug/ggo-tracer-files.h',
-  'debug/ggo-tracer.h',
-  'formats/ggo-weight-file.h',
-  'formats/ggo-weight-types.h',
-  'formats/ggo-weight-writer.h',
-  'hub/ggo-download.h',
-  'models/ggo-embedding-model.h',
-  'models/ggo-generate-options.h',
-  'models/ggo-language-model.h',
-  'models/ggo-model-converter.h',
-  'models/ggo-model-loader.h',
-  'models/ggo-onnx-model.h',
-  'models/ggo-onnx-weights.h',
-  'models/ggo-reply.h',
-  'models/ggo-session.h',
-  'text/ggo-chat-message.h',
-  'text/ggo-chat-template.h',
-  'text/ggo-sampler.h',
-  'text/ggo-standard-sampler.h',
-  'text/ggo-template-options.h',
-  'text/ggo-tokenizer.h',
-]
-headers = files(header_names)
+# Each folder adds its own. Files named *-private.h are neither installed nor scanned.
+sources = []
+public_headers = {}
+subdir('core/base')
+subdir('core/call')
+subdir('core/tensor')
+subdir('core/ops')
+subdir('core/plan')
+subdir('formats/io')
+subdir('formats/json')
+subdir('formats/table')
+subdir('formats/gguf')
+subdir('formats/safetensors')
+subdir('formats/onnx')
+subdir('formats/weights')
+subdir('text/tokenizer')
+subdir('text/template')
+subdir('text/sampling')
+subdir('onnx')
+subdir('models/checkpoint')
+subdir('models/layers')
+subdir('models/architectures')
+subdir('models/language')
+subdir('models/encoder')
+subdir('models/convert')
+subdir('models/loader')
+subdir('debug')
+subdir('hub')
 
 header_dir = get_option('includedir') / api_name / 'ggml-gobject'
-# Meson ignores preserve_path beside install_dir.
-install_headers(header_names, subdir: api_name / 'ggml-gobject', preserve_path: true)
-
+headers = []
 includes = []
-foreach name : header_names
-  includes += '#include <ggml-gobject/@0@>'.format(name)
+foreach folder, names : public_headers
+  foreach name : names
+    headers += files(folder / name)
+    includes += '#include "ggml-gobject/@0@/@1@"'.format(folder, name)
+    install_headers(folder / name, subdir: api_name / 'ggml-gobject' / folder)
+  endforeach
 endforeach
+
 version = meson.project_version().split('.')
 umbrella_header = configure_file(
   input: 'ggml-gobject.h.in',
@@ -248,25 +51,22 @@ umbrella_header = configure_file(
   install_dir: header_dir,
 )
 
-enums = gnome.mkenums_simple(
+enums = gnome.mkenums(
   'ggo-enum-types',
   sources: headers,
+  c_template: 'ggo-enum-types.c.in',
+  h_template: 'ggo-enum-types.h.in',
   identifier_prefix: 'Ggo',
   symbol_prefix: 'ggo',
-  decorator: 'GGO_AVAILABLE_IN_ALL',
-  header_prefix: '#include <ggml-gobject/core/ggo-macros.h>',
   install_header: true,
   install_dir: header_dir,
 )
-
-# The generated source includes each header by its bare name.
-layer_includes = include_directories('core', 'formats', 'text', 'models', 'debug', 'hub')
 
 symbol_map = meson.current_source_dir() / 'ggml-gobject.map'
 ggo_lib = library(
   api_name,
   sources + enums,
-  include_directories: [root_include, layer_includes],
+  include_directories: root_include,
   dependencies: [
     gio_dep,
     engine_dep,

@@ -1,5 +1,5 @@
 /* Parses a command's options and arguments. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #define MAX_WORD_LENGTH 32
 

@@ -1,5 +1,5 @@
 /* Text from arguments and standard input, as users' terminals and editors encode it. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Writes JSON. It is all ASCII, so it means the same in any locale and is safe on a terminal. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Finds and loads the model that an argument names. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #define HUB_PREFIX "hf:"
 

@@ -1,5 +1,5 @@
 /* Standard output and standard error. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

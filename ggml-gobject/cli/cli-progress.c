@@ -1,5 +1,5 @@
 /* The progress bar: one line of standard error, redrawn in place. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

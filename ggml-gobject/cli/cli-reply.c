@@ -1,5 +1,5 @@
 /* What generate and chat share: their options, and how a reply is printed. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #define UNSET G_MININT
 

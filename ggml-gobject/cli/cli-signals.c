@@ -1,5 +1,5 @@
 /* Turns signals into a cancel. A thread of its own does it, so that commands may simply block. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <glib-unix.h>
 #include <signal.h>

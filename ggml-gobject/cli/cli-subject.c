@@ -1,5 +1,5 @@
 /* The model that trace, explain and bench work on, whatever its kind. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 static char *inputs_path;
 static char **axes;

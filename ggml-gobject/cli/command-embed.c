@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <unistd.h>
 

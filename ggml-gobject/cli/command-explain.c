@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 static int n_tokens = 1;
 static gboolean wants_dot;

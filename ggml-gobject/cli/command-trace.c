@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 /* The most tokens that a session computes at once. */
 #define MAX_BATCH 256

@@ -1,5 +1,5 @@
 /* Picks the command, and turns its outcome into an exit status. */
-#include "cli.h"
+#include "ggml-gobject/cli/cli.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "ggo-comparison.h"
-
-#include <ggml-gobject/formats/ggo-weight-file.h>
+#include "ggml-gobject/debug/ggo-comparison.h"
+#include "ggml-gobject/formats/weights/ggo-weight-file.h"
 
 typedef struct
 {

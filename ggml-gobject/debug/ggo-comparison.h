@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/debug/ggo-traced-node.h>
+#include "ggml-gobject/debug/ggo-traced-node.h"
 
 G_BEGIN_DECLS
 

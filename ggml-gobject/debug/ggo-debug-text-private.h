@@ -1,7 +1,7 @@
 /* Pieces of reports. None of them depends on the locale. */
 #pragma once
 
-#include <ggml-gobject/core/ggo-tensor.h>
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 /* Keeps a name on its line and in UTF-8, by writing control characters as \xNN. */
 void ggo_text_append_name (GString *text, const char *name);

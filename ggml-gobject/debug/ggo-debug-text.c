@@ -1,4 +1,4 @@
-#include "ggo-debug-text-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
 
 #include <math.h>
 

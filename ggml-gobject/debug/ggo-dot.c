@@ -1,11 +1,10 @@
 /* A graph in the DOT language of Graphviz. */
 
-#include "ggo-dot.h"
+#include "ggml-gobject/debug/ggo-dot.h"
 
-#include "core/ggo-call-private.h"
-#include "ggo-debug-text-private.h"
-
-#include <ggml-gobject/core/ggo-error.h>
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
 
 /* In characters. Graphviz refuses strings of more than 16 kB. */
 #define MAX_NAME_LENGTH 256

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/core/ggo-compute-graph.h>
+#include "ggml-gobject/core/plan/ggo-compute-graph.h"
 
 G_BEGIN_DECLS
 

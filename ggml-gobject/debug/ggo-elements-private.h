@@ -1,7 +1,7 @@
 /* Reads a constant or result of any type as numbers, a piece at a time. */
 #pragma once
 
-#include <ggml-gobject/core/ggo-tensor.h>
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 /* The most to read at a time: it stays in the cache, and delays no cancel. */
 #define GGO_ELEMENTS_PIECE 8192

@@ -1,7 +1,7 @@
-#include "ggo-elements-private.h"
+#include "ggml-gobject/debug/ggo-elements-private.h"
 
-#include "core/ggo-call-private.h"
-#include "ggo-debug-text-private.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggo-profile-entry.h"
+#include "ggml-gobject/debug/ggo-profile-entry.h"
 
 /* A profile fills these in before anybody else sees them. */
 struct _GgoProfileEntry

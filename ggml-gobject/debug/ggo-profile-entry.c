@@ -1,4 +1,4 @@
-#include "ggo-profile-entry-private.h"
+#include "ggml-gobject/debug/ggo-profile-entry-private.h"
 
 /**
  * GgoProfileEntry:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/core/ggo-macros.h>
+#include "ggml-gobject/core/base/ggo-macros.h"
 
 G_BEGIN_DECLS
 

@@ -1,12 +1,11 @@
-#include "ggo-profile.h"
+#include "ggml-gobject/debug/ggo-profile.h"
 
-#include "core/ggo-call-private.h"
-#include "core/ggo-compute-plan-private.h"
-#include "ggo-debug-text-private.h"
-#include "ggo-profile-entry-private.h"
-#include "ggo-timeline-private.h"
-
-#include <ggml-gobject/core/ggo-error.h>
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
+#include "ggml-gobject/debug/ggo-profile-entry-private.h"
+#include "ggml-gobject/debug/ggo-timeline-private.h"
 
 /* The lines of each table in the text. */
 #define MAX_ROWS 20

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ggml-gobject/core/ggo-compute-plan.h>
-#include <ggml-gobject/debug/ggo-profile-entry.h>
+#include "ggml-gobject/core/plan/ggo-compute-plan.h"
+#include "ggml-gobject/debug/ggo-profile-entry.h"
 
 G_BEGIN_DECLS
 

@@ -1,9 +1,9 @@
-#include "ggo-timeline-private.h"
+#include "ggml-gobject/debug/ggo-timeline-private.h"
 
-#include "core/ggo-compute-plan-private.h"
-#include "formats/ggo-atomic-file-private.h"
-#include "formats/ggo-json-private.h"
-#include "ggo-profile-entry-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/debug/ggo-profile-entry-private.h"
+#include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
+#include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #define WRITE_SIZE 65536
 

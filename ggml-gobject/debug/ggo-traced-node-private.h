@@ -1,8 +1,7 @@
 #pragma once
 
-#include "ggo-traced-node.h"
-
-#include <ggml-gobject/core/ggo-compute-graph.h>
+#include "ggml-gobject/core/plan/ggo-compute-graph.h"
+#include "ggml-gobject/debug/ggo-traced-node.h"
 
 /* Reads all of @tensor, the observed value of a node of @graph. With @keep, holds on to it. */
 GgoTracedNode *

@@ -1,10 +1,10 @@
-#include "ggo-traced-node-private.h"
+#include "ggml-gobject/debug/ggo-traced-node-private.h"
 
-#include "core/ggo-tensor-file-private.h"
-#include "ggo-debug-text-private.h"
-#include "ggo-elements-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
+#include "ggml-gobject/debug/ggo-elements-private.h"
 
-#include <ggml-gobject/core/ggo-error.h>
 #include <math.h>
 
 /**

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/core/ggo-tensor.h>
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 G_BEGIN_DECLS
 

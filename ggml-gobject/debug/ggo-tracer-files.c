@@ -1,15 +1,14 @@
 /* Saving the values that a tracer kept, and comparing them with a file. */
 
-#include "ggo-tracer-files.h"
+#include "ggml-gobject/debug/ggo-tracer-files.h"
 
-#include "core/ggo-call-private.h"
-#include "ggo-comparison-private.h"
-#include "ggo-traced-node-private.h"
-#include "ggo-tracer-private.h"
-
-#include <ggml-gobject/core/ggo-error.h>
-#include <ggml-gobject/core/ggo-tensor-layout.h>
-#include <ggml-gobject/formats/ggo-weight-writer.h>
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-layout.h"
+#include "ggml-gobject/debug/ggo-comparison-private.h"
+#include "ggml-gobject/debug/ggo-traced-node-private.h"
+#include "ggml-gobject/debug/ggo-tracer-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-writer.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ggml-gobject/debug/ggo-tracer.h>
+#include "ggml-gobject/debug/ggo-tracer.h"
 
 G_BEGIN_DECLS
 

@@ -1,12 +1,12 @@
-#include "ggo-tracer-private.h"
+#include "ggml-gobject/debug/ggo-tracer-private.h"
 
-#include "core/ggo-call-private.h"
-#include "core/ggo-mutex-private.h"
-#include "core/ggo-plan-inspector-private.h"
-#include "ggo-debug-text-private.h"
-#include "ggo-traced-node-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-inspector-private.h"
+#include "ggml-gobject/debug/ggo-debug-text-private.h"
+#include "ggml-gobject/debug/ggo-traced-node-private.h"
 
-#include <ggml-gobject/core/ggo-error.h>
 #include <math.h>
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "ggo-download.h"
+#include "ggml-gobject/hub/ggo-download.h"
 
-#include "core/ggo-call-private.h"
-#include "core/ggo-mutex-private.h"
-#include "ggo-hub-fetch-private.h"
-#include "ggo-transport-private.h"
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/hub/ggo-hub-fetch-private.h"
+#include "ggml-gobject/hub/ggo-transport-private.h"
 
 /**
  * GgoDownload:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggo-hub-listing-private.h"
+#include "ggml-gobject/hub/ggo-hub-listing-private.h"
 
 /* @n_done counts the bytes of this file, and falls if the transfer starts over. */
 typedef void (*GgoHubBlobProgress) (guint64 n_done, gpointer data);

@@ -2,11 +2,11 @@
 #define _GNU_SOURCE
 #endif
 
-#include "ggo-hub-blob-private.h"
+#include "ggml-gobject/hub/ggo-hub-blob-private.h"
 
-#include "core/ggo-call-private.h"
-#include "core/ggo-error.h"
-#include "ggo-hub-cache-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/hub/ggo-hub-cache-private.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "ggo-hub-listing-private.h"
+#include "ggml-gobject/hub/ggo-hub-listing-private.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
-#include "ggo-hub-cache-private.h"
+#include "ggml-gobject/hub/ggo-hub-cache-private.h"
 
-#include "formats/ggo-text-file-private.h"
+#include "ggml-gobject/formats/io/ggo-text-file-private.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Which of a repository's files a fetch needs. */
 #pragma once
 
-#include "ggo-hub-listing-private.h"
+#include "ggml-gobject/hub/ggo-hub-listing-private.h"
 
 typedef struct
 {

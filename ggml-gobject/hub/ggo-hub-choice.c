@@ -1,6 +1,6 @@
-#include "ggo-hub-choice-private.h"
+#include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
-#include "core/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-error.h"
 
 #define MAX_NAMES_SHOWN 40
 #define INDEX_SUFFIX ".safetensors.index.json"

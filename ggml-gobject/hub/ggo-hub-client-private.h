@@ -1,8 +1,8 @@
 /* Requests to a hub: redirects, the token, statuses as errors, and when to try again. */
 #pragma once
 
-#include "formats/ggo-json-private.h"
-#include "ggo-hub-settings-private.h"
+#include "ggml-gobject/formats/json/ggo-json-private.h"
+#include "ggml-gobject/hub/ggo-hub-settings-private.h"
 
 typedef struct _GgoHubClient GgoHubClient;
 

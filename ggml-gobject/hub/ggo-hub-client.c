@@ -1,7 +1,7 @@
-#include "ggo-hub-client-private.h"
+#include "ggml-gobject/hub/ggo-hub-client-private.h"
 
-#include "core/ggo-error.h"
-#include "ggo-transport-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/hub/ggo-transport-private.h"
 
 #define MAX_REDIRECTS 10
 #define MAX_ATTEMPTS 4

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggo-hub-settings-private.h"
+#include "ggml-gobject/hub/ggo-hub-settings-private.h"
 
 typedef void (*GgoHubProgress) (guint64 n_done, guint64 n_total, gpointer data);
 

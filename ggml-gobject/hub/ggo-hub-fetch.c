@@ -1,9 +1,9 @@
-#include "ggo-hub-fetch-private.h"
+#include "ggml-gobject/hub/ggo-hub-fetch-private.h"
 
-#include "core/ggo-error.h"
-#include "ggo-hub-blob-private.h"
-#include "ggo-hub-cache-private.h"
-#include "ggo-hub-choice-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/hub/ggo-hub-blob-private.h"
+#include "ggml-gobject/hub/ggo-hub-cache-private.h"
+#include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
 #include <sys/file.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The files of one commit. Every name and hash in a listing is safe to use in a path. */
 #pragma once
 
-#include "ggo-hub-client-private.h"
+#include "ggml-gobject/hub/ggo-hub-client-private.h"
 
 typedef struct
 {

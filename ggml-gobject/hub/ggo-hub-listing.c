@@ -1,6 +1,6 @@
-#include "ggo-hub-listing-private.h"
+#include "ggml-gobject/hub/ggo-hub-listing-private.h"
 
-#include "core/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-error.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,7 @@
-#include "ggo-hub-settings-private.h"
+#include "ggml-gobject/hub/ggo-hub-settings-private.h"
 
-#include "core/ggo-error.h"
-#include "formats/ggo-text-file-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/formats/io/ggo-text-file-private.h"
 
 #define MAX_PATH_LENGTH 1024
 #define MAX_TOKEN_LENGTH 8192

@@ -2,9 +2,9 @@
 #define _GNU_SOURCE
 #endif
 
-#include "ggo-transport-private.h"
+#include "ggml-gobject/hub/ggo-transport-private.h"
 
-#include "core/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-error.h"
 
 #include <dlfcn.h>
 #include <gmodule.h>

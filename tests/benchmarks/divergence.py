@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--tokens", type=int, default=384)
     args = parser.parse_args()
 
-    sys.path.append(str(Path(__file__).parents[1] / "python"))
+    sys.path.append(str(Path(__file__).parents[1] / "python/support"))
     tools = __import__("llama_tools").Llama(peers, may_install=True)
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
     text = " ".join(TEXT.read_text().split())

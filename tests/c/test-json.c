@@ -1,10 +1,10 @@
 /* The library does not export its JSON reader, so the test compiles its own copy. */
 /* NOLINTBEGIN(bugprone-suspicious-include) */
-#include <ggml-gobject/formats/ggo-discard.c>
-#include <ggml-gobject/formats/ggo-json-value.c>
-#include <ggml-gobject/formats/ggo-json.c>
-#include <ggml-gobject/formats/ggo-model-file.c>
-#include <ggml-gobject/formats/ggo-text-file.c>
+#include "ggml-gobject/core/call/ggo-discard.c"
+#include "ggml-gobject/formats/io/ggo-model-file.c"
+#include "ggml-gobject/formats/io/ggo-text-file.c"
+#include "ggml-gobject/formats/json/ggo-json-value.c"
+#include "ggml-gobject/formats/json/ggo-json.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 #include <locale.h>

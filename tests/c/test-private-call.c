@@ -1,9 +1,9 @@
 /* Calls inside calls, as models make them, and what only a private header can show. */
 
 #include "base/memory.h"
-#include "ggml-gobject/core/ggo-call-private.h"
-#include "ggml-gobject/core/ggo-compute-graph-private.h"
-#include "ggml-gobject/core/ggo-compute-plan-private.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 #include "support.h"
 
 typedef struct

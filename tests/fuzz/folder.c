@@ -2,7 +2,7 @@
  * fall on sizes and settings. */
 #include "fuzz.h"
 
-#include "ggml-gobject/formats/ggo-json-private.h"
+#include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>

@@ -39,8 +39,8 @@ for target in "${targets[@]}"; do
   found=$build/corpus/$target
   mkdir -p "$found" "$build/findings"
   if [ "$target" = template ]; then
-    split -l 1 "$root/tests/python/templates/constructs.txt" "$found/construct-"
-    cp "$root"/tests/python/templates/*.jinja "$found"
+    split -l 1 "$root/tests/python/text/templates/constructs.txt" "$found/construct-"
+    cp "$root"/tests/python/text/templates/*.jinja "$found"
   fi
 
   # libFuzzer counts the wall clock, so a limit on CPU time ends the run instead.

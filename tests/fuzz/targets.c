@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "ggml-gobject/formats/ggo-json-private.h"
+#include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #define SAMPLE " ab  Ab's é\xcc\x81 12ﬁ,中<s>b</s>\r\n🙂[CLS] "
 

@@ -1,4 +1,4 @@
-// Samplers written in JavaScript, and chat templates. tests/python/test_sampler.py runs this.
+// Samplers written in JavaScript, and chat templates. tests/python/text/test_sampler.py runs this.
 import GObject from 'gi://GObject';
 import GGML from 'gi://GGML?version=1.0';
 

@@ -1,4 +1,4 @@
-// Makes the tiny model of tests/python/tiny_models.py say a given text.
+// Makes the tiny model of tests/python/support/tiny_models.py say a given text.
 
 import GGML from 'gi://GGML?version=1.0';
 import GObject from 'gi://GObject';

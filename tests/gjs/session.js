@@ -1,4 +1,4 @@
-// Sessions from GJS. tests/python/test_session.py runs this with the folder of a tiny model.
+// Sessions from GJS. tests/python/models/test_session.py runs this with the folder of a tiny model.
 
 import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';

@@ -1,4 +1,4 @@
-// Evaluates the cases of tests/python/misuse_cases.py: gjs -m walk.js SCRIPT FIRST_CASE.
+// Evaluates the cases of tests/python/support/misuse_cases.py: gjs -m walk.js SCRIPT FIRST_CASE.
 // Each case is announced on stderr, so that a crash or a warning can be put down to it.
 
 import GGML from 'gi://GGML?version=1.0';

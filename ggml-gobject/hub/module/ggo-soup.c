@@ -1,4 +1,4 @@
-#include "../ggo-transport-private.h"
+#include "ggml-gobject/hub/ggo-transport-private.h"
 
 #include <libsoup/soup.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 void ggo_bert_configure (GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
 

@@ -1,5 +1,5 @@
 /* BERT: learned positions, attention both ways, and layer norm after each block. */
-#include "ggo-bert-private.h"
+#include "ggml-gobject/models/architectures/ggo-bert-private.h"
 
 void
 ggo_bert_configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

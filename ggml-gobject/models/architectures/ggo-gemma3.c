@@ -1,5 +1,5 @@
 /* Gemma 3's text model: norms on both sides of each block, and mostly sliding windows. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* GPT-2: learned positions, and layer norm before each block. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 static void
 configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

@@ -1,5 +1,5 @@
 /* Llama, and what differs from it only in settings: SmolLM2 and Mistral. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 void
 ggo_llama_configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

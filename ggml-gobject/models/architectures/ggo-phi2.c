@@ -1,5 +1,5 @@
 /* Phi-2: attention and the feed-forward block side by side, and RoPE on a part of each head. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 static void
 configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

@@ -1,5 +1,5 @@
 /* Qwen2: Llama with biases on the query, key and value, and a window in the upper layers. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 void
 ggo_qwen2_configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

@@ -1,5 +1,5 @@
 /* Qwen3: Qwen2 with a norm on each query and key head. */
-#include "models/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 static void
 configure (GgoDimensions *d, GgoCheckpoint *checkpoint)

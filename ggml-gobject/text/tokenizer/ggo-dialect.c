@@ -1,6 +1,6 @@
-#include "ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
 
-#include "ggo-pre-tokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A text's way through the pipeline. */
-#include "ggo-pipeline-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ggml-gobject/formats/ggo-weight-writer.h>
-#include <ggml-gobject/text/ggo-tokenizer.h>
+#include "ggml-gobject/formats/weights/ggo-weight-writer.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 /* Sets the GGUF metadata for @tokenizer, which was loaded from the folder @path or a file in it.
  * The vocabulary is padded or cut to @n_tokens. A tokenizer that GGUF has no name for is

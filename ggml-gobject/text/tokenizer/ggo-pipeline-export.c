@@ -1,11 +1,11 @@
 /* From tokenizer.json to GGUF metadata, the reverse of ggo-pipeline-gguf.c. */
-#include "ggo-pipeline-export-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 
-#include "ggo-dialect-private.h"
-#include "ggo-pipeline-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/formats/io/ggo-model-file-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
-#include <ggml-gobject/formats/ggo-discard-private.h>
-#include <ggml-gobject/formats/ggo-model-file-private.h>
 #include <string.h>
 
 #define KEY(name) "tokenizer.ggml." name

@@ -1,9 +1,8 @@
 /* The files around a tokenizer.json, which name its special tokens and hold its chat template. */
-#include "ggo-pipeline-private.h"
-
-#include <ggml-gobject/formats/ggo-discard-private.h>
-#include <ggml-gobject/formats/ggo-model-file-private.h>
-#include <ggml-gobject/formats/ggo-text-file-private.h>
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/formats/io/ggo-model-file-private.h"
+#include "ggml-gobject/formats/io/ggo-text-file-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
 #define MAX_TEMPLATE_SIZE ((gsize) 4 << 20)
 

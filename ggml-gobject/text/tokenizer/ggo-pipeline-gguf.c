@@ -1,11 +1,10 @@
 /* Reading a tokenizer from GGUF metadata, which names its stages and does not describe them. */
-#include "ggo-pipeline-private.h"
+#include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
+#include "ggml-gobject/formats/io/ggo-model-file-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
-#include "ggo-dialect-private.h"
-
-#include <ggml-gobject/formats/ggo-gguf-private.h>
-#include <ggml-gobject/formats/ggo-model-file-private.h>
-#include <ggml-gobject/formats/ggo-weight-file-private.h>
 #include <string.h>
 
 #define KEY(name) "tokenizer.ggml." name

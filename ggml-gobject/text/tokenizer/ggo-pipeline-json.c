@@ -1,5 +1,5 @@
 /* Reading tokenizer.json. */
-#include "ggo-pipeline-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
 #include <string.h>
 
@@ -210,7 +210,7 @@ ggo_pipeline_read_stages (GgoPipeline *self, const GgoJson *root, GgoWork *work)
 {
   return ggo_normalizer_add (self->normalizer, ggo_json_get (root, "normalizer"), work) &&
          ggo_pre_tokenizer_add (self->pre_tokenizer, ggo_json_get (root, "pre_tokenizer"), work) &&
-         ggo_decoder_add (&self->decoder, ggo_json_get (root, "decoder"), work);
+         ggo_detokenizer_add (&self->decoder, ggo_json_get (root, "decoder"), work);
 }
 
 /* Early files give their model no type. */

@@ -2,13 +2,12 @@
  * outlives ggo_tokenizer_release(). */
 #pragma once
 
-#include "ggo-added-tokens-private.h"
-#include "ggo-bpe-private.h"
-#include "ggo-decoder-private.h"
-#include "ggo-pre-tokenizer-private.h"
-#include "ggo-word-piece-private.h"
-
-#include <ggml-gobject/text/ggo-tokenizer-private.h>
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-added-tokens-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-bpe-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-detokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-word-piece-private.h"
 
 typedef enum
 {
@@ -31,7 +30,7 @@ typedef struct
   GgoBpe *bpe; /* or NULL, for word_piece */
   GgoWordPiece word_piece;
   GArray *before, *after; /* the ids that GGO_ENCODE_ADD_SPECIAL adds */
-  GgoDecoder decoder;
+  GgoDetokenizer decoder;
 
   gint32 roles[GGO_N_ROLES]; /* or -1 */
   GArray *end_ids;

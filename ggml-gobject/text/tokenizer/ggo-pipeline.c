@@ -1,7 +1,7 @@
 /* The pipeline's life, and what its readers have in common. */
-#include "ggo-pipeline-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
-#include <ggml-gobject/formats/ggo-model-file-private.h>
+#include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #define MAX_END_IDS 256
 

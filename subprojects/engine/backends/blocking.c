@@ -1,8 +1,8 @@
 #include "backends/blocking.h"
 
 #include "base/macros.h"
-#include "ops/access.h"
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
+#include "ops/support/access.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "backends/loader.h"
-#include "ops/matmul-shape.h"
+#include "ops/matmul/matmul-shape.h"
 
 /* How the part of an operand that one call needs, its panel, lies in memory. */
 typedef struct

@@ -1,9 +1,9 @@
 /* take_along_axis and scatter: each index stands for a position along one axis, and its own
  * position gives the others. */
-#include "ops/blocks.h"
-#include "ops/lanes.h"
 #include "ops/registry.h"
-#include "ops/transfer.h"
+#include "ops/support/blocks.h"
+#include "ops/support/lanes.h"
+#include "ops/support/transfer.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "ops/blocks.h"
 #include "ops/registry.h"
-#include "ops/transfer.h"
+#include "ops/support/blocks.h"
+#include "ops/support/transfer.h"
 
 typedef struct
 {

@@ -1,6 +1,6 @@
 /* Copy and cast, which differ only in the type of their result. */
 #include "ops/registry.h"
-#include "ops/transfer.h"
+#include "ops/support/transfer.h"
 
 static bool
 infer_as (GgeNode *node, GgeType type, GgeError *error)

@@ -1,7 +1,7 @@
 /* The cumulative sum. Reals add up in double precision, and integers in 64 bits. */
-#include "ops/blocks.h"
-#include "ops/lanes.h"
 #include "ops/registry.h"
+#include "ops/support/blocks.h"
+#include "ops/support/lanes.h"
 
 static bool
 infer (GgeNode *node, GgeError *error)

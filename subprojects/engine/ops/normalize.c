@@ -6,8 +6,8 @@
 #include "ops/normalize.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
-#include "ops/access.h"
 #include "ops/registry.h"
+#include "ops/support/access.h"
 
 #include <float.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "graph/op.h"
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
 
 extern const GgeOp gge_op_where; /* condition, a, b */
 extern const GgeOp gge_op_copy;  /* x: the same elements, dense and aligned */

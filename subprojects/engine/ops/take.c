@@ -1,7 +1,7 @@
 /* NumPy's take. An item is what one index selects: everything inside the axis. */
-#include "ops/blocks.h"
-#include "ops/lanes.h"
 #include "ops/registry.h"
+#include "ops/support/blocks.h"
+#include "ops/support/lanes.h"
 
 #include <string.h>
 

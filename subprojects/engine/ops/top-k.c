@@ -1,8 +1,8 @@
 /* The positions of the k best elements of each lane, best first. A heap holds the best so far,
  * with the worst of them on top. */
-#include "ops/blocks.h"
-#include "ops/lanes.h"
 #include "ops/registry.h"
+#include "ops/support/blocks.h"
+#include "ops/support/lanes.h"
 
 #include <inttypes.h>
 #include <math.h>

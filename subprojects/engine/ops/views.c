@@ -2,8 +2,8 @@
  * so that equal views compare equal. */
 #include "ops/views.h"
 
-#include "ops/cursor.h"
 #include "ops/registry.h"
+#include "ops/support/cursor.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "ops/blocks.h"
 #include "ops/registry.h"
+#include "ops/support/blocks.h"
 
 #include <string.h>
 

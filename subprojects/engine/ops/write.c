@@ -1,7 +1,7 @@
 /* Writes a value into state, at a position along one axis that is known only in the run. The plan
  * sees to it that no operand is a view of the memory being written. */
 #include "ops/registry.h"
-#include "ops/transfer.h"
+#include "ops/support/transfer.h"
 
 #include <inttypes.h>
 

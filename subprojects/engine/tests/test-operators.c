@@ -4,7 +4,7 @@
 
 #include "kernels/half.h"
 #include "kernels/kernels.h"
-#include "ops/attention.h"
+#include "ops/attention/attention.h"
 
 #include <math.h>
 

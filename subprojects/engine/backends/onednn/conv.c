@@ -4,8 +4,8 @@
  * serves all tiles. */
 #include "backends/onednn/onednn-private.h"
 #include "kernels/kernels.h"
-#include "ops/elementwise.h"
-#include "ops/window.h"
+#include "ops/elementwise/elementwise.h"
+#include "ops/window/window.h"
 
 #include <string.h>
 

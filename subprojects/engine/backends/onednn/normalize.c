@@ -2,7 +2,7 @@
 #include "ops/normalize.h"
 #include "backends/onednn/onednn-private.h"
 #include "base/macros.h"
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
 #include "ops/registry.h"
 
 /* A call cannot be interrupted. */

@@ -1,6 +1,6 @@
 /* Finds the start of an epilogue that oneDNN can apply itself: a bias, an activation, or both. */
 #include "backends/onednn/onednn-private.h"
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
 
 /* The argument that stands for the product after @n_taken instructions. */
 static int

@@ -5,8 +5,8 @@
 #include "kernels/neural.h"
 #include "kernels/x86/math.h"
 
+#include "kernels/x86/math.h"
 #include <immintrin.h>
-#include <math.h>
 
 /* How many rows ahead keys and values are fetched. */
 #define PREFETCH_ROWS 24

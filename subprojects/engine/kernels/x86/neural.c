@@ -3,8 +3,8 @@
 #include "base/macros.h"
 #include "kernels/x86/math.h"
 
+#include "kernels/x86/math.h"
 #include <immintrin.h>
-#include <math.h>
 
 /* Up to 8 of @n elements, and @filler in the other lanes. */
 GGE_INLINE __m256

@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 #include "kernels/half.h"
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,0 +1,42 @@
+#include "ggml-gobject/core/base/ggo-error-private.h"
+
+/**
+ * ggo_error_quark:
+ *
+ * Gets the domain of [error@GGML.Error].
+ *
+ * Returns: the error domain
+ */
+GQuark
+ggo_error_quark (void)
+{
+  return g_quark_from_static_string ("ggo-error-quark");
+}
+
+gboolean
+ggo_error_set_from_engine (GError **error, const GgeError *failure)
+{
+  static const GgoError codes[] = {
+    [GGE_ERROR_ARGUMENT] = GGO_ERROR_INVALID_ARGUMENT,
+    [GGE_ERROR_SHAPE] = GGO_ERROR_SHAPE,
+    [GGE_ERROR_TYPE] = GGO_ERROR_TYPE,
+    [GGE_ERROR_INPUT] = GGO_ERROR_INPUT,
+    [GGE_ERROR_RANGE] = GGO_ERROR_OUT_OF_RANGE,
+    [GGE_ERROR_MEMORY] = GGO_ERROR_NO_MEMORY,
+    [GGE_ERROR_LIMIT] = GGO_ERROR_LIMIT,
+    [GGE_ERROR_STATE] = GGO_ERROR_STATE,
+    [GGE_ERROR_OPERATOR] = GGO_ERROR_OPERATOR,
+    [GGE_ERROR_BACKEND] = GGO_ERROR_BACKEND,
+    [GGE_ERROR_STOPPED] = GGO_ERROR_STOPPED,
+  };
+  /* A long name may have been cut inside a character. */
+  g_autofree char *message = g_utf8_make_valid (failure->message, -1);
+
+  g_assert (failure->status != GGE_OK);
+
+  if (failure->status == GGE_ERROR_ABORTED)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Operation was cancelled");
+  else
+    g_set_error_literal (error, GGO_ERROR, codes[failure->status], message);
+  return FALSE;
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "ggo-plan-step.h"
-#include "plan/plan.h"
-
-GgoPlanStep *ggo_plan_step_new (const GgeGraph *graph, const GgeStepReport *report);

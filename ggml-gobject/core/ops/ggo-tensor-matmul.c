@@ -1,0 +1,30 @@
+#include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
+
+#include "ggml-gobject/core/tensor/ggo-tensor-private.h"
+#include "ops/registry.h"
+
+/**
+ * ggo_tensor_matmul:
+ * @self: matrices of shape `[..., m, k]`, or a vector of `[k]`
+ * @other: matrices of shape `[..., k, n]`, or a vector of `[k]`
+ * @error: return location for an error
+ *
+ * Multiplies matrices, as NumPy's `matmul` does. The leading axes broadcast, and a vector's
+ * missing axis is missing from the result too.
+ *
+ * Floats are summed in 32 bits, and integers wrap. Constant weights on the right are rearranged
+ * once, in their own type, and all plans share that copy.
+ *
+ * For quantized weights `w` of shape `[n, k]`, multiply by the transpose of `w`. That takes the
+ * 8-bit kernels, which round each run of 32 values of @self to 8 bits first; so does `w` times a
+ * vector. Any other product with a quantized tensor decodes it piece by piece, and is slower.
+ *
+ * Returns: (transfer full): the products, of shape `[..., m, n]`
+ */
+GgoTensor *
+ggo_tensor_matmul (GgoTensor *self, GgoTensor *other, GError **error)
+{
+  GgoTensor *inputs[] = { self, other };
+
+  return ggo_tensor_apply (&gge_op_matmul, inputs, G_N_ELEMENTS (inputs), NULL, error);
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
+
+G_BEGIN_DECLS
+
+GGO_AVAILABLE_IN_ALL
+GgoTensor *ggo_tensor_matmul (GgoTensor *self, GgoTensor *other, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,32 @@
+/* The memory of a plan. Calls hold a reference, so that it outlasts a release(). */
+#pragma once
+
+#include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-settings-private.h"
+
+typedef struct
+{
+  GgeGraph *graph;
+  GHashTable *input_index; /* name → its place in graph->inputs */
+  GPtrArray *resources;    /* what a run queues on: first the runner, then each state */
+  gboolean invokes;        /* whether the graph has operators that run on the caller */
+
+  /* These belong to the call whose turn it is. */
+  GgePlan *engine;       /* NULL until prepared */
+  GgoPlanRecipe *recipe; /* what that was made from */
+  GgePlan *remains;      /* of a cancelled preparation; the next one finds its packed weights */
+  GArray *trace;         /* GgoTraceEvents of the last run, or NULL */
+} GgoPlanRunner;
+
+GgoPlanRunner *ggo_plan_runner_new (GgeGraph *graph);
+GgoPlanRunner *ggo_plan_runner_ref (GgoPlanRunner *self);
+void ggo_plan_runner_unref (GgoPlanRunner *self);
+
+/* On failure the runner stays as it was. */
+gboolean ggo_plan_runner_prepare (GgoPlanRunner *self,
+                                  GgoPlanRecipe *recipe,
+                                  const GgeControl *control,
+                                  GgeError *failure);
+
+/* Of a prepared runner. */
+char *ggo_plan_runner_explain (const GgoPlanRunner *self);

@@ -1,0 +1,138 @@
+#include "ggml-gobject/core/plan/ggo-plan-runner-private.h"
+
+#include <stdlib.h>
+
+GgoPlanRunner *
+ggo_plan_runner_new (GgeGraph *graph)
+{
+  GgoPlanRunner *self = g_atomic_rc_box_new0 (GgoPlanRunner);
+
+  self->graph = gge_graph_ref (graph);
+  self->input_index = g_hash_table_new (g_str_hash, g_str_equal);
+  for (size_t i = 0; i < graph->n_inputs; i++)
+    g_hash_table_insert (self->input_index, (char *) gge_node_get_input_name (graph->inputs[i]),
+                         &graph->inputs[i]);
+
+  self->resources = g_ptr_array_new ();
+  g_ptr_array_add (self->resources, self);
+  self->invokes = ggo_graph_list_needs (graph, self->resources);
+  return self;
+}
+
+GgoPlanRunner *
+ggo_plan_runner_ref (GgoPlanRunner *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+unprepare (GgoPlanRunner *self)
+{
+  g_clear_pointer (&self->engine, gge_plan_free);
+  g_clear_pointer (&self->remains, gge_plan_free);
+  g_clear_pointer (&self->recipe, ggo_plan_recipe_unref);
+  g_clear_pointer (&self->trace, g_array_unref);
+}
+
+static void
+runner_clear (gpointer data)
+{
+  GgoPlanRunner *self = data;
+
+  unprepare (self);
+  g_hash_table_unref (self->input_index);
+  g_ptr_array_unref (self->resources);
+  gge_graph_unref (self->graph);
+}
+
+void
+ggo_plan_runner_unref (GgoPlanRunner *self)
+{
+  g_atomic_rc_box_release_full (self, runner_clear);
+}
+
+typedef struct
+{
+  GHashTable *names;
+  GPtrArray *patterns;
+} Matcher;
+
+/* Leaves are not computed, and weights are large, so it takes their very name to see them. */
+static bool
+is_observed (const GgeNode *node, void *data)
+{
+  const Matcher *matcher = data;
+  gboolean is_leaf =
+      node->op == &gge_op_constant || node->op == &gge_op_input || node->op == &gge_op_state;
+  char *name = gge_node_dup_name (node);
+  gboolean found = name != NULL && g_hash_table_contains (matcher->names, name);
+
+  for (guint i = 0; !found && !is_leaf && i < matcher->patterns->len; i++)
+    found = g_pattern_spec_match_string (matcher->patterns->pdata[i], name != NULL ? name : "");
+
+  free (name);
+  return found;
+}
+
+/* Names without a wildcard need no pattern, so thousands of them cost no more than one. */
+static void
+add_pattern (gpointer glob, gpointer unused, gpointer patterns)
+{
+  if (strpbrk (glob, "*?") != NULL)
+    g_ptr_array_add (patterns, g_pattern_spec_new (glob));
+}
+
+static gboolean
+debug_plans (void)
+{
+  static const GDebugKey keys[] = { { "plan", 1 } };
+
+  return g_parse_debug_string (g_getenv ("GGML_GOBJECT_DEBUG"), keys, G_N_ELEMENTS (keys)) != 0;
+}
+
+gboolean
+ggo_plan_runner_prepare (GgoPlanRunner *self,
+                         GgoPlanRecipe *recipe,
+                         const GgeControl *control,
+                         GgeError *failure)
+{
+  g_autoptr (GPtrArray) patterns =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
+  Matcher matcher = { recipe->globs, patterns };
+  GgePlan *remains = NULL;
+  const GgePlanOptions options = {
+    .backends = (const char *const *) recipe->backends,
+    .no_fusion = !recipe->fusion,
+    .no_folding = !recipe->folding,
+    .wants = g_hash_table_size (recipe->globs) > 0 ? is_observed : NULL,
+    .data = &matcher,
+    .remains = &remains,
+  };
+  GgePlan *engine;
+
+  g_hash_table_foreach (recipe->globs, add_pattern, patterns);
+
+  /* While the old plan lives, the new one finds the weights already packed. */
+  engine = gge_plan_new (self->graph, &options, control, failure);
+  if (engine == NULL)
+    {
+      g_clear_pointer (&self->remains, gge_plan_free);
+      if (failure->status == GGE_ERROR_ABORTED)
+        self->remains = remains;
+      else
+        gge_plan_free (remains);
+      return FALSE;
+    }
+
+  unprepare (self);
+  self->engine = engine;
+  self->recipe = ggo_plan_recipe_ref (recipe);
+
+  if (debug_plans ())
+    {
+      g_autofree char *text = ggo_plan_runner_explain (self);
+
+      g_printerr ("%s", text);
+    }
+  return TRUE;
+}

@@ -1,0 +1,20 @@
+sources += files(
+  'ggo-backend.c',
+  'ggo-compute-graph.c',
+  'ggo-compute-plan-explain.c',
+  'ggo-compute-plan-run.c',
+  'ggo-compute-plan.c',
+  'ggo-plan-inputs.c',
+  'ggo-plan-inspector.c',
+  'ggo-plan-job.c',
+  'ggo-plan-runner.c',
+  'ggo-plan-settings.c',
+  'ggo-plan-step.c',
+  'ggo-tensor-evaluate.c',
+)
+public_headers += {'core/plan': [
+  'ggo-backend.h',
+  'ggo-compute-graph.h',
+  'ggo-compute-plan.h',
+  'ggo-plan-step.h',
+]}

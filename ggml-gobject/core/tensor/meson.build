@@ -1,0 +1,8 @@
+sources += files(
+  'ggo-tensor-builder.c',
+  'ggo-tensor-evict.c',
+  'ggo-tensor-leaves.c',
+  'ggo-tensor-read.c',
+  'ggo-tensor.c',
+)
+public_headers += {'core/tensor': ['ggo-tensor.h']}

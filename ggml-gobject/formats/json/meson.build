@@ -1,0 +1,1 @@
+sources += files('ggo-json-value.c', 'ggo-json.c')

@@ -1,0 +1,80 @@
+/* What weight files hold, whatever their format: named tensors and metadata, in order. The
+ * readers fill a table, and the writers are given one. */
+#pragma once
+
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
+#include "ggml-gobject/formats/table/ggo-weight-types.h"
+
+/* Past one of these, the error is GGO_ERROR_LIMIT. */
+#define GGO_WEIGHT_MAX_TENSORS (1 << 20)
+#define GGO_WEIGHT_MAX_KEYS (1 << 16)
+#define GGO_WEIGHT_MAX_NAME_LENGTH 65535
+#define GGO_WEIGHT_MAX_RANK 8
+#define GGO_WEIGHT_MAX_SHARDS 16384
+
+typedef struct
+{
+  char *name;
+  GgoDataType type;
+  char *foreign_type; /* the file's name for the type, if that is GGO_DATA_TYPE_INVALID */
+  gint64 shape[GGO_WEIGHT_MAX_RANK];
+  gsize rank;
+  guint64 offset; /* from the start of the file's tensor data */
+  guint64 size;
+  GBytes *data; /* of a tensor that was read */
+  gboolean mapped;
+  GgoTensor *tensor; /* to write, or made from the data when first asked for */
+} GgoWeight;
+
+typedef struct
+{
+  char *key;
+  GgoMetadataType type;
+  GVariant *value;
+  GVariant *exact; /* the value with its strings as bytes, if some are no valid text */
+  GBytes *encoded; /* the type and value as GGUF stores them, if they are to be written */
+} GgoMetadata;
+
+typedef struct
+{
+  GgoWeightFormat format;
+  GPtrArray *weights;
+  GHashTable *weights_by_name;
+  GPtrArray *metadata;
+  GHashTable *metadata_by_key;
+} GgoWeightTable;
+
+/* For names that a file chooses. With g_str_hash(), it could make them all collide. */
+guint ggo_weight_hash_name (gconstpointer name);
+
+GgoWeightTable *ggo_weight_table_new (void);
+GgoWeightTable *ggo_weight_table_ref (GgoWeightTable *table);
+void ggo_weight_table_unref (GgoWeightTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoWeightTable, ggo_weight_table_unref)
+
+/* A copy of a table for writing, with the weights from @first up to @end. */
+GgoWeightTable *
+ggo_weight_table_copy (const GgoWeightTable *table, gboolean with_metadata, guint first, guint end);
+
+/* Both add a zeroed entry, and fail for a name that is taken, too long or no valid text. */
+GgoWeight *
+ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize length, GError **error);
+GgoMetadata *ggo_weight_table_add_metadata (GgoWeightTable *table,
+                                            const char *key,
+                                            gsize length,
+                                            GError **error);
+
+GgoWeight *ggo_weight_table_find_weight (const GgoWeightTable *table, const char *name);
+GgoMetadata *ggo_weight_table_find_metadata (const GgoWeightTable *table, const char *key);
+void ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key);
+
+/* Sets the size from the type and shape. */
+gboolean ggo_weight_measure (GgoWeight *weight, GError **error);
+
+/* Sets the data to the weight's part of @file, whose tensor data begins at @start. */
+gboolean
+ggo_weight_locate (GgoWeight *weight, GBytes *file, gboolean mapped, guint64 start, GError **error);
+
+/* Sets a GGO_ERROR, and is FALSE in a way that static analysis can see. */
+#define ggo_weight_fail(error, code, ...) (g_set_error (error, GGO_ERROR, code, __VA_ARGS__), FALSE)

@@ -1,0 +1,252 @@
+#include "ggml-gobject/formats/table/ggo-weight-table-private.h"
+
+static void
+weight_free (gpointer data)
+{
+  GgoWeight *weight = data;
+
+  g_clear_object (&weight->tensor);
+  g_clear_pointer (&weight->data, g_bytes_unref);
+  g_free (weight->foreign_type);
+  g_free (weight->name);
+  g_free (weight);
+}
+
+static void
+metadata_free (gpointer data)
+{
+  GgoMetadata *metadata = data;
+
+  g_clear_pointer (&metadata->encoded, g_bytes_unref);
+  g_clear_pointer (&metadata->exact, g_variant_unref);
+  g_clear_pointer (&metadata->value, g_variant_unref);
+  g_free (metadata->key);
+  g_free (metadata);
+}
+
+guint
+ggo_weight_hash_name (gconstpointer name)
+{
+  static gsize secret;
+  guint64 hash;
+
+  if (g_once_init_enter (&secret))
+    g_once_init_leave (&secret, g_random_int () | 1);
+
+  hash = secret;
+  for (const guchar *byte = name; *byte != '\0'; byte++)
+    {
+      hash = (hash ^ *byte) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+      hash ^= hash >> 32;
+    }
+  return (guint) hash;
+}
+
+GgoWeightTable *
+ggo_weight_table_new (void)
+{
+  GgoWeightTable *table = g_atomic_rc_box_new0 (GgoWeightTable);
+
+  table->weights = g_ptr_array_new_with_free_func (weight_free);
+  table->weights_by_name = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+  table->metadata = g_ptr_array_new_with_free_func (metadata_free);
+  table->metadata_by_key = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+  return table;
+}
+
+GgoWeightTable *
+ggo_weight_table_ref (GgoWeightTable *table)
+{
+  return g_atomic_rc_box_acquire (table);
+}
+
+static void
+table_clear (gpointer data)
+{
+  GgoWeightTable *table = data;
+
+  g_hash_table_unref (table->metadata_by_key);
+  g_ptr_array_unref (table->metadata);
+  g_hash_table_unref (table->weights_by_name);
+  g_ptr_array_unref (table->weights);
+}
+
+void
+ggo_weight_table_unref (GgoWeightTable *table)
+{
+  g_atomic_rc_box_release_full (table, table_clear);
+}
+
+static void
+insert_weight (GgoWeightTable *table, GgoWeight *weight)
+{
+  g_ptr_array_add (table->weights, weight);
+  g_hash_table_insert (table->weights_by_name, weight->name, weight);
+}
+
+static void
+insert_metadata (GgoWeightTable *table, GgoMetadata *metadata)
+{
+  g_ptr_array_add (table->metadata, metadata);
+  g_hash_table_insert (table->metadata_by_key, metadata->key, metadata);
+}
+
+GgoWeightTable *
+ggo_weight_table_copy (const GgoWeightTable *table, gboolean with_metadata, guint first, guint end)
+{
+  GgoWeightTable *copy = ggo_weight_table_new ();
+
+  copy->format = table->format;
+  for (guint i = first; i < end; i++)
+    {
+      GgoWeight *weight = g_memdup2 (table->weights->pdata[i], sizeof *weight);
+
+      weight->name = g_strdup (weight->name);
+      g_object_ref (weight->tensor);
+      insert_weight (copy, weight);
+    }
+
+  for (guint i = 0; i < table->metadata->len && with_metadata; i++)
+    {
+      GgoMetadata *metadata = g_memdup2 (table->metadata->pdata[i], sizeof *metadata);
+
+      metadata->key = g_strdup (metadata->key);
+      g_variant_ref (metadata->value);
+      if (metadata->encoded != NULL)
+        g_bytes_ref (metadata->encoded);
+      insert_metadata (copy, metadata);
+    }
+  return copy;
+}
+
+/* Returns a terminated copy of @name, if @index has room for it. */
+static char *
+admit_name (GHashTable *index,
+            const char *noun,
+            guint limit,
+            const char *name,
+            gsize length,
+            GError **error)
+{
+  g_autofree char *copy = NULL;
+
+  if (g_hash_table_size (index) >= limit)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "There are more than %u %ss", limit, noun);
+  else if (length > GGO_WEIGHT_MAX_NAME_LENGTH)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The name of a %s has more than %d bytes", noun,
+                 GGO_WEIGHT_MAX_NAME_LENGTH);
+  else if (!g_utf8_validate_len (name, length, NULL))
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The name of a %s is not valid UTF-8",
+                 noun);
+  else if (g_hash_table_contains (index, copy = g_strndup (name, length)))
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The %s “%s” appears twice", noun, copy);
+  else
+    return g_steal_pointer (&copy);
+  return NULL;
+}
+
+GgoWeight *
+ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize length, GError **error)
+{
+  char *copy =
+      admit_name (table->weights_by_name, "tensor", GGO_WEIGHT_MAX_TENSORS, name, length, error);
+  GgoWeight *weight;
+
+  if (copy == NULL)
+    return NULL;
+
+  weight = g_new0 (GgoWeight, 1);
+  weight->name = copy;
+  insert_weight (table, weight);
+  return weight;
+}
+
+GgoMetadata *
+ggo_weight_table_add_metadata (GgoWeightTable *table, const char *key, gsize length, GError **error)
+{
+  char *copy =
+      admit_name (table->metadata_by_key, "metadata key", GGO_WEIGHT_MAX_KEYS, key, length, error);
+  GgoMetadata *metadata;
+
+  if (copy == NULL)
+    return NULL;
+
+  metadata = g_new0 (GgoMetadata, 1);
+  metadata->key = copy;
+  insert_metadata (table, metadata);
+  return metadata;
+}
+
+GgoWeight *
+ggo_weight_table_find_weight (const GgoWeightTable *table, const char *name)
+{
+  return g_hash_table_lookup (table->weights_by_name, name);
+}
+
+GgoMetadata *
+ggo_weight_table_find_metadata (const GgoWeightTable *table, const char *key)
+{
+  return g_hash_table_lookup (table->metadata_by_key, key);
+}
+
+void
+ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key)
+{
+  gpointer metadata;
+
+  if (g_hash_table_steal_extended (table->metadata_by_key, key, NULL, &metadata))
+    g_ptr_array_remove (table->metadata, metadata);
+}
+
+gboolean
+ggo_weight_measure (GgoWeight *weight, GError **error)
+{
+  gint64 block_length = (gint64) ggo_data_type_get_block_n_elements (weight->type);
+  gint64 row_length = weight->rank > 0 ? weight->shape[weight->rank - 1] : 1;
+  guint64 size = ggo_data_type_get_block_byte_size (weight->type);
+
+  if (row_length % block_length != 0)
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            "The tensor “%s” has rows of %" G_GINT64_FORMAT
+                            " elements, which do not fill blocks of %s",
+                            weight->name, row_length, ggo_data_type_get_name (weight->type));
+
+  for (gsize i = 0; i < weight->rank; i++)
+    {
+      gint64 extent = i + 1 < weight->rank ? weight->shape[i] : row_length / block_length;
+
+      if (extent < 0 || !g_uint64_checked_mul (&size, size, extent))
+        return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The size of the tensor “%s” overflows",
+                                weight->name);
+    }
+
+  weight->size = size;
+  return TRUE;
+}
+
+gboolean
+ggo_weight_locate (GgoWeight *weight, GBytes *file, gboolean mapped, guint64 start, GError **error)
+{
+  guint64 end;
+
+  /* Writers leave out the padding before an empty tensor at the end. */
+  if (weight->size == 0)
+    {
+      weight->data = g_bytes_new (NULL, 0);
+      return TRUE;
+    }
+
+  if (!g_uint64_checked_add (&start, start, weight->offset) ||
+      !g_uint64_checked_add (&end, start, weight->size))
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The offset of the tensor “%s” overflows",
+                            weight->name);
+  if (end > g_bytes_get_size (file))
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            "The file is truncated: it has %" G_GSIZE_FORMAT
+                            " bytes, and the tensor “%s” ends at %" G_GUINT64_FORMAT,
+                            g_bytes_get_size (file), weight->name, end);
+
+  weight->data = g_bytes_new_from_bytes (file, start, weight->size);
+  weight->mapped = mapped;
+  return TRUE;
+}

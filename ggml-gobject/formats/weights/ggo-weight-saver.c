@@ -1,0 +1,205 @@
+#include "ggml-gobject/formats/weights/ggo-weight-saver-private.h"
+
+#include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
+#include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
+#include "ggml-gobject/formats/safetensors/ggo-safetensors-private.h"
+
+#include <string.h>
+
+#define CHUNK_SIZE ((gsize) 1 << 20)
+#define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct
+{
+  gsize alignment;
+  double total_size;
+  double written_size;
+  gint64 next_report;
+  GgoWeightProgressFunc progress;
+  gpointer progress_data;
+  GCancellable *cancellable;
+} Saver;
+
+static gboolean
+write_bytes (Saver *saver, GgoAtomicFile *out, GBytes *bytes, gboolean counts, GError **error)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (bytes, &size);
+
+  for (gsize offset = 0; offset < size; offset += CHUNK_SIZE)
+    {
+      gsize n = MIN (size - offset, CHUNK_SIZE);
+
+      if (g_get_monotonic_time () >= saver->next_report)
+        {
+          saver->next_report = g_get_monotonic_time () + PROGRESS_INTERVAL;
+          saver->progress (saver->written_size / MAX (saver->total_size, 1), saver->progress_data);
+        }
+      if (g_cancellable_set_error_if_cancelled (saver->cancellable, error) ||
+          !ggo_atomic_file_write (out, data + offset, n, error))
+        return FALSE;
+      if (counts)
+        saver->written_size += (double) n;
+    }
+  return ggo_atomic_file_pad (out, saver->alignment, error);
+}
+
+static gboolean
+write_weight (Saver *saver, GgoAtomicFile *out, const GgoWeight *weight, GError **error)
+{
+  g_autoptr (GgoTensor) value = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  gboolean writable;
+
+  if (g_str_equal (ggo_tensor_get_operation (weight->tensor), "constant"))
+    value = g_object_ref (weight->tensor);
+  else
+    value = ggo_tensor_evaluate (weight->tensor, saver->cancellable, error);
+
+  if (value == NULL || (bytes = ggo_tensor_peek_bytes (value, &writable, error)) == NULL)
+    {
+      if (!g_cancellable_is_cancelled (saver->cancellable))
+        g_prefix_error (error, "The tensor “%s”: ", weight->name);
+      return FALSE;
+    }
+  return write_bytes (saver, out, bytes, TRUE, error);
+}
+
+static GgoAtomicFile *
+write_file (Saver *saver, GgoWeightTable *table, GFile *file, GError **error)
+{
+  g_autoptr (GBytes) header = table->format == GGO_WEIGHT_FORMAT_GGUF
+                                  ? ggo_gguf_write_header (table, saver->alignment, error)
+                                  : ggo_safetensors_write_header (table, error);
+  g_autoptr (GgoAtomicFile) out = header != NULL ? ggo_atomic_file_new (file, error) : NULL;
+
+  if (out == NULL || !write_bytes (saver, out, header, FALSE, error))
+    return NULL;
+  for (guint i = 0; i < table->weights->len; i++)
+    if (!write_weight (saver, out, table->weights->pdata[i], error))
+      return NULL;
+  return ggo_atomic_file_close (out, error) ? g_steal_pointer (&out) : NULL;
+}
+
+static gboolean
+add_number (GgoWeightTable *table,
+            const char *key,
+            guint64 number,
+            GgoMetadataType type,
+            GError **error)
+{
+  GgoMetadata *metadata = ggo_weight_table_add_metadata (table, key, strlen (key), error);
+
+  if (metadata == NULL)
+    return FALSE;
+  metadata->value = g_variant_ref_sink (g_variant_new_uint64 (number));
+  metadata->encoded = ggo_gguf_encode_value (metadata->value, type, error);
+  return metadata->encoded != NULL;
+}
+
+/* Returns the index of the first weight of each file, and then the number of weights. */
+static GArray *
+find_cuts (const GgoWeightTable *table, guint64 split_size)
+{
+  GArray *cuts = g_array_new (FALSE, TRUE, sizeof (guint));
+  guint64 size = 0;
+
+  g_array_set_size (cuts, 1);
+  for (guint i = 0; i < table->weights->len && split_size > 0; i++)
+    {
+      const GgoWeight *weight = table->weights->pdata[i];
+
+      if (size > 0 && size + weight->size > split_size)
+        {
+          g_array_append_val (cuts, i);
+          size = 0;
+        }
+      size += weight->size;
+    }
+  return g_array_append_val (cuts, table->weights->len);
+}
+
+/* The first part has the model's metadata; the others only what it takes to read them. */
+static GgoAtomicFile *
+write_split (Saver *saver,
+             const GgoWeightTable *table,
+             GFile *file,
+             const GArray *cuts,
+             guint index,
+             GError **error)
+{
+  g_autoptr (GgoWeightTable) part =
+      ggo_weight_table_copy (table, index == 0, g_array_index (cuts, guint, index),
+                             g_array_index (cuts, guint, index + 1));
+  g_autofree char *prefix = g_file_get_basename (file);
+  g_autofree char *name = NULL;
+  g_autoptr (GFile) folder = g_file_get_parent (file);
+  g_autoptr (GFile) part_file = NULL;
+  guint count = cuts->len - 1;
+
+  if (folder == NULL || count > GGO_WEIGHT_MAX_SHARDS)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                   "A split needs a folder, and at most %d files", GGO_WEIGHT_MAX_SHARDS);
+      return NULL;
+    }
+  if ((index > 0 && !add_number (part, GGO_GGUF_KEY_ALIGNMENT, saver->alignment,
+                                 GGO_METADATA_TYPE_U32, error)) ||
+      !add_number (part, GGO_GGUF_KEY_SPLIT_INDEX, index, GGO_METADATA_TYPE_U16, error) ||
+      !add_number (part, GGO_GGUF_KEY_SPLIT_COUNT, count, GGO_METADATA_TYPE_U16, error) ||
+      !add_number (part, GGO_GGUF_KEY_SPLIT_TENSORS, table->weights->len, GGO_METADATA_TYPE_I32,
+                   error))
+    return NULL;
+
+  if (g_str_has_suffix (prefix, ".gguf"))
+    *strrchr (prefix, '.') = '\0';
+  name = ggo_gguf_split_name (prefix, index, count);
+  part_file = g_file_get_child (folder, name);
+  return write_file (saver, part, part_file, error);
+}
+
+gboolean
+ggo_weight_table_save (GgoWeightTable *table,
+                       GFile *file,
+                       guint64 split_size,
+                       GgoWeightProgressFunc progress,
+                       gpointer progress_data,
+                       GCancellable *cancellable,
+                       GError **error)
+{
+  Saver saver = {
+    .alignment = 1, .progress = progress, .progress_data = progress_data, .cancellable = cancellable
+  };
+  g_autoptr (GPtrArray) files =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_atomic_file_free);
+  g_autoptr (GArray) cuts = find_cuts (table, split_size);
+  guint n_files = cuts->len - 1;
+
+  if (table->format == GGO_WEIGHT_FORMAT_GGUF)
+    saver.alignment =
+        ggo_gguf_get_integer (table, GGO_GGUF_KEY_ALIGNMENT, GGO_GGUF_DEFAULT_ALIGNMENT);
+  else if (split_size > 0)
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, "Only GGUF can be written in parts");
+
+  for (guint i = 0; i < table->weights->len; i++)
+    saver.total_size += (double) ((GgoWeight *) table->weights->pdata[i])->size;
+
+  for (guint i = 0; i < n_files; i++)
+    {
+      GgoAtomicFile *out = n_files == 1 ? write_file (&saver, table, file, error)
+                                        : write_split (&saver, table, file, cuts, i, error);
+
+      if (out == NULL)
+        return FALSE;
+      g_ptr_array_add (files, out);
+    }
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  for (guint i = 0; i < n_files; i++)
+    if (!ggo_atomic_file_commit (files->pdata[i], error))
+      return FALSE;
+
+  progress (1, progress_data);
+  return TRUE;
+}

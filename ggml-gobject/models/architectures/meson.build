@@ -1,0 +1,10 @@
+sources += files(
+  'ggo-architecture.c',
+  'ggo-bert.c',
+  'ggo-gemma3.c',
+  'ggo-gpt2.c',
+  'ggo-llama.c',
+  'ggo-phi2.c',
+  'ggo-qwen2.c',
+  'ggo-qwen3.c',
+)

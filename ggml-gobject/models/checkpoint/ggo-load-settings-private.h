@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ggml-gobject/core/base/ggo-data-type.h"
+
+#include <gio/gio.h>
+
+/* The properties of a GgoModelLoader, and the way to its progress signal. */
+typedef struct
+{
+  GFile *file;
+  int context_length;
+  int n_threads;
+  GgoDataType weight_type;
+  GgoDataType cache_type;
+  gboolean unmapped;
+  char **backends;
+
+  /* Takes a fraction of the whole load. May be called on any thread of the call. */
+  void (*progress) (GObject *loader, double fraction);
+  GObject *loader;
+} GgoLoadSettings;

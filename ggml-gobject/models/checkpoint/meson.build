@@ -1,0 +1,1 @@
+sources += files('ggo-builder.c', 'ggo-checkpoint-config.c', 'ggo-checkpoint.c')

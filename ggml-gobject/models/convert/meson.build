@@ -1,0 +1,2 @@
+sources += files('ggo-conversion.c', 'ggo-export.c', 'ggo-model-converter.c')
+public_headers += {'models/convert': ['ggo-model-converter.h']}

@@ -1,0 +1,55 @@
+/* A loaded embedding model, reference-counted. One call at a time may embed with it. */
+#pragma once
+
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/encoder/ggo-pooling-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
+
+typedef struct
+{
+  GgoDimensions dimensions;
+  GgoPooling pooling;
+  GgoCheckpoint *checkpoint;
+  GgoTokenizer *tokenizer;
+  int max_tokens;
+  int n_threads;
+  char **backends;
+
+  /*< private >*/
+  GgoComputePlan *anchor; /* keeps the packed weights alive */
+  GQueue plans;           /* the last used first */
+  GQueue pinned;          /* those that were handed out */
+} GgoEncoder;
+
+/* With @dry, it only tells its sizes. */
+GgoEncoder *ggo_encoder_load (const GgoLoadSettings *settings,
+                              gboolean dry,
+                              GCancellable *cancellable,
+                              GError **error);
+GgoEncoder *ggo_encoder_ref (GgoEncoder *self);
+void ggo_encoder_unref (GgoEncoder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoEncoder, ggo_encoder_unref)
+
+guint64 ggo_encoder_estimate_memory (GgoEncoder *self);
+
+typedef struct
+{
+  gboolean truncate;
+  int priority;
+  void (*progress) (GObject *instance, double fraction);
+  GObject *instance;
+} GgoEmbedSettings;
+
+/* The prepared plan for @string alone. From now on it serves all single texts of that length. */
+GgoComputePlan *ggo_encoder_pin_plan (GgoEncoder *self,
+                                      const char *string,
+                                      gboolean truncate,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
+/* Returns F32 [texts, width]. */
+GgoTensor *ggo_encoder_embed (GgoEncoder *self,
+                              const char *const *strings,
+                              const GgoEmbedSettings *settings,
+                              GCancellable *cancellable,
+                              GError **error);

@@ -1,0 +1,394 @@
+#include "ggml-gobject/models/encoder/ggo-encoder-private.h"
+
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/models/architectures/ggo-bert-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
+
+/* Texts of like length go through the model together, up to this many tokens with padding. */
+#define BATCH_TOKENS 512
+#define MAX_PLANS 4
+
+typedef struct
+{
+  gsize n_texts;
+  gsize length;
+  GgoComputePlan *plan;
+} BatchPlan;
+
+typedef struct
+{
+  gsize index;
+  gint32 *ids;
+  gsize n_ids;
+} Text;
+
+static void
+batch_plan_free (gpointer data)
+{
+  BatchPlan *batch = data;
+
+  g_object_unref (batch->plan);
+  g_free (batch);
+}
+
+static void
+clear_encoder (gpointer data)
+{
+  GgoEncoder *self = data;
+
+  g_queue_clear_full (&self->plans, batch_plan_free);
+  g_queue_clear_full (&self->pinned, batch_plan_free);
+  g_clear_object (&self->anchor);
+  g_clear_object (&self->tokenizer);
+  g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
+  g_strfreev (self->backends);
+}
+
+GgoEncoder *
+ggo_encoder_ref (GgoEncoder *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+ggo_encoder_unref (GgoEncoder *self)
+{
+  g_atomic_rc_box_release_full (self, clear_encoder);
+}
+
+static GgoComputePlan *
+build_plan (GgoEncoder *self, gint64 n_texts, gint64 length, GError **error)
+{
+  g_auto (GgoLayers) storage = GGO_LAYERS_INIT (self->checkpoint, self->dimensions.epsilon);
+  GgoLayers *layers = &storage;
+  GgoTensor *tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_texts, length));
+  GgoTensor *mask = OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (n_texts, length));
+  GgoTensor *weights = OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, length));
+  GgoTensor *states = ggo_bert_build (layers, &self->dimensions, tokens, mask);
+
+  return ggo_builder_make_plan (&layers->builder,
+                                ggo_pooling_build (&self->pooling, layers, states, weights),
+                                (const char *const *) self->backends, error);
+}
+
+static GgoComputePlan *
+get_plan (GgoEncoder *self, gsize n_texts, gsize length, GError **error)
+{
+  BatchPlan fresh = { n_texts, length, NULL };
+
+  for (GList *link = self->plans.head; link != NULL; link = link->next)
+    {
+      const BatchPlan *batch = link->data;
+
+      if (batch->n_texts == n_texts && batch->length == length)
+        {
+          g_queue_unlink (&self->plans, link);
+          g_queue_push_head_link (&self->plans, link);
+          return batch->plan;
+        }
+    }
+
+  fresh.plan = build_plan (self, (gint64) n_texts, (gint64) length, error);
+  if (fresh.plan == NULL)
+    return NULL;
+
+  if (self->plans.length == MAX_PLANS)
+    batch_plan_free (g_queue_pop_tail (&self->plans));
+  g_queue_push_head (&self->plans, g_memdup2 (&fresh, sizeof fresh));
+  ggo_compute_plan_set_n_threads (fresh.plan, self->n_threads);
+  return fresh.plan;
+}
+
+static gboolean
+configure (GgoEncoder *self,
+           const GgoLoadSettings *settings,
+           GCancellable *cancellable,
+           GError **error)
+{
+  gint64 limit;
+
+  if (!g_str_equal (self->checkpoint->architecture, "bert"))
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                   "The architecture “%s” is not supported for embedding models; “bert” is",
+                   self->checkpoint->architecture);
+      return FALSE;
+    }
+
+  ggo_bert_configure (&self->dimensions, self->checkpoint);
+  if (!ggo_checkpoint_check (self->checkpoint, error) ||
+      !ggo_pooling_read (&self->pooling, self->checkpoint, settings->file, cancellable, error))
+    return FALSE;
+
+  limit = self->dimensions.max_context;
+  self->n_threads = settings->n_threads;
+  self->backends = g_strdupv (settings->backends);
+  self->max_tokens =
+      (int) (self->pooling.max_tokens > 0 ? MIN (self->pooling.max_tokens, limit) : limit);
+  if (settings->context_length != 0)
+    self->max_tokens = settings->context_length;
+  return ggo_dimensions_check_context_length (&self->dimensions, self->max_tokens, error);
+}
+
+static gboolean
+load (GgoEncoder *self,
+      const GgoLoadSettings *settings,
+      gboolean dry,
+      GCancellable *cancellable,
+      GError **error)
+{
+  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
+  if (self->checkpoint == NULL || !configure (self, settings, cancellable, error))
+    return FALSE;
+
+  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
+  self->anchor = self->tokenizer != NULL ? build_plan (self, 1, 1, error) : NULL;
+  if (self->anchor == NULL ||
+      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
+    return FALSE;
+
+  ggo_checkpoint_seal (self->checkpoint);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+GgoEncoder *
+ggo_encoder_load (const GgoLoadSettings *settings,
+                  gboolean dry,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  GgoEncoder *self = g_atomic_rc_box_new0 (GgoEncoder);
+
+  if (load (self, settings, dry, cancellable, error))
+    return self;
+  ggo_discard (self, (GDestroyNotify) ggo_encoder_unref, cancellable);
+  return NULL;
+}
+
+guint64
+ggo_encoder_estimate_memory (GgoEncoder *self)
+{
+  guint64 row_size =
+      (guint64) (self->dimensions.inner_width + 4 * self->dimensions.width) * sizeof (float);
+
+  return ggo_checkpoint_get_byte_size (self->checkpoint) +
+         ggo_tokenizer_get_byte_size (self->tokenizer) +
+         MAX_PLANS * row_size * (guint64) MAX (self->max_tokens, BATCH_TOKENS);
+}
+
+/* One that its user has released stays in the list, since this thread must not free it. */
+static GgoComputePlan *
+find_pinned (GgoEncoder *self, gsize n_texts, gsize length)
+{
+  for (GList *link = self->pinned.head; link != NULL; link = link->next)
+    {
+      const BatchPlan *batch = link->data;
+
+      if (batch->n_texts == n_texts && batch->length == length &&
+          ggo_compute_plan_get_graph (batch->plan) != NULL)
+        return batch->plan;
+    }
+  return NULL;
+}
+
+static void
+text_clear (gpointer data)
+{
+  g_free (((Text *) data)->ids);
+}
+
+static int
+compare_lengths (gconstpointer a, gconstpointer b)
+{
+  const Text *first = a, *second = b;
+
+  return (first->n_ids < second->n_ids) - (first->n_ids > second->n_ids);
+}
+
+static gboolean
+encode (GgoEncoder *self,
+        Text *text,
+        const char *string,
+        gboolean truncate,
+        GCancellable *cancellable,
+        GError **error)
+{
+  g_autofree char *start =
+      g_strndup (string, ggo_text_measure_for_context (string, self->max_tokens));
+  g_autofree char *lowered = self->pooling.lowercases && g_utf8_validate (start, -1, NULL)
+                                 ? g_utf8_strdown (start, -1)
+                                 : NULL;
+  gsize limit = (gsize) self->max_tokens;
+  gsize n_before, n_after;
+  g_autoptr (GArray) ids = NULL;
+
+  if (!truncate && !ggo_text_check_for_context (string, self->max_tokens, error))
+    {
+      g_prefix_error (error, "Text %" G_GSIZE_FORMAT ": ", text->index);
+      return FALSE;
+    }
+
+  ids = ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : start,
+                                   GGO_ENCODE_ADD_SPECIAL, cancellable, error);
+  if (ids == NULL)
+    return FALSE;
+  text->ids = g_array_steal (ids, &text->n_ids);
+  ggo_tokenizer_count_added (self->tokenizer, &n_before, &n_after);
+
+  if (text->n_ids == 0)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 "Text %" G_GSIZE_FORMAT " has no tokens", text->index);
+  else if (text->n_ids <= limit)
+    return TRUE;
+  else if (!truncate || n_before + n_after > limit)
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+        "Text %" G_GSIZE_FORMAT " has %" G_GSIZE_FORMAT
+        " tokens, but the model takes %d at most; split it, or set the “truncate” property",
+        text->index, text->n_ids, self->max_tokens);
+  else
+    {
+      memmove (text->ids + limit - n_after, text->ids + text->n_ids - n_after,
+               n_after * sizeof (gint32));
+      text->n_ids = limit;
+      return TRUE;
+    }
+  return FALSE;
+}
+
+GgoComputePlan *
+ggo_encoder_pin_plan (GgoEncoder *self,
+                      const char *string,
+                      gboolean truncate,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  Text text = { 0 };
+  gboolean ok = encode (self, &text, string, truncate, cancellable, error);
+  GgoComputePlan *pinned = ok ? find_pinned (self, 1, text.n_ids) : NULL;
+  GgoComputePlan *plan = ok && pinned == NULL ? get_plan (self, 1, text.n_ids, error) : pinned;
+
+  text_clear (&text);
+  if (plan == NULL || !ggo_compute_plan_prepare (plan, cancellable, error))
+    return NULL;
+
+  if (pinned == NULL)
+    g_queue_push_head (&self->pinned, g_queue_pop_head (&self->plans));
+  return g_object_ref (plan);
+}
+
+/* The first of @texts is the longest. */
+static gboolean
+embed_batch (GgoEncoder *self,
+             const Text *texts,
+             gsize n_texts,
+             int priority,
+             char *vectors,
+             GCancellable *cancellable,
+             GError **error)
+{
+  gsize length = texts[0].n_ids;
+  gsize vector_size = (gsize) self->dimensions.width * sizeof (float);
+  GgoComputePlan *pinned = find_pinned (self, n_texts, length);
+  GgoComputePlan *plan = pinned != NULL ? pinned : get_plan (self, n_texts, length, error);
+  const gint64 shape[] = { (gint64) n_texts, (gint64) length };
+  g_auto (GgoBuilder) builder = { 0 };
+  gint64 count = shape[0] * shape[1];
+  g_autofree gint32 *tokens = ggo_builder_allocate (&builder, count, sizeof *tokens);
+  g_autofree guint8 *mask = ggo_builder_allocate (&builder, count, sizeof *mask);
+  g_autofree float *weights = ggo_builder_allocate (&builder, count, sizeof *weights);
+  g_autoptr (GgoTensor) result = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+
+  if (plan == NULL || !ggo_builder_check (&builder, error))
+    return FALSE;
+
+  for (gsize i = 0; i < n_texts; i++)
+    {
+      memcpy (tokens + i * length, texts[i].ids, texts[i].n_ids * sizeof (gint32));
+      memset (mask + i * length, 1, texts[i].n_ids);
+      for (gsize j = 0; j < length; j++)
+        weights[i * length + j] = ggo_pooling_get_weight (&self->pooling, j, texts[i].n_ids);
+    }
+
+  /* A pinned plan is the user's to set, and notifying them is not for this thread. */
+  if (pinned == NULL)
+    ggo_compute_plan_set_priority (plan, priority);
+  result = ggo_builder_run (
+      &builder, plan, cancellable, error, "tokens",
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, shape, 2), "mask",
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_BOOL, mask, shape, 2), "weights",
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_F32, weights, shape, 2), NULL);
+  bytes = result != NULL ? ggo_tensor_get_bytes (result, error) : NULL;
+
+  for (gsize i = 0; bytes != NULL && i < n_texts; i++)
+    memcpy (vectors + texts[i].index * vector_size,
+            (const char *) g_bytes_get_data (bytes, NULL) + i * vector_size, vector_size);
+  return bytes != NULL;
+}
+
+/* Padding may waste about as many tokens as planning another batch would cost. */
+static gsize
+count_batch (const Text *texts, gsize n_left)
+{
+  gsize n_texts = 1, n_padding = 0;
+
+  for (; n_texts < n_left && (n_texts + 1) * texts[0].n_ids <= BATCH_TOKENS; n_texts++)
+    {
+      n_padding += texts[0].n_ids - texts[n_texts].n_ids;
+      if (n_padding > BATCH_TOKENS / 16)
+        break;
+    }
+  return n_texts;
+}
+
+GgoTensor *
+ggo_encoder_embed (GgoEncoder *self,
+                   const char *const *strings,
+                   const GgoEmbedSettings *settings,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  gsize n_texts = strings != NULL ? g_strv_length ((char **) strings) : 0;
+  gsize size = n_texts * (gsize) self->dimensions.width * sizeof (float);
+  g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
+  g_autofree char *vectors = g_try_malloc (size + 1);
+  g_autoptr (GBytes) bytes = NULL;
+  gsize n_tokens = 0, n_tokens_done = 0;
+
+  if (vectors == NULL)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
+                   "Out of memory: cannot allocate %" G_GSIZE_FORMAT " bytes of embeddings", size);
+      return NULL;
+    }
+
+  g_array_set_clear_func (texts, text_clear);
+  g_array_set_size (texts, (guint) n_texts);
+  for (gsize i = 0; i < n_texts; i++)
+    {
+      Text *text = &g_array_index (texts, Text, i);
+
+      text->index = i;
+      if (!encode (self, text, strings[i], settings->truncate, cancellable, error))
+        return NULL;
+      n_tokens += text->n_ids;
+    }
+  g_array_sort (texts, compare_lengths);
+
+  for (gsize i = 0; i < n_texts;)
+    {
+      gsize end = i + count_batch (&g_array_index (texts, Text, i), n_texts - i);
+
+      if (!embed_batch (self, &g_array_index (texts, Text, i), end - i, settings->priority, vectors,
+                        cancellable, error))
+        return NULL;
+      for (; i < end; i++)
+        n_tokens_done += g_array_index (texts, Text, i).n_ids;
+      settings->progress (settings->instance, (double) n_tokens_done / (double) n_tokens);
+    }
+
+  bytes = g_bytes_new_take (g_steal_pointer (&vectors), size);
+  return ggo_tensor_new_borrowing_bytes (
+      GGO_DATA_TYPE_F32, GGO_DIMS ((gint64) n_texts, self->dimensions.width), bytes, error);
+}

@@ -1,0 +1,48 @@
+/* A loaded language model: immutable, reference-counted, and shared by its sessions. */
+#pragma once
+
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/text/template/ggo-chat-template.h"
+
+#define GGO_DEFAULT_CONTEXT_LENGTH 4096
+
+/* A prompt goes through the model in batches of at most this many tokens. */
+#define GGO_MAX_BATCH 256
+
+typedef struct
+{
+  const GgoArchitecture *architecture;
+  GgoDimensions dimensions;
+  GgoCheckpoint *checkpoint;
+  GgoTokenizer *tokenizer;
+  GgoChatTemplate *template;
+  GError *template_error; /* why there is none */
+
+  int vocabulary_size;
+  int context_length; /* of a session that does not choose its own */
+  int n_threads;
+  GgoDataType cache_type;
+  char **backends;
+
+  GgoComputePlan *anchor; /* keeps the packed weights alive between sessions */
+} GgoDecoder;
+
+/* With @dry, it only tells its sizes. */
+GgoDecoder *ggo_decoder_load (const GgoLoadSettings *settings,
+                              gboolean dry,
+                              GCancellable *cancellable,
+                              GError **error);
+GgoDecoder *ggo_decoder_ref (GgoDecoder *self);
+void ggo_decoder_unref (GgoDecoder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoDecoder, ggo_decoder_unref)
+
+/* The state tensors that hold keys and values for @length tokens. */
+GPtrArray *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
+guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length);
+
+/* The inputs are "tokens" and "start", and the output is the logits after the last token. */
+GgoComputePlan *
+ggo_decoder_new_plan (GgoDecoder *self, GPtrArray *cache, int n_tokens, GError **error);
+
+/* With one session that has filled its context. */
+guint64 ggo_decoder_estimate_memory (GgoDecoder *self);

@@ -1,0 +1,410 @@
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/models/language/ggo-generation-private.h"
+#include "ggml-gobject/models/loader/ggo-model-private.h"
+#include "ggml-gobject/text/sampling/ggo-sampler-private.h"
+
+/**
+ * GgoLanguageModel:
+ *
+ * The weights and tokenizer of a model that continues text.
+ *
+ * [method@GGML.LanguageModel.generate] completes one prompt. For chat and streaming, make a
+ * [class@GGML.Session]; any number of them share one copy of the weights. For progress and
+ * options while loading, use a [class@GGML.ModelLoader].
+ */
+
+struct _GgoLanguageModel
+{
+  GObject parent_instance;
+
+  GgoMutex mutex;
+  GgoDecoder *decoder;
+
+  /* These outlive a release. */
+  GgoTokenizer *tokenizer;
+  char *architecture;
+  int vocabulary_size;
+  int context_length;
+  int max_context_length;
+};
+
+G_DEFINE_FINAL_TYPE (GgoLanguageModel, ggo_language_model, G_TYPE_OBJECT)
+
+enum
+{
+  PROP_ARCHITECTURE = 1,
+  PROP_TOKENIZER,
+  PROP_VOCABULARY_SIZE,
+  PROP_CONTEXT_LENGTH,
+  PROP_MAX_CONTEXT_LENGTH,
+  N_PROPS
+};
+
+static void
+ggo_language_model_finalize (GObject *object)
+{
+  GgoLanguageModel *self = GGO_LANGUAGE_MODEL (object);
+
+  g_clear_pointer (&self->decoder, ggo_decoder_unref);
+  g_clear_object (&self->tokenizer);
+  g_free (self->architecture);
+  ggo_mutex_clear (&self->mutex);
+
+  G_OBJECT_CLASS (ggo_language_model_parent_class)->finalize (object);
+}
+
+static void
+ggo_language_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GgoLanguageModel *self = GGO_LANGUAGE_MODEL (object);
+
+  switch (id)
+    {
+    case PROP_ARCHITECTURE:
+      g_value_set_string (value, self->architecture);
+      break;
+    case PROP_TOKENIZER:
+      g_value_set_object (value, self->tokenizer);
+      break;
+    case PROP_VOCABULARY_SIZE:
+      g_value_set_int (value, self->vocabulary_size);
+      break;
+    case PROP_CONTEXT_LENGTH:
+      g_value_set_int (value, self->context_length);
+      break;
+    case PROP_MAX_CONTEXT_LENGTH:
+      g_value_set_int (value, self->max_context_length);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+ggo_language_model_class_init (GgoLanguageModelClass *klass)
+{
+  const GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  static GParamSpec *properties[N_PROPS];
+
+  object_class->finalize = ggo_language_model_finalize;
+  object_class->get_property = ggo_language_model_get_property;
+
+  /**
+   * GgoLanguageModel:architecture:
+   *
+   * The kind of model, as its files name it.
+   */
+  properties[PROP_ARCHITECTURE] = g_param_spec_string ("architecture", NULL, NULL, NULL, readable);
+
+  /**
+   * GgoLanguageModel:tokenizer:
+   *
+   * The model's tokenizer.
+   */
+  properties[PROP_TOKENIZER] =
+      g_param_spec_object ("tokenizer", NULL, NULL, GGO_TYPE_TOKENIZER, readable);
+
+  /**
+   * GgoLanguageModel:vocabulary-size:
+   *
+   * How many logits the model gives.
+   */
+  properties[PROP_VOCABULARY_SIZE] =
+      g_param_spec_int ("vocabulary-size", NULL, NULL, 0, G_MAXINT, 0, readable);
+
+  /**
+   * GgoLanguageModel:context-length:
+   *
+   * How many tokens a session holds, unless it chooses otherwise.
+   */
+  properties[PROP_CONTEXT_LENGTH] =
+      g_param_spec_int ("context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
+
+  /**
+   * GgoLanguageModel:max-context-length:
+   *
+   * The most tokens that the model was made for.
+   */
+  properties[PROP_MAX_CONTEXT_LENGTH] =
+      g_param_spec_int ("max-context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
+
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+ggo_language_model_init (GgoLanguageModel *self)
+{
+  ggo_mutex_init (&self->mutex);
+}
+
+GgoLanguageModel *
+ggo_language_model_new_take (GgoDecoder *decoder)
+{
+  GgoLanguageModel *self = g_object_new (GGO_TYPE_LANGUAGE_MODEL, NULL);
+
+  self->decoder = decoder;
+  self->tokenizer = g_object_ref (decoder->tokenizer);
+  self->architecture = g_strdup (decoder->checkpoint->architecture);
+  self->vocabulary_size = decoder->vocabulary_size;
+  self->context_length = decoder->context_length;
+  self->max_context_length = (int) decoder->dimensions.max_context;
+  return self;
+}
+
+GgoDecoder *
+ggo_language_model_dup_decoder (GgoLanguageModel *self, GError **error)
+{
+  g_autoptr (GgoMutexLocker) locker = self != NULL ? ggo_mutex_locker_new (&self->mutex) : NULL;
+
+  if (self != NULL && self->decoder != NULL)
+    return ggo_decoder_ref (self->decoder);
+
+  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
+                       "The language model was released, or never loaded");
+  return NULL;
+}
+
+/**
+ * ggo_language_model_load:
+ * @file: a GGUF file, or a Hugging Face model folder
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Loads a model and packs its weights.
+ *
+ * Returns: (transfer full): the model
+ */
+GgoLanguageModel *
+ggo_language_model_load (GFile *file, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
+  spec = ggo_model_load_spec (file, GGO_TYPE_LANGUAGE_MODEL, ggo_language_model_load_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_language_model_load_async:
+ * @file: a GGUF file, or a Hugging Face model folder
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [func@GGML.LanguageModel.load] on another thread.
+ */
+void
+ggo_language_model_load_async (GFile *file,
+                               GCancellable *cancellable,
+                               GAsyncReadyCallback callback,
+                               gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (G_IS_FILE (file));
+
+  spec = ggo_model_load_spec (file, GGO_TYPE_LANGUAGE_MODEL, ggo_language_model_load_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_language_model_load_finish:
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [func@GGML.LanguageModel.load_async].
+ *
+ * Returns: (transfer full): the model
+ */
+GgoLanguageModel *
+ggo_language_model_load_finish (GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (NULL, ggo_language_model_load_async, result, error);
+}
+
+typedef struct
+{
+  GgoDecoder *decoder;
+  GError *error; /* why there is none */
+  char *prompt;
+  GgoGenerateOptions *options;
+} Completion;
+
+static void
+completion_free (gpointer data)
+{
+  Completion *completion = data;
+
+  g_clear_pointer (&completion->decoder, ggo_decoder_unref);
+  g_clear_error (&completion->error);
+  g_free (completion->prompt);
+  g_object_unref (completion->options);
+  g_free (completion);
+}
+
+static gpointer
+complete (gpointer data, GCancellable *cancellable, GError **error)
+{
+  Completion *completion = data;
+  GgoGeneration generation = { .options = completion->options, .prompt = completion->prompt };
+  g_autoptr (GgoReply) reply = g_object_new (GGO_TYPE_REPLY, NULL);
+  gboolean ok;
+
+  if (completion->decoder == NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&completion->error));
+      return NULL;
+    }
+
+  generation.context = ggo_sequence_new (completion->decoder, 0, error);
+  ok = generation.context != NULL && ggo_generation_run (&generation, reply, cancellable, error);
+  ggo_discard (generation.context, (GDestroyNotify) ggo_sequence_free, cancellable);
+  return ok ? g_steal_pointer (&reply) : NULL;
+}
+
+static GgoCallSpec
+completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions *options)
+{
+  Completion *completion = g_new0 (Completion, 1);
+  gboolean no_memory = FALSE;
+
+  completion->decoder = ggo_language_model_dup_decoder (self, &completion->error);
+  completion->prompt = ggo_call_copy_text (prompt, &no_memory);
+  completion->options = ggo_generate_options_snapshot (options);
+
+  return (GgoCallSpec){
+    .source = self,
+    .source_tag = ggo_language_model_generate_async,
+    .func = complete,
+    .data = completion,
+    .data_free = completion_free,
+    .no_memory = no_memory,
+    .result_free = g_object_unref,
+    .invokes =
+        completion->options->sampler != NULL && ggo_sampler_invokes (completion->options->sampler),
+  };
+}
+
+/**
+ * ggo_language_model_generate:
+ * @self: a model
+ * @prompt: the text to continue
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Continues @prompt, with no chat template. Each call has a context of its own, so several
+ * can run at once.
+ *
+ * Returns: (transfer full): the continuation
+ */
+GgoReply *
+ggo_language_model_generate (GgoLanguageModel *self,
+                             const char *prompt,
+                             GgoGenerateOptions *options,
+                             GCancellable *cancellable,
+                             GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self) && prompt != NULL, NULL);
+
+  spec = completion_spec (self, prompt, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_language_model_generate_async:
+ * @self: a model
+ * @prompt: the text to continue
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.LanguageModel.generate] on another thread.
+ */
+void
+ggo_language_model_generate_async (GgoLanguageModel *self,
+                                   const char *prompt,
+                                   GgoGenerateOptions *options,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_LANGUAGE_MODEL (self) && prompt != NULL);
+
+  spec = completion_spec (self, prompt, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_language_model_generate_finish:
+ * @self: a model
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.LanguageModel.generate_async].
+ *
+ * Returns: (transfer full): the continuation
+ */
+GgoReply *
+ggo_language_model_generate_finish (GgoLanguageModel *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_language_model_generate_async, result, error);
+}
+
+/**
+ * ggo_language_model_get_architecture: (get-property architecture)
+ * @self: a model
+ *
+ * Gets the kind of model, such as “llama”.
+ *
+ * Returns: (nullable): its name
+ */
+const char *
+ggo_language_model_get_architecture (GgoLanguageModel *self)
+{
+  g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), NULL);
+
+  return self->architecture;
+}
+
+/**
+ * ggo_language_model_get_tokenizer: (get-property tokenizer)
+ * @self: a model
+ *
+ * Gets the model's tokenizer.
+ *
+ * Returns: (transfer none) (nullable): the tokenizer
+ */
+GgoTokenizer *
+ggo_language_model_get_tokenizer (GgoLanguageModel *self)
+{
+  g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), NULL);
+
+  return self->tokenizer;
+}
+
+/**
+ * ggo_language_model_release:
+ * @self: a model
+ *
+ * Lets go of the weights. They are freed once no session and no call uses them.
+ */
+void
+ggo_language_model_release (GgoLanguageModel *self)
+{
+  g_autoptr (GgoDecoder) decoder = NULL;
+
+  g_return_if_fail (GGO_IS_LANGUAGE_MODEL (self));
+
+  ggo_mutex_lock (&self->mutex);
+  decoder = g_steal_pointer (&self->decoder);
+  ggo_mutex_unlock (&self->mutex);
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/models/language/ggo-sequence-private.h"
+#include "ggml-gobject/models/language/ggo-session.h"
+
+/* What the calls of a session share with it. A release leaves it to those in flight. */
+typedef struct
+{
+  GgoDecoder *decoder;
+  GgoSequence *context; /* made by the first call */
+} GgoSessionCore;
+
+struct _GgoSession
+{
+  GObject parent_instance;
+
+  /* Set at construction. */
+  GgoLanguageModel *model;
+  int context_length;
+
+  /* Under the mutex. */
+  GgoMutex mutex;
+  GgoSessionCore *core;
+  GPtrArray *messages; /* replaced, never changed */
+  GgoReply *last_reply;
+  char *system_prompt;
+  gboolean drop_old_turns;
+  int priority;
+  int n_cached_tokens;
+};
+
+void ggo_session_core_unref (GgoSessionCore *core);

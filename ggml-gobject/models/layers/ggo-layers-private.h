@@ -1,0 +1,87 @@
+/* The parts that transformer models have in common. A part is named twice, for folders and for
+ * GGUF, and its result is named as its module is in transformers, for observers and the tracer. */
+#pragma once
+
+#include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
+
+typedef enum
+{
+  GGO_ACTIVATION_GELU,
+  GGO_ACTIVATION_GELU_TANH,
+  GGO_ACTIVATION_RELU,
+  GGO_ACTIVATION_SILU,
+} GgoActivation;
+
+typedef struct
+{
+  GgoBuilder builder;
+  GgoCheckpoint *checkpoint;
+  double epsilon;
+  gboolean transposed; /* a folder stores matrices as [inputs, outputs] */
+
+  /* What names are relative to: the layer, in a folder's spelling, or none if negative. */
+  const char *layer_prefix;
+  int layer;
+
+  GHashTable *exported; /* if not NULL, collects the weights as GGUF holds them, by name */
+} GgoLayers;
+
+#define GGO_LAYERS_INIT(checkpoint_, epsilon_)                                                     \
+  {                                                                                                \
+    .checkpoint = (checkpoint_), .epsilon = (epsilon_), .layer = -1                                \
+  }
+
+/* In a function with `GgoLayers *layers`, OP (add, x, y) is ggo_tensor_add (x, y). */
+#define OP(...) GGO_BUILD (&layers->builder, __VA_ARGS__)
+
+static inline void
+ggo_layers_clear (GgoLayers *layers)
+{
+  ggo_builder_clear (&layers->builder);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgoLayers, ggo_layers_clear)
+
+GgoActivation
+ggo_activation_read (GgoCheckpoint *checkpoint, const char *key, const char *fallback);
+
+gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
+
+/* Names @x after a module of the layer, or with a NULL @name, after the layer itself. */
+GgoTensor *ggo_layers_name (GgoLayers *layers, GgoTensor *x, const char *name);
+
+/* The matrix of the module, as [@n_rows, @width]. */
+GgoTensor *ggo_layers_table (GgoLayers *layers,
+                             const char *name,
+                             const char *gguf,
+                             gint64 n_rows,
+                             gint64 width);
+
+/* The rows of @table at @ids, in F32. */
+GgoTensor *ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids);
+
+/* Adds a bias if the checkpoint has one. */
+GgoTensor *ggo_layers_linear (GgoLayers *layers,
+                              GgoTensor *x,
+                              const char *name,
+                              const char *gguf,
+                              gint64 n_outputs);
+
+GgoTensor *
+ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
+
+/* Scales by the stored weights plus @offset. */
+GgoTensor *ggo_layers_rms_norm (GgoLayers *layers,
+                                GgoTensor *x,
+                                const char *name,
+                                const char *gguf,
+                                double offset);
+
+GgoTensor *ggo_layers_activate (GgoLayers *layers, GgoTensor *x, GgoActivation activation);
+
+/* From [..., tokens, heads × size] to [..., heads, tokens, size], and back. */
+GgoTensor *ggo_layers_split_heads (GgoLayers *layers, GgoTensor *x, gint64 head_size);
+GgoTensor *ggo_layers_join_heads (GgoLayers *layers, GgoTensor *x);
+
+/* The length of an axis, counted from the end; 1 for a tensor that stands for a failure. */
+gint64 ggo_layers_get_length (GgoTensor *x, int axis);

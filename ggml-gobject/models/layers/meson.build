@@ -1,0 +1,1 @@
+sources += files('ggo-layers.c', 'ggo-rotary.c')

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "ggml-gobject/models/encoder/ggo-embedding-model.h"
+#include "ggml-gobject/models/language/ggo-language-model.h"
+#include "ggml-gobject/onnx/ggo-onnx-model.h"
+
+G_BEGIN_DECLS
+
+#define GGO_TYPE_MODEL_LOADER (ggo_model_loader_get_type ())
+
+GGO_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (GgoModelLoader, ggo_model_loader, GGO, MODEL_LOADER, GObject)
+
+GGO_AVAILABLE_IN_ALL
+GgoModelLoader *ggo_model_loader_new (GFile *file);
+
+GGO_AVAILABLE_IN_ALL
+guint64
+ggo_model_loader_estimate_memory (GgoModelLoader *self, GCancellable *cancellable, GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_model_loader_estimate_memory_async (GgoModelLoader *self,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+guint64 ggo_model_loader_estimate_memory_finish (GgoModelLoader *self,
+                                                 GAsyncResult *result,
+                                                 GError **error);
+
+GGO_AVAILABLE_IN_ALL
+GgoLanguageModel *ggo_model_loader_load_language_model (GgoModelLoader *self,
+                                                        GCancellable *cancellable,
+                                                        GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_model_loader_load_language_model_async (GgoModelLoader *self,
+                                                 GCancellable *cancellable,
+                                                 GAsyncReadyCallback callback,
+                                                 gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+GgoLanguageModel *ggo_model_loader_load_language_model_finish (GgoModelLoader *self,
+                                                               GAsyncResult *result,
+                                                               GError **error);
+
+GGO_AVAILABLE_IN_ALL
+GgoEmbeddingModel *ggo_model_loader_load_embedding_model (GgoModelLoader *self,
+                                                          GCancellable *cancellable,
+                                                          GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_model_loader_load_embedding_model_async (GgoModelLoader *self,
+                                                  GCancellable *cancellable,
+                                                  GAsyncReadyCallback callback,
+                                                  gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+GgoEmbeddingModel *ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
+                                                                 GAsyncResult *result,
+                                                                 GError **error);
+
+GGO_AVAILABLE_IN_ALL
+GgoOnnxModel *
+ggo_model_loader_load_onnx_model (GgoModelLoader *self, GCancellable *cancellable, GError **error);
+
+GGO_AVAILABLE_IN_ALL
+void ggo_model_loader_load_onnx_model_async (GgoModelLoader *self,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data);
+
+GGO_AVAILABLE_IN_ALL
+GgoOnnxModel *ggo_model_loader_load_onnx_model_finish (GgoModelLoader *self,
+                                                       GAsyncResult *result,
+                                                       GError **error);
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+sources += files(
+  'ggo-onnx-graph.c',
+  'ggo-onnx-model-calls.c',
+  'ggo-onnx-model.c',
+  'ggo-onnx-plans.c',
+  'ggo-onnx-weights.c',
+  'operators/ggo-onnx-attention.c',
+  'operators/ggo-onnx-call.c',
+  'operators/ggo-onnx-elementwise.c',
+  'operators/ggo-onnx-generating.c',
+  'operators/ggo-onnx-indexing.c',
+  'operators/ggo-onnx-layout.c',
+  'operators/ggo-onnx-match.c',
+  'operators/ggo-onnx-neural.c',
+  'operators/ggo-onnx-operator.c',
+  'operators/ggo-onnx-quantizing.c',
+  'operators/ggo-onnx-reducing.c',
+  'operators/ggo-onnx-resizing.c',
+  'operators/ggo-onnx-vision.c',
+)
+public_headers += {'onnx': ['ggo-onnx-model.h', 'ggo-onnx-weights.h']}

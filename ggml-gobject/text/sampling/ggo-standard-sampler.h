@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ggml-gobject/text/sampling/ggo-sampler.h"
+
+G_BEGIN_DECLS
+
+#define GGO_TYPE_STANDARD_SAMPLER (ggo_standard_sampler_get_type ())
+
+GGO_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (GgoStandardSampler, ggo_standard_sampler, GGO, STANDARD_SAMPLER, GgoSampler)
+
+GGO_AVAILABLE_IN_ALL
+GgoStandardSampler *ggo_standard_sampler_new (void);
+
+GGO_AVAILABLE_IN_ALL
+GgoTensor *ggo_standard_sampler_compute_probabilities (GgoStandardSampler *self,
+                                                       GgoTensor *logits,
+                                                       const gint32 *tokens,
+                                                       gsize n_tokens,
+                                                       GError **error);
+
+G_END_DECLS

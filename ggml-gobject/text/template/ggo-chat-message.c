@@ -1,0 +1,151 @@
+#include "ggml-gobject/text/template/ggo-chat-message.h"
+
+/**
+ * GgoChatMessage:
+ *
+ * One turn of a conversation. It is immutable, so threads may share it.
+ */
+
+typedef enum
+{
+  PROP_ROLE = 1,
+  PROP_CONTENT,
+  PROP_FIELDS,
+  N_PROPERTIES,
+} Property;
+
+struct _GgoChatMessage
+{
+  GObject parent_instance;
+
+  char *values[N_PROPERTIES];
+};
+
+G_DEFINE_FINAL_TYPE (GgoChatMessage, ggo_chat_message, G_TYPE_OBJECT)
+
+static void
+ggo_chat_message_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_string (value, GGO_CHAT_MESSAGE (object)->values[id]);
+}
+
+static void
+ggo_chat_message_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  const char *string = g_value_get_string (value);
+
+  GGO_CHAT_MESSAGE (object)->values[id] =
+      g_strdup (string ? string : G_PARAM_SPEC_STRING (pspec)->default_value);
+}
+
+static void
+ggo_chat_message_finalize (GObject *object)
+{
+  for (int id = 0; id < N_PROPERTIES; id++)
+    g_free (GGO_CHAT_MESSAGE (object)->values[id]);
+
+  G_OBJECT_CLASS (ggo_chat_message_parent_class)->finalize (object);
+}
+
+static void
+ggo_chat_message_class_init (GgoChatMessageClass *klass)
+{
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT_ONLY | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = ggo_chat_message_get_property;
+  object_class->set_property = ggo_chat_message_set_property;
+  object_class->finalize = ggo_chat_message_finalize;
+
+  /**
+   * GgoChatMessage:role:
+   *
+   * Who speaks: usually `system`, `user`, `assistant` or `tool`.
+   */
+  g_object_class_install_property (object_class, PROP_ROLE,
+                                   g_param_spec_string ("role", NULL, NULL, "user", flags));
+
+  /**
+   * GgoChatMessage:content:
+   *
+   * What is said. It is plain text, and none of it ever becomes a control token.
+   */
+  g_object_class_install_property (object_class, PROP_CONTENT,
+                                   g_param_spec_string ("content", NULL, NULL, "", flags));
+
+  /**
+   * GgoChatMessage:fields:
+   *
+   * A JSON object with further members for the template to see, such as `tool_calls`.
+   */
+  g_object_class_install_property (object_class, PROP_FIELDS,
+                                   g_param_spec_string ("fields", NULL, NULL, NULL, flags));
+}
+
+static void
+ggo_chat_message_init (GgoChatMessage *self)
+{
+}
+
+/**
+ * ggo_chat_message_new:
+ * @role: who speaks
+ * @content: what is said
+ *
+ * Makes a message.
+ *
+ * Returns: (transfer full): the message
+ */
+GgoChatMessage *
+ggo_chat_message_new (const char *role, const char *content)
+{
+  return g_object_new (GGO_TYPE_CHAT_MESSAGE, "role", role, "content", content, NULL);
+}
+
+/**
+ * ggo_chat_message_get_role:
+ * @self: a message
+ *
+ * Gets [property@GGML.ChatMessage:role].
+ *
+ * Returns: who speaks
+ */
+const char *
+ggo_chat_message_get_role (GgoChatMessage *self)
+{
+  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
+
+  return self->values[PROP_ROLE];
+}
+
+/**
+ * ggo_chat_message_get_content:
+ * @self: a message
+ *
+ * Gets [property@GGML.ChatMessage:content].
+ *
+ * Returns: what is said
+ */
+const char *
+ggo_chat_message_get_content (GgoChatMessage *self)
+{
+  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
+
+  return self->values[PROP_CONTENT];
+}
+
+/**
+ * ggo_chat_message_get_fields:
+ * @self: a message
+ *
+ * Gets [property@GGML.ChatMessage:fields].
+ *
+ * Returns: (nullable): a JSON object
+ */
+const char *
+ggo_chat_message_get_fields (GgoChatMessage *self)
+{
+  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
+
+  return self->values[PROP_FIELDS];
+}

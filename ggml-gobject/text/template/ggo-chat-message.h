@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ggml-gobject/core/base/ggo-macros.h"
+
+G_BEGIN_DECLS
+
+#define GGO_TYPE_CHAT_MESSAGE (ggo_chat_message_get_type ())
+
+GGO_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (GgoChatMessage, ggo_chat_message, GGO, CHAT_MESSAGE, GObject)
+
+GGO_AVAILABLE_IN_ALL
+GgoChatMessage *ggo_chat_message_new (const char *role, const char *content);
+
+GGO_AVAILABLE_IN_ALL
+const char *ggo_chat_message_get_role (GgoChatMessage *self);
+
+GGO_AVAILABLE_IN_ALL
+const char *ggo_chat_message_get_content (GgoChatMessage *self);
+
+GGO_AVAILABLE_IN_ALL
+const char *ggo_chat_message_get_fields (GgoChatMessage *self);
+
+G_END_DECLS

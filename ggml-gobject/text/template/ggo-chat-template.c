@@ -1,0 +1,426 @@
+#include "ggml-gobject/text/template/ggo-chat-template.h"
+
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/text/template/ggo-chat-variables-private.h"
+#include "ggml-gobject/text/template/jinja/ggo-jinja-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
+
+#include <string.h>
+
+/**
+ * GgoChatTemplate:
+ *
+ * Turns a conversation into the prompt that a chat model was trained on.
+ *
+ * A template is written in a subset of Jinja, and runs as it does in transformers, within limits
+ * on its time and memory. It is immutable, so threads may share it.
+ */
+
+struct _GgoChatTemplate
+{
+  GObject parent_instance;
+
+  char *source;
+  GgoTokenizer *tokenizer;
+  JinjaRun parsing; /* holds the statements' memory */
+  const JinjaNode *statements;
+};
+
+G_DEFINE_FINAL_TYPE (GgoChatTemplate, ggo_chat_template, G_TYPE_OBJECT)
+
+typedef struct
+{
+  GgoChatTemplate *template;
+  GPtrArray *messages;
+  GgoTemplateOptions *options;
+} Job;
+
+static void
+ggo_chat_template_finalize (GObject *object)
+{
+  GgoChatTemplate *self = GGO_CHAT_TEMPLATE (object);
+
+  g_free (self->source);
+  g_clear_object (&self->tokenizer);
+  jinja_run_clear (&self->parsing);
+
+  G_OBJECT_CLASS (ggo_chat_template_parent_class)->finalize (object);
+}
+
+static void
+ggo_chat_template_class_init (GgoChatTemplateClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = ggo_chat_template_finalize;
+}
+
+static void
+ggo_chat_template_init (GgoChatTemplate *self)
+{
+}
+
+/**
+ * ggo_chat_template_new:
+ * @source: the template
+ * @tokenizer: (nullable): what encodes the prompt, and spells `bos_token` and `eos_token`
+ * @error: return location for an error
+ *
+ * Parses a template.
+ *
+ * Bad syntax is %GGO_ERROR_TEMPLATE, and Jinja beyond the subset is %GGO_ERROR_UNSUPPORTED. The
+ * message gives the line.
+ *
+ * Returns: (transfer full): the template
+ */
+GgoChatTemplate *
+ggo_chat_template_new (const char *source, GgoTokenizer *tokenizer, GError **error)
+{
+  g_autoptr (GgoChatTemplate) self = NULL;
+
+  g_return_val_if_fail (source != NULL, NULL);
+  g_return_val_if_fail (tokenizer == NULL || GGO_IS_TOKENIZER (tokenizer), NULL);
+
+  /* Editors put a byte order mark before a template that they save. */
+  if (g_str_has_prefix (source, "\xef\xbb\xbf"))
+    source += 3;
+
+  self = g_object_new (GGO_TYPE_CHAT_TEMPLATE, NULL);
+  if (g_utf8_validate (source, -1, NULL))
+    self->statements = jinja_parse (&self->parsing, source);
+  else
+    jinja_fail (&self->parsing, GGO_ERROR_TEMPLATE, "the source is not UTF-8");
+  if (self->parsing.error)
+    {
+      g_propagate_error (error, g_steal_pointer (&self->parsing.error));
+      return NULL;
+    }
+
+  self->source = g_strdup (source);
+  g_set_object (&self->tokenizer, tokenizer);
+  return g_steal_pointer (&self);
+}
+
+/**
+ * ggo_chat_template_new_for_tokenizer:
+ * @tokenizer: a model's tokenizer
+ * @error: return location for an error
+ *
+ * Parses the template that came with a model. If none did, the error is %GGO_ERROR_NOT_FOUND.
+ *
+ * Returns: (transfer full): the template
+ */
+GgoChatTemplate *
+ggo_chat_template_new_for_tokenizer (GgoTokenizer *tokenizer, GError **error)
+{
+  g_autofree char *source = NULL;
+
+  g_return_val_if_fail (GGO_IS_TOKENIZER (tokenizer), NULL);
+
+  source = ggo_tokenizer_dup_chat_template (tokenizer);
+  if (!source)
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model has no chat template");
+      return NULL;
+    }
+  return ggo_chat_template_new (source, tokenizer, error);
+}
+
+/**
+ * ggo_chat_template_get_source:
+ * @self: a template
+ *
+ * Gets the template's text.
+ *
+ * Returns: (nullable): the text, unless @self was made without a constructor
+ */
+const char *
+ggo_chat_template_get_source (GgoChatTemplate *self)
+{
+  g_return_val_if_fail (GGO_IS_CHAT_TEMPLATE (self), NULL);
+
+  return self->source;
+}
+
+static gboolean
+render (const Job *job, JinjaRun *run, JinjaText *text, GError **error)
+{
+  GgoChatTemplate *self = job->template;
+  JinjaList variables;
+
+  if (!self->source)
+    jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "it was made without a constructor");
+  variables = ggo_chat_variables_collect (run, job->messages, self->tokenizer, job->options);
+  *text = jinja_render (run, self->statements, variables);
+  if (memchr (text->data, '\0', text->length))
+    jinja_fail (run, GGO_ERROR_TEMPLATE, "the output has a NUL");
+
+  if (!run->error)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&run->error));
+  return FALSE;
+}
+
+static gpointer
+render_job (gpointer data, GCancellable *cancellable, GError **error)
+{
+  g_auto (JinjaRun) run = { .cancellable = cancellable };
+  JinjaText text;
+
+  return render (data, &run, &text, error) ? g_strndup (text.data, text.length) : NULL;
+}
+
+static GArray *
+find_marked_ranges (JinjaText text)
+{
+  GArray *ranges = g_array_new (FALSE, FALSE, sizeof (GgoTextRange));
+  const guint8 *start;
+  gsize next = 0;
+
+  while (text.marks && (start = memchr (text.marks + next, 1, text.length - next)))
+    {
+      GgoTextRange range = { start - text.marks, text.length };
+      const guint8 *end = memchr (start, 0, text.length - range.start);
+
+      if (end)
+        range.end = end - text.marks;
+      g_array_append_val (ranges, range);
+      next = range.end;
+    }
+  return ranges;
+}
+
+static void
+keep_one_bos (GArray *ids, GgoTokenizer *tokenizer)
+{
+  gint32 bos = ggo_tokenizer_get_bos_id (tokenizer);
+  guint count = 0;
+
+  while (count < ids->len && g_array_index (ids, gint32, count) == bos)
+    count++;
+  if (count > 1)
+    g_array_remove_range (ids, 1, count - 1);
+  else if (count == 0 && bos >= 0 && ggo_tokenizer_get_add_bos (tokenizer))
+    g_array_prepend_val (ids, bos);
+}
+
+static gpointer
+encode_job (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const Job *job = data;
+  GgoTokenizer *tokenizer = job->template->tokenizer;
+  g_auto (JinjaRun) run = { .cancellable = cancellable };
+  g_autoptr (GArray) guarded = NULL;
+  JinjaText text;
+  GArray *ids;
+
+  if (!tokenizer)
+    jinja_fail (&run, GGO_ERROR_INVALID_OBJECT, "it has no tokenizer to encode with");
+  if (!render (job, &run, &text, error))
+    return NULL;
+
+  guarded = find_marked_ranges (text);
+  ids = ggo_tokenizer_encode_guarded (tokenizer, text.data, text.length,
+                                      (gconstpointer) guarded->data, guarded->len,
+                                      GGO_ENCODE_PARSE_SPECIAL, cancellable, error);
+  if (ids)
+    keep_one_bos (ids, tokenizer);
+  return ids;
+}
+
+static void
+job_free (gpointer data)
+{
+  g_autofree Job *job = data;
+
+  for (guint i = 0; i < job->messages->len; i++)
+    g_clear_object (&job->messages->pdata[i]);
+  g_ptr_array_unref (job->messages);
+  g_clear_object (&job->options);
+  g_object_unref (job->template);
+}
+
+static GgoCallSpec
+describe_call (GgoCallFunc func,
+               GgoChatTemplate *self,
+               GgoChatMessage **messages,
+               gsize n_messages,
+               GgoTemplateOptions *options)
+{
+  Job *job = g_new0 (Job, 1);
+
+  job->template = g_object_ref (self);
+  job->messages = g_ptr_array_new ();
+  for (gsize i = 0; i < n_messages; i++)
+    g_ptr_array_add (job->messages,
+                     GGO_IS_CHAT_MESSAGE (messages[i]) ? g_object_ref (messages[i]) : NULL);
+  if (options != NULL)
+    job->options = g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "add-generation-prompt",
+                                 ggo_template_options_get_add_generation_prompt (options),
+                                 "variables", ggo_template_options_get_variables (options), NULL);
+
+  return (GgoCallSpec){
+    .source = self,
+    .source_tag = func,
+    .func = func,
+    .data = job,
+    .data_free = job_free,
+    .result_free = func == render_job ? g_free : (GDestroyNotify) g_array_unref,
+  };
+}
+
+/**
+ * ggo_chat_template_render:
+ * @self: a template
+ * @messages: (array length=n_messages): the conversation
+ * @n_messages: the number of messages
+ * @options: (nullable): options; without them, the prompt ends by opening the assistant's turn
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * Renders a conversation as text.
+ *
+ * In the text, a control token that a user typed looks like one that the template wrote. So show
+ * it or log it, but feed a model from [method@GGML.ChatTemplate.encode].
+ *
+ * Returns: (transfer full): the prompt
+ */
+char *
+ggo_chat_template_render (GgoChatTemplate *self,
+                          GgoChatMessage **messages,
+                          gsize n_messages,
+                          GgoTemplateOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_CHAT_TEMPLATE (self), NULL);
+  g_return_val_if_fail (options == NULL || GGO_IS_TEMPLATE_OPTIONS (options), NULL);
+
+  spec = describe_call (render_job, self, messages, n_messages, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_chat_template_render_async:
+ * @self: a template
+ * @messages: (array length=n_messages): the conversation
+ * @n_messages: the number of messages
+ * @options: (nullable): options; without them, the prompt ends by opening the assistant's turn
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called when done
+ * @user_data: data for @callback
+ *
+ * Does [method@GGML.ChatTemplate.render] on another thread.
+ */
+void
+ggo_chat_template_render_async (GgoChatTemplate *self,
+                                GgoChatMessage **messages,
+                                gsize n_messages,
+                                GgoTemplateOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_CHAT_TEMPLATE (self));
+  g_return_if_fail (options == NULL || GGO_IS_TEMPLATE_OPTIONS (options));
+
+  spec = describe_call (render_job, self, messages, n_messages, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_chat_template_render_finish:
+ * @self: a template
+ * @result: what the callback got
+ * @error: return location for an error
+ *
+ * Finishes [method@GGML.ChatTemplate.render_async].
+ *
+ * Returns: (transfer full): the prompt
+ */
+char *
+ggo_chat_template_render_finish (GgoChatTemplate *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, render_job, result, error);
+}
+
+/**
+ * ggo_chat_template_encode:
+ * @self: a template
+ * @messages: (array length=n_messages): the conversation
+ * @n_messages: the number of messages
+ * @options: (nullable): options; without them, the prompt ends by opening the assistant's turn
+ * @cancellable: (nullable): a cancellable
+ * @error: return location for an error
+ *
+ * Renders a conversation as token ids.
+ *
+ * No byte of a message becomes part of a control token. The ids start with one BOS if the template
+ * writes any or the tokenizer asks for one.
+ *
+ * Returns: (element-type gint32) (transfer full): the prompt
+ */
+GArray *
+ggo_chat_template_encode (GgoChatTemplate *self,
+                          GgoChatMessage **messages,
+                          gsize n_messages,
+                          GgoTemplateOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_CHAT_TEMPLATE (self), NULL);
+  g_return_val_if_fail (options == NULL || GGO_IS_TEMPLATE_OPTIONS (options), NULL);
+
+  spec = describe_call (encode_job, self, messages, n_messages, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_chat_template_encode_async:
+ * @self: a template
+ * @messages: (array length=n_messages): the conversation
+ * @n_messages: the number of messages
+ * @options: (nullable): options; without them, the prompt ends by opening the assistant's turn
+ * @cancellable: (nullable): a cancellable
+ * @callback: (scope async): called when done
+ * @user_data: data for @callback
+ *
+ * Does [method@GGML.ChatTemplate.encode] on another thread.
+ */
+void
+ggo_chat_template_encode_async (GgoChatTemplate *self,
+                                GgoChatMessage **messages,
+                                gsize n_messages,
+                                GgoTemplateOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_CHAT_TEMPLATE (self));
+  g_return_if_fail (options == NULL || GGO_IS_TEMPLATE_OPTIONS (options));
+
+  spec = describe_call (encode_job, self, messages, n_messages, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_chat_template_encode_finish:
+ * @self: a template
+ * @result: what the callback got
+ * @error: return location for an error
+ *
+ * Finishes [method@GGML.ChatTemplate.encode_async].
+ *
+ * Returns: (element-type gint32) (transfer full): the prompt
+ */
+GArray *
+ggo_chat_template_encode_finish (GgoChatTemplate *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, encode_job, result, error);
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
+
+/* The bytes from @start up to, and without, @end. */
+typedef struct
+{
+  gsize start, end;
+} GgoTextRange;
+
+/* Encodes @length bytes of UTF-8 to an array of gint32. No byte in @guarded, whose ranges are in
+ * order and do not overlap, becomes part of a control token: one that is special, or an added
+ * token that looks like a tag. Otherwise the ids are those of ggo_tokenizer_encode_full(). */
+GArray *ggo_tokenizer_encode_guarded (GgoTokenizer *self,
+                                      const char *text,
+                                      gsize length,
+                                      const GgoTextRange *guarded,
+                                      gsize n_guarded,
+                                      GgoEncodeFlags flags,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
+/* How many ids GGO_ENCODE_ADD_SPECIAL puts before and after a text; truncation keeps those. */
+void ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after);

@@ -1,0 +1,326 @@
+#include "ggml-gobject/text/tokenizer/stages/ggo-normalizer-private.h"
+
+#include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
+
+#include <string.h>
+
+#define MAX_STEPS 32
+#define MAX_CONTENT_LENGTH 256
+#define MAX_GROWTH 16
+#define MAX_OUTPUT ((gsize) 96 << 20)
+
+typedef enum
+{
+  STEP_FORM,
+  STEP_LOWERCASE,
+  STEP_REPLACE,  /* matches, with the content */
+  STEP_SURROUND, /* likewise */
+  STEP_PREPEND,
+  STEP_STRIP,
+} StepKind;
+
+typedef struct
+{
+  StepKind kind;
+  gboolean compatible, compose;
+  gboolean left, right;
+  GgoPattern *pattern;
+  char *content;
+} Step;
+
+struct _GgoNormalizer
+{
+  Step steps[MAX_STEPS];
+  gsize n_steps;
+};
+
+static gboolean
+may_take (GgoTextBuffer *self, gsize length, const GgoText *source)
+{
+  gsize n_strings = source->guards != NULL ? 2 : 1;
+
+  return ggo_work_may_grow (self->work, n_strings * self->data->len, n_strings * length);
+}
+
+void
+ggo_text_buffer_append (GgoTextBuffer *self,
+                        const char *data,
+                        gsize length,
+                        const GgoText *source,
+                        const char *from,
+                        const char *to)
+{
+  if (!may_take (self, length, source))
+    return;
+
+  if (length == 1)
+    g_string_append_c (self->data, *data);
+  else
+    g_string_append_len (self->data, data, (gssize) length);
+  if (source->guards != NULL)
+    {
+      gboolean guarded = memchr (source->guards + (from - source->data), TRUE, to - from) != NULL;
+
+      g_string_set_size (self->guards, self->data->len);
+      memset (self->guards->str + self->data->len - length, guarded, length);
+    }
+}
+
+void
+ggo_text_buffer_clear (GgoTextBuffer *self)
+{
+  if (self->data == NULL)
+    return;
+  g_string_free (self->data, TRUE);
+  g_string_free (self->guards, TRUE);
+}
+
+/* Appends the bytes of @source from @from up to @to as they are. */
+static void
+copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *to, GgoWork *work)
+{
+  while (from < to)
+    {
+      gssize length = MIN (to - from, 65536);
+
+      if (!ggo_work_step (work, length / 16) || !may_take (out, length, source))
+        return;
+      g_string_append_len (out->data, from, length);
+      if (source->guards != NULL)
+        g_string_append_len (out->guards, source->guards + (from - source->data), length);
+      from += length;
+    }
+}
+
+static void
+lowercase (const GgoText *text, GgoTextBuffer *out, GgoWork *work)
+{
+  for (const char *p = text->data; p < text->data + text->length && ggo_work_step (work, 2);)
+    {
+      const char *from = p;
+      gunichar c = ggo_utf8_read (&p), lower = g_unichar_tolower (c);
+      char bytes[6];
+
+      /* GLib maps letters only, which Roman numerals and circled letters are not. */
+      if (c >= 0x2160 && c <= 0x216f)
+        lower = c + 16;
+      else if (c >= 0x24b6 && c <= 0x24cf)
+        lower = c + 26;
+      if (c == 0x130)
+        ggo_text_buffer_append (out, "i\xcc\x87", 3, text, from, p);
+      else
+        ggo_text_buffer_append (out, bytes, g_unichar_to_utf8 (lower, bytes), text, from, p);
+    }
+}
+
+static void
+replace (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out, GgoWork *work)
+{
+  const char *end = text->data + text->length, *match_end;
+  gsize length = strlen (step->content);
+
+  for (const char *p = text->data; p < end && out->data->len <= limit; p = match_end)
+    {
+      const char *match = ggo_pattern_find (step->pattern, text->data, p, end, &match_end, work);
+
+      copy (out, text, p, match, work);
+      if (match == end)
+        break;
+      ggo_text_buffer_append (out, step->content, length, text, match, match_end);
+      if (step->kind == STEP_SURROUND)
+        {
+          copy (out, text, match, match_end, work);
+          ggo_text_buffer_append (out, step->content, length, text, match, match_end);
+        }
+    }
+}
+
+static void
+strip (const Step *step, const GgoText *text, GgoTextBuffer *out, GgoWork *work)
+{
+  const char *start = text->data, *end = start + text->length;
+
+  if (step->left)
+    start = ggo_skip_spaces (start, end, work);
+  if (step->right)
+    end = ggo_skip_spaces_back (start, end, work);
+  copy (out, text, start, end, work);
+}
+
+static void
+run_step (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out, GgoWork *work)
+{
+  switch (step->kind)
+    {
+    case STEP_FORM:
+      ggo_normalize_form (text, step->compatible, step->compose, limit, out, work);
+      break;
+    case STEP_LOWERCASE:
+      lowercase (text, out, work);
+      break;
+    case STEP_REPLACE:
+    case STEP_SURROUND:
+      replace (step, text, limit, out, work);
+      break;
+    case STEP_PREPEND:
+      ggo_text_buffer_append (out, step->content, strlen (step->content), text, text->data,
+                              text->data + 1);
+      copy (out, text, text->data, text->data + text->length, work);
+      break;
+    case STEP_STRIP:
+      strip (step, text, out, work);
+      break;
+    }
+}
+
+gboolean
+ggo_normalizer_run (const GgoNormalizer *self,
+                    GgoText *text,
+                    GgoTextBuffer buffers[2],
+                    GgoWork *work)
+{
+  gsize limit = MIN (MAX_GROWTH * text->length + 4096, MAX_OUTPUT);
+
+  for (gsize i = 0; i < self->n_steps && text->length > 0 && !work->failed; i++)
+    {
+      GgoTextBuffer *out = &buffers[i % 2];
+
+      if (out->data == NULL)
+        *out = (GgoTextBuffer){ g_string_new (NULL), g_string_new (NULL), work };
+      g_string_truncate (out->data, 0);
+      g_string_truncate (out->guards, 0);
+      run_step (&self->steps[i], text, limit, out, work);
+      if (out->data->len > limit)
+        return ggo_work_fail (work, GGO_ERROR_LIMIT,
+                              "Normalizing makes the text longer than the limit");
+      *text = (GgoText){ out->data->str, out->data->len,
+                         text->guards != NULL ? out->guards->str : NULL };
+    }
+  return !work->failed;
+}
+
+/* Takes the pattern, and copies the content. */
+static gboolean
+add_step (GgoNormalizer *self, Step step, const char *content, GgoWork *work)
+{
+  if (content == NULL)
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, "A normalizer lacks the text that it inserts");
+  else if (self->n_steps == MAX_STEPS || strlen (content) > MAX_CONTENT_LENGTH)
+    ggo_work_fail (work, GGO_ERROR_LIMIT,
+                   "The normalizer passes the limit of %d steps or %d inserted bytes", MAX_STEPS,
+                   MAX_CONTENT_LENGTH);
+  if (work->failed)
+    {
+      ggo_pattern_free (step.pattern);
+      return FALSE;
+    }
+  step.content = g_strdup (content);
+  self->steps[self->n_steps++] = step;
+  return TRUE;
+}
+
+static gboolean
+add_rewrite (GgoNormalizer *self,
+             StepKind kind,
+             const char *regex,
+             const char *content,
+             GgoWork *work)
+{
+  return add_step (self, (Step){ .kind = kind, .pattern = ggo_pattern_new (regex, work) }, content,
+                   work);
+}
+
+static gboolean
+add_bert (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
+{
+  gboolean lowers = ggo_json_get_boolean (json, "lowercase", TRUE);
+
+  if (ggo_json_get_boolean (json, "clean_text", TRUE))
+    {
+      add_rewrite (self, STEP_REPLACE,
+                   "[\\x00-\\x08\\v\\f\\x0e-\\x1f\\x7f-\\x{9f}\\ufffd\\p{Cf}\\p{Co}]+", "", work);
+      add_rewrite (self, STEP_REPLACE, "\\s", " ", work);
+    }
+  if (ggo_json_get_boolean (json, "handle_chinese_chars", TRUE))
+    add_rewrite (self, STEP_SURROUND,
+                 "[\\u4e00-\\u9fff\\u3400-\\u4dbf\\uf900-\\ufaff\\x{20000}-\\x{2a6df}"
+                 "\\x{2a700}-\\x{2b81f}\\x{2b920}-\\x{2ceaf}\\x{2f800}-\\x{2fa1f}]",
+                 " ", work);
+  if (ggo_json_get_boolean (json, "strip_accents", lowers))
+    {
+      add_step (self, (Step){ .kind = STEP_FORM }, "", work);
+      add_rewrite (self, STEP_REPLACE, "\\p{Mn}+", "", work);
+    }
+  if (lowers)
+    add_step (self, (Step){ .kind = STEP_LOWERCASE }, "", work);
+  return !work->failed;
+}
+
+gboolean
+ggo_normalizer_add (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
+{
+  static const char *const forms[] = { "NFC", "NFD", "NFKC", "NFKD", NULL };
+  const char *type = ggo_json_get_string (json, "type", NULL);
+
+  if (ggo_json_type (json) == GGO_JSON_NULL)
+    return TRUE;
+  if (type == NULL)
+    return ggo_work_refuse (work, "normalizer", NULL);
+
+  if (g_str_equal (type, "Sequence"))
+    {
+      const GgoJson *list = ggo_json_get (json, "normalizers");
+
+      for (gsize i = 0; i < ggo_json_length (list) && ggo_work_step (work, 1); i++)
+        ggo_normalizer_add (self, ggo_json_at (list, i), work);
+      return !work->failed;
+    }
+  if (g_strv_contains (forms, type))
+    return add_step (self,
+                     (Step){ .kind = STEP_FORM,
+                             .compatible = type[2] == 'K',
+                             .compose = g_str_has_suffix (type, "C") },
+                     "", work);
+  if (g_str_equal (type, "BertNormalizer"))
+    return add_bert (self, json, work);
+  if (g_str_equal (type, "Lowercase"))
+    return add_step (self, (Step){ .kind = STEP_LOWERCASE }, "", work);
+  if (g_str_equal (type, "StripAccents"))
+    return add_rewrite (self, STEP_REPLACE, "\\p{M}+", "", work);
+  if (g_str_equal (type, "Prepend"))
+    return add_step (self, (Step){ .kind = STEP_PREPEND },
+                     ggo_json_get_string (json, "prepend", NULL), work);
+  if (g_str_equal (type, "Replace"))
+    {
+      Step step = { .kind = STEP_REPLACE };
+
+      step.pattern = ggo_pattern_new_from_json (ggo_json_get (json, "pattern"), work);
+      return add_step (self, step, ggo_json_get_string (json, "content", NULL), work);
+    }
+  if (g_str_equal (type, "Strip"))
+    {
+      Step step = { .kind = STEP_STRIP };
+
+      step.left = ggo_json_get_boolean (json, "strip_left", TRUE);
+      step.right = ggo_json_get_boolean (json, "strip_right", TRUE);
+      return add_step (self, step, "", work);
+    }
+  return ggo_work_refuse (work, "normalizer", type);
+}
+
+GgoNormalizer *
+ggo_normalizer_new (void)
+{
+  return g_new0 (GgoNormalizer, 1);
+}
+
+void
+ggo_normalizer_free (GgoNormalizer *self)
+{
+  for (gsize i = 0; i < self->n_steps; i++)
+    {
+      ggo_pattern_free (self->steps[i].pattern);
+      g_free (self->steps[i].content);
+    }
+  g_free (self);
+}

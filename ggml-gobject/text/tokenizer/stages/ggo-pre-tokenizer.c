@@ -1,0 +1,331 @@
+/* Each stage hands its pieces straight to the next, so that no list of words is ever built. */
+#include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
+
+#include "ggml-gobject/text/tokenizer/stages/ggo-byte-level-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
+
+#include <string.h>
+
+#define PUNCTUATION "\\p{P}!-/:-@\\[-`{-~"
+#define WORD "\\w\\u200c\\u200d\\u24b6-\\u24e9"
+
+typedef enum
+{
+  STAGE_SPLIT,
+  STAGE_MARK_SPACES,
+  STAGE_MAP_BYTES,
+} StageKind;
+
+/* What becomes of a match. */
+typedef enum
+{
+  ISOLATED,
+  REMOVED,
+  MERGED_WITH_PREVIOUS,
+  MERGED_WITH_NEXT,
+  CONTIGUOUS,
+} Behavior;
+
+typedef struct
+{
+  StageKind kind;
+  GgoPattern *pattern;
+  Behavior behavior;
+  gboolean invert;
+  char mark[8]; /* replaces spaces */
+  gboolean prepend_first, prepend_others;
+} Stage;
+
+struct _GgoPreTokenizer
+{
+  Stage stages[GGO_MAX_STAGES];
+  gsize n_stages;
+};
+
+static gboolean run_from (const GgoPreTokenizer *self,
+                          gsize index,
+                          const char *text,
+                          const char *end,
+                          gboolean first,
+                          GgoWordSink *sink);
+
+/* Whether a piece continues the word of the piece before it. */
+static gboolean
+joins (Behavior behavior, gboolean previous_matches, gboolean matches)
+{
+  return (behavior == MERGED_WITH_PREVIOUS && !previous_matches && matches) ||
+         (behavior == MERGED_WITH_NEXT && previous_matches && !matches) ||
+         (behavior == CONTIGUOUS && previous_matches == matches);
+}
+
+static gboolean
+split (const GgoPreTokenizer *self,
+       gsize index,
+       const char *text,
+       const char *end,
+       gboolean first,
+       GgoWordSink *sink)
+{
+  const Stage *stage = &self->stages[index];
+  const char *word = text, *match = NULL, *match_end = text;
+  gboolean previous_matches = FALSE;
+
+  for (const char *p = text; p < end;)
+    {
+      gboolean matches;
+
+      if (p == match_end)
+        match = ggo_pattern_find (stage->pattern, text, p, end, &match_end, sink->work);
+      matches = (p == match) != stage->invert;
+      if (!joins (stage->behavior, previous_matches, matches))
+        {
+          if (!run_from (self, index + 1, word, p, first && word == text, sink))
+            return FALSE;
+          word = p;
+        }
+      p = p == match ? match_end : match;
+      if (matches && stage->behavior == REMOVED)
+        word = p;
+      previous_matches = matches;
+    }
+  return run_from (self, index + 1, word, end, first && word == text, sink);
+}
+
+static inline gboolean
+may_write (const GString *out, gsize length, GgoWork *work)
+{
+  return ggo_work_step (work, 1) && ggo_work_may_grow (work, out->len, length + 1);
+}
+
+static void
+mark_spaces (const Stage *stage,
+             const char *text,
+             const char *end,
+             gboolean first,
+             GString *out,
+             GgoWork *work)
+{
+  gsize length = strlen (stage->mark);
+  gboolean marked =
+      *text == ' ' || ((gsize) (end - text) >= length && memcmp (text, stage->mark, length) == 0);
+
+  if (!marked && (first ? stage->prepend_first : stage->prepend_others))
+    g_string_append (out, stage->mark);
+  for (const char *p = text; p < end && may_write (out, length, work); p++)
+    if (*p == ' ')
+      g_string_append_len (out, stage->mark, (gssize) length);
+    else
+      g_string_append_c (out, *p);
+}
+
+static void
+map_bytes (const char *text, const char *end, GString *out, GgoWork *work)
+{
+  for (const char *p = text; p < end && may_write (out, 2, work); p++)
+    {
+      gunichar letter = ggo_byte_to_letter (*p);
+
+      if (letter >= 0x80)
+        g_string_append_c (out, 0xc0 | letter >> 6);
+      g_string_append_c (out, letter >= 0x80 ? 0x80 | (letter & 0x3f) : letter);
+    }
+}
+
+static gboolean
+run_from (const GgoPreTokenizer *self,
+          gsize index,
+          const char *text,
+          const char *end,
+          gboolean first,
+          GgoWordSink *sink)
+{
+  GString *out;
+
+  if (text == end || sink->work->failed)
+    return !sink->work->failed;
+  if (index == self->n_stages)
+    return sink->take_word (text, end - text, sink->data);
+  if (self->stages[index].kind == STAGE_SPLIT)
+    return split (self, index, text, end, first, sink);
+
+  if (sink->buffers[index] == NULL)
+    sink->buffers[index] = g_string_new (NULL);
+  out = g_string_truncate (sink->buffers[index], 0);
+  if (self->stages[index].kind == STAGE_MARK_SPACES)
+    mark_spaces (&self->stages[index], text, end, first, out, sink->work);
+  else
+    map_bytes (text, end, out, sink->work);
+  return run_from (self, index + 1, out->str, out->str + out->len, first, sink);
+}
+
+gboolean
+ggo_pre_tokenizer_run (const GgoPreTokenizer *self,
+                       const char *text,
+                       gsize length,
+                       gboolean first,
+                       GgoWordSink *sink)
+{
+  return run_from (self, 0, text, text + length, first, sink);
+}
+
+void
+ggo_word_sink_clear (GgoWordSink *sink)
+{
+  for (gsize i = 0; i < GGO_MAX_STAGES; i++)
+    if (sink->buffers[i] != NULL)
+      g_string_free (sink->buffers[i], TRUE);
+}
+
+/* Takes the pattern. */
+static gboolean
+add_stage (GgoPreTokenizer *self, Stage stage, GgoWork *work)
+{
+  if (self->n_stages == GGO_MAX_STAGES)
+    ggo_work_fail (work, GGO_ERROR_LIMIT, "The pre-tokenizer passes the limit of %d stages",
+                   GGO_MAX_STAGES);
+  /* Each round of this doubles a word's length. */
+  for (gsize i = 0; i < self->n_stages; i++)
+    if (stage.kind == STAGE_MAP_BYTES && self->stages[i].kind == STAGE_MAP_BYTES)
+      ggo_work_refuse (work, "repeated pre-tokenizer", "ByteLevel");
+  if (work->failed)
+    ggo_pattern_free (stage.pattern);
+  else
+    self->stages[self->n_stages++] = stage;
+  return !work->failed;
+}
+
+static gboolean
+add_split (GgoPreTokenizer *self,
+           GgoPattern *pattern,
+           Behavior behavior,
+           gboolean invert,
+           GgoWork *work)
+{
+  return add_stage (
+      self,
+      (Stage){ .kind = STAGE_SPLIT, .pattern = pattern, .behavior = behavior, .invert = invert },
+      work);
+}
+
+gboolean
+ggo_pre_tokenizer_add_split (GgoPreTokenizer *self, const char *regex, GgoWork *work)
+{
+  return add_split (self, ggo_pattern_new (regex, work), ISOLATED, FALSE, work);
+}
+
+static gboolean
+add_keep_matches (GgoPreTokenizer *self, const char *regex, GgoWork *work)
+{
+  return add_split (self, ggo_pattern_new (regex, work), REMOVED, TRUE, work);
+}
+
+static Behavior
+read_behavior (const GgoJson *json, GgoWork *work)
+{
+  static const char *const names[] = { "Isolated", "Removed", "MergedWithPrevious",
+                                       "MergedWithNext", "Contiguous" };
+  const char *name = ggo_json_get_string (json, "behavior", names[ISOLATED]);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    if (g_str_equal (name, names[i]))
+      return (Behavior) i;
+  ggo_work_refuse (work, "split behavior", name);
+  return ISOLATED;
+}
+
+static gboolean
+add_byte_level (GgoPreTokenizer *self, const GgoJson *json, GgoWork *work)
+{
+  if (ggo_json_get_boolean (json, "add_prefix_space", TRUE))
+    add_stage (
+        self,
+        (Stage){
+            .kind = STAGE_MARK_SPACES, .mark = " ", .prepend_first = TRUE, .prepend_others = TRUE },
+        work);
+  if (ggo_json_get_boolean (json, "use_regex", TRUE))
+    ggo_pre_tokenizer_add_split (self, GGO_GPT2_PATTERN, work);
+  return add_stage (self, (Stage){ .kind = STAGE_MAP_BYTES }, work);
+}
+
+const char *
+ggo_metaspace_get_scheme (const GgoJson *json)
+{
+  return ggo_json_get_boolean (json, "add_prefix_space", TRUE)
+             ? ggo_json_get_string (json, "prepend_scheme", "always")
+             : "never";
+}
+
+static gboolean
+add_metaspace (GgoPreTokenizer *self, const GgoJson *json, GgoWork *work)
+{
+  const char *mark = ggo_json_get_string (json, "replacement", GGO_SPACE_MARK);
+  const char *scheme = ggo_metaspace_get_scheme (json);
+  Stage stage = { .kind = STAGE_MARK_SPACES };
+
+  stage.prepend_others = g_str_equal (scheme, "always");
+  stage.prepend_first = stage.prepend_others || g_str_equal (scheme, "first");
+  if (!stage.prepend_first && !g_str_equal (scheme, "never"))
+    return ggo_work_refuse (work, "prepend scheme", scheme);
+  if (g_utf8_strlen (mark, -1) != 1)
+    return ggo_work_refuse (work, "replacement for spaces", mark);
+  g_strlcpy (stage.mark, mark, sizeof stage.mark);
+  add_stage (self, stage, work);
+  if (ggo_json_get_boolean (json, "split", TRUE))
+    add_split (self, ggo_pattern_new_literal (mark, work), MERGED_WITH_NEXT, FALSE, work);
+  return !work->failed;
+}
+
+gboolean
+ggo_pre_tokenizer_add (GgoPreTokenizer *self, const GgoJson *json, GgoWork *work)
+{
+  const char *type = ggo_json_get_string (json, "type", NULL);
+
+  if (ggo_json_type (json) == GGO_JSON_NULL)
+    return TRUE;
+  if (type == NULL)
+    return ggo_work_refuse (work, "pre-tokenizer", NULL);
+
+  if (g_str_equal (type, "Sequence"))
+    {
+      const GgoJson *list = ggo_json_get (json, "pretokenizers");
+
+      for (gsize i = 0; i < ggo_json_length (list) && ggo_work_step (work, 1); i++)
+        ggo_pre_tokenizer_add (self, ggo_json_at (list, i), work);
+      return !work->failed;
+    }
+  if (g_str_equal (type, "ByteLevel"))
+    return add_byte_level (self, json, work);
+  if (g_str_equal (type, "Metaspace"))
+    return add_metaspace (self, json, work);
+  if (g_str_equal (type, "Split"))
+    return add_split (self, ggo_pattern_new_from_json (ggo_json_get (json, "pattern"), work),
+                      read_behavior (json, work), ggo_json_get_boolean (json, "invert", FALSE),
+                      work);
+  if (g_str_equal (type, "Digits"))
+    return ggo_pre_tokenizer_add_split (
+        self, ggo_json_get_boolean (json, "individual_digits", FALSE) ? "\\p{N}" : "\\p{N}+", work);
+  if (g_str_equal (type, "Punctuation"))
+    return add_split (self, ggo_pattern_new ("[" PUNCTUATION "]", work), read_behavior (json, work),
+                      FALSE, work);
+  if (g_str_equal (type, "BertPreTokenizer"))
+    return add_keep_matches (self, "[^\\s" PUNCTUATION "]+|\\S", work);
+  if (g_str_equal (type, "Whitespace"))
+    return add_keep_matches (self, "[" WORD "]+|[^\\s" WORD "]+", work);
+  if (g_str_equal (type, "WhitespaceSplit"))
+    return add_keep_matches (self, "\\S+", work);
+  return ggo_work_refuse (work, "pre-tokenizer", type);
+}
+
+GgoPreTokenizer *
+ggo_pre_tokenizer_new (void)
+{
+  return g_new0 (GgoPreTokenizer, 1);
+}
+
+void
+ggo_pre_tokenizer_free (GgoPreTokenizer *self)
+{
+  for (gsize i = 0; i < self->n_stages; i++)
+    ggo_pattern_free (self->stages[i].pattern);
+  g_free (self);
+}

@@ -1,0 +1,1 @@
+engine_sources += files('buffer.c', 'error.c', 'lock.c', 'memory.c')
