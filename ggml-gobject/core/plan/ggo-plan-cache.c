@@ -1,0 +1,166 @@
+#include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
+
+#include "ggml-gobject/core/call/ggo-call-private.h"
+
+typedef struct
+{
+  char *key;
+  GgoComputePlan *plan;
+  GgoPlanUse use; /* the strongest so far */
+
+  /* The owner's settings, as the plan was last given them. */
+  int n_threads;
+  int priority;
+} Entry;
+
+struct _GgoPlanCache
+{
+  GQueue entries; /* the last used first */
+  int capacity;
+};
+
+static void
+entry_free (gpointer data)
+{
+  Entry *entry = data;
+
+  if (entry->use == GGO_PLAN_USE_RUN)
+    g_object_unref (entry->plan);
+  else
+    ggo_call_post (NULL, entry->plan, g_object_unref);
+  g_free (entry->key);
+  g_free (entry);
+}
+
+GgoPlanCache *
+ggo_plan_cache_new (int capacity)
+{
+  GgoPlanCache *self = g_new0 (GgoPlanCache, 1);
+
+  ggo_plan_cache_set_capacity (self, capacity);
+  return self;
+}
+
+void
+ggo_plan_cache_free (GgoPlanCache *self)
+{
+  g_queue_clear_full (&self->entries, entry_free);
+  g_free (self);
+}
+
+void
+ggo_plan_cache_set_capacity (GgoPlanCache *self, int capacity)
+{
+  self->capacity = MAX (capacity, 1);
+}
+
+static gboolean
+is_released (const Entry *entry)
+{
+  return entry->use != GGO_PLAN_USE_RUN && ggo_compute_plan_get_graph (entry->plan) == NULL;
+}
+
+static Entry *
+find (GgoPlanCache *self, const char *key)
+{
+  for (GList *link = self->entries.head; link != NULL; link = link->next)
+    {
+      Entry *entry = link->data;
+
+      if (g_str_equal (entry->key, key) && !is_released (entry))
+        {
+          g_queue_unlink (&self->entries, link);
+          g_queue_push_head_link (&self->entries, link);
+          return entry;
+        }
+    }
+  return NULL;
+}
+
+static Entry *
+add (GgoPlanCache *self, const GgoPlanQuery *query, GCancellable *cancellable, GError **error)
+{
+  GgoComputePlan *plan = query->build (query->data, cancellable, error);
+  Entry *entry;
+
+  if (plan == NULL)
+    return NULL;
+
+  entry = g_new0 (Entry, 1);
+  entry->key = g_strdup (query->key);
+  entry->plan = plan;
+  g_queue_push_head (&self->entries, entry);
+  return entry;
+}
+
+static void
+thaw (gpointer plan)
+{
+  g_object_thaw_notify (plan);
+  g_object_unref (plan);
+}
+
+static void
+apply_settings (Entry *entry, const GgoPlanQuery *query)
+{
+  if (entry->n_threads == query->n_threads && entry->priority == query->priority)
+    return;
+
+  /* The user's handlers of "notify" must not run on this thread. */
+  if (entry->use != GGO_PLAN_USE_RUN)
+    g_object_freeze_notify (G_OBJECT (entry->plan));
+
+  if (entry->n_threads != query->n_threads)
+    ggo_compute_plan_set_n_threads (entry->plan, query->n_threads);
+  if (entry->priority != query->priority)
+    ggo_compute_plan_set_priority (entry->plan, query->priority);
+  entry->n_threads = query->n_threads;
+  entry->priority = query->priority;
+
+  if (entry->use != GGO_PLAN_USE_RUN)
+    ggo_call_post (NULL, g_object_ref (entry->plan), thaw);
+}
+
+/* The first entry is in use. */
+static void
+trim (GgoPlanCache *self)
+{
+  int n_kept = 0;
+
+  for (GList *link = self->entries.head, *next; link != NULL; link = next)
+    {
+      Entry *entry = link->data;
+
+      next = link->next;
+      if ((link != self->entries.head && is_released (entry)) ||
+          (entry->use != GGO_PLAN_USE_PIN && ++n_kept > self->capacity))
+        {
+          g_queue_delete_link (&self->entries, link);
+          entry_free (entry);
+        }
+    }
+}
+
+GgoComputePlan *
+ggo_plan_cache_get (GgoPlanCache *self,
+                    const GgoPlanQuery *query,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  Entry *found = find (self, query->key);
+  Entry *entry = found != NULL ? found : add (self, query, cancellable, error);
+  gboolean ready = found != NULL && query->use == GGO_PLAN_USE_RUN;
+
+  if (entry == NULL)
+    return NULL;
+
+  /* A new plan is prepared before an old one goes, so that it finds the weights packed. It stays
+   * after a cancel, with those that it has packed itself. */
+  apply_settings (entry, query);
+  ready = ready || ggo_compute_plan_prepare (entry->plan, cancellable, error);
+  if (ready)
+    entry->use = MAX (entry->use, query->use);
+
+  trim (self);
+  return ready ? entry->plan : NULL;
+}
