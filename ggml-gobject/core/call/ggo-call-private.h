@@ -8,7 +8,7 @@
 
 #include <gio/gio.h>
 
-/* Returns a result, or NULL with @error set. */
+/* Returns a result, or NULL with @error set, or what ggo_call_yield() gave. */
 typedef gpointer (*GgoCallFunc) (gpointer data, GCancellable *cancellable, GError **error);
 
 typedef struct
@@ -19,6 +19,14 @@ typedef struct
   gpointer data;
   GDestroyNotify data_free; /* always called where the call was made, as is result_free */
   GDestroyNotify result_free;
+
+  /* Asynchronous calls wait for a thread only behind those with the same func and a similar size,
+   * and not behind less urgent ones. The size is that of the work, or of its first step, in any
+   * unit of which one is quick: tokens, kilobytes. */
+  int priority;
+  guint64 size;
+  /* Whether func mostly waits for the network, so that more can run than there are cores. */
+  gboolean uses_network;
 
   /* Calls that have one of these addresses in common are served in order. */
   gconstpointer const *resources;
@@ -49,6 +57,15 @@ void ggo_call_start (const GgoCallSpec *spec,
                      gpointer user_data);
 gpointer
 ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error);
+
+/* A GgoCallFunc returns this to end a step and let other calls have its thread. It keeps its turn
+ * on its resources, and is called again, perhaps on another thread, for a step of @size. That also
+ * happens once it is cancelled, and then at once, so that it can tidy up and fail. */
+G_GNUC_WARN_UNUSED_RESULT gpointer ggo_call_yield (guint64 size);
+
+/* As ggo_call_yield(), but the next step waits, without a thread, until the caller has had all
+ * posts so far or the call is cancelled. The next step must be quick. Needs GgoCallSpec.invokes. */
+G_GNUC_WARN_UNUSED_RESULT gpointer ggo_call_yield_until_delivered (void);
 
 /* The call whose function runs on this thread, as the owner for a GgeControl. */
 gpointer ggo_call_get_current (void);

@@ -94,6 +94,26 @@ wait_for_turn (Call *call, GError **error)
   return ready;
 }
 
+static char yielded;
+
+static void
+do_nothing (gpointer data)
+{
+}
+
+gpointer
+ggo_call_yield (guint64 size)
+{
+  return &yielded;
+}
+
+gpointer
+ggo_call_yield_until_delivered (void)
+{
+  ggo_call_invoke (do_nothing, NULL);
+  return &yielded;
+}
+
 static gpointer
 execute (Call *call, const GgoCallSpec *spec, GError **error)
 {
@@ -110,7 +130,9 @@ execute (Call *call, const GgoCallSpec *spec, GError **error)
 
   ggo_queue_set_runner (&call->ticket);
   current = call;
-  result = spec->func (spec->data, call->ticket.cancellable, error);
+  do
+    result = spec->func (spec->data, call->ticket.cancellable, error);
+  while (result == &yielded);
   current = call->outer;
   return result;
 }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 
+#include "ggml-gobject/core/call/ggo-call-private.h"
+
 typedef struct
 {
   gpointer data;
@@ -31,4 +33,11 @@ ggo_discard (gpointer data, GDestroyNotify free_func, GCancellable *cancellable)
     g_thread_unref (thread);
   else
     free_garbage (garbage);
+}
+
+void
+ggo_discard_on_caller (gpointer data, GDestroyNotify free_func)
+{
+  if (data != NULL)
+    ggo_call_post (NULL, data, free_func);
 }
