@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-data-type.h"
+#include "ggml-gobject/core/call/ggo-call-private.h"
 
 #include <gio/gio.h>
 
@@ -19,3 +20,9 @@ typedef struct
   void (*progress) (GObject *loader, double fraction);
   GObject *loader;
 } GgoLoadSettings;
+
+/* A call that gives @load the default GgoLoadSettings for @file, and returns the model. */
+GgoCallSpec ggo_model_load_spec (GFile *file, GgoCallFunc load, gpointer source_tag);
+
+/* Emits "progress" on @instance, on the caller's thread or main context. */
+void ggo_model_post_progress (GObject *instance, double fraction);

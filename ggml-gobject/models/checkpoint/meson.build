@@ -1,1 +1,6 @@
-sources += files('ggo-builder.c', 'ggo-checkpoint-config.c', 'ggo-checkpoint.c')
+sources += files(
+  'ggo-builder.c',
+  'ggo-checkpoint-config.c',
+  'ggo-checkpoint.c',
+  'ggo-load-settings.c',
+)

@@ -1,8 +1,9 @@
 #include "ggml-gobject/models/convert/ggo-model-converter.h"
 
+#include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/ggo-enum-types.h"
+#include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
-#include "ggml-gobject/models/loader/ggo-model-private.h"
 
 /**
  * GgoModelConverter:

@@ -1,5 +1,6 @@
+#include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
+
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
-#include "ggml-gobject/models/loader/ggo-model-private.h"
 
 /**
  * GgoEmbeddingModel:
@@ -164,11 +165,16 @@ ggo_embedding_model_init (GgoEmbeddingModel *self)
   ggo_mutex_init (&self->mutex);
 }
 
-GgoEmbeddingModel *
-ggo_embedding_model_new_take (GgoEncoder *encoder)
+gpointer
+ggo_embedding_model_open (gpointer settings, GCancellable *cancellable, GError **error)
 {
-  GgoEmbeddingModel *self = g_object_new (GGO_TYPE_EMBEDDING_MODEL, NULL);
+  GgoEncoder *encoder = ggo_encoder_load (settings, FALSE, cancellable, error);
+  GgoEmbeddingModel *self;
 
+  if (encoder == NULL)
+    return NULL;
+
+  self = g_object_new (GGO_TYPE_EMBEDDING_MODEL, NULL);
   self->encoder = encoder;
   self->tokenizer = g_object_ref (encoder->tokenizer);
   self->embedding_length = (int) encoder->dimensions.width;
@@ -193,7 +199,7 @@ ggo_embedding_model_load (GFile *file, GCancellable *cancellable, GError **error
 
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
-  spec = ggo_model_load_spec (file, GGO_TYPE_EMBEDDING_MODEL, ggo_embedding_model_load_async);
+  spec = ggo_model_load_spec (file, ggo_embedding_model_open, ggo_embedding_model_load_async);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -216,7 +222,7 @@ ggo_embedding_model_load_async (GFile *file,
 
   g_return_if_fail (G_IS_FILE (file));
 
-  spec = ggo_model_load_spec (file, GGO_TYPE_EMBEDDING_MODEL, ggo_embedding_model_load_async);
+  spec = ggo_model_load_spec (file, ggo_embedding_model_open, ggo_embedding_model_load_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

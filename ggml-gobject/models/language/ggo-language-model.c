@@ -1,7 +1,8 @@
+#include "ggml-gobject/models/language/ggo-language-model-private.h"
+
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/language/ggo-generation-private.h"
-#include "ggml-gobject/models/loader/ggo-model-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 
 /**
@@ -139,11 +140,16 @@ ggo_language_model_init (GgoLanguageModel *self)
   ggo_mutex_init (&self->mutex);
 }
 
-GgoLanguageModel *
-ggo_language_model_new_take (GgoDecoder *decoder)
+gpointer
+ggo_language_model_open (gpointer settings, GCancellable *cancellable, GError **error)
 {
-  GgoLanguageModel *self = g_object_new (GGO_TYPE_LANGUAGE_MODEL, NULL);
+  GgoDecoder *decoder = ggo_decoder_load (settings, FALSE, cancellable, error);
+  GgoLanguageModel *self;
 
+  if (decoder == NULL)
+    return NULL;
+
+  self = g_object_new (GGO_TYPE_LANGUAGE_MODEL, NULL);
   self->decoder = decoder;
   self->tokenizer = g_object_ref (decoder->tokenizer);
   self->architecture = g_strdup (decoder->checkpoint->architecture);
@@ -183,7 +189,7 @@ ggo_language_model_load (GFile *file, GCancellable *cancellable, GError **error)
 
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
-  spec = ggo_model_load_spec (file, GGO_TYPE_LANGUAGE_MODEL, ggo_language_model_load_async);
+  spec = ggo_model_load_spec (file, ggo_language_model_open, ggo_language_model_load_async);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -206,7 +212,7 @@ ggo_language_model_load_async (GFile *file,
 
   g_return_if_fail (G_IS_FILE (file));
 
-  spec = ggo_model_load_spec (file, GGO_TYPE_LANGUAGE_MODEL, ggo_language_model_load_async);
+  spec = ggo_model_load_spec (file, ggo_language_model_open, ggo_language_model_load_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

@@ -1,7 +1,7 @@
 /* The calls of a session that run its model. */
+#include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/language/ggo-generation-private.h"
 #include "ggml-gobject/models/language/ggo-session-private.h"
-#include "ggml-gobject/models/loader/ggo-model-private.h"
 
 typedef struct Request Request;
 

@@ -1,6 +1,6 @@
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
-#include "ggml-gobject/models/loader/ggo-model-private.h"
+#include "ggml-gobject/models/language/ggo-language-model-private.h"
 
 /**
  * GgoSession:

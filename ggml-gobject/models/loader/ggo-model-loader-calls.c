@@ -1,4 +1,6 @@
 /* The calls of a loader that read its file. */
+#include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
+#include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
 
@@ -23,23 +25,19 @@ check_settings (const GgoLoadSettings *settings, GError **error)
 static gpointer
 load_language_model (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-  GgoDecoder *decoder = check_settings (settings, error)
-                            ? ggo_decoder_load (settings, FALSE, cancellable, error)
-                            : NULL;
+  GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
 
-  return decoder != NULL ? ggo_language_model_new_take (decoder) : NULL;
+  return check_settings (settings, error) ? ggo_language_model_open (settings, cancellable, error)
+                                          : NULL;
 }
 
 static gpointer
 load_embedding_model (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-  GgoEncoder *encoder = check_settings (settings, error)
-                            ? ggo_encoder_load (settings, FALSE, cancellable, error)
-                            : NULL;
+  GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
 
-  return encoder != NULL ? ggo_embedding_model_new_take (encoder) : NULL;
+  return check_settings (settings, error) ? ggo_embedding_model_open (settings, cancellable, error)
+                                          : NULL;
 }
 
 static gpointer
@@ -123,18 +121,6 @@ make_spec (GgoModelLoader *self, GgoCallFunc func, gpointer source_tag)
     .data_free = g_object_unref,
     .result_free = func == estimate ? g_free : g_object_unref,
   };
-}
-
-GgoCallSpec
-ggo_model_load_spec (GFile *file, GType type, gpointer source_tag)
-{
-  g_autoptr (GgoModelLoader) self = ggo_model_loader_new (file);
-  GgoCallSpec spec =
-      make_spec (self, type == GGO_TYPE_LANGUAGE_MODEL ? load_language_model : load_embedding_model,
-                 source_tag);
-
-  spec.source = NULL;
-  return spec;
 }
 
 /**

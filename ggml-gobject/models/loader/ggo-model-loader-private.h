@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader.h"
-#include "ggml-gobject/models/loader/ggo-model-private.h"
 
 struct _GgoModelLoader
 {
