@@ -8,7 +8,7 @@ can_elide (const GgeValue *copy)
   const GgeValue *input = gge_value_input (copy, 0);
   const GgeValue *source = input->source;
 
-  return source->kind == GGE_VALUE_COMPUTED && source->home == source &&
+  return source->kind == GGE_VALUE_COMPUTED && source->storage == source &&
          source->guard == copy->guard && input->offset == 0 &&
          gge_view_is_dense (&input->step.out) &&
          gge_value_get_size (source) == gge_value_get_size (copy);
@@ -17,7 +17,7 @@ can_elide (const GgeValue *copy)
 bool
 gge_pass_elide (GgePlanner *planner)
 {
-  /* Backwards, so that a select has found its home before its branches look for theirs. */
+  /* Backwards, so that a select has found its storage before its branches look for theirs. */
   GGE_FOREACH_VALUE_REVERSED (value, planner->plan)
     {
       GgeValue *source;
@@ -25,12 +25,12 @@ gge_pass_elide (GgePlanner *planner)
       if (value->kind != GGE_VALUE_OUTPUT && value->kind != GGE_VALUE_BRANCH)
         continue;
 
-      value->home = value->home->home;
+      value->storage = value->storage->storage;
       if (!can_elide (value))
         continue;
 
       source = gge_value_input (value, 0)->source;
-      source->home = value->home;
+      source->storage = value->storage;
       if (value->kind == GGE_VALUE_BRANCH)
         {
           value->source = source;

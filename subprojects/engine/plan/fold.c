@@ -41,7 +41,7 @@ fold (GgePlanner *planner, GgeValue *value)
     }
   step->pack_requests = NULL;
 
-  value->owned = gge_value_run_alone (value, &planner->job, &planner->scratch, false);
+  value->owned = gge_value_run_eagerly (value, &planner->job, &planner->scratch);
   if (value->owned)
     {
       planner->plan->summary.n_folded += !value->added;

@@ -1,11 +1,8 @@
 /* Fusion. A group grows backwards from an elementwise value, and takes in each value that only
- * its members read: any number of elementwise ones, and one other operator as its anchor. The
- * group then becomes one program, which is the anchor's epilogue if there is one.
+ * its members read: any number of elementwise ones, and one other operator as its producer. The
+ * group then becomes one program, which is the producer's epilogue if there is one.
  *
- * Outputs, observed values and branches are read by copies, so they stay as they are.
- *
- * Here value->link is the last value of the one group that reads it, or the ring's head if
- * there are other readers; last->note is the group. */
+ * Outputs, observed values and branches are read by copies, so they stay as they are. */
 #include "ops/registry.h"
 #include "plan/plan-private.h"
 
@@ -13,10 +10,20 @@ typedef struct
 {
   GgeValue *members[GGE_MAX_INSTRUCTIONS]; /* the last first */
   int n_members;
-  GgeValue *operands[GGE_MAX_OPERANDS + 2]; /* the anchor is one of them */
+  GgeValue *operands[GGE_MAX_OPERANDS + 2]; /* the producer is one of them */
   int n_operands;
-  GgeValue *anchor;
+  GgeValue *producer;
 } Group;
+
+/* The pass's table. */
+typedef struct
+{
+  /* The last member of the one group that reads the value, or the ring's head if there are other
+   * readers. NULL until the first reader is seen. */
+  GgeValue *consumer;
+  Group *group;            /* the one that ends in the value */
+  uint32_t n_later_writes; /* to state */
+} Entry;
 
 static bool
 is_elementwise (const GgeValue *value)
@@ -69,49 +76,50 @@ static bool
 reads_state (const GgeValue *value)
 {
   for (int i = 0; i < value->n_operands; i++)
-    if (gge_value_input (value, i)->source->home->kind == GGE_VALUE_STATE)
+    if (gge_value_input (value, i)->source->storage->kind == GGE_VALUE_STATE)
       return true;
   return false;
 }
 
-/* A fused value runs later, at the place of the group's last, and once for each element of it.
- * While this pass lasts, value->task counts the writes to state that follow a value. */
+/* A fused value runs later, at the place of the group's last, and once for each element of it. */
 static bool
-can_move_to (const GgeValue *value, const GgeValue *last)
+can_move_to (const Entry *table, const GgeValue *value, const GgeValue *last)
 {
   return value->kind == GGE_VALUE_COMPUTED && value->step.out.type == GGE_TYPE_F32 &&
          value->guard == last->guard &&
          gge_shape_equal (&value->step.out.shape, &last->step.out.shape) &&
-         (value->task == last->task || !reads_state (value));
+         (table[value->id].n_later_writes == table[last->id].n_later_writes ||
+          !reads_state (value));
 }
 
 /* Returns, in @owner, the last of the group in which @value reads its inputs elementwise. */
 static bool
-join_group (GgePlanner *planner, GgeValue *value, GgeValue **owner)
+join_group (GgePlanner *planner, Entry *table, GgeValue *value, GgeValue **owner)
 {
   GgeValue *outside = &planner->plan->order;
-  GgeValue *last = value->link;
+  GgeValue *last = table[value->id].consumer;
   bool elementwise = is_elementwise (value);
   Group *group;
 
   *owner = elementwise ? value : outside;
-  if (!last || last == outside || !can_move_to (value, last) ||
+  if (!last || last == outside || !can_move_to (table, value, last) ||
       !(elementwise || (value->step.op->flags & GGE_OP_EPILOGUE)))
     return true;
 
-  if (!last->note)
+  group = table[last->id].group;
+  if (!group)
     {
-      last->note = gge_region_alloc (&planner->region, 1, sizeof (Group), planner->error);
-      if (!last->note)
+      group = gge_region_alloc (&planner->region, 1, sizeof *group, planner->error);
+      if (!group)
         return false;
-      add_member (last->note, last);
+      add_member (group, last);
+      table[last->id].group = group;
     }
-  group = last->note;
 
   if (elementwise && add_member (group, value))
     *owner = last;
-  else if (!elementwise && !group->anchor)
-    group->anchor = value;
+  else if (!elementwise && !group->producer)
+    group->producer = value;
   return true;
 }
 
@@ -120,8 +128,8 @@ compile (const Group *group, GgeProgram *program, GgeFusion *fusion)
 {
   program->n_operands = group->n_operands;
   program->n_instructions = group->n_members;
-  if (group->anchor)
-    fusion->nodes[fusion->n_nodes++] = group->anchor->node;
+  if (group->producer)
+    fusion->nodes[fusion->n_nodes++] = group->producer->node;
 
   for (int i = 0; i < group->n_members; i++)
     {
@@ -147,8 +155,8 @@ static bool
 rewrite (GgePlanner *planner, GgeValue *last, Group *group)
 {
   GgeStep *step = &last->step;
-  const GgeStep *anchor = group->anchor ? &group->anchor->step : NULL;
-  int n_own = anchor ? anchor->n_inputs : 0;
+  const GgeStep *producer = group->producer ? &group->producer->step : NULL;
+  int n_own = producer ? producer->n_inputs : 0;
   GgeProgram *program = gge_step_alloc (step, sizeof *program, planner->error);
   GgeFusion *fusion = gge_step_alloc (step, sizeof *fusion, planner->error);
   GgeStep **inputs = gge_step_alloc (
@@ -157,25 +165,25 @@ rewrite (GgePlanner *planner, GgeValue *last, Group *group)
   if (!program || !fusion || !inputs)
     return false;
 
-  if (anchor)
+  if (producer)
     {
-      group->operands[find (group->operands, group->n_operands, group->anchor)] =
+      group->operands[find (group->operands, group->n_operands, group->producer)] =
           group->operands[0];
-      group->operands[0] = group->anchor;
+      group->operands[0] = group->producer;
     }
   compile (group, program, fusion);
 
   for (last->n_operands = 0; last->n_operands < n_own; last->n_operands++)
-    inputs[last->n_operands] = anchor->inputs[last->n_operands];
-  for (int i = anchor ? 1 : 0; i < group->n_operands; i++)
+    inputs[last->n_operands] = producer->inputs[last->n_operands];
+  for (int i = producer ? 1 : 0; i < group->n_operands; i++)
     inputs[last->n_operands++] = &group->operands[i]->step;
 
   last->fusion = fusion;
   step->inputs = inputs;
-  step->n_inputs = anchor ? n_own : last->n_operands;
-  step->op = anchor ? anchor->op : &gge_op_fused;
-  step->params = anchor ? anchor->params : program;
-  step->epilogue = anchor ? program : NULL;
+  step->n_inputs = producer ? n_own : last->n_operands;
+  step->op = producer ? producer->op : &gge_op_fused;
+  step->params = producer ? producer->params : program;
+  step->epilogue = producer ? program : NULL;
   return true;
 }
 
@@ -184,32 +192,41 @@ gge_pass_fuse (GgePlanner *planner)
 {
   GgeValue *outside = &planner->plan->order;
   uint32_t n_writes = 0;
+  Entry *table;
 
   if (planner->options->no_fusion)
     return true;
 
-  gge_planner_clear_notes (planner);
+  table = gge_planner_new_table (planner, sizeof *table);
+  if (!table)
+    return false;
+
   GGE_FOREACH_VALUE_REVERSED (value, planner->plan)
     {
       GgeValue *owner;
 
-      value->task = n_writes;
+      table[value->id].n_later_writes = n_writes;
       n_writes += (value->step.op->flags & GGE_OP_WRITES_STATE) != 0;
-      if (!join_group (planner, value, &owner) || !gge_planner_tick (planner))
+      if (!join_group (planner, table, value, &owner) || !gge_planner_tick (planner))
         return false;
 
       for (int i = 0; i < value->n_operands; i++)
         {
           GgeValue *input = gge_value_input (value, i);
-          bool alone = input == input->source && (!input->link || input->link == owner);
+          Entry *entry = &table[input->source->id];
+          bool exclusive = input == input->source && (!entry->consumer || entry->consumer == owner);
 
-          input->source->link = alone ? owner : outside;
+          entry->consumer = exclusive ? owner : outside;
         }
     }
 
   GGE_FOREACH_VALUE (value, planner->plan)
-    if (value->note && (!rewrite (planner, value, value->note) || !gge_planner_tick (planner)))
-      return false;
+    {
+      Group *group = table[value->id].group;
+
+      if (group && (!rewrite (planner, value, group) || !gge_planner_tick (planner)))
+        return false;
+    }
 
   return gge_pass_prune (planner);
 }

@@ -46,7 +46,7 @@ add_values (GgePlanner *planner, GgeValue **values)
           plan->inputs[n_inputs++] = value;
         }
       if (node->op->flags & GGE_OP_WRITES_STATE)
-        value->home = gge_value_input (value, 0)->home;
+        value->storage = gge_value_input (value, 0)->storage;
     }
   return true;
 }
@@ -106,7 +106,7 @@ guard_input (GgePlanner *planner, GgeValue *user, int index)
       branch = add_exit (planner, input, GGE_VALUE_BRANCH, guard);
       if (!branch)
         return false;
-      branch->home = user;
+      branch->storage = user;
       user->step.inputs[index] = &branch->step;
     }
 
@@ -146,7 +146,7 @@ gge_pass_import (GgePlanner *planner)
   const GgeGraph *graph = plan->graph;
   GgeValue **values;
 
-  /* Tasks and guards are counted in 32 bits, and a node makes a few of each at most. */
+  /* Values, tasks and guards are counted in 32 bits, and a node makes a few of each at most. */
   if (graph->n_nodes > (size_t) 1 << 26)
     return gge_error_set (planner->error, GGE_ERROR_LIMIT,
                           "The graph has %zu nodes, more than the limit of 2^26", graph->n_nodes);

@@ -1,8 +1,6 @@
-/* Common subexpressions: a value gives way to an earlier one that is equal to it.
- * Here value->link is that earlier one. */
+/* Common subexpressions: a value gives way to an earlier one that is equal to it. */
 #include "plan/plan-private.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Each use of a number makes a constant, so scalars are compared by value. */
@@ -13,6 +11,13 @@ typedef struct
   uint64_t hash;
   GgeValue *value;
 } Slot;
+
+typedef struct
+{
+  Slot *slots; /* a hash table of the values so far */
+  size_t mask;
+  GgeValue **replacements; /* by id: the earlier value that stands in for it */
+} Merger;
 
 static bool
 is_scalar (const GgeValue *value)
@@ -75,15 +80,16 @@ are_equal (const GgeStep *a, const GgeStep *b)
 }
 
 static void
-merge_value (GgePlan *plan, GgeValue *value, Slot *slots, size_t mask)
+merge_value (GgePlan *plan, GgeValue *value, const Merger *merger)
 {
+  Slot *slots = merger->slots;
   uint64_t hash = hash_value (value);
-  size_t i = hash & mask;
+  size_t i = hash & merger->mask;
   GgeValue *twin;
 
   while (slots[i].value &&
          (slots[i].hash != hash || !are_equal (&slots[i].value->step, &value->step)))
-    i = (i + 1) & mask;
+    i = (i + 1) & merger->mask;
   twin = slots[i].value;
 
   /* A twin in a branch that may not run is of no use outside it. */
@@ -93,7 +99,7 @@ merge_value (GgePlan *plan, GgeValue *value, Slot *slots, size_t mask)
       return;
     }
 
-  value->link = twin;
+  merger->replacements[value->id] = twin;
   gge_value_unlink (value);
   plan->summary.n_merged += value->kind == GGE_VALUE_COMPUTED;
 }
@@ -102,31 +108,34 @@ bool
 gge_pass_merge (GgePlanner *planner)
 {
   size_t n_slots = 16;
-  bool ok = true;
-  Slot *slots;
+  Merger merger;
 
   if (planner->options->no_folding)
     return true;
 
   while (n_slots < planner->plan->graph->n_nodes * 3 / 2)
     n_slots *= 2;
-  slots = gge_alloc (n_slots, sizeof *slots, planner->error);
-  if (!slots)
+  merger = (Merger){
+    .slots = gge_region_alloc (&planner->region, n_slots, sizeof (Slot), planner->error),
+    .mask = n_slots - 1,
+    .replacements = gge_planner_new_table (planner, sizeof (GgeValue *)),
+  };
+  if (!merger.slots || !merger.replacements)
     return false;
 
   GGE_FOREACH_VALUE (value, planner->plan)
     {
       for (int i = 0; i < value->n_operands; i++)
-        if (gge_value_input (value, i)->link)
-          value->step.inputs[i] = &gge_value_input (value, i)->link->step;
+        {
+          GgeValue *replacement = merger.replacements[gge_value_input (value, i)->id];
+
+          if (replacement)
+            value->step.inputs[i] = &replacement->step;
+        }
       if (can_merge (value))
-        merge_value (planner->plan, value, slots, n_slots - 1);
-
-      ok = gge_planner_tick (planner);
-      if (!ok)
-        break;
+        merge_value (planner->plan, value, &merger);
+      if (!gge_planner_tick (planner))
+        return false;
     }
-
-  free (slots);
-  return ok;
+  return true;
 }

@@ -1,7 +1,7 @@
 engine_sources += files(
-  'alone.c',
   'arena.c',
   'assign.c',
+  'eager.c',
   'elide.c',
   'fold.c',
   'fuse.c',

@@ -1,8 +1,14 @@
-/* Adds the packings that back ends asked for, and runs those of constants.
- * Here value->link starts the list of a value's packings, which goes on through their notes. */
+/* Adds the packings that back ends asked for, and runs those of constants. */
 #include "plan/plan-private.h"
 
 #include <string.h>
+
+/* The pass's table has, for each value, a list of its packings. */
+typedef struct Packing
+{
+  struct Packing *next;
+  GgeValue *value;
+} Packing;
 
 static void
 use_packing (GgeValue *user, int index, GgeValue *pack)
@@ -44,7 +50,7 @@ gge_value_pack_now (GgePlanner *planner, GgeValue *pack)
     planner->job.weight_done += pack->step.packed_size;
   else
     {
-      pack->owned = gge_value_run_alone (pack, &planner->job, &planner->scratch, true);
+      pack->owned = gge_value_run_eagerly (pack, &planner->job, &planner->scratch);
       if (!pack->owned)
         return false;
 
@@ -63,23 +69,31 @@ gge_value_pack_now (GgePlanner *planner, GgeValue *pack)
 }
 
 static GgeValue *
-find_packing (const GgeValue *user, const GgePackRequest *request)
+find_packing (const Packing *list, const GgeValue *user, const GgePackRequest *request)
 {
   const GgeValue *input = gge_value_input (user, request->input);
 
-  for (GgeValue *pack = input->link; pack; pack = pack->note)
-    if (pack->step.op == request->packing &&
-        memcmp (pack->step.params, request->params, request->packing->params_size) == 0 &&
-        (input->step.constant || gge_guard_covers (pack->guard, user->guard)))
-      return pack;
+  for (; list; list = list->next)
+    {
+      GgeValue *pack = list->value;
+
+      if (pack->step.op == request->packing &&
+          memcmp (pack->step.params, request->params, request->packing->params_size) == 0 &&
+          (input->step.constant || gge_guard_covers (pack->guard, user->guard)))
+        return pack;
+    }
   return NULL;
 }
 
 static bool
-grant_request (GgePlanner *planner, GgeValue *user, const GgePackRequest *request)
+grant_request (GgePlanner *planner,
+               Packing **packings,
+               GgeValue *user,
+               const GgePackRequest *request)
 {
   GgeValue *input = gge_value_input (user, request->input);
-  GgeValue *pack = find_packing (user, request);
+  GgeValue *pack = find_packing (packings[input->id], user, request);
+  Packing *entry;
 
   if (pack)
     {
@@ -87,13 +101,14 @@ grant_request (GgePlanner *planner, GgeValue *user, const GgePackRequest *reques
       return true;
     }
 
-  pack = gge_value_add_packing (planner, user, request);
+  entry = gge_region_alloc (&planner->region, 1, sizeof *entry, planner->error);
+  pack = entry ? gge_value_add_packing (planner, user, request) : NULL;
   if (!pack)
     return false;
 
   pack->backend = user->backend;
-  pack->note = input->link;
-  input->link = pack;
+  *entry = (Packing){ packings[input->id], pack };
+  packings[input->id] = entry;
   if (input->step.constant)
     planner->job.total_weight += pack->step.packed_size;
   return true;
@@ -102,13 +117,16 @@ grant_request (GgePlanner *planner, GgeValue *user, const GgePackRequest *reques
 bool
 gge_pass_pack (GgePlanner *planner)
 {
-  gge_planner_clear_notes (planner);
-  planner->job.weight_done = 0;
+  Packing **packings = gge_planner_new_table (planner, sizeof (Packing *));
 
+  if (!packings)
+    return false;
+
+  planner->job.weight_done = 0;
   GGE_FOREACH_VALUE (value, planner->plan)
     for (const GgePackRequest *request = value->step.pack_requests; request;
          request = request->next)
-      if (!grant_request (planner, value, request) || !gge_planner_tick (planner))
+      if (!grant_request (planner, packings, value, request) || !gge_planner_tick (planner))
         return false;
 
   if (planner->job.total_weight == 0)

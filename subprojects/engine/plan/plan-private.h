@@ -36,6 +36,7 @@ typedef struct GgeValue GgeValue;
 struct GgeValue
 {
   GgeStep step;
+  uint32_t id; /* its entry in a pass's table */
   GgeValueKind kind;
   GgeGuard guard;
   bool added;
@@ -48,17 +49,13 @@ struct GgeValue
   GgeValue *next;
 
   /* A view lies @offset bytes into its source; anything else is its own source. A source lies
-   * in the memory of its home, which is itself unless it is a version of state, a branch of a
-   * select, or computed straight into an output. */
+   * in the memory of the value @storage, which is itself unless it is a version of state, a
+   * branch of a select, or computed straight into an output. */
   GgeValue *source;
   int64_t offset;
-  GgeValue *home;
+  GgeValue *storage;
   uint32_t n_users; /* of a source, through views too */
   uint32_t slot;    /* of an input or output, in the graph's arrays */
-
-  /* Each pass may use these as it likes, after gge_planner_clear_notes(). */
-  void *note;
-  GgeValue *link;
 
   GgeBuffer *owned;  /* a folded or packed constant */
   GgePacked *packed; /* in place of @owned, if other plans can share it */
@@ -96,7 +93,7 @@ typedef struct
 typedef struct
 {
   GgeView *view;
-  const GgeValue *home;
+  const GgeValue *storage;
   int64_t offset;
 } GgeBinding;
 
@@ -134,8 +131,9 @@ typedef struct
   GgePlan *plan;
   const GgePlanOptions *options;
   GgeError *error;
-  GgeRegion region;
+  GgeRegion region; /* emptied after each pass */
   GgeBuffer *scratch;
+  uint32_t n_values;
   unsigned n_ticks;
   GgeJob job;
 } GgePlanner;
@@ -167,7 +165,10 @@ gge_value_is_step (const GgeValue *value)
 
 /* Counts a little work, and now and then polls the abort callback. False if aborted. */
 bool gge_planner_tick (GgePlanner *planner);
-void gge_planner_clear_notes (GgePlanner *planner);
+
+/* What one pass knows about the values: a zeroed entry for the id of each value so far. Those that
+ * the pass adds later have none. The table lasts until the pass ends. */
+void *gge_planner_new_table (GgePlanner *planner, size_t entry_size);
 
 /* A computed value with room for its inputs, placed before @position. */
 GgeValue *gge_value_new (GgePlanner *planner,
@@ -197,10 +198,10 @@ void gge_value_become_constant (GgeValue *value, GgeBuffer *buffer);
 void gge_value_clear (GgeValue *value);
 size_t gge_value_get_size (const GgeValue *value);
 
-/* alone.c */
+/* eager.c */
 
 /* Runs a prepared step that is in no task, into a new buffer. */
-GgeBuffer *gge_value_run_alone (GgeValue *value, GgeJob *job, GgeBuffer **scratch, bool is_packing);
+GgeBuffer *gge_value_run_eagerly (GgeValue *value, GgeJob *job, GgeBuffer **scratch);
 
 /* pack.c */
 

@@ -30,15 +30,17 @@ gge_plan_new (GgeGraph *graph,
   gge_job_init (&planner.job, control, error);
   ok = plan->results != NULL;
   for (size_t i = 0; ok && i < GGE_N_ELEMENTS (passes); i++)
-    ok = passes[i](&planner);
+    {
+      ok = passes[i](&planner);
+      gge_region_clear (&planner.region);
+    }
 
   gge_buffer_unref (planner.scratch);
-  gge_region_clear (&planner.region);
   if (ok)
     return plan;
 
-  if (options->remains)
-    *options->remains = plan;
+  if (options->failed_plan)
+    *options->failed_plan = plan;
   else
     gge_plan_free (plan);
   return NULL;

@@ -91,7 +91,7 @@ gge_plan_report_step (const GgePlan *plan, size_t index, GgeStepReport *report)
     .backend = (value->backend ? value->backend : &gge_backend_cpu)->name,
     .reason = report->reason_text,
     .result_size = gge_value_get_size (value),
-    .in_arena = value->home->kind == GGE_VALUE_COMPUTED,
+    .in_arena = value->storage->kind == GGE_VALUE_COMPUTED,
     .ran = plan->tasks[value->task].finished,
   };
 

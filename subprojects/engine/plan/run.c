@@ -41,7 +41,7 @@ observe (Run *run, GgeValue *value)
   if (!run->observer)
     return true;
 
-  copy = gge_value_run_alone (value, &run->job, &run->plan->scratch, false);
+  copy = gge_value_run_eagerly (value, &run->job, &run->plan->scratch);
   if (!copy)
     return false;
 
@@ -186,7 +186,7 @@ gge_plan_run (GgePlan *plan,
   for (size_t i = 0; i < plan->n_bindings; i++)
     {
       const GgeBinding *binding = &plan->bindings[i];
-      char *data = binding->home->step.out.data;
+      char *data = binding->storage->step.out.data;
 
       binding->view->data = data ? data + binding->offset : NULL;
     }

@@ -1,5 +1,4 @@
-/* Cuts the steps into tasks, orders them, and gives each value its memory.
- * Here home->note is the use of that home's memory. */
+/* Cuts the steps into tasks, orders them, and gives each value its memory. */
 #include "ops/registry.h"
 #include "plan/order.h"
 #include "plan/plan-private.h"
@@ -17,9 +16,11 @@ typedef struct Reader
   uint32_t task;
 } Reader;
 
+/* The pass's table: how the memory of a storage value is used. */
 typedef struct
 {
   uint32_t n_pending; /* reads and writes that are not scheduled yet */
+  bool written;       /* by a step, or as state */
   bool placed;
   uint64_t offset; /* in the arena */
   Reader *readers; /* the tasks that touched it since the last write, and that write */
@@ -31,6 +32,7 @@ typedef struct
   GgePlan *plan;
   GgeOrder order;
   GgeArena arena;
+  Usage *usages;
   uint32_t n_units;
   uint64_t *shared_offsets; /* by step */
 
@@ -41,16 +43,18 @@ typedef struct
 } Scheduler;
 
 static bool
-is_in_arena (const GgeValue *home)
+is_in_arena (const GgeValue *storage)
 {
-  return home->kind == GGE_VALUE_COMPUTED;
+  return storage->kind == GGE_VALUE_COMPUTED;
 }
 
 /* Nothing writes to inputs and constants, so their readers need no order. */
 static Usage *
-get_usage (const GgeValue *value)
+get_usage (const Scheduler *self, const GgeValue *value)
 {
-  return value->source->home->note;
+  Usage *usage = &self->usages[value->source->storage->id];
+
+  return usage->written ? usage : NULL;
 }
 
 static bool
@@ -162,14 +166,14 @@ find_in_place (const Scheduler *self, const GgeValue *value)
   for (int i = 0; (value->step.op->flags & GGE_OP_IN_PLACE) && i < value->n_operands; i++)
     {
       const GgeValue *input = gge_value_input (value, i);
-      Usage *usage = get_usage (input);
+      Usage *usage = get_usage (self, input);
       uint32_t n_reads = 0;
       bool cheap = true;
 
-      if (!is_in_arena (input->source->home) || input->step.out.type != out->type ||
+      if (!is_in_arena (input->source->storage) || input->step.out.type != out->type ||
           !gge_shape_equal (&input->step.out.shape, &out->shape) || input->offset != 0 ||
           !gge_view_is_dense (&input->step.out) ||
-          gge_value_get_size (input->source->home) != gge_value_get_size (value))
+          gge_value_get_size (input->source->storage) != gge_value_get_size (value))
         continue;
 
       for (int j = 0; j < value->n_operands; j++)
@@ -188,7 +192,7 @@ find_in_place (const Scheduler *self, const GgeValue *value)
 static void
 prepare_write (Scheduler *self, const GgeValue *value)
 {
-  Usage *usage = get_usage (value);
+  Usage *usage = get_usage (self, value);
   Usage *donor;
 
   if (!usage)
@@ -196,29 +200,29 @@ prepare_write (Scheduler *self, const GgeValue *value)
 
   for (; usage->readers; usage->readers = usage->readers->next)
     gge_order_wait (&self->order, usage->readers->task);
-  if (usage->placed || !is_in_arena (value->home))
+  if (usage->placed || !is_in_arena (value->storage))
     return;
 
   donor = find_in_place (self, value);
   usage->offset = donor ? donor->offset : gge_arena_take (&self->arena, gge_value_get_size (value));
   usage->placed = true;
   if (donor)
-    donor->n_pending++; /* never reaches 0, so the memory is given back once, by its heir */
+    donor->n_pending++; /* never reaches 0, so the memory is given back once, by @value */
 }
 
 /* Notes that the newest task touched the memory of @value, and frees that after its last use. */
 static bool
 finish_use (Scheduler *self, const GgeValue *value)
 {
-  const GgeValue *home = value->source->home;
+  const GgeValue *storage = value->source->storage;
   uint32_t newest = self->order.n_tasks - 1;
-  Usage *usage = get_usage (value);
+  Usage *usage = get_usage (self, value);
   GgeFence fence = { 1, { newest } };
 
   if (!usage)
     return true;
 
-  if (--usage->n_pending == 0 && is_in_arena (home))
+  if (--usage->n_pending == 0 && is_in_arena (storage))
     {
       /* Readers that do not fit into the fence end before its first task starts. */
       for (const Reader *reader = usage->readers; reader; reader = reader->next)
@@ -226,7 +230,7 @@ finish_use (Scheduler *self, const GgeValue *value)
           gge_order_wait (&self->order, reader->task);
         else if (!gge_order_follows (&self->order, reader->task))
           fence.tasks[fence.length++] = reader->task;
-      gge_arena_give_back (&self->arena, usage->offset, gge_value_get_size (home), &fence);
+      gge_arena_give_back (&self->arena, usage->offset, gge_value_get_size (storage), &fence);
     }
   else if (usage->readers && gge_order_follows (&self->order, usage->readers->task))
     usage->readers->task = newest;
@@ -274,7 +278,7 @@ schedule_step (Scheduler *self, GgeValue *value)
   return finish_use (self, value);
 }
 
-/* Numbers the steps, counts the uses of each home, and makes room for the tasks. */
+/* Numbers the steps, counts the uses of each storage value, and makes room for the tasks. */
 static bool
 count_steps (Scheduler *self)
 {
@@ -284,19 +288,16 @@ count_steps (Scheduler *self)
 
   GGE_FOREACH_VALUE (value, plan)
     {
-      GgeValue *home = value->home;
-
       if (!gge_value_is_step (value) && value->kind != GGE_VALUE_STATE)
         continue;
 
-      if (!home->note)
-        home->note = gge_region_alloc (&self->planner->region, 1, sizeof (Usage), error);
-      if (!home->note || !gge_planner_tick (self->planner))
+      self->usages[value->storage->id].written = true;
+      if (!gge_planner_tick (self->planner))
         return false;
       if (value->kind == GGE_VALUE_STATE)
         continue;
 
-      get_usage (value)->n_pending += value->n_users + 1;
+      get_usage (self, value)->n_pending += value->n_users + 1;
       value->index = (uint32_t) plan->summary.n_steps++;
       n_units += (size_t) GGE_MAX (value->step.n_stages, 1);
     }
@@ -313,21 +314,23 @@ count_steps (Scheduler *self)
 }
 
 static bool
-bind (GgePlanner *planner, GgeValue *value, size_t *capacity)
+bind (Scheduler *self, GgeValue *value, size_t *capacity)
 {
-  GgePlan *plan = planner->plan;
-  const GgeValue *home = value->source->home;
+  GgePlan *plan = self->plan;
+  const GgeValue *storage = value->source->storage;
 
-  if (home->kind == GGE_VALUE_STATE)
-    value->step.out.data = (char *) home->node->buffer->data + value->offset;
-  else if (is_in_arena (home) && home->note)
-    value->step.out.data = (char *) plan->arena->data + get_usage (value)->offset + value->offset;
-  else if (value != home && (home->kind == GGE_VALUE_INPUT || home->kind == GGE_VALUE_OUTPUT))
+  if (storage->kind == GGE_VALUE_STATE)
+    value->step.out.data = (char *) storage->node->buffer->data + value->offset;
+  else if (is_in_arena (storage) && get_usage (self, value))
+    value->step.out.data =
+        (char *) plan->arena->data + get_usage (self, value)->offset + value->offset;
+  else if (value != storage &&
+           (storage->kind == GGE_VALUE_INPUT || storage->kind == GGE_VALUE_OUTPUT))
     {
       if (!gge_reserve (&plan->bindings, capacity, plan->n_bindings + 1, sizeof (GgeBinding),
-                        planner->error))
+                        self->planner->error))
         return false;
-      plan->bindings[plan->n_bindings++] = (GgeBinding){ &value->step.out, home, value->offset };
+      plan->bindings[plan->n_bindings++] = (GgeBinding){ &value->step.out, storage, value->offset };
     }
   return true;
 }
@@ -345,11 +348,11 @@ bind_all (Scheduler *self)
   for (size_t i = 0; i < plan->summary.n_steps; i++)
     {
       plan->steps[i]->step.shared = (char *) plan->arena->data + self->shared_offsets[i];
-      if (!bind (self->planner, plan->steps[i], &capacity))
+      if (!bind (self, plan->steps[i], &capacity))
         return false;
     }
   for (GgeValue *view = plan->views; view; view = view->next)
-    if (view->source->n_users > 0 && !bind (self->planner, view, &capacity))
+    if (view->source->n_users > 0 && !bind (self, view, &capacity))
       return false;
   return true;
 }
@@ -390,11 +393,10 @@ gge_pass_schedule (GgePlanner *planner)
     .plan = planner->plan,
     .order = { .error = planner->error },
     .arena = { .is_cheap = is_cheap, .wait = wait_for_fence, .data = &self },
+    .usages = gge_planner_new_table (planner, sizeof (Usage)),
   };
-  bool ok;
+  bool ok = self.usages && schedule (&self);
 
-  gge_planner_clear_notes (planner);
-  ok = schedule (&self);
   gge_order_clear (&self.order);
   return ok;
 }

@@ -10,13 +10,10 @@ gge_planner_tick (GgePlanner *planner)
   return planner->n_ticks++ % TICKS_PER_POLL != 0 || gge_job_poll (&planner->job);
 }
 
-void
-gge_planner_clear_notes (GgePlanner *planner)
+void *
+gge_planner_new_table (GgePlanner *planner, size_t entry_size)
 {
-  GGE_FOREACH_VALUE (value, planner->plan)
-    value->note = value->link = NULL;
-  for (GgeValue *view = planner->plan->views; view; view = view->next)
-    view->note = view->link = NULL;
+  return gge_region_alloc (&planner->region, planner->n_values, entry_size, planner->error);
 }
 
 GgeValue *
@@ -33,6 +30,7 @@ gge_value_new (GgePlanner *planner,
   if (!value)
     return NULL;
 
+  value->id = planner->n_values++;
   value->step.op = op;
   value->step.region = region;
   value->step.inputs = (GgeStep **) (value + 1);
@@ -41,7 +39,7 @@ gge_value_new (GgePlanner *planner,
   value->step.out.shape = node->shape;
   gge_view_set_dense (&value->step.out);
   value->node = node;
-  value->source = value->home = value;
+  value->source = value->storage = value;
 
   value->next = position;
   value->previous = position->previous;

@@ -1,13 +1,13 @@
 test_sources = [
   'test-arena.c',
   'test-backends.c',
+  'test-failed-plan.c',
   'test-faults.c',
   'test-job.c',
   'test-operators.c',
   'test-pack-cache.c',
   'test-passes.c',
   'test-random-graphs.c',
-  'test-remains.c',
   'test-take.c',
 ]
 

@@ -1,4 +1,4 @@
-/* Runs one step by itself: to fold it, to pack a constant, or for the observer. */
+/* Runs one step at once, outside the schedule: to fold it, to pack a constant, or for the observer. */
 #include "plan/plan-private.h"
 
 /* A mapped constant is packed in parts, and its pages are dropped after each. */
@@ -43,7 +43,7 @@ run_stage (const GgeStep *step, const GgeStage *stage, GgeJob *job, bool is_pack
 }
 
 GgeBuffer *
-gge_value_run_alone (GgeValue *value, GgeJob *job, GgeBuffer **scratch, bool is_packing)
+gge_value_run_eagerly (GgeValue *value, GgeJob *job, GgeBuffer **scratch)
 {
   GgeStep *step = &value->step;
   GgeBuffer *result = gge_buffer_new (gge_value_get_size (value), 0, job->error);
@@ -57,7 +57,7 @@ gge_value_run_alone (GgeValue *value, GgeJob *job, GgeBuffer **scratch, bool is_
       step->shared = shared->data;
     }
   for (int i = 0; ok && i < step->n_stages; i++)
-    ok = run_stage (step, &step->stages[i], job, is_packing);
+    ok = run_stage (step, &step->stages[i], job, value->is_packing);
 
   gge_buffer_unref (shared);
   if (ok)

@@ -15,8 +15,9 @@ is_at_last_layer (void *before)
 int
 main (void)
 {
-  GgePlan *remains = NULL, *plan;
-  GgePlanOptions options = { .backends = (const char *[]){ "cpu", NULL }, .remains = &remains };
+  GgePlan *failed_plan = NULL, *plan;
+  GgePlanOptions options = { .backends = (const char *[]){ "cpu", NULL },
+                             .failed_plan = &failed_plan };
   GgeNode *x =
       keep (gge_node_new_input ("x", GGE_TYPE_F32, &(GgeShape){ 2, { 64, LENGTH } }, &failure));
   GgeGraph *graph;
@@ -42,7 +43,7 @@ main (void)
   plan = gge_plan_new (graph, &options, &(GgeControl){ 0 }, &failure);
   CHECK (plan && gge_buffer_get_total_size () < before + (N_LAYERS + 1) * sizeof values);
 
-  gge_plan_free (remains);
+  gge_plan_free (failed_plan);
   gge_plan_free (plan);
   CHECK (gge_buffer_get_total_size () == before);
   gge_graph_unref (graph);
