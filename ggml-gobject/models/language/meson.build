@@ -1,4 +1,5 @@
 sources += files(
+  '../checkpoint/ggo-generation-config.c',
   'ggo-decoder.c',
   'ggo-generate-options.c',
   'ggo-generation.c',

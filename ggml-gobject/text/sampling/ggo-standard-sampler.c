@@ -1,8 +1,7 @@
-#include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
+#include "ggml-gobject/text/sampling/ggo-standard-sampler-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
-#include "ggml-gobject/text/sampling/ggo-candidates-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 
 #include <math.h>
@@ -14,23 +13,25 @@
  * The usual ways to pick a token, in the order and with the meaning that transformers gives them:
  * repetition penalty, temperature, top-k, top-p, min-p.
  *
- * With the defaults it draws from the model's own distribution. A token whose logit is NaN or
- * minus infinity is never picked. A property that is out of range makes sampling fail with
- * %GGO_ERROR_INVALID_ARGUMENT. Any thread may use the sampler or set its properties at any time.
+ * In a reply, each property that was never set takes the value that the model's files recommend,
+ * so setting [property@GGML.StandardSampler:seed] changes nothing else. Used by itself, through
+ * [method@GGML.Sampler.sample], such a property has no effect. To have the model's values there
+ * too, get the sampler from the model.
+ *
+ * A token whose logit is NaN or minus infinity is never picked. A property that is out of range
+ * makes sampling fail with %GGO_ERROR_INVALID_ARGUMENT. Any thread may use the sampler or set its
+ * properties at any time.
  */
-
-typedef struct
-{
-  GgoNarrowing narrowing;
-  double repetition_penalty;
-} Settings;
 
 struct _GgoStandardSampler
 {
   GgoSampler parent_instance;
 
+  GgoSampling *defaults; /* or NULL; set at construction */
+
   GgoMutex mutex; /* guards the rest */
-  Settings settings;
+  GgoSampling chosen;
+  guint set_properties; /* a bit for each Property; the others are unused in @chosen */
   gint64 seed;
   GRand *random; /* made on first use */
 };
@@ -48,8 +49,43 @@ typedef enum
 
 G_DEFINE_FINAL_TYPE (GgoStandardSampler, ggo_standard_sampler, GGO_TYPE_SAMPLER)
 
+static const GgoSampling neutral = {
+  .narrowing = { .temperature = 1, .top_p = 1 },
+  .repetition_penalty = 1,
+};
+
 static gboolean
-check_settings (const Settings *settings, GError **error)
+is_set (GgoStandardSampler *self, Property property)
+{
+  return (self->set_properties >> property) & 1;
+}
+
+static GgoSampling
+resolve_settings (GgoStandardSampler *self, const GgoSampling *defaults)
+{
+  GgoSampling settings = self->defaults ? *self->defaults : defaults ? *defaults : neutral;
+  GgoNarrowing *narrowing = &settings.narrowing;
+
+  ggo_mutex_lock (&self->mutex);
+  /* Whoever sets a temperature wants it used, also with a model that is greedy by default. */
+  if (is_set (self, PROP_GREEDY) || is_set (self, PROP_TEMPERATURE))
+    narrowing->greedy = self->chosen.narrowing.greedy;
+  if (is_set (self, PROP_TEMPERATURE))
+    narrowing->temperature = self->chosen.narrowing.temperature;
+  if (is_set (self, PROP_TOP_K))
+    narrowing->top_k = self->chosen.narrowing.top_k;
+  if (is_set (self, PROP_TOP_P))
+    narrowing->top_p = self->chosen.narrowing.top_p;
+  if (is_set (self, PROP_MIN_P))
+    narrowing->min_p = self->chosen.narrowing.min_p;
+  if (is_set (self, PROP_REPETITION_PENALTY))
+    settings.repetition_penalty = self->chosen.repetition_penalty;
+  ggo_mutex_unlock (&self->mutex);
+  return settings;
+}
+
+static gboolean
+check_settings (const GgoSampling *settings, GError **error)
 {
   const GgoNarrowing *narrowing = &settings->narrowing;
   const char *rule = NULL;
@@ -70,33 +106,49 @@ check_settings (const Settings *settings, GError **error)
   return rule == NULL;
 }
 
+static void
+penalise (float *copy,
+          const char *original,
+          const GgoSampling *settings,
+          const gint32 *tokens,
+          gsize n_tokens)
+{
+  float penalty = (float) settings->repetition_penalty;
+  gsize window = settings->penalty_window;
+
+  /* Reading from the original penalises a token once, however often it occurs. */
+  for (gsize i = window > 0 && window < n_tokens ? n_tokens - window : 0; i < n_tokens; i++)
+    {
+      float logit;
+
+      memcpy (&logit, original + tokens[i] * sizeof logit, sizeof logit);
+      copy[tokens[i]] = logit < 0 ? logit * penalty : logit / penalty;
+    }
+}
+
 static gboolean
-find_candidates (GgoStandardSampler *self,
+find_candidates (const GgoSampling *settings,
+                 const GArray *banned,
                  GgoTensor *logits,
                  const gint32 *tokens,
                  gsize n_tokens,
                  GgoCandidates *candidates,
                  GError **error)
 {
+  guint n_banned = banned ? banned->len : 0;
   g_autoptr (GBytes) bytes = NULL;
   g_autofree float *copy = NULL;
   const char *data;
-  Settings settings;
   gsize size;
 
-  ggo_mutex_lock (&self->mutex);
-  settings = self->settings;
-  ggo_mutex_unlock (&self->mutex);
-
-  if (!check_settings (&settings, error) || !ggo_sampler_check (logits, tokens, n_tokens, error) ||
+  if (!check_settings (settings, error) || !ggo_sampler_check (logits, tokens, n_tokens, error) ||
       !(bytes = ggo_tensor_peek_bytes (logits, NULL, error)))
     return FALSE;
   data = g_bytes_get_data (bytes, &size);
 
-  if (settings.repetition_penalty != 1 || GPOINTER_TO_SIZE (data) % G_ALIGNOF (float) != 0)
+  if (settings->repetition_penalty != 1 || n_banned > 0 ||
+      GPOINTER_TO_SIZE (data) % G_ALIGNOF (float) != 0)
     {
-      float penalty = (float) settings.repetition_penalty;
-
       copy = g_try_malloc (size);
       if (!copy)
         {
@@ -104,17 +156,13 @@ find_candidates (GgoStandardSampler *self,
           return FALSE;
         }
       memcpy (copy, data, size);
-      /* Reading from the original penalises a token once, however often it occurs. */
-      for (gsize i = 0; i < n_tokens; i++)
-        {
-          float logit;
-
-          memcpy (&logit, data + tokens[i] * sizeof logit, sizeof logit);
-          copy[tokens[i]] = logit < 0 ? logit * penalty : logit / penalty;
-        }
+      penalise (copy, data, settings, tokens, n_tokens);
+      for (guint i = 0; i < n_banned; i++)
+        if (g_array_index (banned, guint32, i) < size / sizeof (float))
+          copy[g_array_index (banned, guint32, i)] = -INFINITY;
     }
   return ggo_candidates_find (candidates, copy ? copy : (gconstpointer) data, size / sizeof (float),
-                              &settings.narrowing, error);
+                              &settings->narrowing, error);
 }
 
 static double
@@ -130,6 +178,32 @@ draw (GgoStandardSampler *self)
   return g_rand_double (self->random);
 }
 
+gint32
+ggo_standard_sampler_pick (GgoStandardSampler *self,
+                           const GgoSampling *defaults,
+                           const GArray *banned,
+                           GgoTensor *logits,
+                           const GArray *tokens,
+                           GError **error)
+{
+  GgoSampling settings = resolve_settings (self, defaults);
+  GgoCandidates candidates;
+  gint32 token;
+  double rest;
+  gsize i = 0;
+
+  if (!find_candidates (&settings, banned, logits, (gconstpointer) tokens->data, tokens->len,
+                        &candidates, error))
+    return -1;
+
+  rest = draw (self) * candidates.total;
+  for (; i + 1 < candidates.length && rest >= candidates.items[i].weight; i++)
+    rest -= candidates.items[i].weight;
+  token = candidates.items[i].token;
+  g_free (candidates.items);
+  return token;
+}
+
 static gboolean
 ggo_standard_sampler_choose (GgoSampler *sampler,
                              GgoTensor *logits,
@@ -138,36 +212,24 @@ ggo_standard_sampler_choose (GgoSampler *sampler,
                              gint32 *token,
                              GError **error)
 {
-  GgoStandardSampler *self = GGO_STANDARD_SAMPLER (sampler);
-  GgoCandidates candidates;
-  double rest;
-  gsize i = 0;
-
-  if (!find_candidates (self, logits, (gconstpointer) tokens->data, tokens->len, &candidates,
-                        error))
-    return FALSE;
-
-  rest = draw (self) * candidates.total;
-  for (; i + 1 < candidates.length && rest >= candidates.items[i].weight; i++)
-    rest -= candidates.items[i].weight;
-  *token = candidates.items[i].token;
-  g_free (candidates.items);
-  return TRUE;
+  *token =
+      ggo_standard_sampler_pick (GGO_STANDARD_SAMPLER (sampler), NULL, NULL, logits, tokens, error);
+  return *token >= 0;
 }
 
 static double *
-find_double (GgoStandardSampler *self, Property property)
+find_double (GgoSampling *settings, Property property)
 {
   switch (property)
     {
     case PROP_TEMPERATURE:
-      return &self->settings.narrowing.temperature;
+      return &settings->narrowing.temperature;
     case PROP_TOP_P:
-      return &self->settings.narrowing.top_p;
+      return &settings->narrowing.top_p;
     case PROP_MIN_P:
-      return &self->settings.narrowing.min_p;
+      return &settings->narrowing.min_p;
     default:
-      return &self->settings.repetition_penalty;
+      return &settings->repetition_penalty;
     }
 }
 
@@ -175,16 +237,17 @@ static void
 ggo_standard_sampler_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
+  GgoSampling settings = resolve_settings (self, NULL);
 
   ggo_mutex_lock (&self->mutex);
   if (id == PROP_GREEDY)
-    g_value_set_boolean (value, self->settings.narrowing.greedy);
+    g_value_set_boolean (value, settings.narrowing.greedy);
   else if (id == PROP_TOP_K)
-    g_value_set_int (value, self->settings.narrowing.top_k);
+    g_value_set_int (value, settings.narrowing.top_k);
   else if (id == PROP_SEED)
     g_value_set_int64 (value, self->seed);
   else
-    g_value_set_double (value, *find_double (self, id));
+    g_value_set_double (value, *find_double (&settings, id));
   ggo_mutex_unlock (&self->mutex);
 }
 
@@ -197,17 +260,18 @@ ggo_standard_sampler_set_property (GObject *object,
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
   ggo_mutex_lock (&self->mutex);
+  self->set_properties |= 1u << id;
   if (id == PROP_GREEDY)
-    self->settings.narrowing.greedy = g_value_get_boolean (value);
+    self->chosen.narrowing.greedy = g_value_get_boolean (value);
   else if (id == PROP_TOP_K)
-    self->settings.narrowing.top_k = g_value_get_int (value);
+    self->chosen.narrowing.top_k = g_value_get_int (value);
   else if (id == PROP_SEED)
     {
       self->seed = g_value_get_int64 (value);
       g_clear_pointer (&self->random, g_rand_free);
     }
   else
-    *find_double (self, id) = g_value_get_double (value);
+    *find_double (&self->chosen, id) = g_value_get_double (value);
   ggo_mutex_unlock (&self->mutex);
 }
 
@@ -217,14 +281,15 @@ ggo_standard_sampler_finalize (GObject *object)
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
   g_clear_pointer (&self->random, g_rand_free);
+  g_free (self->defaults);
   ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_standard_sampler_parent_class)->finalize (object);
 }
 
-/* GObject would log a critical for a value out of range, so sampling checks the ranges. */
-#define FLAGS                                                                                      \
-  (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_LAX_VALIDATION | G_PARAM_STATIC_STRINGS)
+/* GObject would log a critical for a value out of range, so sampling checks the ranges. With
+ * G_PARAM_CONSTRUCT, every property would count as set. */
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_LAX_VALIDATION | G_PARAM_STATIC_STRINGS)
 
 static void
 install_double (GObjectClass *klass, Property property, const char *name, double default_value)
@@ -305,12 +370,22 @@ static void
 ggo_standard_sampler_init (GgoStandardSampler *self)
 {
   ggo_mutex_init (&self->mutex);
+  self->seed = -1;
+}
+
+GgoStandardSampler *
+ggo_standard_sampler_new_with_defaults (const GgoSampling *defaults)
+{
+  GgoStandardSampler *self = ggo_standard_sampler_new ();
+
+  self->defaults = g_memdup2 (defaults, sizeof *defaults);
+  return self;
 }
 
 /**
  * ggo_standard_sampler_new:
  *
- * Makes a sampler that draws from the model's own distribution.
+ * Makes a sampler with none of its properties set.
  *
  * Returns: (transfer full): the sampler
  */
@@ -341,14 +416,16 @@ ggo_standard_sampler_compute_probabilities (GgoStandardSampler *self,
 {
   g_autoptr (GBytes) bytes = NULL;
   GgoCandidates candidates;
+  GgoSampling settings;
   float *probabilities;
   gint64 size;
 
   g_return_val_if_fail (GGO_IS_STANDARD_SAMPLER (self), NULL);
   g_return_val_if_fail (tokens != NULL || n_tokens == 0, NULL);
 
+  settings = resolve_settings (self, NULL);
   size = ggo_sampler_check (logits, NULL, 0, error);
-  if (size == 0 || !find_candidates (self, logits, tokens, n_tokens, &candidates, error))
+  if (size == 0 || !find_candidates (&settings, NULL, logits, tokens, n_tokens, &candidates, error))
     return NULL;
 
   probabilities = g_try_new0 (float, size);
