@@ -66,8 +66,8 @@ describe_load (GFile *file)
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Loads a model, and maps its weights. If it needs operators, attributes or types that this
- * library lacks, one %GGO_ERROR_UNSUPPORTED lists them all.
+ * Loads a model, whose weights are read when a call first needs them. If it needs operators,
+ * attributes or types that this library lacks, one %GGO_ERROR_UNSUPPORTED lists them all.
  *
  * Returns: (transfer full): the model
  */
@@ -124,9 +124,8 @@ typedef struct
 {
   GgoOnnxPlans *plans;
   GgoOnnxQuery query;
-  int n_threads;
-  int priority;
-  GError *error; /* why the call cannot be served */
+  guint64 n_bytes; /* of the inputs */
+  GError *error;   /* why the call cannot be served */
 } Request;
 
 static void
@@ -137,7 +136,6 @@ request_free (gpointer data)
   g_clear_pointer (&request->plans, ggo_onnx_plans_unref);
   g_hash_table_unref (request->query.inputs);
   g_strfreev (request->query.backends);
-  g_ptr_array_unref (request->query.evicted);
   g_clear_error (&request->error);
   g_free (request);
 }
@@ -153,30 +151,26 @@ request_add_input (gpointer key, gpointer tensor, gpointer data)
     return;
 
   shared = ggo_tensor_share (tensor, &request->error);
-  if (shared != NULL)
-    g_hash_table_insert (request->query.inputs, g_strdup (name), shared);
-  else
-    g_prefix_error (&request->error, "Input “%s”: ", name);
+  if (shared == NULL)
+    {
+      g_prefix_error (&request->error, "Input “%s”: ", name);
+      return;
+    }
+
+  g_hash_table_insert (request->query.inputs, g_strdup (name), shared);
+  request->n_bytes += ggo_tensor_get_byte_size (shared);
 }
 
 static GgoComputePlan *
 request_get_plan (Request *request, GCancellable *cancellable, GError **error)
 {
-  GgoComputePlan *plan;
-
   if (request->error != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&request->error));
       return NULL;
     }
 
-  plan = ggo_onnx_plans_get (request->plans, &request->query, cancellable, error);
-  if (plan != NULL)
-    {
-      ggo_compute_plan_set_n_threads (plan, request->n_threads);
-      ggo_compute_plan_set_priority (plan, request->priority);
-    }
-  return plan;
+  return ggo_onnx_plans_get (request->plans, &request->query, cancellable, error);
 }
 
 static gpointer
@@ -194,8 +188,7 @@ prepare (gpointer data, GCancellable *cancellable, GError **error)
 {
   GgoComputePlan *plan = request_get_plan (data, cancellable, error);
 
-  return plan != NULL && ggo_compute_plan_prepare (plan, cancellable, error) ? g_object_ref (plan)
-                                                                             : NULL;
+  return plan != NULL ? g_object_ref (plan) : NULL;
 }
 
 static GgoCallSpec
@@ -206,7 +199,7 @@ describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
   gboolean prepares = func == prepare;
 
   request->query.inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
-  request->query.evicted = g_ptr_array_new_with_free_func (g_object_unref);
+  request->query.use = prepares ? GGO_PLAN_USE_SHARE : GGO_PLAN_USE_RUN;
   if (inputs != NULL)
     g_hash_table_foreach (inputs, request_add_input, request);
 
@@ -215,8 +208,8 @@ describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
     request->plans = g_atomic_rc_box_acquire (self->plans);
   request->query.backends = g_strdupv (self->backends);
   request->query.max_plans = self->max_plans;
-  request->n_threads = self->n_threads;
-  request->priority = self->priority;
+  request->query.n_threads = self->n_threads;
+  request->query.priority = self->priority;
   self->exposed = self->exposed || prepares;
 
   return (GgoCallSpec){
@@ -226,6 +219,8 @@ describe_request (GgoOnnxModel *self, GHashTable *inputs, GgoCallFunc func)
     .data = request,
     .data_free = request_free,
     .result_free = prepares ? g_object_unref : (GDestroyNotify) g_ptr_array_unref,
+    .priority = self->priority,
+    .size = request->n_bytes / 1024,
     .resources = (gconstpointer const *) &request->plans,
     .n_resources = request->plans != NULL,
     .invokes = self->exposed,

@@ -2,13 +2,13 @@
  * and for one call at a time. */
 #pragma once
 
-#include "ggml-gobject/core/plan/ggo-compute-plan.h"
+#include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-graph-private.h"
 
 typedef struct
 {
   GgoOnnxGraph *graph;
-  GQueue entries; /* the most recent first */
+  GgoPlanCache *cache;
 } GgoOnnxPlans;
 
 typedef struct
@@ -16,9 +16,9 @@ typedef struct
   GHashTable *inputs; /* name → tensor */
   GStrv backends;
   int max_plans;
-
-  /* Takes the plans that make room. Binding code may hang on them, so no worker may free them. */
-  GPtrArray *evicted;
+  int n_threads;
+  int priority;
+  GgoPlanUse use;
 } GgoOnnxQuery;
 
 GgoOnnxPlans *ggo_onnx_plans_new_take (GgoOnnxGraph *graph);

@@ -3,23 +3,8 @@
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
 
-typedef struct
-{
-  char *key;
-  GgoComputePlan *plan;
-  GHashTable *input_names;
-} Entry;
-
-static void
-entry_free (gpointer data)
-{
-  Entry *entry = data;
-
-  g_free (entry->key);
-  g_clear_object (&entry->plan);
-  g_hash_table_unref (entry->input_names);
-  g_free (entry);
-}
+/* The key under which a plan holds the set of the names of its inputs. */
+#define INPUT_NAMES "ggo-onnx-input-names"
 
 GgoOnnxPlans *
 ggo_onnx_plans_new_take (GgoOnnxGraph *graph)
@@ -27,6 +12,7 @@ ggo_onnx_plans_new_take (GgoOnnxGraph *graph)
   GgoOnnxPlans *self = g_atomic_rc_box_new0 (GgoOnnxPlans);
 
   self->graph = graph;
+  self->cache = ggo_plan_cache_new (1);
   return self;
 }
 
@@ -35,7 +21,7 @@ plans_clear (gpointer data)
 {
   GgoOnnxPlans *self = data;
 
-  g_queue_clear_full (&self->entries, entry_free);
+  ggo_plan_cache_free (self->cache);
   ggo_onnx_graph_free (self->graph);
 }
 
@@ -218,36 +204,40 @@ blame_symbols (const GgoOnnxGraph *graph, const GPtrArray *bound, GError **error
       }
 }
 
-static Entry *
-entry_new (const char *key, GgoComputeGraph *graph, GStrv backends)
+typedef struct
 {
-  g_autoptr (GPtrArray) inputs = ggo_compute_graph_get_inputs (graph);
-  Entry *entry = g_new (Entry, 1);
+  GgoOnnxGraph *graph;
+  GPtrArray *bound;
+  GStrv backends;
+} Lowering;
 
-  entry->key = g_strdup (key);
-  entry->plan = ggo_compute_plan_new (graph);
-  entry->input_names = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < inputs->len; i++)
-    g_hash_table_add (entry->input_names, g_strdup (ggo_tensor_get_name (inputs->pdata[i])));
-  if (backends != NULL)
-    ggo_compute_plan_set_backends (entry->plan, (const char *const *) backends);
-  return entry;
-}
-
-static Entry *
-take_entry (GgoOnnxPlans *self, const char *key)
+static GgoComputePlan *
+build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
-  for (GList *link = self->entries.head; link != NULL; link = link->next)
+  const Lowering *lowering = data;
+  g_autoptr (GgoComputeGraph) graph = ggo_onnx_graph_lower (
+      lowering->graph, (GgoTensor **) lowering->bound->pdata, cancellable, error);
+  g_autoptr (GPtrArray) inputs = NULL;
+  GgoComputePlan *plan;
+  GHashTable *names;
+
+  if (graph == NULL)
     {
-      Entry *entry = link->data;
-
-      if (g_str_equal (entry->key, key))
-        {
-          g_queue_delete_link (&self->entries, link);
-          return entry;
-        }
+      if (error != NULL && g_error_matches (*error, GGO_ERROR, GGO_ERROR_SHAPE))
+        blame_symbols (lowering->graph, lowering->bound, error);
+      return NULL;
     }
-  return NULL;
+
+  inputs = ggo_compute_graph_get_inputs (graph);
+  names = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < inputs->len; i++)
+    g_hash_table_add (names, g_strdup (ggo_tensor_get_name (inputs->pdata[i])));
+
+  plan = ggo_compute_plan_new (graph);
+  g_object_set_data_full (G_OBJECT (plan), INPUT_NAMES, names, (GDestroyNotify) g_hash_table_unref);
+  if (lowering->backends != NULL)
+    ggo_compute_plan_set_backends (plan, (const char *const *) lowering->backends);
+  return plan;
 }
 
 static gboolean
@@ -264,37 +254,26 @@ ggo_onnx_plans_get (GgoOnnxPlans *self,
 {
   g_autoptr (GString) key = g_string_new (NULL);
   g_autoptr (GPtrArray) bound = bind_inputs (self->graph, query->inputs, key, cancellable, error);
-  Entry *entry;
+  Lowering lowering = { self->graph, bound, query->backends };
+  GgoPlanQuery plan_query = {
+    .build = build_plan,
+    .data = &lowering,
+    .use = query->use,
+    .n_threads = query->n_threads,
+    .priority = query->priority,
+  };
+  GgoComputePlan *plan;
 
   if (bound == NULL)
     return NULL;
   for (gsize i = 0; query->backends != NULL && query->backends[i] != NULL; i++)
     g_string_append_printf (key, "\n%s", query->backends[i]);
 
-  entry = take_entry (self, key->str);
-  if (entry == NULL)
-    {
-      g_autoptr (GgoComputeGraph) graph =
-          ggo_onnx_graph_lower (self->graph, (GgoTensor **) bound->pdata, cancellable, error);
-
-      if (graph == NULL)
-        {
-          if (error != NULL && g_error_matches (*error, GGO_ERROR, GGO_ERROR_SHAPE))
-            blame_symbols (self->graph, bound, error);
-          return NULL;
-        }
-      entry = entry_new (key->str, graph, query->backends);
-    }
-  g_queue_push_head (&self->entries, entry);
-
-  while (self->entries.length > (guint) MAX (query->max_plans, 1))
-    {
-      Entry *oldest = g_queue_pop_tail (&self->entries);
-
-      g_ptr_array_add (query->evicted, g_steal_pointer (&oldest->plan));
-      entry_free (oldest);
-    }
-
-  g_hash_table_foreach_remove (query->inputs, is_unused, entry->input_names);
-  return entry->plan;
+  plan_query.key = key->str;
+  ggo_plan_cache_set_capacity (self->cache, query->max_plans);
+  plan = ggo_plan_cache_get (self->cache, &plan_query, cancellable, error);
+  if (plan != NULL)
+    g_hash_table_foreach_remove (query->inputs, is_unused,
+                                 g_object_get_data (G_OBJECT (plan), INPUT_NAMES));
+  return plan;
 }

@@ -1,6 +1,6 @@
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 
-#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
 
 typedef struct
 {
@@ -27,7 +27,7 @@ entry_free (gpointer data)
   if (entry->use == GGO_PLAN_USE_RUN)
     g_object_unref (entry->plan);
   else
-    ggo_call_post (NULL, entry->plan, g_object_unref);
+    ggo_discard_on_caller (entry->plan, g_object_unref);
   g_free (entry->key);
   g_free (entry);
 }
@@ -118,7 +118,7 @@ apply_settings (Entry *entry, const GgoPlanQuery *query)
   entry->priority = query->priority;
 
   if (entry->use != GGO_PLAN_USE_RUN)
-    ggo_call_post (NULL, g_object_ref (entry->plan), thaw);
+    ggo_discard_on_caller (g_object_ref (entry->plan), thaw);
 }
 
 /* The first entry is in use. */

@@ -4,6 +4,7 @@ sources += files(
   'ggo-compute-plan-explain.c',
   'ggo-compute-plan-run.c',
   'ggo-compute-plan.c',
+  'ggo-plan-cache.c',
   'ggo-plan-inputs.c',
   'ggo-plan-inspector.c',
   'ggo-plan-job.c',

@@ -265,7 +265,7 @@ embed (gpointer data, GCancellable *cancellable, GError **error)
   Request *request = data;
 
   if (request->encoder != NULL && request->wants_plan)
-    return ggo_encoder_pin_plan (request->encoder, request->texts[0], request->settings.truncate,
+    return ggo_encoder_pin_plan (request->encoder, request->texts[0], &request->settings,
                                  cancellable, error);
   if (request->encoder != NULL)
     return ggo_encoder_embed (request->encoder, (const char *const *) request->texts,
@@ -282,13 +282,17 @@ request_spec (GgoEmbeddingModel *self, const char *const *texts)
   g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
   Request *request = g_new0 (Request, 1);
   gsize n_texts = g_strv_length ((char **) texts);
+  guint64 n_bytes = 0;
   gboolean no_memory;
 
   request->encoder = self->encoder != NULL ? ggo_encoder_ref (self->encoder) : NULL;
   request->texts = g_try_new0 (char *, n_texts + 1);
   no_memory = request->texts == NULL;
   for (gsize i = 0; i < n_texts && !no_memory; i++)
-    request->texts[i] = ggo_call_copy_text (texts[i], &no_memory);
+    {
+      request->texts[i] = ggo_call_copy_text (texts[i], &no_memory);
+      n_bytes += strlen (texts[i]) + 1;
+    }
   request->settings = (GgoEmbedSettings){ self->truncate, self->priority, ggo_model_post_progress,
                                           G_OBJECT (self) };
 
@@ -300,6 +304,8 @@ request_spec (GgoEmbeddingModel *self, const char *const *texts)
     .data_free = request_free,
     .no_memory = no_memory,
     .result_free = g_object_unref,
+    .priority = self->priority,
+    .size = n_bytes / 64,
     .resources = (gconstpointer const *) &request->settings.instance,
     .n_resources = 1,
     .invokes = self->exposed,

@@ -1,6 +1,7 @@
 /* A loaded embedding model, reference-counted. One call at a time may embed with it. */
 #pragma once
 
+#include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/encoder/ggo-pooling-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
@@ -16,9 +17,8 @@ typedef struct
   char **backends;
 
   /*< private >*/
-  GgoComputePlan *anchor; /* keeps the packed weights alive */
-  GQueue plans;           /* the last used first */
-  GQueue pinned;          /* those that were handed out */
+  GgoComputePlan *first_plan; /* keeps the packed weights alive */
+  GgoPlanCache *plans;
 } GgoEncoder;
 
 /* With @dry, it only tells its sizes. */
@@ -43,7 +43,7 @@ typedef struct
 /* The prepared plan for @string alone. From now on it serves all single texts of that length. */
 GgoComputePlan *ggo_encoder_pin_plan (GgoEncoder *self,
                                       const char *string,
-                                      gboolean truncate,
+                                      const GgoEmbedSettings *settings,
                                       GCancellable *cancellable,
                                       GError **error);
 

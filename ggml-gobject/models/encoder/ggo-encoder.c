@@ -10,10 +10,10 @@
 
 typedef struct
 {
-  gsize n_texts;
-  gsize length;
-  GgoComputePlan *plan;
-} BatchPlan;
+  GgoEncoder *encoder;
+  gint64 n_texts;
+  gint64 length;
+} BatchShape;
 
 typedef struct
 {
@@ -23,22 +23,12 @@ typedef struct
 } Text;
 
 static void
-batch_plan_free (gpointer data)
-{
-  BatchPlan *batch = data;
-
-  g_object_unref (batch->plan);
-  g_free (batch);
-}
-
-static void
 clear_encoder (gpointer data)
 {
   GgoEncoder *self = data;
 
-  g_queue_clear_full (&self->plans, batch_plan_free);
-  g_queue_clear_full (&self->pinned, batch_plan_free);
-  g_clear_object (&self->anchor);
+  ggo_plan_cache_free (self->plans);
+  g_clear_object (&self->first_plan);
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_strfreev (self->backends);
@@ -57,8 +47,11 @@ ggo_encoder_unref (GgoEncoder *self)
 }
 
 static GgoComputePlan *
-build_plan (GgoEncoder *self, gint64 n_texts, gint64 length, GError **error)
+build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
+  const BatchShape *shape = data;
+  GgoEncoder *self = shape->encoder;
+  gint64 n_texts = shape->n_texts, length = shape->length;
   g_auto (GgoLayers) storage = GGO_LAYERS_INIT (self->checkpoint, self->dimensions.epsilon);
   GgoLayers *layers = &storage;
   GgoTensor *tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_texts, length));
@@ -72,31 +65,25 @@ build_plan (GgoEncoder *self, gint64 n_texts, gint64 length, GError **error)
 }
 
 static GgoComputePlan *
-get_plan (GgoEncoder *self, gsize n_texts, gsize length, GError **error)
+get_plan (GgoEncoder *self,
+          gsize n_texts,
+          gsize length,
+          GgoPlanUse use,
+          const GgoEmbedSettings *settings,
+          GCancellable *cancellable,
+          GError **error)
 {
-  BatchPlan fresh = { n_texts, length, NULL };
+  g_autofree char *key = g_strdup_printf ("%" G_GSIZE_FORMAT " %" G_GSIZE_FORMAT, n_texts, length);
+  const GgoPlanQuery query = {
+    .key = key,
+    .build = build_plan,
+    .data = &(BatchShape){ self, (gint64) n_texts, (gint64) length },
+    .use = use,
+    .n_threads = self->n_threads,
+    .priority = settings->priority,
+  };
 
-  for (GList *link = self->plans.head; link != NULL; link = link->next)
-    {
-      const BatchPlan *batch = link->data;
-
-      if (batch->n_texts == n_texts && batch->length == length)
-        {
-          g_queue_unlink (&self->plans, link);
-          g_queue_push_head_link (&self->plans, link);
-          return batch->plan;
-        }
-    }
-
-  fresh.plan = build_plan (self, (gint64) n_texts, (gint64) length, error);
-  if (fresh.plan == NULL)
-    return NULL;
-
-  if (self->plans.length == MAX_PLANS)
-    batch_plan_free (g_queue_pop_tail (&self->plans));
-  g_queue_push_head (&self->plans, g_memdup2 (&fresh, sizeof fresh));
-  ggo_compute_plan_set_n_threads (fresh.plan, self->n_threads);
-  return fresh.plan;
+  return ggo_plan_cache_get (self->plans, &query, cancellable, error);
 }
 
 static gboolean
@@ -142,9 +129,12 @@ load (GgoEncoder *self,
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  self->anchor = self->tokenizer != NULL ? build_plan (self, 1, 1, error) : NULL;
-  if (self->anchor == NULL ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
+  if (self->tokenizer == NULL)
+    return FALSE;
+
+  self->first_plan = build_plan (&(BatchShape){ self, 1, 1 }, cancellable, error);
+  if (self->first_plan == NULL ||
+      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
     return FALSE;
 
   ggo_checkpoint_seal (self->checkpoint);
@@ -159,6 +149,7 @@ ggo_encoder_load (const GgoLoadSettings *settings,
 {
   GgoEncoder *self = g_atomic_rc_box_new0 (GgoEncoder);
 
+  self->plans = ggo_plan_cache_new (MAX_PLANS);
   if (load (self, settings, dry, cancellable, error))
     return self;
   ggo_discard (self, (GDestroyNotify) ggo_encoder_unref, cancellable);
@@ -174,21 +165,6 @@ ggo_encoder_estimate_memory (GgoEncoder *self)
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
          ggo_tokenizer_get_byte_size (self->tokenizer) +
          MAX_PLANS * row_size * (guint64) MAX (self->max_tokens, BATCH_TOKENS);
-}
-
-/* One that its user has released stays in the list, since this thread must not free it. */
-static GgoComputePlan *
-find_pinned (GgoEncoder *self, gsize n_texts, gsize length)
-{
-  for (GList *link = self->pinned.head; link != NULL; link = link->next)
-    {
-      const BatchPlan *batch = link->data;
-
-      if (batch->n_texts == n_texts && batch->length == length &&
-          ggo_compute_plan_get_graph (batch->plan) != NULL)
-        return batch->plan;
-    }
-  return NULL;
 }
 
 static void
@@ -259,22 +235,17 @@ encode (GgoEncoder *self,
 GgoComputePlan *
 ggo_encoder_pin_plan (GgoEncoder *self,
                       const char *string,
-                      gboolean truncate,
+                      const GgoEmbedSettings *settings,
                       GCancellable *cancellable,
                       GError **error)
 {
   Text text = { 0 };
-  gboolean ok = encode (self, &text, string, truncate, cancellable, error);
-  GgoComputePlan *pinned = ok ? find_pinned (self, 1, text.n_ids) : NULL;
-  GgoComputePlan *plan = ok && pinned == NULL ? get_plan (self, 1, text.n_ids, error) : pinned;
+  GgoComputePlan *plan = NULL;
 
+  if (encode (self, &text, string, settings->truncate, cancellable, error))
+    plan = get_plan (self, 1, text.n_ids, GGO_PLAN_USE_PIN, settings, cancellable, error);
   text_clear (&text);
-  if (plan == NULL || !ggo_compute_plan_prepare (plan, cancellable, error))
-    return NULL;
-
-  if (pinned == NULL)
-    g_queue_push_head (&self->pinned, g_queue_pop_head (&self->plans));
-  return g_object_ref (plan);
+  return plan != NULL ? g_object_ref (plan) : NULL;
 }
 
 /* The first of @texts is the longest. */
@@ -282,15 +253,15 @@ static gboolean
 embed_batch (GgoEncoder *self,
              const Text *texts,
              gsize n_texts,
-             int priority,
+             const GgoEmbedSettings *settings,
              char *vectors,
              GCancellable *cancellable,
              GError **error)
 {
   gsize length = texts[0].n_ids;
   gsize vector_size = (gsize) self->dimensions.width * sizeof (float);
-  GgoComputePlan *pinned = find_pinned (self, n_texts, length);
-  GgoComputePlan *plan = pinned != NULL ? pinned : get_plan (self, n_texts, length, error);
+  GgoComputePlan *plan =
+      get_plan (self, n_texts, length, GGO_PLAN_USE_RUN, settings, cancellable, error);
   const gint64 shape[] = { (gint64) n_texts, (gint64) length };
   g_auto (GgoBuilder) builder = { 0 };
   gint64 count = shape[0] * shape[1];
@@ -311,9 +282,6 @@ embed_batch (GgoEncoder *self,
         weights[i * length + j] = ggo_pooling_get_weight (&self->pooling, j, texts[i].n_ids);
     }
 
-  /* A pinned plan is the user's to set, and notifying them is not for this thread. */
-  if (pinned == NULL)
-    ggo_compute_plan_set_priority (plan, priority);
   result = ggo_builder_run (
       &builder, plan, cancellable, error, "tokens",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, shape, 2), "mask",
@@ -380,7 +348,7 @@ ggo_encoder_embed (GgoEncoder *self,
     {
       gsize end = i + count_batch (&g_array_index (texts, Text, i), n_texts - i);
 
-      if (!embed_batch (self, &g_array_index (texts, Text, i), end - i, settings->priority, vectors,
+      if (!embed_batch (self, &g_array_index (texts, Text, i), end - i, settings, vectors,
                         cancellable, error))
         return NULL;
       for (; i < end; i++)
