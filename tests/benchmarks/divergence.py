@@ -41,7 +41,7 @@ def main() -> None:
     args = parser.parse_args()
 
     sys.path.append(str(Path(__file__).parents[1] / "python/support"))
-    tools = __import__("llama_tools").Llama(peers, may_install=True)
+    tools = __import__("llama_tools").Llama(peers)
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
     text = " ".join(TEXT.read_text().split())
     tokens = list(GGML.Tokenizer.load(folder).encode(text))[: FIRST + args.tokens]

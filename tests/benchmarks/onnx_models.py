@@ -20,7 +20,7 @@ import onnx
 import onnxruntime
 import random_networks
 from huggingface_hub import hf_hub_download
-from peers import CACHE
+from llama_build import CACHE
 
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML

@@ -1,13 +1,8 @@
-"""The libraries that benchmarks compare with, through ctypes.
-
-libggml and libllama come from a pinned llama-cpp-python, which clang builds for this very CPU:
-packaged builds lack its instructions and are several times slower.
-"""
+"""The libraries that benchmarks compare with, through ctypes."""
 
 import ctypes
 import functools
 import os
-import subprocess
 import sys
 from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_float, c_int, c_int64, c_size_t, c_void_p
@@ -15,43 +10,26 @@ from pathlib import Path
 from typing import Any, Self
 
 import gguf
+import llama_build
 import numpy as np
 from numpy.typing import NDArray
 
-LLAMA_CPP_PYTHON = "0.3.38"
-CMAKE_ARGS = "-DGGML_NATIVE=ON -DGGML_LLAMAFILE=ON -DGGML_OPENMP=OFF -DLLAVA_BUILD=OFF"
 CPU_FEATURES = "avx avx2 fma f16c avx_vnni avx512 avx512_vnni neon dotprod matmul_int8 llamafile"
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ggml-gobject"
-VENV = CACHE / "peers" / "venv"
+# Tests set another before they load anything.
+build = llama_build.FOR_BENCHMARKS
 
 
 @functools.cache
-def get_site_packages() -> Path:
-    """The folder that holds the llama_cpp package. Builds that first if it is missing."""
-    pattern = f"lib/python*/site-packages/llama_cpp_python-{LLAMA_CPP_PYTHON}.dist-info"
-    if not any(VENV.glob(pattern)):
-        print(f"Building llama-cpp-python {LLAMA_CPP_PYTHON}; this takes minutes", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", VENV], check=True)
-        install = [str(VENV / "bin" / "pip"), "install", "--no-cache-dir"]
-        subprocess.run(
-            [*install, "--no-binary=llama-cpp-python", f"llama-cpp-python=={LLAMA_CPP_PYTHON}"],
-            env={**os.environ, "CC": "clang", "CXX": "clang++", "CMAKE_ARGS": CMAKE_ARGS},
-            stdout=sys.stderr,
-            check=True,
-        )
-    return next(VENV.glob(pattern)).parent
-
-
 def get_library_folder() -> Path:
-    return get_site_packages() / "llama_cpp" / "lib"
+    return build.make()
 
 
 def import_llama_cpp() -> Any:
     """The llama_cpp module, which uses the same libggml as this file."""
-    # First, or the package's second name for that library would load it twice.
     load_ggml()
-    sys.path.append(str(get_site_packages()))
+    os.environ["LLAMA_CPP_LIB_PATH"] = str(get_library_folder())
+    sys.path.append(str(llama_build.PACKAGE))
     return __import__("llama_cpp")
 
 
@@ -140,7 +118,7 @@ def describe_ggml() -> str:
     ggml = load_ggml()
     features = [name for name in CPU_FEATURES.split() if getattr(ggml, f"ggml_cpu_has_{name}")()]
     version = ggml.ggml_version().decode()
-    return f"ggml {version} of llama-cpp-python {LLAMA_CPP_PYTHON}: {' '.join(features)}"
+    return f"ggml {version} of llama-cpp-python {llama_build.VERSION}: {' '.join(features)}"
 
 
 def quantize(values: NDArray[np.float32], type_name: str) -> NDArray[np.uint8]:

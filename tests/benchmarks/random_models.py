@@ -7,7 +7,8 @@ from typing import Any
 
 import gguf
 import numpy as np
-from peers import CACHE, quantize
+from llama_build import CACHE
+from peers import quantize
 
 
 @dataclass(frozen=True)

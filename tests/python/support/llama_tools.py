@@ -5,21 +5,13 @@ missing from the cache folder is installed under `--require-packages`; otherwise
 """
 
 import ctypes
-import hashlib
 import importlib.util
-import shutil
 import subprocess
 import sys
-import tarfile
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-
-SOURCE_SHA256 = "0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f"
-CONVERTER_PARTS = ("convert_hf_to_gguf.py", "conversion/", "gguf-py/gguf/", "models/templates/")
-HINT = "is not in the cache folder; ./dev test installs it"
 
 
 class GgufInitParams(ctypes.Structure):
@@ -27,9 +19,10 @@ class GgufInitParams(ctypes.Structure):
 
 
 class Llama:
-    def __init__(self, peers, may_install):
+    def __init__(self, peers):
         self.peers = peers
-        self.may_install = may_install
+        self.source = peers.llama_build.get_source()
+        self.cache = peers.llama_build.FOLDER
 
     @property
     def module(self):
@@ -101,29 +94,7 @@ class Llama:
         return tensors
 
     def get_converter(self):
-        version = self.peers.LLAMA_CPP_PYTHON
-        folder = self.peers.CACHE / "peers" / f"converter-{version}"
-        if not folder.exists():
-            if not self.may_install:
-                pytest.skip(f"llama.cpp's converter {HINT}")
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                shutil.move(_unpack_converter(version, Path(scratch)), folder)
-        return folder / CONVERTER_PARTS[0]
-
-
-def _unpack_converter(version, scratch):
-    download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", scratch]
-    source_only = ["--no-binary=llama-cpp-python", f"llama-cpp-python=={version}"]
-    subprocess.run([*download, *source_only], check=True)
-
-    (path,) = scratch.glob("*.tar.gz")
-    assert hashlib.sha256(path.read_bytes()).hexdigest() == SOURCE_SHA256
-    root = f"llama_cpp_python-{version}/vendor/llama.cpp/"
-    wanted = tuple(root + part for part in CONVERTER_PARTS)
-    with tarfile.open(path) as archive:
-        archive.extractall(scratch, [m for m in archive if m.name.startswith(wanted)])
-    return scratch / root
+        return self.source / "convert_hf_to_gguf.py"
 
 
 @pytest.fixture(scope="session")
@@ -133,8 +104,7 @@ def llama(pytestconfig):
         patch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
         peers = importlib.import_module("peers")
 
-    may_install = pytestconfig.getoption("--require-packages")
-    built = f"lib/python*/site-packages/llama_cpp_python-{peers.LLAMA_CPP_PYTHON}.dist-info"
-    if not may_install and not any(peers.VENV.glob(built)):
-        pytest.skip(f"llama-cpp-python {HINT}")
-    return Llama(peers, may_install)
+    peers.build = peers.llama_build.FOR_TESTS
+    if not pytestconfig.getoption("--require-packages") and not peers.build.libraries.exists():
+        pytest.skip("llama.cpp is not in the cache folder; ./dev test builds it")
+    return Llama(peers)

@@ -121,7 +121,7 @@ def predict(model, tokens):
 
 def convert_all(llama, folders, outtype="f32"):
     """The GGUF file of each folder. The converter is slow, so its results are kept by content."""
-    cache = llama.peers.CACHE / "peers" / f"converted-{llama.peers.LLAMA_CPP_PYTHON}"
+    cache = llama.cache / "converted"
     cache.mkdir(parents=True, exist_ok=True)
     targets = {}
     for folder in folders:
