@@ -3,9 +3,6 @@
 
 #define MAX_WORD_LENGTH 32
 
-gboolean cli_wants_json;
-gboolean cli_is_quiet;
-
 static gboolean wants_help;
 static gboolean wants_version;
 static char **arguments;

@@ -1,43 +1,29 @@
-/* Text from arguments and standard input, as users' terminals and editors encode it. */
+/* Text from arguments and standard input. */
 #include "ggml-gobject/cli/cli.h"
 
-#include <errno.h>
+#include <gio/gunixinputstream.h>
 #include <unistd.h>
 
 /* The most that a tokenizer takes. */
 #define MAX_TEXT_SIZE ((gsize) 64 << 20)
 #define UTF8_BOM "\xef\xbb\xbf"
 
-static GString *buffer;
-static gsize position; /* of the first byte of @buffer that was not handed out */
-static gboolean has_ended;
-static gboolean is_sniffed;
-
-const char *
-cli_get_legacy_charset (void)
-{
-  const char *charset;
-
-  /* The C locale says ASCII, mostly to users whose terminals speak UTF-8. */
-  if (g_get_charset (&charset) || strstr (charset, "ASCII") != NULL ||
-      g_str_has_prefix (charset, "ANSI_X3.4"))
-    return NULL;
-  return charset;
-}
+static GDataInputStream *lines;
 
 gboolean
 cli_decode (char **text, GError **error)
 {
-  char *converted;
+  char *decoded;
 
-  if (*text == NULL || g_utf8_validate (*text, -1, NULL))
+  if (*text == NULL)
     return TRUE;
 
-  converted = g_locale_to_utf8 (*text, -1, NULL, NULL, NULL);
-  if (converted == NULL)
-    return cli_fail (error, CLI_USAGE, "The text is neither UTF-8 nor in the locale's encoding");
+  decoded = g_convert (*text, -1, "UTF-8", cli_get_charset (), NULL, NULL, NULL);
+  if (decoded == NULL)
+    return cli_fail (error, CLI_USAGE, "The text is not in the locale's encoding, %s",
+                     cli_get_charset ());
   g_free (*text);
-  *text = converted;
+  *text = decoded;
   return TRUE;
 }
 
@@ -57,102 +43,80 @@ check_size (gsize size, GError **error)
          cli_fail (error, CLI_TOO_LARGE, "The text is longer than the limit of 64 MiB");
 }
 
-static gboolean
-read_more (GError **error)
+/* The buffer grows for as long as a line goes on. */
+static void
+limit_line (GBufferedInputStream *stream)
 {
-  GPollFD fds[2] = { { .fd = STDIN_FILENO, .events = G_IO_IN } };
-  gboolean can_cancel = g_cancellable_make_pollfd (cli_cancellable, &fds[1]);
-  int n_ready = g_poll (fds, can_cancel ? 2 : 1, -1);
-  char chunk[65536];
-  gssize n;
-
-  if (can_cancel)
-    g_cancellable_release_fd (cli_cancellable);
-  if (g_cancellable_set_error_if_cancelled (cli_cancellable, error))
-    return FALSE;
-  if (n_ready <= 0)
-    return TRUE;
-
-  n = read (STDIN_FILENO, chunk, sizeof chunk);
-  if (n < 0 && errno != EINTR && errno != EAGAIN)
-    return cli_fail (error, CLI_IO, "Could not read standard input: %s", g_strerror (errno));
-
-  has_ended = n == 0;
-  g_string_append_len (buffer, chunk, MAX (n, 0));
-  return check_size (buffer->len, error);
+  if (g_buffered_input_stream_get_buffer_size (stream) > MAX_TEXT_SIZE)
+    g_input_stream_close (g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (stream)),
+                          NULL, NULL);
 }
 
-/* Windows saves “Unicode” text as UTF-16, which is converted in one piece. */
 static gboolean
-convert_wide_text (GError **error)
+open_input (GError **error)
 {
-  g_autofree char *text = NULL;
-  gsize length;
+  g_autoptr (GInputStream) file = g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  g_autoptr (GInputStream) bytes = g_buffered_input_stream_new (file);
+  g_autoptr (GCharsetConverter) decoder = NULL;
+  g_autoptr (GInputStream) text = NULL;
+  const char *charset = isatty (STDIN_FILENO) ? cli_get_charset () : "UTF-8";
+  guint16 mark = 0;
 
-  if (!g_str_has_prefix (buffer->str, "\xff\xfe") && !g_str_has_prefix (buffer->str, "\xfe\xff"))
-    return TRUE;
+  if (g_buffered_input_stream_fill (G_BUFFERED_INPUT_STREAM (bytes), -1, cli_cancellable, error) <
+      0)
+    return FALSE;
 
-  while (!has_ended)
-    if (!read_more (error))
-      return FALSE;
-  text = g_convert (buffer->str, (gssize) buffer->len, "UTF-8", "UTF-16", NULL, &length, NULL);
-  if (text == NULL)
-    return cli_fail (error, CLI_USAGE, "Standard input starts as UTF-16, but does not go on so");
-  g_string_append_len (g_string_truncate (buffer, 0), text, (gssize) length);
+  /* PowerShell writes UTF-16, with a byte order mark. */
+  g_buffered_input_stream_peek (G_BUFFERED_INPUT_STREAM (bytes), &mark, 0, sizeof mark);
+  decoder = g_charset_converter_new ("UTF-8", mark == 0xfeff || mark == 0xfffe ? "UTF-16" : charset,
+                                     error);
+  if (decoder == NULL)
+    return FALSE;
+
+  text = g_converter_input_stream_new (bytes, G_CONVERTER (decoder));
+  lines = g_data_input_stream_new (text);
+  g_signal_connect (lines, "notify::buffer-size", G_CALLBACK (limit_line), NULL);
   return TRUE;
 }
 
-/* Reads until the buffer has a whole line, and sets @length to that line's. */
-static gboolean
-find_line (gsize *length, GError **error)
+static void
+explain_failure (const GError *failure, GError **error)
 {
-  for (*length = 0;;)
-    {
-      const char *start = buffer->str + position;
-      const char *end = memchr (start + *length, '\n', buffer->len - position - *length);
-
-      *length = end != NULL ? (gsize) (end - start) : buffer->len - position;
-      if (end != NULL || has_ended)
-        return TRUE;
-
-      g_string_erase (buffer, 0, (gssize) position);
-      position = 0;
-      if (!read_more (error))
-        return FALSE;
-    }
+  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_propagate_error (error, g_error_copy (failure));
+  else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CLOSED))
+    check_size (G_MAXSIZE, error);
+  else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA) ||
+           g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
+    cli_fail (error, CLI_USAGE, "Standard input is neither UTF-8 nor marked as UTF-16");
+  else
+    cli_fail (error, CLI_IO, "Could not read standard input: %s", failure->message);
 }
 
 char *
 cli_read_line (GError **error)
 {
+  g_autoptr (GError) failure = NULL;
   g_autofree char *line = NULL;
-  const char *start;
-  gsize length;
+  gsize length = 0;
 
-  if (buffer == NULL)
-    buffer = g_string_new (NULL);
-  if (!find_line (&length, error))
+  if (lines != NULL || open_input (&failure))
+    line = g_data_input_stream_read_line (lines, &length, cli_cancellable, &failure);
+  if (failure != NULL)
+    explain_failure (failure, error);
+  if (line == NULL)
     return NULL;
-  if (!is_sniffed && (!convert_wide_text (error) || !find_line (&length, error)))
-    return NULL;
-  is_sniffed = TRUE;
-  if (position == buffer->len)
-    return NULL;
-
-  start = buffer->str + position;
-  position = MIN (position + length + 1, buffer->len);
-  if (memchr (start, '\0', length) != NULL)
+  if (strlen (line) < length)
     {
       cli_fail (error, CLI_USAGE, "Standard input is not text: it holds a NUL byte");
       return NULL;
     }
 
+  /* GIO's mode for any line end would wait for the byte after a CR, and split lines at one. */
+  if (g_str_has_suffix (line, "\r"))
+    line[length - 1] = '\0';
   /* Files that were joined with cat have a mark each. */
-  length -= length > 0 && start[length - 1] == '\r';
-  line = length >= strlen (UTF8_BOM) && memcmp (start, UTF8_BOM, strlen (UTF8_BOM)) == 0
-             ? g_strndup (start + strlen (UTF8_BOM), length - strlen (UTF8_BOM))
-             : g_strndup (start, length);
-  return cli_decode (&line, error) ? g_steal_pointer (&line) : NULL;
+  return g_strdup (g_str_has_prefix (line, UTF8_BOM) ? line + strlen (UTF8_BOM) : line);
 }
 
 gboolean

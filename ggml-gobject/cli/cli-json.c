@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+gboolean cli_wants_json;
+
 static int depth;
 static gboolean needs_comma;
 

@@ -1,19 +1,20 @@
 /* Standard output and standard error. */
 #include "ggml-gobject/cli/cli.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <gio/gunixoutputstream.h>
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#define BUFFER_SIZE 65536
 #define MAX_COLUMNS 8
 #define MAX_COLUMN_WIDTH 64
 
-static GString *pending;
+static GOutputStream *output;
+static GOutputStream *buffered;
 static gboolean is_terminal;
 static gboolean is_in_line;
-static int failure;
+static GError *failure;
 
 void
 cli_output_init (void)
@@ -23,8 +24,20 @@ cli_output_init (void)
     if (fcntl (fd, F_GETFD) < 0 && open ("/dev/null", O_RDONLY) < 0)
       _exit (CLI_IO);
 
-  pending = g_string_new (NULL);
+  /* A pipe that polls as writable takes this much without blocking, so a cancel is never missed. */
+  output = g_unix_output_stream_new (STDOUT_FILENO, FALSE);
+  buffered = g_buffered_output_stream_new_sized (output, PIPE_BUF);
   is_terminal = isatty (STDOUT_FILENO);
+}
+
+const char *
+cli_get_charset (void)
+{
+  const char *charset;
+
+  /* The C locale says ASCII, mostly to users whose terminals speak UTF-8. */
+  g_get_charset (&charset);
+  return strstr (charset, "ASCII") || g_str_has_prefix (charset, "ANSI_X3.4") ? "UTF-8" : charset;
 }
 
 /* Marks of writing direction count too, since they can make a line read as another. */
@@ -64,77 +77,58 @@ static char *
 make_displayable (const char *text)
 {
   g_autofree char *safe = escape (text, TRUE);
-  const char *charset = cli_get_legacy_charset ();
-  char *converted = NULL;
+  g_autofree char *target = g_strconcat (cli_get_charset (), "//TRANSLIT", NULL);
+  char *converted = g_convert_with_fallback (safe, -1, target, "UTF-8", "?", NULL, NULL, NULL);
 
-  if (charset != NULL)
-    {
-      g_autofree char *target = g_strconcat (charset, "//TRANSLIT", NULL);
-
-      converted = g_convert_with_fallback (safe, -1, target, "UTF-8", "?", NULL, NULL, NULL);
-    }
   return converted != NULL ? converted : g_steal_pointer (&safe);
 }
 
-/* Returns an errno, which is EINTR if a cancel came while the reader was not reading. */
-static int
-write_all (int fd, const char *data, gsize length)
+/* A cancel ends only a write that would have to wait for the reader. */
+static GCancellable *
+begin_write (void)
 {
-  GPollFD fds[2] = { { .fd = fd, .events = G_IO_OUT } };
-  gboolean can_cancel = g_cancellable_make_pollfd (cli_cancellable, &fds[1]);
-  int code = 0;
+  if (is_terminal)
+    cli_progress_clear ();
+  return g_pollable_output_stream_is_writable (G_POLLABLE_OUTPUT_STREAM (output)) ? NULL
+                                                                                  : cli_cancellable;
+}
 
-  while (length > 0 && code == 0)
-    {
-      gssize n;
-
-      if (g_poll (fds, can_cancel ? 2 : 1, -1) < 0)
-        continue;
-
-      /* A pipe that polls as writable takes this much without blocking. */
-      n = fds[0].revents != 0 ? write (fd, data, MIN (length, PIPE_BUF)) : 0;
-      if (n == 0)
-        code = EINTR;
-      else if (n < 0 && errno != EINTR && errno != EAGAIN)
-        code = errno;
-      data += MAX (n, 0);
-      length -= (gsize) MAX (n, 0);
-    }
-  if (can_cancel)
-    g_cancellable_release_fd (cli_cancellable);
-  return code;
+static void
+handle_failure (void)
+{
+  /* A terminal that is only slow loses the text, and not the conversation. */
+  if (is_terminal && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_clear_error (&failure);
+  else
+    cli_stop ();
 }
 
 void
 cli_flush (void)
 {
-  if (pending->len > 0 && failure == 0)
-    {
-      if (is_terminal)
-        cli_progress_clear ();
-      failure = write_all (STDOUT_FILENO, pending->str, pending->len);
-
-      /* A terminal that is only slow loses the text, and not the conversation. */
-      if (failure == EINTR && is_terminal)
-        failure = 0;
-      if (failure != 0)
-        cli_stop ();
-    }
-  g_string_truncate (pending, 0);
+  if (failure == NULL && !g_output_stream_flush (buffered, begin_write (), &failure))
+    handle_failure ();
 }
 
 void
 cli_write (const char *text)
 {
   g_autofree char *shown = is_terminal ? make_displayable (text) : NULL;
+  const char *rest = shown != NULL ? shown : text;
 
-  if (text[0] == '\0')
-    return;
+  for (gsize length = strlen (rest); length > 0 && failure == NULL;)
+    {
+      gssize n = g_output_stream_write (buffered, rest, length, begin_write (), &failure);
 
-  g_string_append (pending, shown != NULL ? shown : text);
-  is_in_line = !g_str_has_suffix (text, "\n");
-  if (pending->len >= BUFFER_SIZE)
-    cli_flush ();
+      if (n < 0)
+        {
+          handle_failure ();
+          break;
+        }
+      rest += n;
+      length -= (gsize) n;
+      is_in_line = rest[-1] != '\n';
+    }
 }
 
 void
@@ -157,7 +151,7 @@ cli_end_line (void)
   cli_flush ();
 }
 
-int
+const GError *
 cli_get_output_failure (void)
 {
   return failure;
@@ -177,7 +171,7 @@ cli_note (const char *format, ...)
   cli_flush ();
   cli_progress_clear ();
   shown = make_displayable (text);
-  write_all (STDERR_FILENO, shown, strlen (shown));
+  fputs (shown, stderr);
 }
 
 void

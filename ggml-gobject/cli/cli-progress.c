@@ -9,6 +9,8 @@
 #define BAR_WIDTH 24
 #define USUAL_COLUMNS 80
 
+gboolean cli_is_quiet;
+
 static int n_drawn;
 static gint64 drawn_at;
 

@@ -1,9 +1,12 @@
-/* What the commands share. The program uses only the public API, and never passes a NULL @error. */
+/* What the commands share. Each file below calls only those before it. The program uses only the
+ * public API, and never passes a NULL @error. */
 #pragma once
 
 #include <ggml-gobject/ggml-gobject.h>
 
 #define CLI_NAME "ggml-gobject"
+
+/* cli-error.c */
 
 /* The exit statuses, which are also the codes of CLI_ERROR. */
 typedef enum
@@ -22,46 +25,7 @@ typedef enum
 
 /* Returns FALSE. */
 gboolean cli_fail (GError **error, CliStatus status, const char *format, ...) G_GNUC_PRINTF (3, 4);
-
-#define CLI_MAX_TABLES 5
-
-typedef struct
-{
-  const char *name;
-  const char *arguments;
-  const char *summary;
-  const char *details;
-  guint min_arguments, max_arguments;
-
-  /* Text is declared as G_OPTION_ARG_FILENAME, since GLib refuses UTF-8 in the C locale. */
-  const GOptionEntry *options[CLI_MAX_TABLES];
-  gboolean (*run) (char **arguments, GError **error);
-} CliCommand;
-
-extern const CliCommand cli_bench, cli_chat, cli_download, cli_embed, cli_explain, cli_generate,
-    cli_inspect, cli_quantize, cli_trace;
-
-/* cli-arguments.c */
-
-extern gboolean cli_wants_json;
-extern gboolean cli_is_quiet;
-
-/* Parses what follows the command's name in @argv, and runs it or prints its help. */
-gboolean cli_command_run (const CliCommand *command, char **argv, GError **error);
-void cli_print_version (void);
-
-/* A question about the one of @names that @word may be a slip for; empty if there is none. */
-char *cli_suggest (const char *word, GPtrArray *names);
-
-/* The type that @name, the value of @flag, spells in either case; it is one of @choices. */
-gboolean cli_parse_type (const char *flag,
-                         const char *name,
-                         const char *choices,
-                         GgoDataType *type,
-                         GError **error);
-gboolean cli_check_range (const char *flag, double value, double min, double max, GError **error);
-
-#define CLI_WEIGHT_TYPES "F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K, Q4_0"
+CliStatus cli_get_status (const GError *error);
 
 /* cli-signals.c */
 
@@ -82,16 +46,28 @@ void cli_stop (void);
 /* Dies of the signal that came, or else of @fallback unless that is 0, so that shells know. */
 void cli_raise (int fallback);
 
+/* cli-progress.c */
+
+extern gboolean cli_is_quiet;
+
+/* Draws a bar if standard error is a terminal. Any other output erases it. */
+void cli_progress_show (const char *label, double fraction, const char *detail);
+void cli_progress_clear (void);
+/* Shows the "progress" signal of @object, which carries a fraction. */
+void cli_progress_follow (gpointer object, const char *label);
+
 /* cli-output.c. All text is UTF-8; what a terminal would obey is spelled out there. */
 
 void cli_output_init (void);
+/* The encoding of the terminal and of arguments. Pipes and files are UTF-8. */
+const char *cli_get_charset (void);
 void cli_write (const char *text);
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_flush (void);
 /* Adds a newline unless standard output is at the start of a line. */
 void cli_end_line (void);
-/* The errno that ended standard output, or 0. */
-int cli_get_output_failure (void);
+/* What ended standard output, or NULL. */
+const GError *cli_get_output_failure (void);
 
 /* To standard error. */
 void cli_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
@@ -103,15 +79,9 @@ char *cli_escape (const char *text);
 void cli_add_row (GPtrArray *table, ...) G_GNUC_NULL_TERMINATED;
 void cli_print_table (GPtrArray *table);
 
-/* cli-progress.c */
-
-/* Draws a bar if standard error is a terminal. Any other output erases it. */
-void cli_progress_show (const char *label, double fraction, const char *detail);
-void cli_progress_clear (void);
-/* Shows the "progress" signal of @object, which carries a fraction. */
-void cli_progress_follow (gpointer object, const char *label);
-
 /* cli-json.c. Writes one document a line. @key is NULL outside an object. */
+
+extern gboolean cli_wants_json;
 
 void cli_json_open (const char *key, char bracket);
 void cli_json_close (char bracket);
@@ -129,9 +99,6 @@ const char *cli_format_double (char buffer[G_ASCII_DTOSTR_BUF_SIZE], double valu
 
 /* cli-input.c */
 
-/* The encoding of a locale that has one other than ASCII or UTF-8, or NULL. */
-const char *cli_get_legacy_charset (void);
-
 /* Each makes UTF-8 of what the user typed, in place; NULL stays. */
 gboolean cli_decode (char **text, GError **error);
 gboolean cli_decode_all (char **texts, GError **error);
@@ -144,6 +111,40 @@ gboolean cli_choose_input (char **words, gboolean *from_input, GError **error);
 
 /* @words joined by spaces, or standard input without its last newline. */
 char *cli_read_prompt (char **words, GError **error);
+
+/* cli-arguments.c */
+
+#define CLI_MAX_TABLES 5
+
+typedef struct
+{
+  const char *name;
+  const char *arguments;
+  const char *summary;
+  const char *details;
+  guint min_arguments, max_arguments;
+
+  /* Text is declared as G_OPTION_ARG_FILENAME, since GLib refuses UTF-8 in the C locale. */
+  const GOptionEntry *options[CLI_MAX_TABLES];
+  gboolean (*run) (char **arguments, GError **error);
+} CliCommand;
+
+/* Parses what follows the command's name in @argv, and runs it or prints its help. */
+gboolean cli_command_run (const CliCommand *command, char **argv, GError **error);
+void cli_print_version (void);
+
+/* A question about the one of @names that @word may be a slip for; empty if there is none. */
+char *cli_suggest (const char *word, GPtrArray *names);
+
+/* The type that @name, the value of @flag, spells in either case; it is one of @choices. */
+gboolean cli_parse_type (const char *flag,
+                         const char *name,
+                         const char *choices,
+                         GgoDataType *type,
+                         GError **error);
+gboolean cli_check_range (const char *flag, double value, double min, double max, GError **error);
+
+#define CLI_WEIGHT_TYPES "F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K, Q4_0"
 
 /* cli-model.c */
 
@@ -204,3 +205,8 @@ GHashTable *cli_make_onnx_inputs (GgoOnnxModel *model, GError **error);
 /* A text that the subject's tokenizer makes about @n_tokens of, its own additions included. */
 char *cli_subject_make_text (CliSubject *self, int n_tokens, GError **error);
 gint32 *cli_subject_encode (CliSubject *self, const char *text, gsize *n_tokens, GError **error);
+
+/* command-*.c */
+
+extern const CliCommand cli_bench, cli_chat, cli_download, cli_embed, cli_explain, cli_generate,
+    cli_inspect, cli_quantize, cli_trace;

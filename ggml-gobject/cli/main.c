@@ -1,7 +1,6 @@
 /* Picks the command, and turns its outcome into an exit status. */
 #include "ggml-gobject/cli/cli.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 
@@ -9,17 +8,6 @@ static const CliCommand *const commands[] = {
   &cli_generate, &cli_chat,    &cli_embed, &cli_inspect,  &cli_quantize,
   &cli_trace,    &cli_explain, &cli_bench, &cli_download,
 };
-
-gboolean
-cli_fail (GError **error, CliStatus status, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error, g_error_new_valist (CLI_ERROR, (int) status, format, arguments));
-  va_end (arguments);
-  return FALSE;
-}
 
 static void
 print_help (void)
@@ -81,39 +69,6 @@ dispatch (char **words, const CliCommand **command, GError **error)
 }
 
 static CliStatus
-get_status (const GError *error)
-{
-  if (error->domain == CLI_ERROR)
-    return (CliStatus) error->code;
-  if (error->domain == G_OPTION_ERROR)
-    return CLI_USAGE;
-  if (error->domain != GGO_ERROR)
-    return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ? CLI_NOT_FOUND : CLI_IO;
-
-  switch (error->code)
-    {
-    case GGO_ERROR_INVALID_ARGUMENT:
-    case GGO_ERROR_INPUT:
-      return CLI_USAGE;
-    case GGO_ERROR_NOT_FOUND:
-      return CLI_NOT_FOUND;
-    case GGO_ERROR_MALFORMED:
-    case GGO_ERROR_UNSUPPORTED:
-    case GGO_ERROR_TEMPLATE:
-    case GGO_ERROR_BACKEND:
-      return CLI_UNUSABLE;
-    case GGO_ERROR_CONTEXT_FULL:
-    case GGO_ERROR_LIMIT:
-    case GGO_ERROR_NO_MEMORY:
-      return CLI_TOO_LARGE;
-    case GGO_ERROR_STOPPED:
-      return CLI_CHECK_FAILED;
-    default:
-      return CLI_FAILED;
-    }
-}
-
-static CliStatus
 report (const GError *error, const CliCommand *command)
 {
   /* An indented line is an item of a list, and cannot pass for a message of its own. */
@@ -125,10 +80,10 @@ report (const GError *error, const CliCommand *command)
 
       cli_note ("%s%s\n", line == lines ? CLI_NAME ": " : "  ", text);
     }
-  if (get_status (error) == CLI_USAGE)
+  if (cli_get_status (error) == CLI_USAGE)
     cli_note ("Try “" CLI_NAME " %s%s--help”.\n", command != NULL ? command->name : "",
               command != NULL ? " " : "");
-  return get_status (error);
+  return cli_get_status (error);
 }
 
 int
@@ -136,7 +91,8 @@ main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
   const CliCommand *command = NULL;
-  int failure;
+  const GError *failure;
+  gboolean is_unread;
 
   /* Only the encoding: numbers are written the same everywhere, for scripts. */
   setlocale (LC_CTYPE, "");
@@ -149,13 +105,14 @@ main (int argc, char **argv)
   cli_end_line ();
 
   failure = cli_get_output_failure ();
-  if (failure != 0 && failure != EPIPE && failure != EINTR)
+  is_unread = g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
+  if (failure != NULL && !is_unread && !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     {
-      cli_note (CLI_NAME ": Could not write to standard output: %s\n", g_strerror (failure));
+      cli_note (CLI_NAME ": Could not write to standard output: %s\n", failure->message);
       return CLI_IO;
     }
-  if (failure != 0 || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    cli_raise (failure == EPIPE ? SIGPIPE : SIGINT);
+  if (failure != NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    cli_raise (is_unread ? SIGPIPE : SIGINT);
   cli_raise (0);
   return error != NULL ? (int) report (error, command) : CLI_OK;
 }

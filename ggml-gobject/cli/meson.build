@@ -16,6 +16,7 @@ cli_executable = executable(
   'ggml-gobject',
   files(
     'cli-arguments.c',
+    'cli-error.c',
     'cli-input.c',
     'cli-json.c',
     'cli-model.c',
@@ -36,7 +37,7 @@ cli_executable = executable(
     'main.c',
   ),
   c_args: '-DCLI_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [ggo_dep, cc.find_library('m', required: false)],
+  dependencies: [ggo_dep, dependency('gio-unix-2.0'), cc.find_library('m', required: false)],
   install: true,
   install_dir: command_dir,
   install_rpath: command_rpath,
