@@ -7,21 +7,39 @@ from pathlib import Path
 import pytest
 
 CHECK = Path(__file__).parents[3] / "tools/check-layers.py"
-HEADERS = ["subprojects/engine/plan/p.h", "ggml-gobject/core/c.h", "ggml-gobject/debug/d.h"]
+HEADERS = [
+    "subprojects/engine/plan/p.h",
+    "ggml-gobject/core/base/b.h",
+    "ggml-gobject/core/plan/p.h",
+    "ggml-gobject/debug/d.h",
+    "ggml-gobject/models/encoder/e.h",
+]
 
 
 @pytest.mark.parametrize(
     ("source", "include", "reason"),
     [
-        ("ggml-gobject/core/a.c", '"plan/p.h"', ""),
-        ("ggml-gobject/text/a.c", '"../core/c.h"', ""),
-        ("subprojects/engine/ops/a.c", '"plan/p.h"', "plan is not below ops"),
+        ("ggml-gobject/core/plan/a.c", '"plan/p.h"', ""),
+        ("ggml-gobject/core/plan/a.c", '"ggml-gobject/core/base/b.h"', ""),
+        ("ggml-gobject/text/sampling/a.c", '"ggml-gobject/core/plan/p.h"', ""),
+        ("ggml-gobject/core/base/a.c", '"ggml-gobject/core/plan/p.h"', "core/plan is not below"),
+        ("ggml-gobject/core/base/a.c", '"ggml-gobject/models/encoder/e.h"', "models is not below"),
+        ("ggml-gobject/models/language/a.c", '"ggml-gobject/models/encoder/e.h"', "is not below"),
+        ("ggml-gobject/hub/a.c", '"ggml-gobject/debug/d.h"', "debug is not below"),
+        ("ggml-gobject/core/base/a.c", '"models/encoder/e.h"', "not the path"),
+        ("ggml-gobject/core/base/a.c", '"b.h"', "not the path"),
+        ("ggml-gobject/core/base/a.c", '"ggml-gobject/core/base/../plan/p.h"', "not the path"),
+        ("ggml-gobject/core/base/a.c", "A_MACRO", "not the path"),
+        ("ggml-gobject/core/base/a.c", "<ggml-gobject/models/encoder/e.h>", "in quotes"),
+        ("subprojects/engine/ops/a.c", '"plan/p.h"', "plan is not below"),
+        ("subprojects/engine/ops/a.c", '"ggml-gobject/core/base/b.h"', "not the path"),
         ("subprojects/engine/ops/a.c", "<glib.h>", "has no GLib"),
-        ("ggml-gobject/text/a.c", '"plan/p.h"', "only core"),
-        ("ggml-gobject/models/onnx/a.c", '"../../debug/d.h"', "debug is not below models"),
-        ("ggml-gobject/cli/a.c", "<ggml-gobject/core/c.h>", "may use only"),
+        ("ggml-gobject/text/sampling/a.c", '"plan/p.h"', "only core"),
+        ("ggml-gobject/cli/a.c", '"ggml-gobject/core/base/b.h"', "may use only"),
         ("ggml-gobject/hub/a.c", "<libsoup/soup.h>", "only the download module"),
         ("ggml-gobject/new/a.c", "<stdio.h>", "no layer"),
+        ("ggml-gobject/core/a.c", "<stdio.h>", "no layer"),
+        ("ggml-gobject/core/plan/new/a.c", "<stdio.h>", "no layer"),
     ],
 )
 def test_include(tmp_path, source, include, reason):
