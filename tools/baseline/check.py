@@ -1,4 +1,4 @@
-"""Checks a build against the baselines in api/, or records its additions there."""
+"""Checks a build against the baselines in api/, or records its changes there."""
 
 import argparse
 import shutil
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import surfaces
-from compare import find_broken
+from compare import find_broken, is_announced, list_announced
 
 ROOT = Path(__file__).resolve().parents[2]
 BASELINES = ROOT / "api"
@@ -57,8 +57,17 @@ def dump_abi(build: Path, work: Path) -> Path:
     return work / "abi.xml"
 
 
-def compare_abi(dump: Path) -> list[str]:
-    command = ["abidiff", "--no-added-syms", str(BASELINES / dump.name), str(dump)]
+def compare_abi(dump: Path, announced: set[str]) -> list[str]:
+    accepted = dump.with_name("accepted.ini")
+    accepted.write_text(
+        "".join(
+            f"[suppress_{'function' if name.islower() else 'type'}]\nname = {name}\n"
+            for name in announced
+            if name.lower().startswith("ggo")
+        )
+    )
+    options = ["--no-added-syms", "--suppressions", str(accepted)]
+    command = ["abidiff", *options, str(BASELINES / dump.name), str(dump)]
     result = subprocess.run(command, capture_output=True, text=True)
     return [f"abi.xml: {result.stdout}{result.stderr}"] if result.returncode else []
 
@@ -66,27 +75,29 @@ def compare_abi(dump: Path) -> list[str]:
 def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--record", action="store_true", help="record additions, if nothing broke")
+    parser.add_argument("--record", action="store_true", help="record what may change")
     args = parser.parse_args()
 
     current = list_surfaces(args.build)
     old = {name: (BASELINES / name).read_text().splitlines() for name in current}
+    announced = list_announced((ROOT / "CHANGELOG.md").read_text())
     broken = [
         f"{name}: removed or changed: {line}"
         for name in current
         for line in find_broken(old[name], current[name])
+        if not is_announced(line, announced)
     ]
-    added = [
-        f"{name}: {line}" for name in current for line in sorted({*current[name]} - {*old[name]})
+    changed = [
+        f"{name}: {line}" for name in current for line in sorted({*current[name]} ^ {*old[name]})
     ]
 
     with tempfile.TemporaryDirectory() as work:
         dump = dump_abi(args.build, Path(work))
-        if broken := broken + compare_abi(dump):
+        if broken := broken + compare_abi(dump, announced):
             return "\n".join([*broken, "This breaks existing programs; see docs/compatibility.md."])
-        if added and not args.record:
-            return "\n".join([*added, "This API is new. Record it with ./dev baseline."])
-        if added:
+        if changed and not args.record:
+            return "\n".join([*changed, "The API has changed. Record it with ./dev baseline."])
+        if args.record:
             shutil.copy(dump, BASELINES)
             for name, lines in current.items():
                 (BASELINES / name).write_text("".join(f"{line}\n" for line in lines))

@@ -1,5 +1,6 @@
 """Decides whether today's API keeps the promises of a baseline."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -38,3 +39,20 @@ def find_broken(baseline: Iterable[str], current: Iterable[str]) -> list[str]:
         if old not in lines
         and not (_is_call(old) and any(_accepts(new, old) for new in calls[old.partition("(")[0]]))
     ]
+
+
+def list_announced(changelog: str) -> set[str]:
+    """The names in backticks under the newest version's heading "Upgrading"."""
+    newest = [*changelog.split("\n## "), ""][1]
+    steps = newest.partition("\n### Upgrading\n")[2].partition("\n### ")[0]
+    return {_normalize(name) for name in re.findall(r"`([^`]+)`", steps)}
+
+
+def _normalize(name: str) -> str:
+    return re.sub(r"^GGML\.|\(.*|=$", "", name).replace(":", ".").replace("-", "_")
+
+
+def is_announced(line: str, announced: set[str]) -> bool:
+    """Whether the subject of a baseline's line is among the names, in any language's spelling."""
+    member = re.match(r"(?:[a-z-]+ )?([A-Z][\w.-]*)|(?:[a-z-]+ )?(\w+) ?\(", line)
+    return _normalize(member[1] or member[2] if member else line) in announced

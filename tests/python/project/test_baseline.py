@@ -6,7 +6,25 @@ from pathlib import Path
 import pytest
 
 TOOL = Path(__file__).parents[3] / "tools/baseline/compare.py"
-find_broken = runpy.run_path(str(TOOL))["find_broken"]
+COMPARE = runpy.run_path(str(TOOL))
+CHANGELOG = """# Changelog
+
+## 0.3
+
+### Upgrading
+
+- `GGML.T.f()`, `T:n-threads`, `open()` and `chat --seed` are gone.
+
+### Added
+
+- `T.new`
+
+## 0.2
+
+### Upgrading
+
+- `T.old`
+"""
 
 
 @pytest.mark.parametrize(
@@ -31,4 +49,24 @@ find_broken = runpy.run_path(str(TOOL))["find_broken"]
     ],
 )
 def test_change(old, new, breaks):
-    assert find_broken([old], [new, "Other.f()"]) == [old] * breaks
+    assert COMPARE["find_broken"]([old], [new, "Other.f()"]) == [old] * breaks
+
+
+@pytest.mark.parametrize(
+    ("line", "accepted"),
+    [
+        ("T.f(a; b=1)", True),
+        ("method T.f (a: gint) -> none", True),
+        ("default T.n-threads 0", True),
+        ("function open (a: T) -> none", True),
+        ("chat --seed=", True),
+        ("generate --seed=", False),
+        ("T.fg(a)", False),
+        ("class T type=GgoT", False),
+        ("method U.g (f: T.f) -> none", False),
+        ("T.new()", False),
+        ("T.old()", False),
+    ],
+)
+def test_a_break_is_accepted_only_with_an_upgrade_step(line, accepted):
+    assert COMPARE["is_announced"](line, COMPARE["list_announced"](CHANGELOG)) == accepted
