@@ -4,7 +4,13 @@
 builds=${root:?}/build-dev
 reports=$builds/reports
 venv=${XDG_CACHE_HOME:-$HOME/.cache}/ggml-gobject/venv
+# Once a checkout has been linted, warnings are errors in its main build.
+# shellcheck disable=SC2034
+linted=$builds/linted
 failed_checks=()
+
+# Lets one build serve another that compiles the same file with the same flags.
+export CCACHE_NOHASHDIR=1
 
 say() {
   printf '%s\n' "$*" >&2
@@ -17,8 +23,10 @@ die() {
 
 # check NAME COMMAND...: a failure is noted, and the next check still runs.
 check() {
+  local start=$SECONDS
   say "== $1"
   "${@:2}" || failed_checks+=("$1")
+  say "== $1 took $((SECONDS - start)) s"
 }
 
 # Takes Debian's names.
@@ -40,6 +48,7 @@ need_packages() {
     command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
     apt=(sudo "${apt[@]}")
   fi
+  apt=(flock "$root/dev" "${apt[@]}") # the two lanes of CI take turns
   "${apt[@]}" update </dev/null >&2 || say "Going on with the package lists as they are"
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
 }
@@ -51,9 +60,13 @@ need_modules() {
 
   if [ ! -e "$stamp" ]; then
     say "Installing $* in $venv"
-    [ -x "$venv/bin/pip" ] || /usr/bin/python3 -m venv --system-site-packages "$venv" >&2
-    "$venv/bin/pip" install --quiet --disable-pip-version-check \
-      --constraint "$constraints" "$@" </dev/null >&2
+    mkdir -p "$venv"
+    (
+      flock 9
+      [ -x "$venv/bin/pip" ] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+      "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+        --constraint "$constraints" "$@"
+    ) 9>"$venv.lock" </dev/null >&2
     touch "$stamp"
   fi
   export PATH=$venv/bin:$PATH

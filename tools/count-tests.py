@@ -15,7 +15,7 @@ def outcome(case: ElementTree.Element) -> str:
 
 counts = Counter(
     outcome(case)
-    for report in Path(sys.argv[1]).glob("*.xml")
+    for report in Path(sys.argv[1]).rglob("*.xml")
     for case in ElementTree.parse(report).iter("testcase")
 )
 failed = max([counts["failed"], *map(int, sys.argv[2:])])

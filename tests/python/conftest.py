@@ -1,5 +1,6 @@
 import asyncio
 import importlib
+import os
 from pathlib import Path
 
 import gi
@@ -18,6 +19,7 @@ MODEL_FILES = [
     "1_Pooling/config.json",
     "chat_template.jinja",
     "config.json",
+    "config_sentence_transformers.json",
     "generation_config.json",
     "model.safetensors",
     "modules.json",
@@ -70,9 +72,10 @@ def run():
 
 @pytest.fixture(scope="session")
 def hub_model():
-    """hub_model(name, files=MODEL_FILES) gives the folder of a Hugging Face model, or skips.
+    """hub_model(name, files=MODEL_FILES) gives the folder of a Hugging Face model.
 
-    `files` are glob patterns. Only those that the model has are downloaded.
+    `files` are glob patterns. Only those that the model has are downloaded. A failed download
+    skips the test, but fails it in CI, where the checks on real models must not vanish unseen.
     """
     folders = {}
 
@@ -85,7 +88,8 @@ def hub_model():
             except OSError as error:
                 folders[key] = error
         if isinstance(folders[key], OSError):
-            pytest.skip(f"{name} cannot be downloaded: {folders[key]}")
+            end = pytest.fail if os.environ.get("CI") else pytest.skip
+            end(f"{name} cannot be downloaded: {folders[key]}")
         return folders[key]
 
     return fetch

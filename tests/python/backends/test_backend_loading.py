@@ -129,9 +129,17 @@ def test_threads_may_race_to_load(backend):
 
 def test_the_host_may_exit_during_a_run(backend):
     script = f"""
-        plan = make_plan(["{backend}"], 4096, 2048, 2048)
+        x = y = GGML.Tensor.new_input("x", GGML.DataType.F32, [2048, 2048])
+        w = ones(2048, 2048)
+        for _ in range(1000):
+            y = y @ w
+        plan = GGML.ComputePlan(graph=GGML.ComputeGraph.new([y]), backends=["{backend}"])
         plan.prepare()
-        plan.compute_async({{"x": ones(4096, 2048)}}, None, lambda *_: None)
-        time.sleep(0.05)
+        seen = []
+        plan.connect("progress", lambda _, fraction: seen.append(fraction))
+        plan.compute_async({{"x": w}}, None, lambda *_: seen.append(1))
+        while not any(seen):
+            GLib.MainContext.default().iteration(True)
+        assert max(seen) < 1
     """
     assert run_script(script).stderr == ""

@@ -12,9 +12,7 @@ from onnx_tools import agree, noise
 
 EXPORTER = Path(__file__).parents[3] / "examples/python/export_classifier.py"
 
-pytestmark = pytest.mark.skipif(
-    "GGML_TEST_EXPORTS" not in os.environ, reason="slow; set GGML_TEST_EXPORTS=1"
-)
+large = pytest.mark.skipif("GGML_TEST_EXPORTS" not in os.environ, reason="set GGML_TEST_EXPORTS=1")
 
 IDS = np.random.default_rng(0).integers(0, 99, (2, 7))
 TEXT = {"input_ids": IDS, "attention_mask": np.int64([[1] * 7, [1] * 4 + [0] * 3])}
@@ -28,7 +26,8 @@ FAMILIES = {
 }
 
 
-@pytest.mark.parametrize("name", ["microsoft/resnet-18", "google/vit-base-patch16-224"])
+@large
+@pytest.mark.parametrize("name", ["microsoft/resnet-50", "google/vit-base-patch16-224"])
 def test_classifier(hub_model, tmp_path, name):
     pytest.importorskip("transformers")
     folder = hub_model(name, files=["config.json", "model.safetensors"])
@@ -36,6 +35,7 @@ def test_classifier(hub_model, tmp_path, name):
     agree(tmp_path / "model.onnx", {"pixel_values": noise(2, 3, 224, 224)}, tolerance=1e-3)
 
 
+@large
 def test_quantized_minilm(hub_model):
     folder = hub_model("Xenova/all-MiniLM-L6-v2", files=["onnx/model_quantized.onnx"])
     path = folder / "onnx/model_quantized.onnx"
