@@ -68,7 +68,8 @@ ggo_chat_message_class_init (GgoChatMessageClass *klass)
   /**
    * GgoChatMessage:content:
    *
-   * What is said. It is plain text, and none of it ever becomes a control token.
+   * What is said. It is plain text. No part of it becomes a control token, except those that were
+   * such tokens when a model produced the message.
    */
   g_object_class_install_property (object_class, PROP_CONTENT,
                                    g_param_spec_string ("content", NULL, NULL, "", flags));
@@ -77,6 +78,8 @@ ggo_chat_message_class_init (GgoChatMessageClass *klass)
    * GgoChatMessage:fields:
    *
    * A JSON object with further members for the template to see, such as `tool_calls`.
+   *
+   * In a reply that had control tokens, the member `model_output` says where they were.
    */
   g_object_class_install_property (object_class, PROP_FIELDS,
                                    g_param_spec_string ("fields", NULL, NULL, NULL, flags));

@@ -12,6 +12,12 @@ G_DECLARE_FINAL_TYPE (GgoChatMessage, ggo_chat_message, GGO, CHAT_MESSAGE, GObje
 GGO_AVAILABLE_IN_ALL
 GgoChatMessage *ggo_chat_message_new (const char *role, const char *content);
 
+GGO_AVAILABLE_IN_0_2
+GgoChatMessage *ggo_chat_message_new_from_json (const char *json, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+char *ggo_chat_message_to_json (GgoChatMessage *self, GError **error);
+
 GGO_AVAILABLE_IN_ALL
 const char *ggo_chat_message_get_role (GgoChatMessage *self);
 

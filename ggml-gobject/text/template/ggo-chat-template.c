@@ -246,12 +246,18 @@ describe_call (GgoCallFunc func,
                GgoTemplateOptions *options)
 {
   Job *job = g_new0 (Job, 1);
+  gsize length = 0;
 
   job->template = g_object_ref (self);
   job->messages = g_ptr_array_new ();
   for (gsize i = 0; i < n_messages; i++)
-    g_ptr_array_add (job->messages,
-                     GGO_IS_CHAT_MESSAGE (messages[i]) ? g_object_ref (messages[i]) : NULL);
+    if (GGO_IS_CHAT_MESSAGE (messages[i]))
+      {
+        g_ptr_array_add (job->messages, g_object_ref (messages[i]));
+        length += strlen (ggo_chat_message_get_content (messages[i]));
+      }
+    else
+      g_ptr_array_add (job->messages, NULL);
   if (options != NULL)
     job->options = g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "add-generation-prompt",
                                  ggo_template_options_get_add_generation_prompt (options),
@@ -261,6 +267,7 @@ describe_call (GgoCallFunc func,
     .source = self,
     .source_tag = func,
     .func = func,
+    .size = length / 1024,
     .data = job,
     .data_free = job_free,
     .result_free = func == render_job ? g_free : (GDestroyNotify) g_array_unref,
@@ -357,8 +364,9 @@ ggo_chat_template_render_finish (GgoChatTemplate *self, GAsyncResult *result, GE
  *
  * Renders a conversation as token ids.
  *
- * No byte of a message becomes part of a control token. The ids start with one BOS if the template
- * writes any or the tokenizer asks for one.
+ * No text of a message becomes part of a control token, but the control tokens that a model
+ * produced stay tokens. The ids start with one BOS if the template writes any or the tokenizer asks
+ * for one.
  *
  * Returns: (element-type gint32) (transfer full): the prompt
  */

@@ -1,6 +1,8 @@
 #include "ggml-gobject/text/template/ggo-chat-variables-private.h"
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
+#include "ggml-gobject/text/template/ggo-chat-message-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
 #include <string.h>
 
@@ -80,20 +82,77 @@ parse_members (JinjaRun *run, const char *source, const char *what)
 }
 
 static JinjaValue
-convert_message (JinjaRun *run, GgoChatMessage *message)
+get (JinjaRun *run, JinjaValue dict, const char *name)
+{
+  const JinjaValue *found = dict.kind == JINJA_DICT
+                                ? jinja_dict_find (run, dict.list, jinja_string (jinja_text (name)))
+                                : NULL;
+
+  return found ? *found : jinja_none ();
+}
+
+static gboolean
+is_control_token (GgoTokenizer *tokenizer, JinjaText text)
+{
+  g_autofree char *spelling = g_strndup (text.data, text.length);
+
+  return tokenizer &&
+         ggo_tokenizer_is_control (tokenizer, ggo_tokenizer_token_to_id (tokenizer, spelling));
+}
+
+/* @content with the control tokens of @output as the template's own bytes. Content that the app has
+ * edited since stays text, and so does a token that only another model has. */
+static JinjaValue
+restore_tokens (JinjaRun *run, JinjaValue content, JinjaValue output, GgoTokenizer *tokenizer)
+{
+  JinjaText shown = JINJA_EMPTY_TEXT, whole = JINJA_EMPTY_TEXT;
+  gboolean valid = output.kind == JINJA_LIST;
+
+  for (gsize i = 0; valid && i < output.list.length && !run->error; i++)
+    {
+      JinjaValue item = output.list.items[i];
+      JinjaValue piece = item.kind == JINJA_DICT ? get (run, item, "token") : item;
+      gboolean hidden = jinja_is_true (get (run, item, "hidden"));
+      gboolean is_token;
+
+      valid = piece.kind == JINJA_STRING;
+      if (!valid)
+        break;
+      is_token = item.kind == JINJA_DICT && is_control_token (tokenizer, piece.text);
+      if (!hidden)
+        jinja_text_append (run, &shown, piece.text);
+      if (!hidden || is_token)
+        jinja_text_write (run, &whole, piece.text.data, piece.text.length, !is_token);
+    }
+  if (!valid)
+    jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT,
+                "a message's " GGO_MODEL_OUTPUT_FIELD " is not a list of texts and tokens");
+  return jinja_equal (run, jinja_string (shown), content) ? jinja_string (whole) : content;
+}
+
+static JinjaValue
+convert_message (JinjaRun *run, GgoChatMessage *message, GgoTokenizer *tokenizer)
 {
   const char *role = ggo_chat_message_get_role (message);
   const char *content = ggo_chat_message_get_content (message);
   JinjaList fields =
       parse_members (run, ggo_chat_message_get_fields (message), "a message's fields");
-  JinjaList dict = { 0 };
+  JinjaValue dict = JINJA_VALUE (DICT, .list = { 0 }), output = jinja_none ();
 
-  set (run, &dict, "role",
+  set (run, &dict.list, "role",
        copy_string (run, role, strlen (role), !g_strv_contains (known_roles, role)));
-  set (run, &dict, "content", copy_string (run, content, strlen (content), TRUE));
+  set (run, &dict.list, "content", copy_string (run, content, strlen (content), TRUE));
   for (gsize i = 0; i < fields.length; i += 2)
-    jinja_dict_set (run, &dict, fields.items[i], fields.items[i + 1]);
-  return JINJA_VALUE (DICT, .list = dict);
+    if (jinja_text_is (fields.items[i].text, GGO_MODEL_OUTPUT_FIELD))
+      output = fields.items[i + 1];
+    else
+      jinja_dict_set (run, &dict.list, fields.items[i], fields.items[i + 1]);
+
+  /* A reply that is passed on as a user's or a tool's message is text like any other. */
+  if (jinja_is_given (output) && g_str_equal (role, "assistant"))
+    set (run, &dict.list, "content",
+         restore_tokens (run, get (run, dict, "content"), output, tokenizer));
+  return dict;
 }
 
 static void
@@ -137,7 +196,7 @@ ggo_chat_variables_collect (JinjaRun *run,
 
   for (guint i = 0; i < messages->len && !run->error; i++)
     if (messages->pdata[i])
-      jinja_list_append (run, &list, convert_message (run, messages->pdata[i]));
+      jinja_list_append (run, &list, convert_message (run, messages->pdata[i], tokenizer));
     else
       jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "element %u is not a message", i);
 

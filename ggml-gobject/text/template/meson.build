@@ -1,4 +1,5 @@
 sources += files(
+  'ggo-chat-message-json.c',
   'ggo-chat-message.c',
   'ggo-chat-template.c',
   'ggo-chat-variables.c',

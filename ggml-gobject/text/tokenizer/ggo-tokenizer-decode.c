@@ -133,6 +133,7 @@ ggo_tokenizer_decode_full_async (GgoTokenizer *self,
   call->ids = ggo_call_copy (ids, n_ids * sizeof *ids, &spec.no_memory);
   call->n_ids = n_ids;
   call->flags = flags;
+  spec.size = n_ids / 256;
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

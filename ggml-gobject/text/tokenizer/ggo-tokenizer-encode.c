@@ -155,6 +155,7 @@ ggo_tokenizer_encode_full_async (GgoTokenizer *self,
   call->pipeline = ggo_tokenizer_acquire (self, &call->error);
   call->text = ggo_call_copy_text (text, &spec.no_memory);
   call->flags = flags;
+  spec.size = strlen (text) / 1024;
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

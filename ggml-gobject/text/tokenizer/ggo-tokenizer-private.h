@@ -20,5 +20,8 @@ GArray *ggo_tokenizer_encode_guarded (GgoTokenizer *self,
                                       GCancellable *cancellable,
                                       GError **error);
 
+/* Whether @id, which may be any number, is a control token. */
+gboolean ggo_tokenizer_is_control (GgoTokenizer *self, gint32 id);
+
 /* How many ids GGO_ENCODE_ADD_SPECIAL puts before and after a text; truncation keeps those. */
 void ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after);

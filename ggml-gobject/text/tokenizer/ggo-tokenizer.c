@@ -312,6 +312,14 @@ ggo_tokenizer_is_special (GgoTokenizer *self, gint32 id)
   return pipeline != NULL && ggo_vocabulary_has (&pipeline->vocabulary, id, GGO_TOKEN_SPECIAL);
 }
 
+gboolean
+ggo_tokenizer_is_control (GgoTokenizer *self, gint32 id)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
+
+  return pipeline != NULL && ggo_vocabulary_has (&pipeline->vocabulary, id, GGO_TOKEN_CONTROL);
+}
+
 /**
  * ggo_tokenizer_is_end:
  * @self: a tokenizer

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ggml_gobject.calls import wrap_call
-from ggml_gobject.classes import GGML
+from ggml_gobject.classes import GGML, extends
 
 
 def as_message(message: Any) -> Any:
@@ -19,6 +19,22 @@ def as_message(message: Any) -> Any:
     if any("\0" in text for text in properties.values()):
         raise ValueError("a message cannot have a NUL character")
     return GGML.ChatMessage(**properties, fields=json.dumps(fields) if fields else None)
+
+
+@extends("ChatMessage")
+class _ChatMessage:
+    @staticmethod
+    def from_dict(data: Mapping[str, Any]) -> GGML.ChatMessage:
+        """Makes a message from what `to_dict()` gave, or from a dict as transformers takes it."""
+        return as_message(dict(data))
+
+    def to_dict(self: Any) -> dict[str, Any]:
+        """Gives the role, the content and the further fields as plain data."""
+        data: dict[str, Any] = json.loads(self.to_json())
+        return data
+
+    def __reduce__(self: Any) -> tuple[Any, ...]:
+        return as_message, (self.to_dict(),)
 
 
 def _arguments(
