@@ -33,6 +33,9 @@ class _ChatMessage:
         data: dict[str, Any] = json.loads(self.to_json())
         return data
 
+    def __deepcopy__(self: Any, memo: object) -> Any:
+        return self
+
     def __reduce__(self: Any) -> tuple[Any, ...]:
         return as_message, (self.to_dict(),)
 
