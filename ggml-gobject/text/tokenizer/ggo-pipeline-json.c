@@ -244,6 +244,8 @@ ggo_pipeline_read_json (GgoPipeline *self,
     return ggo_work_refuse (work, "model", type);
   if (!ggo_pipeline_read_stages (self, root, work) || !read_vocabulary (self, root, config, work))
     return FALSE;
+  self->truncates_left = g_str_equal (
+      ggo_json_get_string (ggo_json_get (root, "truncation"), "direction", ""), "Left");
   self->roles[GGO_ROLE_UNKNOWN] = ggo_vocabulary_find_string (
       &self->vocabulary, ggo_json_get_string (model, "unk_token", NULL));
   return (is_bpe ? read_bpe (self, model, work)

@@ -31,6 +31,7 @@ typedef struct
   GgoWordPiece word_piece;
   GArray *before, *after; /* the ids that GGO_ENCODE_ADD_SPECIAL adds */
   GgoDetokenizer decoder;
+  gboolean truncates_left;
 
   gint32 roles[GGO_N_ROLES]; /* or -1 */
   GArray *end_ids;

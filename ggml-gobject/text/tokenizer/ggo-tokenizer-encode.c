@@ -31,6 +31,18 @@ ggo_tokenizer_encode_guarded (GgoTokenizer *self,
                               cancellable, error);
 }
 
+char *
+ggo_text_lowercase (const char *text, GCancellable *cancellable, GError **error)
+{
+  GgoWork work = { .cancellable = cancellable, .error = error };
+  GgoText source = { .data = text, .length = strlen (text) };
+  GgoTextBuffer out = { .data = g_string_new (NULL), .work = &work };
+
+  if (ggo_work_validate (&work, source.data, source.length))
+    ggo_normalize_case (&source, &out, &work);
+  return g_string_free (out.data, work.failed);
+}
+
 /**
  * ggo_tokenizer_encode:
  * @self: a tokenizer

@@ -23,5 +23,11 @@ GArray *ggo_tokenizer_encode_guarded (GgoTokenizer *self,
 /* Whether @id, which may be any number, is a control token. */
 gboolean ggo_tokenizer_is_control (GgoTokenizer *self, gint32 id);
 
+/* Whether tokenizer.json cuts a long text at its start. */
+gboolean ggo_tokenizer_file_truncates_left (GgoTokenizer *self);
+
+/* Lowercases as a tokenizer does: in any locale, and one character at a time. */
+char *ggo_text_lowercase (const char *text, GCancellable *cancellable, GError **error);
+
 /* How many ids GGO_ENCODE_ADD_SPECIAL puts before and after a text; truncation keeps those. */
 void ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after);

@@ -446,6 +446,14 @@ ggo_tokenizer_get_add_bos (GgoTokenizer *self)
          g_array_index (pipeline->before, gint32, 0) == pipeline->roles[GGO_ROLE_BOS];
 }
 
+gboolean
+ggo_tokenizer_file_truncates_left (GgoTokenizer *self)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
+
+  return pipeline != NULL && pipeline->truncates_left;
+}
+
 void
 ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after)
 {

@@ -49,3 +49,6 @@ void ggo_normalize_form (const GgoText *text,
                          gsize limit,
                          GgoTextBuffer *out,
                          GgoWork *work);
+
+/* Appends @text in lower case. */
+void ggo_normalize_case (const GgoText *text, GgoTextBuffer *out, GgoWork *work);

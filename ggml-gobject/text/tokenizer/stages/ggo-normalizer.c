@@ -92,8 +92,8 @@ copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *t
     }
 }
 
-static void
-lowercase (const GgoText *text, GgoTextBuffer *out, GgoWork *work)
+void
+ggo_normalize_case (const GgoText *text, GgoTextBuffer *out, GgoWork *work)
 {
   for (const char *p = text->data; p < text->data + text->length && ggo_work_step (work, 2);)
     {
@@ -156,7 +156,7 @@ run_step (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out
       ggo_normalize_form (text, step->compatible, step->compose, limit, out, work);
       break;
     case STEP_LOWERCASE:
-      lowercase (text, out, work);
+      ggo_normalize_case (text, out, work);
       break;
     case STEP_REPLACE:
     case STEP_SURROUND:
