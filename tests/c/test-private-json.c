@@ -1,11 +1,6 @@
-/* The library does not export its JSON reader, so the test compiles its own copy. */
-/* NOLINTBEGIN(bugprone-suspicious-include) */
-#include "ggml-gobject/core/call/ggo-discard.c"
-#include "ggml-gobject/formats/io/ggo-model-file.c"
-#include "ggml-gobject/formats/io/ggo-text-file.c"
-#include "ggml-gobject/formats/json/ggo-json-value.c"
-#include "ggml-gobject/formats/json/ggo-json.c"
-/* NOLINTEND(bugprone-suspicious-include) */
+/* The JSON reader, which the library does not export. */
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #include <locale.h>
 #include <math.h>
