@@ -28,6 +28,7 @@ ggo_error_set_from_engine (GError **error, const GgeError *failure)
     [GGE_ERROR_OPERATOR] = GGO_ERROR_OPERATOR,
     [GGE_ERROR_BACKEND] = GGO_ERROR_BACKEND,
     [GGE_ERROR_STOPPED] = GGO_ERROR_STOPPED,
+    [GGE_ERROR_CHANGED] = GGO_ERROR_FILE_CHANGED,
   };
   /* A long name may have been cut inside a character. */
   g_autofree char *message = g_utf8_make_valid (failure->message, -1);
@@ -36,6 +37,8 @@ ggo_error_set_from_engine (GError **error, const GgeError *failure)
 
   if (failure->status == GGE_ERROR_ABORTED)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Operation was cancelled");
+  else if (failure->status == GGE_ERROR_IO)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, message);
   else
     g_set_error_literal (error, GGO_ERROR, codes[failure->status], message);
   return FALSE;

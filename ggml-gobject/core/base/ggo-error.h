@@ -12,7 +12,7 @@ G_BEGIN_DECLS
  * @GGO_ERROR_TYPE: data types do not fit the operation or each other
  * @GGO_ERROR_INPUT: an input of a run is missing or unknown, or two inputs share a name
  * @GGO_ERROR_OUT_OF_RANGE: an index or position lies outside its tensor
- * @GGO_ERROR_NO_MEMORY: an allocation failed
+ * @GGO_ERROR_NO_MEMORY: an allocation failed, or the memory for it is not available
  * @GGO_ERROR_LIMIT: a size overflows, or passes a documented limit
  * @GGO_ERROR_STATE: a graph writes twice to one version of state
  * @GGO_ERROR_STOPPED: a handler ended the run with [method@GGML.ComputePlan.stop]
@@ -23,6 +23,8 @@ G_BEGIN_DECLS
  * @GGO_ERROR_NOT_FOUND: there is no tensor, key or token of that name
  * @GGO_ERROR_CONTEXT_FULL: a text has more tokens than the model has room for
  * @GGO_ERROR_TEMPLATE: a chat template failed, or refused the conversation
+ * @GGO_ERROR_FILE_CHANGED: a file was overwritten or truncated since it was opened, so it must be
+ *   loaded again. Since: 0.2
  *
  * Failures other than cancellation and I/O, which use [error@Gio.IOErrorEnum].
  */
@@ -45,6 +47,7 @@ typedef enum
   GGO_ERROR_NOT_FOUND,
   GGO_ERROR_CONTEXT_FULL,
   GGO_ERROR_TEMPLATE,
+  GGO_ERROR_FILE_CHANGED,
 } GgoError;
 
 #define GGO_ERROR (ggo_error_quark ())

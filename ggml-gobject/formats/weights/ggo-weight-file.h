@@ -5,21 +5,6 @@
 
 G_BEGIN_DECLS
 
-/**
- * GgoWeightFileFlags:
- * @GGO_WEIGHT_FILE_FLAGS_NONE: map local files into memory
- * @GGO_WEIGHT_FILE_FLAGS_UNMAPPED: read the files whole. Use it for a file that may be truncated
- *   or rewritten in place while its tensors are alive: reading a mapped page that has left its
- *   file kills the process.
- *
- * How [func@GGML.WeightFile.load_full] reads.
- */
-typedef enum /*< flags >*/
-{
-  GGO_WEIGHT_FILE_FLAGS_NONE = 0,
-  GGO_WEIGHT_FILE_FLAGS_UNMAPPED = 1 << 0,
-} GgoWeightFileFlags;
-
 #define GGO_TYPE_WEIGHT_FILE (ggo_weight_file_get_type ())
 
 GGO_AVAILABLE_IN_ALL

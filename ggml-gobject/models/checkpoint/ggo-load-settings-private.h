@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-data-type.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/formats/table/ggo-weight-types.h"
 
 #include <gio/gio.h>
 
@@ -14,6 +15,7 @@ typedef struct
   GgoDataType weight_type;
   GgoDataType cache_type;
   gboolean unmapped;
+  GgoWeightFileFlags file_flags;
   char **backends;
 
   /* Takes a fraction of the whole load. May be called on any thread of the call. */

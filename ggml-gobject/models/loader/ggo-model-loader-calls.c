@@ -77,6 +77,7 @@ estimate (gpointer data, GCancellable *cancellable, GError **error)
 
   /* Mapped files cost nothing to open. */
   settings.unmapped = FALSE;
+  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
   checkpoint = check_settings (&settings, error)
                    ? ggo_checkpoint_open (&settings, TRUE, cancellable, error)
                    : NULL;

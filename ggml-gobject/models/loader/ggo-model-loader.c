@@ -19,6 +19,7 @@ enum
   PROP_WEIGHT_TYPE,
   PROP_CACHE_TYPE,
   PROP_UNMAPPED,
+  PROP_MAPPED,
   PROP_BACKENDS,
   N_PROPS
 };
@@ -57,7 +58,10 @@ ggo_model_loader_get_property (GObject *object, guint id, GValue *value, GParamS
       g_value_set_enum (value, (int) self->settings.cache_type);
       break;
     case PROP_UNMAPPED:
-      g_value_set_boolean (value, self->settings.unmapped);
+      g_value_set_boolean (value, self->settings.file_flags & GGO_WEIGHT_FILE_FLAGS_UNMAPPED);
+      break;
+    case PROP_MAPPED:
+      g_value_set_boolean (value, self->settings.file_flags & GGO_WEIGHT_FILE_FLAGS_MAPPED);
       break;
     case PROP_BACKENDS:
       g_value_set_boxed (value, self->settings.backends);
@@ -91,6 +95,12 @@ ggo_model_loader_set_property (GObject *object, guint id, const GValue *value, G
       break;
     case PROP_UNMAPPED:
       self->settings.unmapped = g_value_get_boolean (value);
+      if (g_value_get_boolean (value))
+        self->settings.file_flags |= GGO_WEIGHT_FILE_FLAGS_UNMAPPED;
+      break;
+    case PROP_MAPPED:
+      if (g_value_get_boolean (value))
+        self->settings.file_flags |= GGO_WEIGHT_FILE_FLAGS_MAPPED;
       break;
     case PROP_BACKENDS:
       self->settings.backends = g_value_dup_boxed (value);
@@ -156,9 +166,20 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
   /**
    * GgoModelLoader:unmapped:
    *
-   * Whether to read the files instead of mapping them; see [flags@GGML.WeightFileFlags].
+   * Whether to read the files whole while loading, and never again, which takes more memory; see
+   * [flags@GGML.WeightFileFlags].
    */
   properties[PROP_UNMAPPED] = g_param_spec_boolean ("unmapped", NULL, NULL, FALSE, fixed);
+
+  /**
+   * GgoModelLoader:mapped:
+   *
+   * Whether to map the files into memory, which is only safe if nothing overwrites or truncates
+   * them; see [flags@GGML.WeightFileFlags].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_MAPPED] = g_param_spec_boolean ("mapped", NULL, NULL, FALSE, fixed);
 
   /**
    * GgoModelLoader:backends:

@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/available.h"
+#include "base/lock.h"
 #include "base/macros.h"
 #include "base/memory.h"
 
@@ -66,8 +68,12 @@ GgeBuffer *
 gge_buffer_new (size_t size, GgeBufferFlags flags, GgeError *error)
 {
   bool mapped = size >= MIN_MAPPED_SIZE;
-  GgeBuffer *buffer = gge_alloc (1, sizeof *buffer + (mapped ? 0 : size + GGE_CACHE_LINE), error);
+  GgeBuffer *buffer;
 
+  if (!(flags & GGE_BUFFER_ZEROED) && !gge_memory_check (size, "tensor data", error))
+    return NULL;
+
+  buffer = gge_alloc (1, sizeof *buffer + (mapped ? 0 : size + GGE_CACHE_LINE), error);
   if (!buffer || (mapped && !map_data (buffer, size, flags)))
     {
       free (buffer);
@@ -119,6 +125,73 @@ gge_buffer_wrap (void *data,
 }
 
 GgeBuffer *
+gge_buffer_new_lazy (GgeReadFunc read,
+                     uint64_t offset,
+                     size_t size,
+                     void (*destroy) (void *file),
+                     void *file,
+                     GgeError *error)
+{
+  GgeBuffer *buffer = gge_buffer_wrap (NULL, size, 0, destroy, file, error);
+
+  if (!buffer)
+    return NULL;
+
+  buffer->data = NULL;
+  buffer->read = read;
+  buffer->file_offset = offset;
+  return buffer;
+}
+
+bool
+gge_buffer_read (const GgeBuffer *lazy, size_t offset, size_t size, void *to, GgeError *error)
+{
+  return lazy->read (lazy->owner, lazy->file_offset + offset, size, to, error);
+}
+
+/* A copy whose last reference is gone stays in place until it gets the lock. */
+static GgeBuffer *
+dup_loaded_locked (GgeBuffer *lazy)
+{
+  size_t count = lazy->loaded ? atomic_load (&lazy->loaded->ref_count) : 0;
+
+  while (count > 0 && !atomic_compare_exchange_weak (&lazy->loaded->ref_count, &count, count + 1))
+    continue;
+  return count > 0 ? lazy->loaded : NULL;
+}
+
+GgeBuffer *
+gge_buffer_dup_loaded (GgeBuffer *lazy)
+{
+  GgeBuffer *loaded;
+
+  gge_lock ();
+  loaded = dup_loaded_locked (lazy);
+  gge_unlock ();
+  return loaded;
+}
+
+GgeBuffer *
+gge_buffer_set_loaded (GgeBuffer *lazy, GgeBuffer *copy)
+{
+  GgeBuffer *rival;
+
+  gge_lock ();
+  rival = dup_loaded_locked (lazy);
+  if (!rival)
+    {
+      lazy->loaded = copy;
+      copy->lazy = gge_buffer_ref (lazy);
+    }
+  gge_unlock ();
+
+  if (!rival)
+    return copy;
+  gge_buffer_unref (copy);
+  return rival;
+}
+
+GgeBuffer *
 gge_buffer_ref (GgeBuffer *buffer)
 {
   atomic_fetch_add_explicit (&buffer->ref_count, 1, memory_order_relaxed);
@@ -131,6 +204,14 @@ gge_buffer_unref (GgeBuffer *buffer)
   if (!buffer || atomic_fetch_sub_explicit (&buffer->ref_count, 1, memory_order_acq_rel) > 1)
     return;
 
+  if (buffer->lazy)
+    {
+      gge_lock ();
+      if (buffer->lazy->loaded == buffer)
+        buffer->lazy->loaded = NULL;
+      gge_unlock ();
+      gge_buffer_unref (buffer->lazy);
+    }
   if (buffer->destroy)
     buffer->destroy (buffer->owner);
   if (buffer->mapping)
@@ -162,6 +243,31 @@ gge_buffer_evict (const GgeBuffer *buffer, const void *start, size_t size)
                  align_up ((char *) buffer->data + buffer->size, page_size));
   if (first < end)
     madvise (first, (size_t) (end - first), MADV_DONTNEED);
+}
+
+size_t
+gge_buffer_get_untouched_size (const GgeBuffer *buffer)
+{
+  size_t page_size = (size_t) sysconf (_SC_PAGESIZE);
+  unsigned char resident[4096];
+  size_t untouched = 0;
+
+  for (size_t done = 0; buffer->mapping && done < buffer->size; done += sizeof resident * page_size)
+    {
+      size_t size = GGE_MIN (buffer->size - done, sizeof resident * page_size);
+
+      if (mincore ((char *) buffer->data + done, size, resident) != 0)
+        return buffer->size;
+      for (size_t i = 0; i * page_size < size; i++)
+        untouched += resident[i] & 1 ? 0 : page_size;
+    }
+  return untouched;
+}
+
+void
+gge_buffer_adjust_total_size (ptrdiff_t change)
+{
+  atomic_fetch_add_explicit (&total_size, (size_t) change, memory_order_relaxed);
 }
 
 size_t

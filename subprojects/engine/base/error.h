@@ -22,6 +22,8 @@ typedef enum
   GGE_ERROR_BACKEND,
   GGE_ERROR_ABORTED, /* the abort callback returned true */
   GGE_ERROR_STOPPED, /* the observer returned false */
+  GGE_ERROR_CHANGED, /* the file of a constant is no longer what was opened */
+  GGE_ERROR_IO,
 } GgeStatus;
 
 /* Holds its text inline, so that running out of memory can be reported too. */

@@ -1,1 +1,1 @@
-engine_sources += files('buffer.c', 'error.c', 'lock.c', 'memory.c')
+engine_sources += files('available.c', 'buffer.c', 'cgroup.c', 'error.c', 'lock.c', 'memory.c')
