@@ -1,6 +1,8 @@
+#include "ggml-gobject/onnx/ggo-onnx-graph-private.h"
+
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +77,7 @@ list_inputs (const GgoOnnxFile *file)
 }
 
 static gboolean
-check_lacks (const GgoOnnxFile *file, GError **error)
+check_supported (const GgoOnnxFile *file, GError **error)
 {
   g_autofree char **phrases = NULL;
   g_autofree char *list = NULL;
@@ -121,7 +123,7 @@ find_operators (GgoOnnxGraph *self,
         return FALSE;
     }
 
-  return check_lacks (file, error);
+  return check_supported (file, error);
 }
 
 static GgoOnnxValue *
@@ -385,11 +387,11 @@ lower_fixed_steps (GgoOnnxGraph *self,
           if (!lower_at_load (self, step, cancellable, error))
             return FALSE;
         }
-      else if (step->op->find_lack != NULL)
+      else if (step->op->find_unsupported != NULL)
         {
           if (!learn_inputs (step, facts, cancellable, error))
             return FALSE;
-          ggo_onnx_operator_find_lack (step->op, step->node, facts, self->file);
+          ggo_onnx_operator_find_unsupported (step->op, step->node, facts, self->file);
         }
     }
   return TRUE;
@@ -426,7 +428,8 @@ resolve (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
 
   mark_what_decides_shapes (self);
   find_large_deciders (self);
-  return lower_fixed_steps (self, &facts, cancellable, error) && check_lacks (self->file, error);
+  return lower_fixed_steps (self, &facts, cancellable, error) &&
+         check_supported (self->file, error);
 }
 
 GgoOnnxGraph *

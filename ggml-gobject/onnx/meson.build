@@ -15,6 +15,7 @@ sources += files(
   'operators/ggo-onnx-operator.c',
   'operators/ggo-onnx-quantizing.c',
   'operators/ggo-onnx-reducing.c',
+  'operators/ggo-onnx-registry.c',
   'operators/ggo-onnx-resizing.c',
   'operators/ggo-onnx-vision.c',
 )

@@ -1,6 +1,7 @@
 /* A GgoOperator as a step of the engine. */
 
 #include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
 
 /* One call of a compute function. Only compute_on_caller() touches binding code. */
@@ -125,7 +126,7 @@ run_on_caller (const GgeStep *step, int64_t tile, GgeWorker *worker)
       ggo_copy_bytes (step->out.data, g_bytes_get_data (work.result, NULL),
                       g_bytes_get_size (work.result), work.cancellable, &work.error);
       /* The bytes may be borrowed from the binding. */
-      ggo_call_post (NULL, work.result, (GDestroyNotify) g_bytes_unref);
+      ggo_discard_on_caller (work.result, (GDestroyNotify) g_bytes_unref);
     }
 
   if (g_cancellable_is_cancelled (work.cancellable))

@@ -1,26 +1,31 @@
 #include "ggml-gobject/core/ops/ggo-tensor-arrange.h"
 
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 
 static GgoTensor *
-pad_with_value (GgoRecipe *r, GgoTensor *x, int axis, gint64 before, gint64 after, GgoTensor *value)
+pad_with_value (GgoBuilder *b,
+                GgoTensor *x,
+                int axis,
+                gint64 before,
+                gint64 after,
+                GgoTensor *value)
 {
   GgoTensor *parts[3] = { NULL, x, NULL };
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (r, x, 0, &shape))
+  if (!ggo_composite_inspect (b, x, 0, &shape))
     return x;
 
   shape.dims[axis] = before;
-  parts[0] = GGO_STEP (r, broadcast_to, value, shape.dims, shape.rank);
+  parts[0] = GGO_BUILD (b, broadcast_to, value, shape.dims, shape.rank);
   shape.dims[axis] = after;
-  parts[2] = GGO_STEP (r, broadcast_to, value, shape.dims, shape.rank);
-  return GGO_STEP (r, concat, parts, G_N_ELEMENTS (parts), axis);
+  parts[2] = GGO_BUILD (b, broadcast_to, value, shape.dims, shape.rank);
+  return GGO_BUILD (b, concat, parts, G_N_ELEMENTS (parts), axis);
 }
 
 static GgoTensor *
-pad_with_elements (GgoRecipe *r,
+pad_with_elements (GgoBuilder *b,
                    GgoTensor *x,
                    int axis,
                    gint64 before,
@@ -31,26 +36,26 @@ pad_with_elements (GgoRecipe *r,
   GgoDims shape;
   gint64 length;
 
-  if (!ggo_recipe_inspect (r, x, 0, &shape))
+  if (!ggo_composite_inspect (b, x, 0, &shape))
     return x;
 
   length = shape.dims[axis];
   if (length == 0)
-    return ggo_recipe_fail (r, x, GGO_ERROR_SHAPE, "axis %d has no elements to repeat", axis);
+    return ggo_composite_fail (b, x, GGO_ERROR_SHAPE, "axis %d has no elements to repeat", axis);
 
-  last = ggo_recipe_integer (r, length - 1);
-  at = GGO_STEP (r, subtract, ggo_recipe_range (r, before + length + after, 1),
-                 ggo_recipe_integer (r, before));
+  last = ggo_composite_integer (b, length - 1);
+  at = GGO_BUILD (b, subtract, ggo_composite_range (b, before + length + after, 1),
+                  ggo_composite_integer (b, before));
   if (mode == GGO_PAD_MODE_WRAP || length == 1)
-    at = GGO_STEP (r, remainder, at, ggo_recipe_integer (r, length));
+    at = GGO_BUILD (b, remainder, at, ggo_composite_integer (b, length));
   else if (mode == GGO_PAD_MODE_EDGE)
-    at = GGO_STEP (r, minimum, GGO_STEP (r, maximum, at, ggo_recipe_integer (r, 0)), last);
+    at = GGO_BUILD (b, minimum, GGO_BUILD (b, maximum, at, ggo_composite_integer (b, 0)), last);
   else
     {
-      at = GGO_STEP (r, remainder, at, ggo_recipe_integer (r, 2 * (length - 1)));
-      at = GGO_STEP (r, subtract, last, GGO_STEP (r, abs, GGO_STEP (r, subtract, at, last)));
+      at = GGO_BUILD (b, remainder, at, ggo_composite_integer (b, 2 * (length - 1)));
+      at = GGO_BUILD (b, subtract, last, GGO_BUILD (b, abs, GGO_BUILD (b, subtract, at, last)));
     }
-  return GGO_STEP (r, take, x, at, axis);
+  return GGO_BUILD (b, take, x, at, axis);
 }
 
 /**
@@ -78,40 +83,41 @@ ggo_tensor_pad (GgoTensor *self,
                 GgoTensor *value,
                 GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "pad", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "pad", .report = error };
   GgoTensor *x = self;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 0, &shape))
+  if (!ggo_composite_inspect (&b, self, 0, &shape))
     return NULL;
   if (mode < GGO_PAD_MODE_CONSTANT || mode > GGO_PAD_MODE_WRAP)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "%d is not a mode", (int) mode);
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "%d is not a mode",
+                               (int) mode);
   if (n_starts != n_ends || n_starts > (gsize) shape.rank)
-    return ggo_recipe_fail (&r, self, GGO_ERROR_INVALID_ARGUMENT,
-                            "%zu starts and %zu ends are not one of each for an axis", n_starts,
-                            n_ends);
+    return ggo_composite_fail (&b, self, GGO_ERROR_INVALID_ARGUMENT,
+                               "%zu starts and %zu ends are not one of each for an axis", n_starts,
+                               n_ends);
 
-  value =
-      value != NULL ? GGO_STEP (&r, reshape, value, NULL, 0) : GGO_STEP (&r, scalar_like, self, 0);
-  for (gsize i = 0; i < n_starts && !r.failed; i++)
+  value = value != NULL ? GGO_BUILD (&b, reshape, value, NULL, 0)
+                        : GGO_BUILD (&b, scalar_like, self, 0);
+  for (gsize i = 0; i < n_starts && b.error == NULL; i++)
     {
       int axis = shape.rank - (int) (n_starts - i);
       gint64 before = starts[i], after = ends[i], length = shape.dims[axis];
 
       if (MAX (before, after) > GGE_MAX_ELEMENTS)
-        return ggo_recipe_fail (&r, self, GGO_ERROR_LIMIT, "the result would be too large");
+        return ggo_composite_fail (&b, self, GGO_ERROR_LIMIT, "the result would be too large");
       if (MIN (before, after) < -length || MIN (before, 0) + MIN (after, 0) < -length)
-        return ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE,
-                                "axis %d is shorter than what is cut off", axis);
+        return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                                   "axis %d is shorter than what is cut off", axis);
 
-      x = GGO_STEP (&r, slice, x, axis, -MIN (before, 0), length + MIN (after, 0), 1);
+      x = GGO_BUILD (&b, slice, x, axis, -MIN (before, 0), length + MIN (after, 0), 1);
       before = MAX (before, 0);
       after = MAX (after, 0);
       if (before + after > 0)
-        x = mode == GGO_PAD_MODE_CONSTANT ? pad_with_value (&r, x, axis, before, after, value)
-                                          : pad_with_elements (&r, x, axis, before, after, mode);
+        x = mode == GGO_PAD_MODE_CONSTANT ? pad_with_value (&b, x, axis, before, after, value)
+                                          : pad_with_elements (&b, x, axis, before, after, mode);
     }
-  return ggo_recipe_finish (&r, x);
+  return ggo_composite_finish (&b, x);
 }
 
 /**
@@ -133,25 +139,25 @@ ggo_tensor_split_sizes (GgoTensor *self,
                         int axis,
                         GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "split_sizes", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "split_sizes", .report = error };
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_object_unref);
   gint64 start = 0;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 1, &shape) ||
-      !ggo_recipe_resolve_axis (&r, self, shape.rank, &axis))
+  if (!ggo_composite_inspect (&b, self, 1, &shape) ||
+      !ggo_composite_resolve_axis (&b, self, shape.rank, &axis))
     return NULL;
 
   for (gsize i = 0; i < n_sizes && sizes[i] >= 0 && sizes[i] <= shape.dims[axis] - start; i++)
     {
-      g_ptr_array_add (parts,
-                       g_object_ref (GGO_STEP (&r, slice, self, axis, start, start + sizes[i], 1)));
+      g_ptr_array_add (
+          parts, g_object_ref (GGO_BUILD (&b, slice, self, axis, start, start + sizes[i], 1)));
       start += sizes[i];
     }
   if (parts->len < n_sizes || start < shape.dims[axis])
-    ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE, "the sizes do not add up to the length of axis %d",
-                     axis);
-  return r.failed ? NULL : g_steal_pointer (&parts);
+    ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                        "the sizes do not add up to the length of axis %d", axis);
+  return b.error != NULL ? NULL : g_steal_pointer (&parts);
 }
 
 /**
@@ -168,49 +174,50 @@ ggo_tensor_split_sizes (GgoTensor *self,
 GgoTensor *
 ggo_tensor_tile (GgoTensor *self, const gint64 *repeats, gsize n_repeats, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "tile", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "tile", .report = error };
   GgoTensor *x = self;
   GgoDims shape;
 
-  while (ggo_recipe_inspect (&r, x, 0, &shape) && (gsize) shape.rank < n_repeats)
-    x = GGO_STEP (&r, expand_dims, x, 0);
+  while (ggo_composite_inspect (&b, x, 0, &shape) && (gsize) shape.rank < n_repeats)
+    x = GGO_BUILD (&b, expand_dims, x, 0);
 
-  for (int axis = shape.rank - 1; n_repeats > 0 && !r.failed; axis--)
+  for (int axis = shape.rank - 1; n_repeats > 0 && b.error == NULL; axis--)
     {
       gint64 count = repeats[--n_repeats];
       gint64 outer = ggo_dims_product (&shape, 0, axis);
       gint64 inner = ggo_dims_product (&shape, axis, shape.rank);
 
       if (count < 0 || count > GGE_MAX_ELEMENTS / MAX (shape.dims[axis], 1))
-        return ggo_recipe_fail (&r, self, count < 0 ? GGO_ERROR_INVALID_ARGUMENT : GGO_ERROR_LIMIT,
-                                "it cannot be repeated %" G_GINT64_FORMAT " times", count);
+        return ggo_composite_fail (&b, self,
+                                   count < 0 ? GGO_ERROR_INVALID_ARGUMENT : GGO_ERROR_LIMIT,
+                                   "it cannot be repeated %" G_GINT64_FORMAT " times", count);
 
       shape.dims[axis] *= count;
-      x = GGO_STEP (&r, broadcast_to, GGO_RESHAPE (&r, x, outer, 1, inner),
-                    (gint64[]){ outer, count, inner }, 3);
-      x = GGO_STEP (&r, reshape, x, shape.dims, shape.rank);
+      x = GGO_BUILD (&b, broadcast_to, GGO_RESHAPE (&b, x, outer, 1, inner),
+                     (gint64[]){ outer, count, inner }, 3);
+      x = GGO_BUILD (&b, reshape, x, shape.dims, shape.rank);
     }
-  return ggo_recipe_finish (&r, x);
+  return ggo_composite_finish (&b, x);
 }
 
 static GgoTensor *
 keep_triangle (GgoTensor *self, gint64 diagonal, gboolean upper, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = upper ? "triu" : "tril", .error = error };
+  g_auto (GgoBuilder) b = { .operation = upper ? "triu" : "tril", .report = error };
   GgoTensor *edge, *columns, *kept;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 2, &shape))
+  if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
 
   diagonal = CLAMP (diagonal, -GGE_MAX_ELEMENTS, GGE_MAX_ELEMENTS);
-  edge = ggo_recipe_lift (&r, ggo_recipe_range (&r, shape.dims[shape.rank - 2], 1), 1);
-  edge = GGO_STEP (&r, add, edge, ggo_recipe_integer (&r, diagonal));
-  columns = ggo_recipe_range (&r, shape.dims[shape.rank - 1], 1);
-  kept = upper ? GGO_STEP (&r, greater_equal, columns, edge)
-               : GGO_STEP (&r, less_equal, columns, edge);
-  return ggo_recipe_finish (&r,
-                            GGO_STEP (&r, where, kept, self, GGO_STEP (&r, scalar_like, self, 0)));
+  edge = ggo_composite_lift (&b, ggo_composite_range (&b, shape.dims[shape.rank - 2], 1), 1);
+  edge = GGO_BUILD (&b, add, edge, ggo_composite_integer (&b, diagonal));
+  columns = ggo_composite_range (&b, shape.dims[shape.rank - 1], 1);
+  kept = upper ? GGO_BUILD (&b, greater_equal, columns, edge)
+               : GGO_BUILD (&b, less_equal, columns, edge);
+  return ggo_composite_finish (
+      &b, GGO_BUILD (&b, where, kept, self, GGO_BUILD (&b, scalar_like, self, 0)));
 }
 
 /**
@@ -261,25 +268,25 @@ ggo_tensor_triu (GgoTensor *self, gint64 k, GError **error)
 GgoTensor *
 ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "one_hot", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "one_hot", .report = error };
   GgoTensor *classes, *wrapped;
   GgoDims shape;
   GgeType type;
 
-  if (!ggo_recipe_inspect (&r, self, 0, &shape) ||
-      !ggo_recipe_resolve_axis (&r, self, shape.rank + 1, &axis))
+  if (!ggo_composite_inspect (&b, self, 0, &shape) ||
+      !ggo_composite_resolve_axis (&b, self, shape.rank + 1, &axis))
     return NULL;
 
   type = (GgeType) ggo_tensor_get_data_type (self);
   if (!gge_type_is_integer (type))
-    return ggo_recipe_fail (&r, self, GGO_ERROR_TYPE, "it takes integers");
+    return ggo_composite_fail (&b, self, GGO_ERROR_TYPE, "it takes integers");
   if (depth < 0)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "the depth is negative");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the depth is negative");
 
-  wrapped = GGO_STEP (&r, expand_dims, GGO_STEP (&r, cast, self, GGO_DATA_TYPE_I64), axis);
+  wrapped = GGO_BUILD (&b, expand_dims, GGO_BUILD (&b, cast, self, GGO_DATA_TYPE_I64), axis);
   if (gge_types[type].kind == GGE_KIND_SIGNED)
-    wrapped = GGO_STEP (&r, where, GGO_STEP (&r, less, wrapped, ggo_recipe_integer (&r, 0)),
-                        GGO_STEP (&r, add, wrapped, ggo_recipe_integer (&r, depth)), wrapped);
-  classes = ggo_recipe_lift (&r, ggo_recipe_range (&r, depth, 1), shape.rank - axis);
-  return ggo_recipe_finish (&r, GGO_STEP (&r, equal, wrapped, classes));
+    wrapped = GGO_BUILD (&b, where, GGO_BUILD (&b, less, wrapped, ggo_composite_integer (&b, 0)),
+                         GGO_BUILD (&b, add, wrapped, ggo_composite_integer (&b, depth)), wrapped);
+  classes = ggo_composite_lift (&b, ggo_composite_range (&b, depth, 1), shape.rank - axis);
+  return ggo_composite_finish (&b, GGO_BUILD (&b, equal, wrapped, classes));
 }

@@ -1,21 +1,23 @@
 /* Operations on the channels of a [batch, channels, ...] tensor. */
 #include "ggml-gobject/core/ops/ggo-tensor-channels.h"
 
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
 #include "ggml-gobject/core/ops/ggo-tensor-vision.h"
 
 /* Checks @vector, and makes it broadcast along the channels of @shape. */
 static GgoTensor *
-per_channel (GgoRecipe *r, const GgoDims *shape, GgoTensor *vector, const char *role)
+per_channel (GgoBuilder *b, const GgoDims *shape, GgoTensor *vector, const char *role)
 {
   GgoDims own;
 
-  if (ggo_recipe_inspect (r, vector, 0, &own) && (own.rank != 1 || own.dims[0] != shape->dims[1]))
-    ggo_recipe_fail (r, vector, GGO_ERROR_SHAPE,
-                     "the %s must have the shape [%" G_GINT64_FORMAT "]", role, shape->dims[1]);
-  return r->failed ? ggo_recipe_keep (r, NULL) : ggo_recipe_lift (r, vector, shape->rank - 2);
+  if (ggo_composite_inspect (b, vector, 0, &own) &&
+      (own.rank != 1 || own.dims[0] != shape->dims[1]))
+    ggo_composite_fail (b, vector, GGO_ERROR_SHAPE,
+                        "the %s must have the shape [%" G_GINT64_FORMAT "]", role, shape->dims[1]);
+  return b->error != NULL ? ggo_builder_keep (b, NULL)
+                          : ggo_composite_lift (b, vector, shape->rank - 2);
 }
 
 /**
@@ -44,26 +46,26 @@ ggo_tensor_batch_norm (GgoTensor *self,
                        double epsilon,
                        GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "batch_norm", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "batch_norm", .report = error };
   GgoTensor *factor, *offset;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 2, &shape))
+  if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
 
-  variance = GGO_STEP (&r, add_scalar, per_channel (&r, &shape, variance, "variance"), epsilon);
-  factor = GGO_STEP (&r, reciprocal, GGO_STEP (&r, sqrt, variance));
+  variance = GGO_BUILD (&b, add_scalar, per_channel (&b, &shape, variance, "variance"), epsilon);
+  factor = GGO_BUILD (&b, reciprocal, GGO_BUILD (&b, sqrt, variance));
   if (weight != NULL)
-    factor = GGO_STEP (&r, multiply, factor, per_channel (&r, &shape, weight, "weight"));
-  offset = GGO_STEP (&r, multiply, per_channel (&r, &shape, mean, "mean"), factor);
+    factor = GGO_BUILD (&b, multiply, factor, per_channel (&b, &shape, weight, "weight"));
+  offset = GGO_BUILD (&b, multiply, per_channel (&b, &shape, mean, "mean"), factor);
   if (bias != NULL)
-    offset = GGO_STEP (&r, subtract, offset, per_channel (&r, &shape, bias, "bias"));
-  return ggo_recipe_finish (&r,
-                            GGO_STEP (&r, subtract, GGO_STEP (&r, multiply, self, factor), offset));
+    offset = GGO_BUILD (&b, subtract, offset, per_channel (&b, &shape, bias, "bias"));
+  return ggo_composite_finish (
+      &b, GGO_BUILD (&b, subtract, GGO_BUILD (&b, multiply, self, factor), offset));
 }
 
 static GgoTensor *
-normalize_groups (GgoRecipe *r,
+normalize_groups (GgoBuilder *b,
                   GgoTensor *x,
                   const GgoDims *shape,
                   gint64 n_groups,
@@ -71,15 +73,15 @@ normalize_groups (GgoRecipe *r,
                   GgoTensor *bias,
                   double epsilon)
 {
-  x = GGO_RESHAPE (r, x, shape->dims[0], n_groups,
+  x = GGO_RESHAPE (b, x, shape->dims[0], n_groups,
                    ggo_dims_product (shape, 1, shape->rank) / n_groups);
-  x = GGO_STEP (r, reshape, GGO_STEP (r, layer_norm, x, NULL, NULL, epsilon), shape->dims,
-                shape->rank);
+  x = GGO_BUILD (b, reshape, GGO_BUILD (b, layer_norm, x, NULL, NULL, epsilon), shape->dims,
+                 shape->rank);
   if (weight != NULL)
-    x = GGO_STEP (r, multiply, x, per_channel (r, shape, weight, "weight"));
+    x = GGO_BUILD (b, multiply, x, per_channel (b, shape, weight, "weight"));
   if (bias != NULL)
-    x = GGO_STEP (r, add, x, per_channel (r, shape, bias, "bias"));
-  return ggo_recipe_finish (r, x);
+    x = GGO_BUILD (b, add, x, per_channel (b, shape, bias, "bias"));
+  return ggo_composite_finish (b, x);
 }
 
 /**
@@ -103,16 +105,16 @@ ggo_tensor_group_norm (GgoTensor *self,
                        double epsilon,
                        GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "group_norm", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "group_norm", .report = error };
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 2, &shape))
+  if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
   if (n_groups < 1 || shape.dims[1] % n_groups != 0)
-    return ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE,
-                            "the channels do not divide into %" G_GINT64_FORMAT " groups",
-                            n_groups);
-  return normalize_groups (&r, self, &shape, n_groups, weight, bias, epsilon);
+    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                               "the channels do not divide into %" G_GINT64_FORMAT " groups",
+                               n_groups);
+  return normalize_groups (&b, self, &shape, n_groups, weight, bias, epsilon);
 }
 
 /**
@@ -134,12 +136,12 @@ ggo_tensor_instance_norm (GgoTensor *self,
                           double epsilon,
                           GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "instance_norm", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "instance_norm", .report = error };
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 2, &shape))
+  if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
-  return normalize_groups (&r, self, &shape, MAX (shape.dims[1], 1), weight, bias, epsilon);
+  return normalize_groups (&b, self, &shape, MAX (shape.dims[1], 1), weight, bias, epsilon);
 }
 
 /**
@@ -164,7 +166,7 @@ ggo_tensor_local_response_norm (GgoTensor *self,
                                 double bias,
                                 GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "local_response_norm", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "local_response_norm", .report = error };
   g_autoptr (GgoWindowOptions) options =
       g_object_new (GGO_TYPE_WINDOW_OPTIONS, "count-padding", TRUE, NULL);
   GgoDataType type;
@@ -172,35 +174,36 @@ ggo_tensor_local_response_norm (GgoTensor *self,
   GgoTensor *x, *m;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (&r, self, 2, &shape))
+  if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
   if (size < 1)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "the size must be positive");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the size must be positive");
 
   ggo_window_options_set_padding (options, (gint64[]){ (size - 1) / 2, 0, size / 2, 0 }, 4);
   /* The squares could overflow F16. */
   type = ggo_tensor_get_data_type (self);
   narrow = type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16;
-  x = narrow ? GGO_STEP (&r, cast, self, GGO_DATA_TYPE_F32) : self;
+  x = narrow ? GGO_BUILD (&b, cast, self, GGO_DATA_TYPE_F32) : self;
 
-  m = GGO_RESHAPE (&r, GGO_STEP (&r, square, x), shape.dims[0], 1, shape.dims[1],
+  m = GGO_RESHAPE (&b, GGO_BUILD (&b, square, x), shape.dims[0], 1, shape.dims[1],
                    ggo_dims_product (&shape, 2, shape.rank));
-  m = GGO_STEP (&r, average_pool, m, (gint64[]){ size, 1 }, 2, options);
-  m = GGO_STEP (&r, reshape, m, shape.dims, shape.rank);
-  m = GGO_STEP (&r, add_scalar, GGO_STEP (&r, multiply_scalar, m, alpha), bias);
-  x = GGO_STEP (&r, divide, x, GGO_STEP (&r, power_scalar, m, beta));
-  return ggo_recipe_finish (&r, narrow ? GGO_STEP (&r, cast, x, type) : x);
+  m = GGO_BUILD (&b, average_pool, m, (gint64[]){ size, 1 }, 2, options);
+  m = GGO_BUILD (&b, reshape, m, shape.dims, shape.rank);
+  m = GGO_BUILD (&b, add_scalar, GGO_BUILD (&b, multiply_scalar, m, alpha), bias);
+  x = GGO_BUILD (&b, divide, x, GGO_BUILD (&b, power_scalar, m, beta));
+  return ggo_composite_finish (&b, narrow ? GGO_BUILD (&b, cast, x, type) : x);
 }
 
 static gboolean
-inspect_blocks (GgoRecipe *r, GgoTensor *x, gint64 block, GgoDims *shape)
+inspect_blocks (GgoBuilder *b, GgoTensor *x, gint64 block, GgoDims *shape)
 {
-  if (ggo_recipe_inspect (r, x, 0, shape) && shape->rank != 4)
-    ggo_recipe_fail (r, x, GGO_ERROR_SHAPE, "it takes the shape [batch, channels, height, width]");
+  if (ggo_composite_inspect (b, x, 0, shape) && shape->rank != 4)
+    ggo_composite_fail (b, x, GGO_ERROR_SHAPE,
+                        "it takes the shape [batch, channels, height, width]");
   else if (block < 1 || block > G_MAXINT16)
-    ggo_recipe_fail (r, NULL, GGO_ERROR_INVALID_ARGUMENT, "the block must be from 1 to %d long",
-                     G_MAXINT16);
-  return !r->failed;
+    ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the block must be from 1 to %d long",
+                        G_MAXINT16);
+  return b->error == NULL;
 }
 
 /**
@@ -219,25 +222,26 @@ inspect_blocks (GgoRecipe *r, GgoTensor *x, gint64 block, GgoDims *shape)
 GgoTensor *
 ggo_tensor_depth_to_space (GgoTensor *self, gint64 block, gboolean channels_first, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "depth_to_space", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "depth_to_space", .report = error };
   GgoDims shape;
   const gint64 *d = shape.dims;
   gint64 n_channels;
   GgoTensor *x;
 
-  if (!inspect_blocks (&r, self, block, &shape))
+  if (!inspect_blocks (&b, self, block, &shape))
     return NULL;
   if (d[1] % (block * block) != 0)
-    return ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE, "the channels do not fill whole blocks");
+    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE, "the channels do not fill whole blocks");
 
   n_channels = d[1] / (block * block);
   if (channels_first)
-    x = GGO_STEP (&r, permute, GGO_RESHAPE (&r, self, d[0], n_channels, block, block, d[2], d[3]),
-                  (int[]){ 0, 1, 4, 2, 5, 3 }, 6);
+    x = GGO_BUILD (&b, permute, GGO_RESHAPE (&b, self, d[0], n_channels, block, block, d[2], d[3]),
+                   (int[]){ 0, 1, 4, 2, 5, 3 }, 6);
   else
-    x = GGO_STEP (&r, permute, GGO_RESHAPE (&r, self, d[0], block, block, n_channels, d[2], d[3]),
-                  (int[]){ 0, 3, 4, 1, 5, 2 }, 6);
-  return ggo_recipe_finish (&r, GGO_RESHAPE (&r, x, d[0], n_channels, d[2] * block, d[3] * block));
+    x = GGO_BUILD (&b, permute, GGO_RESHAPE (&b, self, d[0], block, block, n_channels, d[2], d[3]),
+                   (int[]){ 0, 3, 4, 1, 5, 2 }, 6);
+  return ggo_composite_finish (&b,
+                               GGO_RESHAPE (&b, x, d[0], n_channels, d[2] * block, d[3] * block));
 }
 
 /**
@@ -255,21 +259,21 @@ ggo_tensor_depth_to_space (GgoTensor *self, gint64 block, gboolean channels_firs
 GgoTensor *
 ggo_tensor_space_to_depth (GgoTensor *self, gint64 block, gboolean channels_first, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "space_to_depth", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "space_to_depth", .report = error };
   GgoDims shape;
   const gint64 *d = shape.dims;
   GgoTensor *x;
 
-  if (!inspect_blocks (&r, self, block, &shape))
+  if (!inspect_blocks (&b, self, block, &shape))
     return NULL;
   if (d[2] % block != 0 || d[3] % block != 0)
-    return ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE, "the pixels do not fill whole blocks");
+    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE, "the pixels do not fill whole blocks");
 
-  x = GGO_RESHAPE (&r, self, d[0], d[1], d[2] / block, block, d[3] / block, block);
-  x = GGO_STEP (&r, permute, x,
-                channels_first ? (int[]){ 0, 1, 3, 5, 2, 4 } : (int[]){ 0, 3, 5, 1, 2, 4 }, 6);
-  if (r.failed)
+  x = GGO_RESHAPE (&b, self, d[0], d[1], d[2] / block, block, d[3] / block, block);
+  x = GGO_BUILD (&b, permute, x,
+                 channels_first ? (int[]){ 0, 1, 3, 5, 2, 4 } : (int[]){ 0, 3, 5, 1, 2, 4 }, 6);
+  if (b.error != NULL)
     return NULL;
-  return ggo_recipe_finish (
-      &r, GGO_RESHAPE (&r, x, d[0], d[1] * block * block, d[2] / block, d[3] / block));
+  return ggo_composite_finish (
+      &b, GGO_RESHAPE (&b, x, d[0], d[1] * block * block, d[2] / block, d[3] / block));
 }

@@ -1,7 +1,7 @@
 /* Einstein summation, as a chain of matrix products from left to right. */
 #include "ggml-gobject/core/ops/ggo-tensor-einsum.h"
 
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
 #include "ggml-gobject/core/ops/ggo-tensor-reduce.h"
@@ -24,7 +24,7 @@ typedef struct
 
 typedef struct
 {
-  GgoRecipe *recipe;
+  GgoBuilder *builder;
   gint64 lengths[N_LABELS];
   int n_uses[N_LABELS];
   int n_broadcast_axes;
@@ -79,7 +79,7 @@ arrange (Equation *e, Term *term, const Term *order)
   for (int i = 0; i < order->rank; i++)
     if ((axes[result.rank] = find_axis (term, order->labels[i])) >= 0)
       result.labels[result.rank++] = order->labels[i];
-  result.tensor = GGO_STEP (e->recipe, permute, term->tensor, axes, result.rank);
+  result.tensor = GGO_BUILD (e->builder, permute, term->tensor, axes, result.rank);
   *term = result;
 }
 
@@ -90,7 +90,7 @@ reshape_to_labels (Equation *e, Term *term)
 
   for (int i = 0; i < term->rank; i++)
     dims[i] = e->lengths[term->labels[i]];
-  term->tensor = GGO_STEP (e->recipe, reshape, term->tensor, dims, term->rank);
+  term->tensor = GGO_BUILD (e->builder, reshape, term->tensor, dims, term->rank);
 }
 
 static void
@@ -103,40 +103,40 @@ remove_label (Term *term, int axis)
 static void
 take_diagonal (Equation *e, Term *term, int first, int second)
 {
-  GgoRecipe *r = e->recipe;
+  GgoBuilder *b = e->builder;
   gint64 length = e->lengths[term->labels[first]];
   GgoTensor *positions =
-      ggo_recipe_lift (r, ggo_recipe_range (r, length, 1), term->rank - 1 - first);
+      ggo_composite_lift (b, ggo_composite_range (b, length, 1), term->rank - 1 - first);
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (r, term->tensor, 0, &shape))
+  if (!ggo_composite_inspect (b, term->tensor, 0, &shape))
     return;
 
   shape.dims[second] = 1;
-  positions = GGO_STEP (r, broadcast_to, positions, shape.dims, shape.rank);
-  term->tensor =
-      GGO_STEP (r, squeeze, GGO_STEP (r, take_along_axis, term->tensor, positions, second), second);
+  positions = GGO_BUILD (b, broadcast_to, positions, shape.dims, shape.rank);
+  term->tensor = GGO_BUILD (
+      b, squeeze, GGO_BUILD (b, take_along_axis, term->tensor, positions, second), second);
 }
 
 /* Leaves @term with distinct labels, and without axes of length 1, which broadcast. */
 static gboolean
 read_operand (Equation *e, Term *term, const char *text, GgoTensor *operand)
 {
-  GgoRecipe *r = e->recipe;
+  GgoBuilder *b = e->builder;
   int n_hidden = 0;
   GgoDims shape;
 
-  if (!ggo_recipe_inspect (r, operand, 0, &shape))
+  if (!ggo_composite_inspect (b, operand, 0, &shape))
     return FALSE;
   if (strstr (text, "...") != NULL && strlen (text) - 3 <= (gsize) shape.rank)
     n_hidden = shape.rank - (int) (strlen (text) - 3);
   if (!parse_term (term, text, n_hidden) || term->rank != shape.rank)
-    ggo_recipe_fail (r, operand, GGO_ERROR_INVALID_ARGUMENT,
-                     "a term must have one letter for each axis, or an ellipsis");
+    ggo_composite_fail (b, operand, GGO_ERROR_INVALID_ARGUMENT,
+                        "a term must have one letter for each axis, or an ellipsis");
 
   term->tensor = operand;
   e->n_broadcast_axes = MAX (e->n_broadcast_axes, n_hidden);
-  for (int i = shape.rank - 1; i >= 0 && !r->failed; i--)
+  for (int i = shape.rank - 1; i >= 0 && b->error == NULL; i--)
     {
       int label = term->labels[i];
       int first = find_axis (term, label);
@@ -145,17 +145,17 @@ read_operand (Equation *e, Term *term, const char *text, GgoTensor *operand)
         e->lengths[label] = shape.dims[i];
       if (shape.dims[first] != shape.dims[i] ||
           (shape.dims[i] != 1 && shape.dims[i] != e->lengths[label]))
-        ggo_recipe_fail (r, operand, GGO_ERROR_SHAPE,
-                         "axis %d differs in length from another with its label", i);
+        ggo_composite_fail (b, operand, GGO_ERROR_SHAPE,
+                            "axis %d differs in length from another with its label", i);
       else if (shape.dims[i] == 1)
-        term->tensor = GGO_STEP (r, squeeze, term->tensor, i);
+        term->tensor = GGO_BUILD (b, squeeze, term->tensor, i);
       else if (first < i)
         take_diagonal (e, term, first, i);
       else
         continue;
       remove_label (term, i);
     }
-  return !r->failed;
+  return b->error == NULL;
 }
 
 static gboolean
@@ -170,9 +170,9 @@ read_output (Equation *e, Term *output, const char *text)
     is_sound &= e->n_uses[output->labels[i]] > 0 && find_axis (output, output->labels[i]) == i;
 
   if (!is_sound)
-    ggo_recipe_fail (e->recipe, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                     "the output must have at most %d distinct labels, all from the operands",
-                     GGE_MAX_RANK);
+    ggo_composite_fail (e->builder, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                        "the output must have at most %d distinct labels, all from the operands",
+                        GGE_MAX_RANK);
   return is_sound;
 }
 
@@ -189,7 +189,7 @@ sum_all_but (Equation *e, Term *term, guint64 kept)
         remove_label (term, i);
       }
   if (n_axes > 0)
-    term->tensor = GGO_STEP (e->recipe, sum, term->tensor, axes, n_axes, FALSE);
+    term->tensor = GGO_BUILD (e->builder, sum, term->tensor, axes, n_axes, FALSE);
 }
 
 /* Appends the labels of @source that are in @set, and returns how many elements they span. */
@@ -211,7 +211,7 @@ collect (Equation *e, Term *order, const Term *source, guint64 set)
 static void
 contract (Equation *e, Term *a, Term *b, guint64 needed)
 {
-  GgoRecipe *r = e->recipe;
+  GgoBuilder *builder = e->builder;
   guint64 shared = get_label_set (a) & get_label_set (b);
   gint64 n_batches, n_rows, depth, n_columns;
   Term order = { 0 }, product = { 0 };
@@ -228,8 +228,9 @@ contract (Equation *e, Term *a, Term *b, guint64 needed)
   for (int i = 0; i < order.rank; i++)
     if (needed & BIT (order.labels[i]))
       product.labels[product.rank++] = order.labels[i];
-  product.tensor = GGO_STEP (r, matmul, GGO_RESHAPE (r, a->tensor, n_batches, n_rows, depth),
-                             GGO_RESHAPE (r, b->tensor, n_batches, depth, n_columns));
+  product.tensor =
+      GGO_BUILD (builder, matmul, GGO_RESHAPE (builder, a->tensor, n_batches, n_rows, depth),
+                 GGO_RESHAPE (builder, b->tensor, n_batches, depth, n_columns));
   reshape_to_labels (e, &product);
   *a = product;
 }
@@ -252,17 +253,17 @@ contract (Equation *e, Term *a, Term *b, guint64 needed)
 GgoTensor *
 ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "einsum", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "einsum", .report = error };
   g_autoptr (GString) text = g_string_new (NULL);
   g_autofree Term *terms = NULL;
   g_auto (GStrv) parts = NULL;
-  Equation e = { .recipe = &r };
+  Equation e = { .builder = &b };
   Term output;
   char *arrow;
 
   if (equation == NULL || operands == NULL || n_operands < 1 || n_operands > MAX_OPERANDS)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                            "it takes an equation and 1 to %d operands", MAX_OPERANDS);
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                               "it takes an equation and 1 to %d operands", MAX_OPERANDS);
 
   for (; *equation != '\0'; equation++)
     if (*equation != ' ')
@@ -274,8 +275,8 @@ ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands,
   /* Splitting nothing gives no part, rather than the empty term of a scalar. */
   parts = g_strsplit (text->str, ",", MAX_OPERANDS + 1);
   if (MAX (g_strv_length (parts), 1) != n_operands)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                            "the equation must have a term for each operand");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                               "the equation must have a term for each operand");
 
   terms = g_new0 (Term, n_operands);
   for (gsize i = 0; i < n_operands; i++)
@@ -291,7 +292,7 @@ ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands,
       for (gsize later = i + 1; later < n_operands; later++)
         needed |= get_label_set (&terms[later]);
       contract (&e, &terms[0], &terms[i], needed);
-      if (r.failed)
+      if (b.error != NULL)
         return NULL;
     }
 
@@ -299,5 +300,5 @@ ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands,
   arrange (&e, &terms[0], &output);
   output.tensor = terms[0].tensor;
   reshape_to_labels (&e, &output);
-  return ggo_recipe_finish (&r, output.tensor);
+  return ggo_composite_finish (&b, output.tensor);
 }

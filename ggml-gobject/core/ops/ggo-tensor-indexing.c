@@ -1,6 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
 #include "ops/support/lanes.h"
@@ -66,55 +66,56 @@ typedef struct
 } Lookup;
 
 static gboolean
-lookup_init (Lookup *lookup, GgoRecipe *r, GgoTensor *self, GgoTensor *indices, int n_batch_axes)
+lookup_init (Lookup *lookup, GgoBuilder *b, GgoTensor *self, GgoTensor *indices, int n_batch_axes)
 {
   GgoDims shape, tuples;
   GgoTensor *rows;
   int end;
 
-  if (!ggo_recipe_inspect (r, self, 1, &shape) || !ggo_recipe_inspect (r, indices, 1, &tuples))
+  if (!ggo_composite_inspect (b, self, 1, &shape) ||
+      !ggo_composite_inspect (b, indices, 1, &tuples))
     return FALSE;
 
   tuples.rank--;
   if (n_batch_axes < 0 || n_batch_axes > MIN (tuples.rank, shape.rank))
-    ggo_recipe_fail (r, indices, GGO_ERROR_INVALID_ARGUMENT, "there are no %d batch axes",
-                     n_batch_axes);
+    ggo_composite_fail (b, indices, GGO_ERROR_INVALID_ARGUMENT, "there are no %d batch axes",
+                        n_batch_axes);
   else if (memcmp (shape.dims, tuples.dims, n_batch_axes * sizeof (gint64)) != 0)
-    ggo_recipe_fail (r, indices, GGO_ERROR_SHAPE, "the batch axes are not those of the tensor");
+    ggo_composite_fail (b, indices, GGO_ERROR_SHAPE, "the batch axes are not those of the tensor");
   else if (tuples.dims[tuples.rank] > shape.rank - n_batch_axes)
-    ggo_recipe_fail (r, indices, GGO_ERROR_SHAPE,
-                     "the tuples are longer than the %d axes that they index",
-                     shape.rank - n_batch_axes);
-  if (r->failed)
+    ggo_composite_fail (b, indices, GGO_ERROR_SHAPE,
+                        "the tuples are longer than the %d axes that they index",
+                        shape.rank - n_batch_axes);
+  if (b->error != NULL)
     return FALSE;
 
   end = n_batch_axes + (int) tuples.dims[tuples.rank];
-  rows = ggo_recipe_range (r, ggo_dims_product (&shape, 0, n_batch_axes),
-                           ggo_dims_product (&shape, n_batch_axes, end));
-  rows = ggo_recipe_lift (r, GGO_STEP (r, reshape, rows, shape.dims, n_batch_axes),
-                          tuples.rank - n_batch_axes);
-  rows = GGO_STEP (r, broadcast_to, rows, tuples.dims, tuples.rank);
+  rows = ggo_composite_range (b, ggo_dims_product (&shape, 0, n_batch_axes),
+                              ggo_dims_product (&shape, n_batch_axes, end));
+  rows = ggo_composite_lift (b, GGO_BUILD (b, reshape, rows, shape.dims, n_batch_axes),
+                             tuples.rank - n_batch_axes);
+  rows = GGO_BUILD (b, broadcast_to, rows, tuples.dims, tuples.rank);
 
   /* Looking an offset up, rather than multiplying, checks each index against its own axis. */
   for (int i = n_batch_axes; i < end; i++)
     {
       GgoTensor *offsets =
-          ggo_recipe_range (r, shape.dims[i], ggo_dims_product (&shape, i + 1, end));
+          ggo_composite_range (b, shape.dims[i], ggo_dims_product (&shape, i + 1, end));
       GgoTensor *column =
-          GGO_STEP (r, slice, indices, -1, i - n_batch_axes, i - n_batch_axes + 1, 1);
+          GGO_BUILD (b, slice, indices, -1, i - n_batch_axes, i - n_batch_axes + 1, 1);
 
-      rows = GGO_STEP (r, add, rows,
-                       GGO_STEP (r, take, offsets, GGO_STEP (r, squeeze, column, -1), 0));
+      rows = GGO_BUILD (b, add, rows,
+                        GGO_BUILD (b, take, offsets, GGO_BUILD (b, squeeze, column, -1), 0));
     }
 
   lookup->n_tuples = ggo_dims_product (&tuples, 0, tuples.rank);
   lookup->item_size = ggo_dims_product (&shape, end, shape.rank);
-  lookup->table = GGO_RESHAPE (r, self, ggo_dims_product (&shape, 0, end), lookup->item_size);
+  lookup->table = GGO_RESHAPE (b, self, ggo_dims_product (&shape, 0, end), lookup->item_size);
   lookup->rows = rows;
   lookup->picked = tuples;
   for (int i = end; i < shape.rank; i++)
     lookup->picked.dims[lookup->picked.rank++] = shape.dims[i];
-  return !r->failed;
+  return b->error == NULL;
 }
 
 /**
@@ -133,16 +134,16 @@ lookup_init (Lookup *lookup, GgoRecipe *r, GgoTensor *self, GgoTensor *indices, 
 GgoTensor *
 ggo_tensor_gather_nd (GgoTensor *self, GgoTensor *indices, int n_batch_axes, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "gather_nd", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "gather_nd", .report = error };
   GgoTensor *items;
   Lookup lookup;
 
-  if (!lookup_init (&lookup, &r, self, indices, n_batch_axes))
+  if (!lookup_init (&lookup, &b, self, indices, n_batch_axes))
     return NULL;
 
-  items = GGO_STEP (&r, take, lookup.table, lookup.rows, 0);
-  return ggo_recipe_finish (&r,
-                            GGO_STEP (&r, reshape, items, lookup.picked.dims, lookup.picked.rank));
+  items = GGO_BUILD (&b, take, lookup.table, lookup.rows, 0);
+  return ggo_composite_finish (
+      &b, GGO_BUILD (&b, reshape, items, lookup.picked.dims, lookup.picked.rank));
 }
 
 /**
@@ -164,21 +165,22 @@ ggo_tensor_scatter_nd (GgoTensor *self,
                        GgoScatterMode mode,
                        GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "scatter_nd", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "scatter_nd", .report = error };
   GgoTensor *rows, *table;
   Lookup lookup;
   GgoDims shape;
 
-  if (!lookup_init (&lookup, &r, self, indices, 0) ||
-      !ggo_recipe_inspect (&r, updates, 0, &shape) || !ggo_recipe_inspect (&r, self, 0, &shape))
+  if (!lookup_init (&lookup, &b, self, indices, 0) ||
+      !ggo_composite_inspect (&b, updates, 0, &shape) ||
+      !ggo_composite_inspect (&b, self, 0, &shape))
     return NULL;
 
-  updates = GGO_STEP (&r, broadcast_to, updates, lookup.picked.dims, lookup.picked.rank);
-  updates = GGO_RESHAPE (&r, updates, lookup.n_tuples, lookup.item_size);
-  rows = GGO_RESHAPE (&r, lookup.rows, lookup.n_tuples, 1);
-  rows = GGO_STEP (&r, broadcast_to, rows, (gint64[]){ lookup.n_tuples, lookup.item_size }, 2);
-  table = GGO_STEP (&r, scatter, lookup.table, rows, updates, 0, mode);
-  return ggo_recipe_finish (&r, GGO_STEP (&r, reshape, table, shape.dims, shape.rank));
+  updates = GGO_BUILD (&b, broadcast_to, updates, lookup.picked.dims, lookup.picked.rank);
+  updates = GGO_RESHAPE (&b, updates, lookup.n_tuples, lookup.item_size);
+  rows = GGO_RESHAPE (&b, lookup.rows, lookup.n_tuples, 1);
+  rows = GGO_BUILD (&b, broadcast_to, rows, (gint64[]){ lookup.n_tuples, lookup.item_size }, 2);
+  table = GGO_BUILD (&b, scatter, lookup.table, rows, updates, 0, mode);
+  return ggo_composite_finish (&b, GGO_BUILD (&b, reshape, table, shape.dims, shape.rank));
 }
 
 /**
@@ -246,10 +248,10 @@ ggo_tensor_top_k (GgoTensor *self, gint64 k, int axis, gboolean largest, GError 
 GgoTensor *
 ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "cumsum", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "cumsum", .report = error };
   GgeCumsumParams params = { axis, flags & GGO_CUMSUM_EXCLUSIVE, flags & GGO_CUMSUM_REVERSE };
 
   if (flags & ~(GGO_CUMSUM_EXCLUSIVE | GGO_CUMSUM_REVERSE))
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT, "unknown flags %#x", flags);
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "unknown flags %#x", flags);
   return ggo_tensor_apply (&gge_op_cumsum, &self, 1, &params, error);
 }

@@ -1,4 +1,4 @@
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 
 #include <string.h>
@@ -43,22 +43,22 @@ parse_layout (Layout *layout, const char *text)
 
 /* A view for the usual orders, which saves a copy of the picture. */
 static GgoTensor *
-pick_colors (GgoRecipe *r, GgoTensor *planes, const gint64 *colors)
+pick_colors (GgoBuilder *b, GgoTensor *planes, const gint64 *colors)
 {
   gint64 step = colors[1] - colors[0];
 
   if (step != 0 && colors[2] - colors[1] == step)
-    return GGO_STEP (r, slice, planes, 0, colors[0],
-                     colors[2] + step < 0 ? G_MININT64 : colors[2] + step, step);
-  return GGO_STEP (r, take, planes,
-                   GGO_STEP (r, new_from_ints, GGO_DATA_TYPE_I64, (gint64[]){ 3 }, 1, colors, 3),
-                   0);
+    return GGO_BUILD (b, slice, planes, 0, colors[0],
+                      colors[2] + step < 0 ? G_MININT64 : colors[2] + step, step);
+  return GGO_BUILD (b, take, planes,
+                    GGO_BUILD (b, new_from_ints, GGO_DATA_TYPE_I64, (gint64[]){ 3 }, 1, colors, 3),
+                    0);
 }
 
 static GgoTensor *
-to_fractions (GgoRecipe *r, GgoTensor *bytes)
+to_fractions (GgoBuilder *b, GgoTensor *bytes)
 {
-  return GGO_STEP (r, divide_scalar, GGO_STEP (r, cast, bytes, GGO_DATA_TYPE_F32), 255);
+  return GGO_BUILD (b, divide_scalar, GGO_BUILD (b, cast, bytes, GGO_DATA_TYPE_F32), 255);
 }
 
 /**
@@ -87,7 +87,7 @@ ggo_tensor_new_from_pixels (GBytes *pixels,
                             const char *layout,
                             GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "new_from_pixels", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "new_from_pixels", .report = error };
   g_autoptr (GBytes) packed = NULL;
   GgoTensor *planes, *colors, *alpha;
   gsize size = 0, row_size;
@@ -96,36 +96,37 @@ ggo_tensor_new_from_pixels (GBytes *pixels,
   char *rows;
 
   if (layout == NULL || !parse_layout (&parts, layout))
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                            "the layout must be like RGB, RGBA, BGRa, XRGB or L");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                               "the layout must be like RGB, RGBA, BGRa, XRGB or L");
   if (width < 1 || height < 1 || row_stride / parts.size < width)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                            "width and height must be positive, and a row must fit the row stride");
+    return ggo_composite_fail (
+        &b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+        "width and height must be positive, and a row must fit the row stride");
 
   row_size = width * parts.size;
   if (size < row_size || (size - row_size) / row_stride < (guint64) height - 1)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_SHAPE,
-                            "%" G_GSIZE_FORMAT " bytes are too few for %" G_GINT64_FORMAT
-                            " rows at a stride of %" G_GINT64_FORMAT,
-                            size, height, row_stride);
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_SHAPE,
+                               "%" G_GSIZE_FORMAT " bytes are too few for %" G_GINT64_FORMAT
+                               " rows at a stride of %" G_GINT64_FORMAT,
+                               size, height, row_stride);
 
   rows = g_try_malloc (height * row_size);
   if (rows == NULL)
-    return ggo_recipe_fail (&r, NULL, GGO_ERROR_NO_MEMORY, "there is no memory for the pixels");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_NO_MEMORY, "there is no memory for the pixels");
   for (gint64 y = 0; y < height; y++)
     memcpy (rows + y * row_size, data + y * row_stride, row_size);
   packed = g_bytes_new_take (rows, height * row_size);
 
-  planes = GGO_STEP (&r, new_borrowing_bytes, GGO_DATA_TYPE_U8,
-                     (gint64[]){ height, width, parts.size }, 3, packed);
-  planes = GGO_STEP (&r, permute, planes, (int[]){ 2, 0, 1 }, 3);
-  colors = to_fractions (&r, pick_colors (&r, planes, parts.colors));
+  planes = GGO_BUILD (&b, new_borrowing_bytes, GGO_DATA_TYPE_U8,
+                      (gint64[]){ height, width, parts.size }, 3, packed);
+  planes = GGO_BUILD (&b, permute, planes, (int[]){ 2, 0, 1 }, 3);
+  colors = to_fractions (&b, pick_colors (&b, planes, parts.colors));
   if (parts.alpha < 0)
-    return ggo_recipe_finish (&r, colors);
+    return ggo_composite_finish (&b, colors);
 
-  alpha = to_fractions (&r, GGO_STEP (&r, slice, planes, 0, parts.alpha, parts.alpha + 1, 1));
+  alpha = to_fractions (&b, GGO_BUILD (&b, slice, planes, 0, parts.alpha, parts.alpha + 1, 1));
   if (!parts.is_premultiplied)
-    colors = GGO_STEP (&r, multiply, colors, alpha);
-  return ggo_recipe_finish (
-      &r, GGO_STEP (&r, subtract, colors, GGO_STEP (&r, subtract_scalar, alpha, 1)));
+    colors = GGO_BUILD (&b, multiply, colors, alpha);
+  return ggo_composite_finish (
+      &b, GGO_BUILD (&b, subtract, colors, GGO_BUILD (&b, subtract_scalar, alpha, 1)));
 }

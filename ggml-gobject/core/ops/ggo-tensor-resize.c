@@ -1,5 +1,5 @@
 /* Resizing, one axis at a time: each result is a weighted sum of a few elements, its taps. */
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-resize-options-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
@@ -29,27 +29,27 @@ typedef struct
 } Axis;
 
 static GgoTensor *
-make_table (GgoRecipe *r, const GgeOp *op, const GgeResizeAxis *params)
+make_table (GgoBuilder *b, const GgeOp *op, const GgeResizeAxis *params)
 {
-  return GGO_STEP (r, apply, op, NULL, 0, params);
+  return GGO_BUILD (b, apply, op, NULL, 0, params);
 }
 
 /* Some results, as the product of a small matrix and the part of @x that their taps cover. The
  * axis is one of the last two. */
 static GgoTensor *
-multiply_band (GgoRecipe *r, GgoTensor *x, const Axis *axis)
+multiply_band (GgoBuilder *b, GgoTensor *x, const Axis *axis)
 {
   GgeRange sources = gge_resize_find_sources (&axis->params);
-  GgoTensor *matrix = make_table (r, &gge_op_resize_band, &axis->params);
+  GgoTensor *matrix = make_table (b, &gge_op_resize_band, &axis->params);
 
-  x = GGO_STEP (r, slice, x, axis->index, sources.first, sources.end, 1);
-  return axis->n_inner_axes == 1 ? GGO_STEP (r, matmul, matrix, x)
-                                 : GGO_STEP (r, matmul, x, GGO_STEP (r, transpose, matrix));
+  x = GGO_BUILD (b, slice, x, axis->index, sources.first, sources.end, 1);
+  return axis->n_inner_axes == 1 ? GGO_BUILD (b, matmul, matrix, x)
+                                 : GGO_BUILD (b, matmul, x, GGO_BUILD (b, transpose, matrix));
 }
 
 /* Gathering the many taps that shrink a photo would take several times its memory. */
 static GgoTensor *
-multiply_bands (GgoRecipe *r, GgoTensor *x, const Axis *axis)
+multiply_bands (GgoBuilder *b, GgoTensor *x, const Axis *axis)
 {
   g_autoptr (GPtrArray) bands = g_ptr_array_new ();
   gint64 to = axis->params.to;
@@ -57,46 +57,46 @@ multiply_bands (GgoRecipe *r, GgoTensor *x, const Axis *axis)
   Axis band = *axis;
 
   if (ggo_tensor_get_data_type (x) != GGO_DATA_TYPE_F32)
-    x = GGO_STEP (r, cast, x, GGO_DATA_TYPE_F32);
-  for (gint64 first = 0; first < to && !r->failed; first += length)
+    x = GGO_BUILD (b, cast, x, GGO_DATA_TYPE_F32);
+  for (gint64 first = 0; first < to && b->error == NULL; first += length)
     {
       band.params.results = (GgeRange){ first, MIN (first + length, to) };
-      g_ptr_array_add (bands, multiply_band (r, x, &band));
+      g_ptr_array_add (bands, multiply_band (b, x, &band));
     }
-  return GGO_STEP (r, concat, (GgoTensor **) bands->pdata, bands->len, axis->index);
+  return GGO_BUILD (b, concat, (GgoTensor **) bands->pdata, bands->len, axis->index);
 }
 
 static GgoTensor *
-resize_axis (GgoRecipe *r, GgoTensor *x, const Axis *axis)
+resize_axis (GgoBuilder *b, GgoTensor *x, const Axis *axis)
 {
   const GgeResizeAxis *params = &axis->params;
   GgoTensor *weights;
 
   if (params->to > GGE_RESIZE_MAX_TAPS / gge_resize_count_taps (params))
-    return ggo_recipe_fail (r, x, GGO_ERROR_LIMIT, "axis %d would take more than %d taps",
-                            axis->index, GGE_RESIZE_MAX_TAPS);
+    return ggo_composite_fail (b, x, GGO_ERROR_LIMIT, "axis %d would take more than %d taps",
+                               axis->index, GGE_RESIZE_MAX_TAPS);
 
   if (gge_resize_interpolates (params) && gge_resize_get_stretch (params) >= 2 &&
       axis->n_inner_axes < 2 && MAX (params->from, params->to) <= MAX_BANDED_LENGTH)
-    return multiply_bands (r, x, axis);
+    return multiply_bands (b, x, axis);
 
-  x = GGO_STEP (r, take, x, make_table (r, &gge_op_resize_sources, params), axis->index);
+  x = GGO_BUILD (b, take, x, make_table (b, &gge_op_resize_sources, params), axis->index);
   if (!gge_resize_interpolates (params))
     return x;
 
-  weights = make_table (r, &gge_op_resize_weights, params);
-  x = GGO_STEP (r, multiply, GGO_STEP (r, cast, x, GGO_DATA_TYPE_F32),
-                ggo_recipe_lift (r, weights, axis->n_inner_axes));
-  return GGO_STEP (r, sum, x, &axis->index, 1, FALSE);
+  weights = make_table (b, &gge_op_resize_weights, params);
+  x = GGO_BUILD (b, multiply, GGO_BUILD (b, cast, x, GGO_DATA_TYPE_F32),
+                 ggo_composite_lift (b, weights, axis->n_inner_axes));
+  return GGO_BUILD (b, sum, x, &axis->index, 1, FALSE);
 }
 
 static GgoTensor *
-extrapolate (GgoRecipe *r, GgoTensor *x, const Axis *axis, double value)
+extrapolate (GgoBuilder *b, GgoTensor *x, const Axis *axis, double value)
 {
-  GgoTensor *inside = make_table (r, &gge_op_resize_inside, &axis->params);
+  GgoTensor *inside = make_table (b, &gge_op_resize_inside, &axis->params);
 
-  return GGO_STEP (r, where, ggo_recipe_lift (r, inside, axis->n_inner_axes), x,
-                   GGO_STEP (r, scalar_like, x, value));
+  return GGO_BUILD (b, where, ggo_composite_lift (b, inside, axis->n_inner_axes), x,
+                    GGO_BUILD (b, scalar_like, x, value));
 }
 
 static gboolean
@@ -127,7 +127,7 @@ describe_axis (const GgoResizeOptions *options, gsize i, gsize n_sizes, gint64 f
 }
 
 static gboolean
-check_options (GgoRecipe *r, const GgoResizeOptions *options, gsize n_sizes)
+check_options (GgoBuilder *b, const GgoResizeOptions *options, gsize n_sizes)
 {
   const char *fault = NULL;
 
@@ -147,7 +147,7 @@ check_options (GgoRecipe *r, const GgoResizeOptions *options, gsize n_sizes)
       fault = "the region is not finite";
 
   if (fault != NULL)
-    ggo_recipe_fail (r, NULL, GGO_ERROR_INVALID_ARGUMENT, "%s", fault);
+    ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT, "%s", fault);
   return fault == NULL;
 }
 
@@ -186,7 +186,7 @@ ggo_tensor_resize (GgoTensor *self,
                    GgoResizeOptions *options,
                    GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "resize", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "resize", .report = error };
   g_autoptr (GgoResizeOptions) defaults = NULL;
   Axis axes[GGE_MAX_RANK];
   GgoTensor *x = self;
@@ -199,8 +199,8 @@ ggo_tensor_resize (GgoTensor *self,
   if (options == NULL)
     options = defaults =
         g_object_new (GGO_TYPE_RESIZE_OPTIONS, "antialias", TRUE, "exclude-outside", TRUE, NULL);
-  if (!ggo_recipe_inspect (&r, self, (int) MIN (n_sizes, G_MAXINT), &shape) ||
-      !check_options (&r, options, n_sizes))
+  if (!ggo_composite_inspect (&b, self, (int) MIN (n_sizes, G_MAXINT), &shape) ||
+      !check_options (&b, options, n_sizes))
     return NULL;
 
   for (gsize i = 0; i < n_sizes; i++)
@@ -209,27 +209,28 @@ ggo_tensor_resize (GgoTensor *self,
       GgeResizeAxis axis = describe_axis (options, i, n_sizes, shape.dims[index], sizes[i]);
 
       if (axis.to < 0 || (axis.from == 0 && axis.to > 0))
-        return ggo_recipe_fail (&r, self, GGO_ERROR_SHAPE,
-                                "axis %d cannot become %" G_GINT64_FORMAT " long", index, axis.to);
+        return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                                   "axis %d cannot become %" G_GINT64_FORMAT " long", index,
+                                   axis.to);
 
       if (axis.to == 0)
-        x = GGO_STEP (&r, slice, x, index, 0, 0, 1);
+        x = GGO_BUILD (&b, slice, x, index, 0, 0, 1);
       else if (axis.to != axis.from || axis.exact_to != (double) axis.from || axis.start != 0 ||
                axis.end != 1)
         axes[n_axes++] = (Axis){ axis, index, shape.rank - 1 - index };
     }
 
   qsort (axes, n_axes, sizeof *axes, compare_axes);
-  for (gsize i = 0; i < n_axes && !r.failed; i++)
-    x = resize_axis (&r, x, &axes[i]);
-  for (gsize i = 0; i < n_axes && crops (options) && !r.failed; i++)
-    x = extrapolate (&r, x, &axes[i], options->extrapolation);
-  if (r.failed)
+  for (gsize i = 0; i < n_axes && b.error == NULL; i++)
+    x = resize_axis (&b, x, &axes[i]);
+  for (gsize i = 0; i < n_axes && crops (options) && b.error == NULL; i++)
+    x = extrapolate (&b, x, &axes[i], options->extrapolation);
+  if (b.error != NULL)
     return NULL;
 
   type = (GgeType) ggo_tensor_get_data_type (self);
   if (n_axes > 0 && gge_resize_interpolates (&axes[0].params) && !gge_type_is_real (type))
-    x = GGO_STEP (&r, round, x);
-  return ggo_recipe_finish (&r,
-                            GGO_STEP (&r, cast, x, (GgoDataType) gge_type_combine (type, type)));
+    x = GGO_BUILD (&b, round, x);
+  return ggo_composite_finish (
+      &b, GGO_BUILD (&b, cast, x, (GgoDataType) gge_type_combine (type, type)));
 }

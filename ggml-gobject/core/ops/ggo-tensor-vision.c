@@ -1,6 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-vision.h"
 
-#include "ggml-gobject/core/ops/ggo-recipe-private.h"
+#include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-window-options-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
@@ -130,16 +130,16 @@ ggo_tensor_max_pool (GgoTensor *self,
                      GgoWindowOptions *options,
                      GError **error)
 {
-  g_auto (GgoRecipe) r = { .name = "max_pool", .error = error };
+  g_auto (GgoBuilder) b = { .operation = "max_pool", .report = error };
   GgoTensor *maxima;
 
   if (!is_small_integer (self))
     return pool (self, &gge_op_max_pool, window, n_axes, options, error);
 
   /* F32 holds them exactly. */
-  maxima = GGO_STEP (&r, max_pool, GGO_STEP (&r, cast, self, GGO_DATA_TYPE_F32), window, n_axes,
-                     options);
-  return ggo_recipe_finish (&r, GGO_STEP (&r, cast, maxima, ggo_tensor_get_data_type (self)));
+  maxima = GGO_BUILD (&b, max_pool, GGO_BUILD (&b, cast, self, GGO_DATA_TYPE_F32), window, n_axes,
+                      options);
+  return ggo_composite_finish (&b, GGO_BUILD (&b, cast, maxima, ggo_tensor_get_data_type (self)));
 }
 
 /**

@@ -1,8 +1,8 @@
 sources += files(
   'ggo-attention-options.c',
+  'ggo-composite.c',
   'ggo-operator-step.c',
   'ggo-operator.c',
-  'ggo-recipe.c',
   'ggo-resize-options.c',
   'ggo-tensor-arithmetic.c',
   'ggo-tensor-arrange.c',

@@ -1,6 +1,6 @@
 /* Lets a graph be written as plain expressions over the public Tensor operations. A builder owns
- * every tensor that passes through it and keeps the first error; after that, operations yield a
- * bare tensor, which only makes the following ones fail as well. */
+ * every tensor that passes through it and keeps the first error; after that, operations yield an
+ * invalid tensor, which only makes the following ones fail as well. */
 #pragma once
 
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
@@ -11,6 +11,10 @@ typedef struct
   GPtrArray *tensors;
   GError *error;
   GError *latest;
+
+  /* Optional: clearing the builder moves its error to @report, under the name @operation. */
+  const char *operation;
+  GError **report;
 } GgoBuilder;
 
 /* GGO_BUILD (builder, add, x, y) is ggo_tensor_add (x, y), and never NULL. */

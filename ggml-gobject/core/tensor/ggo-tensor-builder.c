@@ -31,5 +31,8 @@ void
 ggo_builder_clear (GgoBuilder *builder)
 {
   g_clear_pointer (&builder->tensors, g_ptr_array_unref);
+  if (builder->error != NULL && builder->report != NULL)
+    g_propagate_prefixed_error (builder->report, g_steal_pointer (&builder->error),
+                                "%s: ", builder->operation);
   g_clear_error (&builder->error);
 }

@@ -1,5 +1,5 @@
 /* ONNX's Attention and RotaryEmbedding. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 

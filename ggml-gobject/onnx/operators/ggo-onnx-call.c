@@ -1,7 +1,7 @@
 /* What the lowerings share: access to inputs and attributes, and small shape work. */
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 #include <string.h>
@@ -134,6 +134,14 @@ ggo_onnx_type (GgoOnnxCall *call, const char *name, GgoDataType fallback)
   gint64 code = ggo_onnx_int (call, name, 0);
 
   return code != 0 ? ggo_onnx_type_from_code (code) : fallback;
+}
+
+int
+ggo_onnx_choice (GgoOnnxCall *call, const char *name)
+{
+  const GgoOnnxAttribute *attribute = ggo_onnx_find_attribute (call->step->node, name);
+
+  return attribute != NULL ? ggo_onnx_operator_find_choice (call->step->op, attribute) : 0;
 }
 
 /* The elements of an input, as doubles or gint64s. NULL if it is left out. */

@@ -1,5 +1,5 @@
 /* ONNX's operators that work element by element. Composed ones are fused by the plan. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* ONNX's operators that make a tensor from attributes and shapes. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 
@@ -114,7 +114,7 @@ const GgoOnnxOperator ggo_onnx_generating_operators[] = {
   { "Constant", constant, 0, 0, "value:t value_float:f value_floats:F value_int:i value_ints:I",
     .view = TRUE },
   { "ConstantOfShape", constant_of_shape, 1, 1, "value:t", .shaping = 1 << 0, .view = TRUE,
-    .find_lack = ggo_onnx_find_long_shape },
+    .find_unsupported = ggo_onnx_find_long_shape },
   { "EyeLike", eye_like, 1, 1, "dtype:T k:i", .unread = 1 << 0 },
   { "Range", range, 3, 3, "stash_type=1", .shaping = 1 << 0 | 1 << 1 | 1 << 2 },
   { "Shape", shape_of, 1, 1, "start:i end:i", .unread = 1 << 0 },

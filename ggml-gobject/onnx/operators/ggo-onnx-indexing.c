@@ -1,7 +1,7 @@
 /* ONNX's operators that pick, place and rearrange elements. */
 #include "ggml-gobject/core/ops/ggo-tensor-einsum.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <string.h>
 

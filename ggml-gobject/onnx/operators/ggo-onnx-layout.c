@@ -1,5 +1,5 @@
 /* ONNX's operators that view, cut and join tensors. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 static GgoTensor *
 fail_rank (GgoOnnxCall *call)
@@ -266,21 +266,21 @@ const GgoOnnxOperator ggo_onnx_layout_operators[] = {
   { "Concat", concat, 1, GGO_ONNX_MANY, .attributes = "axis:i" },
   /* The ratio and the seed matter only in training. */
   { "Dropout", dropout, 1, 3, "is_test=1 ratio:f seed:i", .extra_outputs = 1,
-    .shaping = 1 << 1 | 1 << 2, .find_lack = find_training },
+    .shaping = 1 << 1 | 1 << 2, .find_unsupported = find_training },
   { "Expand", expand, 2, 2, .shaping = 1 << 1, .view = TRUE,
-    .find_lack = ggo_onnx_find_long_shape },
+    .find_unsupported = ggo_onnx_find_long_shape },
   { "Flatten", flatten, 1, 1, "axis:i", .view = TRUE },
   { "Gather", gather, 2, 2, .attributes = "axis:i" },
   { "Identity", identity, 1, 1, .view = TRUE },
   { "Reshape", reshape, 2, 2, "allowzero:i", .shaping = 1 << 1, .since = 5, .view = TRUE,
-    .find_lack = ggo_onnx_find_long_shape },
+    .find_unsupported = ggo_onnx_find_long_shape },
   { "Slice", slice, 1, 5, "starts:I ends:I axes:I", .shaping = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4,
     .view = TRUE },
   { "Split", split, 1, 2, "axis:i num_outputs:i split:I", .extra_outputs = GGO_ONNX_MANY,
     .shaping = 1 << 1, .view = TRUE },
   { "Squeeze", squeeze, 1, 2, "axes:I", .shaping = 1 << 1, .view = TRUE },
-  { "Transpose", transpose, 1, 1, "perm:I", .view = TRUE, .find_lack = find_long_order },
+  { "Transpose", transpose, 1, 1, "perm:I", .view = TRUE, .find_unsupported = find_long_order },
   { "Unsqueeze", unsqueeze, 1, 2, "axes:I", .shaping = 1 << 1, .view = TRUE,
-    .find_lack = find_many_new_axes },
+    .find_unsupported = find_many_new_axes },
   { NULL },
 };

@@ -4,7 +4,7 @@
  *
  * The helpers pass NULL on, so that a pattern reads as one chain. */
 #include "ggml-gobject/core/ops/ggo-attention-options-private.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* ONNX's matrix products, softmaxes, and norms over the last axes. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 
@@ -47,7 +47,7 @@ is_fraction (const GgoOnnxNode *node, const char *name)
 }
 
 static const char *
-find_gemm_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
+find_unsupported_gemm (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
 {
   gboolean adds = node->inputs->len > 2 && *(const char *) node->inputs->pdata[2] != '\0';
 
@@ -198,7 +198,7 @@ lp_norm (GgoOnnxCall *call)
 
 const GgoOnnxOperator ggo_onnx_neural_operators[] = {
   { "Gemm", gemm, 2, 3, "alpha:f beta:f transA:i transB:i broadcast=0|1",
-    .find_lack = find_gemm_lack },
+    .find_unsupported = find_unsupported_gemm },
   { "Hardmax", hardmax, 1, 1, .attributes = "axis:i" },
   { "LayerNormalization", layer_norm, 2, 3, "axis:i epsilon:f stash_type=1", .extra_outputs = 2 },
   { "LogSoftmax", log_softmax, 1, 1, .attributes = "axis:i" },

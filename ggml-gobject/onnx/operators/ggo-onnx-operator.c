@@ -1,30 +1,7 @@
-/* The table of operators, and the check of a node against its entry. */
+/* The check of a node against its operator's declaration. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
 
 #include <string.h>
-
-GHashTable *
-ggo_onnx_get_operators (void)
-{
-  static const GgoOnnxOperator *const families[] = {
-    ggo_onnx_attention_operators,  ggo_onnx_elementwise_operators, ggo_onnx_generating_operators,
-    ggo_onnx_indexing_operators,   ggo_onnx_layout_operators,      ggo_onnx_neural_operators,
-    ggo_onnx_quantizing_operators, ggo_onnx_reducing_operators,    ggo_onnx_resizing_operators,
-    ggo_onnx_vision_operators,
-  };
-  static GHashTable *operators;
-  static gsize made;
-
-  if (g_once_init_enter (&made))
-    {
-      operators = g_hash_table_new (g_str_hash, g_str_equal);
-      for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
-        for (const GgoOnnxOperator *op = families[i]; op->name != NULL; op++)
-          g_hash_table_insert (operators, (gpointer) op->name, (gpointer) op);
-      g_once_init_leave (&made, TRUE);
-    }
-  return operators;
-}
 
 const GgoOnnxAttribute *
 ggo_onnx_find_attribute (const GgoOnnxNode *node, const char *name)
@@ -89,11 +66,11 @@ spell (const GgoOnnxAttribute *attribute)
                                          : g_strdup (attribute->text);
 }
 
-static int
-find_choice (const char *declaration, const GgoOnnxAttribute *attribute)
+int
+ggo_onnx_operator_find_choice (const GgoOnnxOperator *op, const GgoOnnxAttribute *attribute)
 {
   g_autofree char *value = spell (attribute);
-  const char *at = declaration;
+  const char *at = find_declaration (op, attribute->name);
 
   for (int i = 0; *at == '=' || *at == '|'; i++)
     {
@@ -104,14 +81,6 @@ find_choice (const char *declaration, const GgoOnnxAttribute *attribute)
       at += length;
     }
   return -1;
-}
-
-int
-ggo_onnx_choice (GgoOnnxCall *call, const char *name)
-{
-  const GgoOnnxAttribute *attribute = ggo_onnx_find_attribute (call->step->node, name);
-
-  return attribute != NULL ? find_choice (find_declaration (call->step->op, name), attribute) : 0;
 }
 
 static GgoOnnxKind
@@ -153,7 +122,7 @@ check_attribute (const GgoOnnxOperator *op,
                    attribute->name, op->name);
       return FALSE;
     }
-  else if (declaration[0] == '=' && find_choice (declaration, attribute) < 0)
+  else if (declaration[0] == '=' && ggo_onnx_operator_find_choice (op, attribute) < 0)
     {
       g_autofree char *value = spell (attribute);
 
@@ -192,15 +161,15 @@ check_required (const GgoOnnxOperator *op, const GgoOnnxNode *node, GError **err
 }
 
 void
-ggo_onnx_operator_find_lack (const GgoOnnxOperator *op,
-                             const GgoOnnxNode *node,
-                             const GgoOnnxFacts *facts,
-                             GgoOnnxFile *file)
+ggo_onnx_operator_find_unsupported (const GgoOnnxOperator *op,
+                                    const GgoOnnxNode *node,
+                                    const GgoOnnxFacts *facts,
+                                    GgoOnnxFile *file)
 {
-  const char *lack = op->find_lack != NULL ? op->find_lack (node, facts) : NULL;
+  const char *feature = op->find_unsupported != NULL ? op->find_unsupported (node, facts) : NULL;
 
-  if (lack != NULL)
-    ggo_onnx_file_lack (file, "%s %s", op->name, lack);
+  if (feature != NULL)
+    ggo_onnx_file_lack (file, "%s %s", op->name, feature);
 }
 
 gboolean
@@ -226,6 +195,6 @@ ggo_onnx_operator_check (const GgoOnnxOperator *op,
     if (!check_attribute (op, &g_array_index (node->attributes, GgoOnnxAttribute, i), file, error))
       return FALSE;
 
-  ggo_onnx_operator_find_lack (op, node, facts, file);
+  ggo_onnx_operator_find_unsupported (op, node, facts, file);
   return check_required (op, node, error);
 }

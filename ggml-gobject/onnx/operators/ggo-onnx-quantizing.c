@@ -1,6 +1,6 @@
 /* ONNX's linear quantization, with one scale for the tensor or for each index of an axis, and
  * the product of quantized operands. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 /* So many products of two bytes add up to less than 2^24, which F32 holds exactly. */
 #define EXACT_DEPTH 256

@@ -1,6 +1,6 @@
 /* ONNX's reductions. Unlike ours, they keep the type of integers, and max and min of nothing are
  * infinite. */
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 

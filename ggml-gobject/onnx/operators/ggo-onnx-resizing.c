@@ -1,6 +1,6 @@
 /* ONNX's Resize, and Upsample, which it replaced. */
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
 
@@ -165,7 +165,7 @@ const GgoOnnxOperator ggo_onnx_resizing_operators[] = {
     "align_corners|asymmetric|tf_half_pixel_for_nn|tf_crop_and_resize "
     "keep_aspect_ratio_policy=stretch|not_larger|not_smaller mode=nearest|linear|cubic "
     "nearest_mode=round_prefer_floor|round_prefer_ceil|floor|ceil",
-    .shaping = 1 << 1 | 1 << 2 | 1 << 3, .since = 11, .find_lack = find_infinity },
+    .shaping = 1 << 1 | 1 << 2 | 1 << 3, .since = 11, .find_unsupported = find_infinity },
   { "Upsample", resize, 1, 2, "mode=nearest|linear scales:F", .shaping = 1 << 1, .since = 7 },
   { NULL },
 };

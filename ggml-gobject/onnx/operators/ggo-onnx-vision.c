@@ -1,7 +1,7 @@
 /* ONNX's convolutions, pools, and norms over channels. */
 #include "ggml-gobject/core/ops/ggo-tensor-channels.h"
 #include "ggml-gobject/core/ops/ggo-tensor-vision.h"
-#include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
+#include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <string.h>
 
@@ -410,7 +410,7 @@ space_to_depth (GgoOnnxCall *call)
 }
 
 static const char *
-find_pool_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
+find_unsupported_pool (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
 {
   const GgoOnnxAttribute *mode = ggo_onnx_find_attribute (node, "auto_pad");
   const GgoOnnxAttribute *pads = ggo_onnx_find_attribute (node, "pads");
@@ -423,7 +423,7 @@ find_pool_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED
 }
 
 static const char *
-find_conv_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
+find_unsupported_conv (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
 {
   static const char *const lists[] = { "kernel_shape", "strides", "dilations", "output_padding",
                                        "output_shape" };
@@ -435,7 +435,7 @@ find_conv_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
     too_many = too_many || ggo_onnx_count_integers (node, lists[i]) > 2;
   if (too_many)
     return "over more than 2 axes";
-  return find_pool_lack (node, facts);
+  return find_unsupported_pool (node, facts);
 }
 
 /* The choices of auto_pad are in the order of AutoPad. */
@@ -443,19 +443,21 @@ find_conv_lack (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
 
 const GgoOnnxOperator ggo_onnx_vision_operators[] = {
   { "AveragePool", average_pool, 1, 1, WINDOW " kernel_shape:I! ceil_mode:i count_include_pad:i",
-    .find_lack = find_pool_lack },
+    .find_unsupported = find_unsupported_pool },
   /* The momentum matters only in training. */
   { "BatchNormalization", batch_norm, 5, 5,
     .attributes = "epsilon:f momentum:f is_test=1 spatial=1 training_mode=0" },
-  { "Conv", conv, 2, 3, WINDOW " kernel_shape:I group:i", .find_lack = find_conv_lack },
+  { "Conv", conv, 2, 3, WINDOW " kernel_shape:I group:i",
+    .find_unsupported = find_unsupported_conv },
   { "ConvTranspose", conv_transpose, 2, 3,
-    WINDOW " kernel_shape:I group:i output_padding:I output_shape:I", .find_lack = find_conv_lack },
+    WINDOW " kernel_shape:I group:i output_padding:I output_shape:I",
+    .find_unsupported = find_unsupported_conv },
   { "DepthToSpace", depth_to_space, 1, 1, .attributes = "blocksize:i! mode=DCR|CRD" },
   { "GroupNormalization", group_norm, 3, 3, "epsilon:f num_groups:i! stash_type=1", .since = 18 },
   { "InstanceNormalization", instance_norm, 3, 3, .attributes = "epsilon:f" },
   { "LRN", local_response_norm, 1, 1, .attributes = "alpha:f beta:f bias:f size:i!" },
   { "MaxPool", max_pool, 1, 1, WINDOW " kernel_shape:I! ceil_mode:i storage_order=0|1",
-    .extra_outputs = 1, .find_lack = find_pool_lack },
+    .extra_outputs = 1, .find_unsupported = find_unsupported_pool },
   { "SpaceToDepth", space_to_depth, 1, 1, .attributes = "blocksize:i! mode=DCR|CRD" },
   { NULL },
 };
