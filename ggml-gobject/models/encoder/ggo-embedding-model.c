@@ -126,7 +126,8 @@ ggo_embedding_model_class_init (GgoEmbeddingModelClass *klass)
   /**
    * GgoEmbeddingModel:context-length:
    *
-   * The most tokens in a text, with those that the model adds around it.
+   * The most tokens in a text, with those of the model's prompt and those that it adds around
+   * the text.
    */
   properties[PROP_CONTEXT_LENGTH] =
       g_param_spec_int ("context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
@@ -177,8 +178,8 @@ ggo_embedding_model_open (gpointer settings, GCancellable *cancellable, GError *
   self = g_object_new (GGO_TYPE_EMBEDDING_MODEL, NULL);
   self->encoder = encoder;
   self->tokenizer = g_object_ref (encoder->tokenizer);
-  self->embedding_length = (int) encoder->dimensions.width;
-  self->context_length = encoder->max_tokens;
+  self->embedding_length = (int) encoder->embedding_length;
+  self->context_length = encoder->preprocessor.max_tokens;
   return self;
 }
 
@@ -188,7 +189,9 @@ ggo_embedding_model_open (gpointer settings, GCancellable *cancellable, GError *
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Loads a model, with the pooling and normalisation that its files ask for.
+ * Loads a model, with the prompt, length limit, pooling and normalisation that its files ask for.
+ * A setting that cannot be obeyed, or a model of another kind such as a cross-encoder, fails with
+ * %GGO_ERROR_UNSUPPORTED.
  *
  * Returns: (transfer full): the model
  */

@@ -3,16 +3,18 @@
 
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
-#include "ggml-gobject/models/encoder/ggo-pooling-private.h"
+#include "ggml-gobject/models/encoder/ggo-preprocessor-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 typedef struct
 {
   GgoDimensions dimensions;
+  GgoEmbeddingConfig config;
   GgoPooling pooling;
   GgoCheckpoint *checkpoint;
   GgoTokenizer *tokenizer;
-  int max_tokens;
+  GgoPreprocessor preprocessor;
+  gint64 embedding_length;
   int n_threads;
   char **backends;
 
@@ -32,6 +34,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoEncoder, ggo_encoder_unref)
 
 guint64 ggo_encoder_estimate_memory (GgoEncoder *self);
 
+/* Writes the settings that are not the network's, or refuses. @architecture is GGUF's name. */
+gboolean ggo_encoder_export (GgoEncoder *self,
+                             const char *architecture,
+                             GgoWeightWriter *writer,
+                             GError **error);
+
 typedef struct
 {
   gboolean truncate;
@@ -47,7 +55,7 @@ GgoComputePlan *ggo_encoder_pin_plan (GgoEncoder *self,
                                       GCancellable *cancellable,
                                       GError **error);
 
-/* Returns F32 [texts, width]. */
+/* Returns F32 [texts, embedding length]. */
 GgoTensor *ggo_encoder_embed (GgoEncoder *self,
                               const char *const *strings,
                               const GgoEmbedSettings *settings,

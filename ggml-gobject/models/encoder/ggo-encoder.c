@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/encoder/ggo-encoder-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/architectures/ggo-bert-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
@@ -32,6 +33,7 @@ clear_encoder (gpointer data)
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_strfreev (self->backends);
+  ggo_embedding_config_clear (&self->config);
 }
 
 GgoEncoder *
@@ -51,16 +53,18 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
   const BatchShape *shape = data;
   GgoEncoder *self = shape->encoder;
+  const GgoPooling *pooling = &self->config.pooling;
   gint64 n_texts = shape->n_texts, length = shape->length;
   g_auto (GgoLayers) storage = GGO_LAYERS_INIT (self->checkpoint, self->dimensions.epsilon);
   GgoLayers *layers = &storage;
   GgoTensor *tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_texts, length));
   GgoTensor *mask = OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (n_texts, length));
-  GgoTensor *weights = OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, length));
+  GgoTensor *weights =
+      OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, pooling->n_modes, length));
   GgoTensor *states = ggo_bert_build (layers, &self->dimensions, tokens, mask);
 
   return ggo_builder_make_plan (&layers->builder,
-                                ggo_pooling_build (&self->pooling, layers, states, weights),
+                                ggo_pooling_build (pooling, layers, states, weights),
                                 (const char *const *) self->backends, error);
 }
 
@@ -87,13 +91,8 @@ get_plan (GgoEncoder *self,
 }
 
 static gboolean
-configure (GgoEncoder *self,
-           const GgoLoadSettings *settings,
-           GCancellable *cancellable,
-           GError **error)
+read_network (GgoEncoder *self, GError **error)
 {
-  gint64 limit;
-
   if (!g_str_equal (self->checkpoint->architecture, "bert"))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
@@ -103,18 +102,47 @@ configure (GgoEncoder *self,
     }
 
   ggo_bert_configure (&self->dimensions, self->checkpoint);
-  if (!ggo_checkpoint_check (self->checkpoint, error) ||
-      !ggo_pooling_read (&self->pooling, self->checkpoint, settings->file, cancellable, error))
+  return ggo_checkpoint_check (self->checkpoint, error);
+}
+
+static gboolean
+read_config (GgoEncoder *self, GFile *file, GCancellable *cancellable, GError **error)
+{
+  GgoEmbeddingConfig *config = &self->config;
+
+  config->truncates_left = ggo_tokenizer_file_truncates_left (self->tokenizer);
+  if (!(self->checkpoint->is_gguf ? ggo_embedding_config_read_gguf (config, self->checkpoint, error)
+                                  : ggo_embedding_config_read_folder (config, self->checkpoint,
+                                                                      file, cancellable, error)))
     return FALSE;
 
-  limit = self->dimensions.max_context;
-  self->n_threads = settings->n_threads;
-  self->backends = g_strdupv (settings->backends);
-  self->max_tokens =
-      (int) (self->pooling.max_tokens > 0 ? MIN (self->pooling.max_tokens, limit) : limit);
-  if (settings->context_length != 0)
-    self->max_tokens = settings->context_length;
-  return ggo_dimensions_check_context_length (&self->dimensions, self->max_tokens, error);
+  self->pooling = config->pooling;
+  if (config->max_tokens == 0 || config->max_tokens > self->dimensions.max_context)
+    config->max_tokens = self->dimensions.max_context;
+  self->embedding_length = ggo_pooling_get_length (&config->pooling, self->dimensions.width);
+  return TRUE;
+}
+
+static gboolean
+set_up_preprocessor (GgoEncoder *self,
+                     int context_length,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  self->preprocessor = (GgoPreprocessor){
+    .tokenizer = self->tokenizer,
+    .config = &self->config,
+    .max_tokens = context_length != 0 ? context_length : (int) self->config.max_tokens,
+  };
+  if (!ggo_dimensions_check_context_length (&self->dimensions, self->preprocessor.max_tokens,
+                                            error))
+    return FALSE;
+
+  if (ggo_preprocessor_set_prompt (&self->preprocessor, self->config.default_prompt_name,
+                                   cancellable, error))
+    return TRUE;
+  g_prefix_error (error, "“default_prompt_name”: ");
+  return FALSE;
 }
 
 static gboolean
@@ -124,12 +152,15 @@ load (GgoEncoder *self,
       GCancellable *cancellable,
       GError **error)
 {
+  self->n_threads = settings->n_threads;
+  self->backends = g_strdupv (settings->backends);
   self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
-  if (self->checkpoint == NULL || !configure (self, settings, cancellable, error))
+  if (self->checkpoint == NULL || !read_network (self, error))
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL)
+  if (self->tokenizer == NULL || !read_config (self, settings->file, cancellable, error) ||
+      !set_up_preprocessor (self, settings->context_length, cancellable, error))
     return FALSE;
 
   self->first_plan = build_plan (&(BatchShape){ self, 1, 1 }, cancellable, error);
@@ -164,7 +195,16 @@ ggo_encoder_estimate_memory (GgoEncoder *self)
 
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
          ggo_tokenizer_get_byte_size (self->tokenizer) +
-         MAX_PLANS * row_size * (guint64) MAX (self->max_tokens, BATCH_TOKENS);
+         MAX_PLANS * row_size * (guint64) MAX (self->preprocessor.max_tokens, BATCH_TOKENS);
+}
+
+gboolean
+ggo_encoder_export (GgoEncoder *self,
+                    const char *architecture,
+                    GgoWeightWriter *writer,
+                    GError **error)
+{
+  return ggo_embedding_config_write_gguf (&self->config, architecture, writer, error);
 }
 
 static void
@@ -189,47 +229,12 @@ encode (GgoEncoder *self,
         GCancellable *cancellable,
         GError **error)
 {
-  g_autofree char *start =
-      g_strndup (string, ggo_text_measure_for_context (string, self->max_tokens));
-  g_autofree char *lowered = self->pooling.lowercases && g_utf8_validate (start, -1, NULL)
-                                 ? g_utf8_strdown (start, -1)
-                                 : NULL;
-  gsize limit = (gsize) self->max_tokens;
-  gsize n_before, n_after;
-  g_autoptr (GArray) ids = NULL;
+  g_autoptr (GArray) ids = ggo_preprocessor_encode (&self->preprocessor, string, text->index,
+                                                    truncate, cancellable, error);
 
-  if (!truncate && !ggo_text_check_for_context (string, self->max_tokens, error))
-    {
-      g_prefix_error (error, "Text %" G_GSIZE_FORMAT ": ", text->index);
-      return FALSE;
-    }
-
-  ids = ggo_tokenizer_encode_full (self->tokenizer, lowered != NULL ? lowered : start,
-                                   GGO_ENCODE_ADD_SPECIAL, cancellable, error);
-  if (ids == NULL)
-    return FALSE;
-  text->ids = g_array_steal (ids, &text->n_ids);
-  ggo_tokenizer_count_added (self->tokenizer, &n_before, &n_after);
-
-  if (text->n_ids == 0)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "Text %" G_GSIZE_FORMAT " has no tokens", text->index);
-  else if (text->n_ids <= limit)
-    return TRUE;
-  else if (!truncate || n_before + n_after > limit)
-    g_set_error (
-        error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-        "Text %" G_GSIZE_FORMAT " has %" G_GSIZE_FORMAT
-        " tokens, but the model takes %d at most; split it, or set the “truncate” property",
-        text->index, text->n_ids, self->max_tokens);
-  else
-    {
-      memmove (text->ids + limit - n_after, text->ids + text->n_ids - n_after,
-               n_after * sizeof (gint32));
-      text->n_ids = limit;
-      return TRUE;
-    }
-  return FALSE;
+  if (ids != NULL)
+    text->ids = g_array_steal (ids, &text->n_ids);
+  return ids != NULL;
 }
 
 GgoComputePlan *
@@ -259,7 +264,8 @@ embed_batch (GgoEncoder *self,
              GError **error)
 {
   gsize length = texts[0].n_ids;
-  gsize vector_size = (gsize) self->dimensions.width * sizeof (float);
+  const GgoPooling *pooling = &self->config.pooling;
+  gsize vector_size = (gsize) self->embedding_length * sizeof (float);
   GgoComputePlan *plan =
       get_plan (self, n_texts, length, GGO_PLAN_USE_RUN, settings, cancellable, error);
   const gint64 shape[] = { (gint64) n_texts, (gint64) length };
@@ -267,7 +273,8 @@ embed_batch (GgoEncoder *self,
   gint64 count = shape[0] * shape[1];
   g_autofree gint32 *tokens = ggo_builder_allocate (&builder, count, sizeof *tokens);
   g_autofree guint8 *mask = ggo_builder_allocate (&builder, count, sizeof *mask);
-  g_autofree float *weights = ggo_builder_allocate (&builder, count, sizeof *weights);
+  g_autofree float *weights =
+      ggo_builder_allocate (&builder, count * pooling->n_modes, sizeof *weights);
   g_autoptr (GgoTensor) result = NULL;
   g_autoptr (GBytes) bytes = NULL;
 
@@ -278,15 +285,17 @@ embed_batch (GgoEncoder *self,
     {
       memcpy (tokens + i * length, texts[i].ids, texts[i].n_ids * sizeof (gint32));
       memset (mask + i * length, 1, texts[i].n_ids);
-      for (gsize j = 0; j < length; j++)
-        weights[i * length + j] = ggo_pooling_get_weight (&self->pooling, j, texts[i].n_ids);
+      ggo_pooling_weigh (pooling, self->preprocessor.n_skipped, texts[i].n_ids, length,
+                         weights + i * (gsize) pooling->n_modes * length);
     }
 
   result = ggo_builder_run (
       &builder, plan, cancellable, error, "tokens",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, shape, 2), "mask",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_BOOL, mask, shape, 2), "weights",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_F32, weights, shape, 2), NULL);
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_F32, weights,
+                            GGO_DIMS (shape[0], pooling->n_modes, shape[1])),
+      NULL);
   bytes = result != NULL ? ggo_tensor_get_bytes (result, error) : NULL;
 
   for (gsize i = 0; bytes != NULL && i < n_texts; i++)
@@ -318,18 +327,14 @@ ggo_encoder_embed (GgoEncoder *self,
                    GError **error)
 {
   gsize n_texts = strings != NULL ? g_strv_length ((char **) strings) : 0;
-  gsize size = n_texts * (gsize) self->dimensions.width * sizeof (float);
+  gsize size = n_texts * (gsize) self->embedding_length * sizeof (float);
   g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
-  g_autofree char *vectors = g_try_malloc (size + 1);
+  g_autofree char *vectors = ggo_memory_allocate (size + 1, "the embeddings", error);
   g_autoptr (GBytes) bytes = NULL;
   gsize n_tokens = 0, n_tokens_done = 0;
 
   if (vectors == NULL)
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                   "Out of memory: cannot allocate %" G_GSIZE_FORMAT " bytes of embeddings", size);
-      return NULL;
-    }
+    return NULL;
 
   g_array_set_clear_func (texts, text_clear);
   g_array_set_size (texts, (guint) n_texts);
@@ -356,7 +361,7 @@ ggo_encoder_embed (GgoEncoder *self,
       settings->progress (settings->instance, (double) n_tokens_done / (double) n_tokens);
     }
 
-  bytes = g_bytes_new_take (g_steal_pointer (&vectors), size);
+  bytes = ggo_memory_bytes_new_take (g_steal_pointer (&vectors), size);
   return ggo_tensor_new_borrowing_bytes (
-      GGO_DATA_TYPE_F32, GGO_DIMS ((gint64) n_texts, self->dimensions.width), bytes, error);
+      GGO_DATA_TYPE_F32, GGO_DIMS ((gint64) n_texts, self->embedding_length), bytes, error);
 }

@@ -10,27 +10,33 @@ typedef enum
   GGO_POOLING_LAST,
   GGO_POOLING_MAX,
   GGO_POOLING_SUM_BY_ROOT,
+  GGO_POOLING_WEIGHTED_MEAN, /* each token counts as much as its position, from 1 */
 } GgoPoolingMode;
+
+#define GGO_MAX_POOLING_MODES 6
 
 typedef struct
 {
-  GgoPoolingMode mode;
+  /* The results of the modes are joined, then normalised, and then cut to @max_length. */
+  union
+  {
+    GgoPoolingMode mode;
+    GgoPoolingMode modes[GGO_MAX_POOLING_MODES];
+  };
+  int n_modes;
   gboolean normalizes;
-  gboolean lowercases;
-  gint64 max_tokens; /* 0 if the model does not say */
+  gint64 max_length; /* 0 for any */
 } GgoPooling;
 
-/* Reads the files of sentence-transformers beside @file, or GGUF's metadata. */
-gboolean ggo_pooling_read (GgoPooling *self,
-                           GgoCheckpoint *checkpoint,
-                           GFile *file,
-                           GCancellable *cancellable,
-                           GError **error);
+/* The length of the vectors, for hidden states of @width. */
+gint64 ggo_pooling_get_length (const GgoPooling *self, gint64 width);
 
-/* What the token at @position adds to the vector of a text of @length tokens. */
-float ggo_pooling_get_weight (const GgoPooling *self, gsize position, gsize length);
+/* Fills @weights [modes, @length] with what each token adds to the vector. Only those from @start
+ * up to @end count, of which there must be one. */
+void
+ggo_pooling_weigh (const GgoPooling *self, gsize start, gsize end, gsize length, float *weights);
 
-/* From @states [texts, tokens, width] and those @weights [texts, tokens] to [texts, width]. */
+/* From @states [texts, tokens, width] and @weights [texts, modes, tokens] to [texts, length]. */
 GgoTensor *ggo_pooling_build (const GgoPooling *self,
                               GgoLayers *layers,
                               GgoTensor *states,

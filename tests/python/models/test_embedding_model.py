@@ -108,9 +108,6 @@ def test_a_plain_bert_gives_means(folder, states):
 
 
 def test_what_cannot_be_pooled_is_refused(folder):
-    edit_json(folder / "1_Pooling/config.json", pooling_mode_max_tokens=True)
-    with fails(GGML.Error.UNSUPPORTED, "exactly one"):
-        GGML.EmbeddingModel.load(folder)
     write_json(folder / "modules.json", [{"type": "sentence_transformers.models.Dense"}])
     with fails(GGML.Error.UNSUPPORTED, "Dense"):
         GGML.EmbeddingModel.load(folder)
