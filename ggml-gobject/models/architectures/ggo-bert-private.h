@@ -1,12 +1,24 @@
+/* Goes once ggo-encoder.c uses GgoNetwork. */
 #pragma once
 
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-network-private.h"
 
-void ggo_bert_configure (GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
+#define GGO_LAYERS_INIT(checkpoint_, epsilon_)                                                     \
+  {                                                                                                \
+    .checkpoint = (checkpoint_), .layer = -1                                                       \
+  }
 
-/* From I32 @tokens [texts, tokens] and a boolean @mask of that shape to the hidden
- * states [texts, tokens, width]. */
-GgoTensor *ggo_bert_build (GgoLayers *layers,
-                           const GgoDimensions *dimensions,
-                           GgoTensor *tokens,
-                           GgoTensor *mask);
+static inline void
+ggo_bert_configure (GgoDimensions *dimensions, GgoCheckpoint *checkpoint)
+{
+  GError *error = NULL;
+  GgoNetwork *network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_ENCODER, &error);
+
+  checkpoint->error = error;
+  checkpoint->network = network;
+  if (network != NULL)
+    *dimensions = network->dimensions;
+}
+
+#define ggo_bert_build(layers, d, tokens, mask)                                                    \
+  ggo_network_encode ((layers)->checkpoint->network, layers, tokens, mask)

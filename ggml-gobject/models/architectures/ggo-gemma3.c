@@ -3,13 +3,87 @@
 
 #include <math.h>
 
-/* GGUF does not store the attention's scale, which differs in the 27B model alone. */
+/* GGUF does not store the attention's scale, which differs only in the 27B model. */
 #define LAYERS_OF_27B 62
 
-static void
-configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
+/* One layer in this many sees the whole context. */
+#define USUAL_PERIOD 6
+#define GGUF_PATTERN "attention.sliding_window_pattern"
+
+typedef struct
 {
-  gint64 period, scalar;
+  GgoActivation activation;
+  GgoLinearFlags projections;
+  double attention_scale;
+  double logit_cap; /* 0 for none */
+  GgoWindows windows;
+  GgoRotary rotary;
+  GgoRotary sliding_rotary;
+} Gemma3;
+
+static gboolean
+slides (int layer, gint64 period)
+{
+  return period == 0 || (layer + 1) % period != 0;
+}
+
+/* GGUF has a flag for each layer, or a period. */
+static gboolean
+read_gguf_pattern (GgoWindows *windows, GgoCheckpoint *checkpoint, int n_layers)
+{
+  g_autoptr (GVariant) pattern = ggo_checkpoint_get_variant (checkpoint, GGUF_PATTERN);
+
+  if (pattern == NULL || !g_variant_is_container (pattern))
+    return FALSE;
+
+  if (!g_variant_is_of_type (pattern, G_VARIANT_TYPE ("ab")) ||
+      g_variant_n_children (pattern) != (gsize) n_layers)
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, GGUF_PATTERN,
+                           "is neither a period nor a boolean for each layer");
+  else
+    memcpy (windows->slides, g_variant_get_data (pattern), (gsize) n_layers);
+  return TRUE;
+}
+
+static void
+read_windows (GgoWindows *windows, GgoCheckpoint *checkpoint, const GgoDimensions *d)
+{
+  gint64 period = USUAL_PERIOD;
+  g_autoptr (GVariant) stored = ggo_checkpoint_get_variant (checkpoint, GGUF_PATTERN);
+
+  windows->size = ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window",
+                                          checkpoint->is_gguf ? 0 : 4096);
+  ggo_checkpoint_require (checkpoint, NULL, "attention.key_length_swa", (double) d->head_size);
+  ggo_checkpoint_require (checkpoint, NULL, "attention.value_length_swa", (double) d->head_size);
+  if (windows->size == 0 || read_gguf_pattern (windows, checkpoint, d->n_layers) ||
+      ggo_windows_read_layer_types (windows, checkpoint, d->n_layers))
+    return;
+
+  if (stored != NULL)
+    period = ggo_checkpoint_get_int (checkpoint, NULL, GGUF_PATTERN, 0);
+  period = ggo_checkpoint_get_int (checkpoint, "sliding_window_pattern", GGO_KEPT, period);
+  for (int i = 0; i < d->n_layers; i++)
+    windows->slides[i] = slides (i, period);
+}
+
+static double
+read_attention_scale (GgoCheckpoint *checkpoint, const GgoDimensions *d)
+{
+  const char *key = "query_pre_attn_scalar";
+  gint64 implied = d->n_layers == LAYERS_OF_27B ? MAX (d->width / d->n_heads, 1) : d->head_size;
+  gint64 scalar =
+      ggo_checkpoint_get_int (checkpoint, key, GGO_KEPT, checkpoint->is_gguf ? implied : 256);
+
+  if (scalar != implied)
+    ggo_checkpoint_lose_setting (checkpoint, key);
+  return 1 / sqrt ((double) scalar);
+}
+
+static void
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+{
+  const GgoRotarySource source = { .section = "rope_parameters.full_attention", .base = 1e6 };
+  Gemma3 *self = settings;
 
   /* The larger checkpoints leave out what equals these. */
   *d = (GgoDimensions){ .n_layers = 26,
@@ -19,84 +93,105 @@ configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
                         .n_kv_heads = 4,
                         .head_size = 256,
                         .max_context = 131072,
-                        .epsilon = 1e-6,
-                        .tied = TRUE,
-                        .pairing = GGO_ROPE_PAIRING_HALVES };
-  ggo_dimensions_read (d, checkpoint);
-  d->activation = ggo_activation_read (checkpoint, "hidden_activation", "gelu_pytorch_tanh");
-  d->logit_cap = ggo_checkpoint_get_double (checkpoint, "final_logit_softcapping",
-                                            "final_logit_softcapping", 0);
+                        .epsilon = 1e-6 };
+  ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
+  ggo_rotary_read (&self->rotary, checkpoint, &source, d);
+  ggo_rotary_read_sliding (&self->sliding_rotary, checkpoint, &self->rotary, "rope_local_base_freq",
+                           10000, d);
+  read_windows (&self->windows, checkpoint, d);
 
-  scalar = d->n_layers == LAYERS_OF_27B ? MAX (d->width / d->n_heads, 1) : d->head_size;
-  scalar = ggo_checkpoint_get_int (checkpoint, "query_pre_attn_scalar", NULL,
-                                   checkpoint->is_gguf ? scalar : 256);
-  d->attention_scale = 1 / sqrt ((double) scalar);
+  self->activation = ggo_activation_read (checkpoint, "hidden_activation", "gelu_pytorch_tanh");
+  self->attention_scale = read_attention_scale (checkpoint, d);
+  self->logit_cap = ggo_checkpoint_get_double (checkpoint, "final_logit_softcapping",
+                                               "final_logit_softcapping", 0);
+  ggo_checkpoint_require (checkpoint, "use_bidirectional_attention", NULL, FALSE);
 
-  ggo_rotary_read (&d->rotary, checkpoint, "rope_parameters.full_attention", d->head_size, 1e6, 1);
-  d->sliding_rotary = (GgoRotary){ .n_pairs = d->rotary.n_pairs, .factor = 1 };
-  d->sliding_rotary.base = ggo_checkpoint_get_double (
-      checkpoint, "rope_parameters.sliding_attention.rope_theta|rope_local_base_freq",
-      "rope.freq_base_swa", 10000);
-
-  d->window = ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window",
-                                      checkpoint->is_gguf ? 0 : 4096);
-  period = ggo_checkpoint_get_int (checkpoint, "sliding_window_pattern|_sliding_window_pattern",
-                                   NULL, 6);
-  if (!ggo_dimensions_read_layer_types (d, checkpoint))
-    for (int i = 0; i < d->n_layers; i++)
-      d->slides[i] = d->window > 0 && (i + 1) % period != 0;
-
-  if (ggo_checkpoint_get_boolean (checkpoint, "use_bidirectional_attention", NULL, FALSE))
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "“use_bidirectional_attention” is not supported");
+  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*model.layers.*.self_attn.*.bias"))
+    {
+      self->projections = GGO_LINEAR_BIAS;
+      ggo_checkpoint_lose_setting (checkpoint, "attention_bias");
+    }
 }
 
 /* The weights scale by one more than they say; llama.cpp's converter adds that one. */
 static GgoTensor *
-norm (GgoPass *pass, GgoTensor *x, const char *name, const char *gguf)
+norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
 {
-  return ggo_layers_rms_norm (&pass->layers, x, name, gguf,
-                              pass->layers.checkpoint->is_gguf ? 0 : 1);
+  return ggo_layers_rms_norm (layers, x, name, gguf, layers->checkpoint->is_gguf ? 0 : 1);
 }
 
 static GgoTensor *
-embed (GgoPass *pass)
+embed (GgoForward *forward)
 {
-  GgoLayers *layers = &pass->layers;
-  GgoTensor *x = ggo_layers_name (layers, ggo_llama_embed (pass), NULL);
+  GgoLayers *layers = forward->layers;
+  GgoTensor *x = ggo_layers_name (layers, ggo_forward_embed (forward, "embed_tokens"), NULL);
 
-  x = OP (multiply_scalar, x, sqrt ((double) pass->dimensions->width));
+  x = OP (multiply_scalar, x, sqrt ((double) forward->dimensions->width));
   return ggo_layers_name (layers, x, "embed_tokens");
 }
 
 static GgoTensor *
-layer (GgoPass *pass, GgoTensor *x)
+layer (GgoForward *forward, GgoTensor *x)
 {
-  GgoLayers *layers = &pass->layers;
-  GgoHeads heads = ggo_pass_project (pass, norm (pass, x, "input_layernorm", "attn_norm"), NULL);
-  GgoTensor *y;
+  const Gemma3 *self = forward->settings;
+  gint64 window = ggo_windows_get_size (&self->windows, forward);
+  const GgoAttention attention = { .rotary = window > 0 ? &self->sliding_rotary : &self->rotary,
+                                   .scale = self->attention_scale,
+                                   .window = window };
+  GgoLayers *layers = forward->layers;
+  GgoTensor *y = norm (layers, x, "input_layernorm", "attn_norm");
+  GgoHeads heads = ggo_attention_project (forward, y, NULL, self->projections);
 
-  heads.query = norm (pass, heads.query, "self_attn.q_norm", "attn_q_norm");
-  heads.key = norm (pass, heads.key, "self_attn.k_norm", "attn_k_norm");
-  y = ggo_pass_attend (pass, heads, "self_attn.o_proj");
-  y = norm (pass, y, "post_attention_layernorm", "post_attention_norm");
-  x = OP (add, ggo_pass_trim (pass, x), y);
+  heads.query = norm (layers, heads.query, "self_attn.q_norm", "attn_q_norm");
+  heads.key = norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm");
+  y = ggo_attention_apply (&attention, forward, heads, "self_attn.o_proj", self->projections);
+  y = norm (layers, y, "post_attention_layernorm", "post_attention_norm");
+  x = OP (add, ggo_forward_trim (forward, x), y);
 
-  y = ggo_pass_gated_feed_forward (pass, norm (pass, x, "pre_feedforward_layernorm", "ffn_norm"));
-  return OP (add, x, norm (pass, y, "post_feedforward_layernorm", "post_ffw_norm"));
+  y = norm (layers, x, "pre_feedforward_layernorm", "ffn_norm");
+  y = ggo_forward_gated_mlp (forward, y, self->activation, GGO_LINEAR_PLAIN);
+  return OP (add, x, norm (layers, y, "post_feedforward_layernorm", "post_ffw_norm"));
 }
 
 static GgoTensor *
-normalize (GgoPass *pass, GgoTensor *x)
+predict (GgoForward *forward, GgoTensor *x)
 {
-  return norm (pass, x, "norm", "output_norm");
+  const Gemma3 *self = forward->settings;
+  GgoLayers *layers = forward->layers;
+
+  x = ggo_forward_predict (forward, norm (layers, x, "norm", "output_norm"), FALSE);
+  if (self->logit_cap == 0)
+    return x;
+  return OP (multiply_scalar, OP (tanh, OP (divide_scalar, x, self->logit_cap)), self->logit_cap);
+}
+
+static void export(GgoForward *forward)
+{
+  const Gemma3 *self = forward->settings;
+  int n_layers = forward->dimensions->n_layers;
+  gboolean is_usual = TRUE;
+
+  for (int i = 0; i < n_layers; i++)
+    is_usual = is_usual && self->windows.slides[i] == slides (i, USUAL_PERIOD);
+  if (!is_usual)
+    ggo_checkpoint_keep_setting (
+        forward->layers->checkpoint, GGUF_PATTERN,
+        g_variant_new_fixed_array (G_VARIANT_TYPE_BOOLEAN, self->windows.slides, n_layers, 1));
 }
 
 const GgoArchitecture ggo_architecture_gemma3 = {
-  .names = "gemma3 gemma3_text",
+  .kind = GGO_ARCHITECTURE_DECODER,
+  .model_types = "gemma3 gemma3_text",
+  .gguf_name = "gemma3",
+  .prefixes = "model. language_model. language_model.model. model.language_model.",
   .layer_prefix = "layers",
+  .harmless = "*vision_tower.* *multi_modal_projector.*",
+  .embeddings = "embed_tokens",
+  .is_tied = TRUE,
+  .settings_size = sizeof (Gemma3),
   .configure = configure,
   .embed = embed,
   .layer = layer,
-  .normalize = normalize,
+  .predict = predict,
+  .export = export,
 };

@@ -1,72 +1,117 @@
-/* Llama, and what differs from it only in settings: SmolLM2 and Mistral. */
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+/* Llama, and what differs from it only in settings, such as SmolLM2. */
+#include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
 void
-ggo_llama_configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
+ggo_llama_configure (GgoLlama *self,
+                     GgoDimensions *d,
+                     GgoCheckpoint *checkpoint,
+                     gboolean is_llama_in_gguf)
 {
+  const GgoRotarySource source = { .base = 10000, .has_divisors = is_llama_in_gguf };
+
   d->epsilon = 1e-6;
-  d->pairing = GGO_ROPE_PAIRING_HALVES;
-  ggo_dimensions_read (d, checkpoint);
-  ggo_rotary_read (&d->rotary, checkpoint, "rope_parameters", d->head_size, 10000, 1);
-  d->activation = ggo_activation_read (checkpoint, "hidden_act", "silu");
+  ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
+  ggo_rotary_read (&self->rotary, checkpoint, &source, d);
+  self->activation = ggo_activation_read (checkpoint, "hidden_act", "silu");
 }
 
 static void
-configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
-  gboolean is_mistral = g_str_equal (checkpoint->architecture, "mistral");
+  GgoLlama *self = settings;
 
-  d->max_context = is_mistral ? 131072 : 2048;
-  d->n_kv_heads = is_mistral ? 8 : 0;
-  ggo_llama_configure (d, checkpoint);
-
-  /* llama.cpp's converter reorders the rows of the query and key matrices. */
+  d->max_context = 2048;
+  ggo_llama_configure (self, d, checkpoint, TRUE);
   if (checkpoint->is_gguf)
-    d->pairing = GGO_ROPE_PAIRING_ADJACENT;
+    self->rotary.pairing = GGO_ROPE_PAIRING_ADJACENT;
 
-  if (is_mistral)
+  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*.self_attn.*.bias"))
+    self->projections = self->output = GGO_LINEAR_BIAS;
+  if (ggo_checkpoint_get_switch (checkpoint, "mlp_bias", "*.mlp.*.bias"))
+    self->mlp = GGO_LINEAR_BIAS;
+}
+
+GgoHeads
+ggo_llama_project (GgoForward *forward, GgoTensor *x)
+{
+  const GgoLlama *self = forward->settings;
+
+  x = ggo_layers_rms_norm (forward->layers, x, "input_layernorm", "attn_norm", 0);
+  return ggo_attention_project (forward, x, NULL, self->projections);
+}
+
+GgoTensor *
+ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
+{
+  const GgoLlama *self = forward->settings;
+  const GgoAttention attention = { .rotary = &self->rotary,
+                                   .window = ggo_windows_get_size (&self->windows, forward) };
+  GgoLayers *layers = forward->layers;
+  GgoTensor *y = ggo_attention_apply (&attention, forward, heads, "self_attn.o_proj", self->output);
+
+  x = OP (add, ggo_forward_trim (forward, x), y);
+  y = ggo_layers_rms_norm (layers, x, "post_attention_layernorm", "ffn_norm", 0);
+  return OP (add, x, ggo_forward_gated_mlp (forward, y, self->activation, self->mlp));
+}
+
+GgoTensor *
+ggo_llama_layer (GgoForward *forward, GgoTensor *x)
+{
+  return ggo_llama_finish_layer (forward, x, ggo_llama_project (forward, x));
+}
+
+GgoTensor *
+ggo_llama_predict (GgoForward *forward, GgoTensor *x)
+{
+  x = ggo_layers_rms_norm (forward->layers, x, "norm", "output_norm", 0);
+  return ggo_forward_predict (forward, x, FALSE);
+}
+
+void
+ggo_llama_export_windows (GgoForward *forward)
+{
+  const GgoWindows *windows = &((const GgoLlama *) forward->settings)->windows;
+  const GgoDimensions *d = forward->dimensions;
+
+  if (windows->size > 0 && memchr (windows->slides, TRUE, (gsize) d->n_layers) != NULL)
+    ggo_checkpoint_keep_setting (
+        forward->layers->checkpoint, "context_length",
+        g_variant_new_uint32 ((guint32) MIN (d->max_context, windows->size)));
+}
+
+/* GGUF's Llama rotates neighbours, where the folder's pairs each half of a head with the other. */
+static void
+interleave (GgoForward *forward, int layer, const char *part)
+{
+  g_autofree char *name = g_strdup_printf ("blk.%d.%s", layer, part);
+  GgoLayers *layers = forward->layers;
+  GgoTensor *x = g_hash_table_lookup (layers->exported, name);
+  gint64 head_size = forward->dimensions->head_size;
+  const gint64 *shape;
+  gsize rank;
+
+  if (x == NULL)
+    return;
+
+  shape = ggo_tensor_get_shape (x, &rank);
+  x = OP (reshape, x, GGO_DIMS (shape[0] / head_size, 2, head_size / 2, -1));
+  ggo_layers_export (layers, name, OP (reshape, OP (swapaxes, x, 1, 2), shape, rank));
+}
+
+void
+ggo_llama_export (GgoForward *forward)
+{
+  ggo_llama_export_windows (forward);
+  for (int i = 0; i < forward->dimensions->n_layers; i++)
     {
-      d->window = ggo_dimensions_read_window (checkpoint);
-      memset (d->slides, d->window > 0, sizeof d->slides);
+      interleave (forward, i, "attn_q.weight");
+      interleave (forward, i, "attn_q.bias");
+      interleave (forward, i, "attn_k.weight");
+      interleave (forward, i, "attn_k.bias");
     }
 }
 
-GgoTensor *
-ggo_llama_embed (GgoPass *pass)
-{
-  return ggo_pass_embed (pass, "embed_tokens");
-}
-
-GgoTensor *
-ggo_llama_finish_layer (GgoPass *pass, GgoTensor *x, GgoHeads heads)
-{
-  GgoLayers *layers = &pass->layers;
-  GgoTensor *y = ggo_pass_attend (pass, heads, "self_attn.o_proj");
-
-  x = OP (add, ggo_pass_trim (pass, x), y);
-  y = ggo_layers_rms_norm (layers, x, "post_attention_layernorm", "ffn_norm", 0);
-  return OP (add, x, ggo_pass_gated_feed_forward (pass, y));
-}
-
-GgoTensor *
-ggo_llama_layer (GgoPass *pass, GgoTensor *x)
-{
-  GgoTensor *y = ggo_layers_rms_norm (&pass->layers, x, "input_layernorm", "attn_norm", 0);
-
-  return ggo_llama_finish_layer (pass, x, ggo_pass_project (pass, y, NULL));
-}
-
-GgoTensor *
-ggo_llama_normalize (GgoPass *pass, GgoTensor *x)
-{
-  return ggo_layers_rms_norm (&pass->layers, x, "norm", "output_norm", 0);
-}
-
 const GgoArchitecture ggo_architecture_llama = {
-  .names = "llama mistral",
-  .layer_prefix = "layers",
-  .configure = configure,
-  .embed = ggo_llama_embed,
-  .layer = ggo_llama_layer,
-  .normalize = ggo_llama_normalize,
+  GGO_LLAMA_PARTS,        .model_types = "llama",   .gguf_name = "llama",
+  .configure = configure, .layer = ggo_llama_layer, .export = ggo_llama_export,
 };

@@ -1,41 +1,74 @@
 /* Phi-2: attention and the feed-forward block side by side, and RoPE on a part of each head. */
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
+typedef struct
+{
+  GgoActivation activation;
+  GgoRotary rotary;
+} Phi2;
+
 static void
-configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
-  *d = (GgoDimensions){ .max_context = 2048, .epsilon = 1e-5, .pairing = GGO_ROPE_PAIRING_HALVES };
-  ggo_dimensions_read (d, checkpoint);
-  ggo_rotary_read (&d->rotary, checkpoint, "rope_parameters", d->head_size, 10000, 0.5);
+  const GgoRotarySource source = { .base = 10000, .share = 0.5 };
+  GgoDimensionKeys keys = ggo_usual_dimension_keys;
+  Phi2 *self = settings;
 
-  d->activation = ggo_activation_read (checkpoint, "hidden_act", "gelu_new");
-  if (ggo_checkpoint_get_boolean (checkpoint, "qk_layernorm", NULL, FALSE))
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED, "“qk_layernorm” is not supported");
+  keys.epsilon = "layer_norm_eps";
+  keys.has_rms_norm = FALSE;
+  *d = (GgoDimensions){ .max_context = 2048, .epsilon = 1e-5 };
+  ggo_dimensions_read (d, checkpoint, &keys);
+  ggo_rotary_read (&self->rotary, checkpoint, &source, d);
+
+  self->activation = ggo_activation_read (checkpoint, "hidden_act", "gelu_new");
+  ggo_checkpoint_require (checkpoint, "qk_layernorm", NULL, FALSE);
+  if (d->n_heads * d->head_size != d->width)
+    ggo_checkpoint_lose_setting (checkpoint, "head_dim");
 }
 
 static GgoTensor *
-layer (GgoPass *pass, GgoTensor *x)
+layer (GgoForward *forward, GgoTensor *x)
 {
-  GgoLayers *layers = &pass->layers;
+  const Phi2 *self = forward->settings;
+  const GgoAttention attention = { .rotary = &self->rotary };
+  GgoLayers *layers = forward->layers;
   GgoTensor *y = ggo_layers_layer_norm (layers, x, "input_layernorm", "attn_norm");
-  GgoHeads heads = ggo_pass_project (pass, y, "self_attn.qkv_proj");
-  GgoTensor *attended = ggo_pass_attend (pass, heads, "self_attn.dense");
+  GgoHeads heads = ggo_attention_project (forward, y, NULL, GGO_LINEAR_BIAS);
+  GgoTensor *attended =
+      ggo_attention_apply (&attention, forward, heads, "self_attn.dense", GGO_LINEAR_BIAS);
 
-  y = ggo_pass_feed_forward (pass, ggo_pass_trim (pass, y), "mlp.fc1", "mlp.fc2");
-  return OP (add, OP (add, attended, y), ggo_pass_trim (pass, x));
+  y = ggo_forward_mlp (forward, ggo_forward_trim (forward, y), "mlp.fc1", "mlp.fc2",
+                       self->activation, GGO_LINEAR_BIAS);
+  return OP (add, OP (add, attended, y), ggo_forward_trim (forward, x));
 }
 
 static GgoTensor *
-normalize (GgoPass *pass, GgoTensor *x)
+predict (GgoForward *forward, GgoTensor *x)
 {
-  return ggo_layers_layer_norm (&pass->layers, x, "final_layernorm", "output_norm");
+  x = ggo_layers_layer_norm (forward->layers, x, "final_layernorm", "output_norm");
+  return ggo_forward_predict (forward, x, TRUE);
+}
+
+/* llama.cpp never ties this family. */
+static void export(GgoForward *forward)
+{
+  GgoLayers *layers = forward->layers;
+
+  if (layers->is_tied)
+    ggo_layers_export (layers, "output.weight",
+                       g_hash_table_lookup (layers->exported, "token_embd.weight"));
 }
 
 const GgoArchitecture ggo_architecture_phi2 = {
-  .names = "phi phi2",
+  .kind = GGO_ARCHITECTURE_DECODER,
+  .model_types = "phi",
+  .gguf_name = "phi2",
+  .prefixes = "model.",
   .layer_prefix = "layers",
+  .embeddings = "embed_tokens",
+  .settings_size = sizeof (Phi2),
   .configure = configure,
-  .embed = ggo_llama_embed,
   .layer = layer,
-  .normalize = normalize,
+  .predict = predict,
+  .export = export,
 };

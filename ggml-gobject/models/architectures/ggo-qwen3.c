@@ -1,30 +1,32 @@
-/* Qwen3: Qwen2 with a norm on each query and key head. */
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+/* Qwen3: Qwen2 with a norm on each query and key head, and usually no biases. */
+#include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
 static void
-configure (GgoDimensions *d, GgoCheckpoint *checkpoint)
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
+  GgoLlama *self = settings;
+
   d->head_size = 128;
-  ggo_qwen2_configure (d, checkpoint);
+  ggo_qwen2_configure (self, d, checkpoint);
+  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*.self_attn.*.bias"))
+    {
+      self->projections = self->output = GGO_LINEAR_BIAS;
+      ggo_checkpoint_lose_setting (checkpoint, "attention_bias");
+    }
 }
 
 static GgoTensor *
-layer (GgoPass *pass, GgoTensor *x)
+layer (GgoForward *forward, GgoTensor *x)
 {
-  GgoLayers *layers = &pass->layers;
-  GgoTensor *y = ggo_layers_rms_norm (layers, x, "input_layernorm", "attn_norm", 0);
-  GgoHeads heads = ggo_pass_project (pass, y, NULL);
+  GgoLayers *layers = forward->layers;
+  GgoHeads heads = ggo_llama_project (forward, x);
 
   heads.query = ggo_layers_rms_norm (layers, heads.query, "self_attn.q_norm", "attn_q_norm", 0);
   heads.key = ggo_layers_rms_norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm", 0);
-  return ggo_llama_finish_layer (pass, x, heads);
+  return ggo_llama_finish_layer (forward, x, heads);
 }
 
 const GgoArchitecture ggo_architecture_qwen3 = {
-  .names = "qwen3",
-  .layer_prefix = "layers",
-  .configure = configure,
-  .embed = ggo_llama_embed,
-  .layer = layer,
-  .normalize = ggo_llama_normalize,
+  GGO_LLAMA_PARTS,        .model_types = "qwen3", .gguf_name = "qwen3",
+  .configure = configure, .layer = layer,         .export = ggo_llama_export_windows,
 };

@@ -4,6 +4,8 @@ sources += files(
   'ggo-gemma3.c',
   'ggo-gpt2.c',
   'ggo-llama.c',
+  'ggo-mistral.c',
+  'ggo-network.c',
   'ggo-phi2.c',
   'ggo-qwen2.c',
   'ggo-qwen3.c',

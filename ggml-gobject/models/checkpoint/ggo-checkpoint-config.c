@@ -34,8 +34,9 @@ ggo_checkpoint_get_json (GgoCheckpoint *self, const char *key)
 
   for (char **spelling = spellings; *spelling != NULL; spelling++)
     {
-      g_auto (GStrv) path = g_strsplit (*spelling, ".", 0);
-      const GgoJson *value = self->config;
+      gboolean is_outer = (*spelling)[0] == '/';
+      g_auto (GStrv) path = g_strsplit (*spelling + is_outer, ".", 0);
+      const GgoJson *value = is_outer ? ggo_json_document_get_root (self->document) : self->config;
 
       for (char **part = path; *part != NULL; part++)
         value = ggo_json_get (value, *part);
@@ -45,17 +46,31 @@ ggo_checkpoint_get_json (GgoCheckpoint *self, const char *key)
   return NULL;
 }
 
-static GVariant *
-get_metadata (GgoCheckpoint *self, const char *key)
+gboolean
+ggo_checkpoint_is_null (GgoCheckpoint *self, const char *key)
 {
-  g_auto (GStrv) spellings = g_strsplit (key != NULL ? key : "", "|", 0);
+  const GgoJson *value = ggo_json_get (self->config, key);
+
+  return value != NULL && ggo_json_type (value) == GGO_JSON_NULL;
+}
+
+GVariant *
+ggo_checkpoint_get_metadata (GgoCheckpoint *self, const char *key)
+{
+  return self->is_gguf ? ggo_weight_file_get_metadata (self->file, key, NULL) : NULL;
+}
+
+GVariant *
+ggo_checkpoint_get_variant (GgoCheckpoint *self, const char *gguf)
+{
+  g_auto (GStrv) spellings = g_strsplit (gguf != NULL && self->is_gguf ? gguf : "", "|", 0);
   GVariant *value = NULL;
 
   for (char **spelling = spellings; value == NULL && *spelling != NULL; spelling++)
     {
       g_autofree char *full = g_strconcat (self->architecture, ".", *spelling, NULL);
 
-      value = ggo_weight_file_get_metadata (self->file, full, NULL);
+      value = ggo_checkpoint_get_metadata (self, full);
     }
   return value;
 }
@@ -92,29 +107,77 @@ variant_to_number (GVariant *value)
   return number;
 }
 
-static void
-complain (GgoCheckpoint *self, const char *key, const char *gguf, const char *problem)
+/* The spelling that the file has, or else the first. */
+static char *
+choose_spelling (GgoCheckpoint *self, const char *names)
 {
-  g_auto (GStrv) spellings = g_strsplit (self->is_gguf ? gguf : key, "|", 0);
+  g_auto (GStrv) spellings = g_strsplit (names != NULL && names[0] != '\0' ? names : "?", "|", 0);
   const char *name = spellings[0];
 
-  /* The spelling that the file has, or else the first. */
   for (guint i = g_strv_length (spellings); i-- > 0;)
-    if (ggo_checkpoint_get_json (self, spellings[i]) != NULL)
-      name = spellings[i];
+    {
+      g_autoptr (GVariant) variant = ggo_checkpoint_get_variant (self, spellings[i]);
+
+      if (variant != NULL || ggo_checkpoint_get_json (self, spellings[i]) != NULL)
+        name = spellings[i];
+    }
+  return g_strdup (name + (name[0] == '/'));
+}
+
+void
+ggo_checkpoint_reject (GgoCheckpoint *self,
+                       GgoError code,
+                       const char *key,
+                       const char *gguf,
+                       const char *format,
+                       ...)
+{
+  g_autofree char *name = choose_spelling (self, self->is_gguf ? gguf : key);
+  g_autofree char *problem = NULL;
+  va_list args;
+
+  va_start (args, format);
+  problem = g_strdup_vprintf (format, args);
+  va_end (args);
 
   if (self->is_gguf)
-    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "The metadata key “%s.%s” %s",
-                         self->architecture, name, problem);
+    ggo_checkpoint_fail (self, code, "The metadata key “%s.%s” %s", self->architecture, name,
+                         problem);
   else
-    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "“%s” in config.json %s", name, problem);
+    ggo_checkpoint_fail (self, code, "“%s” in config.json %s", name, problem);
+}
+
+void
+ggo_checkpoint_keep_setting (GgoCheckpoint *self, const char *gguf, GVariant *value)
+{
+  g_hash_table_insert (self->gguf_settings, g_strndup (gguf, strcspn (gguf, "|")),
+                       g_variant_ref_sink (value));
+}
+
+void
+ggo_checkpoint_lose_setting (GgoCheckpoint *self, const char *key)
+{
+  if (self->lost_setting == NULL && !self->is_gguf)
+    self->lost_setting = choose_spelling (self, key);
+}
+
+/* Consumes the floating @value. */
+static void
+note (GgoCheckpoint *self, const char *key, const char *gguf, GVariant *value, gboolean is_fallback)
+{
+  g_autoptr (GVariant) own = g_variant_ref_sink (value);
+
+  if (gguf == NULL && !is_fallback)
+    ggo_checkpoint_lose_setting (self, key);
+  else if (gguf != NULL && !g_str_equal (gguf, GGO_KEPT))
+    ggo_checkpoint_keep_setting (self, gguf, own);
 }
 
 /* FALSE if the setting is absent. @number is NaN if it is no number. */
 static gboolean
 find_number (GgoCheckpoint *self, const char *key, const char *gguf, double *number)
 {
-  g_autoptr (GVariant) variant = self->is_gguf ? get_metadata (self, gguf) : NULL;
+  g_autoptr (GVariant) variant = ggo_checkpoint_get_variant (self, gguf);
   const GgoJson *json = ggo_checkpoint_get_json (self, key);
 
   if (variant != NULL)
@@ -124,41 +187,56 @@ find_number (GgoCheckpoint *self, const char *key, const char *gguf, double *num
   return variant != NULL || json != NULL;
 }
 
-gint64
-ggo_checkpoint_get_int (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback)
+/* As find_number(), but true and false are numbers too. */
+static gboolean
+find_flag (GgoCheckpoint *self, const char *key, const char *gguf, double *number)
 {
+  const GgoJson *json = ggo_checkpoint_get_json (self, key);
+
+  *number = ggo_json_to_boolean (json, FALSE);
+  return ggo_json_type (json) == GGO_JSON_BOOLEAN || find_number (self, key, gguf, number);
+}
+
+static double
+get_number (GgoCheckpoint *self, const char *key, const char *gguf, double fallback, gboolean whole)
+{
+  const char *problem = NULL;
   double number;
 
   if (!find_number (self, key, gguf, &number))
     {
       if (fallback != GGO_REQUIRED)
         return fallback;
-      complain (self, key, gguf, "is missing");
+      problem = "is missing";
     }
-  else if (number >= (fallback == 0 ? 0 : 1) && number <= GGO_MAX_SETTING &&
-           number == floor (number))
-    return (gint64) number;
+  else if (whole && !(number >= (fallback == 0 ? 0 : 1) && number <= GGO_MAX_SETTING &&
+                      number == floor (number)))
+    problem = "is not one whole number between 1 and 16777216";
+  else if (!isfinite (number) || number < 0)
+    problem = "is not a finite number of at least 0";
   else
-    complain (self, key, gguf, "is not one whole number between 1 and 16777216");
+    return number;
+
+  ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, "%s", problem);
   return 1;
+}
+
+gint64
+ggo_checkpoint_get_int (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback)
+{
+  gint64 value = (gint64) get_number (self, key, gguf, (double) fallback, TRUE);
+
+  note (self, key, gguf, g_variant_new_uint32 ((guint32) value), value == fallback);
+  return value;
 }
 
 double
 ggo_checkpoint_get_double (GgoCheckpoint *self, const char *key, const char *gguf, double fallback)
 {
-  double number;
+  double value = get_number (self, key, gguf, fallback, FALSE);
 
-  if (!find_number (self, key, gguf, &number))
-    {
-      if (fallback != GGO_REQUIRED)
-        return fallback;
-      complain (self, key, gguf, "is missing");
-    }
-  else if (isfinite (number) && number >= 0)
-    return number;
-  else
-    complain (self, key, gguf, "is not a finite number of at least 0");
-  return 1;
+  note (self, key, gguf, g_variant_new_double (value), value == fallback);
+  return value;
 }
 
 gboolean
@@ -167,15 +245,14 @@ ggo_checkpoint_get_boolean (GgoCheckpoint *self,
                             const char *gguf,
                             gboolean fallback)
 {
-  const GgoJson *json = ggo_checkpoint_get_json (self, key);
   double number;
 
-  if (ggo_json_type (json) == GGO_JSON_BOOLEAN)
-    return ggo_json_to_boolean (json, fallback);
-  if (!find_number (self, key, gguf, &number))
-    return fallback;
+  if (!find_flag (self, key, gguf, &number))
+    number = fallback;
   if (number != 0 && number != 1)
-    complain (self, key, gguf, "is neither true nor false");
+    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, "is neither true nor false");
+
+  note (self, key, gguf, g_variant_new_boolean (number == 1), number == fallback);
   return number == 1;
 }
 
@@ -185,12 +262,37 @@ ggo_checkpoint_dup_string (GgoCheckpoint *self,
                            const char *gguf,
                            const char *fallback)
 {
-  g_autoptr (GVariant) variant = self->is_gguf ? get_metadata (self, gguf) : NULL;
+  g_autoptr (GVariant) variant = ggo_checkpoint_get_variant (self, gguf);
   const GgoJson *json = ggo_checkpoint_get_json (self, key);
 
   if (variant != NULL && g_variant_is_of_type (variant, G_VARIANT_TYPE_STRING))
     return g_variant_dup_string (variant, NULL);
   if (variant != NULL || (json != NULL && ggo_json_type (json) != GGO_JSON_STRING))
-    complain (self, key, gguf, "is not a string");
+    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, "is not a string");
   return g_strdup (ggo_json_to_string (json, fallback));
+}
+
+void
+ggo_checkpoint_require (GgoCheckpoint *self, const char *key, const char *gguf, double value)
+{
+  double number;
+
+  if (find_flag (self, key, gguf, &number) && number != value)
+    ggo_checkpoint_reject (self, GGO_ERROR_UNSUPPORTED, key, gguf,
+                           "has a value that is not supported for this kind of model");
+}
+
+gboolean
+ggo_checkpoint_get_switch (GgoCheckpoint *self, const char *key, const char *pattern)
+{
+  const char *name;
+
+  if (self->is_gguf || ggo_checkpoint_get_boolean (self, key, GGO_KEPT, FALSE))
+    return TRUE;
+
+  name = ggo_checkpoint_find (self, pattern);
+  if (name != NULL)
+    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, NULL,
+                           "is not true, but the model has the tensor “%s”", name);
+  return FALSE;
 }

@@ -1,6 +1,8 @@
 sources += files(
   'ggo-builder.c',
   'ggo-checkpoint-config.c',
+  'ggo-checkpoint-weights.c',
   'ggo-checkpoint.c',
   'ggo-load-settings.c',
+  'ggo-recipe.c',
 )

@@ -2,71 +2,38 @@
 
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
 #include "ggml-gobject/models/convert/ggo-export-private.h"
 
 #include <stdlib.h>
 
 #define QUANTIZATION_VERSION 2
 
+/* The types that can be asked for, and llama.cpp's number for a file that is mostly of each. */
 typedef struct
 {
   GgoDataType type;
-  guint32 file_type;    /* llama.cpp's number for a file that is mostly of this type */
-  GgoDataType fallback; /* for rows that do not fill the type's blocks */
-  GgoDataType output;   /* for the matrix that gives the logits, where errors cost the most */
-} Recipe;
+  guint32 number;
+} FileType;
 
-static const Recipe recipes[] = {
-  { GGO_DATA_TYPE_F32, 0, GGO_DATA_TYPE_F32, GGO_DATA_TYPE_F32 },
-  { GGO_DATA_TYPE_F16, 1, GGO_DATA_TYPE_F16, GGO_DATA_TYPE_F16 },
-  { GGO_DATA_TYPE_BF16, 32, GGO_DATA_TYPE_BF16, GGO_DATA_TYPE_BF16 },
-  { GGO_DATA_TYPE_Q8_0, 7, GGO_DATA_TYPE_F16, GGO_DATA_TYPE_Q8_0 },
-  { GGO_DATA_TYPE_Q6_K, 18, GGO_DATA_TYPE_Q8_0, GGO_DATA_TYPE_Q6_K },
-  { GGO_DATA_TYPE_Q5_0, 8, GGO_DATA_TYPE_F16, GGO_DATA_TYPE_Q6_K },
-  { GGO_DATA_TYPE_Q4_K, 14, GGO_DATA_TYPE_Q5_0, GGO_DATA_TYPE_Q6_K },
-  { GGO_DATA_TYPE_Q4_0, 2, GGO_DATA_TYPE_F16, GGO_DATA_TYPE_Q6_K },
+static const FileType file_types[] = {
+  { GGO_DATA_TYPE_F32, 0 },   { GGO_DATA_TYPE_F16, 1 },   { GGO_DATA_TYPE_BF16, 32 },
+  { GGO_DATA_TYPE_Q8_0, 7 },  { GGO_DATA_TYPE_Q6_K, 18 }, { GGO_DATA_TYPE_Q5_0, 8 },
+  { GGO_DATA_TYPE_Q4_K, 14 }, { GGO_DATA_TYPE_Q4_0, 2 },
 };
 
-/* Parts of the names of matrices that llama.cpp adds or looks up, and so wants as F32. */
-static const char *const exact_parts[] = {
-  "norm", "position_embd", "token_types", "ffn_gate_inp", "conv", "time_mix", "attn_rel_b",
-};
-
-static const Recipe *
-find_recipe (GgoDataType type)
+static const FileType *
+find_file_type (GgoDataType type)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (recipes); i++)
-    if (recipes[i].type == type)
-      return &recipes[i];
+  for (gsize i = 0; i < G_N_ELEMENTS (file_types); i++)
+    if (file_types[i].type == type)
+      return &file_types[i];
   return NULL;
-}
-
-static gboolean
-is_matrix (const char *name, GgoTensor *tensor)
-{
-  GgoDataType type = ggo_tensor_get_data_type (tensor);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (exact_parts); i++)
-    if (strstr (name, exact_parts[i]) != NULL)
-      return FALSE;
-  return ggo_tensor_get_rank (tensor) >= 2 && !g_str_has_suffix (name, ".bias") &&
-         (find_recipe (type) != NULL || ggo_data_type_get_block_n_elements (type) > 1);
-}
-
-static GgoDataType
-fit_type (GgoDataType type, GgoTensor *matrix)
-{
-  gsize rank;
-  const gint64 *shape = ggo_tensor_get_shape (matrix, &rank);
-
-  while (shape[rank - 1] % ggo_data_type_get_block_n_elements (type) != 0)
-    type = find_recipe (type)->fallback;
-  return type;
 }
 
 typedef struct
 {
-  const Recipe *recipe; /* NULL to keep the types of matrices */
+  GgoDataType type; /* invalid to keep the types of matrices */
   gboolean is_tied;
   gboolean is_from_folder;
   GgoWeightWriter *writer;
@@ -76,13 +43,16 @@ static gboolean
 add_weight (const Conversion *self, const char *name, GgoTensor *tensor, GError **error)
 {
   g_auto (GgoBuilder) builder = { 0 };
-  gboolean is_output = g_str_equal (name, self->is_tied ? "token_embd.weight" : "output.weight");
-  GgoDataType stored = ggo_tensor_get_data_type (tensor), type = stored;
+  GgoDataType stored = ggo_tensor_get_data_type (tensor), type;
+  GgoWeightRole role = ggo_tensor_get_rank (tensor) >= 2 && ggo_recipe_holds_reals (stored)
+                           ? ggo_recipe_get_role (name, self->is_tied)
+                           : GGO_WEIGHT_ROLE_EXACT;
 
-  if (!is_matrix (name, tensor))
-    type = self->is_from_folder ? GGO_DATA_TYPE_F32 : stored;
-  else if (self->recipe != NULL)
-    type = fit_type (is_output ? self->recipe->output : self->recipe->type, tensor);
+  /* llama.cpp wants the exact weights as F32. */
+  if (role == GGO_WEIGHT_ROLE_EXACT && self->is_from_folder)
+    type = GGO_DATA_TYPE_F32;
+  else
+    type = ggo_recipe_choose_type (self->type, role, tensor);
 
   if (type != stored && ggo_data_type_get_block_n_elements (stored) > 1)
     tensor = GGO_BUILD (&builder, cast, tensor, GGO_DATA_TYPE_F32);
@@ -152,9 +122,11 @@ add_folder (Conversion *self, GFile *file, GCancellable *cancellable, GError **e
 static gboolean
 describe_types (const Conversion *self, GError **error)
 {
-  return self->recipe == NULL ||
+  const FileType *file_type = find_file_type (self->type);
+
+  return file_type == NULL ||
          (ggo_weight_writer_set_metadata (self->writer, "general.file_type",
-                                          g_variant_new_uint32 (self->recipe->file_type), error) &&
+                                          g_variant_new_uint32 (file_type->number), error) &&
           ggo_weight_writer_set_metadata (self->writer, "general.quantization_version",
                                           g_variant_new_uint32 (QUANTIZATION_VERSION), error));
 }
@@ -164,10 +136,10 @@ ggo_conversion_prepare (GFile *file, GgoDataType type, GCancellable *cancellable
 {
   g_autoptr (GgoWeightWriter) writer = ggo_weight_writer_new (GGO_WEIGHT_FORMAT_GGUF);
   g_autoptr (GgoWeightFile) source = NULL;
-  Conversion self = { .recipe = find_recipe (type), .writer = writer };
+  Conversion self = { .type = type, .writer = writer };
   gboolean ok;
 
-  if (self.recipe == NULL && type != GGO_DATA_TYPE_INVALID)
+  if (find_file_type (type) == NULL && type != GGO_DATA_TYPE_INVALID)
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,

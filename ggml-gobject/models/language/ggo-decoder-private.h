@@ -1,7 +1,8 @@
 /* A loaded language model: immutable, reference-counted, and shared by its sessions. */
 #pragma once
 
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-network-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
 #include "ggml-gobject/text/template/ggo-chat-template.h"
 
 #define GGO_DEFAULT_CONTEXT_LENGTH 4096
@@ -11,9 +12,10 @@
 
 typedef struct
 {
-  const GgoArchitecture *architecture;
-  GgoDimensions dimensions;
   GgoCheckpoint *checkpoint;
+  GgoNetwork *network;
+  GgoDimensions dimensions; /* the network's */
+  GgoGenerationConfig *generation;
   GgoTokenizer *tokenizer;
   GgoChatTemplate *template;
   GError *template_error; /* why there is none */
@@ -24,7 +26,7 @@ typedef struct
   GgoDataType cache_type;
   char **backends;
 
-  GgoComputePlan *anchor; /* keeps the packed weights alive between sessions */
+  GgoComputePlan *first_plan; /* keeps the packed weights alive between sessions */
 } GgoDecoder;
 
 /* With @dry, it only tells its sizes. */

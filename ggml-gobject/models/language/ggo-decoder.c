@@ -2,39 +2,16 @@
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 
-static const GgoArchitecture *const architectures[] = {
-  &ggo_architecture_gpt2,  &ggo_architecture_phi2,  &ggo_architecture_llama,
-  &ggo_architecture_qwen2, &ggo_architecture_qwen3, &ggo_architecture_gemma3,
-};
-
-static const GgoArchitecture *
-find_architecture (const char *name, GError **error)
-{
-  g_autoptr (GString) known = g_string_new (NULL);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (architectures); i++)
-    {
-      g_auto (GStrv) names = g_strsplit (architectures[i]->names, " ", 0);
-
-      if (g_strv_contains ((const char *const *) names, name))
-        return architectures[i];
-      g_string_append_printf (known, " %s", architectures[i]->names);
-    }
-
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "The architecture “%s” is not supported for language models%s. These are:%s", name,
-               g_str_equal (name, "bert") ? "; load it as an embedding model" : "", known->str);
-  return NULL;
-}
-
 static void
 clear_decoder (gpointer data)
 {
   GgoDecoder *self = data;
 
-  g_clear_object (&self->anchor);
+  g_clear_object (&self->first_plan);
   g_clear_object (&self->template);
   g_clear_object (&self->tokenizer);
+  g_clear_pointer (&self->generation, ggo_generation_config_free);
+  g_clear_pointer (&self->network, ggo_network_free);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_clear_error (&self->template_error);
   g_strfreev (self->backends);
@@ -55,45 +32,24 @@ ggo_decoder_unref (GgoDecoder *self)
 GPtrArray *
 ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 {
-  g_autoptr (GPtrArray) cache = g_ptr_array_new_with_free_func (g_object_unref);
-  const GgoDimensions *d = &self->dimensions;
-
-  for (int i = 0; i < 2 * d->n_layers; i++)
-    {
-      GgoTensor *state = ggo_tensor_new_state (
-          self->cache_type, GGO_DIMS (d->n_kv_heads, length, d->head_size), error);
-
-      if (state == NULL)
-        return NULL;
-      g_ptr_array_add (cache, state);
-    }
-  return g_steal_pointer (&cache);
+  return ggo_attention_new_cache (&self->dimensions, self->cache_type, length, error);
 }
 
 guint64
 ggo_decoder_get_cache_size (GgoDecoder *self, int length)
 {
-  const GgoDimensions *d = &self->dimensions;
-
-  return (guint64) (d->n_kv_heads * d->head_size) * 2 * (guint64) d->n_layers * (guint64) length *
-         (guint64) ggo_data_type_get_block_byte_size (self->cache_type);
+  return ggo_attention_get_cache_size (&self->dimensions, self->cache_type, length);
 }
 
 static GgoComputePlan *
 build_plan (GgoDecoder *self, GPtrArray *cache, int n_tokens, int *n_logits, GError **error)
 {
-  GgoPass pass = {
-    .layers = GGO_LAYERS_INIT (self->checkpoint, self->dimensions.epsilon),
-    .dimensions = &self->dimensions,
-    .cache = (GgoTensor *const *) cache->pdata,
-  };
-  GgoTensor *logits = ggo_pass_build (&pass, self->architecture, n_tokens);
-  GgoComputePlan *plan = ggo_builder_make_plan (&pass.layers.builder, logits,
-                                                (const char *const *) self->backends, error);
+  g_auto (GgoLayers) layers = { 0 };
+  GgoTensor *logits = ggo_network_decode (self->network, &layers, cache, n_tokens);
 
   *n_logits = (int) ggo_layers_get_length (logits, -1);
-  ggo_layers_clear (&pass.layers);
-  return plan;
+  return ggo_builder_make_plan (&layers.builder, logits, (const char *const *) self->backends,
+                                error);
 }
 
 GgoComputePlan *
@@ -121,14 +77,11 @@ ggo_decoder_estimate_memory (GgoDecoder *self)
 static gboolean
 configure (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 {
-  self->architecture = find_architecture (self->checkpoint->architecture, error);
-  if (self->architecture == NULL)
+  self->network = ggo_network_new (self->checkpoint, GGO_ARCHITECTURE_DECODER, error);
+  if (self->network == NULL)
     return FALSE;
 
-  self->architecture->configure (&self->dimensions, self->checkpoint);
-  if (!ggo_checkpoint_check (self->checkpoint, error))
-    return FALSE;
-
+  self->dimensions = self->network->dimensions;
   self->n_threads = settings->n_threads;
   self->backends = g_strdupv (settings->backends);
   self->context_length = settings->context_length != 0
@@ -145,14 +98,15 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 
   self->cache_type = GGO_DATA_TYPE_F16;
   cache = ggo_decoder_new_cache (self, 1, error);
-  self->anchor = cache != NULL ? build_plan (self, cache, 1, &self->vocabulary_size, error) : NULL;
+  self->first_plan =
+      cache != NULL ? build_plan (self, cache, 1, &self->vocabulary_size, error) : NULL;
 
   /* Rounding the cache would be the largest error in a model that is not quantized. */
   if (settings->cache_type != GGO_DATA_TYPE_INVALID)
     self->cache_type = settings->cache_type;
   else if (!ggo_checkpoint_is_quantized (self->checkpoint))
     self->cache_type = GGO_DATA_TYPE_F32;
-  return self->anchor != NULL;
+  return self->first_plan != NULL;
 }
 
 static gboolean
@@ -166,9 +120,14 @@ load (GgoDecoder *self,
   if (self->checkpoint == NULL || !configure (self, settings, error))
     return FALSE;
 
+  self->generation =
+      ggo_generation_config_load (settings->file, self->checkpoint->file, cancellable, error);
+  if (self->generation == NULL)
+    return FALSE;
+
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
   if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->anchor, error)))
+      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
     return FALSE;
 
   /* A model without a usable template still completes text. */

@@ -12,12 +12,19 @@ typedef enum
   GGO_ACTIVATION_SILU,
 } GgoActivation;
 
+typedef enum
+{
+  GGO_LINEAR_PLAIN = 0,
+  GGO_LINEAR_BIAS = 1 << 0,       /* adds a bias if the checkpoint has one */
+  GGO_LINEAR_TRANSPOSED = 1 << 1, /* a folder stores the matrix as [inputs, outputs] */
+} GgoLinearFlags;
+
 typedef struct
 {
   GgoBuilder builder;
   GgoCheckpoint *checkpoint;
   double epsilon;
-  gboolean transposed; /* a folder stores matrices as [inputs, outputs] */
+  gboolean is_tied; /* there is no output matrix apart from the embeddings */
 
   /* What names are relative to: the layer, in a folder's spelling, or none if negative. */
   const char *layer_prefix;
@@ -25,11 +32,6 @@ typedef struct
 
   GHashTable *exported; /* if not NULL, collects the weights as GGUF holds them, by name */
 } GgoLayers;
-
-#define GGO_LAYERS_INIT(checkpoint_, epsilon_)                                                     \
-  {                                                                                                \
-    .checkpoint = (checkpoint_), .epsilon = (epsilon_), .layer = -1                                \
-  }
 
 /* In a function with `GgoLayers *layers`, OP (add, x, y) is ggo_tensor_add (x, y). */
 #define OP(...) GGO_BUILD (&layers->builder, __VA_ARGS__)
@@ -42,8 +44,12 @@ ggo_layers_clear (GgoLayers *layers)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgoLayers, ggo_layers_clear)
 
+/* GGUF has no key for it, and implies @fallback. */
 GgoActivation
 ggo_activation_read (GgoCheckpoint *checkpoint, const char *key, const char *fallback);
+
+/* Has a conversion write @weight under the whole GGUF name @name. Does nothing otherwise. */
+void ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight);
 
 gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
 
@@ -60,7 +66,18 @@ GgoTensor *ggo_layers_table (GgoLayers *layers,
 /* The rows of @table at @ids, in F32. */
 GgoTensor *ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids);
 
-/* Adds a bias if the checkpoint has one. */
+/* Adds the module's bias to @x, if the checkpoint has one. */
+GgoTensor *
+ggo_layers_add_bias (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
+
+GgoTensor *ggo_layers_linear_full (GgoLayers *layers,
+                                   GgoTensor *x,
+                                   const char *name,
+                                   const char *gguf,
+                                   gint64 n_outputs,
+                                   GgoLinearFlags flags);
+
+/* With GGO_LINEAR_BIAS. */
 GgoTensor *ggo_layers_linear (GgoLayers *layers,
                               GgoTensor *x,
                               const char *name,

@@ -2,32 +2,44 @@
 
 #define MAX_RANK 8
 
+static const struct
+{
+  const char *name;
+  GgoActivation activation;
+} activations[] = {
+  { "gelu", GGO_ACTIVATION_GELU },
+  { "gelu_python", GGO_ACTIVATION_GELU },
+  { "gelu_accurate", GGO_ACTIVATION_GELU_TANH },
+  { "gelu_fast", GGO_ACTIVATION_GELU_TANH },
+  { "gelu_new", GGO_ACTIVATION_GELU_TANH },
+  { "gelu_python_tanh", GGO_ACTIVATION_GELU_TANH },
+  { "gelu_pytorch_tanh", GGO_ACTIVATION_GELU_TANH },
+  { "relu", GGO_ACTIVATION_RELU },
+  { "silu", GGO_ACTIVATION_SILU },
+  { "swish", GGO_ACTIVATION_SILU },
+};
+
+static GgoActivation
+find_activation (GgoCheckpoint *checkpoint, const char *key, const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (activations); i++)
+    if (g_str_equal (name, activations[i].name))
+      return activations[i].activation;
+
+  ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, NULL,
+                         "is “%s”, which is not supported", name);
+  return GGO_ACTIVATION_GELU;
+}
+
 GgoActivation
 ggo_activation_read (GgoCheckpoint *checkpoint, const char *key, const char *fallback)
 {
-  static const struct
-  {
-    const char *name;
-    GgoActivation activation;
-  } known[] = {
-    { "gelu", GGO_ACTIVATION_GELU },
-    { "gelu_python", GGO_ACTIVATION_GELU },
-    { "gelu_new", GGO_ACTIVATION_GELU_TANH },
-    { "gelu_fast", GGO_ACTIVATION_GELU_TANH },
-    { "gelu_pytorch_tanh", GGO_ACTIVATION_GELU_TANH },
-    { "relu", GGO_ACTIVATION_RELU },
-    { "silu", GGO_ACTIVATION_SILU },
-    { "swish", GGO_ACTIVATION_SILU },
-  };
   g_autofree char *name = ggo_checkpoint_dup_string (checkpoint, key, NULL, fallback);
+  GgoActivation activation = find_activation (checkpoint, key, name);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (known); i++)
-    if (g_str_equal (name, known[i].name))
-      return known[i].activation;
-
-  ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED, "The activation “%s” is not supported",
-                       name);
-  return GGO_ACTIVATION_GELU;
+  if (activation != find_activation (checkpoint, key, fallback))
+    ggo_checkpoint_lose_setting (checkpoint, key);
+  return activation;
 }
 
 gint64
@@ -40,33 +52,45 @@ ggo_layers_get_length (GgoTensor *x, int axis)
 }
 
 static char *
+spell_as (GgoLayers *layers, const char *prefix, const char *name, const char *parameter)
+{
+  if (layers->layer < 0)
+    return g_strconcat (name, ".", parameter, NULL);
+  return g_strdup_printf ("%s.%d.%s.%s", prefix, layers->layer, name, parameter);
+}
+
+static char *
 spell (GgoLayers *layers, const char *name, const char *gguf, const char *parameter)
 {
-  gboolean is_gguf = layers->checkpoint->is_gguf;
+  return layers->checkpoint->is_gguf ? spell_as (layers, "blk", gguf, parameter)
+                                     : spell_as (layers, layers->layer_prefix, name, parameter);
+}
 
-  if (layers->layer < 0)
-    return g_strconcat (is_gguf ? gguf : name, ".", parameter, NULL);
-  return g_strdup_printf ("%s.%d.%s.%s", is_gguf ? "blk" : layers->layer_prefix, layers->layer,
-                          is_gguf ? gguf : name, parameter);
+void
+ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight)
+{
+  if (layers->exported != NULL && layers->builder.error == NULL)
+    g_hash_table_insert (layers->exported, g_strdup (name), g_object_ref (weight));
 }
 
 static GgoTensor *
 collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *parameter)
 {
-  if (layers->exported != NULL && layers->builder.error == NULL)
-    g_hash_table_insert (layers->exported,
-                         layers->layer < 0
-                             ? g_strconcat (gguf, ".", parameter, NULL)
-                             : g_strdup_printf ("blk.%d.%s.%s", layers->layer, gguf, parameter),
-                         g_object_ref (weight));
+  g_autofree char *name = spell_as (layers, "blk", gguf, parameter);
+
+  ggo_layers_export (layers, name, weight);
   return weight;
 }
 
 gboolean
 ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf)
 {
-  g_autofree char *full = spell (layers, name, gguf, "weight");
+  g_autofree char *full = NULL;
 
+  if ((layers->checkpoint->is_gguf ? gguf : name) == NULL)
+    return FALSE;
+
+  full = spell (layers, name, gguf, "weight");
   return ggo_checkpoint_has (layers->checkpoint, full);
 }
 
@@ -99,9 +123,25 @@ get_vector (GgoLayers *layers,
 
   if (!required && !ggo_checkpoint_has (layers->checkpoint, full))
     return NULL;
-  vector =
-      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, FALSE, GGO_DIMS (length));
+  vector = ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, GGO_WEIGHT_ROLE_EXACT,
+                               FALSE, GGO_DIMS (length));
   return collect (layers, vector, gguf, is_bias ? "bias" : "weight");
+}
+
+static GgoTensor *
+get_matrix (GgoLayers *layers,
+            const char *name,
+            const char *gguf,
+            gboolean transposed,
+            gint64 n_rows,
+            gint64 width)
+{
+  g_autofree char *full = spell (layers, name, gguf, "weight");
+  GgoTensor *matrix = ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
+                                          ggo_recipe_get_role (gguf, layers->is_tied), transposed,
+                                          GGO_DIMS (n_rows, width));
+
+  return collect (layers, matrix, gguf, "weight");
 }
 
 GgoTensor *
@@ -111,12 +151,7 @@ ggo_layers_table (GgoLayers *layers,
                   gint64 n_rows,
                   gint64 width)
 {
-  g_autofree char *full = spell (layers, name, gguf, "weight");
-  GgoTensor *matrix =
-      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
-                          layers->transposed && layers->layer >= 0, GGO_DIMS (n_rows, width));
-
-  return collect (layers, matrix, gguf, "weight");
+  return get_matrix (layers, name, gguf, FALSE, n_rows, width);
 }
 
 GgoTensor *
@@ -128,18 +163,38 @@ ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids)
 }
 
 GgoTensor *
+ggo_layers_add_bias (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
+{
+  GgoTensor *bias = get_vector (layers, name, gguf, TRUE, FALSE, ggo_layers_get_length (x, -1));
+
+  return bias != NULL ? OP (add, x, bias) : x;
+}
+
+GgoTensor *
+ggo_layers_linear_full (GgoLayers *layers,
+                        GgoTensor *x,
+                        const char *name,
+                        const char *gguf,
+                        gint64 n_outputs,
+                        GgoLinearFlags flags)
+{
+  GgoTensor *weight = get_matrix (layers, name, gguf, (flags & GGO_LINEAR_TRANSPOSED) != 0,
+                                  n_outputs, ggo_layers_get_length (x, -1));
+
+  x = OP (matmul, x, OP (transpose, weight));
+  if (flags & GGO_LINEAR_BIAS)
+    x = ggo_layers_add_bias (layers, x, name, gguf);
+  return ggo_layers_name (layers, x, name);
+}
+
+GgoTensor *
 ggo_layers_linear (GgoLayers *layers,
                    GgoTensor *x,
                    const char *name,
                    const char *gguf,
                    gint64 n_outputs)
 {
-  GgoTensor *weight =
-      ggo_layers_table (layers, name, gguf, n_outputs, ggo_layers_get_length (x, -1));
-  GgoTensor *bias = get_vector (layers, name, gguf, TRUE, FALSE, n_outputs);
-  GgoTensor *y = OP (matmul, x, OP (transpose, weight));
-
-  return ggo_layers_name (layers, bias != NULL ? OP (add, y, bias) : y, name);
+  return ggo_layers_linear_full (layers, x, name, gguf, n_outputs, GGO_LINEAR_BIAS);
 }
 
 GgoTensor *

@@ -5,95 +5,318 @@
 /* GGUF holds Llama 3's scaling as a divisor for each frequency. */
 #define DIVISORS "rope_freqs.weight"
 
-static double
-read_setting (GgoCheckpoint *checkpoint,
-              const char *section,
-              const char *name,
-              const char *gguf,
-              double fallback)
-{
-  g_autofree char *key = g_strdup_printf ("%s.%s|rope_scaling.%s|%s", section, name, name, name);
+#define SLIDING_SECTION "rope_parameters.sliding_attention"
+#define GGUF_MAGNITUDE "rope.scaling.attn_factor"
 
-  return ggo_checkpoint_get_double (checkpoint, key, gguf, fallback);
+/* Reads one GgoRotary. */
+typedef struct
+{
+  GgoCheckpoint *checkpoint;
+  const GgoDimensions *dimensions;
+  const char *sections[2]; /* of config.json, of which the first that has a key wins */
+} Reader;
+
+/* The spellings of @name, and after them @outer, a key beside the sections. That may be NULL. */
+static char *
+spell (const Reader *reader, const char *name, const char *outer)
+{
+  return g_strconcat (reader->sections[0], ".", name, "|", reader->sections[1], ".", name,
+                      outer != NULL ? "|" : NULL, outer, NULL);
+}
+
+static double
+read_number (const Reader *reader,
+             const char *name,
+             const char *outer,
+             const char *gguf,
+             double fallback)
+{
+  g_autofree char *key = spell (reader, name, outer);
+
+  return ggo_checkpoint_get_double (reader->checkpoint, key, gguf, fallback);
+}
+
+/* For the settings in which 0 stands for the default. */
+static double
+read_positive (const Reader *reader, const char *name, const char *gguf, double fallback)
+{
+  double number = read_number (reader, name, NULL, gguf, fallback);
+
+  return number > 0 ? number : fmax (fallback, 1);
+}
+
+static double
+read_factor (const Reader *reader, const char *gguf)
+{
+  return read_positive (reader, "factor", gguf, reader->checkpoint->is_gguf ? 1 : GGO_REQUIRED);
+}
+
+static double
+read_first_context (const Reader *reader, const char *gguf)
+{
+  const char *name = "original_max_position_embeddings";
+  g_autofree char *inner = spell (reader, name, NULL);
+  g_autofree char *key = g_strconcat (name, "|", inner, NULL);
+
+  return (double) ggo_checkpoint_get_int (reader->checkpoint, key, gguf,
+                                          reader->dimensions->max_context);
+}
+
+static double
+get_yarn_magnitude (double factor, double weight)
+{
+  return factor > 1 ? 1 + 0.1 * weight * log (factor) : 1;
+}
+
+/* The pair that turns @n_turns times within the first context. */
+static double
+find_pair (const GgoRotary *self, double n_turns)
+{
+  return (double) self->n_pairs * log (self->first_context / (2 * G_PI * n_turns)) /
+         log (self->base);
 }
 
 static void
-read_scaling (GgoRotary *self, GgoCheckpoint *checkpoint, const char *section)
+read_yarn (GgoRotary *self, const Reader *reader)
 {
-  g_autofree char *key = g_strdup_printf (
-      "%s.rope_type|%s.type|rope_scaling.rope_type|rope_scaling.type", section, section);
+  g_autofree char *truncate = spell (reader, "truncate", NULL);
+  double over = read_number (reader, "mscale", NULL, GGO_KEPT, 0);
+  double under = read_number (reader, "mscale_all_dim", NULL, GGO_KEPT, 0);
+
+  self->scaling = GGO_SCALING_YARN;
+  self->factor = read_factor (reader, "rope.scaling.factor|rope.scale_linear");
+  self->first_context = read_first_context (reader, "rope.scaling.original_context_length");
+
+  self->magnitude = over > 0 && under > 0 ? get_yarn_magnitude (self->factor, over) /
+                                                get_yarn_magnitude (self->factor, under)
+                                          : get_yarn_magnitude (self->factor, 1);
+  self->magnitude = read_number (reader, "attention_factor", NULL, GGO_KEPT, self->magnitude);
+
+  self->ramp_start = find_pair (self, read_positive (reader, "beta_fast", NULL, 32));
+  self->ramp_end = find_pair (self, read_positive (reader, "beta_slow", NULL, 1));
+  if (ggo_checkpoint_get_boolean (reader->checkpoint, truncate, NULL, TRUE))
+    {
+      self->ramp_start = floor (self->ramp_start);
+      self->ramp_end = ceil (self->ramp_end);
+    }
+  self->ramp_start = fmax (self->ramp_start, 0);
+  self->ramp_end = fmin (self->ramp_end, 2 * (double) self->n_pairs - 1);
+  if (self->ramp_start == self->ramp_end)
+    self->ramp_end += 0.001;
+}
+
+static void
+read_llama3 (GgoRotary *self, const Reader *reader)
+{
+  self->scaling = GGO_SCALING_LLAMA3;
+  self->factor = read_factor (reader, GGO_KEPT);
+  self->first_context = read_first_context (reader, GGO_KEPT);
+  self->ramp_start = read_number (reader, "high_freq_factor", NULL, GGO_KEPT, 4);
+  self->ramp_end = read_number (reader, "low_freq_factor", NULL, GGO_KEPT, 1);
+}
+
+static char *
+spell_type (const Reader *reader)
+{
+  g_autofree char *newer = spell (reader, "rope_type", NULL);
+  g_autofree char *older = spell (reader, "type", NULL);
+
+  return g_strconcat (newer, "|", older, NULL);
+}
+
+/* FALSE if there is none. */
+static gboolean
+read_scaling (GgoRotary *self, const Reader *reader)
+{
+  GgoCheckpoint *checkpoint = reader->checkpoint;
+  g_autofree char *key = spell_type (reader);
   g_autofree char *type = ggo_checkpoint_dup_string (checkpoint, key, "rope.scaling.type",
                                                      checkpoint->is_gguf ? "linear" : "default");
 
-  self->factor = 1;
-  if (g_str_equal (type, "default") || g_str_equal (type, "none"))
-    return;
+  /* Dynamic scaling only starts past the model's context length, where no session gets. */
+  if (g_str_equal (type, "default") || g_str_equal (type, "none") || g_str_equal (type, "dynamic"))
+    return FALSE;
 
-  self->by_wavelength = g_str_equal (type, "llama3");
-  if (!self->by_wavelength && !g_str_equal (type, "linear"))
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "The RoPE scaling “%s” is not supported; “linear” and “llama3” are", type);
+  if (g_str_equal (type, "linear"))
+    self->factor = read_factor (reader, "rope.scaling.factor|rope.scale_linear");
+  else if (g_str_equal (type, "yarn"))
+    read_yarn (self, reader);
+  else if (g_str_equal (type, "llama3") && !checkpoint->is_gguf)
+    read_llama3 (self, reader);
+  else
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, "rope.scaling.type",
+                           "is “%s”, a RoPE scaling that is not supported", type);
 
-  /* Some GGUF files say 0 for none. */
-  self->factor =
-      read_setting (checkpoint, section, "factor", "rope.scaling.factor|rope.scale_linear",
-                    checkpoint->is_gguf ? 1 : GGO_REQUIRED);
-  if (self->factor == 0)
-    self->factor = 1;
+  if (self->scaling != GGO_SCALING_LLAMA3)
+    ggo_checkpoint_keep_setting (checkpoint, "rope.scaling.type", g_variant_new_string (type));
+  else if (!self->has_divisors)
+    ggo_checkpoint_lose_setting (checkpoint, key);
+  return TRUE;
+}
 
-  self->low_factor = read_setting (checkpoint, section, "low_freq_factor", NULL, 1);
-  self->high_factor = read_setting (checkpoint, section, "high_freq_factor", NULL, 4);
-  self->first_context =
-      read_setting (checkpoint, section, "original_max_position_embeddings", NULL, 8192);
+/* What GGUF stores: the magnitude beside that which the scaling brings by itself. */
+static double
+get_extra_magnitude (const GgoRotary *self)
+{
+  return self->magnitude /
+         (self->scaling == GGO_SCALING_YARN ? get_yarn_magnitude (self->factor, 1) : 1);
+}
+
+static void
+read_base (GgoRotary *self, const Reader *reader, const char *outer, const char *gguf, double base)
+{
+  g_autofree char *key = spell (reader, "rope_theta", outer);
+
+  self->base = ggo_checkpoint_get_double (reader->checkpoint, key, gguf, base);
+  if (self->base == 0)
+    ggo_checkpoint_reject (reader->checkpoint, GGO_ERROR_MALFORMED, key, gguf,
+                           "is 0, which is no base for RoPE");
 }
 
 void
 ggo_rotary_read (GgoRotary *self,
                  GgoCheckpoint *checkpoint,
-                 const char *section,
-                 gint64 head_size,
-                 double default_base,
-                 double default_share)
+                 const GgoRotarySource *source,
+                 const GgoDimensions *d)
 {
-  double share = read_setting (checkpoint, section, "partial_rotary_factor", NULL, default_share);
-  gint64 n_rotated = ggo_checkpoint_get_int (checkpoint, NULL, "rope.dimension_count",
-                                             (gint64) ((double) head_size * MIN (share, 2)));
+  Reader reader = { checkpoint, d, { "rope_scaling", source->section } };
+  const char *share_key = "partial_rotary_factor";
+  double share = 1;
+  gint64 n_rotated;
 
-  self->n_pairs = n_rotated / 2;
-  self->base = read_setting (checkpoint, section, "rope_theta", "rope.freq_base", default_base);
-  if (self->n_pairs < 1 || n_rotated > head_size || self->base <= 0)
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                         "The RoPE settings do not fit heads of size %" G_GINT64_FORMAT, head_size);
-  read_scaling (self, checkpoint, section);
+  /* The older object amends a section for one type of layer, but replaces one for all. */
+  if (source->section == NULL)
+    {
+      if (ggo_json_length (ggo_checkpoint_get_json (checkpoint, "rope_scaling")) == 0)
+        reader.sections[0] = "rope_parameters";
+      reader.sections[1] = reader.sections[0];
+      ggo_checkpoint_require (checkpoint, "rope_parameters.full_attention", NULL, 0);
+    }
+
+  if (source->share > 0)
+    share = read_number (&reader, share_key, share_key, GGO_KEPT, source->share);
+  n_rotated = ggo_checkpoint_get_int (checkpoint, NULL, "rope.dimension_count",
+                                      (gint64) ((double) d->head_size * fmin (share, 2)));
+  if (n_rotated < 2 || n_rotated % 2 != 0 || n_rotated > d->head_size)
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED,
+                           source->share > 0 ? share_key : "head_dim", "rope.dimension_count",
+                           "gives RoPE %" G_GINT64_FORMAT
+                           " elements of a head of %" G_GINT64_FORMAT,
+                           n_rotated, d->head_size);
+
+  *self = (GgoRotary){ .pairing = GGO_ROPE_PAIRING_HALVES,
+                       .n_pairs = n_rotated / 2,
+                       .magnitude = 1,
+                       .factor = 1,
+                       .has_divisors = source->has_divisors };
+  read_base (self, &reader, "rope_theta", "rope.freq_base", source->base);
+  read_scaling (self, &reader);
+
+  if (checkpoint->is_gguf)
+    self->magnitude *= ggo_checkpoint_get_double (checkpoint, NULL, GGUF_MAGNITUDE, 1);
+  else if (get_extra_magnitude (self) != 1)
+    ggo_checkpoint_keep_setting (checkpoint, GGUF_MAGNITUDE,
+                                 g_variant_new_double (get_extra_magnitude (self)));
+}
+
+void
+ggo_rotary_read_sliding (GgoRotary *self,
+                         GgoCheckpoint *checkpoint,
+                         const GgoRotary *full,
+                         const char *base_key,
+                         double base,
+                         const GgoDimensions *d)
+{
+  const Reader reader = { checkpoint, d, { SLIDING_SECTION, SLIDING_SECTION } };
+
+  *self = (GgoRotary){
+    .pairing = full->pairing, .n_pairs = full->n_pairs, .magnitude = 1, .factor = 1
+  };
+  read_base (self, &reader, base_key, "rope.freq_base_swa", base);
+  ggo_checkpoint_require (checkpoint, NULL, "rope.dimension_count_swa", 2 * (double) self->n_pairs);
+
+  /* In GGUF these layers are never scaled, but share the others' extra magnitude. */
+  if (checkpoint->is_gguf)
+    self->magnitude = get_extra_magnitude (full);
+  else if (read_scaling (self, &reader) || get_extra_magnitude (full) != 1)
+    ggo_checkpoint_lose_setting (checkpoint, "rope_parameters|rope_scaling");
+}
+
+static double
+get_plain_frequency (const GgoRotary *self, gint64 pair)
+{
+  return pow (self->base, -(double) pair / (double) self->n_pairs);
+}
+
+static double
+get_divisor (const GgoRotary *self, gint64 pair)
+{
+  double n_turns = self->first_context * get_plain_frequency (self, pair) / (2 * G_PI);
+  double place = self->scaling == GGO_SCALING_YARN ? (double) pair : n_turns;
+  double scaled = 1;
+
+  if (self->scaling != GGO_SCALING_LINEAR)
+    scaled = fmin (fmax ((place - self->ramp_start) / (self->ramp_end - self->ramp_start), 0), 1);
+  return 1 / (1 - scaled + scaled / self->factor);
 }
 
 static double
 get_frequency (const GgoRotary *self, gint64 pair)
 {
-  double frequency = pow (self->base, -(double) pair / (double) self->n_pairs);
-  double n_turns = self->first_context * frequency / (2 * G_PI);
-  double kept = 0;
+  return get_plain_frequency (self, pair) / get_divisor (self, pair);
+}
 
-  if (self->by_wavelength && n_turns >= self->high_factor)
-    kept = 1;
-  else if (self->by_wavelength && n_turns > self->low_factor)
-    kept = (n_turns - self->low_factor) / (self->high_factor - self->low_factor);
-  return frequency * (kept + (1 - kept) / self->factor);
+static double
+get_magnitude (const GgoRotary *self, gint64 element)
+{
+  return element < 2 * self->n_pairs ? self->magnitude : 1;
+}
+
+static GgoTensor *
+tabulate (const GgoRotary *self,
+          GgoBuilder *builder,
+          double (*get) (const GgoRotary *self, gint64 index),
+          gint64 length)
+{
+  g_autofree float *values = ggo_builder_allocate (builder, length, sizeof *values);
+
+  for (gint64 i = 0; values != NULL && i < length; i++)
+    values[i] = (float) get (self, i);
+  return ggo_builder_constant (builder, GGO_DATA_TYPE_F32, values, GGO_DIMS (length));
+}
+
+static GgoTensor *
+build_frequencies (const GgoRotary *self, GgoLayers *layers)
+{
+  GgoCheckpoint *checkpoint = layers->checkpoint;
+  GgoTensor *frequencies = tabulate (self, &layers->builder, get_frequency, self->n_pairs);
+
+  if (self->scaling == GGO_SCALING_LLAMA3 && layers->exported != NULL)
+    ggo_layers_export (layers, DIVISORS,
+                       tabulate (self, &layers->builder, get_divisor, self->n_pairs));
+
+  if (!self->has_divisors || !checkpoint->is_gguf || !ggo_checkpoint_has (checkpoint, DIVISORS))
+    return frequencies;
+  return OP (divide, frequencies,
+             ggo_checkpoint_get (checkpoint, &layers->builder, DIVISORS, GGO_WEIGHT_ROLE_EXACT,
+                                 FALSE, GGO_DIMS (self->n_pairs)));
 }
 
 GgoTensor *
-ggo_rotary_build (const GgoRotary *self, GgoCheckpoint *checkpoint, GgoBuilder *builder)
+ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x)
 {
-  g_autofree float *values = ggo_builder_allocate (builder, self->n_pairs, sizeof *values);
-  GgoTensor *frequencies;
+  GgoLayers *layers = forward->layers;
+  GgoTensor *frequencies = g_hash_table_lookup (forward->frequencies, self);
 
-  for (gint64 i = 0; values != NULL && i < self->n_pairs; i++)
-    values[i] = (float) get_frequency (self, i);
-  frequencies = ggo_builder_constant (builder, GGO_DATA_TYPE_F32, values, GGO_DIMS (self->n_pairs));
+  if (frequencies == NULL)
+    {
+      frequencies = build_frequencies (self, layers);
+      g_hash_table_insert (forward->frequencies, (gpointer) self, frequencies);
+    }
 
-  if (!ggo_checkpoint_has (checkpoint, DIVISORS))
-    return frequencies;
-  return GGO_BUILD (
-      builder, divide, frequencies,
-      ggo_checkpoint_get (checkpoint, builder, DIVISORS, FALSE, GGO_DIMS (self->n_pairs)));
+  x = OP (rope, x, forward->positions, frequencies, self->pairing);
+  if (self->magnitude == 1)
+    return x;
+  return OP (multiply, x,
+             tabulate (self, &layers->builder, get_magnitude, ggo_layers_get_length (x, -1)));
 }

@@ -1,1 +1,7 @@
-sources += files('ggo-layers.c', 'ggo-rotary.c')
+sources += files(
+  'ggo-attention.c',
+  'ggo-dimensions.c',
+  'ggo-forward.c',
+  'ggo-layers.c',
+  'ggo-rotary.c',
+)

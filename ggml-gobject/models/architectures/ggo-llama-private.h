@@ -1,0 +1,40 @@
+/* Llama's parts, for the families that differ from it in little. */
+#pragma once
+
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+
+typedef struct
+{
+  GgoActivation activation;
+  GgoRotary rotary;
+  GgoWindows windows;
+  GgoLinearFlags projections; /* of the query, key and value */
+  GgoLinearFlags output;      /* of the attention */
+  GgoLinearFlags mlp;
+} GgoLlama;
+
+/* What they fill a GgoArchitecture with. */
+#define GGO_LLAMA_PARTS                                                                            \
+  .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model.", .layer_prefix = "layers",                \
+  .harmless = "v_head.*", .embeddings = "embed_tokens", .settings_size = sizeof (GgoLlama),        \
+  .predict = ggo_llama_predict
+
+/* Reads the sizes, the activation and RoPE. @is_llama_in_gguf is for those that are named so. */
+void ggo_llama_configure (GgoLlama *self,
+                          GgoDimensions *dimensions,
+                          GgoCheckpoint *checkpoint,
+                          gboolean is_llama_in_gguf);
+
+/* GGUF has no window for these families. Within a context of its size, a window hides nothing, so
+ * a conversion gets no longer context than that. */
+void ggo_llama_export_windows (GgoForward *forward);
+void ggo_llama_export (GgoForward *forward);
+
+/* A layer is these two halves. */
+GgoHeads ggo_llama_project (GgoForward *forward, GgoTensor *x);
+GgoTensor *ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads);
+GgoTensor *ggo_llama_layer (GgoForward *forward, GgoTensor *x);
+GgoTensor *ggo_llama_predict (GgoForward *forward, GgoTensor *x);
+
+/* What Qwen3 shares with Qwen2: Llama's settings, and a window in the upper layers. */
+void ggo_qwen2_configure (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);

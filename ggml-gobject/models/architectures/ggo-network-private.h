@@ -1,0 +1,40 @@
+/* A checkpoint as a model of its family: the settings, read and checked, and graphs built from
+ * them. It is immutable, so once the checkpoint is sealed any thread may build. */
+#pragma once
+
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+
+typedef struct
+{
+  const GgoArchitecture *architecture;
+  GgoDimensions dimensions;
+
+  /*< private >*/
+  GgoCheckpoint *checkpoint;
+  gpointer settings;
+  gboolean is_tied;
+} GgoNetwork;
+
+/* Borrows @checkpoint. */
+GgoNetwork *ggo_network_new (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **error);
+void ggo_network_free (GgoNetwork *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoNetwork, ggo_network_free)
+
+/* The name of a tensor of a classifier or another task's head, or NULL. Only before sealing. */
+const char *ggo_network_find_head (GgoNetwork *self);
+
+/* The next two build in @layers, which may be all zeros. Before the checkpoint is sealed they also
+ * fail for a tensor that they did not use, as it would have changed the results. */
+
+/* The logits that follow @n_tokens, from the inputs "tokens" and "start". */
+GgoTensor *
+ggo_network_decode (GgoNetwork *self, GgoLayers *layers, GPtrArray *cache, gint64 n_tokens);
+
+/* From I32 @tokens [texts, tokens] and a boolean @mask of that shape to the hidden
+ * states [texts, tokens, width]. */
+GgoTensor *
+ggo_network_encode (GgoNetwork *self, GgoLayers *layers, GgoTensor *tokens, GgoTensor *mask);
+
+/* A folder's weights as GGUF holds them, lazy and by name. The checkpoint then has the settings
+ * that go with them. Fails with GGO_ERROR_UNSUPPORTED if GGUF cannot hold one of those. */
+GHashTable *ggo_network_export (GgoNetwork *self, GError **error);

@@ -1,0 +1,175 @@
+#include "ggml-gobject/models/architectures/ggo-network-private.h"
+
+/* Constants that older versions of transformers saved with the weights of every family. */
+#define BUFFERS "*.inv_freq *position_ids"
+
+/* What transformers or llama.cpp do for any family, and we for none. */
+static void
+refuse_common_settings (GgoNetwork *self)
+{
+  GgoCheckpoint *checkpoint = self->checkpoint;
+  g_autoptr (GVariant) hadamard =
+      ggo_checkpoint_get_metadata (checkpoint, "prism.hadamard.version");
+
+  ggo_checkpoint_require (checkpoint, "is_causal|/is_causal", "attention.causal",
+                          self->architecture->kind == GGO_ARCHITECTURE_DECODER);
+  ggo_checkpoint_require (checkpoint, NULL, "nextn_predict_layers", 0);
+  ggo_checkpoint_require (checkpoint, NULL, "expert_count", 0);
+
+  if (ggo_json_length (ggo_checkpoint_get_json (checkpoint, "per_layer_config")) > 0)
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "per_layer_config", NULL,
+                           "is not supported");
+  if (hadamard != NULL)
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
+                         "Rotated weights (“prism.hadamard.version”) are not supported");
+}
+
+GgoNetwork *
+ggo_network_new (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **error)
+{
+  const GgoArchitecture *architecture = ggo_architecture_require (checkpoint, kind, error);
+  g_autoptr (GgoNetwork) self = NULL;
+
+  if (architecture == NULL)
+    return NULL;
+
+  self = g_new0 (GgoNetwork, 1);
+  self->architecture = architecture;
+  self->checkpoint = checkpoint;
+  self->settings = g_malloc0 (architecture->settings_size);
+
+  if (!checkpoint->is_gguf)
+    ggo_checkpoint_set_prefixes (checkpoint, architecture->prefixes);
+  refuse_common_settings (self);
+  architecture->configure (self->settings, &self->dimensions, checkpoint);
+
+  self->is_tied = kind == GGO_ARCHITECTURE_ENCODER ||
+                  (checkpoint->error == NULL &&
+                   ggo_tying_read (checkpoint, architecture->embeddings, architecture->is_tied));
+  return ggo_checkpoint_check (checkpoint, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+ggo_network_free (GgoNetwork *self)
+{
+  g_free (self->settings);
+  g_free (self);
+}
+
+const char *
+ggo_network_find_head (GgoNetwork *self)
+{
+  return ggo_checkpoint_find (self->checkpoint, self->architecture->heads);
+}
+
+static void
+refuse_unused (GgoNetwork *self, GError **error)
+{
+  const GgoArchitecture *architecture = self->architecture;
+  GgoCheckpoint *checkpoint = self->checkpoint;
+  g_autofree char *harmless =
+      g_strjoin (" ", BUFFERS, architecture->harmless != NULL ? architecture->harmless : "",
+                 architecture->heads, NULL);
+  const char *name = ggo_checkpoint_find_unused (checkpoint, harmless);
+
+  if (name != NULL)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 "The model has the tensor “%s”, which is no part of a “%s” model of %d layers as "
+                 "it is supported. Without it, the results could be wrong",
+                 name, checkpoint->architecture, self->dimensions.n_layers);
+}
+
+/* @forward has its inputs. */
+static GgoTensor *
+build (GgoNetwork *self, GgoForward *forward)
+{
+  const GgoArchitecture *architecture = self->architecture;
+  g_autoptr (GHashTable) frequencies = g_hash_table_new (NULL, NULL);
+  GgoLayers *layers = forward->layers;
+  GgoTensor *x;
+
+  forward->dimensions = &self->dimensions;
+  forward->settings = self->settings;
+  forward->frequencies = frequencies;
+  layers->checkpoint = self->checkpoint;
+  layers->epsilon = self->dimensions.epsilon;
+  layers->is_tied = self->is_tied;
+  layers->layer_prefix = architecture->layer_prefix;
+  layers->layer = -1;
+
+  x = architecture->embed != NULL ? architecture->embed (forward)
+                                  : ggo_forward_embed (forward, architecture->embeddings);
+  for (int i = 0; i < self->dimensions.n_layers && layers->builder.error == NULL; i++)
+    {
+      layers->layer = i;
+      x = architecture->layer (forward, x);
+
+      /* An encoder's layer ends in a norm, whose name stays. */
+      if (architecture->kind == GGO_ARCHITECTURE_DECODER)
+        ggo_layers_name (layers, x, NULL);
+    }
+  layers->layer = -1;
+
+  if (architecture->predict != NULL)
+    x = ggo_layers_name (layers, OP (squeeze, architecture->predict (forward, x), 0), "logits");
+  if (layers->builder.error == NULL && !ggo_checkpoint_is_sealed (self->checkpoint))
+    refuse_unused (self, &layers->builder.error);
+  if (layers->builder.error == NULL && layers->exported != NULL && architecture->export != NULL)
+    architecture->export(forward);
+  return x;
+}
+
+GgoTensor *
+ggo_network_decode (GgoNetwork *self, GgoLayers *layers, GPtrArray *cache, gint64 n_tokens)
+{
+  GgoForward forward = { .layers = layers, .cache = cache };
+
+  forward.tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_tokens));
+  forward.start = OP (new_input, "start", GGO_DATA_TYPE_I32, NULL, 0);
+  forward.positions = OP (add, ggo_builder_range (&layers->builder, n_tokens), forward.start);
+  forward.end = OP (add_scalar, forward.start, (double) n_tokens);
+  return build (self, &forward);
+}
+
+GgoTensor *
+ggo_network_encode (GgoNetwork *self, GgoLayers *layers, GgoTensor *tokens, GgoTensor *mask)
+{
+  GgoForward forward = { .layers = layers, .tokens = tokens, .mask = mask };
+
+  forward.positions = ggo_builder_range (&layers->builder, ggo_layers_get_length (tokens, -1));
+  return build (self, &forward);
+}
+
+/* Each weight is named for folders and for GGUF, so any one graph tells what to write. */
+static gboolean
+collect_weights (GgoNetwork *self, GgoLayers *layers, GError **error)
+{
+  g_autoptr (GPtrArray) cache = NULL;
+
+  if (self->architecture->kind == GGO_ARCHITECTURE_ENCODER)
+    ggo_network_encode (self, layers, OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (1, 1)),
+                        OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (1, 1)));
+  else if ((cache = ggo_attention_new_cache (&self->dimensions, GGO_DATA_TYPE_F32, 1, error)))
+    ggo_network_decode (self, layers, cache, 1);
+  else
+    return FALSE;
+  return ggo_builder_check (&layers->builder, error);
+}
+
+GHashTable *
+ggo_network_export (GgoNetwork *self, GError **error)
+{
+  g_autoptr (GHashTable) weights =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  g_auto (GgoLayers) layers = { .exported = weights };
+
+  if (!collect_weights (self, &layers, error))
+    return NULL;
+  if (self->checkpoint->lost_setting == NULL)
+    return g_steal_pointer (&weights);
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+               "GGUF cannot hold this model's “%s”, so the file would compute something else",
+               self->checkpoint->lost_setting);
+  return NULL;
+}

@@ -1,0 +1,326 @@
+/* Hands out a checkpoint's weights, and knows which were never asked for. */
+#include "ggml-gobject/core/tensor/ggo-tensor-evict-private.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
+
+/* How much of the progress goes to quantizing, where there is any. */
+#define QUANTIZING_SHARE 0.9
+
+/* Two matrices are compared this many elements at a time. */
+#define COMPARED_ELEMENTS (1 << 20)
+
+void
+ggo_checkpoint_set_prefixes (GgoCheckpoint *self, const char *prefixes)
+{
+  g_autofree char *all = g_strconcat (" ", prefixes, NULL);
+
+  g_strfreev (self->prefixes);
+  self->prefixes = g_strsplit (all, " ", 0);
+}
+
+/* The name under which the file has @name, or NULL. */
+static char *
+locate (GgoCheckpoint *self, const char *name)
+{
+  for (char **prefix = self->prefixes; self->file != NULL && *prefix != NULL; prefix++)
+    {
+      g_autofree char *full = g_strconcat (*prefix, name, NULL);
+
+      if (ggo_weight_file_has_tensor (self->file, full))
+        return g_steal_pointer (&full);
+    }
+  return NULL;
+}
+
+gboolean
+ggo_checkpoint_has (GgoCheckpoint *self, const char *name)
+{
+  g_autofree char *full = locate (self, name);
+
+  return full != NULL || g_hash_table_contains (self->tensors, name);
+}
+
+/* The first name that matches, or with @unused, the first that is unused and does not. */
+static const char *
+search (GgoCheckpoint *self, const char *patterns, gboolean unused)
+{
+  g_auto (GStrv) parts = g_strsplit (patterns != NULL ? patterns : "", " ", 0);
+  g_autoptr (GPtrArray) specs =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
+
+  for (char **part = parts; *part != NULL; part++)
+    g_ptr_array_add (specs, g_pattern_spec_new (*part));
+
+  for (char **name = self->names; *name != NULL && !g_cancellable_is_cancelled (self->cancellable);
+       name++)
+    {
+      gboolean matches = unused && g_hash_table_contains (self->used, *name);
+
+      for (guint i = 0; i < specs->len && !matches; i++)
+        matches = g_pattern_spec_match_string (specs->pdata[i], *name);
+      if (matches != unused)
+        return *name;
+    }
+  return NULL;
+}
+
+const char *
+ggo_checkpoint_find (GgoCheckpoint *self, const char *patterns)
+{
+  return search (self, patterns, FALSE);
+}
+
+const char *
+ggo_checkpoint_find_unused (GgoCheckpoint *self, const char *harmless)
+{
+  return search (self, harmless, TRUE);
+}
+
+/* The value of @x, computed by no more threads than the loader may use. */
+static GgoTensor *
+compute (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *x)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GgoComputePlan) plan = ggo_builder_make_plan (builder, x, NULL, &error);
+  GgoTensor *result = NULL;
+
+  if (plan != NULL)
+    {
+      /* Folding would keep every intermediate value. */
+      ggo_compute_plan_set_folding (plan, FALSE);
+      ggo_compute_plan_set_n_threads (plan, self->settings->n_threads);
+      result = ggo_builder_run (builder, plan, self->cancellable, &error, NULL);
+    }
+  builder->latest = g_steal_pointer (&error);
+  return ggo_builder_keep (builder, result);
+}
+
+/* Up to @n_rows rows from @first on, as F32. NULL if they cannot be read. */
+static GBytes *
+read_rows (GgoCheckpoint *self, GgoTensor *matrix, gint64 first, gint64 n_rows)
+{
+  g_auto (GgoBuilder) builder = { 0 };
+  GgoTensor *rows = GGO_BUILD (&builder, slice, matrix, 0, first, first + n_rows, 1);
+
+  rows = compute (self, &builder, GGO_BUILD (&builder, cast, rows, GGO_DATA_TYPE_F32));
+  ggo_tensor_evict (matrix);
+  return builder.error == NULL ? ggo_tensor_peek_bytes (rows, NULL, NULL) : NULL;
+}
+
+static GgoTensor *
+find_matrix (GgoCheckpoint *self, const char *name)
+{
+  g_autofree char *full = locate (self, name);
+  g_autoptr (GgoTensor) tensor =
+      full != NULL ? ggo_weight_file_get_tensor (self->file, full, NULL) : NULL;
+
+  if (tensor == NULL || ggo_tensor_get_rank (tensor) != 2 ||
+      ggo_tensor_get_n_elements (tensor) == 0)
+    return NULL;
+  return g_steal_pointer (&tensor);
+}
+
+/* What cannot be read is no copy, and the error comes when it is asked for. */
+gboolean
+ggo_checkpoint_is_copy (GgoCheckpoint *self, const char *name, const char *copy)
+{
+  g_autoptr (GgoTensor) first = find_matrix (self, name);
+  g_autoptr (GgoTensor) second = find_matrix (self, copy);
+  const gint64 *shape;
+  gint64 step;
+  gsize rank;
+
+  if (first == NULL || second == NULL)
+    return FALSE;
+
+  shape = ggo_tensor_get_shape (first, &rank);
+  if (memcmp (shape, ggo_tensor_get_shape (second, &rank), 2 * sizeof *shape) != 0)
+    return FALSE;
+
+  step = MAX (COMPARED_ELEMENTS / shape[1], 1);
+  for (gint64 row = 0; row < (self->dry ? 1 : shape[0]); row += step)
+    {
+      g_autoptr (GBytes) a = read_rows (self, first, row, step);
+      g_autoptr (GBytes) b = read_rows (self, second, row, step);
+
+      if (a == NULL || b == NULL || !g_bytes_equal (a, b))
+        return FALSE;
+    }
+
+  g_hash_table_add (self->used, locate (self, copy));
+  return TRUE;
+}
+
+static gboolean
+check_tensor (GgoTensor *tensor, const char *name, const gint64 *wanted, gsize rank, GError **error)
+{
+  GgoDataType type = ggo_tensor_get_data_type (tensor);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *description = NULL;
+  gsize actual_rank;
+  const gint64 *shape = ggo_tensor_get_shape (tensor, &actual_rank);
+  gboolean fits = actual_rank == rank && ggo_recipe_holds_reals (type);
+
+  for (gsize i = 0; i < rank; i++)
+    {
+      fits = fits && (wanted[i] == GGO_ANY_LENGTH ? shape[i] > 0 && shape[i] <= GGO_MAX_SETTING
+                                                  : shape[i] == wanted[i]);
+      g_string_append (text, i > 0 ? ", " : "");
+      if (wanted[i] == GGO_ANY_LENGTH)
+        g_string_append (text, "n");
+      else
+        g_string_append_printf (text, "%" G_GINT64_FORMAT, wanted[i]);
+    }
+  if (fits)
+    return TRUE;
+
+  description = ggo_tensor_to_string (tensor);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+               "The model's settings call for “%s” to be floats of shape [%s], but it is %s", name,
+               text->str, description);
+  return FALSE;
+}
+
+/* Norms and biases lie between the matrices, whose pages reading them would bring back. */
+static GgoTensor *
+copy_vector (GgoBuilder *builder, GgoTensor *stored)
+{
+  g_autoptr (GBytes) bytes =
+      ggo_tensor_get_bytes (GGO_BUILD (builder, cast, stored, GGO_DATA_TYPE_F32), &builder->latest);
+
+  ggo_tensor_evict (stored);
+  if (bytes == NULL)
+    return ggo_builder_keep (builder, NULL);
+  return GGO_BUILD (builder, new_from_bytes, GGO_DATA_TYPE_F32,
+                    GGO_DIMS (ggo_tensor_get_n_elements (stored)), bytes);
+}
+
+static GgoTensor *
+convert (GgoCheckpoint *self,
+         GgoBuilder *builder,
+         GgoTensor *stored,
+         GgoTensor *matrix,
+         GgoWeightRole role)
+{
+  GgoDataType type = ggo_recipe_choose_type (self->settings->weight_type, role, matrix);
+  GgoDataType stored_type = ggo_tensor_get_data_type (stored);
+  GgoTensor *converted;
+
+  /* Quantizing twice would add the errors of both types. */
+  if (type == stored_type || ggo_data_type_get_block_n_elements (stored_type) > 1)
+    return matrix;
+
+  converted = GGO_BUILD (builder, cast, matrix, type);
+  if (self->dry)
+    return converted;
+
+  /* Once, here, so that all plans share the result. */
+  converted = GGO_BUILD (builder, share, compute (self, builder, converted));
+  ggo_tensor_evict (stored);
+
+  self->n_bytes_read += ggo_tensor_get_byte_size (stored);
+  self->settings->progress (self->settings->loader,
+                            QUANTIZING_SHARE * (double) self->n_bytes_read /
+                                (double) ggo_weight_file_get_byte_size (self->file));
+  return converted;
+}
+
+GgoTensor *
+ggo_checkpoint_get (GgoCheckpoint *self,
+                    GgoBuilder *builder,
+                    const char *name,
+                    GgoWeightRole role,
+                    gboolean transposed,
+                    const gint64 *shape,
+                    gsize rank)
+{
+  GgoTensor *tensor = g_hash_table_lookup (self->tensors, name);
+  g_autofree char *full = NULL;
+  GgoTensor *stored;
+
+  if (tensor != NULL)
+    return tensor;
+
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, &builder->latest))
+    return ggo_builder_keep (builder, NULL);
+
+  full = builder->error == NULL ? locate (self, name) : NULL;
+  if (full == NULL)
+    {
+      g_set_error (&builder->latest, GGO_ERROR, GGO_ERROR_MALFORMED,
+                   "The tensor “%s” is missing, which a model of the type “%s” needs", name,
+                   self->architecture);
+      return ggo_builder_keep (builder, NULL);
+    }
+
+  stored =
+      ggo_builder_keep (builder, ggo_weight_file_get_tensor (self->file, full, &builder->latest));
+  tensor = transposed && !self->is_gguf ? GGO_BUILD (builder, transpose, stored) : stored;
+  if (!check_tensor (tensor, full, shape, rank, &builder->latest))
+    return ggo_builder_keep (builder, NULL);
+
+  tensor =
+      rank == 1 ? copy_vector (builder, stored) : convert (self, builder, stored, tensor, role);
+  if (builder->error == NULL)
+    {
+      self->is_quantized |=
+          ggo_data_type_get_block_n_elements (ggo_tensor_get_data_type (tensor)) > 1;
+      self->n_bytes += ggo_tensor_get_byte_size (tensor);
+      g_hash_table_add (self->used, g_steal_pointer (&full));
+      g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));
+    }
+  return tensor;
+}
+
+guint64
+ggo_checkpoint_get_byte_size (GgoCheckpoint *self)
+{
+  return self->n_bytes;
+}
+
+gboolean
+ggo_checkpoint_is_quantized (GgoCheckpoint *self)
+{
+  return self->is_quantized;
+}
+
+typedef struct
+{
+  void (*progress) (GObject *loader, double fraction);
+  GObject *loader;
+  double start;
+} Relay;
+
+static void
+relay_progress (GgoComputePlan *plan, double fraction, gpointer data)
+{
+  const Relay *relay = data;
+
+  relay->progress (relay->loader, relay->start + (1 - relay->start) * fraction);
+}
+
+static void
+evict (gpointer name, gpointer tensor, gpointer data)
+{
+  ggo_tensor_evict (tensor);
+}
+
+gboolean
+ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **error)
+{
+  /* Signals of an async call come later, but before it ends, and until then it has the loader.
+   * The plan is the model's own, and is never prepared again. */
+  Relay relay = { self->settings->progress, self->settings->loader,
+                  self->n_bytes_read > 0 ? QUANTIZING_SHARE : 0 };
+  gpointer data = g_memdup2 (&relay, sizeof relay);
+
+  g_object_set_data_full (G_OBJECT (plan), "ggo-relay", data, g_free);
+  g_signal_connect (plan, "progress", G_CALLBACK (relay_progress), data);
+  ggo_compute_plan_set_n_threads (plan, self->settings->n_threads);
+  if (!ggo_compute_plan_prepare (plan, self->cancellable, error))
+    return FALSE;
+
+  /* Reading a matrix may have mapped its neighbours again, after they were packed. */
+  g_hash_table_foreach (self->tensors, evict, NULL);
+  return TRUE;
+}

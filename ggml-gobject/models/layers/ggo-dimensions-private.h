@@ -1,0 +1,47 @@
+/* The sizes that every model has, and what fits its context. */
+#pragma once
+
+#include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
+
+typedef struct
+{
+  int n_layers;
+  gint64 width;
+  gint64 inner_width; /* of the feed-forward block */
+  gint64 n_heads;
+  gint64 n_kv_heads;
+  gint64 head_size;
+  gint64 max_context;
+  double epsilon; /* of the norms */
+} GgoDimensions;
+
+/* What a family calls each size in config.json. Without a name, it has its default. */
+typedef struct
+{
+  const char *n_layers;
+  const char *width;
+  const char *inner_width;
+  const char *n_heads;
+  const char *n_kv_heads;
+  const char *head_size;
+  const char *max_context;
+  const char *epsilon;
+  gboolean has_rms_norm; /* which decides GGUF's key for the epsilon */
+} GgoDimensionKeys;
+
+/* Llama's, which most families have taken over. */
+extern const GgoDimensionKeys ggo_usual_dimension_keys;
+
+/* The sizes already in @dimensions are the defaults. */
+void ggo_dimensions_read (GgoDimensions *dimensions,
+                          GgoCheckpoint *checkpoint,
+                          const GgoDimensionKeys *keys);
+
+gboolean
+ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length, GError **error);
+
+/* How many bytes of @text are worth encoding for a context of @length tokens. More than these
+ * cannot fit, unless the text is freakish, and to find that out could take many seconds. */
+gsize ggo_text_measure_for_context (const char *text, int length);
+/* Fails with GGO_ERROR_CONTEXT_FULL if @text has more than that. */
+gboolean ggo_text_check_for_context (const char *text, int length, GError **error);

@@ -1,0 +1,115 @@
+#include "ggml-gobject/models/layers/ggo-dimensions-private.h"
+
+/* Real text has about 4. */
+#define MAX_BYTES_PER_TOKEN 16
+#define MIN_TEXT_LIMIT ((gsize) 1 << 20)
+
+#define RMS_EPSILON "attention.layer_norm_rms_epsilon"
+#define PLAIN_EPSILON "attention.layer_norm_epsilon"
+
+const GgoDimensionKeys ggo_usual_dimension_keys = {
+  .n_layers = "num_hidden_layers",
+  .width = "hidden_size",
+  .inner_width = "intermediate_size",
+  .n_heads = "num_attention_heads",
+  .n_kv_heads = "num_key_value_heads",
+  .head_size = "head_dim",
+  .max_context = "max_position_embeddings",
+  .epsilon = "rms_norm_eps",
+  .has_rms_norm = TRUE,
+};
+
+static gint64
+read_size (GgoCheckpoint *checkpoint, const char *key, const char *gguf, gint64 usual)
+{
+  return ggo_checkpoint_get_int (checkpoint, key, gguf, usual > 0 ? usual : GGO_REQUIRED);
+}
+
+/* For a size that can be worked out, as it is if config.json says null or GGUF leaves it out. */
+static gint64
+read_derived (GgoCheckpoint *checkpoint,
+              const char *key,
+              const char *gguf,
+              gint64 usual,
+              gint64 derived)
+{
+  if (usual == 0 || checkpoint->is_gguf || ggo_checkpoint_is_null (checkpoint, key))
+    usual = derived;
+  return read_size (checkpoint, key, gguf, usual);
+}
+
+void
+ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimensionKeys *keys)
+{
+  gint64 n_layers = read_size (checkpoint, keys->n_layers, "block_count", d->n_layers);
+
+  d->n_layers = (int) MIN (n_layers, GGO_MAX_LAYERS);
+  d->width = read_size (checkpoint, keys->width, "embedding_length", d->width);
+  d->inner_width = read_size (checkpoint, keys->inner_width, "feed_forward_length",
+                              d->inner_width > 0 ? d->inner_width : 4 * d->width);
+  d->n_heads = read_size (checkpoint, keys->n_heads, "attention.head_count", d->n_heads);
+  d->n_kv_heads = read_derived (checkpoint, keys->n_kv_heads, "attention.head_count_kv",
+                                d->n_kv_heads, d->n_heads);
+  d->head_size = read_derived (checkpoint, keys->head_size, "attention.key_length", d->head_size,
+                               MAX (d->width / d->n_heads, 1));
+  d->max_context = read_size (checkpoint, keys->max_context, "context_length", d->max_context);
+  d->epsilon = ggo_checkpoint_get_double (checkpoint, keys->epsilon,
+                                          keys->has_rms_norm ? RMS_EPSILON "|" PLAIN_EPSILON
+                                                             : PLAIN_EPSILON "|" RMS_EPSILON,
+                                          d->epsilon);
+
+  if (n_layers > GGO_MAX_LAYERS)
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
+                         "The model has %" G_GINT64_FORMAT " layers, more than the limit of %d",
+                         n_layers, GGO_MAX_LAYERS);
+  if (d->head_size > GGO_MAX_HEAD_SIZE)
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
+                         "The model's heads have %" G_GINT64_FORMAT
+                         " elements, more than the limit of %d",
+                         d->head_size, GGO_MAX_HEAD_SIZE);
+  if (d->n_heads % d->n_kv_heads != 0)
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
+                         "%" G_GINT64_FORMAT " heads cannot share %" G_GINT64_FORMAT
+                         " key heads evenly",
+                         d->n_heads, d->n_kv_heads);
+
+  ggo_checkpoint_require (checkpoint, NULL, "embedding_length_out", (double) d->width);
+  ggo_checkpoint_require (checkpoint, NULL, "attention.value_length", (double) d->head_size);
+  ggo_checkpoint_keep_setting (checkpoint, "attention.value_length",
+                               g_variant_new_uint32 ((guint32) d->head_size));
+}
+
+gboolean
+ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length, GError **error)
+{
+  if (length >= 1 && length <= dimensions->max_context)
+    return TRUE;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+               "A context of %d tokens is not between 1 and the model's %" G_GINT64_FORMAT, length,
+               dimensions->max_context);
+  return FALSE;
+}
+
+gsize
+ggo_text_measure_for_context (const char *text, int length)
+{
+  gsize size = strnlen (text, MIN_TEXT_LIMIT + (gsize) length * MAX_BYTES_PER_TOKEN);
+
+  /* Back to the start of a character. */
+  for (int i = 0; i < 3 && size > 0 && (text[size] & 0xc0) == 0x80; i++)
+    size--;
+  return size;
+}
+
+gboolean
+ggo_text_check_for_context (const char *text, int length, GError **error)
+{
+  if (text[ggo_text_measure_for_context (text, length)] == '\0')
+    return TRUE;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+               "The text has %" G_GSIZE_FORMAT " bytes, but the context has room for %d tokens",
+               strlen (text), length);
+  return FALSE;
+}

@@ -1,0 +1,50 @@
+/* The graph that takes one batch of tokens through a model, while it is being built. */
+#pragma once
+
+#include "ggml-gobject/models/layers/ggo-dimensions-private.h"
+#include "ggml-gobject/models/layers/ggo-layers-private.h"
+
+typedef struct
+{
+  GgoLayers *layers;
+  const GgoDimensions *dimensions;
+  gconstpointer settings; /* the family's own */
+  GgoTensor *tokens;
+  GgoTensor *positions; /* of each token */
+
+  /* An encoder's tokens are [texts, tokens], and this tells which of them are no padding. */
+  GgoTensor *mask;
+
+  /* A decoder's are [tokens], and continue those in its cache. */
+  GPtrArray *cache;
+  GgoTensor *start; /* the position of the first */
+  GgoTensor *end;   /* after the last */
+
+  /*< private >*/
+  GgoTensor *embeddings;
+  GHashTable *frequencies; /* by GgoRotary */
+} GgoForward;
+
+/* Whether the embeddings, the module @name, are also the output matrix. @usual is what the
+ * family does unless config.json says otherwise. */
+gboolean ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual);
+
+GgoTensor *ggo_forward_embed (GgoForward *forward, const char *name);
+
+/* Only the last token's logits are wanted, so in a decoder's last layer this drops the others. */
+GgoTensor *ggo_forward_trim (GgoForward *forward, GgoTensor *x);
+
+/* Two matrices with an activation between them; the gated form has a third, under usual names. */
+GgoTensor *ggo_forward_mlp (GgoForward *forward,
+                            GgoTensor *x,
+                            const char *up,
+                            const char *down,
+                            GgoActivation activation,
+                            GgoLinearFlags flags);
+GgoTensor *ggo_forward_gated_mlp (GgoForward *forward,
+                                  GgoTensor *x,
+                                  GgoActivation activation,
+                                  GgoLinearFlags flags);
+
+/* Multiplies by the output matrix. A folder's has a bias only with @has_bias. */
+GgoTensor *ggo_forward_predict (GgoForward *forward, GgoTensor *x, gboolean has_bias);

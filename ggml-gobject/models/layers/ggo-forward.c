@@ -1,0 +1,99 @@
+#include "ggml-gobject/models/layers/ggo-forward-private.h"
+
+#define OUTPUT "lm_head"
+
+/* As in transformers, two matrices that differ stay apart whatever the flag says, and one that
+ * is alone serves as both unless the flag forbids it. */
+gboolean
+ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual)
+{
+  g_autofree char *embeddings = g_strconcat (name, ".weight", NULL);
+  gboolean has_output = ggo_checkpoint_has (checkpoint, OUTPUT ".weight");
+
+  if (checkpoint->is_gguf)
+    return !ggo_checkpoint_has (checkpoint, "output.weight");
+
+  if (!ggo_checkpoint_get_boolean (checkpoint, "/tie_word_embeddings|tie_word_embeddings", GGO_KEPT,
+                                   usual || !has_output))
+    {
+      if (!has_output)
+        ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "tie_word_embeddings", NULL,
+                               "is false, but the tensor “" OUTPUT ".weight” is missing");
+      return FALSE;
+    }
+
+  return !has_output || !ggo_checkpoint_has (checkpoint, embeddings) ||
+         ggo_checkpoint_is_copy (checkpoint, embeddings, OUTPUT ".weight");
+}
+
+GgoTensor *
+ggo_forward_embed (GgoForward *forward, const char *name)
+{
+  GgoLayers *layers = forward->layers;
+  gboolean is_stored_as_output = layers->is_tied && !ggo_layers_has (layers, name, "token_embd") &&
+                                 ggo_layers_has (layers, OUTPUT, NULL);
+
+  forward->embeddings = ggo_layers_table (layers, is_stored_as_output ? OUTPUT : name, "token_embd",
+                                          GGO_ANY_LENGTH, forward->dimensions->width);
+  return ggo_layers_name (layers, ggo_layers_look_up (layers, forward->embeddings, forward->tokens),
+                          name);
+}
+
+GgoTensor *
+ggo_forward_trim (GgoForward *forward, GgoTensor *x)
+{
+  GgoLayers *layers = forward->layers;
+
+  if (layers->layer + 1 < forward->dimensions->n_layers)
+    return x;
+  return OP (slice, x, -2, -1, G_MAXINT64, 1);
+}
+
+GgoTensor *
+ggo_forward_mlp (GgoForward *forward,
+                 GgoTensor *x,
+                 const char *up,
+                 const char *down,
+                 GgoActivation activation,
+                 GgoLinearFlags flags)
+{
+  const GgoDimensions *d = forward->dimensions;
+  GgoLayers *layers = forward->layers;
+
+  x = ggo_layers_linear_full (layers, x, up, "ffn_up", d->inner_width, flags);
+  x = ggo_layers_activate (layers, x, activation);
+  return ggo_layers_linear_full (layers, x, down, "ffn_down", d->width, flags);
+}
+
+GgoTensor *
+ggo_forward_gated_mlp (GgoForward *forward,
+                       GgoTensor *x,
+                       GgoActivation activation,
+                       GgoLinearFlags flags)
+{
+  const GgoDimensions *d = forward->dimensions;
+  GgoLayers *layers = forward->layers;
+  GgoTensor *gate =
+      ggo_layers_linear_full (layers, x, "mlp.gate_proj", "ffn_gate", d->inner_width, flags);
+  GgoTensor *up =
+      ggo_layers_linear_full (layers, x, "mlp.up_proj", "ffn_up", d->inner_width, flags);
+
+  x = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
+  return ggo_layers_linear_full (layers, x, "mlp.down_proj", "ffn_down", d->width, flags);
+}
+
+GgoTensor *
+ggo_forward_predict (GgoForward *forward, GgoTensor *x, gboolean has_bias)
+{
+  GgoLayers *layers = forward->layers;
+  GgoTensor *matrix = forward->embeddings;
+
+  if (!layers->is_tied)
+    matrix = ggo_layers_table (layers, OUTPUT, "output", ggo_layers_get_length (matrix, -2),
+                               forward->dimensions->width);
+
+  x = OP (matmul, x, OP (transpose, matrix));
+  if (has_bias || layers->checkpoint->is_gguf)
+    x = ggo_layers_add_bias (layers, x, OUTPUT, "output");
+  return ggo_layers_name (layers, x, OUTPUT);
+}
