@@ -48,14 +48,15 @@ export_generation (GgoCheckpoint *checkpoint,
 }
 
 static GgoTokenizer *
-export_pooling (const GgoLoadSettings *settings,
+export_pooling (const GgoArchitecture *architecture,
+                const GgoLoadSettings *settings,
                 GgoWeightWriter *writer,
                 GCancellable *cancellable,
                 GError **error)
 {
   g_autoptr (GgoEncoder) encoder = ggo_encoder_load (settings, TRUE, cancellable, error);
 
-  if (encoder == NULL)
+  if (encoder == NULL || !ggo_encoder_export (encoder, architecture->gguf_name, writer, error))
     return NULL;
   return g_object_ref (encoder->tokenizer);
 }
@@ -87,7 +88,7 @@ ggo_export_folder (const GgoLoadSettings *settings,
 
   tokenizer = kind == GGO_ARCHITECTURE_DECODER
                   ? export_generation (checkpoint, settings, writer, cancellable, error)
-                  : export_pooling (settings, writer, cancellable, error);
+                  : export_pooling (network->architecture, settings, writer, cancellable, error);
   n_tokens = ggo_layers_get_length (g_hash_table_lookup (weights, "token_embd.weight"), -2);
   if (tokenizer == NULL || !ggo_tokenizer_export (tokenizer, settings->file, (gint32) n_tokens,
                                                   writer, cancellable, error))
