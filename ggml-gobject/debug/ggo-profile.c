@@ -2,7 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
-#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-trace-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 #include "ggml-gobject/debug/ggo-profile-entry-private.h"
 #include "ggml-gobject/debug/ggo-timeline-private.h"

@@ -1,6 +1,6 @@
 #include "ggml-gobject/debug/ggo-timeline-private.h"
 
-#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-trace-private.h"
 #include "ggml-gobject/debug/ggo-profile-entry-private.h"
 #include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"

@@ -3,6 +3,7 @@
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-inspector-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 #include "ggml-gobject/debug/ggo-traced-node-private.h"
@@ -120,8 +121,7 @@ recorder_begin_run (GgoInspector *inspector)
   ggo_mutex_unlock (&recorder->lock);
 
   /* A binding may have wrapped them. */
-  if (old != NULL)
-    ggo_call_post (NULL, old, (GDestroyNotify) g_ptr_array_unref);
+  ggo_discard_on_caller (old, (GDestroyNotify) g_ptr_array_unref);
 }
 
 static gboolean

@@ -35,6 +35,7 @@ test_sources = [
   'test-priority.c',
   'test-private-call.c',
   'test-private-json.c',
+  'test-private-pool.c',
   'test-tensor.c',
   'test-weights.c',
 ]

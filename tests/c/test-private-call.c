@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
-#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-trace-private.h"
 #include "support.h"
 
 typedef struct

@@ -1,7 +1,7 @@
 /* The plumbing under every blocking call and its _async twin.
  *
- * Both run the same GgoCallFunc: the blocking form directly, the async form on a thread of its
- * own. That function, and any blocking call that it makes in turn, reaches binding code
+ * Both run the same GgoCallFunc: the blocking form directly, the async form on a pool of
+ * threads. That function, and any blocking call that it makes in turn, reaches binding code
  * (signals, vfuncs) only through ggo_call_invoke() and ggo_call_post(), which know where the
  * caller is. */
 #pragma once
@@ -20,7 +20,7 @@ typedef struct
   GDestroyNotify data_free; /* always called where the call was made, as is result_free */
   GDestroyNotify result_free;
 
-  /* Asynchronous calls wait for a thread only behind those with the same func and a similar size,
+  /* Asynchronous calls wait for a thread only behind those with the same source_tag and a similar size,
    * and not behind less urgent ones. The size is that of the work, or of its first step, in any
    * unit of which one is quick: tokens, kilobytes. */
   int priority;
@@ -35,8 +35,8 @@ typedef struct
    * call for its own thread or main context fails with G_IO_ERROR_PENDING. */
   gboolean invokes;
 
-  /* Optional, and part of @data. Once it is set and ggo_main_context_wake() is called, the call waits
-   * for its main context no more than a cancelled one. */
+  /* Optional, and part of @data. Once it is set and ggo_call_notice_stop() is called, the call waits
+   * for a thread or its main context no more than a cancelled one. */
   const int *stopped;
 
   /* If set, func is not called and the call fails. See ggo_call_copy(). */
@@ -57,6 +57,9 @@ void ggo_call_start (const GgoCallSpec *spec,
                      gpointer user_data);
 gpointer
 ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GError **error);
+
+/* See GgoCallSpec.stopped. */
+void ggo_call_notice_stop (void);
 
 /* A GgoCallFunc returns this to end a step and let other calls have its thread. It keeps its turn
  * on its resources, and is called again, perhaps on another thread, for a step of @size. That also

@@ -1,38 +1,41 @@
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 
+#include "ggml-gobject/core/call/ggo-call-pool-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 
 typedef struct
 {
+  GgoPoolTask task;
   gpointer data;
   GDestroyNotify free_func;
 } Garbage;
 
-static gpointer
-free_garbage (gpointer data)
+static GgoStepResult
+free_garbage (GgoPoolTask *task)
 {
-  g_autofree Garbage *garbage = data;
+  g_autofree Garbage *garbage = (Garbage *) task;
 
   garbage->free_func (garbage->data);
-  return NULL;
+  return GGO_STEP_LAST;
+}
+
+static void
+discard_in_background (gpointer data, GDestroyNotify free_func)
+{
+  Garbage *garbage = g_new (Garbage, 1);
+
+  *garbage = (Garbage){ { .step = free_garbage, .kind = free_garbage }, data, free_func };
+  if (!ggo_pool_push (&garbage->task, NULL))
+    free_garbage (&garbage->task);
 }
 
 void
 ggo_discard (gpointer data, GDestroyNotify free_func, GCancellable *cancellable)
 {
-  GThread *thread = NULL;
-  Garbage *garbage;
-
-  if (data == NULL)
-    return;
-  garbage = g_new (Garbage, 1);
-  *garbage = (Garbage){ data, free_func };
-  if (g_cancellable_is_cancelled (cancellable))
-    thread = g_thread_try_new ("ggo-discard", free_garbage, garbage, NULL);
-  if (thread != NULL)
-    g_thread_unref (thread);
-  else
-    free_garbage (garbage);
+  if (data != NULL && g_cancellable_is_cancelled (cancellable))
+    discard_in_background (data, free_func);
+  else if (data != NULL)
+    free_func (data);
 }
 
 void

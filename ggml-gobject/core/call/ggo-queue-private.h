@@ -40,8 +40,8 @@ gboolean ggo_queue_join (GgoTicket *ticket, gconstpointer const *resources, gsiz
 gboolean ggo_queue_wait (GgoTicket *ticket, GCancellable *cancellable, GError **error);
 void ggo_queue_wake (void);
 
-/* Notes that the ticket is held by code on this thread. */
-void ggo_queue_set_runner (GgoTicket *ticket);
+/* Notes the thread, or NULL, on which the code runs that holds the ticket. */
+void ggo_queue_set_runner (GgoTicket *ticket, GThread *runner);
 
 /* Notes the thread, or NULL, on which binding code runs that the ticket waits for. */
 void ggo_queue_set_host (GgoTicket *ticket, GThread *host);

@@ -191,11 +191,11 @@ ggo_queue_wake (void)
 }
 
 void
-ggo_queue_set_runner (GgoTicket *ticket)
+ggo_queue_set_runner (GgoTicket *ticket, GThread *runner)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  ticket->runner = g_thread_self ();
+  ticket->runner = runner;
 }
 
 void

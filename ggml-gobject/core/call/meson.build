@@ -1,1 +1,9 @@
-sources += files('ggo-call.c', 'ggo-discard.c', 'ggo-main-context.c', 'ggo-queue.c')
+sources += files(
+  'ggo-call-async.c',
+  'ggo-call-frame.c',
+  'ggo-call-pool.c',
+  'ggo-call.c',
+  'ggo-discard.c',
+  'ggo-main-context.c',
+  'ggo-queue.c',
+)

@@ -17,5 +17,8 @@ char *ggo_graph_label_node (const GgeGraph *graph, const GgeNode *node);
  * operators that run on the caller. */
 gboolean ggo_graph_list_needs (const GgeGraph *graph, GPtrArray *resources);
 
+/* For GgoCallSpec.size: the order of magnitude of a run's time, in tenths of a millisecond. */
+guint64 ggo_graph_estimate_work (const GgeGraph *graph);
+
 /* Plans and runs, once, a graph with one output and nothing to give as inputs. */
 GgeBuffer *ggo_graph_evaluate (GgeGraph *graph, const GgeControl *control, GgeError *failure);

@@ -2,9 +2,13 @@
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
+#include "ops/registry.h"
 #include "plan/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+#define PRODUCTS_PER_NS 16
 
 /**
  * GgoComputeGraph:
@@ -222,6 +226,38 @@ ggo_graph_list_needs (const GgeGraph *graph, GPtrArray *resources)
     if (graph->nodes[i]->op == &ggo_op_on_caller)
       return TRUE;
   return FALSE;
+}
+
+/* In nanoseconds. The operators' own costs are known only once a plan is prepared. */
+static double
+estimate_node (const GgeNode *node)
+{
+  const GgeOp *op = node->op;
+  double count = (double) gge_shape_count (&node->shape), n_read;
+
+  if (op == &ggo_op_tiled)
+    return (double) ((const GgoOperatorParams *) node->params)->n_tiles * GGE_TILE_NS;
+  if (node->n_inputs == 0 || op->view != NULL)
+    return 0;
+
+  n_read = (double) gge_shape_count (&node->inputs[0]->shape);
+  if (op != &gge_op_matmul && op != &gge_op_attention && op != &gge_op_conv &&
+      op != &gge_op_conv_transpose)
+    return MAX (count, n_read);
+
+  /* Multiplying [m, k] by [k, n] takes m·k·n products. */
+  return sqrt (count * n_read * (double) gge_shape_count (&node->inputs[1]->shape)) /
+         PRODUCTS_PER_NS;
+}
+
+guint64
+ggo_graph_estimate_work (const GgeGraph *graph)
+{
+  double ns = 0;
+
+  for (size_t i = 0; i < graph->n_nodes; i++)
+    ns += estimate_node (graph->nodes[i]);
+  return (guint64) MIN (ns / 1e5, G_MAXUINT32);
 }
 
 GgeBuffer *

@@ -1,18 +1,37 @@
-/* What the layers above core may know about a plan. */
+/* The plan object. Its files call one way:
+ *
+ *   -run, -explain → job → inspector → -settings → the object → runner → plan settings, plan text
+ */
 #pragma once
 
-#include "ggml-gobject/core/plan/ggo-compute-plan.h"
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-runner-private.h"
 
-/* One tile of a run. Times are those of CLOCK_MONOTONIC. */
+/* What stop() sees of a job. */
 typedef struct
 {
-  gsize step; /* an index into the plan's steps */
-  int thread; /* 0 for the caller */
-  gint64 start_ns;
-  gint64 end_ns;
-} GgoTraceEvent;
+  GList link; /* its data is the handle while it is listed */
+  gsize id;
+  int stopped; /* atomic */
+} GgoJobHandle;
 
-/* The GgoTraceEvents of the last run, by start time, and the GgoPlanSteps that they refer to.
- * There are no events unless that run was made with ComputePlan:profiling set. Waits for its
- * turn as ggo_compute_plan_list_steps() does. */
-GArray *ggo_compute_plan_dup_trace (GgoComputePlan *self, GPtrArray **steps, GError **error);
+struct _GgoComputePlan
+{
+  GObject parent_instance;
+
+  GgoMutex lock; /* guards the fields below */
+  GgoComputeGraph *graph;
+  GgoPlanRunner *runner; /* NULL if bare or released */
+  gboolean released;
+  GgoPlanSettings settings;
+  guint64 arena_size;
+
+  GQueue jobs; /* the GgoJobHandles of those that have not ended; the running one first */
+  gsize n_jobs_made;
+};
+
+/* For jobs. The handlers of an emission can stop @job_id. */
+gboolean ggo_compute_plan_wants_progress (GgoComputePlan *self);
+void ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize job_id, double fraction);
+void ggo_compute_plan_emit_node_computed (GgoComputePlan *self, gsize job_id, GgoTensor *tensor);
+void ggo_compute_plan_note_prepared (GgoComputePlan *self, const GgoPlanRunner *runner);

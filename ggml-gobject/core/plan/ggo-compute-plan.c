@@ -1,5 +1,6 @@
-#include "ggml-gobject/core/call/ggo-main-context-private.h"
-#include "ggml-gobject/core/plan/ggo-plan-job-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+
+#include "ggml-gobject/core/call/ggo-call-private.h"
 
 /**
  * GgoComputePlan:
@@ -99,37 +100,71 @@ static void
 ggo_compute_plan_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoComputePlan *self = GGO_COMPUTE_PLAN (object);
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
 
   switch (id)
     {
     case PROP_GRAPH:
-      ggo_mutex_lock (&self->lock);
       g_value_set_object (value, self->graph);
-      ggo_mutex_unlock (&self->lock);
       break;
     case PROP_N_THREADS:
-      g_value_set_int (value, ggo_compute_plan_get_n_threads (self));
+      g_value_set_int (value, self->settings.n_threads);
       break;
     case PROP_PRIORITY:
-      g_value_set_int (value, ggo_compute_plan_get_priority (self));
+      g_value_set_int (value, self->settings.priority);
       break;
     case PROP_BACKENDS:
-      g_value_take_boxed (value, ggo_compute_plan_dup_backends (self));
+      g_value_set_boxed (value, self->settings.options->backends);
       break;
     case PROP_FUSION:
-      g_value_set_boolean (value, ggo_compute_plan_get_fusion (self));
+      g_value_set_boolean (value, self->settings.options->fusion);
       break;
     case PROP_FOLDING:
-      g_value_set_boolean (value, ggo_compute_plan_get_folding (self));
+      g_value_set_boolean (value, self->settings.options->folding);
       break;
     case PROP_PROFILING:
-      g_value_set_boolean (value, ggo_compute_plan_get_profiling (self));
+      g_value_set_boolean (value, self->settings.profiling);
       break;
     case PROP_ARENA_SIZE:
-      g_value_set_uint64 (value, ggo_compute_plan_get_arena_size (self));
+      g_value_set_uint64 (value, self->arena_size);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static gboolean
+change_int (int *field, int value)
+{
+  gboolean changed = *field != value;
+
+  *field = value;
+  return changed;
+}
+
+static gboolean
+change_setting (GgoComputePlan *self, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
+  GgoPlanSettings *settings = &self->settings;
+
+  switch (id)
+    {
+    case PROP_N_THREADS:
+      return change_int (&settings->n_threads, g_value_get_int (value));
+    case PROP_PRIORITY:
+      return change_int (&settings->priority, g_value_get_int (value));
+    case PROP_BACKENDS:
+      return ggo_plan_settings_set_backends (settings, g_value_get_boxed (value));
+    case PROP_FUSION:
+      return ggo_plan_settings_set_fusion (settings, g_value_get_boolean (value));
+    case PROP_FOLDING:
+      return ggo_plan_settings_set_folding (settings, g_value_get_boolean (value));
+    case PROP_PROFILING:
+      return change_int (&settings->profiling, g_value_get_boolean (value));
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (self, id, pspec);
+      return FALSE;
     }
 }
 
@@ -138,32 +173,10 @@ ggo_compute_plan_set_property (GObject *object, guint id, const GValue *value, G
 {
   GgoComputePlan *self = GGO_COMPUTE_PLAN (object);
 
-  switch (id)
-    {
-    case PROP_GRAPH:
-      set_graph (self, g_value_get_object (value));
-      break;
-    case PROP_N_THREADS:
-      ggo_compute_plan_set_n_threads (self, g_value_get_int (value));
-      break;
-    case PROP_PRIORITY:
-      ggo_compute_plan_set_priority (self, g_value_get_int (value));
-      break;
-    case PROP_BACKENDS:
-      ggo_compute_plan_set_backends (self, g_value_get_boxed (value));
-      break;
-    case PROP_FUSION:
-      ggo_compute_plan_set_fusion (self, g_value_get_boolean (value));
-      break;
-    case PROP_FOLDING:
-      ggo_compute_plan_set_folding (self, g_value_get_boolean (value));
-      break;
-    case PROP_PROFILING:
-      ggo_compute_plan_set_profiling (self, g_value_get_boolean (value));
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    }
+  if (id == PROP_GRAPH)
+    set_graph (self, g_value_get_object (value));
+  else if (change_setting (self, id, value, pspec))
+    g_object_notify_by_pspec (object, pspec);
 }
 
 static void
@@ -377,7 +390,7 @@ ggo_compute_plan_stop (GgoComputePlan *self)
     g_atomic_int_set (&job->stopped, TRUE);
   ggo_mutex_unlock (&self->lock);
 
-  ggo_main_context_wake ();
+  ggo_call_notice_stop ();
 }
 
 static void

@@ -10,9 +10,11 @@ typedef struct
   struct GgoInput *values;
   gsize length;
 
-  /* If an input is an expression: all that the run queues on, and whether it needs the caller. */
+  /* If an input is an expression: all that the run queues on, whether it needs the caller, and
+   * the work that this adds. */
   GPtrArray *resources;
   gboolean invokes;
+  guint64 work;
 } GgoPlanInputs;
 
 /* Checks and references the tensors in @table, which may be NULL. Does no heavy work. */

@@ -51,7 +51,7 @@ bind_one (GgoPlanInputs *self,
   if (node == NULL || !check_fit (runner->graph->inputs[index], node, error))
     return FALSE;
 
-  if (node->op == &gge_op_constant &&
+  if (node->op == &gge_op_constant && !gge_buffer_is_lazy (node->buffer) &&
       (uintptr_t) node->buffer->data % gge_types[node->type].alignment == 0)
     {
       input->buffer = gge_buffer_ref (node->buffer);
@@ -73,6 +73,7 @@ bind_one (GgoPlanInputs *self,
   if (self->resources == NULL)
     self->resources = g_ptr_array_copy (runner->resources, NULL, NULL);
   self->invokes |= ggo_graph_list_needs (input->expression, self->resources);
+  self->work += ggo_graph_estimate_work (input->expression);
   return TRUE;
 }
 

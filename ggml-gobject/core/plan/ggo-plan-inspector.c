@@ -1,7 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-plan-inspector-private.h"
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
-#include "ggml-gobject/core/plan/ggo-plan-job-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 
 typedef struct
 {
@@ -39,7 +39,7 @@ is_observed (GgoComputePlan *self, const char *glob)
   gboolean found;
 
   ggo_mutex_lock (&self->lock);
-  found = g_hash_table_contains (self->settings.recipe->globs, glob);
+  found = g_hash_table_contains (self->settings.options->globs, glob);
   ggo_mutex_unlock (&self->lock);
   return found;
 }

@@ -3,6 +3,7 @@
 #include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-inputs-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-inspector-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-trace-private.h"
 
 /* How much of a first run's progress may go to preparing. */
 #define PREPARE_SHARE 0.25
@@ -254,11 +255,11 @@ run (Job *job, GgeControl *control, GgeError *failure)
 static gboolean
 ensure_prepared (Job *job, const GgeControl *control, GgeError *failure)
 {
-  if (job->runner->recipe == job->settings.recipe)
+  if (job->runner->options == job->settings.options)
     return TRUE;
 
   begin_phase (job, job->reader != NULL ? 1 : PREPARE_SHARE);
-  if (!ggo_plan_runner_prepare (job->runner, job->settings.recipe, control, failure))
+  if (!ggo_plan_runner_prepare (job->runner, job->settings.options, control, failure))
     return FALSE;
 
   ggo_compute_plan_note_prepared (job->plan, job->runner);
@@ -347,7 +348,7 @@ job_new (GgoComputePlan *plan)
   return job;
 }
 
-/* From here on stop() reaches the job, though its thread may start much later. */
+/* From here on stop() reaches the job, though it may start much later. */
 static GgoCallSpec
 describe_call (Job *job)
 {
@@ -365,6 +366,8 @@ describe_call (Job *job)
     .func = job_execute,
     .data = job,
     .data_free = job_free,
+    .priority = job->settings.priority,
+    .size = job->runner != NULL ? job->runner->work : 0,
     .stopped = &job->handle.stopped,
   };
 }
@@ -403,8 +406,9 @@ ggo_plan_job_new_run (GgoComputePlan *plan, GHashTable *inputs)
 
       spec.resources = (gconstpointer *) resources->pdata;
       spec.n_resources = resources->len;
+      spec.size += job->inputs.work;
       spec.invokes = job->runner->invokes || job->inputs.invokes ||
-                     g_hash_table_size (job->settings.recipe->globs) > 0;
+                     g_hash_table_size (job->settings.options->globs) > 0;
     }
   return spec;
 }

@@ -10,12 +10,13 @@ typedef struct
   GHashTable *input_index; /* name → its place in graph->inputs */
   GPtrArray *resources;    /* what a run queues on: first the runner, then each state */
   gboolean invokes;        /* whether the graph has operators that run on the caller */
+  guint64 work;            /* see ggo_graph_estimate_work() */
 
   /* These belong to the call whose turn it is. */
-  GgePlan *engine;       /* NULL until prepared */
-  GgoPlanRecipe *recipe; /* what that was made from */
-  GgePlan *remains;      /* of a cancelled preparation; the next one finds its packed weights */
-  GArray *trace;         /* GgoTraceEvents of the last run, or NULL */
+  GgePlan *engine;         /* NULL until prepared */
+  GgoPlanOptions *options; /* what that was made from */
+  GgePlan *cancelled; /* a half-made plan, in which the next preparation finds packed weights */
+  GArray *trace;      /* GgoTraceEvents of the last run, or NULL */
 } GgoPlanRunner;
 
 GgoPlanRunner *ggo_plan_runner_new (GgeGraph *graph);
@@ -24,9 +25,6 @@ void ggo_plan_runner_unref (GgoPlanRunner *self);
 
 /* On failure the runner stays as it was. */
 gboolean ggo_plan_runner_prepare (GgoPlanRunner *self,
-                                  GgoPlanRecipe *recipe,
+                                  GgoPlanOptions *options,
                                   const GgeControl *control,
                                   GgeError *failure);
-
-/* Of a prepared runner. */
-char *ggo_plan_runner_explain (const GgoPlanRunner *self);

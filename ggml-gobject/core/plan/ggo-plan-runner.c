@@ -1,5 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-plan-runner-private.h"
 
+#include "ggml-gobject/core/plan/ggo-plan-text-private.h"
+
 #include <stdlib.h>
 
 GgoPlanRunner *
@@ -16,6 +18,7 @@ ggo_plan_runner_new (GgeGraph *graph)
   self->resources = g_ptr_array_new ();
   g_ptr_array_add (self->resources, self);
   self->invokes = ggo_graph_list_needs (graph, self->resources);
+  self->work = ggo_graph_estimate_work (graph);
   return self;
 }
 
@@ -29,8 +32,8 @@ static void
 unprepare (GgoPlanRunner *self)
 {
   g_clear_pointer (&self->engine, gge_plan_free);
-  g_clear_pointer (&self->remains, gge_plan_free);
-  g_clear_pointer (&self->recipe, ggo_plan_recipe_unref);
+  g_clear_pointer (&self->cancelled, gge_plan_free);
+  g_clear_pointer (&self->options, ggo_plan_options_unref);
   g_clear_pointer (&self->trace, g_array_unref);
 }
 
@@ -92,45 +95,45 @@ debug_plans (void)
 
 gboolean
 ggo_plan_runner_prepare (GgoPlanRunner *self,
-                         GgoPlanRecipe *recipe,
+                         GgoPlanOptions *options,
                          const GgeControl *control,
                          GgeError *failure)
 {
   g_autoptr (GPtrArray) patterns =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
-  Matcher matcher = { recipe->globs, patterns };
-  GgePlan *remains = NULL;
-  const GgePlanOptions options = {
-    .backends = (const char *const *) recipe->backends,
-    .no_fusion = !recipe->fusion,
-    .no_folding = !recipe->folding,
-    .wants = g_hash_table_size (recipe->globs) > 0 ? is_observed : NULL,
+  Matcher matcher = { options->globs, patterns };
+  GgePlan *failed = NULL;
+  const GgePlanOptions engine_options = {
+    .backends = (const char *const *) options->backends,
+    .no_fusion = !options->fusion,
+    .no_folding = !options->folding,
+    .wants = g_hash_table_size (options->globs) > 0 ? is_observed : NULL,
     .data = &matcher,
-    .remains = &remains,
+    .failed_plan = &failed,
   };
   GgePlan *engine;
 
-  g_hash_table_foreach (recipe->globs, add_pattern, patterns);
+  g_hash_table_foreach (options->globs, add_pattern, patterns);
 
   /* While the old plan lives, the new one finds the weights already packed. */
-  engine = gge_plan_new (self->graph, &options, control, failure);
+  engine = gge_plan_new (self->graph, &engine_options, control, failure);
   if (engine == NULL)
     {
-      g_clear_pointer (&self->remains, gge_plan_free);
+      g_clear_pointer (&self->cancelled, gge_plan_free);
       if (failure->status == GGE_ERROR_ABORTED)
-        self->remains = remains;
+        self->cancelled = failed;
       else
-        gge_plan_free (remains);
+        gge_plan_free (failed);
       return FALSE;
     }
 
   unprepare (self);
   self->engine = engine;
-  self->recipe = ggo_plan_recipe_ref (recipe);
+  self->options = ggo_plan_options_ref (options);
 
   if (debug_plans ())
     {
-      g_autofree char *text = ggo_plan_runner_explain (self);
+      g_autofree char *text = ggo_plan_to_text (engine, self->graph);
 
       g_printerr ("%s", text);
     }

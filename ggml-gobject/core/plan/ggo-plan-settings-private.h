@@ -12,7 +12,7 @@ typedef struct
   gboolean folding;
   GHashTable *globs; /* a set */
   gboolean shared;   /* with a call, at any time */
-} GgoPlanRecipe;
+} GgoPlanOptions;
 
 /* Functions of the embedder with their data. Reference-counted. */
 typedef struct
@@ -28,7 +28,7 @@ typedef struct
   int n_threads;
   int priority;
   gboolean profiling;
-  GgoPlanRecipe *recipe;
+  GgoPlanOptions *options;
   GgoHook *abort;    /* or NULL */
   GgoHook *executor; /* NULL for the pool */
 } GgoPlanSettings;
@@ -37,5 +37,15 @@ void ggo_plan_settings_init (GgoPlanSettings *settings);
 void ggo_plan_settings_copy (const GgoPlanSettings *settings, GgoPlanSettings *copy);
 void ggo_plan_settings_clear (GgoPlanSettings *settings);
 
-GgoPlanRecipe *ggo_plan_recipe_ref (GgoPlanRecipe *recipe);
-void ggo_plan_recipe_unref (GgoPlanRecipe *recipe);
+/* These return whether anything changed, in which case the next call prepares the plan again. */
+gboolean ggo_plan_settings_set_backends (GgoPlanSettings *settings, const char *const *backends);
+gboolean ggo_plan_settings_set_fusion (GgoPlanSettings *settings, gboolean fusion);
+gboolean ggo_plan_settings_set_folding (GgoPlanSettings *settings, gboolean folding);
+
+void
+ggo_plan_settings_set_observed (GgoPlanSettings *settings, const char *glob, gboolean observed);
+
+void ggo_hook_unref (GgoHook *hook); /* accepts NULL */
+
+GgoPlanOptions *ggo_plan_options_ref (GgoPlanOptions *options);
+void ggo_plan_options_unref (GgoPlanOptions *options);

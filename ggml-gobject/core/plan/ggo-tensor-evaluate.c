@@ -79,6 +79,7 @@ describe_call (GgoTensor *self)
     .data = evaluation,
     .data_free = evaluation_free,
     .result_free = g_object_unref,
+    .size = evaluation->graph != NULL ? ggo_graph_estimate_work (evaluation->graph) : 0,
     .resources = (gconstpointer *) evaluation->resources->pdata,
     .n_resources = evaluation->resources->len,
     .invokes = invokes,

@@ -3,6 +3,7 @@ sources += files(
   'ggo-compute-graph.c',
   'ggo-compute-plan-explain.c',
   'ggo-compute-plan-run.c',
+  'ggo-compute-plan-settings.c',
   'ggo-compute-plan.c',
   'ggo-plan-cache.c',
   'ggo-plan-inputs.c',
@@ -11,6 +12,7 @@ sources += files(
   'ggo-plan-runner.c',
   'ggo-plan-settings.c',
   'ggo-plan-step.c',
+  'ggo-plan-text.c',
   'ggo-tensor-evaluate.c',
 )
 public_headers += {'core/plan': [
