@@ -1,8 +1,8 @@
 #include "runtime/job.h"
 
 #include "base/lock.h"
-#include "runtime/crew.h"
 #include "runtime/float-mode.h"
+#include "runtime/team.h"
 
 #include <time.h>
 
@@ -22,11 +22,11 @@ gge_job_init (GgeJob *job, const GgeControl *control, GgeError *error)
 {
   int n_threads = control->n_threads > 0 ? control->n_threads : gge_get_default_n_threads ();
   const GgeExecutor *executor = control->executor;
-  bool alone = !GGE_THREADS || (executor && !(executor->start && executor->wait));
+  bool serial = !GGE_THREADS || (executor && !(executor->start && executor->wait));
 
   *job = (GgeJob){
     .control = control,
-    .n_threads = alone ? 1 : GGE_MIN (n_threads, GGE_MAX_THREADS),
+    .n_threads = serial ? 1 : GGE_MIN (n_threads, GGE_MAX_THREADS),
     .error = error,
     .random = control->shuffle,
   };
@@ -213,8 +213,8 @@ finish_task (GgeJob *job, GgeTask *task)
   atomic_fetch_sub (&job->n_unfinished, 1);
 
   n_spare -= kept == NO_TASK;
-  if (n_spare > 0 && job->crew)
-    gge_crew_offer (job->crew, n_spare);
+  if (n_spare > 0 && job->team)
+    gge_team_offer (job->team, n_spare);
   return kept;
 }
 
@@ -242,11 +242,11 @@ report_progress (GgeJob *job, const GgeTask *task)
     weight += (double) task->weight * (double) n_taken / (double) task->n_tiles;
   job->progress = GGE_CLAMP (weight / (double) job->total_weight, job->progress, 1.0);
 
-  if (job->crew)
-    gge_crew_set_away (job->crew, true);
+  if (job->team)
+    gge_team_set_away (job->team, true);
   job->control->progress (job->progress, job->control->data);
-  if (job->crew)
-    gge_crew_set_away (job->crew, false);
+  if (job->team)
+    gge_team_set_away (job->team, false);
 
   /* The next interval begins after the next poll, or slow polls would leave no time for a tile. */
   job->next_progress_ns = 0;
@@ -255,7 +255,7 @@ report_progress (GgeJob *job, const GgeTask *task)
 static bool
 may_go_on (GgeJob *job, GgeWorker *worker)
 {
-  return gge_job_poll (job) && !(job->crew && gge_crew_must_yield (job->crew, worker));
+  return gge_job_poll (job) && !(job->team && gge_team_must_yield (job->team, worker));
 }
 
 /* For a thread that has secured one of the task's tiles. Even and odd threads each go through their
@@ -367,7 +367,7 @@ gge_job_run (GgeJob *job, const GgeBatch *batch)
       gge_job_work (job, &worker);
     }
   else if (count_tasks (job) > 0)
-    gge_crew_run (job, n_ready);
+    gge_team_run (job, n_ready);
 
   return !atomic_load (&job->stopped);
 }

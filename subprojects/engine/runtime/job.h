@@ -45,7 +45,7 @@ typedef struct GgeJob
   char *scratch;
   size_t scratch_size;
   uint64_t total_weight;
-  struct GgeCrew *crew; /* NULL while the caller is alone */
+  struct GgeTeam *team; /* NULL while only the caller works */
 
   /* The caller's own. */
   int64_t next_progress_ns;
@@ -64,6 +64,8 @@ typedef struct GgeJob
   /* With GgeControl.shuffle, under gge_lock(): ready tasks that are kept out of the queue. */
   _Atomic (uint32_t) n_held;
   uint64_t random;
+
+  atomic_int n_joins; /* for tests: how often a helper has come */
 } GgeJob;
 
 /* A job has nothing to free, and can run any number of batches until one fails. */
@@ -80,7 +82,7 @@ bool gge_job_poll (GgeJob *job);
 
 GgeWorker gge_job_get_worker (GgeJob *job, int index);
 
-/* For crews. Runs tiles until none is ready, or until the crew wants the thread to give way. */
+/* For teams. Runs tiles until none is ready, or until the team wants the thread to give way. */
 void gge_job_work (GgeJob *job, GgeWorker *worker);
 bool gge_job_has_work (GgeJob *job);
 bool gge_job_is_over (GgeJob *job);

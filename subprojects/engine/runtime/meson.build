@@ -1,1 +1,1 @@
-engine_sources += files('cores.c', 'crew.c', 'fork.c', 'job.c', 'worker.c')
+engine_sources += files('cores.c', 'team.c', 'fork.c', 'job.c', 'worker.c')

@@ -1,7 +1,7 @@
 /* For tiles that call back into the engine's embedder. */
 #include "runtime/worker.h"
 
-#include "runtime/crew.h"
+#include "runtime/team.h"
 
 void *
 gge_worker_get_owner (const GgeWorker *worker)
@@ -12,6 +12,6 @@ gge_worker_get_owner (const GgeWorker *worker)
 void
 gge_worker_set_away (GgeWorker *worker, bool away)
 {
-  if (worker->job->crew)
-    gge_crew_set_away (worker->job->crew, away);
+  if (worker->job->team)
+    gge_team_set_away (worker->job->team, away);
 }

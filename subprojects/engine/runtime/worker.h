@@ -12,7 +12,7 @@ typedef struct
 
   /*< private >*/
   struct GgeJob *job;
-  int64_t stint_end_ns; /* 0 for a thread that is not the pool's */
+  int64_t slice_end_ns; /* 0 for a thread that is not the pool's */
 } GgeWorker;
 
 /* Polls the abort callback. If true, the tile may return with its work undone. */

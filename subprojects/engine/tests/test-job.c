@@ -1,4 +1,4 @@
-/* The runtime, alone: tiles, dependencies, the pool, priorities and lent threads. */
+/* The runtime by itself: tiles, dependencies, the pool, priorities and lent threads. */
 #include "runtime/job.h"
 #include "support.h"
 
@@ -190,6 +190,74 @@ test_urgent_job_takes_all_cores (void)
   pthread_join (thread, NULL);
 }
 
+static struct
+{
+  atomic_int n_holding;
+  atomic_bool let_helper_go;
+  atomic_bool let_caller_go;
+} held;
+
+/* Leaves the helper paused, with nothing more to do in its own job. */
+static void
+hold_tile (void *data, uint32_t task, int64_t tile, GgeWorker *worker)
+{
+  held.n_holding++;
+  while (!(worker->index == 0 ? held.let_caller_go : held.let_helper_go))
+    usleep (100);
+  usleep (2000); /* outlasts its time slice */
+}
+
+static void *
+run_held (void *data)
+{
+  CHECK (run_tiles (&(GgeControl){ .n_threads = 2, .priority = 1 }, 2, hold_tile, NULL));
+  return NULL;
+}
+
+static void
+run_serial_tile (void *data, uint32_t task, int64_t tile, GgeWorker *worker)
+{
+  int n_joins;
+
+  if (task > 0)
+    return;
+
+  /* This takes the pool's lock, so a helper that had still seen this tile waiting has joined. */
+  gge_worker_set_away (worker, true);
+  gge_worker_set_away (worker, false);
+  n_joins = worker->job->n_joins;
+
+  /* A helper that is slower than this can only make the check pass. */
+  held.let_helper_go = true;
+  usleep (30000);
+  CHECK (worker->job->n_joins == n_joins);
+}
+
+/* By waiting there it would take a core from the job that it came from, again and again. */
+static void
+test_paused_helper_stays_out_of_urgent_job (void)
+{
+  GgeTask tasks[] = {
+    { .n_tiles = 1, .successors = (uint32_t[]){ 1 }, .n_successors = 1 },
+    { .n_tiles = 1, .n_predecessors = 1 },
+  };
+  const GgeControl control = { .n_threads = 2 };
+  _Atomic (uint32_t) queue[4];
+  pthread_t thread;
+  GgeError error;
+  GgeJob job;
+
+  CHECK (pthread_create (&thread, NULL, run_held, NULL) == 0);
+  while (held.n_holding < 2)
+    usleep (100);
+
+  gge_job_init (&job, &control, &error);
+  CHECK (gge_job_run (&job, &(GgeBatch){ tasks, 0, 2, queue, run_serial_tile, NULL }));
+
+  held.let_caller_go = true;
+  pthread_join (thread, NULL);
+}
+
 typedef struct
 {
   void (*job) (void *job_data);
@@ -278,6 +346,7 @@ main (void)
 {
 #if GGE_THREADS
   test_urgent_job_takes_all_cores ();
+  test_paused_helper_stays_out_of_urgent_job ();
   test_lent_threads ();
   /* Set under qemu, which aborts if a forked child starts threads. */
   if (getenv ("GGE_TEST_CPU") == NULL)

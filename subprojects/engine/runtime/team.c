@@ -1,4 +1,4 @@
-#include "runtime/crew.h"
+#include "runtime/team.h"
 
 #include "base/memory.h"
 #include "runtime/cores.h"
@@ -21,9 +21,9 @@
 
 /* A pool thread offers its core to other processes this often, between tiles. That is shorter
  * than the kernel's time slice, so it is rarely preempted inside a tile that others wait for. */
-#define STINT_NS 1000000
+#define SLICE_NS 1000000
 
-struct GgeCrew
+struct GgeTeam
 {
   GgeJob *job;
 
@@ -33,7 +33,7 @@ struct GgeCrew
   atomic_int waker_core; /* where the last offer came from */
 
   /* Under the pool's lock. */
-  GgeCrew *next;
+  GgeTeam *next;
   int n_members;
   int n_asleep;
   bool seats[GGE_MAX_THREADS]; /* the worker indices that are taken */
@@ -44,7 +44,7 @@ static struct
 {
   pthread_mutex_t lock;
   pthread_cond_t wanted;
-  GgeCrew *crews; /* the most urgent first */
+  GgeTeam *teams; /* the most urgent first */
   int n_threads;
   atomic_uint n_offers;
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .wanted = PTHREAD_COND_INITIALIZER };
@@ -73,108 +73,109 @@ lock_pool (void)
 }
 
 static bool
-uses_pool (const GgeCrew *crew)
+uses_pool (const GgeTeam *team)
 {
-  return !crew->job->control->executor;
+  return !team->job->control->executor;
 }
 
 static bool
-has_room (GgeCrew *crew)
+has_room (GgeTeam *team)
 {
-  return uses_pool (crew) && crew->n_members < crew->job->n_threads &&
-         crew->n_awake < crew->allowance && !gge_job_is_over (crew->job);
+  return uses_pool (team) && team->n_members < team->job->n_threads &&
+         team->n_awake < team->allowance && !gge_job_is_over (team->job);
 }
 
 static bool
-wants_helper (GgeCrew *crew)
+wants_helper (GgeTeam *team)
 {
-  return has_room (crew) && gge_job_has_work (crew->job);
+  return has_room (team) && gge_job_has_work (team->job);
 }
 
-/* Shares the cores out by priority, and wakes threads for a crew that got more of them. */
+/* Shares the cores out by priority, and wakes threads for a team that got more of them. */
 static void
 rebalance (void)
 {
   int n_cores = gge_get_default_n_threads ();
   int n_awake = 0, n_ahead = 0, priority = 0;
 
-  for (GgeCrew *crew = pool.crews; crew; crew = crew->next)
+  for (GgeTeam *team = pool.teams; team; team = team->next)
     {
-      int n_threads = crew->job->n_threads;
+      int n_threads = team->job->n_threads;
       int allowance;
 
-      if (crew->job->control->priority != priority)
+      if (team->job->control->priority != priority)
         n_ahead = n_awake;
-      priority = crew->job->control->priority;
-      n_awake += crew->n_awake;
+      priority = team->job->control->priority;
+      n_awake += team->n_awake;
 
       allowance = GGE_MIN (n_threads, GGE_MAX (n_cores, n_threads) - n_ahead);
-      if (allowance > atomic_exchange (&crew->allowance, allowance) && allowance > 0)
+      if (allowance > atomic_exchange (&team->allowance, allowance) && allowance > 0)
         {
-          pthread_cond_broadcast (&crew->changed);
-          if (wants_helper (crew))
+          pthread_cond_broadcast (&team->changed);
+          if (wants_helper (team))
             pthread_cond_broadcast (&pool.wanted);
         }
     }
 }
 
 static void
-count_awake (GgeCrew *crew, int change)
+count_awake (GgeTeam *team, int change)
 {
-  crew->n_awake += change;
-  if (pool.crews && pool.crews->next)
+  team->n_awake += change;
+  if (pool.teams && pool.teams->next)
     rebalance ();
 }
 
 static GgeWorker
-join (GgeCrew *crew)
+join (GgeTeam *team)
 {
   int seat = 0;
 
-  while (crew->seats[seat])
+  while (team->seats[seat])
     seat++;
-  crew->seats[seat] = true;
-  crew->n_members++;
-  count_awake (crew, 1);
-  return gge_job_get_worker (crew->job, seat);
+  team->seats[seat] = true;
+  team->n_members++;
+  team->job->n_joins++;
+  count_awake (team, 1);
+  return gge_job_get_worker (team->job, seat);
 }
 
 static void
-leave (GgeCrew *crew, const GgeWorker *worker)
+leave (GgeTeam *team, const GgeWorker *worker)
 {
-  crew->seats[worker->index] = false;
-  crew->n_members--;
-  count_awake (crew, -1);
-  if (gge_job_is_over (crew->job) || gge_job_has_work (crew->job))
-    pthread_cond_broadcast (&crew->changed);
+  team->seats[worker->index] = false;
+  team->n_members--;
+  count_awake (team, -1);
+  if (gge_job_is_over (team->job) || gge_job_has_work (team->job))
+    pthread_cond_broadcast (&team->changed);
 }
 
 bool
-gge_crew_must_yield (GgeCrew *crew, const GgeWorker *worker)
+gge_team_must_yield (GgeTeam *team, const GgeWorker *worker)
 {
-  int allowance = atomic_load_explicit (&crew->allowance, memory_order_relaxed);
+  int allowance = atomic_load_explicit (&team->allowance, memory_order_relaxed);
 
   gge_fork_checkpoint ();
   if (worker->index == 0)
     return allowance < 1;
-  return atomic_load_explicit (&crew->n_awake, memory_order_relaxed) > allowance ||
-         (worker->stint_end_ns > 0 && gge_now_ns () > worker->stint_end_ns);
+  return atomic_load_explicit (&team->n_awake, memory_order_relaxed) > allowance ||
+         (worker->slice_end_ns > 0 && gge_now_ns () > worker->slice_end_ns);
 }
 
 /* Works until the job is over, the thread must yield, or it has been idle for a moment.
  * Returns false in the last case. */
 static bool
-work_and_spin (GgeCrew *crew, GgeWorker *worker)
+work_and_spin (GgeTeam *team, GgeWorker *worker)
 {
   bool was_busy = gge_fork_set_busy (true);
   bool is_idle = false;
   int64_t deadline = 0;
 
-  while (!is_idle && !gge_job_is_over (crew->job) && !gge_crew_must_yield (crew, worker))
+  while (!is_idle && !gge_job_is_over (team->job) && !gge_team_must_yield (team, worker))
     {
-      if (gge_job_has_work (crew->job))
+      if (gge_job_has_work (team->job))
         {
-          gge_job_work (crew->job, worker);
+          gge_job_work (team->job, worker);
           deadline = 0;
         }
       else if (deadline == 0)
@@ -189,60 +190,60 @@ work_and_spin (GgeCrew *crew, GgeWorker *worker)
 }
 
 static void
-nap (GgeCrew *crew)
+nap (GgeTeam *team)
 {
   int64_t end = gge_now_ns () + NAP_NS;
   struct timespec until = { (time_t) (end / 1000000000), (long) (end % 1000000000) };
 
-  pthread_cond_timedwait (&crew->changed, &pool.lock, &until);
+  pthread_cond_timedwait (&team->changed, &pool.lock, &until);
 }
 
 /* The life of the caller and of an embedder's threads, which stay until the job is over. */
 static void
-stay_to_the_end (GgeCrew *crew, GgeWorker *worker)
+stay_to_the_end (GgeTeam *team, GgeWorker *worker)
 {
   for (;;)
     {
-      work_and_spin (crew, worker);
-      if (gge_job_is_over (crew->job) || !gge_job_poll (crew->job))
+      work_and_spin (team, worker);
+      if (gge_job_is_over (team->job) || !gge_job_poll (team->job))
         return;
 
-      /* Counting out before looking for work pairs with gge_crew_offer(). */
+      /* Counting out before looking for work pairs with gge_team_offer(). */
       lock_pool ();
-      count_awake (crew, -1);
-      crew->n_asleep++;
-      if (crew->allowance < 1)
-        nap (crew);
-      else if (!gge_job_is_over (crew->job) && !gge_job_has_work (crew->job))
-        pthread_cond_wait (&crew->changed, &pool.lock);
-      crew->n_asleep--;
-      count_awake (crew, 1);
+      count_awake (team, -1);
+      team->n_asleep++;
+      if (team->allowance < 1)
+        nap (team);
+      else if (!gge_job_is_over (team->job) && !gge_job_has_work (team->job))
+        pthread_cond_wait (&team->changed, &pool.lock);
+      team->n_asleep--;
+      count_awake (team, 1);
       pthread_mutex_unlock (&pool.lock);
     }
 }
 
-static GgeCrew *
-find_crew_to_help (void)
+static GgeTeam *
+find_team_to_help (void)
 {
-  GgeCrew *crew = pool.crews;
+  GgeTeam *team = pool.teams;
 
-  while (crew && !wants_helper (crew))
-    crew = crew->next;
-  return crew;
+  while (team && !wants_helper (team))
+    team = team->next;
+  return team;
 }
 
-/* A thread that only paused goes back to a crew that has no tile ready just now, since on many
+/* A thread that only paused goes back to a team that has no tile ready just now, since on many
  * cores that is so most of the time, and waking it again would hold up the run. It keeps to the
- * @priority that it worked at: by waiting in a more urgent crew, it would push another thread off
+ * @priority that it worked at: by waiting in a more urgent team, it would push another thread off
  * its work, which would then do the same. */
-static GgeCrew *
-find_crew_to_wait_in (int priority)
+static GgeTeam *
+find_team_to_wait_in (int priority)
 {
-  GgeCrew *crew = pool.crews;
+  GgeTeam *team = pool.teams;
 
-  while (crew && !(crew->job->control->priority == priority && has_room (crew)))
-    crew = crew->next;
-  return crew;
+  while (team && !(team->job->control->priority == priority && has_room (team)))
+    team = team->next;
+  return team;
 }
 
 /* Jobs tend to come in a row, so the next one is worth a short wait. */
@@ -261,7 +262,7 @@ spin_for_offer (void)
 static void *
 pool_thread (void *unused)
 {
-  int64_t stint_end = 0;
+  int64_t slice_end = 0;
   bool paused = false;
   int priority = 0; /* of the last job */
 
@@ -273,39 +274,39 @@ pool_thread (void *unused)
   for (;;)
     {
       GgeWorker worker;
-      GgeCrew *crew;
+      GgeTeam *team;
       bool over;
 
-      if (gge_now_ns () > stint_end)
+      if (gge_now_ns () > slice_end)
         {
           pthread_mutex_unlock (&pool.lock);
           sched_yield ();
-          stint_end = gge_now_ns () + STINT_NS;
+          slice_end = gge_now_ns () + SLICE_NS;
           lock_pool ();
         }
 
-      crew = find_crew_to_help ();
-      if (!crew && paused)
-        crew = find_crew_to_wait_in (priority);
-      if (!crew)
+      team = find_team_to_help ();
+      if (!team && paused)
+        team = find_team_to_wait_in (priority);
+      if (!team)
         {
           paused = false;
           pthread_cond_wait (&pool.wanted, &pool.lock);
-          stint_end = gge_now_ns () + STINT_NS;
+          slice_end = gge_now_ns () + SLICE_NS;
           continue;
         }
 
-      worker = join (crew);
-      worker.stint_end_ns = stint_end;
-      priority = crew->job->control->priority;
+      worker = join (team);
+      worker.slice_end_ns = slice_end;
+      priority = team->job->control->priority;
       pthread_mutex_unlock (&pool.lock);
-      gge_leave_core (crew->waker_core);
-      paused = work_and_spin (crew, &worker);
+      gge_leave_core (team->waker_core);
+      paused = work_and_spin (team, &worker);
       lock_pool ();
-      over = gge_job_is_over (crew->job);
-      leave (crew, &worker);
+      over = gge_job_is_over (team->job);
+      leave (team, &worker);
 
-      if (over && !find_crew_to_help ())
+      if (over && !find_team_to_help ())
         spin_for_offer ();
     }
   return NULL;
@@ -336,105 +337,105 @@ grow_pool (int n_threads)
 }
 
 void
-gge_crew_offer (GgeCrew *crew, int64_t n_tiles)
+gge_team_offer (GgeTeam *team, int64_t n_tiles)
 {
   int64_t n_wanted;
 
-  if (crew->n_awake >= crew->allowance)
+  if (team->n_awake >= team->allowance)
     return;
 
   lock_pool ();
-  crew->waker_core = gge_get_core ();
-  n_wanted = GGE_MIN (n_tiles, crew->allowance - crew->n_awake) - crew->n_asleep;
-  if (crew->n_asleep > 0)
-    pthread_cond_broadcast (&crew->changed);
-  if (uses_pool (crew) && pool.n_threads < crew->job->n_threads - 1)
-    grow_pool (crew->job->n_threads - 1);
+  team->waker_core = gge_get_core ();
+  n_wanted = GGE_MIN (n_tiles, team->allowance - team->n_awake) - team->n_asleep;
+  if (team->n_asleep > 0)
+    pthread_cond_broadcast (&team->changed);
+  if (uses_pool (team) && pool.n_threads < team->job->n_threads - 1)
+    grow_pool (team->job->n_threads - 1);
   pthread_mutex_unlock (&pool.lock);
 
   pool.n_offers++;
-  for (int64_t i = 0; i < n_wanted && uses_pool (crew); i++)
+  for (int64_t i = 0; i < n_wanted && uses_pool (team); i++)
     pthread_cond_signal (&pool.wanted);
 }
 
 void
-gge_crew_set_away (GgeCrew *crew, bool away)
+gge_team_set_away (GgeTeam *team, bool away)
 {
   lock_pool ();
-  count_awake (crew, away ? -1 : 1);
+  count_awake (team, away ? -1 : 1);
   pthread_mutex_unlock (&pool.lock);
 }
 
 static void
 lent_thread (void *data)
 {
-  GgeCrew *crew = data;
+  GgeTeam *team = data;
   GgeWorker worker;
 
   lock_pool ();
-  worker = join (crew);
+  worker = join (team);
   pthread_mutex_unlock (&pool.lock);
 
-  stay_to_the_end (crew, &worker);
+  stay_to_the_end (team, &worker);
 
   lock_pool ();
-  leave (crew, &worker);
+  leave (team, &worker);
   pthread_mutex_unlock (&pool.lock);
 }
 
 static void
-run_on_lent_threads (GgeCrew *crew, GgeWorker *worker)
+run_on_lent_threads (GgeTeam *team, GgeWorker *worker)
 {
-  const GgeExecutor *executor = crew->job->control->executor;
+  const GgeExecutor *executor = team->job->control->executor;
 
-  for (int i = 1; i < crew->job->n_threads; i++)
-    executor->start (lent_thread, crew, executor->data);
+  for (int i = 1; i < team->job->n_threads; i++)
+    executor->start (lent_thread, team, executor->data);
 
-  stay_to_the_end (crew, worker);
+  stay_to_the_end (team, worker);
 
   lock_pool ();
-  pthread_cond_broadcast (&crew->changed);
+  pthread_cond_broadcast (&team->changed);
   pthread_mutex_unlock (&pool.lock);
-  if (crew->job->n_threads > 1)
+  if (team->job->n_threads > 1)
     executor->wait (executor->data);
 }
 
 static void
-run_on_pool (GgeCrew *crew, GgeWorker *worker, int64_t n_ready_tiles)
+run_on_pool (GgeTeam *team, GgeWorker *worker, int64_t n_ready_tiles)
 {
-  GgeCrew **link = &pool.crews;
+  GgeTeam **link = &pool.teams;
   int64_t deadline;
 
   lock_pool ();
-  while (*link && (*link)->job->control->priority <= crew->job->control->priority)
+  while (*link && (*link)->job->control->priority <= team->job->control->priority)
     link = &(*link)->next;
-  crew->next = *link;
-  *link = crew;
+  team->next = *link;
+  *link = team;
   rebalance ();
   pthread_mutex_unlock (&pool.lock);
 
   if (n_ready_tiles > 1)
-    gge_crew_offer (crew, n_ready_tiles - 1);
-  stay_to_the_end (crew, worker);
+    gge_team_offer (team, n_ready_tiles - 1);
+  stay_to_the_end (team, worker);
 
   deadline = gge_now_ns () + SPIN_NS;
-  while (crew->n_awake > 1 && gge_now_ns () < deadline)
+  while (team->n_awake > 1 && gge_now_ns () < deadline)
     relax ();
 
   lock_pool ();
-  while (crew->n_members > 1)
-    pthread_cond_wait (&crew->changed, &pool.lock);
-  for (link = &pool.crews; *link != crew;)
+  while (team->n_members > 1)
+    pthread_cond_wait (&team->changed, &pool.lock);
+  for (link = &pool.teams; *link != team;)
     link = &(*link)->next;
-  *link = crew->next;
+  *link = team->next;
   rebalance ();
   pthread_mutex_unlock (&pool.lock);
 }
 
 void
-gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
+gge_team_run (GgeJob *job, int64_t n_ready_tiles)
 {
-  GgeCrew crew = {
+  GgeTeam team = {
     .job = job,
     .n_awake = 1,
     .allowance = job->n_threads,
@@ -449,17 +450,17 @@ gge_crew_run (GgeJob *job, int64_t n_ready_tiles)
 
   pthread_condattr_init (&attributes);
   pthread_condattr_setclock (&attributes, CLOCK_MONOTONIC);
-  pthread_cond_init (&crew.changed, &attributes);
+  pthread_cond_init (&team.changed, &attributes);
   pthread_condattr_destroy (&attributes);
 
-  job->crew = &crew;
-  if (uses_pool (&crew))
-    run_on_pool (&crew, &worker, n_ready_tiles);
+  job->team = &team;
+  if (uses_pool (&team))
+    run_on_pool (&team, &worker, n_ready_tiles);
   else
-    run_on_lent_threads (&crew, &worker);
-  job->crew = NULL;
+    run_on_lent_threads (&team, &worker);
+  job->team = NULL;
 
-  pthread_cond_destroy (&crew.changed);
+  pthread_cond_destroy (&team.changed);
   gge_fork_set_busy (was_busy);
 }
 
@@ -469,7 +470,7 @@ reset_in_child (void)
 {
   pthread_mutex_init (&pool.lock, NULL);
   pthread_cond_init (&pool.wanted, NULL);
-  pool.crews = NULL;
+  pool.teams = NULL;
   pool.n_threads = 0;
 }
 
