@@ -1,5 +1,6 @@
 #include "ggml-gobject/debug/ggo-comparison-private.h"
 
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 #include "ggml-gobject/debug/ggo-elements-private.h"
@@ -107,12 +108,6 @@ align (GgoTensor *actual, GgoTensor *expected)
   return -1;
 }
 
-static gboolean
-is_integral (GgoDataType type)
-{
-  return type >= GGO_DATA_TYPE_I8 && type <= GGO_DATA_TYPE_BOOL;
-}
-
 static double
 max_or_nan (double a, double b)
 {
@@ -132,7 +127,7 @@ find_differences (GgoTensor *actual,
 
   if (!ggo_elements_open (&ours, actual, error) || !ggo_elements_open (&theirs, expected, error))
     return FALSE;
-  if (is_integral (ours.type) && is_integral (theirs.type))
+  if (!ggo_data_type_is_real (ours.type) && !ggo_data_type_is_real (theirs.type))
     tolerance = (GgoTolerance){ 0, 0 };
 
   for (gint64 first = 0; first < ours.count; first += GGO_ELEMENTS_PIECE)

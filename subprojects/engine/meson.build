@@ -47,7 +47,7 @@ engine_lib = static_library(
   'engine',
   engine_sources,
   dependencies: engine_deps,
-  link_whole: simd_libs,
+  link_whole: kernel_libs,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

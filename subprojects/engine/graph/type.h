@@ -5,35 +5,54 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* clang-format off */
+
+/* X (name, kind, bytes, id in GGUF or -1). A BOOL is written as 0 or 1, and read as true unless 0. */
+#define GGE_FOREACH_PLAIN_TYPE(X) \
+  X (F32,  FLOAT,    4,  0) \
+  X (F16,  FLOAT,    2,  1) \
+  X (BF16, FLOAT,    2, 30) \
+  X (I8,   SIGNED,   1, 24) \
+  X (I16,  SIGNED,   2, 25) \
+  X (I32,  SIGNED,   4, 26) \
+  X (I64,  SIGNED,   8, 27) \
+  X (U8,   UNSIGNED, 1, -1) \
+  X (U16,  UNSIGNED, 2, -1) \
+  X (U32,  UNSIGNED, 4, -1) \
+  X (U64,  UNSIGNED, 8, -1) \
+  X (BOOL, BOOL,     1, -1)
+
+/* X (name, elements in a block, bytes in a block, id in GGUF, header's offset, header's bytes).
+ * The header holds the scales of the whole block, at its start or its end. The other bytes are a
+ * multiple of four.
+ *
+ * A new type is a row at the end, a member of GgoDataType, and a file in kernels/types/. */
+#define GGE_FOREACH_QUANTIZED_TYPE(X) \
+  X (Q4_0,     32,  18,  2,   0, 2) \
+  X (Q4_1,     32,  20,  3,   0, 4) \
+  X (Q5_0,     32,  22,  6,   0, 2) \
+  X (Q5_1,     32,  24,  7,   0, 4) \
+  X (Q8_0,     32,  34,  8,   0, 2) \
+  X (Q2_K,    256,  84, 10,  80, 4) \
+  X (Q3_K,    256, 110, 11, 108, 2) \
+  X (Q4_K,    256, 144, 12,   0, 4) \
+  X (Q5_K,    256, 176, 13,   0, 4) \
+  X (Q6_K,    256, 210, 14, 208, 2) \
+  X (IQ4_NL,   32,  18, 20,   0, 2) \
+  X (IQ4_XS,  256, 136, 23,   0, 4)
+
+/* The order means nothing: ask for a type's kind. */
 typedef enum
 {
   GGE_TYPE_INVALID,
-  GGE_TYPE_F32,
-  GGE_TYPE_F16,
-  GGE_TYPE_BF16,
-  GGE_TYPE_I8,
-  GGE_TYPE_I16,
-  GGE_TYPE_I32,
-  GGE_TYPE_I64,
-  GGE_TYPE_U8,
-  GGE_TYPE_U16,
-  GGE_TYPE_U32,
-  GGE_TYPE_U64,
-  GGE_TYPE_BOOL, /* a byte; we write 0 or 1, and read anything but 0 as true */
-  GGE_TYPE_Q4_0,
-  GGE_TYPE_Q4_1,
-  GGE_TYPE_Q5_0,
-  GGE_TYPE_Q5_1,
-  GGE_TYPE_Q8_0,
-  GGE_TYPE_Q2_K,
-  GGE_TYPE_Q3_K,
-  GGE_TYPE_Q4_K,
-  GGE_TYPE_Q5_K,
-  GGE_TYPE_Q6_K,
-  GGE_TYPE_IQ4_NL,
-  GGE_TYPE_IQ4_XS,
+#define GGE_MEMBER(name, ...) GGE_TYPE_##name,
+  GGE_FOREACH_PLAIN_TYPE (GGE_MEMBER)
+  GGE_FOREACH_QUANTIZED_TYPE (GGE_MEMBER)
+#undef GGE_MEMBER
   GGE_N_TYPES
 } GgeType;
+
+/* clang-format on */
 
 typedef enum
 {
@@ -53,6 +72,7 @@ typedef struct
   int block_length; /* elements */
   int block_size;   /* bytes */
   int alignment;
+  int gguf_id; /* -1 if GGUF has no such type */
 } GgeTypeInfo;
 
 #define GGE_MAX_BLOCK_LENGTH 256

@@ -36,11 +36,17 @@ gge_cpu_supports (GgeCpuLevel level)
   if (!__builtin_cpu_supports ("avx2") || !__builtin_cpu_supports ("fma") ||
       !__get_cpuid (1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_F16C))
     return level == GGE_CPU_PORTABLE;
+#if GGE_HAVE_AVXVNNI
   if (level == GGE_CPU_AVXVNNI)
     return __get_cpuid_count (7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI);
+#endif
+#if GGE_HAVE_AVX512
   if (level == GGE_CPU_AVX512)
     return __builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw") &&
            __builtin_cpu_supports ("avx512vl") && __builtin_cpu_supports ("avx512vnni");
+#endif
+  if (level > GGE_CPU_AVX2)
+    return false; /* the compiler could not build its kernels */
 #elif defined(__aarch64__) && defined(__linux__)
   if (level == GGE_CPU_DOTPROD)
     return getauxval (AT_HWCAP) & HWCAP_ASIMDDP;

@@ -19,7 +19,7 @@ typedef enum
   GGE_N_CPU_LEVELS
 } GgeCpuLevel;
 
-/* Whether this CPU and its operating system support @level. */
+/* Whether this CPU, its operating system and this build support @level. */
 bool gge_cpu_supports (GgeCpuLevel level);
 
 /* The highest such level. */

@@ -16,17 +16,34 @@
 #define GGE_UNROLL GGE_PRAGMA (GCC unroll 16)
 #endif
 
+/* Each level's kernels for quantized B take long to compile, so their file is built once for each
+ * GGE_PART, with a share of the types. */
+#define GGE_N_PARTS 3
+#define GGE_FOREACH_PART(X, init) X (init##_0) X (init##_1) X (init##_2)
+#define GGE_PASTE(init, part) init##_##part
+#define GGE_NAME_PART(init, part) GGE_PASTE (init, part)
+
+#define GGE_DECLARE_PART(init) void init (GgeMatmulKernels *kernels);
+#define GGE_CALL_PART(init) init (kernels);
+#define GGE_THIS_PART(init) GGE_NAME_PART (init, GGE_PART)
+
+/* Declares the parts of the function @init, and defines it as all of them. */
+#define GGE_JOIN_PARTS(init)                                                                       \
+  GGE_FOREACH_PART (GGE_DECLARE_PART, init)                                                        \
+  static inline void init (GgeMatmulKernels *kernels) { GGE_FOREACH_PART (GGE_CALL_PART, init) }
+
 void gge_matmul_pack_portable (char *panel, const GgeColumns *columns);
 
+void gge_matmul_init_float (GgeMatmulKernels *kernels);
 void gge_matmul_init_pack (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized (GgeMatmulKernels *kernels);
+GGE_JOIN_PARTS (gge_matmul_init_quantized)
 
 void gge_matmul_init_float_avx2 (GgeMatmulKernels *kernels);
 void gge_matmul_init_pack_avx2 (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized_avxvnni (GgeMatmulKernels *kernels);
+GGE_JOIN_PARTS (gge_matmul_init_quantized_avx2)
+GGE_JOIN_PARTS (gge_matmul_init_quantized_avxvnni)
 void gge_matmul_init_float_avx512 (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized_avx512 (GgeMatmulKernels *kernels);
+GGE_JOIN_PARTS (gge_matmul_init_quantized_avx512)
 
 void gge_matmul_kernels_init_arm (GgeMatmulKernels *kernels, GgeCpuLevel level);
 

@@ -5,7 +5,7 @@
  *
  *   floats     [depth][column], in B's own type.
  *   quantized  [block], each as [half][column] followed by [word][column], where the halves
- *              are the 16-bit fields of the type's block and the words its other bytes, in
+ *              are the 16-bit fields of the block's header and the words its other bytes, in
  *              fours. See GgeBlockFields and GgeRegroupFunc.
  *
  * Four bytes of depth to a lane is what both x86's and Arm's 8-bit dot products take. */
@@ -16,43 +16,29 @@
 
 #define GGE_PANEL 16
 
-/* Where the 16-bit fields and the words lie in a quantized block, in bytes. */
+/* Where the header and the words lie in a quantized block, in bytes. */
 typedef struct
 {
-  int n_halves;
-  int halves_at;
+  int size;
+  int header_size;
+  int header_at;
   int n_words;
   int words_at;
 } GgeBlockFields;
 
+/* A constant, if @type is one. */
 static inline GgeBlockFields
 gge_block_fields (GgeType type)
 {
   switch (type)
     {
-    case GGE_TYPE_Q4_0:
-    case GGE_TYPE_IQ4_NL:
-      return (GgeBlockFields){ 1, 0, 4, 2 };
-    case GGE_TYPE_Q4_1:
-      return (GgeBlockFields){ 2, 0, 4, 4 };
-    case GGE_TYPE_Q5_0:
-      return (GgeBlockFields){ 1, 0, 5, 2 };
-    case GGE_TYPE_Q5_1:
-      return (GgeBlockFields){ 2, 0, 5, 4 };
-    case GGE_TYPE_Q8_0:
-      return (GgeBlockFields){ 1, 0, 8, 2 };
-    case GGE_TYPE_Q2_K:
-      return (GgeBlockFields){ 2, 80, 20, 0 };
-    case GGE_TYPE_Q3_K:
-      return (GgeBlockFields){ 1, 108, 27, 0 };
-    case GGE_TYPE_Q4_K:
-      return (GgeBlockFields){ 2, 0, 35, 4 };
-    case GGE_TYPE_Q5_K:
-      return (GgeBlockFields){ 2, 0, 43, 4 };
-    case GGE_TYPE_Q6_K:
-      return (GgeBlockFields){ 1, 208, 52, 0 };
-    case GGE_TYPE_IQ4_XS:
-      return (GgeBlockFields){ 2, 0, 33, 4 };
+#define GGE_CASE(name, length, size, id, header_at, header_size)                                   \
+  case GGE_TYPE_##name:                                                                            \
+    return (GgeBlockFields){ size, header_size, header_at, ((size) - (header_size)) / 4,           \
+                             (header_at) == 0 ? (header_size) : 0 };
+      /* NOLINTNEXTLINE(bugprone-branch-clone): types may share a layout. */
+      GGE_FOREACH_QUANTIZED_TYPE (GGE_CASE)
+#undef GGE_CASE
     default:
       return (GgeBlockFields){ 0 };
     }

@@ -1,71 +1,109 @@
-engine_sources += files(
-  'cpu.c',
-  'kernels.c',
-  'matmul-pack.c',
-  'matmul-quantized.c',
-  'matmul.c',
-  'neural.c',
-  'quant.c',
-  'vector.c',
-  'window.c',
-  'portable/neural-attention.c',
-  'portable/neural.c',
-  'portable/quant-decode.c',
-  'portable/quant-encode.c',
-  'portable/vector.c',
-  'portable/window.c',
-)
-avx2_sources = files(
-  'x86/matmul-float.c',
-  'x86/matmul-pack.c',
-  'x86/matmul-quantized.c',
-  'x86/neural-attention.c',
-  'x86/neural.c',
-  'x86/quant-decode.c',
-  'x86/quant-encode.c',
-  'x86/vector.c',
-  'x86/window.c',
-)
-avxvnni_sources = files('x86/matmul-quantized-avxvnni.c')
-avx512_sources = files('x86/matmul-float-avx512.c', 'x86/matmul-quantized-avx512.c')
-neon_sources = files(
-  'arm/matmul-float.c',
-  'arm/matmul-quantized.c',
-  'arm/matmul.c',
-  'arm/neural-attention.c',
-  'arm/neural.c',
-  'arm/vector.c',
-  'arm/window.c',
-)
-dotprod_sources = files('arm/matmul-dotprod.c')
+# This folder has the kernels' contracts and fills their table. The kernels are in portable/, x86/
+# and arm/, which build on the loops in generic/ and the quantized types in types/.
+table_sources = files('cpu.c', 'kernels.c', 'matmul.c', 'neural.c', 'quant.c', 'vector.c', 'window.c')
 
-# Only these files may hold instructions beyond the architecture's baseline.
-simd_libs = []
+# Only a level's own files may hold instructions beyond the architecture's baseline.
+levels = {
+  'portable': {
+    'args': [],
+    'quantized': 'portable/matmul-quantized.c',
+    'sources': [
+      'portable/matmul-float.c',
+      'portable/matmul-pack.c',
+      'portable/neural-attention.c',
+      'portable/neural.c',
+      'portable/quant-decode.c',
+      'portable/quant-encode.c',
+      'portable/vector.c',
+      'portable/window.c',
+    ],
+  },
+}
+table_args = []
+
 if host_machine.cpu_family() == 'x86_64'
-  levels = {
-    'avx2': [avx2_sources, []],
-    'avxvnni': [avxvnni_sources, ['-mavxvnni']],
-    'avx512': [avx512_sources, ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni']],
+  avx2_args = ['-mavx2', '-mfma', '-mf16c']
+  levels += {
+    'avx2': {
+      'args': avx2_args,
+      'quantized': 'x86/matmul-quantized.c',
+      'sources': [
+        'x86/matmul-float.c',
+        'x86/matmul-pack.c',
+        'x86/neural-attention.c',
+        'x86/neural.c',
+        'x86/quant-decode.c',
+        'x86/quant-encode.c',
+        'x86/vector.c',
+        'x86/window.c',
+      ],
+    },
   }
-  foreach name, level : levels
-    simd_libs += static_library(
-      'engine-' + name,
-      level[0],
-      c_args: ['-mavx2', '-mfma', '-mf16c', level[1]],
-      include_directories: engine_include,
-      gnu_symbol_visibility: 'hidden',
-      pic: true,
-    )
+
+  optional_levels = {
+    'avxvnni': {
+      'args': avx2_args + ['-mavxvnni'],
+      'quantized': 'x86/matmul-quantized-avxvnni.c',
+    },
+    'avx512': {
+      'args': avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'],
+      'quantized': 'x86/matmul-quantized-avx512.c',
+      'sources': ['x86/matmul-float-avx512.c'],
+    },
+  }
+  foreach name, level : optional_levels
+    supported = cc.has_multi_arguments(level['args'])
+    table_args += '-DGGE_HAVE_@0@=@1@'.format(name.to_upper(), supported.to_int())
+    if supported
+      levels += {name: level}
+    endif
   endforeach
 elif host_machine.cpu_family() == 'aarch64'
-  engine_sources += neon_sources
-  simd_libs += static_library(
-    'engine-dotprod',
-    dotprod_sources,
-    # gcc's first scheduling pass is slow on these long blocks, and runs out of registers.
-    c_args: ['-march=armv8.2-a+dotprod', cc.get_supported_arguments('-fno-schedule-insns')],
+  levels += {
+    'neon': {
+      'args': [],
+      'quantized': 'arm/matmul-quantized.c',
+      'sources': [
+        'arm/matmul-float.c',
+        'arm/matmul.c',
+        'arm/neural-attention.c',
+        'arm/neural.c',
+        'arm/vector.c',
+        'arm/window.c',
+      ],
+    },
+    'dotprod': {
+      # gcc's first scheduling pass is slow on these long blocks, and runs out of registers.
+      'args': ['-march=armv8.2-a+dotprod', cc.get_supported_arguments('-fno-schedule-insns')],
+      'quantized': 'arm/matmul-dotprod.c',
+    },
+  }
+endif
+
+# Tracking the variables of unrolled loops takes up to two thirds of the time to compile them.
+# Line numbers are what backtraces and profiles need.
+debug_args = get_option('debug') ? ['-g1'] : []
+
+# Each is a name, sources and arguments. The number of parts is GGE_N_PARTS.
+units = [['table', table_sources, table_args]]
+foreach name, level : levels
+  foreach part : ['0', '1', '2']
+    units += [[name + '-' + part, level['quantized'], [level['args'], '-DGGE_PART=' + part]]]
+  endforeach
+  if 'sources' in level
+    units += [[name, level['sources'], level['args']]]
+  endif
+endforeach
+
+kernel_libs = []
+foreach unit : units
+  kernel_libs += static_library(
+    'engine-' + unit[0],
+    unit[1],
+    c_args: [unit[2], debug_args],
     include_directories: engine_include,
+    implicit_include_directories: false,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   )
-endif
+endforeach

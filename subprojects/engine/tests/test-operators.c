@@ -34,8 +34,8 @@ fill_block (GgeType type, char *block, float *values)
 
   for (int i = 0; i < gge_types[type].block_size; i++)
     block[i] = (char) random_below (&seed, 256);
-  for (int64_t i = 0; i < layout.n_halves; i++)
-    memcpy (block + layout.halves_at + 2 * i, &(uint16_t){ gge_f16_from_f32 (random_float ()) }, 2);
+  for (int64_t i = 0; i < layout.header_size / 2; i++)
+    memcpy (block + layout.header_at + 2 * i, &(uint16_t){ gge_f16_from_f32 (random_float ()) }, 2);
   portable.quant.decode[type](values, block, 1);
 }
 

@@ -4,7 +4,7 @@
 #define GGE_LANES 4
 
 #include "graph/type.h"
-#include "kernels/vector-math.h"
+#include "kernels/generic/vector-math.h"
 
 #include <arm_neon.h>
 #include <string.h>

@@ -8,7 +8,7 @@ add_signed_products (Ints sums, Words weights, Words activations)
 }
 
 void
-gge_matmul_init_quantized_dotprod (GgeMatmulKernels *kernels)
+GGE_THIS_PART (gge_matmul_init_quantized_dotprod) (GgeMatmulKernels *kernels)
 {
   set_quantized_kernels (kernels, 0.025f, 0.025f, 0.04f);
 }

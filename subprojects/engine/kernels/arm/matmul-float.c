@@ -144,7 +144,7 @@ dot_columns (const GgeProduct *p, GgeType type, int column, int n_columns)
     dot_tile (p, type, row, 1, column, n_columns);
 }
 
-#include "kernels/matmul-drivers.h"
+#include "kernels/generic/matmul-drivers.h"
 
 static void
 set_kernels (GgeMatmulKernels *kernels,

@@ -2,7 +2,7 @@
 #define UNROLL_GROUPS
 
 #include "kernels/arm/matmul-quantized.h"
-#include "kernels/matmul-regroup.h"
+#include "kernels/generic/matmul-regroup.h"
 
 /* Activations are never -128, so a pair of products is at most 2 * 128 * 127. */
 GGE_INLINE Ints
@@ -16,7 +16,7 @@ add_signed_products (Ints sums, Words weights, Words activations)
 }
 
 void
-gge_matmul_init_quantized_neon (GgeMatmulKernels *kernels)
+GGE_THIS_PART (gge_matmul_init_quantized_neon) (GgeMatmulKernels *kernels)
 {
   set_regroup_kernels (kernels);
   set_quantized_kernels (kernels, 0.08f, 0.08f, 0.06f);

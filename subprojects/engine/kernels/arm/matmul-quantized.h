@@ -7,7 +7,7 @@
 #define ROWS 4
 
 #include "kernels/arm/matmul.h"
-#include "kernels/matmul-quantized.h"
+#include "kernels/generic/matmul-quantized.h"
 
 #include <arm_neon.h>
 
@@ -18,9 +18,9 @@ widen_halves (Halves halves)
 }
 
 GGE_INLINE Words
-look_up_levels (Words indices)
+look_up (const int8_t table[16], Words indices)
 {
-  return (Words) vqtbl1q_s8 (vld1q_s8 (gge_iq4_levels), (uint8x16_t) indices);
+  return (Words) vqtbl1q_s8 (vld1q_s8 (table), (uint8x16_t) indices);
 }
 
 GGE_INLINE Ints

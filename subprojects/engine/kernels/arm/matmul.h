@@ -4,5 +4,5 @@
 #include "kernels/matmul-private.h"
 
 void gge_matmul_init_float_neon (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized_neon (GgeMatmulKernels *kernels);
-void gge_matmul_init_quantized_dotprod (GgeMatmulKernels *kernels);
+GGE_JOIN_PARTS (gge_matmul_init_quantized_neon)
+GGE_JOIN_PARTS (gge_matmul_init_quantized_dotprod)

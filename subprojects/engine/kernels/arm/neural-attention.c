@@ -225,7 +225,7 @@ add_bias (float *scores, const float *bias, int64_t n)
     scores[i] = apply_bias (gge_splat (scores[i]), gge_splat (bias[i]))[0];
 }
 
-#include "kernels/attention-drivers.h"
+#include "kernels/generic/attention-drivers.h"
 
 void
 gge_attention_kernels_init_neon (GgeNeuralKernels *kernels)

@@ -1,6 +1,6 @@
 /* The elementwise functions for NEON. The rarer ones stay with the C library. */
 #include "kernels/arm/math.h"
-#include "kernels/vector-rows.h"
+#include "kernels/generic/vector-rows.h"
 
 #define TRUTH(mask) gge_keep (mask, gge_splat (1))
 

@@ -5,4 +5,4 @@
 #define CLAMP(x, low, high) vminq_f32 (high, vmaxq_f32 (low, x))
 #define INIT gge_window_kernels_init_neon
 
-#include "kernels/window-generic.h"
+#include "kernels/generic/window.h"

@@ -1,6 +1,6 @@
 #define LANES 4
 
-#include "kernels/quant-encode.h"
+#include "kernels/generic/quant-encode.h"
 
 void
 gge_quant_encoders_init_portable (GgeQuantKernels *kernels)

@@ -1,7 +1,7 @@
 /* The elementwise functions in plain C: the definition that other levels are checked against. */
 #include "base/macros.h"
+#include "kernels/generic/vector-rows.h"
 #include "kernels/half.h"
-#include "kernels/vector-rows.h"
 
 #include <math.h>
 

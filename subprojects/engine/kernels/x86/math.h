@@ -3,7 +3,7 @@
 
 #define GGE_LANES 8
 
-#include "kernels/vector-math.h"
+#include "kernels/generic/vector-math.h"
 
 #include <immintrin.h>
 

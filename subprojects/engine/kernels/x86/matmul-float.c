@@ -1,23 +1,18 @@
 /* The AVX2 kernels for float B. Narrow types widen as they are loaded. */
-#include "kernels/matmul-private.h"
+#define LANES 8
+#define ROWS 6
+#define MIN_ROWS 4
+#define PREFETCH_C true
 
-#include <immintrin.h>
+#include "kernels/x86/matmul-float.h"
 
 #define PANEL_DEPTH 512
-#define ROWS 6
-/* Few rows take several panels at once, to have enough independent sums. */
-#define THIN_ROWS 3
-#define THIN_PANELS 4
-#define MAX_SUMS 12
-/* How far ahead of a thin product B is fetched, in bytes. */
-#define STREAM_DISTANCE 512
-
 #define DOT_DEPTH 4096
 #define DOT_ROWS 3
 #define DOT_COLUMNS 4
 
-GGE_INLINE __m256
-load_eight (GgeType type, const char *data)
+GGE_INLINE Floats
+load_floats (GgeType type, const char *data)
 {
   __m128i halves;
 
@@ -33,124 +28,6 @@ load_eight (GgeType type, const char *data)
       _mm256_broadcastsi128_si256 (halves),
       _mm256_setr_epi8 (-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1,
                         -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15)));
-}
-
-/* Holds @n_rows by @n_panels of C in registers. Prefetches from @ahead, at @ahead_step bytes for
- * each step of depth, if there is one panel. */
-GGE_INLINE void
-multiply_tile (const GgeProduct *p,
-               GgeType type,
-               int row,
-               int n_rows,
-               int panel,
-               int n_panels,
-               uintptr_t ahead,
-               uintptr_t ahead_step)
-{
-  const char *a = p->a + row * p->a_stride;
-  const char *b = p->b + panel * p->b_stride;
-  float *c = p->c + row * p->c_stride + (int64_t) panel * GGE_PANEL;
-  int n_vectors = 2 * n_panels;
-  int64_t depth = p->depth;
-  int64_t c_stride = p->c_stride;
-  bool accumulate = p->accumulate;
-  __m256 sums[MAX_SUMS];
-
-  GGE_UNROLL
-  for (int i = 0; i < n_rows * n_vectors; i++)
-    sums[i] = _mm256_setzero_ps ();
-  GGE_UNROLL
-  for (int i = 0; i < n_rows; i++)
-    gge_prefetch ((uintptr_t) (c + i * p->c_stride));
-
-  GGE_PRAGMA (GCC unroll 4)
-  for (int64_t k = 0; k < depth; k++, b += p->b_step, ahead += ahead_step)
-    {
-      GGE_UNROLL
-      for (int j = 0; j < n_panels; j++)
-        {
-          const char *values = b + j * p->b_stride;
-          __m256 left = load_eight (type, values);
-          __m256 right = load_eight (type, values + 8 * gge_float_size (type));
-
-          gge_prefetch (n_panels == 1 ? ahead : (uintptr_t) values + STREAM_DISTANCE);
-          GGE_UNROLL
-          for (int i = 0; i < n_rows; i++)
-            {
-              __m256 factor = _mm256_set1_ps (gge_float_at (GGE_TYPE_F32, a + i * p->a_stride, k));
-              __m256 *pair = &sums[i * n_vectors + 2 * j];
-
-              pair[0] = _mm256_fmadd_ps (factor, left, pair[0]);
-              pair[1] = _mm256_fmadd_ps (factor, right, pair[1]);
-            }
-        }
-    }
-
-  GGE_UNROLL
-  for (int i = 0; i < n_rows * n_vectors; i++)
-    {
-      float *to = c + i / n_vectors * c_stride + (int64_t) (i % n_vectors) * 8;
-
-      if (accumulate)
-        sums[i] += _mm256_loadu_ps (to);
-      _mm256_storeu_ps (to, sums[i]);
-    }
-}
-
-/* Returns how many panels it did. */
-GGE_INLINE int
-multiply_thin (const GgeProduct *p, GgeType type, int n_rows, int n_panels)
-{
-  int panel = 0;
-
-  for (; (panel + n_panels) * GGE_PANEL <= p->n_columns; panel += n_panels)
-    multiply_tile (p, type, 0, n_rows, panel, n_panels, 0, 0);
-  return panel;
-}
-
-GGE_INLINE void
-multiply_panel (const GgeProduct *p, GgeType type, int panel)
-{
-  int n_passes = (p->n_rows + ROWS - 1) / ROWS;
-  uintptr_t step =
-      (uintptr_t) ((int) (GGE_PANEL * gge_float_size (type)) + n_passes - 1) / n_passes;
-  uintptr_t ahead = p->upcoming;
-
-  for (int row = 0, n_rows; row < p->n_rows; row += n_rows, ahead += step * p->depth)
-    {
-      int left = p->n_rows - row;
-
-      /* Fewer than four rows would wait for their own sums. */
-      n_rows = left <= ROWS ? left : left < ROWS + 4 ? 4 : ROWS;
-      if (n_rows == 6)
-        multiply_tile (p, type, row, 6, panel, 1, ahead, step);
-      else if (n_rows == 5)
-        multiply_tile (p, type, row, 5, panel, 1, ahead, step);
-      else if (n_rows == 4)
-        multiply_tile (p, type, row, 4, panel, 1, ahead, step);
-      else if (n_rows == 3)
-        multiply_tile (p, type, row, 3, panel, 1, ahead, step);
-      else if (n_rows == 2)
-        multiply_tile (p, type, row, 2, panel, 1, ahead, step);
-      else
-        multiply_tile (p, type, row, 1, panel, 1, ahead, step);
-    }
-}
-
-GGE_INLINE void
-multiply (const GgeProduct *p, GgeType type)
-{
-  int panel = 0;
-
-  if (p->n_rows == 1)
-    panel = multiply_thin (p, type, 1, THIN_PANELS);
-  else if (p->n_rows == 2)
-    panel = multiply_thin (p, type, 2, THIN_PANELS / 2);
-  else if (p->n_rows == 3)
-    panel = multiply_thin (p, type, 3, THIN_PANELS / 2);
-
-  for (; panel * GGE_PANEL < p->n_columns; panel++)
-    multiply_panel (p, type, panel);
 }
 
 GGE_INLINE float
@@ -180,12 +57,12 @@ dot_tile (const GgeProduct *p, GgeType type, int row, int n_rows, int column, in
       GGE_UNROLL
       for (int j = 0; j < n_columns; j++)
         {
-          __m256 values = load_eight (type, b + j * p->b_stride + k * gge_float_size (type));
+          __m256 values = load_floats (type, b + j * p->b_stride + k * gge_float_size (type));
 
           GGE_UNROLL
           for (int i = 0; i < n_rows; i++)
             sums[i * n_columns + j] =
-                _mm256_fmadd_ps (load_eight (GGE_TYPE_F32, a + i * p->a_stride + k * 4), values,
+                _mm256_fmadd_ps (load_floats (GGE_TYPE_F32, a + i * p->a_stride + k * 4), values,
                                  sums[i * n_columns + j]);
         }
     }
@@ -220,7 +97,7 @@ dot_columns (const GgeProduct *p, GgeType type, int column, int n_columns)
     dot_tile (p, type, row, 1, column, n_columns);
 }
 
-#include "kernels/matmul-drivers.h"
+#include "kernels/generic/matmul-drivers.h"
 
 static void
 set_kernels (GgeMatmulKernels *kernels,

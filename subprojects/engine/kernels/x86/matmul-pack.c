@@ -82,11 +82,11 @@ pack_blocks (char *panel, const GgeColumns *columns)
 
   for (int64_t n = 0; n < n_blocks; n++, block += info->block_size)
     {
-      for (int64_t i = 0; i < layout.n_halves; i++)
+      for (int64_t i = 0; i < layout.header_size / 2; i++)
         {
           GGE_UNROLL
           for (int j = 0; j < GGE_PANEL; j++, panel += 2)
-            memcpy (panel, block + j * stride + layout.halves_at + i * 2, 2);
+            memcpy (panel, block + j * stride + layout.header_at + i * 2, 2);
         }
 
       pack_words (panel, block + layout.words_at, stride, layout.n_words);

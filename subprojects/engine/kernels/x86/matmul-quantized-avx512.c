@@ -12,7 +12,7 @@ add_products (Ints sums, Words unsigned_weights, Words activations)
 }
 
 void
-gge_matmul_init_quantized_avx512 (GgeMatmulKernels *kernels)
+GGE_THIS_PART (gge_matmul_init_quantized_avx512) (GgeMatmulKernels *kernels)
 {
   set_quantized_kernels (kernels, 0.006f, 0.006f, 0.01f);
 }

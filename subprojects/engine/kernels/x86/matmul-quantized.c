@@ -3,7 +3,7 @@
 #define ROWS 4
 
 #include "kernels/x86/matmul-quantized.h"
-#include "kernels/matmul-regroup.h"
+#include "kernels/generic/matmul-regroup.h"
 
 /* Keeps gcc from regrouping a chain of additions into a tree that needs more registers than
  * there are. */
@@ -66,7 +66,7 @@ start_signed_sums (const GgeActivations *a)
 }
 
 void
-gge_matmul_init_quantized_avx2 (GgeMatmulKernels *kernels)
+GGE_THIS_PART (gge_matmul_init_quantized_avx2) (GgeMatmulKernels *kernels)
 {
   set_regroup_kernels (kernels);
   set_quantized_kernels (kernels, 0.009f, 0.016f, 0.012f);

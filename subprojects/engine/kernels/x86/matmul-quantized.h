@@ -3,7 +3,7 @@
  * The including file defines LANES and ROWS first, and its integer sums afterwards. */
 #pragma once
 
-#include "kernels/matmul-quantized.h"
+#include "kernels/generic/matmul-quantized.h"
 
 #include <immintrin.h>
 
@@ -26,11 +26,11 @@ widen_halves (Halves halves)
 }
 
 GGE_INLINE Words
-look_up_levels (Words indices)
+look_up (const int8_t table[16], Words indices)
 {
-  Register table = REPEAT_16_BYTES (_mm_loadu_si128 ((const __m128i *) gge_iq4_levels));
+  Register entries = REPEAT_16_BYTES (_mm_loadu_si128 ((const __m128i *) table));
 
-  return (Words) WIDE (shuffle_epi8) (table, (Register) indices);
+  return (Words) WIDE (shuffle_epi8) (entries, (Register) indices);
 }
 
 GGE_INLINE Floats

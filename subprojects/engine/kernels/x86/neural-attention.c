@@ -446,7 +446,7 @@ add_bias (float *scores, const float *bias, int64_t n)
     scores[i] = bias[i] == -INFINITY ? -INFINITY : scores[i] + bias[i];
 }
 
-#include "kernels/attention-drivers.h"
+#include "kernels/generic/attention-drivers.h"
 
 void
 gge_attention_kernels_init_avx2 (GgeNeuralKernels *kernels)

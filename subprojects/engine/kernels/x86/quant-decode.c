@@ -1,6 +1,6 @@
 /* Each decoder unpacks 16 levels at a time into a register, and scales them from there. */
-#include "kernels/blocks.h"
 #include "kernels/quant.h"
+#include "kernels/types/all.h"
 
 #include <immintrin.h>
 
@@ -279,10 +279,19 @@ decode_iq4_xs (float *values, const void *blocks, int64_t n_blocks)
     }
 }
 
-#include "kernels/quant-decoders.h"
-
 void
 gge_quant_decoders_init_avx2 (GgeQuantKernels *kernels)
 {
-  install_decoders (kernels);
+  kernels->decode[GGE_TYPE_Q4_0] = decode_q4_0;
+  kernels->decode[GGE_TYPE_Q4_1] = decode_q4_1;
+  kernels->decode[GGE_TYPE_Q5_0] = decode_q5_0;
+  kernels->decode[GGE_TYPE_Q5_1] = decode_q5_1;
+  kernels->decode[GGE_TYPE_Q8_0] = decode_q8_0;
+  kernels->decode[GGE_TYPE_Q2_K] = decode_q2_k;
+  kernels->decode[GGE_TYPE_Q3_K] = decode_q3_k;
+  kernels->decode[GGE_TYPE_Q4_K] = decode_q4_k;
+  kernels->decode[GGE_TYPE_Q5_K] = decode_q5_k;
+  kernels->decode[GGE_TYPE_Q6_K] = decode_q6_k;
+  kernels->decode[GGE_TYPE_IQ4_NL] = decode_iq4_nl;
+  kernels->decode[GGE_TYPE_IQ4_XS] = decode_iq4_xs;
 }

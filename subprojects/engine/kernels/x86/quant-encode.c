@@ -4,7 +4,7 @@
 #define LANES_MIN _mm256_min_ps
 #define LANES_MAX _mm256_max_ps
 
-#include "kernels/quant-encode.h"
+#include "kernels/generic/quant-encode.h"
 
 void
 gge_quant_encoders_init_avx2 (GgeQuantKernels *kernels)

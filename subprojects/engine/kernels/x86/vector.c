@@ -1,5 +1,5 @@
 /* The elementwise functions for AVX2. The rarer ones stay with the C library. */
-#include "kernels/vector-rows.h"
+#include "kernels/generic/vector-rows.h"
 #include "kernels/x86/math.h"
 
 #include <string.h>

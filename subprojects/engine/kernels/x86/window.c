@@ -5,4 +5,4 @@
 #define CLAMP(x, low, high) _mm256_min_ps (high, _mm256_max_ps (low, x))
 #define INIT gge_window_kernels_init_avx2
 
-#include "kernels/window-generic.h"
+#include "kernels/generic/window.h"

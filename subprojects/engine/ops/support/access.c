@@ -267,7 +267,7 @@ get_conversion_cost (GgeType type, bool encoding, bool in_order)
     return encoding ? 1 : 0.5;
   /* The encoders of these types search for their scales. */
   if (encoding)
-    return info->block_length == GGE_MAX_BLOCK_LENGTH || type == GGE_TYPE_IQ4_NL ? 20 : 2;
+    return info->block_length == GGE_MAX_BLOCK_LENGTH ? 20 : 2;
   return in_order ? 0.5 : 0.5 * info->block_length;
 }
 

@@ -65,7 +65,7 @@ make_matrix (GgeType type, int n_columns, int depth, int fill)
       if (type == GGE_TYPE_F32)
         memcpy (block, &b.values[i], 4);
       else
-        memcpy (block + layout.halves_at, halves, layout.n_halves == 2 ? 4 : 2);
+        memcpy (block + layout.header_at, halves, layout.header_size == 4 ? 4 : 2);
     }
 
   decode (&b);

@@ -4,7 +4,7 @@
  * is the same for any LANES, which the including file defines. */
 #pragma once
 
-#include "kernels/blocks.h"
+#include "kernels/types/all.h"
 
 #define TILE_LENGTH 256
 

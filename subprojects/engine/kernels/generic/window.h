@@ -421,7 +421,7 @@ mix (float *out, int64_t out_stride, const GgeMix *m, int64_t n_pixels)
     mix_filters (out, out_stride, m, n_pixels, 1);
 }
 
-#include "kernels/window-winograd.h"
+#include "kernels/generic/window-winograd.h"
 
 void
 INIT (GgeWindowKernels *kernels)

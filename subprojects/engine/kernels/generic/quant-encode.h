@@ -3,7 +3,7 @@
  * Levels are always chosen last, against the scales as they are stored. */
 #pragma once
 
-#include "kernels/quant-fit.h"
+#include "kernels/generic/quant-fit.h"
 #include "kernels/quant.h"
 
 #include <math.h>

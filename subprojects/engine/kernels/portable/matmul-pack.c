@@ -24,10 +24,10 @@ pack_floats (char *panel, const GgeColumns *columns, int64_t size)
 static void
 pack_block (char *panel, const char *block, int64_t column, const GgeBlockFields *layout)
 {
-  char *words = panel + (int64_t) layout->n_halves * GGE_PANEL * 2;
+  char *words = panel + (int64_t) layout->header_size * GGE_PANEL;
 
-  for (int64_t i = 0; i < layout->n_halves; i++)
-    memcpy (panel + (i * GGE_PANEL + column) * 2, block + layout->halves_at + i * 2, 2);
+  for (int64_t i = 0; i < layout->header_size / 2; i++)
+    memcpy (panel + (i * GGE_PANEL + column) * 2, block + layout->header_at + i * 2, 2);
 
   for (int64_t i = 0; i < layout->n_words; i++)
     memcpy (words + (i * GGE_PANEL + column) * 4, block + layout->words_at + i * 4, 4);

@@ -3,10 +3,10 @@
  * Both ways run the same multiply_group(), and so give the same bits.
  *
  * The including file defines LANES and ROWS (2, 4 or 8) first, and the functions declared here
- * afterwards. It gets set_quantized_kernels(). */
+ * afterwards. It gets set_quantized_kernels(), for the types of the part that is being built. */
 #pragma once
 
-#include "kernels/matmul-formats.h"
+#include "kernels/generic/matmul-formats.h"
 
 /* Sums of products of bytes, four to a lane. How a lane holds its sum is up to these functions:
  * if as two 16-bit parts, those may wrap, as the final sums fit. Unsigned weights are below 64. */
@@ -396,17 +396,14 @@ multiply (const GgeProduct *p, GgeType type)
     }
 }
 
-/* clang-format off */
-#define FOR_EACH_TYPE(X) \
-  X (Q4_0) X (Q4_1) X (Q5_0) X (Q5_1) X (Q8_0) X (IQ4_NL) \
-  X (Q2_K) X (Q3_K) X (Q4_K) X (Q5_K) X (Q6_K) X (IQ4_XS)
-/* clang-format on */
+/* The compiler drops the kernels of other parts before it optimizes them. */
+#define IS_IN_PART(TYPE) (GGE_TYPE_##TYPE % GGE_N_PARTS == GGE_PART)
 
-#define DEFINE_KERNEL(TYPE)                                                                        \
+#define DEFINE_KERNEL(TYPE, ...)                                                                   \
   static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }
-#define LIST_KERNEL(TYPE) [GGE_TYPE_##TYPE] = multiply_##TYPE,
+#define LIST_KERNEL(TYPE, ...) [GGE_TYPE_##TYPE] = IS_IN_PART (TYPE) ? multiply_##TYPE : NULL,
 
-FOR_EACH_TYPE (DEFINE_KERNEL)
+GGE_FOREACH_QUANTIZED_TYPE (DEFINE_KERNEL)
 
 static void
 set_quantized_kernels (GgeMatmulKernels *kernels,
@@ -414,7 +411,7 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
                        float signed_ns,
                        float weight_ns)
 {
-  static const GgeMultiplyFunc funcs[GGE_N_TYPES] = { FOR_EACH_TYPE (LIST_KERNEL) };
+  static const GgeMultiplyFunc funcs[GGE_N_TYPES] = { GGE_FOREACH_QUANTIZED_TYPE (LIST_KERNEL) };
 
   for (GgeType type = 0; type < GGE_N_TYPES; type++)
     if (funcs[type])

@@ -3,8 +3,8 @@
 #define ROWS 2
 #define UNROLL_GROUPS
 
-#include "kernels/matmul-quantized.h"
-#include "kernels/matmul-regroup.h"
+#include "kernels/generic/matmul-quantized.h"
+#include "kernels/generic/matmul-regroup.h"
 
 typedef int16_t Shorts __attribute__ ((vector_size (4 * LANES)));
 typedef uint16_t WrappingShorts __attribute__ ((vector_size (4 * LANES)));
@@ -25,21 +25,21 @@ widen_halves (Halves halves)
 
 /* Not inlined into each of its many uses. */
 static __attribute__ ((noinline)) Words
-look_up_bytes (Words indices)
+look_up_bytes (const int8_t table[16], Words indices)
 {
   int8_t bytes[sizeof indices];
 
   memcpy (bytes, &indices, sizeof bytes);
   for (size_t i = 0; i < sizeof bytes; i++)
-    bytes[i] = gge_iq4_levels[bytes[i] & 15];
+    bytes[i] = table[bytes[i] & 15];
   memcpy (&indices, bytes, sizeof bytes);
   return indices;
 }
 
 GGE_INLINE Words
-look_up_levels (Words indices)
+look_up (const int8_t table[16], Words indices)
 {
-  return look_up_bytes (indices);
+  return look_up_bytes (table, indices);
 }
 
 /* The sums of neighbouring products of signed bytes. */
@@ -105,7 +105,7 @@ multiply_add (Floats a, Floats b, Floats c)
 }
 
 void
-gge_matmul_init_quantized (GgeMatmulKernels *kernels)
+GGE_THIS_PART (gge_matmul_init_quantized) (GgeMatmulKernels *kernels)
 {
   set_regroup_kernels (kernels);
   set_quantized_kernels (kernels, 0.06f, 0.08f, 0.05f);

@@ -1,4 +1,4 @@
-/* Winograd's transforms, in the vectors of window-generic.h, which includes this file. */
+/* Winograd's transforms, in the vectors of window.h, which includes this file. */
 #pragma once
 
 /* The matrices are those of Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". */

@@ -1,0 +1,153 @@
+/* The loops of the x86 kernels for panels of floats. Both widths give the same bits.
+ *
+ * The including file defines first
+ *
+ *   LANES       8 or 16.
+ *   ROWS        the most rows of C that a tile holds in registers.
+ *   MIN_ROWS    the fewest that a tile is left with, if there are more: it would wait for its sums.
+ *   PREFETCH_C  whether a tile fetches its rows of C as it starts.
+ *
+ * and the functions declared here afterwards. It gets multiply(). */
+#pragma once
+
+#include "kernels/matmul-private.h"
+
+#include <immintrin.h>
+
+#define VECTORS (GGE_PANEL / LANES)
+#define MAX_SUMS 12
+/* Few rows take several panels at once, to have enough independent sums. */
+#define THIN_ROWS 3
+#define THIN_PANELS 4
+/* How far ahead of a thin product B is fetched, in bytes. */
+#define STREAM_DISTANCE 512
+
+#if LANES == 16
+typedef __m512 Floats;
+#define WIDE(intrinsic) _mm512_##intrinsic
+#else
+typedef __m256 Floats;
+#define WIDE(intrinsic) _mm256_##intrinsic
+#endif
+
+/* LANES values of @type, at any address. */
+GGE_INLINE Floats load_floats (GgeType type, const char *data);
+
+/* Holds @n_rows by @n_panels of C in registers. Prefetches from @ahead, at @ahead_step bytes for
+ * each step of depth, if there is one panel. */
+GGE_INLINE void
+multiply_tile (const GgeProduct *p,
+               GgeType type,
+               int row,
+               int n_rows,
+               int panel,
+               int n_panels,
+               uintptr_t ahead,
+               uintptr_t ahead_step)
+{
+  const char *a = p->a + row * p->a_stride + p->depth * 4;
+  const char *b = p->b + panel * p->b_stride;
+  float *c = p->c + row * p->c_stride + (int64_t) panel * GGE_PANEL;
+  int n_vectors = VECTORS * n_panels;
+  int64_t c_stride = p->c_stride;
+  bool accumulate = p->accumulate;
+  Floats sums[MAX_SUMS];
+
+  GGE_UNROLL
+  for (int i = 0; i < n_rows * n_vectors; i++)
+    sums[i] = WIDE (setzero_ps) ();
+  GGE_UNROLL
+  for (int i = 0; i < (PREFETCH_C ? n_rows : 0); i++)
+    gge_prefetch ((uintptr_t) (c + i * p->c_stride));
+
+  /* Counting up to zero saves a register, and eight rows leave none to spare. */
+  GGE_PRAGMA (GCC unroll 4)
+  for (int64_t k = -p->depth * 4; k != 0; k += 4, b += p->b_step, ahead += ahead_step)
+    {
+      GGE_UNROLL
+      for (int j = 0; j < n_panels; j++)
+        {
+          const char *values = b + j * p->b_stride;
+          Floats weights[VECTORS];
+
+          GGE_UNROLL
+          for (int64_t v = 0; v < VECTORS; v++)
+            weights[v] = load_floats (type, values + v * LANES * gge_float_size (type));
+
+          gge_prefetch (n_panels == 1 ? ahead : (uintptr_t) values + STREAM_DISTANCE);
+          GGE_UNROLL
+          for (int i = 0; i < n_rows; i++)
+            {
+              Floats factor =
+                  WIDE (set1_ps) (gge_float_at (GGE_TYPE_F32, a + i * p->a_stride + k, 0));
+              Floats *own = &sums[i * n_vectors + VECTORS * j];
+
+              GGE_UNROLL
+              for (int v = 0; v < VECTORS; v++)
+                own[v] = WIDE (fmadd_ps) (factor, weights[v], own[v]);
+            }
+        }
+    }
+
+  /* Or else the compiler works out C's addresses early, in registers that the loop needs. */
+  __asm__ volatile("" : "+r"(c), "+r"(c_stride));
+
+  GGE_UNROLL
+  for (int i = 0; i < n_rows * n_vectors; i++)
+    {
+      float *to = c + i / n_vectors * c_stride + (int64_t) (i % n_vectors) * LANES;
+
+      if (accumulate)
+        sums[i] += WIDE (loadu_ps) (to);
+      WIDE (storeu_ps) (to, sums[i]);
+    }
+}
+
+/* Keeps the compiler from working out the addresses of all sizes of tile ahead of the loop over
+ * the tiles, and then holding them in the registers that a tile needs. */
+GGE_INLINE const GgeProduct *
+forget (const GgeProduct *p)
+{
+  __asm__ volatile("" : "+r"(p));
+  return p;
+}
+
+GGE_INLINE void
+multiply_panel (const GgeProduct *p, GgeType type, int panel)
+{
+  int n_tiles = (p->n_rows + ROWS - 1) / ROWS;
+  uintptr_t step = (uintptr_t) gge_div_ceil (GGE_PANEL * gge_float_size (type), n_tiles);
+  uintptr_t ahead = p->upcoming;
+
+  for (int row = 0, n_rows; row < p->n_rows; row += n_rows, ahead += step * p->depth)
+    {
+      int left = p->n_rows - row;
+
+      n_rows = left > ROWS && left < ROWS + MIN_ROWS ? MIN_ROWS : GGE_MIN (left, ROWS);
+
+      /* Unrolled, this gives each count of rows its own code. */
+      GGE_UNROLL
+      for (int n = ROWS; n > 0; n--)
+        if (n == n_rows)
+          multiply_tile (forget (p), type, row, n, panel, 1, ahead, step);
+    }
+}
+
+GGE_INLINE void
+multiply (const GgeProduct *p, GgeType type)
+{
+  int n_panels = p->n_columns / GGE_PANEL;
+  int panel = 0;
+
+  GGE_UNROLL
+  for (int n = 1; n <= THIN_ROWS; n++)
+    {
+      int width = n * THIN_PANELS * VECTORS <= MAX_SUMS ? THIN_PANELS : THIN_PANELS / 2;
+
+      for (; n == p->n_rows && panel + width <= n_panels; panel += width)
+        multiply_tile (p, type, 0, n, panel, width, 0, 0);
+    }
+
+  for (; panel < n_panels; panel++)
+    multiply_panel (p, type, panel);
+}
