@@ -17,6 +17,7 @@ subdir('text/tokenizer')
 subdir('text/template')
 subdir('text/sampling')
 subdir('onnx')
+subdir('hub')
 subdir('models/checkpoint')
 subdir('models/layers')
 subdir('models/architectures')
@@ -24,8 +25,8 @@ subdir('models/language')
 subdir('models/encoder')
 subdir('models/convert')
 subdir('models/loader')
+subdir('models/download')
 subdir('debug')
-subdir('hub')
 
 header_dir = get_option('includedir') / api_name / 'ggml-gobject'
 headers = []

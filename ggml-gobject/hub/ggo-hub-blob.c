@@ -186,6 +186,22 @@ receive_verified (Transfer *self, GError **error)
   return FALSE;
 }
 
+/* The checksum is that of what we wrote. If the cache was cleared meanwhile, the name may now be
+ * that of another process's partial file, also between our look at it and the rename. */
+static gboolean
+publish (Transfer *self, const char *path, GError **error)
+{
+  if (!ggo_hub_is_still_at (self->fd, self->path) || !ggo_hub_is_whole (self->path, self->entry))
+    return ggo_hub_fail_as_cleared (error);
+  if (g_rename (self->path, path) != 0)
+    return ggo_hub_fail_to_write (path, error);
+  if (ggo_hub_is_whole (path, self->entry))
+    return TRUE;
+
+  g_unlink (path);
+  return ggo_hub_fail_as_cleared (error);
+}
+
 gboolean
 ggo_hub_blob_download (GgoHubClient *client,
                        const char *url,
@@ -206,19 +222,20 @@ ggo_hub_blob_download (GgoHubClient *client,
     .progress = progress,
     .progress_data = progress_data,
     .path = partial,
-    .fd = open (partial, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666),
+    /* The blob's lock no longer keeps others out once somebody has deleted its file. */
+    .fd = ggo_hub_lock_file (partial, O_APPEND, ggo_call_get_cancellable (), error),
     .buffer = buffer,
     .checksum = checksum,
   };
   gboolean done;
 
   if (self.fd < 0)
-    return ggo_hub_fail_to_write (partial, error);
+    return FALSE;
 
   done = hash_existing (&self, error) && receive_verified (&self, error) &&
-         (g_rename (partial, path) == 0 || ggo_hub_fail_to_write (path, error));
-  if (!done && lseek (self.fd, 0, SEEK_END) == 0)
+         publish (&self, path, error);
+  if (!done && lseek (self.fd, 0, SEEK_END) == 0 && ggo_hub_is_still_at (self.fd, partial))
     g_unlink (partial);
-  close (self.fd);
+  ggo_hub_unlock_file (self.fd);
   return done;
 }

@@ -4,6 +4,7 @@
  *   models--ORG--NAME/snapshots/COMMIT/FILE   relative links to blobs
  *   models--ORG--NAME/refs/REVISION           a commit
  *   models--ORG--NAME/trees/COMMIT.json       the listing
+ *   models--ORG--NAME/.no_exist/COMMIT/FILE   empty; the hub has said that there is no such file
  *   .locks/models--ORG--NAME/HASH.lock        held with flock() by whoever writes the blob
  */
 #pragma once
@@ -34,8 +35,17 @@ GgoHubListing *
 ggo_hub_cache_read_listing (GgoHubCache *self, const char *commit, GCancellable *cancellable);
 void ggo_hub_cache_write_listing (GgoHubCache *self, const char *commit, GgoHubListing *listing);
 
+/* Whether huggingface_hub has noted that the commit has no file of this @name. */
+gboolean ggo_hub_cache_is_absent (GgoHubCache *self, const char *commit, const char *name);
+
+/* Opens or creates @path with @flags, and waits for its lock. Returns the descriptor, or -1. */
+int ggo_hub_lock_file (const char *path, int flags, GCancellable *cancellable, GError **error);
+void ggo_hub_unlock_file (int fd);
+/* Whether @path still names the open file. A user may clear the cache at any time. */
+gboolean ggo_hub_is_still_at (int fd, const char *path);
+
 /* Makes the folders that writing a blob needs, and waits for its lock. Returns the descriptor to
- * close, or -1. */
+ * unlock, or -1. */
 int ggo_hub_cache_lock (GgoHubCache *self,
                         const GgoHubEntry *entry,
                         GCancellable *cancellable,
@@ -46,5 +56,7 @@ gboolean ggo_hub_cache_link (GgoHubCache *self,
                              const GgoHubEntry *entry,
                              GError **error);
 
+/* Reports that the cache was cleared under a download, and returns FALSE. */
+gboolean ggo_hub_fail_as_cleared (GError **error);
 /* Reports errno, and returns FALSE. */
 gboolean ggo_hub_fail_to_write (const char *path, GError **error);

@@ -72,6 +72,14 @@ ggo_hub_fail_to_write (const char *path, GError **error)
   return FALSE;
 }
 
+gboolean
+ggo_hub_fail_as_cleared (GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                       "It was removed from the cache, or changed, during the download");
+  return FALSE;
+}
+
 static gboolean
 make_parent (const char *path, GError **error)
 {
@@ -145,13 +153,52 @@ ggo_hub_cache_write_listing (GgoHubCache *self, const char *commit, GgoHubListin
     write_text (tag, CACHEDIR_TAG);
 }
 
-/* Some versions of Python's filelock delete the file as they release it. */
-static gboolean
-is_still_at (int fd, const char *path)
+gboolean
+ggo_hub_cache_is_absent (GgoHubCache *self, const char *commit, const char *name)
+{
+  g_autofree char *path = g_build_filename (self->folder, ".no_exist", commit, name, NULL);
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+gboolean
+ggo_hub_is_still_at (int fd, const char *path)
 {
   struct stat held, named;
 
-  return fstat (fd, &held) == 0 && stat (path, &named) == 0 && held.st_ino == named.st_ino;
+  return fstat (fd, &held) == 0 && stat (path, &named) == 0 && held.st_dev == named.st_dev &&
+         held.st_ino == named.st_ino;
+}
+
+int
+ggo_hub_lock_file (const char *path, int flags, GCancellable *cancellable, GError **error)
+{
+  do
+    {
+      int fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | flags, 0666);
+
+      if (fd < 0)
+        {
+          ggo_hub_fail_to_write (path, error);
+          return -1;
+        }
+      /* The last holder may have deleted or renamed the file. A file system without locks still
+       * serves one writer. */
+      if (flock (fd, LOCK_EX | LOCK_NB) == 0 ? ggo_hub_is_still_at (fd, path)
+                                             : errno != EWOULDBLOCK && errno != EINTR)
+        return fd;
+      close (fd);
+    }
+  while (ggo_hub_sleep (LOCK_POLL_MS, cancellable, error));
+  return -1;
+}
+
+void
+ggo_hub_unlock_file (int fd)
+{
+  /* A child that the host forked meanwhile would keep the lock. */
+  flock (fd, LOCK_UN);
+  close (fd);
 }
 
 int
@@ -165,24 +212,7 @@ ggo_hub_cache_lock (GgoHubCache *self,
 
   if (!make_parent (path, error) || !make_parent (blob, error))
     return -1;
-
-  do
-    {
-      int fd = open (path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0664);
-
-      if (fd < 0)
-        {
-          ggo_hub_fail_to_write (path, error);
-          return -1;
-        }
-      /* A file system without locks still serves one writer. */
-      if (flock (fd, LOCK_EX | LOCK_NB) == 0 ? is_still_at (fd, path)
-                                             : errno != EWOULDBLOCK && errno != EINTR)
-        return fd;
-      close (fd);
-    }
-  while (ggo_hub_sleep (LOCK_POLL_MS, cancellable, error));
-  return -1;
+  return ggo_hub_lock_file (path, 0, cancellable, error);
 }
 
 gboolean

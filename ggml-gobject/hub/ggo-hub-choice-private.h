@@ -11,6 +11,10 @@ typedef struct
   const GgoHubEntry *index;  /* if set, ggo_hub_choice_add_shards() has yet to be called */
   const GgoHubEntry *result; /* NULL for the snapshot's folder */
   GHashTable *chosen;
+
+  /* For a model in safetensors, its folder: empty, or with its final slash. Otherwise NULL. */
+  char *folder;
+  guint n_before_weights; /* in @needed */
 } GgoHubChoice;
 
 GgoHubChoice *

@@ -10,16 +10,22 @@
 /* What the loaders read beside the weights. */
 static const char *const companions[] = {
   "*_Pooling/config.json",
+  "adapter_config.json",
+  "additional_chat_templates/*.jinja",
   "chat_template.jinja",
   "chat_template.json",
   "config.json",
+  "config_sentence_transformers.json",
   "generation_config.json",
   "modules.json",
+  "sentence_*_config.json",
+  "special_tokens_map.json",
   "tokenizer.json",
   "tokenizer_config.json",
-  "sentence_bert_config.json",
-  "special_tokens_map.json",
 };
+
+/* They read this too, but sentence-transformers only ever saves its defaults for one vector a text. */
+#define NORMALIZE_CONFIG "*_Normalize/config.json"
 
 /* In order of preference, which within a folder is that of the loaders. */
 typedef enum
@@ -108,6 +114,7 @@ choose_companions (GgoHubChoice *self, GPtrArray *list, const char *folder)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (companions); i++)
     choose_matches (self, list, folder, companions[i]);
+  choose_matches (self, self->extras, folder, NORMALIZE_CONFIG);
 }
 
 /* Empty, or with its final slash. */
@@ -145,7 +152,11 @@ choose_model (GgoHubChoice *self, const GgoHubEntry *weights, GError **error)
   if (g_str_has_suffix (name, INDEX_SUFFIX))
     self->index = weights;
   if (self->index != NULL || g_str_has_suffix (name, ".safetensors"))
-    choose_companions (self, self->needed, folder);
+    {
+      choose_companions (self, self->needed, folder);
+      self->folder = g_strdup (folder);
+      self->n_before_weights = self->needed->len;
+    }
   choose (self, self->needed, weights);
 
   if (g_str_has_suffix (name, ".onnx"))
@@ -288,5 +299,6 @@ ggo_hub_choice_free (GgoHubChoice *self)
   g_ptr_array_unref (self->extras);
   g_hash_table_unref (self->chosen);
   g_tree_unref (self->listing);
+  g_free (self->folder);
   g_free (self);
 }

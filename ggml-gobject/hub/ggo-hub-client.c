@@ -7,6 +7,7 @@
 #define MAX_ATTEMPTS 4
 #define FIRST_DELAY_MS 250
 #define MAX_RETRY_AFTER 60
+#define SECONDS_IN_A_DAY (24 * 60 * 60)
 #define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE)
 
 struct _GgoHubClient
@@ -18,11 +19,13 @@ struct _GgoHubClient
   const GgoTransport *transport;
   GgoConnection *connection;
   GUri *endpoint;
+  gboolean is_anonymous;   /* the hub has refused a request with the token */
+  gboolean token_is_stale; /* and did not blame the repository */
 
   /* Of the last request. */
   GUri *uri;
   gboolean transient;
-  guint retry_after;
+  guint retry_after; /* in seconds */
 };
 
 GgoHubClient *
@@ -155,11 +158,32 @@ ggo_hub_client_fail_early_end (GgoHubClient *self, GError **error)
   return fail (self, G_IO_ERROR_PARTIAL_INPUT, "The connection ended early", error);
 }
 
+static guint
+parse_seconds (const char *text)
+{
+  return text != NULL ? (guint) MIN (g_ascii_strtoull (text, NULL, 10), SECONDS_IN_A_DAY) : 0;
+}
+
+/* The hub says `RateLimit: "api";r=0;t=55` when no requests remain for the next 55 whole seconds. */
+static guint
+get_delay (GgoHubClient *self, guint status)
+{
+  const char *limit = get_header (self, "RateLimit");
+  g_autoptr (GRegex) spent =
+      g_regex_new (";\\s*r\\s*=\\s*0+\\s*;\\s*t\\s*=\\s*(\\d+)", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *seconds = NULL;
+
+  if (status != 429 || limit == NULL || !g_regex_match (spent, limit, 0, &match))
+    return parse_seconds (get_header (self, "Retry-After"));
+  seconds = g_match_info_fetch (match, 1);
+  return parse_seconds (seconds) + 1;
+}
+
 static gboolean
 fail_with_status (GgoHubClient *self, guint status, GError **error)
 {
   const char *reason = get_header (self, "X-Error-Code");
-  const char *delay = get_header (self, "Retry-After");
   GIOErrorEnum code = G_IO_ERROR_FAILED;
   const char *problem = "The server failed";
   g_autofree char *message = NULL;
@@ -167,7 +191,9 @@ fail_with_status (GgoHubClient *self, guint status, GError **error)
   if (status == 401 || status == 403)
     {
       code = G_IO_ERROR_PERMISSION_DENIED;
-      if (g_strcmp0 (reason, "GatedRepo") == 0)
+      if (self->token_is_stale)
+        problem = "The token is invalid or has expired, and the repository is not public";
+      else if (g_strcmp0 (reason, "GatedRepo") == 0)
         problem = "The repository is gated: accept its terms on the hub, and set HF_TOKEN";
       else if (self->settings->token != NULL)
         problem = "There is no such repository, or the token gives no access to it";
@@ -183,20 +209,23 @@ fail_with_status (GgoHubClient *self, guint status, GError **error)
   else if (status == 429)
     {
       code = G_IO_ERROR_BUSY;
-      problem = "Too many requests; try again later";
+      problem = "Too many requests";
     }
 
-  if (delay != NULL)
-    self->retry_after = (guint) MIN (g_ascii_strtoull (delay, NULL, 10), MAX_RETRY_AFTER + 1);
+  self->retry_after = get_delay (self, status);
   self->transient =
       (status == 408 || status == 429 || status >= 500) && self->retry_after <= MAX_RETRY_AFTER;
-  message = g_strdup_printf ("%s (HTTP %u)", problem, status);
+  if (self->retry_after > 0)
+    message =
+        g_strdup_printf ("%s (HTTP %u); try again in %u s", problem, status, self->retry_after);
+  else
+    message = g_strdup_printf ("%s (HTTP %u)", problem, status);
   return fail (self, code, message, error);
 }
 
 /* Returns the status, or 0. */
 static guint
-send_request (GgoHubClient *self, guint64 offset, gboolean trusted, GError **error)
+send_request (GgoHubClient *self, guint64 offset, gboolean with_token, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_autofree char *range = g_strdup_printf ("bytes=%" G_GUINT64_FORMAT "-", offset);
@@ -208,7 +237,7 @@ send_request (GgoHubClient *self, guint64 offset, gboolean trusted, GError **err
   g_strv_builder_add_many (builder, "Accept-Encoding", "identity", NULL);
   if (offset > 0)
     g_strv_builder_add_many (builder, "Range", range, NULL);
-  if (trusted && self->settings->token != NULL)
+  if (with_token)
     g_strv_builder_add_many (builder, "Authorization", bearer, NULL);
   headers = g_strv_builder_end (builder);
 
@@ -258,11 +287,13 @@ ggo_hub_client_get (GgoHubClient *self, const char *url, guint64 *offset, GError
 
   for (guint i = 0; i <= MAX_REDIRECTS; i++)
     {
+      gboolean with_token;
       guint status;
 
       /* Once lost, for good: another origin must not choose what the token is used for. */
       trusted = trusted && is_same_origin (self->uri, self->endpoint);
-      status = send_request (self, *offset, trusted, error);
+      with_token = trusted && self->settings->token != NULL && !self->is_anonymous;
+      status = send_request (self, *offset, with_token, error);
       if (status == 0)
         return FALSE;
       if (status == 206 && starts_at (self, *offset))
@@ -275,6 +306,12 @@ ggo_hub_client_get (GgoHubClient *self, const char *url, guint64 *offset, GError
         }
       if ((status == 206 || status == 416) && *offset > 0)
         *offset = 0;
+      else if (status == 401 && with_token)
+        {
+          /* The hub refuses a stale token even for a public repository. */
+          self->is_anonymous = TRUE;
+          self->token_is_stale = get_header (self, "X-Error-Code") == NULL;
+        }
       else if (status / 100 != 3)
         return fail_with_status (self, status, error);
       else if (!move_to (self, get_header (self, "Location"), error))

@@ -5,20 +5,16 @@
 #include "ggml-gobject/hub/ggo-hub-cache-private.h"
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
-#include <sys/file.h>
-#include <unistd.h>
-
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
   const GgoHubSettings *settings;
+  const GgoHubDelegate *delegate;
   GCancellable *cancellable;
   GgoHubCache cache;
   GgoHubClient *client;
 
-  GgoHubProgress progress;
-  gpointer progress_data;
   guint64 n_total;    /* 0 until all files are known */
   guint64 n_finished; /* in the files before the current one */
   guint64 n_reported;
@@ -53,12 +49,54 @@ add_shards (Fetch *self, const char *commit, GgoHubChoice *choice, GError **erro
 }
 
 static GFile *
+get_model_folder (Fetch *self, const char *commit, const GgoHubChoice *choice)
+{
+  g_autofree char *snapshot = ggo_hub_cache_get_path (&self->cache, commit, NULL);
+
+  return g_file_new_build_filename (snapshot, choice->folder, NULL);
+}
+
+/* Without a listing, a file that the snapshot lacks may still be part of the model. */
+static gboolean
+check_settings (Fetch *self, const char *commit, const GgoHubChoice *choice, GError **error)
+{
+  g_autoptr (GFile) folder = get_model_folder (self, commit, choice);
+  g_auto (GStrv) names = self->delegate->list_settings (folder, self->cancellable);
+
+  for (gsize i = 0; names[i] != NULL; i++)
+    {
+      g_autofree char *name = g_strconcat (choice->folder, names[i], NULL);
+
+      if (g_tree_lookup (choice->listing, name) == NULL &&
+          !ggo_hub_cache_is_absent (&self->cache, commit, name))
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                       "“%s” is not in “%s”, and if the model has one, it would give other results "
+                       "without it; fetch the model once online",
+                       name, self->cache.root);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+/* Until it knew prompts, sentence-transformers wrote only three version numbers into this file,
+ * which gives it such a size. Caches that version 0.1 of this library filled do not have it. */
+static gboolean
+holds_no_settings (const GgoHubEntry *entry)
+{
+  return g_str_equal (entry->name, "config_sentence_transformers.json") && entry->size >= 116 &&
+         entry->size <= 130;
+}
+
+static GFile *
 find_in_cache (Fetch *self, GError **error)
 {
   g_autofree char *commit = ggo_hub_cache_read_commit (&self->cache, self->settings->revision);
   g_autofree char *snapshot = ggo_hub_cache_get_path (&self->cache, commit, NULL);
   g_autoptr (GgoHubListing) listing = NULL;
   g_autoptr (GgoHubChoice) choice = NULL;
+  gboolean is_listed;
 
   if (commit == NULL || !g_file_test (snapshot, G_FILE_TEST_IS_DIR))
     {
@@ -69,10 +107,13 @@ find_in_cache (Fetch *self, GError **error)
 
   /* Older versions of huggingface_hub, and its downloads of single files, keep no listing. */
   listing = ggo_hub_cache_read_listing (&self->cache, commit, self->cancellable);
-  if (listing == NULL)
+  is_listed = listing != NULL;
+  if (!is_listed)
     listing = ggo_hub_listing_scan (snapshot, self->cancellable);
   choice = ggo_hub_choice_new (listing, self->settings, error);
   if (choice == NULL || (choice->index != NULL && !add_shards (self, commit, choice, error)))
+    return NULL;
+  if (!is_listed && choice->folder != NULL && !check_settings (self, commit, choice, error))
     return NULL;
 
   for (guint i = 0; i < choice->needed->len; i++)
@@ -81,9 +122,10 @@ find_in_cache (Fetch *self, GError **error)
 
       if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
         return NULL;
-      if (!is_cached (self, commit, entry))
+      if (!is_cached (self, commit, entry) && !holds_no_settings (entry))
         {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "“%s” is not in “%s”", entry->name,
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                       "“%s” is not in “%s”; fetch the model once online", entry->name,
                        self->cache.root);
           return NULL;
         }
@@ -96,7 +138,7 @@ report (Fetch *self, guint64 n_done)
 {
   self->n_reported = n_done;
   self->report_time = g_get_monotonic_time ();
-  self->progress (n_done, self->n_total, self->progress_data);
+  self->delegate->progress (n_done, self->n_total, self->delegate->data);
 }
 
 /* Never goes back, and leaves the last step until all is verified. */
@@ -141,20 +183,39 @@ fetch_file (Fetch *self, const char *commit, const GgoHubEntry *entry, GError **
           ggo_hub_blob_download (self->client, url, entry, blob, report_part, self, error)) &&
          ggo_hub_cache_link (&self->cache, commit, entry, error);
   locked_blobs = g_slist_remove (locked_blobs, blob);
-  /* A child that the host forked meanwhile would keep the lock. */
-  flock (lock, LOCK_UN);
-  close (lock);
+  ggo_hub_unlock_file (lock);
 
   if (!done)
     g_prefix_error (error, "“%s”: ", entry->name);
   return done;
 }
 
+/* One who names the files may want them for something else than our loaders. */
 static gboolean
-fetch_files (Fetch *self, const char *commit, GPtrArray *entries, GError **error)
+check_model (Fetch *self, const char *commit, const GgoHubChoice *choice, GError **error)
 {
-  g_autofree guint64 *sizes = g_new0 (guint64, entries->len);
+  g_autoptr (GFile) folder = get_model_folder (self, commit, choice);
+  g_autoptr (GError) failure = NULL;
 
+  if (choice->folder == NULL || self->settings->file_name != NULL ||
+      self->delegate->check_model (folder, self->cancellable, &failure))
+    return TRUE;
+
+  g_set_error (error, failure->domain, failure->code,
+               "%s. The weights were not downloaded; to get them anyway, name their file",
+               failure->message);
+  return FALSE;
+}
+
+static gboolean
+fetch_files (Fetch *self, const char *commit, const GgoHubChoice *choice, GError **error)
+{
+  g_autoptr (GPtrArray) entries = g_ptr_array_copy (choice->extras, NULL, NULL);
+  guint n_before_weights = choice->extras->len + choice->n_before_weights;
+  g_autofree guint64 *sizes = g_new0 (guint64, choice->extras->len + choice->needed->len);
+  gboolean is_checked = FALSE;
+
+  g_ptr_array_extend (entries, choice->needed, NULL, NULL);
   for (guint i = 0; i < entries->len; i++)
     {
       const GgoHubEntry *entry = entries->pdata[i];
@@ -171,10 +232,23 @@ fetch_files (Fetch *self, const char *commit, GPtrArray *entries, GError **error
     report (self, 0);
   for (guint i = 0; i < entries->len; i++)
     {
+      if (i >= n_before_weights && sizes[i] > 0 && !is_checked &&
+          !(is_checked = check_model (self, commit, choice, error)))
+        return FALSE;
       if (!fetch_file (self, commit, entries->pdata[i], error))
         return FALSE;
       self->n_finished += sizes[i];
     }
+
+  /* The cache may have been cleared between two files. */
+  for (guint i = 0; i < entries->len; i++)
+    if (!is_cached (self, commit, entries->pdata[i]))
+      {
+        ggo_hub_fail_as_cleared (error);
+        g_prefix_error (error, "“%s”: ", ((const GgoHubEntry *) entries->pdata[i])->name);
+        return FALSE;
+      }
+
   if (self->n_total > 0)
     report (self, self->n_total);
   return TRUE;
@@ -190,8 +264,7 @@ fetch_commit (Fetch *self, const char *commit, GgoHubListing *listing, GError **
   if (choice->index != NULL && !(fetch_file (self, commit, choice->index, error) &&
                                  add_shards (self, commit, choice, error)))
     return NULL;
-  g_ptr_array_extend (choice->needed, choice->extras, NULL, NULL);
-  if (!fetch_files (self, commit, choice->needed, error))
+  if (!fetch_files (self, commit, choice, error))
     return NULL;
 
   /* Last, so that an update that breaks off leaves the older snapshot in use. */
@@ -255,16 +328,14 @@ propagate_cleaned (const GError *failure, const char *token, GError **error)
 
 GFile *
 ggo_hub_fetch (GgoHubSettings *settings,
-               GgoHubProgress progress,
-               gpointer progress_data,
+               const GgoHubDelegate *delegate,
                GCancellable *cancellable,
                GError **error)
 {
   Fetch self = {
     .settings = settings,
+    .delegate = delegate,
     .cancellable = cancellable,
-    .progress = progress,
-    .progress_data = progress_data,
   };
   g_autoptr (GError) failure = NULL;
   g_autoptr (GFile) result = NULL;

@@ -1,5 +1,4 @@
 sources += files(
-  'ggo-download.c',
   'ggo-hub-blob.c',
   'ggo-hub-cache.c',
   'ggo-hub-choice.c',
@@ -9,4 +8,3 @@ sources += files(
   'ggo-hub-settings.c',
   'ggo-transport.c',
 )
-public_headers += {'hub': ['ggo-download.h']}

@@ -1,1 +1,2 @@
-sources += []
+sources += files('ggo-download-check.c', 'ggo-download.c')
+public_headers += {'models/download': ['ggo-download.h']}

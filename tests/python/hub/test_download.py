@@ -61,6 +61,13 @@ def test_a_fetched_model_runs_like_its_source(hub, tmp_path):
             "",
         ),
         ("model.safetensors.index.json p1.safetensors p2.safetensors", "all.safetensors", {}, ""),
+        (
+            "model.safetensors config_sentence_transformers.json 2_Normalize/config.json "
+            "sentence_xlnet_config.json additional_chat_templates/tool_use.jinja",
+            "additional_chat_templates/README.md data_config.json",
+            {},
+            "",
+        ),
         ("only.safetensors config.json", "README.md", {}, ""),
         ("q4.gguf", "config.json mmproj-f16.gguf", {}, "q4.gguf"),
         ("q8.gguf", "q4.gguf model.safetensors config.json", {"file_name": "q8.gguf"}, "q8.gguf"),

@@ -143,6 +143,7 @@ def test_a_wrong_checksum_leaves_nothing(hub, name):
         ("/revision/", answer(401), IO.PERMISSION_DENIED, "HF_TOKEN"),
         (BIG, answer(403, b"", {"X-Error-Code": "GatedRepo"}), IO.PERMISSION_DENIED, "gated"),
         (BIG, answer(429, b"", {"Retry-After": 3600}), IO.BUSY, "HTTP 429"),
+        (BIG, answer(429, b"", {"RateLimit": '"resolvers";r=0;t=299'}), IO.BUSY, "again in 300 s"),
         (BIG, answer(503), IO.FAILED, "HTTP 503"),
         (BIG, answer(302, b"", {"Location": BIG}), IO.TOO_MANY_LINKS, "redirects"),
         (BIG, answer(302), IO.INVALID_DATA, "no HTTP address"),
@@ -160,6 +161,25 @@ def test_passing_faults(hub):
     hub.faults["/revision/"] = iter([answer(429, b"", {"Retry-After": 0})])
     hub.faults[BIG] = iter([answer(500), endless(302, f"Location: {BIG}\r\n")])
     assert_fetches()
+
+
+@pytest.mark.parametrize("limit", ['"api"; r=0; t=0', '"api";r=7;t=299'])
+def test_a_rate_limit_that_soon_ends_or_is_not_spent(hub, limit):
+    hub.faults["/revision/"] = iter([answer(429, b"", {"RateLimit": limit})])
+    assert_fetches()
+
+
+def test_a_stale_token(hub):
+    def refuse_tokens(request):
+        if "Authorization" not in request.headers:
+            return request.serve()
+        message = {"X-Error-Message": "Invalid credentials in Authorization header"}
+        return request.reply(401, headers=message)
+
+    hub.faults["/"] = itertools.repeat(refuse_tokens)
+    assert_fetches(token=TOKEN)
+    assert hub.headers("Authorization").count(f"Bearer {TOKEN}") == 1
+    assert_fails(IO.PERMISSION_DENIED, "invalid or has expired", "org/secret", token=TOKEN)
 
 
 @pytest.mark.parametrize("fault", [answer(503), answer(200, b"<html>"), stall, None])
@@ -346,3 +366,42 @@ print(download.fetch().get_path())"""
     hub.resume.set()
     assert [read_folder(Path(get_output(process))) for process in processes] == [FILES] * 2
     assert len(hub.headers("Host", BIG)) == 1
+
+
+def test_a_cache_cleared_under_a_download_that_another_begins_again(hub):
+    def clear_and_begin_again(request):
+        shutil.rmtree(hub.cache)
+        leave_partial(hub, WEIGHTS[:1000])
+        request.serve()
+
+    hub.faults[BIG] = iter([clear_and_begin_again])
+    assert_fails(IO.NOT_FOUND, "removed from the cache")
+    assert (hub.blob.exists(), hub.partial.read_bytes()) == (False, WEIGHTS[:1000])
+    assert_fetches()
+
+
+def test_a_file_removed_while_the_next_arrives(hub):
+    def remove(request):
+        (hub.folder / "snapshots" / hub.commit / "config.json").unlink()
+        request.serve()
+
+    hub.faults[BIG] = iter([remove])
+    assert_fails(IO.NOT_FOUND, "“config.json”: It was removed")
+    assert_fetches()
+
+
+def test_a_partial_file_stays_locked_when_the_locks_are_deleted(hub):
+    seen = []
+
+    def try_to_join(request):
+        shutil.rmtree(hub.cache / ".locks")
+        with hub.partial.open("ab") as partial:
+            try:
+                fcntl.flock(partial, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                seen.append("locked")
+        request.serve()
+
+    hub.faults[BIG] = iter([try_to_join])
+    assert_fetches()
+    assert seen == ["locked"]

@@ -92,7 +92,9 @@ class Request(BaseHTTPRequestHandler):
             link = {"Link": f'<{self.server.url}{url.path}?cursor={end}>; rel="next"'}
             return self.reply(200, entries[start:end], link if end < len(entries) else None)
         if name not in files:
-            return self.reply(404, headers={"X-Error-Code": "EntryNotFound"})
+            return self.reply(
+                404, headers={"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit}
+            )
         etag = blob_name(name, files[name])
         return self.send_file(files[name], {"ETag": f'"{etag}"', "X-Repo-Commit": commit})
 

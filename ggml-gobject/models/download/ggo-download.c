@@ -1,9 +1,10 @@
-#include "ggml-gobject/hub/ggo-download.h"
+#include "ggml-gobject/models/download/ggo-download.h"
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/hub/ggo-hub-fetch-private.h"
 #include "ggml-gobject/hub/ggo-transport-private.h"
+#include "ggml-gobject/models/download/ggo-download-check-private.h"
 
 /**
  * GgoDownload:
@@ -245,8 +246,14 @@ static gpointer
 run_job (gpointer data, GCancellable *cancellable, GError **error)
 {
   Job *job = data;
+  const GgoHubDelegate delegate = {
+    .check_model = ggo_download_check_model,
+    .list_settings = ggo_download_list_settings,
+    .progress = post_progress,
+    .data = job->download,
+  };
 
-  return ggo_hub_fetch (&job->settings, post_progress, job->download, cancellable, error);
+  return ggo_hub_fetch (&job->settings, &delegate, cancellable, error);
 }
 
 static GgoCallSpec
@@ -276,6 +283,7 @@ make_spec (GgoDownload *self)
     .data = job,
     .data_free = job_free,
     .result_free = g_object_unref,
+    .uses_network = TRUE,
   };
 }
 
@@ -289,7 +297,9 @@ make_spec (GgoDownload *self)
  * not tell what the revision holds, a whole copy in the cache serves.
  *
  * A repository with several models fails with %GGO_ERROR_INVALID_ARGUMENT, and a message
- * that lists the choices for [property@GGML.Download:file-name].
+ * that lists the choices for [property@GGML.Download:file-name]. A model in safetensors whose
+ * architecture or tokenizer this library cannot read fails before its weights are downloaded,
+ * unless that property or [property@GGML.Download:patterns] asks for them.
  *
  * Returns: (transfer full): what the `load` functions take: the file that was named, a GGUF or
  *   ONNX file, or else the model's folder
