@@ -27,11 +27,13 @@ find_model (GFile *path, GCancellable *cancellable, GError **error)
 }
 
 GgoOnnxModel *
-ggo_onnx_model_open (GFile *path, gboolean unmapped, GCancellable *cancellable, GError **error)
+ggo_onnx_model_open (GFile *path,
+                     GgoWeightFileFlags flags,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_autoptr (GFile) file = find_model (path, cancellable, error);
-  GgoOnnxGraph *graph =
-      file != NULL ? ggo_onnx_graph_load (file, unmapped, cancellable, error) : NULL;
+  GgoOnnxGraph *graph = file != NULL ? ggo_onnx_graph_load (file, flags, cancellable, error) : NULL;
   GgoOnnxModel *self;
 
   if (graph == NULL)
@@ -45,7 +47,7 @@ ggo_onnx_model_open (GFile *path, gboolean unmapped, GCancellable *cancellable, 
 static gpointer
 load (gpointer path, GCancellable *cancellable, GError **error)
 {
-  return ggo_onnx_model_open (path, FALSE, cancellable, error);
+  return ggo_onnx_model_open (path, GGO_WEIGHT_FILE_FLAGS_NONE, cancellable, error);
 }
 
 static GgoCallSpec

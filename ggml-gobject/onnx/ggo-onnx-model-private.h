@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/formats/table/ggo-weight-types.h"
 #include "ggml-gobject/onnx/ggo-onnx-model.h"
 #include "ggml-gobject/onnx/ggo-onnx-plans-private.h"
 
@@ -21,5 +22,7 @@ struct _GgoOnnxModel
 gboolean ggo_onnx_model_check (GgoOnnxModel *self, GError **error);
 
 /* The work of ggo_onnx_model_load(), on the current thread. */
-GgoOnnxModel *
-ggo_onnx_model_open (GFile *path, gboolean unmapped, GCancellable *cancellable, GError **error);
+GgoOnnxModel *ggo_onnx_model_open (GFile *path,
+                                   GgoWeightFileFlags flags,
+                                   GCancellable *cancellable,
+                                   GError **error);

@@ -25,7 +25,7 @@ static const GgoPoolingMode modes[] = {
 static void
 get (GgoCheckpoint *checkpoint, const char *key, const char *format, gpointer result)
 {
-  g_autoptr (GVariant) value = ggo_weight_file_get_metadata (checkpoint->file, key, NULL);
+  g_autoptr (GVariant) value = ggo_checkpoint_get_metadata (checkpoint, key);
 
   if (value == NULL)
     return;

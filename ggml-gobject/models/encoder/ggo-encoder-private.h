@@ -2,16 +2,15 @@
 #pragma once
 
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-network-private.h"
 #include "ggml-gobject/models/encoder/ggo-preprocessor-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 typedef struct
 {
-  GgoDimensions dimensions;
   GgoEmbeddingConfig config;
-  GgoPooling pooling;
   GgoCheckpoint *checkpoint;
+  GgoNetwork *network;
   GgoTokenizer *tokenizer;
   GgoPreprocessor preprocessor;
   gint64 embedding_length;

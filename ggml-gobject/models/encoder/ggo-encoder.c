@@ -2,7 +2,6 @@
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
-#include "ggml-gobject/models/architectures/ggo-bert-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
 /* Texts of like length go through the model together, up to this many tokens with padding. */
@@ -31,6 +30,7 @@ clear_encoder (gpointer data)
   ggo_plan_cache_free (self->plans);
   g_clear_object (&self->first_plan);
   g_clear_object (&self->tokenizer);
+  g_clear_pointer (&self->network, ggo_network_free);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_strfreev (self->backends);
   ggo_embedding_config_clear (&self->config);
@@ -55,13 +55,13 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
   GgoEncoder *self = shape->encoder;
   const GgoPooling *pooling = &self->config.pooling;
   gint64 n_texts = shape->n_texts, length = shape->length;
-  g_auto (GgoLayers) storage = GGO_LAYERS_INIT (self->checkpoint, self->dimensions.epsilon);
+  g_auto (GgoLayers) storage = { 0 };
   GgoLayers *layers = &storage;
   GgoTensor *tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_texts, length));
   GgoTensor *mask = OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (n_texts, length));
   GgoTensor *weights =
       OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, pooling->n_modes, length));
-  GgoTensor *states = ggo_bert_build (layers, &self->dimensions, tokens, mask);
+  GgoTensor *states = ggo_network_encode (self->network, layers, tokens, mask);
 
   return ggo_builder_make_plan (&layers->builder,
                                 ggo_pooling_build (pooling, layers, states, weights),
@@ -91,18 +91,13 @@ get_plan (GgoEncoder *self,
 }
 
 static gboolean
-read_network (GgoEncoder *self, GError **error)
+check_head (GgoEncoder *self, GError **error)
 {
-  if (!g_str_equal (self->checkpoint->architecture, "bert"))
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "The architecture “%s” is not supported for embedding models; “bert” is",
-                   self->checkpoint->architecture);
-      return FALSE;
-    }
+  const char *head = self->config.has_modules ? NULL : ggo_network_find_head (self->network);
+  g_autofree char *evidence =
+      head != NULL ? g_strdup_printf ("it has the tensor “%s”", head) : NULL;
 
-  ggo_bert_configure (&self->dimensions, self->checkpoint);
-  return ggo_checkpoint_check (self->checkpoint, error);
+  return head == NULL || ggo_embedding_refuse_task (GGO_CLASSIFIER_KIND, evidence, error);
 }
 
 static gboolean
@@ -116,11 +111,11 @@ read_config (GgoEncoder *self, GFile *file, GCancellable *cancellable, GError **
                                                                       file, cancellable, error)))
     return FALSE;
 
-  self->pooling = config->pooling;
-  if (config->max_tokens == 0 || config->max_tokens > self->dimensions.max_context)
-    config->max_tokens = self->dimensions.max_context;
-  self->embedding_length = ggo_pooling_get_length (&config->pooling, self->dimensions.width);
-  return TRUE;
+  if (config->max_tokens == 0 || config->max_tokens > self->network->dimensions.max_context)
+    config->max_tokens = self->network->dimensions.max_context;
+  self->embedding_length =
+      ggo_pooling_get_length (&config->pooling, self->network->dimensions.width);
+  return check_head (self, error);
 }
 
 static gboolean
@@ -134,8 +129,8 @@ set_up_preprocessor (GgoEncoder *self,
     .config = &self->config,
     .max_tokens = context_length != 0 ? context_length : (int) self->config.max_tokens,
   };
-  if (!ggo_dimensions_check_context_length (&self->dimensions, self->preprocessor.max_tokens,
-                                            error))
+  if (!ggo_dimensions_check_context_length (&self->network->dimensions,
+                                            self->preprocessor.max_tokens, error))
     return FALSE;
 
   if (ggo_preprocessor_set_prompt (&self->preprocessor, self->config.default_prompt_name,
@@ -155,7 +150,11 @@ load (GgoEncoder *self,
   self->n_threads = settings->n_threads;
   self->backends = g_strdupv (settings->backends);
   self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
-  if (self->checkpoint == NULL || !read_network (self, error))
+  if (self->checkpoint == NULL)
+    return FALSE;
+
+  self->network = ggo_network_new (self->checkpoint, GGO_ARCHITECTURE_ENCODER, error);
+  if (self->network == NULL)
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
@@ -191,7 +190,8 @@ guint64
 ggo_encoder_estimate_memory (GgoEncoder *self)
 {
   guint64 row_size =
-      (guint64) (self->dimensions.inner_width + 4 * self->dimensions.width) * sizeof (float);
+      (guint64) (self->network->dimensions.inner_width + 4 * self->network->dimensions.width) *
+      sizeof (float);
 
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
          ggo_tokenizer_get_byte_size (self->tokenizer) +

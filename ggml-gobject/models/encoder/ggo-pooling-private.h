@@ -18,11 +18,7 @@ typedef enum
 typedef struct
 {
   /* The results of the modes are joined, then normalised, and then cut to @max_length. */
-  union
-  {
-    GgoPoolingMode mode;
-    GgoPoolingMode modes[GGO_MAX_POOLING_MODES];
-  };
+  GgoPoolingMode modes[GGO_MAX_POOLING_MODES];
   int n_modes;
   gboolean normalizes;
   gint64 max_length; /* 0 for any */

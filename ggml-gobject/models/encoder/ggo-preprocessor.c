@@ -1,6 +1,6 @@
 #include "ggml-gobject/models/encoder/ggo-preprocessor-private.h"
 
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/layers/ggo-dimensions-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
 /* Encodes the prompt and @length bytes of @text as one, since a token may span both. */

@@ -275,7 +275,63 @@ def test_a_classifier_says_what_it_is(layouts, tmp_path, task, words):
         GGML.EmbeddingModel.load(folder)
 
 
+def test_a_classifiers_head_counts_unless_modules_declare_an_embedder(folder):
+    config = transformers.BertConfig.from_pretrained(folder)
+    randomize(transformers.BertForSequenceClassification(config)).save_pretrained(folder)
+    assert_agrees(folder)
+
+    (folder / "modules.json").unlink()
+    edit_json(folder / "config.json", without=["architectures"])
+    with fails(GGML.Error.UNSUPPORTED, "cross-encoder.*tensor “classifier"):
+        GGML.EmbeddingModel.load(folder)
+
+
 def test_a_saved_cross_encoder_says_what_it_is(layouts, tmp_path):
     oracle.CrossEncoder(str(layouts["plain"])).save(str(tmp_path), create_model_card=False)
     with fails(GGML.Error.UNSUPPORTED, "no embedding model.*cross-encoder"):
         GGML.EmbeddingModel.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {POOLING: {"include_prompt": False, "pooling_mode": "cls"}, MODEL: {"truncate_dim": 5}},
+        {TRANSFORMER: {"do_lower_case": True}, TOKENIZER: {"truncation_side": "left"}},
+        {"modules.json": None},
+    ],
+)
+def test_conversion_keeps_the_settings(folder, changes):
+    for name, values in changes.items():
+        edit_json(folder / name, **values) if values else (folder / name).unlink()
+    assert_agrees(folder, convert(folder))
+
+
+@pytest.mark.parametrize("mode", ["weightedmean", ["mean", "cls"]])
+def test_conversion_refuses_other_poolings(folder, mode):
+    edit_json(folder / POOLING, pooling_mode=mode)
+    with fails(GGML.Error.UNSUPPORTED, "pooling"):
+        convert(folder)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        ("bert.pooling_type", GLib.Variant("u", 4), "cross-encoder"),
+        ("ggml_gobject.embedding.normalize", GLib.Variant("s", "no"), "normalize” has the wrong"),
+        ("ggml_gobject.embedding.prompts", GLib.Variant("as", ["a"]), "differ in length"),
+        ("ggml_gobject.embedding.default_prompt_name", GLib.Variant("s", "x"), "no prompt “x”"),
+    ],
+)
+def test_settings_in_gguf_that_are_refused(folder, tmp_path, key, value, words):
+    source, writer = (
+        GGML.WeightFile.load(convert(folder)),
+        GGML.WeightWriter.new(GGML.WeightFormat.GGUF),
+    )
+    writer.copy_metadata(source)
+    writer.set_metadata(key, value)
+    for name in source.get_tensor_names():
+        writer.add_tensor(name, source.get_tensor(name))
+    writer.save(tmp_path / "changed.gguf")
+    with pytest.raises(GLib.Error, match=words):
+        GGML.EmbeddingModel.load(tmp_path / "changed.gguf")
