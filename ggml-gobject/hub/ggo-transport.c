@@ -39,7 +39,7 @@ find_module (void)
   else if (library_path[0] != '\0')
     {
       g_ptr_array_add (paths, g_build_filename (origin, "ggml-gobject-1", MODULE_NAME, NULL));
-      g_ptr_array_add (paths, g_build_filename (origin, "hub", MODULE_NAME, NULL));
+      g_ptr_array_add (paths, g_build_filename (origin, "hub", "module", MODULE_NAME, NULL));
     }
 
   for (guint i = 0; i < paths->len; i++)
