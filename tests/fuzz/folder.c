@@ -30,6 +30,7 @@ static const char *const names[] = {
   "chat_template.jinja",
   "chat_template.json",
   "modules.json",
+  "config_sentence_transformers.json",
   "sentence_bert_config.json",
   "1_Pooling/config.json",
 };

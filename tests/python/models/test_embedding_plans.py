@@ -4,6 +4,7 @@ import asyncio
 import gc
 import threading
 
+import numpy as np
 import pytest
 from gi.repository import GGML
 from tiny_models import write_bert
@@ -45,3 +46,11 @@ def test_a_plan_keeps_its_settings_until_the_models_change(model):
     model.props.priority = 7
     asyncio.run(model.embed_async(["abc"]))
     assert (plan.props.priority, threads) == (7, [threading.get_ident()])
+
+
+def test_an_onnx_model_replaces_a_released_plan(tmp_path):
+    net = pytest.importorskip("onnx_tools").Net(x=[2])
+    model = GGML.OnnxModel.load(net.save(tmp_path / "relu.onnx", net.op("Relu", "x")))
+    inputs = {"x": np.array([-1, 2], np.float32)}
+    model.prepare_plan(inputs).release()
+    assert model.compute(inputs)[0].numpy().tolist() == [0, 2]
