@@ -91,7 +91,7 @@ test_failures_while_running (void)
                         "take");
   assert_values (compute (plan, inputs ("at", index_of (1), NULL)), VALUES (6));
   assert_compute_fails (PLAN (huge), inputs ("at", index_of (1), NULL), GGO_ERROR,
-                        GGO_ERROR_NO_MEMORY, "bytes");
+                        GGO_ERROR_NO_MEMORY, "are available");
 }
 
 static void

@@ -12,6 +12,19 @@
 /* Enough tiles to balance the threads of a desktop. */
 #define WANTED_TILES 32
 
+bool
+gge_step_read_input (const GgeStep *step, int64_t start, size_t size, void *to, GgeWorker *worker)
+{
+  const GgeStep *input = step->inputs[0];
+  GgeError error;
+
+  if (gge_buffer_read (input->constant, (size_t) (input->constant_offset + start), size, to,
+                       &error))
+    return true;
+  gge_worker_fail (worker, error.status, "%s", error.message);
+  return false;
+}
+
 void *
 gge_step_alloc (GgeStep *step, size_t size, GgeError *error)
 {

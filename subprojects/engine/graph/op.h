@@ -95,18 +95,21 @@ struct GgeStep
   const GgeProgram *epilogue;
   void *epilogue_data;
 
-  /* Not NULL if @out is the same in every run: the memory that @out lies in. */
+  /* Not NULL if @out is the same in every run: the memory that @out lies in, and at which
+   * byte. If that is lazy, @out has data only for the steps that do not read it by themselves. */
   GgeBuffer *constant;
+  int64_t constant_offset;
 
   /* How many threads the plan was prepared for, or 0 before prepare. A hint for the size of
    * tiles, on which neither the cost nor any bit of the result may depend. */
   int n_threads;
 
   /* Set by prepare, as needed. */
-  size_t scratch_size; /* of worker->scratch */
-  size_t shared_size;  /* of @shared, which carries data from one stage to the next */
-  size_t packed_size;  /* packings only: the bytes at out.data */
-  bool on_caller;      /* run alone, on the thread that called gge_plan_run() */
+  size_t scratch_size;   /* of worker->scratch */
+  size_t shared_size;    /* of @shared, which carries data from one stage to the next */
+  size_t packed_size;    /* packings only: the bytes at out.data */
+  bool on_caller;        /* run alone, on the thread that called gge_plan_run() */
+  bool reads_lazy_input; /* input 0 is lazy, and tiles use gge_step_read_input() on it */
   void (*destroy) (GgeStep *step);
 
   void *shared;
@@ -132,6 +135,11 @@ gge_step_input (const GgeStep *step, int index)
 {
   return &step->inputs[index]->out;
 }
+
+/* Reads @size bytes of input 0 from its file, @start bytes from where its data would begin.
+ * If that fails, so does the run. */
+bool
+gge_step_read_input (const GgeStep *step, int64_t start, size_t size, void *to, GgeWorker *worker);
 
 /* Zeroed memory that lives as long as the plan. */
 void *gge_step_alloc (GgeStep *step, size_t size, GgeError *error);
