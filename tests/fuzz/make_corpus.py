@@ -145,7 +145,7 @@ def make_gguf_seeds():
     metadata = gguf_metadata("llama", "llama", 32, 32) | {"nested": [[1], [2, 3]]}
     codes = itertools.cycle([1, 2, 3, 6, 7, 8, 20, 30])
     types = {name: next(codes) for _, name, shape in weights if len(shape) == 2}
-    others = {f"t{code}": code for code in (10, 11, 12, 13, 14, 23, 24, 25, 26)}
+    others = {f"t{code}.inv_freq": code for code in (10, 11, 12, 13, 14, 23, 24, 25, 26)}
     unused = [(None, name, [1, 256]) for name in others]
     yield "quantized", gguf_header(metadata, weights + unused, types | others)
 
@@ -161,6 +161,7 @@ def make_configs():
     llama = sizes | {"num_key_value_heads": 1, "head_dim": 4, "eos_token_id": [2, 0]}
     rope = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1, "high_freq_factor": 4}
     rope |= {"original_max_position_embeddings": 8, "rope_theta": 100}
+    yarn = {"rope_type": "yarn", "factor": 4, "beta_fast": 2, "attention_factor": 1.5}
     window = {"sliding_window": 2, "use_sliding_window": True, "max_window_layers": 0}
     gemma = {"query_pre_attn_scalar": 4, "final_logit_softcapping": 3, "sliding_window_pattern": 2}
     gpt2 = {"n_embd": WIDTH, "n_inner": INNER, "n_layer": 1, "n_head": 2, "n_positions": CONTEXT}
@@ -168,7 +169,7 @@ def make_configs():
         "llama": llama | {"rope_scaling": rope, "rms_norm_eps": 1e-5, "tie_word_embeddings": True},
         "mistral": llama | window | {"hidden_act": "relu"},
         "qwen2": llama | window | {"rope_parameters": {"type": "linear", "factor": 2}},
-        "qwen3": llama | window | {"layer_types": ["sliding_attention"]},
+        "qwen3": llama | window | {"layer_types": ["sliding_attention"], "rope_scaling": yarn},
         "gemma3": {"text_config": llama | window | gemma | {"rope_local_base_freq": 10}},
         "phi": llama | {"partial_rotary_factor": 0.5},
         "gpt2": gpt2 | {"scale_attn_by_inverse_layer_idx": True, "activation_function": "gelu"},
@@ -179,12 +180,21 @@ def make_configs():
 
 def make_config_seeds():
     configs = make_configs()
-    yield from configs.items()
+    # A model must use all its tensors, and folder.txt has Llama's.
+    others = {"qwen3": "qwen3", "gemma3": "gemma3", "phi": "phi2", "gpt2": "gpt2", "bert": "bert"}
+    weights = {
+        name: {"model.safetensors": safetensors_header(get_shapes(architecture))}
+        for name, architecture in others.items()
+    }
+    for name, config in configs.items():
+        yield name, bundle(config, weights.get(name, {}))
 
-    modules = [{"type": f"st.{name}", "path": "1_Pooling"} for name in ("Pooling", "Normalize")]
+    modules = [{"type": f"sentence_transformers.{name}", "path": "1_Pooling"} for name in ("Pooling", "Normalize")]
     files = {"modules.json": modules, "1_Pooling/config.json": {"pooling_mode": "max"}}
     files |= {"sentence_bert_config.json": {"max_seq_length": 4, "do_lower_case": True}}
-    yield "pooling", bundle(configs["bert"], files)
+    prompts = {"prompts": {"q": "a "}, "default_prompt_name": "q", "truncate_dim": 3}
+    files |= {"config_sentence_transformers.json": prompts}
+    yield "pooling", bundle(configs["bert"], weights["bert"] | files)
 
     files = {"generation_config.json": {"eos_token_id": [2], "bos_token_id": 1, "top_k": 3}}
     yield "generation", bundle(configs["llama"], files)
@@ -192,7 +202,7 @@ def make_config_seeds():
 
 def make_safetensors_seeds():
     configs, llama = make_configs(), get_shapes("llama")
-    yield "llama", safetensors_header(llama | {"empty": [0, 3], "scalar": []})
+    yield "llama", safetensors_header(llama | {"empty.inv_freq": [0, 3], "scalar.inv_freq": []})
     for name, dtype in (("gpt2", "F16"), ("bert", "BF16")):
         header = safetensors_header(get_shapes(name), dtype, 2)
         yield name, bundle(header, {"config.json": configs[name]})
@@ -201,9 +211,9 @@ def make_safetensors_seeds():
     files = {"model.safetensors.index.json": index, "shard.safetensors": safetensors_header(llama)}
     yield "index", bundle("", files)
 
-    header = to_bytes(safetensors_header({"a": [2, 2]}, "I64", 8))
+    header = to_bytes(safetensors_header({"position_ids": [2, 2]}, "I64", 8))
     files = {"shard.safetensors": struct.pack("<Q", len(header)) + header + bytes(32)}
-    index = {"weight_map": {"a": "shard.safetensors", "norm.weight": "model.data"}}
+    index = {"weight_map": {"position_ids": "shard.safetensors", "norm.weight": "model.data"}}
     header = to_bytes(safetensors_header(llama, "F16", 2))
     data = bytes(2 * sum(map(math.prod, llama.values())))
     files |= {"model.data": struct.pack("<Q", len(header)) + header + data}
@@ -287,9 +297,7 @@ def write(path, contents):
 
 
 def main():
-    shapes = {}
-    for architecture in ("gpt2", "phi2", "gemma3", "bert"):
-        shapes |= get_shapes(architecture)
+    shapes = get_shapes("llama")
     files = {"model.safetensors": safetensors_header(shapes), "model.data": "0123456789abcdef" * 4}
     files |= {"tokenizer.json": make_tokenizers()["bytes"]}
     files |= {"tokenizer_config.json": {"bos_token": "<s>", "eos_token": "</s>"}}

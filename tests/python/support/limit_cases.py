@@ -229,14 +229,14 @@ for name, words, source in [
 
 def write_model(folder, seed, **settings):
     """The fuzzers' tiny model, with the settings of one of their seeds."""
-    for part in (FUZZ / "folder.txt").read_text().split("\n@@ ")[1:]:
+    config, *parts = (FUZZ / "corpus" / "config" / f"seed-{seed}").read_text().split("\n@@ ")
+    for part in (FUZZ / "folder.txt").read_text().split("\n@@ ")[1:] + parts:
         name, contents = part.split("\n", 1)
         write(folder / name, contents.encode())
     header = (folder / "model.safetensors").read_bytes()
     weights = struct.pack("<13f", *(i / 13 - 0.5 for i in range(13))) * 1000
     write(folder / "model.safetensors", with_length(header) + weights)
-    config = json.loads((FUZZ / "corpus" / "config" / f"seed-{seed}").read_text())
-    write(folder / "config.json", config | settings)
+    write(folder / "config.json", json.loads(config) | settings)
     return folder
 
 
