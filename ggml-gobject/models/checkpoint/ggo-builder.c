@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+
 GgoComputePlan *
 ggo_builder_make_plan (GgoBuilder *builder,
                        GgoTensor *output,
@@ -47,12 +49,14 @@ ggo_builder_run (GgoBuilder *builder,
 gpointer
 ggo_builder_allocate (GgoBuilder *builder, gint64 count, gsize size)
 {
-  gpointer memory = g_try_malloc0_n ((gsize) MAX (count, 1), size);
+  gsize n_bytes;
+  gpointer memory;
 
-  if (memory == NULL && builder->error == NULL)
-    g_set_error (&builder->error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                 "Out of memory for %" G_GINT64_FORMAT " numbers", count);
-  return memory;
+  if (!g_size_checked_mul (&n_bytes, (gsize) MAX (count, 1), size))
+    n_bytes = G_MAXSIZE;
+  memory = ggo_memory_allocate (n_bytes, "a model's inputs",
+                                builder->error == NULL ? &builder->error : NULL);
+  return memory != NULL ? memset (memory, 0, n_bytes) : NULL;
 }
 
 GgoTensor *

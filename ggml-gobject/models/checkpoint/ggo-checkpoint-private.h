@@ -47,7 +47,6 @@ typedef struct
   const GgoLoadSettings *settings;
   GCancellable *cancellable;
   gboolean dry;
-  gpointer network;
 } GgoCheckpoint;
 
 /* With @dry, weights are not really quantized, which is enough to learn their size. Until

@@ -1,4 +1,5 @@
 /* Hands out a checkpoint's weights, and knows which were never asked for. */
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-evict-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
@@ -159,7 +160,7 @@ check_tensor (GgoTensor *tensor, const char *name, const gint64 *wanted, gsize r
   g_autofree char *description = NULL;
   gsize actual_rank;
   const gint64 *shape = ggo_tensor_get_shape (tensor, &actual_rank);
-  gboolean fits = actual_rank == rank && ggo_recipe_holds_reals (type);
+  gboolean fits = actual_rank == rank && ggo_data_type_is_real (type);
 
   for (gsize i = 0; i < rank; i++)
     {
@@ -207,7 +208,7 @@ convert (GgoCheckpoint *self,
   GgoTensor *converted;
 
   /* Quantizing twice would add the errors of both types. */
-  if (type == stored_type || ggo_data_type_get_block_n_elements (stored_type) > 1)
+  if (type == stored_type || ggo_data_type_is_quantized (stored_type))
     return matrix;
 
   converted = GGO_BUILD (builder, cast, matrix, type);
@@ -263,8 +264,7 @@ ggo_checkpoint_get (GgoCheckpoint *self,
       rank == 1 ? copy_vector (builder, stored) : convert (self, builder, stored, tensor, role);
   if (builder->error == NULL)
     {
-      self->is_quantized |=
-          ggo_data_type_get_block_n_elements (ggo_tensor_get_data_type (tensor)) > 1;
+      self->is_quantized |= ggo_data_type_is_quantized (ggo_tensor_get_data_type (tensor));
       self->n_bytes += ggo_tensor_get_byte_size (tensor);
       g_hash_table_add (self->used, g_steal_pointer (&full));
       g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));

@@ -10,9 +10,6 @@ typedef enum
   GGO_WEIGHT_ROLE_EXACT,  /* is small, or is added rather than multiplied, and stays as it is */
 } GgoWeightRole;
 
-/* Whether @type is a float or a quantized type. */
-gboolean ggo_recipe_holds_reals (GgoDataType type);
-
 /* By the name in GGUF, with or without its layer and its “.weight”. With @is_tied, the embeddings
  * are also the output matrix. */
 GgoWeightRole ggo_recipe_get_role (const char *name, gboolean is_tied);

@@ -8,13 +8,6 @@ static const char *const exact_parts[] = {
   "norm", "position_embd", "token_types", "ffn_gate_inp", "conv", "time_mix", "attn_rel_b", ".bias",
 };
 
-gboolean
-ggo_recipe_holds_reals (GgoDataType type)
-{
-  return type == GGO_DATA_TYPE_F32 || type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16 ||
-         ggo_data_type_get_block_n_elements (type) > 1;
-}
-
 GgoWeightRole
 ggo_recipe_get_role (const char *name, gboolean is_tied)
 {

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
 
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
@@ -44,7 +45,7 @@ add_weight (const Conversion *self, const char *name, GgoTensor *tensor, GError 
 {
   g_auto (GgoBuilder) builder = { 0 };
   GgoDataType stored = ggo_tensor_get_data_type (tensor), type;
-  GgoWeightRole role = ggo_tensor_get_rank (tensor) >= 2 && ggo_recipe_holds_reals (stored)
+  GgoWeightRole role = ggo_tensor_get_rank (tensor) >= 2 && ggo_data_type_is_real (stored)
                            ? ggo_recipe_get_role (name, self->is_tied)
                            : GGO_WEIGHT_ROLE_EXACT;
 
@@ -54,7 +55,7 @@ add_weight (const Conversion *self, const char *name, GgoTensor *tensor, GError 
   else
     type = ggo_recipe_choose_type (self->type, role, tensor);
 
-  if (type != stored && ggo_data_type_get_block_n_elements (stored) > 1)
+  if (type != stored && ggo_data_type_is_quantized (stored))
     tensor = GGO_BUILD (&builder, cast, tensor, GGO_DATA_TYPE_F32);
   if (type != ggo_tensor_get_data_type (tensor))
     tensor = GGO_BUILD (&builder, cast, tensor, type);
