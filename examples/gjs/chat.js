@@ -5,9 +5,8 @@ import {write} from './terminal.js';
 
 const [path, ...messages] = ARGV;
 const session = new GGML.Session({model: await GGML.LanguageModel.load_async(path)});
-const options = {max_tokens: 256, temperature: 0.2, min_p: 0.2};
 for (const message of messages) {
-    for await (const chunk of session.stream(message, options))
+    for await (const chunk of session.stream(message, {max_tokens: 256}))
         write(chunk);
     write('\n');
 }

@@ -10,6 +10,6 @@ from gi.repository import GGML
 session = GGML.Session(GGML.LanguageModel.load(sys.argv[1]), drop_old_turns=True)
 print("> ", end="", flush=True)
 for line in sys.stdin:
-    for chunk in session.stream(line.strip(), temperature=0.2, min_p=0.2, max_tokens=256):
+    for chunk in session.stream(line.strip(), max_tokens=256):
         print(chunk, end="", flush=True)
     print("\n> ", end="", flush=True)

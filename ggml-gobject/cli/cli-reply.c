@@ -4,31 +4,36 @@
 #define UNSET G_MININT
 
 static int max_tokens = UNSET;
-static double temperature = 0.8;
-static int top_k = 40;
-static double top_p = 0.95;
-static double min_p;
-static double repetition_penalty = 1;
+static double temperature = UNSET;
+static int top_k = UNSET;
+static double top_p = UNSET;
+static double min_p = UNSET;
+static double repetition_penalty = UNSET;
 static gint64 seed = -1;
 static char **stop;
 static char *system_prompt;
 static char *template_variables;
 static gboolean parse_special;
+static gboolean allow_repetition;
+static gboolean ignore_model_settings;
 static gboolean wants_stats;
 
 /* No -t or -s, which users of llama.cpp would take for the threads and the seed. */
 const GOptionEntry cli_reply_options[] = {
   { "max-tokens", 'n', 0, G_OPTION_ARG_INT, &max_tokens, "Stop after N tokens; -1 for no limit",
     "N" },
-  { "temperature", 0, 0, G_OPTION_ARG_DOUBLE, &temperature,
-    "Randomness; 0 is greedy (default: 0.8)", "T" },
-  { "top-k", 0, 0, G_OPTION_ARG_INT, &top_k, "Keep the K likeliest; 0 for all (default: 40)", "K" },
-  { "top-p", 0, 0, G_OPTION_ARG_DOUBLE, &top_p, "Keep this much probability (default: 0.95)", "P" },
+  { "temperature", 0, 0, G_OPTION_ARG_DOUBLE, &temperature, "Randomness; 0 is greedy", "T" },
+  { "top-k", 0, 0, G_OPTION_ARG_INT, &top_k, "Keep the K likeliest; 0 for all", "K" },
+  { "top-p", 0, 0, G_OPTION_ARG_DOUBLE, &top_p, "Keep this much probability", "P" },
   { "min-p", 0, 0, G_OPTION_ARG_DOUBLE, &min_p, "Drop what is below P times the likeliest", "P" },
   { "repetition-penalty", 0, 0, G_OPTION_ARG_DOUBLE, &repetition_penalty,
     "Discourage repeats, if above 1", "R" },
   { "seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Make the random choices repeatable", "N" },
   { "stop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &stop, "End before this text (repeatable)", "TEXT" },
+  { "allow-repetition", 0, 0, G_OPTION_ARG_NONE, &allow_repetition,
+    "Go on when a reply repeats itself", NULL },
+  { "ignore-model-settings", 0, 0, G_OPTION_ARG_NONE, &ignore_model_settings,
+    "Do not take defaults from the model", NULL },
   { "system", 0, 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat", "TEXT" },
   { "template-variables", 0, 0, G_OPTION_ARG_FILENAME, &template_variables,
     "An object for the chat template", "JSON" },
@@ -51,13 +56,44 @@ check_options (gboolean is_chat, GError **error)
     return cli_fail (error, CLI_USAGE, "--parse-special does not go with --chat");
 
   return cli_check_range ("--max-tokens", max_tokens, -1, G_MAXINT, error) &&
-         cli_check_range ("--temperature", temperature, 0, G_MAXINT, error) &&
-         cli_check_range ("--top-k", top_k, 0, G_MAXINT, error) &&
-         cli_check_range ("--top-p", top_p, 0, 1, error) &&
-         cli_check_range ("--min-p", min_p, 0, 1, error) &&
-         cli_check_range ("--repetition-penalty", repetition_penalty, 0.001, G_MAXINT, error) &&
+         (top_k == UNSET || cli_check_range ("--top-k", top_k, 0, G_MAXINT, error)) &&
          cli_decode_all (stop, error) && cli_decode (&system_prompt, error) &&
          cli_decode (&template_variables, error);
+}
+
+/* What is not given stays unset, so that the sampler takes it from the model. */
+static gboolean
+set_if_given (GgoStandardSampler *sampler,
+              const char *flag,
+              double value,
+              double minimum,
+              double maximum,
+              GError **error)
+{
+  if (value == UNSET)
+    return TRUE;
+  if (!cli_check_range (flag, value, minimum, maximum, error))
+    return FALSE;
+
+  g_object_set (sampler, flag + strlen ("--"), value, NULL);
+  return TRUE;
+}
+
+static GgoStandardSampler *
+make_sampler (GError **error)
+{
+  g_autoptr (GgoStandardSampler) sampler =
+      g_object_new (GGO_TYPE_STANDARD_SAMPLER, "seed", seed, NULL);
+
+  if (!set_if_given (sampler, "--temperature", temperature, 0, G_MAXINT, error) ||
+      !set_if_given (sampler, "--top-p", top_p, 0, 1, error) ||
+      !set_if_given (sampler, "--min-p", min_p, 0, 1, error) ||
+      !set_if_given (sampler, "--repetition-penalty", repetition_penalty, 0.001, G_MAXINT, error))
+    return NULL;
+
+  if (top_k != UNSET)
+    g_object_set (sampler, "top-k", top_k, NULL);
+  return g_steal_pointer (&sampler);
 }
 
 GgoGenerateOptions *
@@ -68,15 +104,15 @@ cli_generate_options_new (gboolean is_chat, GError **error)
   /* A model that only continues text rarely ends it. */
   if (max_tokens == UNSET)
     max_tokens = is_chat ? -1 : 256;
-  if (!check_options (is_chat, error))
+  else if (max_tokens == -1)
+    max_tokens = G_MAXINT;
+  if (!check_options (is_chat, error) || (sampler = make_sampler (error)) == NULL)
     return NULL;
 
-  sampler = g_object_new (GGO_TYPE_STANDARD_SAMPLER, "temperature", temperature, "top-k", top_k,
-                          "top-p", top_p, "min-p", min_p, "repetition-penalty", repetition_penalty,
-                          "seed", seed, NULL);
   return g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", max_tokens, "sampler", sampler,
                        "stop", stop, "template-variables", template_variables, "parse-special",
-                       parse_special, NULL);
+                       parse_special, "allow-repetition", allow_repetition, "ignore-model-settings",
+                       ignore_model_settings, NULL);
 }
 
 gboolean
@@ -114,14 +150,14 @@ cli_end_reply (GgoReply *reply)
   g_autoptr (GEnumClass) reasons = g_type_class_ref (GGO_TYPE_FINISH_REASON);
   GgoFinishReason reason = GGO_FINISH_REASON_CANCELLED;
   double prompt_seconds = 0, generate_seconds = 0;
-  int n_prompt = 0, n_reused = 0, n_generated = 0;
+  int n_prompt = 0, n_reused = 0, n_generated = 0, n_dropped = 0;
   gsize n_tokens = 0;
   const gint32 *tokens = reply != NULL ? ggo_reply_get_tokens (reply, &n_tokens) : NULL;
 
   if (reply != NULL)
     g_object_get (reply, "finish-reason", &reason, "n-prompt-tokens", &n_prompt, "n-reused-tokens",
                   &n_reused, "n-generated-tokens", &n_generated, "prompt-seconds", &prompt_seconds,
-                  "generate-seconds", &generate_seconds, NULL);
+                  "generate-seconds", &generate_seconds, "n-dropped-turns", &n_dropped, NULL);
 
   if (cli_wants_json)
     {
@@ -135,6 +171,7 @@ cli_end_reply (GgoReply *reply)
       cli_json_int ("n_prompt_tokens", n_prompt);
       cli_json_int ("n_reused_tokens", n_reused);
       cli_json_int ("n_generated_tokens", n_generated);
+      cli_json_int ("n_dropped_turns", n_dropped);
       cli_json_double ("prompt_seconds", prompt_seconds);
       cli_json_double ("generate_seconds", generate_seconds);
       cli_json_close ('}');
@@ -147,6 +184,8 @@ cli_end_reply (GgoReply *reply)
 
   if (reason == GGO_FINISH_REASON_CONTEXT_FULL && !cli_is_quiet)
     cli_note ("The reply ends here because the context is full; see --context-length.\n");
+  if (reason == GGO_FINISH_REASON_REPETITION && !cli_is_quiet)
+    cli_note ("The reply ends here because it was repeating itself; see --allow-repetition.\n");
   if (wants_stats)
     cli_note ("Read %d tokens in %.3f s, and wrote %d at %.1f tokens/s.\n", n_prompt - n_reused,
               prompt_seconds, n_generated,

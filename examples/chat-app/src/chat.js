@@ -7,8 +7,6 @@ import GObject from 'gi://GObject';
 
 import GGML from './ggml.js';
 
-const SAMPLING = {temperature: 0.4, min_p: 0.1, repetition_penalty: 1.05};
-
 /** @typedef {'idle' | 'downloading' | 'loading' | 'reading' | 'replying'} Phase */
 /** @typedef {Gio.File | string} Source a file or folder, or the name of a repository */
 
@@ -39,6 +37,7 @@ export class Chat extends GObject.Object {
 
     /** @type {GGML.Session | null} */
     #session = null;
+    #nDroppedTurns = 0;
     #cancellable = new Gio.Cancellable();
 
     get hasModel() {
@@ -95,14 +94,14 @@ export class Chat extends GObject.Object {
     send(message, onChunk, onEnd) {
         return this.#run(async cancellable => {
             const session = /** @type {GGML.Session} */ (this.#session);
-            const nMessages = session.get_messages().length;
+            const nDropped = this.#nDroppedTurns;
             this.#report('reading');
             const handler = session.connect('progress', (_, fraction) => {
                 if (!cancellable.is_cancelled() && this.phase === 'reading')
                     this.#report('reading', fraction);
             });
 
-            const stream = session.stream(message, SAMPLING, cancellable);
+            const stream = session.stream(message, null, cancellable);
             try {
                 for await (const chunk of stream) {
                     if (this.phase === 'reading')
@@ -112,8 +111,10 @@ export class Chat extends GObject.Object {
             } finally {
                 session.disconnect(handler);
             }
-            if (stream.reply && !cancellable.is_cancelled())
-                onEnd(stream.reply, session.get_messages().length < nMessages + 2);
+            if (stream.reply && !cancellable.is_cancelled()) {
+                this.#nDroppedTurns = stream.reply.n_dropped_turns;
+                onEnd(stream.reply, this.#nDroppedTurns > nDropped);
+            }
         });
     }
 
@@ -121,6 +122,7 @@ export class Chat extends GObject.Object {
     #startSession(model) {
         this.#session?.release();
         this.#session = new GGML.Session({model, drop_old_turns: true});
+        this.#nDroppedTurns = 0;
     }
 
     /**

@@ -6,6 +6,12 @@ import GGML from './ggml.js';
 import {uriOf} from './util.js';
 
 /** A message and its reply. Its labels do not use markup, so any text is safe in them. */
+const ENDINGS = new Map([
+    [GGML.FinishReason.CONTEXT_FULL, 'Too long to finish'],
+    [GGML.FinishReason.MAX_TOKENS, 'Too long to finish'],
+    [GGML.FinishReason.REPETITION, 'Stopped because it kept repeating itself'],
+]);
+
 export class Turn extends Gtk.Box {
     static {
         GObject.registerClass({
@@ -56,10 +62,9 @@ export class Turn extends Gtk.Box {
      */
     finish(reply, forgot) {
         this.#setSpeed(reply.n_generated_tokens, reply.generate_seconds);
-        const isCut = reply.finish_reason === GGML.FinishReason.CONTEXT_FULL;
         this.#showNotes(
             this.hasReply ? this.#speed : 'No reply',
-            isCut ? 'Too long to finish' : '',
+            ENDINGS.get(reply.finish_reason) ?? '',
             forgot ? 'Earlier messages were forgotten to make room' : '');
     }
 

@@ -11,6 +11,8 @@ struct _GgoGenerateOptions
   GgoSampler *sampler;
   char *template_variables;
   gboolean parse_special;
+  gboolean allow_repetition;
+  gboolean ignore_model_settings;
 };
 
 /* A copy of @options, or the defaults if that is NULL, which a call may read on any thread. */

@@ -4,7 +4,7 @@
  * GgoGenerateOptions:
  *
  * How one reply is generated. A call reads the options when it starts, so they may be changed and
- * used again at once.
+ * used again at once. What they leave unset comes from the model's files.
  */
 
 G_DEFINE_FINAL_TYPE (GgoGenerateOptions, ggo_generate_options, G_TYPE_OBJECT)
@@ -16,6 +16,8 @@ enum
   PROP_SAMPLER,
   PROP_TEMPLATE_VARIABLES,
   PROP_PARSE_SPECIAL,
+  PROP_ALLOW_REPETITION,
+  PROP_IGNORE_MODEL_SETTINGS,
   N_PROPS
 };
 
@@ -53,6 +55,12 @@ ggo_generate_options_get_property (GObject *object, guint id, GValue *value, GPa
     case PROP_PARSE_SPECIAL:
       g_value_set_boolean (value, self->parse_special);
       break;
+    case PROP_ALLOW_REPETITION:
+      g_value_set_boolean (value, self->allow_repetition);
+      break;
+    case PROP_IGNORE_MODEL_SETTINGS:
+      g_value_set_boolean (value, self->ignore_model_settings);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
@@ -85,6 +93,12 @@ ggo_generate_options_set_property (GObject *object,
     case PROP_PARSE_SPECIAL:
       self->parse_special = g_value_get_boolean (value);
       break;
+    case PROP_ALLOW_REPETITION:
+      self->allow_repetition = g_value_get_boolean (value);
+      break;
+    case PROP_IGNORE_MODEL_SETTINGS:
+      self->ignore_model_settings = g_value_get_boolean (value);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
@@ -104,7 +118,8 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
   /**
    * GgoGenerateOptions:max-tokens:
    *
-   * The most tokens to generate. If negative, only the context sets a limit.
+   * The most tokens to generate. If negative, the limit is the one in the model's files, if they
+   * set one. For no limit but the context, use %G_MAXINT.
    */
   properties[PROP_MAX_TOKENS] =
       g_param_spec_int ("max-tokens", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
@@ -112,14 +127,16 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
   /**
    * GgoGenerateOptions:stop:
    *
-   * Strings that end the reply, and are left out of it.
+   * Strings that end the reply, and are left out of it. They also match the spelling of special
+   * tokens. If unset, they are those in the model's files.
    */
   properties[PROP_STOP] = g_param_spec_boxed ("stop", NULL, NULL, G_TYPE_STRV, flags);
 
   /**
    * GgoGenerateOptions:sampler:
    *
-   * What picks each token. Without one, a new [class@GGML.StandardSampler] does.
+   * What picks each token. Without one, a new [class@GGML.StandardSampler] does, with the
+   * model's own settings.
    */
   properties[PROP_SAMPLER] = g_param_spec_object ("sampler", NULL, NULL, GGO_TYPE_SAMPLER, flags);
 
@@ -140,6 +157,28 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
    */
   properties[PROP_PARSE_SPECIAL] = g_param_spec_boolean ("parse-special", NULL, NULL, FALSE, flags);
 
+  /**
+   * GgoGenerateOptions:allow-repetition:
+   *
+   * Whether a reply may repeat itself without end. Otherwise it ends with
+   * %GGO_FINISH_REASON_REPETITION once it has said exactly the same for 512 tokens or more.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_ALLOW_REPETITION] =
+      g_param_spec_boolean ("allow-repetition", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:ignore-model-settings:
+   *
+   * Whether to generate as if the model's files recommended no settings. A model with a setting
+   * that this library cannot obey, such as `num_beams`, generates only with this.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_IGNORE_MODEL_SETTINGS] =
+      g_param_spec_boolean ("ignore-model-settings", NULL, NULL, FALSE, flags);
+
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -156,7 +195,9 @@ ggo_generate_options_snapshot (GgoGenerateOptions *options)
   if (options != NULL)
     g_object_set (copy, "max-tokens", options->max_tokens, "stop", options->stop, "sampler",
                   options->sampler, "template-variables", options->template_variables,
-                  "parse-special", options->parse_special, NULL);
+                  "parse-special", options->parse_special, "allow-repetition",
+                  options->allow_repetition, "ignore-model-settings",
+                  options->ignore_model_settings, NULL);
   return copy;
 }
 
@@ -327,4 +368,75 @@ ggo_generate_options_set_parse_special (GgoGenerateOptions *self, gboolean parse
   g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
 
   g_object_set (self, "parse-special", !!parse_special, NULL);
+}
+
+/**
+ * ggo_generate_options_get_allow_repetition:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:allow-repetition].
+ *
+ * Returns: whether a reply may repeat itself without end
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_generate_options_get_allow_repetition (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
+
+  return self->allow_repetition;
+}
+
+/**
+ * ggo_generate_options_set_allow_repetition:
+ * @self: options
+ * @allow_repetition: whether a reply may repeat itself without end
+ *
+ * Sets [property@GGML.GenerateOptions:allow-repetition].
+ *
+ * Since: 0.2
+ */
+void
+ggo_generate_options_set_allow_repetition (GgoGenerateOptions *self, gboolean allow_repetition)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "allow-repetition", !!allow_repetition, NULL);
+}
+
+/**
+ * ggo_generate_options_get_ignore_model_settings:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:ignore-model-settings].
+ *
+ * Returns: whether the model's own settings are ignored
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_generate_options_get_ignore_model_settings (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
+
+  return self->ignore_model_settings;
+}
+
+/**
+ * ggo_generate_options_set_ignore_model_settings:
+ * @self: options
+ * @ignore_model_settings: whether the model's own settings are ignored
+ *
+ * Sets [property@GGML.GenerateOptions:ignore-model-settings].
+ *
+ * Since: 0.2
+ */
+void
+ggo_generate_options_set_ignore_model_settings (GgoGenerateOptions *self,
+                                                gboolean ignore_model_settings)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "ignore-model-settings", !!ignore_model_settings, NULL);
 }

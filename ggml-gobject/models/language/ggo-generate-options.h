@@ -32,5 +32,15 @@ GGO_AVAILABLE_IN_ALL
 gboolean ggo_generate_options_get_parse_special (GgoGenerateOptions *self);
 GGO_AVAILABLE_IN_ALL
 void ggo_generate_options_set_parse_special (GgoGenerateOptions *self, gboolean parse_special);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_generate_options_get_allow_repetition (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_allow_repetition (GgoGenerateOptions *self,
+                                                gboolean allow_repetition);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_generate_options_get_ignore_model_settings (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_ignore_model_settings (GgoGenerateOptions *self,
+                                                     gboolean ignore_model_settings);
 
 G_END_DECLS

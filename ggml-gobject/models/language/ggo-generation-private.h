@@ -1,29 +1,38 @@
-/* The loop that generates one reply, for completion and for chat. */
+/* Generates one reply, for completion and for chat, a step at a time. A step encodes the prompt,
+ * or runs the model on one batch. Between steps a generation holds no thread and no lock. */
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-generate-options-private.h"
+#include "ggml-gobject/models/language/ggo-prompt-private.h"
 #include "ggml-gobject/models/language/ggo-reply-private.h"
 #include "ggml-gobject/models/language/ggo-sequence-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message.h"
 
+typedef struct _GgoGeneration GgoGeneration;
+
+/* These are called within a step. */
 typedef struct
 {
-  GgoSequence *context;
-  GgoGenerateOptions *options;
-
-  /* One of these. The messages end with the user's, and lose their oldest turns if allowed. */
-  const char *prompt;
-  GPtrArray *messages;
-  gboolean drop_old_turns;
-
-  /* Both may be NULL. They are called on the generating thread; @chunk takes over its text. */
-  GgoSequenceProgress progress;
-  void (*chunk) (char *text, gpointer data);
+  void (*progress) (double fraction, gpointer data); /* of the prompt's new tokens */
+  void (*chunk) (char *text, gpointer data);         /* takes over @text */
   gpointer data;
-} GgoGeneration;
+} GgoGenerationListener;
 
-/* Fills @reply as far as it gets, also on failure. */
-gboolean ggo_generation_run (const GgoGeneration *self,
-                             GgoReply *reply,
-                             GCancellable *cancellable,
-                             GError **error);
+/* Borrows @sequence, and what @prompt points to. @listener may be NULL. */
+GgoGeneration *ggo_generation_new (GgoSequence *sequence,
+                                   const GgoPrompt *prompt,
+                                   const GgoGenerationListener *listener);
+void ggo_generation_free (GgoGeneration *self);
+
+/* The size of the first step, which tokenizes @text, in the unit of the others. */
+guint64 ggo_generation_measure_start (const char *text);
+
+/* Takes a step, and returns how many tokens the next one computes. 0 means that the reply has
+ * ended, or with @error set, that it has failed. */
+guint ggo_generation_step (GgoGeneration *self, GCancellable *cancellable, GError **error);
+
+/* Makes the reply, once no more steps follow. Its text is cut to @max_bytes. @failure, which may be
+ * NULL, is what the call fails with. */
+GgoReply *ggo_generation_make_reply (GgoGeneration *self, gsize max_bytes, const GError *failure);
+
+/* @reply as a message, in which the control tokens that the model produced stay tokens. */
+GgoChatMessage *ggo_generation_make_message (GgoGeneration *self, GgoReply *reply);

@@ -1,297 +1,343 @@
 #include "ggml-gobject/models/language/ggo-generation-private.h"
 
+#include "ggml-gobject/models/language/ggo-repetition-private.h"
 #include "ggml-gobject/models/language/ggo-text-stream-private.h"
-#include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
-/* When turns are dropped, this part of the context is cleared for the reply and later turns,
- * since each drop means reading all that remains again. */
-#define HEADROOM_DIVISOR 4
+/* Tokenizing about this much text takes as long as computing one token. */
+#define BYTES_PER_STEP 16384
 
-typedef struct
+struct _GgoGeneration
 {
-  const GgoGeneration *generation;
-  GgoSequence *context;
+  GgoSequence *sequence;
   GgoTokenizer *tokenizer;
-  GgoReply *reply;
-  GArray *tokens; /* the prompt, then the reply's */
-  GgoTextStream stream;
-  GCancellable *cancellable;
-} Loop;
+  GgoPrompt prompt;
+  GgoGenerationListener listener;
 
-static void
-set_prompt (Loop *loop, const GArray *ids)
+  /* The options, or else the model's settings. */
+  const GgoGenerationConfig *config;
+  GgoSampler *sampler;
+  int max_tokens;
+  GgoRoom room;
+
+  GArray *tokens; /* the prompt, then the reply's; NULL before the first step */
+  guint n_prompt_tokens;
+  guint n_reused_tokens;
+  GgoTextStream stream;
+  GgoRepetition repetition;
+  GgoFinishReason finish_reason;
+
+  /* Monotonic times, or 0 if it has not come so far. */
+  gint64 started;
+  gint64 prompt_read;
+  gint64 ended;
+};
+
+GgoGeneration *
+ggo_generation_new (GgoSequence *sequence,
+                    const GgoPrompt *prompt,
+                    const GgoGenerationListener *listener)
 {
-  g_array_set_size (loop->tokens, 0);
-  g_array_append_vals (loop->tokens, ids->data, ids->len);
-  g_array_append_vals (loop->tokens, loop->reply->tokens->data, loop->reply->tokens->len);
-  loop->reply->n_prompt_tokens = (int) ids->len;
+  GgoGeneration *self = g_new0 (GgoGeneration, 1);
+  const GgoGenerateOptions *options = prompt->options;
+  const GgoGenerationConfig *config = options->ignore_model_settings
+                                          ? &ggo_default_generation_config
+                                          : sequence->decoder->generation;
+
+  self->sequence = sequence;
+  self->tokenizer = sequence->decoder->tokenizer;
+  self->prompt = *prompt;
+  if (listener != NULL)
+    self->listener = *listener;
+
+  self->config = config;
+  self->sampler = options->sampler != NULL ? g_object_ref (options->sampler)
+                                           : GGO_SAMPLER (ggo_standard_sampler_new ());
+  self->max_tokens = options->max_tokens;
+  self->room.n_tokens = (guint) sequence->length;
+  if (options->max_tokens < 0 && config->max_new_tokens > 0)
+    self->max_tokens = config->max_new_tokens;
+  /* The reply's last token counts towards max_length, but is never given to the model. */
+  if (options->max_tokens < 0 && config->max_length > 0 && config->max_length < sequence->length)
+    self->room = (GgoRoom){ (guint) config->max_length - 1, .is_max_length = TRUE };
+
+  self->repetition.request = prompt->messages != NULL ? prompt->text : NULL;
+  ggo_text_stream_init (
+      &self->stream,
+      (const char *const *) (options->stop != NULL ? options->stop : config->stop_strings));
+  return self;
 }
 
-static gboolean
-encode_text (Loop *loop, GError **error)
+void
+ggo_generation_free (GgoGeneration *self)
 {
-  GgoEncodeFlags flags =
-      loop->generation->options->parse_special ? GGO_ENCODE_PARSE_SPECIAL : GGO_ENCODE_NONE;
-  gint32 bos = ggo_tokenizer_get_bos_id (loop->tokenizer);
-  g_autoptr (GArray) ids = ggo_tokenizer_encode_full (loop->tokenizer, loop->generation->prompt,
-                                                      flags, loop->cancellable, error);
+  g_object_unref (self->sampler);
+  g_clear_pointer (&self->tokens, g_array_unref);
+  ggo_text_stream_clear (&self->stream);
+  g_free (self);
+}
+
+static const gint32 *
+get_ids (GgoGeneration *self)
+{
+  return (gconstpointer) self->tokens->data;
+}
+
+static guint
+count_generated (GgoGeneration *self)
+{
+  return self->tokens != NULL ? self->tokens->len - self->n_prompt_tokens : 0;
+}
+
+/* Puts the prompt, anew if turns must go, before the reply so far. */
+static gboolean
+encode_prompt (GgoGeneration *self, GCancellable *cancellable, GError **error)
+{
+  guint n_generated = count_generated (self);
+  GArray *ids = ggo_prompt_encode (&self->prompt, self->room, n_generated, cancellable, error);
 
   if (ids == NULL)
     return FALSE;
 
-  set_prompt (loop, ids);
-  if (bos >= 0 && (ids->len == 0 || (ggo_tokenizer_get_add_bos (loop->tokenizer) &&
-                                     g_array_index (ids, gint32, 0) != bos)))
-    {
-      g_array_prepend_val (loop->tokens, bos);
-      loop->reply->n_prompt_tokens++;
-    }
-  return TRUE;
+  if (n_generated > 0)
+    g_array_append_vals (ids, get_ids (self) + self->n_prompt_tokens, n_generated);
+  g_clear_pointer (&self->tokens, g_array_unref);
+  self->tokens = ids;
+  self->n_prompt_tokens = ids->len - n_generated;
+  return ids->len > self->room.n_tokens ||
+         ggo_sequence_seek (self->sequence, get_ids (self), ids->len, error);
 }
 
 static gboolean
-encode_messages (Loop *loop, const GPtrArray *messages, GError **error)
+start (GgoGeneration *self, GCancellable *cancellable, GError **error)
 {
-  const GgoDecoder *decoder = loop->context->decoder;
-  g_autoptr (GgoTemplateOptions) options = g_object_new (
-      GGO_TYPE_TEMPLATE_OPTIONS, "variables", loop->generation->options->template_variables, NULL);
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (GArray) ids = NULL;
+  const GError *refusal = self->config->refusal;
 
-  if (decoder->template == NULL)
-    failure = g_error_copy (decoder->template_error);
-  else
-    ids = ggo_chat_template_encode (decoder->template, (GgoChatMessage **) messages->pdata,
-                                    messages->len, options, loop->cancellable, &failure);
-
-  if (failure != NULL)
+  if (refusal != NULL)
     {
-      g_propagate_error (error, g_steal_pointer (&failure));
+      g_set_error (error, refusal->domain, refusal->code,
+                   "%s. Set “ignore-model-settings” to generate all the same", refusal->message);
       return FALSE;
     }
+  if (!encode_prompt (self, cancellable, error))
+    return FALSE;
 
-  set_prompt (loop, ids);
+  self->n_reused_tokens = self->sequence->tokens->len;
+  self->started = g_get_monotonic_time ();
   return TRUE;
-}
-
-static gboolean
-has_role (const GPtrArray *messages, guint index, const char *role)
-{
-  return g_strcmp0 (ggo_chat_message_get_role (g_ptr_array_index (messages, index)), role) == 0;
-}
-
-/* The positions after the system prompt at which a turn starts; the first is left out. */
-static GArray *
-find_turns (const GPtrArray *messages, guint *n_system)
-{
-  GArray *starts = g_array_new (FALSE, FALSE, sizeof (guint));
-
-  for (*n_system = 0; *n_system < messages->len && has_role (messages, *n_system, "system");)
-    ++*n_system;
-  for (guint i = *n_system + 1; i < messages->len; i++)
-    if (has_role (messages, i, "user"))
-      g_array_append_val (starts, i);
-  return starts;
-}
-
-/* Drops as few turns as give the headroom, or else all but the last. */
-static gboolean
-drop_old_turns (Loop *loop, GError **error)
-{
-  GPtrArray *messages = loop->generation->messages;
-  guint wanted =
-      (guint) (loop->context->length - MAX (loop->context->length / HEADROOM_DIVISOR, 1));
-  guint n_system, low = 0, high;
-  g_autoptr (GArray) starts = NULL;
-
-  if (messages == NULL || !loop->generation->drop_old_turns ||
-      loop->tokens->len < (guint) loop->context->length)
-    return TRUE;
-
-  starts = find_turns (messages, &n_system);
-  if (starts->len == 0)
-    return TRUE;
-
-  for (high = starts->len - 1; low < high;)
-    {
-      g_autoptr (GPtrArray) rest =
-          g_ptr_array_copy (messages, (GCopyFunc) (GCallback) g_object_ref, NULL);
-      guint middle = (low + high) / 2;
-
-      g_ptr_array_remove_range (rest, n_system, g_array_index (starts, guint, middle) - n_system);
-      if (!encode_messages (loop, rest, error))
-        return FALSE;
-      if (loop->tokens->len <= wanted)
-        high = middle;
-      else
-        low = middle + 1;
-    }
-
-  g_ptr_array_remove_range (messages, n_system, g_array_index (starts, guint, low) - n_system);
-  return encode_messages (loop, messages, error);
 }
 
 static void
-push_bytes (Loop *loop, const char *bytes, gsize length, gboolean last)
+append_ids (GArray *array, const GArray *ids)
 {
-  char *chunk = ggo_text_stream_push (&loop->stream, bytes, length, last);
+  if (ids != NULL)
+    g_array_append_vals (array, ids->data, ids->len);
+}
 
-  if (chunk != NULL && loop->generation->chunk != NULL)
-    loop->generation->chunk (chunk, loop->generation->data);
+/* The tokens that the model's settings rule out as the next. */
+static GArray *
+find_banned (GgoGeneration *self)
+{
+  const GgoGenerationConfig *config = self->config;
+  GArray *banned = g_array_new (FALSE, FALSE, sizeof (gint32));
+  guint n_tokens = self->tokens->len, ngram = (guint) config->no_repeat_ngram_size;
+  const gint32 *ids = get_ids (self);
+
+  append_ids (banned, config->suppress_tokens);
+  if (count_generated (self) == 0)
+    append_ids (banned, config->begin_suppress_tokens);
+
+  if (count_generated (self) < (guint) config->min_new_tokens ||
+      n_tokens < (guint) config->min_length)
+    {
+      gsize n_ends;
+      g_autofree gint32 *ends = ggo_tokenizer_get_end_ids (self->tokenizer, &n_ends);
+
+      g_array_append_vals (banned, ends, (guint) n_ends);
+    }
+
+  for (guint i = 0; ngram > 0 && i + ngram <= n_tokens; i++)
+    if (memcmp (ids + i, ids + n_tokens - (ngram - 1), (ngram - 1) * sizeof *ids) == 0)
+      g_array_append_val (banned, ids[i + ngram - 1]);
+  return banned;
+}
+
+static gint32
+sample (GgoGeneration *self, GgoTensor *logits, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) banned = NULL;
+
+  if (!GGO_IS_STANDARD_SAMPLER (self->sampler))
+    return ggo_sampler_sample (self->sampler, logits, get_ids (self), self->tokens->len,
+                               cancellable, error);
+
+  banned = find_banned (self);
+  return ggo_standard_sampler_pick (GGO_STANDARD_SAMPLER (self->sampler), &self->config->sampling,
+                                    banned, logits, self->tokens, error);
+}
+
+static void
+send_chunk (GgoGeneration *self, gboolean last)
+{
+  char *chunk = ggo_text_stream_take_chunk (&self->stream, last);
+
+  if (chunk != NULL && self->listener.chunk != NULL)
+    self->listener.chunk (chunk, self->listener.data);
   else
     g_free (chunk);
 }
 
-static void
-push_token (Loop *loop, gint32 token)
+/* SentencePiece starts a message with a space that is not part of it. */
+static gboolean
+has_false_space (GgoGeneration *self, gint32 token, const char *bytes, gsize length)
 {
-  g_autoptr (GBytes) spelling = NULL;
+  g_autofree char *decoded = NULL;
+
+  if (self->prompt.messages == NULL || count_generated (self) > 1 || length == 0 || bytes[0] != ' ')
+    return FALSE;
+
+  decoded = ggo_tokenizer_decode (self->tokenizer, &token, 1, NULL);
+  return decoded != NULL && strlen (decoded) + 1 == length;
+}
+
+static void
+append_token (GgoGeneration *self, gint32 token)
+{
+  g_autoptr (GBytes) spelling = ggo_tokenizer_get_token_bytes (self->tokenizer, token, NULL);
   const char *bytes;
   gsize length;
 
-  g_array_append_val (loop->tokens, token);
-  g_array_append_val (loop->reply->tokens, token);
+  g_array_append_val (self->tokens, token);
 
   /* A model may have more logits than its tokenizer has tokens. */
-  if (!ggo_tokenizer_is_special (loop->tokenizer, token))
-    spelling = ggo_tokenizer_get_token_bytes (loop->tokenizer, token, NULL);
   if (spelling == NULL)
     return;
 
-  /* SentencePiece starts a message with a space that is not part of it. */
   bytes = g_bytes_get_data (spelling, &length);
-  if (loop->generation->messages != NULL && loop->reply->tokens->len == 1 && length > 0 &&
-      bytes[0] == ' ')
-    {
-      g_autofree char *alone = ggo_tokenizer_decode (loop->tokenizer, &token, 1, NULL);
-
-      if (alone != NULL && strlen (alone) + 1 == length)
-        {
-          bytes++;
-          length--;
-        }
-    }
-  push_bytes (loop, bytes, length, FALSE);
+  if (ggo_tokenizer_is_control (self->tokenizer, token))
+    ggo_text_stream_add_control (&self->stream, token, bytes, length,
+                                 ggo_tokenizer_is_special (self->tokenizer, token));
+  else if (has_false_space (self, token, bytes, length))
+    ggo_text_stream_add_bytes (&self->stream, bytes + 1, length - 1);
+  else
+    ggo_text_stream_add_bytes (&self->stream, bytes, length);
+  send_chunk (self, FALSE);
 }
 
-static GgoTensor *
-evaluate (Loop *loop, GgoSequenceProgress progress, GError **error)
-{
-  return ggo_sequence_evaluate (loop->context, (const gint32 *) (gconstpointer) loop->tokens->data,
-                                loop->tokens->len, progress, loop->generation->data,
-                                loop->cancellable, error);
-}
-
-/* Takes over @first_logits. Returns GGO_FINISH_REASON_FAILED with @error set. */
+/* Adds the token that follows from @logits. Returns GGO_FINISH_REASON_NONE if the reply goes on,
+ * and GGO_FINISH_REASON_FAILED with @error set. */
 static GgoFinishReason
-decode (Loop *loop, GgoTensor *first_logits, GError **error)
+accept_logits (GgoGeneration *self, GgoTensor *logits, GCancellable *cancellable, GError **error)
 {
-  const GgoGenerateOptions *options = loop->generation->options;
-  g_autoptr (GgoSampler) sampler = options->sampler != NULL
-                                       ? g_object_ref (options->sampler)
-                                       : GGO_SAMPLER (ggo_standard_sampler_new ());
-  g_autoptr (GgoTensor) logits = first_logits;
+  gint32 token;
 
-  while (options->max_tokens != 0)
-    {
-      gint32 token =
-          ggo_sampler_sample (sampler, logits, (const gint32 *) (gconstpointer) loop->tokens->data,
-                              loop->tokens->len, loop->cancellable, error);
+  if (self->max_tokens == 0)
+    return GGO_FINISH_REASON_MAX_TOKENS;
 
-      g_clear_object (&logits);
-      if (token < 0)
-        return GGO_FINISH_REASON_FAILED;
-      if (ggo_tokenizer_is_end (loop->tokenizer, token))
-        return GGO_FINISH_REASON_END_TOKEN;
-
-      push_token (loop, token);
-      if (loop->stream.stopped)
-        return GGO_FINISH_REASON_STOP_STRING;
-      if ((int) loop->reply->tokens->len == options->max_tokens)
-        break;
-
-      if (!drop_old_turns (loop, error))
-        return GGO_FINISH_REASON_FAILED;
-      if (loop->tokens->len > (guint) loop->context->length)
-        return GGO_FINISH_REASON_CONTEXT_FULL;
-
-      logits = evaluate (loop, NULL, error);
-      if (logits == NULL)
-        return GGO_FINISH_REASON_FAILED;
-    }
-  return GGO_FINISH_REASON_MAX_TOKENS;
-}
-
-static double
-lap (gint64 *since)
-{
-  gint64 start = *since;
-
-  *since = g_get_monotonic_time ();
-  return (double) (*since - start) / G_USEC_PER_SEC;
-}
-
-/* The prompt or the latest message, neither of which can be dropped. */
-static const char *
-get_new_text (const GgoGeneration *generation)
-{
-  const GPtrArray *messages = generation->messages;
-  const char *text = generation->prompt;
-
-  if (messages != NULL && messages->len > 0)
-    text = ggo_chat_message_get_content (g_ptr_array_index (messages, messages->len - 1));
-  return text != NULL ? text : "";
-}
-
-static GgoFinishReason
-run (Loop *loop, GError **error)
-{
-  const GgoGeneration *generation = loop->generation;
-  GgoReply *reply = loop->reply;
-  GgoFinishReason reason;
-  GgoTensor *logits;
-  gint64 time;
-
-  if (!ggo_text_check_for_context (get_new_text (generation), loop->context->length, error) ||
-      !(generation->messages != NULL ? encode_messages (loop, generation->messages, error)
-                                     : encode_text (loop, error)) ||
-      !drop_old_turns (loop, error))
+  token = sample (self, logits, cancellable, error);
+  if (token < 0)
     return GGO_FINISH_REASON_FAILED;
+  if (ggo_tokenizer_is_end (self->tokenizer, token))
+    return GGO_FINISH_REASON_END_TOKEN;
 
-  time = g_get_monotonic_time ();
-  reply->n_reused_tokens = (int) ggo_sequence_count_reusable (
-      loop->context, (const gint32 *) (gconstpointer) loop->tokens->data, loop->tokens->len);
-  logits = evaluate (loop, generation->progress, error);
-  reply->prompt_seconds = lap (&time);
+  append_token (self, token);
+  if (self->stream.stopped)
+    return GGO_FINISH_REASON_STOP_STRING;
+  if ((int) count_generated (self) == self->max_tokens)
+    return GGO_FINISH_REASON_MAX_TOKENS;
+  if (!self->prompt.options->allow_repetition &&
+      ggo_repetition_is_endless (&self->repetition, self->tokens, self->n_prompt_tokens))
+    return GGO_FINISH_REASON_REPETITION;
+
+  if (self->tokens->len >= self->room.n_tokens && ggo_prompt_can_shrink (&self->prompt) &&
+      !encode_prompt (self, cancellable, error))
+    return GGO_FINISH_REASON_FAILED;
+  if (self->tokens->len > self->room.n_tokens)
+    return self->room.is_max_length ? GGO_FINISH_REASON_MAX_TOKENS : GGO_FINISH_REASON_CONTEXT_FULL;
+  return GGO_FINISH_REASON_NONE;
+}
+
+static GgoFinishReason
+advance (GgoGeneration *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GgoTensor) logits = NULL;
+  guint n_done;
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return GGO_FINISH_REASON_FAILED;
+  if (self->tokens == NULL)
+    return start (self, cancellable, error) ? GGO_FINISH_REASON_NONE : GGO_FINISH_REASON_FAILED;
+
+  logits =
+      ggo_sequence_step (self->sequence, get_ids (self), self->tokens->len, cancellable, error);
   if (logits == NULL)
     return GGO_FINISH_REASON_FAILED;
 
-  reason = decode (loop, logits, error);
-  reply->generate_seconds = lap (&time);
-  if (reason != GGO_FINISH_REASON_FAILED)
-    push_bytes (loop, "", 0, TRUE);
-  return reason;
+  n_done = self->sequence->tokens->len;
+  if (self->prompt_read == 0 && self->listener.progress != NULL)
+    self->listener.progress ((double) (n_done - self->n_reused_tokens) /
+                                 (self->tokens->len - self->n_reused_tokens),
+                             self->listener.data);
+  if (n_done < self->tokens->len)
+    return GGO_FINISH_REASON_NONE;
+
+  if (self->prompt_read == 0)
+    self->prompt_read = g_get_monotonic_time ();
+  return accept_logits (self, logits, cancellable, error);
 }
 
-gboolean
-ggo_generation_run (const GgoGeneration *self,
-                    GgoReply *reply,
-                    GCancellable *cancellable,
-                    GError **error)
+guint64
+ggo_generation_measure_start (const char *text)
 {
-  g_autoptr (GArray) tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
-  Loop loop = {
-    .generation = self,
-    .context = self->context,
-    .tokenizer = self->context->decoder->tokenizer,
-    .reply = reply,
-    .tokens = tokens,
-    .cancellable = cancellable,
-  };
+  return 1 + strlen (text) / BYTES_PER_STEP;
+}
 
-  ggo_text_stream_init (&loop.stream, (const char *const *) self->options->stop);
-  reply->finish_reason = run (&loop, error);
-  reply->text = g_strdup (loop.stream.text->str);
-  ggo_text_stream_clear (&loop.stream);
-  return reply->finish_reason != GGO_FINISH_REASON_FAILED;
+guint
+ggo_generation_step (GgoGeneration *self, GCancellable *cancellable, GError **error)
+{
+  self->finish_reason = advance (self, cancellable, error);
+  if (self->finish_reason == GGO_FINISH_REASON_NONE)
+    return ggo_sequence_measure_step (self->sequence, self->tokens->len);
+
+  self->ended = g_get_monotonic_time ();
+  if (self->finish_reason != GGO_FINISH_REASON_FAILED)
+    send_chunk (self, TRUE);
+  return 0;
+}
+
+static double
+measure_seconds (gint64 from, gint64 to)
+{
+  return from != 0 ? (double) (to - from) / G_USEC_PER_SEC : 0;
+}
+
+GgoReply *
+ggo_generation_make_reply (GgoGeneration *self, gsize max_bytes, const GError *failure)
+{
+  GgoReply *reply = g_object_new (GGO_TYPE_REPLY, NULL);
+
+  reply->text = g_strndup (self->stream.text->str, MIN (self->stream.text->len, max_bytes));
+  if (self->tokens != NULL)
+    g_array_append_vals (reply->tokens, get_ids (self) + self->n_prompt_tokens,
+                         count_generated (self));
+
+  reply->finish_reason = g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+                             ? GGO_FINISH_REASON_CANCELLED
+                             : self->finish_reason;
+  reply->n_prompt_tokens = (int) self->n_prompt_tokens;
+  reply->n_reused_tokens = (int) self->n_reused_tokens;
+  reply->n_dropped_turns = (int) self->prompt.n_dropped_turns;
+  reply->prompt_seconds =
+      measure_seconds (self->started, self->prompt_read != 0 ? self->prompt_read : self->ended);
+  reply->generate_seconds = measure_seconds (self->prompt_read, self->ended);
+  return reply;
+}
+
+GgoChatMessage *
+ggo_generation_make_message (GgoGeneration *self, GgoReply *reply)
+{
+  const GArray *controls = self->stream.controls;
+
+  return ggo_chat_message_new_reply (self->tokenizer, reply->text, (gconstpointer) controls->data,
+                                     controls->len);
 }

@@ -28,6 +28,7 @@ struct _GgoLanguageModel
   int vocabulary_size;
   int context_length;
   int max_context_length;
+  GgoSampling sampling;
 };
 
 G_DEFINE_FINAL_TYPE (GgoLanguageModel, ggo_language_model, G_TYPE_OBJECT)
@@ -138,6 +139,7 @@ static void
 ggo_language_model_init (GgoLanguageModel *self)
 {
   ggo_mutex_init (&self->mutex);
+  self->sampling = ggo_default_generation_config.sampling;
 }
 
 gpointer
@@ -154,6 +156,7 @@ ggo_language_model_open (gpointer settings, GCancellable *cancellable, GError **
   self->tokenizer = g_object_ref (decoder->tokenizer);
   self->architecture = g_strdup (decoder->checkpoint->architecture);
   self->vocabulary_size = decoder->vocabulary_size;
+  self->sampling = decoder->generation->sampling;
   self->context_length = decoder->context_length;
   self->max_context_length = (int) decoder->dimensions.max_context;
   return self;
@@ -237,6 +240,8 @@ typedef struct
   GError *error; /* why there is none */
   char *prompt;
   GgoGenerateOptions *options;
+  GgoSequence *sequence;
+  GgoGeneration *generation;
 } Completion;
 
 static void
@@ -244,6 +249,7 @@ completion_free (gpointer data)
 {
   Completion *completion = data;
 
+  g_clear_pointer (&completion->generation, ggo_generation_free);
   g_clear_pointer (&completion->decoder, ggo_decoder_unref);
   g_clear_error (&completion->error);
   g_free (completion->prompt);
@@ -251,24 +257,47 @@ completion_free (gpointer data)
   g_free (completion);
 }
 
-static gpointer
-complete (gpointer data, GCancellable *cancellable, GError **error)
+static gboolean
+start_completion (Completion *completion, GError **error)
 {
-  Completion *completion = data;
-  GgoGeneration generation = { .options = completion->options, .prompt = completion->prompt };
-  g_autoptr (GgoReply) reply = g_object_new (GGO_TYPE_REPLY, NULL);
-  gboolean ok;
+  GgoPrompt prompt = {
+    .decoder = completion->decoder,
+    .options = completion->options,
+    .text = completion->prompt,
+  };
 
   if (completion->decoder == NULL)
     {
       g_propagate_error (error, g_steal_pointer (&completion->error));
-      return NULL;
+      return FALSE;
     }
 
-  generation.context = ggo_sequence_new (completion->decoder, 0, error);
-  ok = generation.context != NULL && ggo_generation_run (&generation, reply, cancellable, error);
-  ggo_discard (generation.context, (GDestroyNotify) ggo_sequence_free, cancellable);
-  return ok ? g_steal_pointer (&reply) : NULL;
+  completion->sequence = ggo_sequence_new (completion->decoder, 0, error);
+  if (completion->sequence != NULL)
+    completion->generation = ggo_generation_new (completion->sequence, &prompt, NULL);
+  return completion->sequence != NULL;
+}
+
+static gpointer
+step_completion (gpointer data, GCancellable *cancellable, GError **error)
+{
+  Completion *completion = data;
+  GError *failure = NULL;
+  guint n_tokens;
+
+  if (completion->generation == NULL && !start_completion (completion, error))
+    return NULL;
+
+  n_tokens = ggo_generation_step (completion->generation, cancellable, &failure);
+  if (n_tokens > 0)
+    return ggo_call_yield (n_tokens);
+
+  ggo_discard (g_steal_pointer (&completion->sequence), (GDestroyNotify) ggo_sequence_free,
+               cancellable);
+  if (failure == NULL)
+    return ggo_generation_make_reply (completion->generation, G_MAXSIZE, NULL);
+  g_propagate_error (error, failure);
+  return NULL;
 }
 
 static GgoCallSpec
@@ -284,7 +313,8 @@ completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions 
   return (GgoCallSpec){
     .source = self,
     .source_tag = ggo_language_model_generate_async,
-    .func = complete,
+    .func = step_completion,
+    .size = ggo_generation_measure_start (prompt),
     .data = completion,
     .data_free = completion_free,
     .no_memory = no_memory,
@@ -302,7 +332,7 @@ completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions 
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Continues @prompt, with no chat template. Each call has a context of its own, so several
+ * Continues @prompt, with no chat template. Each call has a cache of its own, so several
  * can run at once.
  *
  * Returns: (transfer full): the continuation
@@ -395,6 +425,27 @@ ggo_language_model_get_tokenizer (GgoLanguageModel *self)
   g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), NULL);
 
   return self->tokenizer;
+}
+
+/**
+ * ggo_language_model_create_sampler:
+ * @self: a model
+ *
+ * Makes a sampler whose properties start at the values that replies use by default: those that
+ * the model's files recommend, or else a temperature of 0.7, a top-k of 40 and a top-p of 0.9.
+ *
+ * Use it to show the settings, or to sample from the logits of [method@GGML.Session.evaluate].
+ *
+ * Returns: (transfer full): the sampler
+ *
+ * Since: 0.2
+ */
+GgoStandardSampler *
+ggo_language_model_create_sampler (GgoLanguageModel *self)
+{
+  g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), NULL);
+
+  return ggo_standard_sampler_new_with_defaults (&self->sampling);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/models/language/ggo-generate-options.h"
 #include "ggml-gobject/models/language/ggo-reply.h"
+#include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 G_BEGIN_DECLS
@@ -28,6 +29,9 @@ const char *ggo_language_model_get_architecture (GgoLanguageModel *self);
 
 GGO_AVAILABLE_IN_ALL
 GgoTokenizer *ggo_language_model_get_tokenizer (GgoLanguageModel *self);
+
+GGO_AVAILABLE_IN_0_2
+GgoStandardSampler *ggo_language_model_create_sampler (GgoLanguageModel *self);
 
 GGO_AVAILABLE_IN_ALL
 GgoReply *ggo_language_model_generate (GgoLanguageModel *self,

@@ -12,6 +12,7 @@ struct _GgoReply
   GgoFinishReason finish_reason;
   int n_prompt_tokens;
   int n_reused_tokens;
+  int n_dropped_turns;
   double prompt_seconds;
   double generate_seconds;
 };

@@ -17,6 +17,7 @@ enum
   PROP_N_PROMPT_TOKENS,
   PROP_N_REUSED_TOKENS,
   PROP_N_GENERATED_TOKENS,
+  PROP_N_DROPPED_TURNS,
   PROP_PROMPT_SECONDS,
   PROP_GENERATE_SECONDS,
   N_PROPS
@@ -54,6 +55,9 @@ ggo_reply_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
       break;
     case PROP_N_GENERATED_TOKENS:
       g_value_set_int (value, (int) self->tokens->len);
+      break;
+    case PROP_N_DROPPED_TURNS:
+      g_value_set_int (value, self->n_dropped_turns);
       break;
     case PROP_PROMPT_SECONDS:
       g_value_set_double (value, self->prompt_seconds);
@@ -94,7 +98,7 @@ ggo_reply_class_init (GgoReplyClass *klass)
   /**
    * GgoReply:n-prompt-tokens:
    *
-   * The length of the prompt; in a chat, of the whole conversation so far.
+   * The length of the prompt; in a chat, of all that the model saw of the conversation.
    */
   properties[PROP_N_PROMPT_TOKENS] =
       g_param_spec_int ("n-prompt-tokens", NULL, NULL, 0, G_MAXINT, 0, flags);
@@ -114,6 +118,18 @@ ggo_reply_class_init (GgoReplyClass *klass)
    */
   properties[PROP_N_GENERATED_TOKENS] =
       g_param_spec_int ("n-generated-tokens", NULL, NULL, 0, G_MAXINT, 0, flags);
+
+  /**
+   * GgoReply:n-dropped-turns:
+   *
+   * How many of the conversation's oldest turns the model no longer saw when the reply ended,
+   * those that were dropped earlier included. A turn is a user's message and what follows it.
+   * See [property@GGML.Session:drop-old-turns].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_N_DROPPED_TURNS] =
+      g_param_spec_int ("n-dropped-turns", NULL, NULL, 0, G_MAXINT, 0, flags);
 
   /**
    * GgoReply:prompt-seconds:
@@ -236,6 +252,24 @@ ggo_reply_get_n_generated_tokens (GgoReply *self)
   g_return_val_if_fail (GGO_IS_REPLY (self), 0);
 
   return (int) self->tokens->len;
+}
+
+/**
+ * ggo_reply_get_n_dropped_turns:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:n-dropped-turns].
+ *
+ * Returns: how many turns the model did not see
+ *
+ * Since: 0.2
+ */
+int
+ggo_reply_get_n_dropped_turns (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->n_dropped_turns;
 }
 
 /**

@@ -9,12 +9,20 @@ G_BEGIN_DECLS
  * @GGO_FINISH_REASON_NONE: nothing was generated
  * @GGO_FINISH_REASON_END_TOKEN: the model ended its turn
  * @GGO_FINISH_REASON_STOP_STRING: the text reached one of [property@GGML.GenerateOptions:stop]
- * @GGO_FINISH_REASON_MAX_TOKENS: it reached [property@GGML.GenerateOptions:max-tokens]
+ * @GGO_FINISH_REASON_MAX_TOKENS: it reached [property@GGML.GenerateOptions:max-tokens], or the
+ *   limit that the model's files set
  * @GGO_FINISH_REASON_CONTEXT_FULL: the context has no room for another token
  * @GGO_FINISH_REASON_CANCELLED: the call was cancelled
  * @GGO_FINISH_REASON_FAILED: the call ended with another error
  *
  * Why a reply ends where it does.
+ */
+/**
+ * GGO_FINISH_REASON_REPETITION:
+ *
+ * The model had begun to repeat itself for ever.
+ *
+ * Since: 0.2
  */
 typedef enum
 {
@@ -25,6 +33,7 @@ typedef enum
   GGO_FINISH_REASON_CONTEXT_FULL,
   GGO_FINISH_REASON_CANCELLED,
   GGO_FINISH_REASON_FAILED,
+  GGO_FINISH_REASON_REPETITION,
 } GgoFinishReason;
 
 #define GGO_TYPE_REPLY (ggo_reply_get_type ())
@@ -46,6 +55,8 @@ GGO_AVAILABLE_IN_ALL
 int ggo_reply_get_n_reused_tokens (GgoReply *self);
 GGO_AVAILABLE_IN_ALL
 int ggo_reply_get_n_generated_tokens (GgoReply *self);
+GGO_AVAILABLE_IN_0_2
+int ggo_reply_get_n_dropped_turns (GgoReply *self);
 GGO_AVAILABLE_IN_ALL
 double ggo_reply_get_prompt_seconds (GgoReply *self);
 GGO_AVAILABLE_IN_ALL

@@ -1,5 +1,18 @@
 #include "ggml-gobject/models/language/ggo-sequence-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+
+#include <math.h>
+
+/* Those for one token, for a whole batch, and for the rest of a prompt. */
+#define N_PLANS 3
+
+typedef struct
+{
+  GgoSequence *sequence;
+  int n_tokens;
+} Batch;
+
 GgoSequence *
 ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
 {
@@ -7,7 +20,7 @@ ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
 
   self->decoder = ggo_decoder_ref (decoder);
   self->length = length != 0 ? length : decoder->context_length;
-  self->n_threads = decoder->n_threads;
+  self->plans = ggo_plan_cache_new (N_PLANS);
   self->tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
   if (!ggo_dimensions_check_context_length (&decoder->dimensions, self->length, error))
     return NULL;
@@ -19,41 +32,42 @@ ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
 void
 ggo_sequence_free (GgoSequence *self)
 {
-  for (int i = 0; i <= GGO_MAX_BATCH; i++)
-    g_clear_object (&self->plans[i]);
-  g_slist_free_full (self->retired, g_object_unref);
+  ggo_plan_cache_free (self->plans);
   g_clear_pointer (&self->cache, g_ptr_array_unref);
   g_array_unref (self->tokens);
   ggo_decoder_unref (self->decoder);
   g_free (self);
 }
 
-/* Plans fit their batch exactly, since planning costs less than a few tokens of padding would.
- * Those for one token and for whole batches stay; of the others, only the latest. */
 static GgoComputePlan *
-get_plan (GgoSequence *self, int n_tokens, GError **error)
+build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
-  if (self->pinned[n_tokens] && ggo_compute_plan_get_graph (self->plans[n_tokens]) == NULL)
-    {
-      self->retired = g_slist_prepend (self->retired, g_steal_pointer (&self->plans[n_tokens]));
-      self->pinned[n_tokens] = FALSE;
-    }
+  const Batch *batch = data;
 
-  if (self->plans[n_tokens] == NULL)
-    {
-      for (int i = 2; n_tokens > 1 && n_tokens < GGO_MAX_BATCH && i < GGO_MAX_BATCH; i++)
-        if (!self->pinned[i])
-          g_clear_object (&self->plans[i]);
-      self->plans[n_tokens] = ggo_decoder_new_plan (self->decoder, self->cache, n_tokens, error);
-    }
+  return ggo_decoder_new_plan (batch->sequence->decoder, batch->sequence->cache, batch->n_tokens,
+                               error);
+}
 
-  /* A pinned plan is the user's to set, and notifying them is not for this thread. */
-  if (self->plans[n_tokens] != NULL && !self->pinned[n_tokens])
-    {
-      ggo_compute_plan_set_n_threads (self->plans[n_tokens], self->n_threads);
-      ggo_compute_plan_set_priority (self->plans[n_tokens], self->priority);
-    }
-  return self->plans[n_tokens];
+/* Plans fit their batch exactly, since planning costs less than a few tokens of padding would. */
+static GgoComputePlan *
+get_plan (GgoSequence *self,
+          int n_tokens,
+          GgoPlanUse use,
+          GCancellable *cancellable,
+          GError **error)
+{
+  char key[16];
+  GgoPlanQuery query = {
+    .key = key,
+    .build = build_plan,
+    .data = &(Batch){ self, n_tokens },
+    .use = use,
+    .n_threads = self->decoder->n_threads,
+    .priority = self->priority,
+  };
+
+  g_snprintf (key, sizeof key, "%d", n_tokens);
+  return ggo_plan_cache_get (self->plans, &query, cancellable, error);
 }
 
 GgoComputePlan *
@@ -69,16 +83,12 @@ ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellabl
       return NULL;
     }
 
-  plan = get_plan (self, n_tokens, error);
-  if (plan == NULL || !ggo_compute_plan_prepare (plan, cancellable, error))
-    return NULL;
-
-  self->pinned[n_tokens] = TRUE;
-  return g_object_ref (plan);
+  plan = get_plan (self, n_tokens, GGO_PLAN_USE_PIN, cancellable, error);
+  return plan != NULL ? g_object_ref (plan) : NULL;
 }
 
-gsize
-ggo_sequence_count_reusable (GgoSequence *self, const gint32 *tokens, gsize n_tokens)
+static gsize
+count_reusable (GgoSequence *self, const gint32 *tokens, gsize n_tokens)
 {
   gsize n_common = 0;
 
@@ -118,59 +128,89 @@ check_tokens (GgoSequence *self, const gint32 *tokens, gsize n_tokens, gsize fir
   return TRUE;
 }
 
-static GgoTensor *
-append_batch (GgoSequence *self,
-              const gint32 *tokens,
-              int n_tokens,
-              GCancellable *cancellable,
-              GError **error)
+/* A run would fail by itself, but only after the batches before it had been computed in vain. */
+static gboolean
+check_memory (GgoSequence *self, gsize n_tokens, GError **error)
+{
+  return n_tokens <= self->max_tokens_held ||
+         ggo_memory_check (
+             ggo_decoder_get_cache_size (self->decoder, (int) n_tokens) -
+                 ggo_decoder_get_cache_size (self->decoder, (int) self->max_tokens_held),
+             "the KV cache", error);
+}
+
+gboolean
+ggo_sequence_seek (GgoSequence *self, const gint32 *tokens, gsize n_tokens, GError **error)
+{
+  gsize n_reusable = count_reusable (self, tokens, n_tokens);
+
+  if (!check_tokens (self, tokens, n_tokens, n_reusable, error) ||
+      !check_memory (self, n_tokens, error))
+    return FALSE;
+
+  g_array_set_size (self->tokens, (guint) n_reusable);
+  return TRUE;
+}
+
+guint
+ggo_sequence_measure_step (GgoSequence *self, gsize n_tokens)
+{
+  return (guint) MIN (n_tokens - self->tokens->len, GGO_MAX_BATCH);
+}
+
+/* A key or value that is too large for F16 makes every logit NaN, so one of them tells. */
+static gboolean
+check_overflow (GgoSequence *self, GgoTensor *logits, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  float logit;
+
+  if (self->decoder->cache_type != GGO_DATA_TYPE_F16)
+    return TRUE;
+
+  bytes = ggo_tensor_peek_bytes (logits, NULL, error);
+  if (bytes == NULL)
+    return FALSE;
+
+  memcpy (&logit, g_bytes_get_data (bytes, NULL), sizeof logit);
+  if (!isnan (logit))
+    return TRUE;
+
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_LIMIT,
+      "The logits are NaN, most likely because the model's keys or values overflow "
+      "the F16 cache. Load the model with a “cache-type” of BF16 or F32");
+  return FALSE;
+}
+
+GgoTensor *
+ggo_sequence_step (GgoSequence *self,
+                   const gint32 *tokens,
+                   gsize n_tokens,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_auto (GgoBuilder) builder = { 0 };
-  GgoComputePlan *plan = get_plan (self, n_tokens, error);
+  g_autoptr (GgoTensor) logits = NULL;
+  guint n_new = ggo_sequence_measure_step (self, n_tokens);
   gint32 start = (gint32) self->tokens->len;
-  GgoTensor *logits;
+  GgoComputePlan *plan;
 
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+
+  plan = get_plan (self, (int) n_new, GGO_PLAN_USE_RUN, cancellable, error);
   if (plan == NULL)
     return NULL;
 
   logits = ggo_builder_run (
       &builder, plan, cancellable, error, "tokens",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, GGO_DIMS (n_tokens)), "start",
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens + start, GGO_DIMS (n_new)), "start",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, &start, NULL, 0), NULL);
-  if (logits != NULL)
-    g_array_append_vals (self->tokens, tokens, (guint) n_tokens);
-  return logits;
-}
-
-GgoTensor *
-ggo_sequence_evaluate (GgoSequence *self,
-                       const gint32 *tokens,
-                       gsize n_tokens,
-                       GgoSequenceProgress progress,
-                       gpointer data,
-                       GCancellable *cancellable,
-                       GError **error)
-{
-  gsize first = ggo_sequence_count_reusable (self, tokens, n_tokens);
-  g_autoptr (GgoTensor) logits = NULL;
-
-  if (!check_tokens (self, tokens, n_tokens, first, error))
+  if (logits == NULL || !check_overflow (self, logits, error))
     return NULL;
 
-  g_array_set_size (self->tokens, (guint) first);
-  while (self->tokens->len < n_tokens)
-    {
-      gsize done = self->tokens->len;
-
-      g_clear_object (&logits);
-      if (g_cancellable_set_error_if_cancelled (cancellable, error))
-        return NULL;
-      logits = append_batch (self, tokens + done, (int) MIN (n_tokens - done, GGO_MAX_BATCH),
-                             cancellable, error);
-      if (logits == NULL)
-        return NULL;
-      if (progress != NULL)
-        progress ((double) (self->tokens->len - first) / (double) (n_tokens - first), data);
-    }
+  g_array_append_vals (self->tokens, tokens + start, n_new);
+  self->max_tokens_held = MAX (self->max_tokens_held, self->tokens->len);
   return g_steal_pointer (&logits);
 }

@@ -8,7 +8,7 @@
 typedef struct
 {
   GgoDecoder *decoder;
-  GgoSequence *context; /* made by the first call */
+  GgoSequence *sequence; /* made by the first call */
 } GgoSessionCore;
 
 struct _GgoSession
@@ -22,7 +22,8 @@ struct _GgoSession
   /* Under the mutex. */
   GgoMutex mutex;
   GgoSessionCore *core;
-  GPtrArray *messages; /* replaced, never changed */
+  GPtrArray *messages;   /* replaced, never changed */
+  guint n_dropped_turns; /* of those: the oldest, which the model no longer sees */
   GgoReply *last_reply;
   char *system_prompt;
   gboolean drop_old_turns;

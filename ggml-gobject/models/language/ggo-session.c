@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
+#include "ggml-gobject/models/language/ggo-prompt-private.h"
 
 /**
  * GgoSession:
@@ -30,7 +31,7 @@ clear_core (gpointer data)
 {
   GgoSessionCore *core = data;
 
-  g_clear_pointer (&core->context, ggo_sequence_free);
+  g_clear_pointer (&core->sequence, ggo_sequence_free);
   ggo_decoder_unref (core->decoder);
 }
 
@@ -172,9 +173,11 @@ ggo_session_class_init (GgoSessionClass *klass)
   /**
    * GgoSession:drop-old-turns:
    *
-   * Whether a conversation that outgrows the context loses its oldest turns. Otherwise a
-   * message that does not fit fails with %GGO_ERROR_CONTEXT_FULL, and a reply that does not
-   * ends with %GGO_FINISH_REASON_CONTEXT_FULL.
+   * Whether the model stops seeing the oldest turns of a conversation that outgrows the context.
+   * They stay among the messages, and [property@GGML.Reply:n-dropped-turns] counts them.
+   *
+   * Otherwise a message that does not fit fails with %GGO_ERROR_CONTEXT_FULL, and a reply that
+   * does not ends with %GGO_FINISH_REASON_CONTEXT_FULL.
    */
   properties[PROP_DROP_OLD_TURNS] =
       g_param_spec_boolean ("drop-old-turns", NULL, NULL, FALSE, writable);
@@ -263,8 +266,8 @@ ggo_session_dup_last_reply (GgoSession *self)
  * ggo_session_get_messages:
  * @self: a session
  *
- * Gets the conversation so far, without [property@GGML.Session:system-prompt] and without turns
- * that were dropped.
+ * Gets the whole conversation so far, also the turns that the model no longer sees, without
+ * [property@GGML.Session:system-prompt].
  *
  * Returns: (transfer container) (element-type GgoChatMessage): the messages
  */
@@ -277,6 +280,16 @@ ggo_session_get_messages (GgoSession *self)
 
   locker = ggo_mutex_locker_new (&self->mutex);
   return g_ptr_array_copy (self->messages, (GCopyFunc) (GCallback) g_object_ref, NULL);
+}
+
+/* Taking a turn back leaves the model's view as it is, and so keeps the cache of use. */
+static gboolean
+keeps_view (GgoSession *self, const GPtrArray *messages)
+{
+  guint n_shared = ggo_prompt_find_turn (self->messages, self->n_dropped_turns);
+
+  return self->n_dropped_turns > 0 && messages->len > n_shared && self->messages->len > n_shared &&
+         memcmp (messages->pdata, self->messages->pdata, (n_shared + 1) * sizeof (gpointer)) == 0;
 }
 
 /**
@@ -314,6 +327,8 @@ ggo_session_set_messages (GgoSession *self,
     }
 
   ggo_mutex_lock (&self->mutex);
+  if (!keeps_view (self, copy))
+    self->n_dropped_turns = 0;
   old = self->messages;
   self->messages = g_steal_pointer (&copy);
   ggo_mutex_unlock (&self->mutex);

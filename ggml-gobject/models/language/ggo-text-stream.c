@@ -2,10 +2,19 @@
 
 #define REPLACEMENT 0xfffd
 
+typedef enum
+{
+  MATCH_NONE,
+  MATCH_SO_FAR,
+  MATCH_WHOLE,
+} Match;
+
 void
 ggo_text_stream_init (GgoTextStream *self, const char *const *stops)
 {
   *self = (GgoTextStream){ .text = g_string_new (NULL),
+                           .controls = g_array_new (FALSE, FALSE, sizeof (GgoControlToken)),
+                           .hidden = g_ptr_array_new_with_free_func (g_free),
                            .incomplete = g_string_new (NULL),
                            .stops = stops };
 }
@@ -14,6 +23,8 @@ void
 ggo_text_stream_clear (GgoTextStream *self)
 {
   g_string_free (self->text, TRUE);
+  g_array_unref (self->controls);
+  g_ptr_array_unref (self->hidden);
   g_string_free (self->incomplete, TRUE);
 }
 
@@ -57,44 +68,121 @@ move_characters (GgoTextStream *self, gboolean last)
     }
 }
 
+void
+ggo_text_stream_add_bytes (GgoTextStream *self, const char *bytes, gsize length)
+{
+  g_string_append_len (self->incomplete, bytes, (gssize) length);
+  move_characters (self, FALSE);
+}
+
+void
+ggo_text_stream_add_control (GgoTextStream *self,
+                             gint32 id,
+                             const char *spelling,
+                             gsize length,
+                             gboolean hidden)
+{
+  move_characters (self, TRUE);
+  g_array_append_vals (self->controls, &(GgoControlToken){ .offset = self->text->len, .id = id },
+                       1);
+  g_ptr_array_add (self->hidden,
+                   hidden && length > 0 ? g_strndup (spelling, length) : g_strdup (""));
+  if (!hidden)
+    ggo_text_stream_add_bytes (self, spelling, length);
+}
+
+/* The hidden spelling of the control token that comes next, or NULL if text does. */
+static const char *
+get_hidden (GgoTextStream *self, GgoTextPosition at)
+{
+  return at.control < self->controls->len &&
+                 g_array_index (self->controls, GgoControlToken, at.control).offset == at.offset
+             ? g_ptr_array_index (self->hidden, at.control)
+             : NULL;
+}
+
+static Match
+match_stop (GgoTextStream *self, GgoTextPosition at, const char *stop, gboolean with_hidden)
+{
+  while (*stop != '\0')
+    {
+      const char *hidden = with_hidden ? get_hidden (self, at) : NULL;
+
+      if (hidden != NULL)
+        {
+          for (at.control++; *hidden != '\0' && *stop != '\0';)
+            if (*hidden++ != *stop++)
+              return MATCH_NONE;
+        }
+      else if (at.offset == self->text->len)
+        return MATCH_SO_FAR;
+      else if (self->text->str[at.offset++] != *stop++)
+        return MATCH_NONE;
+    }
+  return MATCH_WHOLE;
+}
+
+/* A stop string matches what the model said, hidden tokens included, or what the user sees. It
+ * does not begin inside a hidden token, or “start” would match <|im_start|>. */
+static Match
+match_stops (GgoTextStream *self, GgoTextPosition at)
+{
+  Match best = MATCH_NONE;
+
+  for (const char *const *stop = self->stops; stop != NULL && *stop != NULL; stop++)
+    for (int with_hidden = get_hidden (self, at) != NULL; **stop != '\0' && with_hidden < 2;
+         with_hidden++)
+      {
+        Match match = match_stop (self, at, *stop, with_hidden);
+
+        best = MAX (best, match);
+      }
+  return best;
+}
+
 /* Cuts the text at the first stop string. Returns where one might yet begin, or the end. */
-static gsize
+static GgoTextPosition
 apply_stops (GgoTextStream *self)
 {
-  gsize certain = self->text->len;
+  GgoTextPosition at = self->released, certain = at;
+  gboolean is_certain = TRUE;
 
-  for (gsize at = self->n_released; self->stops != NULL && at < self->text->len; at++)
-    for (const char *const *stop = self->stops; *stop != NULL; stop++)
-      {
-        gsize n_left = self->text->len - at;
+  while (at.offset < self->text->len || at.control < self->controls->len)
+    {
+      Match match = match_stops (self, at);
 
-        if (**stop != self->text->str[at])
-          continue;
-        if (g_str_has_prefix (self->text->str + at, *stop))
-          {
-            g_string_truncate (self->text, at);
-            self->stopped = TRUE;
-            return at;
-          }
-        if (strncmp (self->text->str + at, *stop, n_left) == 0)
-          certain = MIN (certain, at);
-      }
+      if (match == MATCH_WHOLE)
+        {
+          g_string_truncate (self->text, at.offset);
+          g_array_set_size (self->controls, at.control);
+          self->stopped = TRUE;
+          return at;
+        }
+
+      if (get_hidden (self, at) != NULL)
+        at.control++;
+      else
+        at.offset++;
+      is_certain = is_certain && match == MATCH_NONE;
+      if (is_certain)
+        certain = at;
+    }
   return certain;
 }
 
 char *
-ggo_text_stream_push (GgoTextStream *self, const char *bytes, gsize length, gboolean last)
+ggo_text_stream_take_chunk (GgoTextStream *self, gboolean last)
 {
-  gsize start = self->n_released;
-  gsize certain;
+  gsize start = self->released.offset;
 
   if (self->stopped)
     return NULL;
 
-  g_string_append_len (self->incomplete, bytes, (gssize) length);
   move_characters (self, last);
-  certain = apply_stops (self);
-  self->n_released = last ? self->text->len : certain;
-  return self->n_released > start ? g_strndup (self->text->str + start, self->n_released - start)
-                                  : NULL;
+  self->released = apply_stops (self);
+  if (last)
+    self->released = (GgoTextPosition){ self->text->len, self->controls->len };
+  return self->released.offset > start
+             ? g_strndup (self->text->str + start, self->released.offset - start)
+             : NULL;
 }

@@ -4,9 +4,12 @@ sources += files(
   'ggo-generate-options.c',
   'ggo-generation.c',
   'ggo-language-model.c',
+  'ggo-prompt.c',
+  'ggo-repetition.c',
   'ggo-reply.c',
   'ggo-sequence.c',
   'ggo-session-calls.c',
+  'ggo-session-request.c',
   'ggo-session.c',
   'ggo-text-stream.c',
 )

@@ -16,7 +16,7 @@
  * In a reply, each property that was never set takes the value that the model's files recommend,
  * so setting [property@GGML.StandardSampler:seed] changes nothing else. Used by itself, through
  * [method@GGML.Sampler.sample], such a property has no effect. To have the model's values there
- * too, get the sampler from the model.
+ * too, get the sampler from [method@GGML.LanguageModel.create_sampler].
  *
  * A token whose logit is NaN or minus infinity is never picked. A property that is out of range
  * makes sampling fail with %GGO_ERROR_INVALID_ARGUMENT. Any thread may use the sampler or set its

@@ -40,7 +40,7 @@ COMMANDS = [
     "bench",
     "download",
 ]
-ENDLESS = ["--temperature", 0, "-n", -1, "-c", 131072]
+ENDLESS = ["--temperature", 0, "-n", -1, "-c", 131072, "--allow-repetition"]
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import itertools
+import json
 import shutil
 import subprocess
 import threading
@@ -21,6 +22,7 @@ from tiny_models import (
     Script,
     get_logits,
     random_tokens,
+    write_json,
     write_llama,
 )
 
@@ -116,6 +118,51 @@ def test_stop_strings_hold_back_only_what_might_match(session, script, stop, exp
     chunks = record(session)
     reply = session.generate("x", sampler=Script(script), stop=stop)
     assert (chunks, reply.text, reply.finish_reason) == (expected, "".join(expected), reason)
+
+
+@pytest.mark.parametrize(
+    ("stop", "expected"),
+    [
+        ("<|im_start|>", "Four."),
+        ("<|im_start|>user", "Four."),
+        (".<|im", "Four"),
+        (".user", "Four"),
+        ("<|im_start|>system", "Four.user more"),
+        ("start", "Four.user more"),
+    ],
+)
+def test_stop_strings_match_special_tokens(session, stop, expected):
+    chunks = record(session)
+    reply = session.send("Hi", sampler=Script([*b"Four.", START, *b"user more"]), stop=stop)
+    stopped = "more" not in expected
+    assert "".join(chunks) == reply.text == expected
+    assert reply.finish_reason == (Reason.STOP_STRING if stopped else Reason.END_TOKEN)
+
+    session.send("More", sampler=(script := Script("")))
+    assert script.prompt.count(START) == (4 if stopped else 5)
+
+
+def test_the_models_tags_stay_its_tokens(tmp_path):
+    write_llama(tmp_path)
+    tokenizer = json.loads((tmp_path / "tokenizer.json").read_text())
+    tokenizer["added_tokens"][-1] |= {"content": "<think>", "special": False}
+    write_json(tmp_path / "tokenizer.json", tokenizer)
+    write_json(tmp_path / "generation_config.json", {"eos_token_id": END})
+    think, session = EOS, GGML.Session(GGML.LanguageModel.load(tmp_path))
+
+    said = [think, *b"a", START, *b"b<think>"]
+    first = session.send("<think>", sampler=(script := Script(said)))
+    assert first.text == "<think>ab<think>"
+    expected = [*script.prompt, *said, END, *spell("user", "More")[1:]]
+    assert expected.count(think) == 1
+
+    saved = json.dumps([message.to_dict() for message in session.get_messages()])
+    for restore in (False, True):
+        if restore:
+            session.set_messages(json.loads(saved))
+        second = session.send("More", sampler=(script := Script("")))
+        assert script.prompt == expected
+        assert second.n_reused_tokens >= first.n_prompt_tokens + len(said)
 
 
 @pytest.mark.parametrize("end", [END, EOS])
@@ -294,21 +341,54 @@ def test_a_full_context(model):
     assert reply.props.n_prompt_tokens + len(reply.text) == 41
 
 
-def test_dropping_old_turns_keeps_the_system_prompt(model):
-    session = GGML.Session(model, context_length=200, drop_old_turns=True, system_prompt="Rules")
-    for i in range(12):
-        assert session.send(f"q{i}", sampler=Script(f"a{i}" * 8)).text == f"a{i}" * 8
-    session.send("last", sampler=(script := Script("")))
-    kept = contents(session)[:-1]
-    assert kept[-3:] == ["q11", "a11" * 8, "last"]
-    assert "q0" not in kept
-    turns = itertools.chain(*zip(itertools.cycle(["user", "assistant"]), kept))
-    assert script.prompt == spell("system", "Rules", *turns)
+def test_a_full_conversation_names_the_remedies(model):
+    session = GGML.Session(model, context_length=60)
+    with fails(
+        GGML.Error.CONTEXT_FULL, "conversation has 78 .*Shorten the message.*context-length"
+    ):
+        session.send("x" * 59)
+    session.send("Hi", sampler=Script("y" * 30))
+    with fails(GGML.Error.CONTEXT_FULL, "conversation .*drop-old-turns.*set_messages.*context-len"):
+        session.send("More")
 
-    assert session.send("long", sampler=Script("z" * 150)).text == "z" * 150
-    with fails(GGML.Error.CONTEXT_FULL):
+
+def test_dropped_turns_leave_only_the_models_view(model):
+    session = GGML.Session(model, context_length=200, drop_old_turns=True, system_prompt="Rules")
+    said, counts = [], [0]
+    for i in range(12):
+        reply = session.send(f"q{i}", sampler=Script(f"a{i}" * 8))
+        said += [f"q{i}", f"a{i}" * 8]
+        assert contents(session) == said
+        if reply.n_dropped_turns == counts[-1] and i > 0:
+            assert reply.n_prompt_tokens - reply.n_reused_tokens < 25
+        counts.append(reply.n_dropped_turns)
+    assert counts == sorted(counts)
+    assert 2 < len(set(counts)) < 9
+
+    def check_view(session):
+        reply = session.send("last", sampler=(script := Script("")))
+        seen = [*said[2 * reply.n_dropped_turns :], "last"]
+        turns = itertools.chain(*zip(itertools.cycle(["user", "assistant"]), seen))
+        assert script.prompt == spell("system", "Rules", *turns)
+        assert len(seen) > 1
+        return reply
+
+    first = check_view(session)
+    session.set_messages(session.get_messages()[:-2])
+    assert check_view(session).n_reused_tokens == first.n_prompt_tokens - 1
+
+    restored = GGML.Session(model, context_length=200, drop_old_turns=True, system_prompt="Rules")
+    restored.set_messages(session.get_messages()[:-2])
+    check_view(restored)
+
+    reply = session.send("long", sampler=Script("z" * 150))
+    assert (reply.text, reply.n_dropped_turns) == ("z" * 150, 13)
+    with fails(GGML.Error.CONTEXT_FULL, "Shorten the message"):
         session.send("x" * 200)
-    assert contents(session) == ["long", "z" * 150]
+    assert contents(session) == [*said, "last", "", "long", "z" * 150]
+
+    session.set_messages([])
+    assert session.send("Hi", max_tokens=1).n_dropped_turns == 0
 
 
 def test_a_sampler_that_fails_keeps_what_was_streamed(session):
@@ -385,7 +465,9 @@ def test_a_released_plan_is_replaced(session):
     with session.prepare_plan() as plan:
         session.send("Hi", sampler=Script("ab"))
     assert session.send("More", sampler=Script("cd")).text == "cd"
-    assert session.prepare_plan() is not plan
+    gone = plan.weak_ref()
+    del plan
+    assert gone() is None
 
 
 def test_async_for_over_a_reply(session):

@@ -14,6 +14,8 @@ class GenerateKeywords(TypedDict, total=False):
     stop: str | Iterable[str] | None
     template_variables: Mapping[str, Any] | None
     parse_special: bool | None
+    allow_repetition: bool | None
+    ignore_model_settings: bool | None
     sampler: GGML.Sampler | None
     temperature: float | None
     top_k: int | None
@@ -39,6 +41,8 @@ def _options(
     stop: str | Iterable[str] | None = None,
     template_variables: Mapping[str, Any] | None = None,
     parse_special: bool | None = None,
+    allow_repetition: bool | None = None,
+    ignore_model_settings: bool | None = None,
     sampler: Any = None,
     **sampling: float | None,
 ) -> Any:
@@ -55,6 +59,8 @@ def _options(
         if template_variables is None
         else json.dumps(template_variables),
         "parse_special": parse_special,
+        "allow_repetition": allow_repetition,
+        "ignore_model_settings": ignore_model_settings,
         "sampler": GGML.StandardSampler(**sampling) if sampling else sampler,
     }
     properties = {name: value for name, value in properties.items() if value is not None}
@@ -121,7 +127,7 @@ class _Reply:
 for _name in ("LanguageModel", "EmbeddingModel", "Session"):
     extends(_name)(Releasable)
 expose("Reply", "text", "tokens", "finish_reason", "prompt_seconds", "generate_seconds")
-expose("Reply", "n_prompt_tokens", "n_reused_tokens", "n_generated_tokens")
+expose("Reply", "n_prompt_tokens", "n_reused_tokens", "n_generated_tokens", "n_dropped_turns")
 extend("ModelLoader", __init__=_init_loader)
 extend("Session", __init__=_init_session, set_messages=_set_messages)
 

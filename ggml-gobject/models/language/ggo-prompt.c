@@ -1,0 +1,173 @@
+#include "ggml-gobject/models/language/ggo-prompt-private.h"
+
+/* When turns are dropped, this part of the context is cleared for the reply and later turns,
+ * since each drop means reading all the others again. */
+#define HEADROOM_DIVISOR 4
+
+static GArray *
+encode_text (const GgoPrompt *self, GCancellable *cancellable, GError **error)
+{
+  GgoTokenizer *tokenizer = self->decoder->tokenizer;
+  GgoEncodeFlags flags = self->options->parse_special ? GGO_ENCODE_PARSE_SPECIAL : GGO_ENCODE_NONE;
+  GArray *ids = ggo_tokenizer_encode_full (tokenizer, self->text, flags, cancellable, error);
+  gint32 bos = ggo_tokenizer_get_bos_id (tokenizer);
+
+  if (ids != NULL && bos >= 0 &&
+      (ids->len == 0 ||
+       (ggo_tokenizer_get_add_bos (tokenizer) && g_array_index (ids, gint32, 0) != bos)))
+    g_array_prepend_val (ids, bos);
+  return ids;
+}
+
+static gboolean
+has_role (const GPtrArray *messages, guint index, const char *role)
+{
+  return g_strcmp0 (ggo_chat_message_get_role (g_ptr_array_index (messages, index)), role) == 0;
+}
+
+static guint
+find_next_turn (const GPtrArray *messages, guint start)
+{
+  do
+    start++;
+  while (start < messages->len && !has_role (messages, start, "user"));
+  return MIN (start, messages->len);
+}
+
+guint
+ggo_prompt_find_turn (const GPtrArray *messages, guint n_dropped_turns)
+{
+  guint start = 0;
+
+  while (start < messages->len && has_role (messages, start, "system"))
+    start++;
+  for (guint i = 0; i < n_dropped_turns; i++)
+    start = find_next_turn (messages, start);
+  return start;
+}
+
+static guint
+count_turns (const GPtrArray *messages)
+{
+  guint n_turns = 0;
+
+  for (guint i = ggo_prompt_find_turn (messages, 0); i < messages->len; n_turns++)
+    i = find_next_turn (messages, i);
+  return n_turns;
+}
+
+gboolean
+ggo_prompt_can_shrink (const GgoPrompt *self)
+{
+  return self->drop_old_turns && self->n_dropped_turns + 1 < count_turns (self->messages);
+}
+
+static GArray *
+encode_messages (const GgoPrompt *self,
+                 guint n_dropped_turns,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  guint n_system = ggo_prompt_find_turn (self->messages, 0);
+  guint first = ggo_prompt_find_turn (self->messages, n_dropped_turns);
+  g_autoptr (GPtrArray) seen = g_ptr_array_new ();
+  g_autoptr (GgoTemplateOptions) options = g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "variables",
+                                                         self->options->template_variables, NULL);
+
+  if (self->decoder->template == NULL)
+    {
+      g_propagate_error (error, g_error_copy (self->decoder->template_error));
+      return NULL;
+    }
+
+  for (guint i = 0; i < self->messages->len; i++)
+    if (i < n_system || i >= first)
+      g_ptr_array_add (seen, g_ptr_array_index (self->messages, i));
+  return ggo_chat_template_encode (self->decoder->template, (GgoChatMessage **) seen->pdata,
+                                   seen->len, options, cancellable, error);
+}
+
+/* Drops as few more turns as give the headroom, or else all but the last. The search works back
+ * from the end, so that the length of a restored conversation does not matter. */
+static GArray *
+shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellable, GError **error)
+{
+  guint wanted = room - MAX (room / HEADROOM_DIVISOR, 1);
+  guint low = self->n_dropped_turns + 1, high = count_turns (self->messages) - 1;
+
+  for (guint stride = 1; low < high; stride = MIN (2 * stride, high))
+    {
+      guint middle = MAX ((low + high) / 2, high - MIN (stride, high));
+      g_autoptr (GArray) ids = encode_messages (self, middle, cancellable, error);
+
+      if (ids == NULL)
+        return NULL;
+      if (ids->len + n_generated <= wanted)
+        high = middle;
+      else
+        low = middle + 1;
+    }
+
+  self->n_dropped_turns = low;
+  return encode_messages (self, low, cancellable, error);
+}
+
+/* @excess says what is too long, as in “The text has 270 tokens”. */
+static void
+fail_full (GgoRoom room, const char *excess, const char *remedy, GError **error)
+{
+  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+               "%s, but %s has room for %u tokens. %s, or %s", excess,
+               room.is_max_length ? "the model's “max_length”" : "the context", room.n_tokens,
+               remedy, room.is_max_length ? "set “max-tokens”" : "use a larger “context-length”");
+}
+
+static const char *
+choose_remedy (const GgoPrompt *self)
+{
+  if (self->messages == NULL)
+    return "Shorten it";
+  if (self->drop_old_turns || count_turns (self->messages) == 1)
+    return "Shorten the message or the system prompt";
+  return "Set “drop-old-turns”, remove old messages with set_messages()";
+}
+
+GArray *
+ggo_prompt_encode (GgoPrompt *self,
+                   GgoRoom room,
+                   guint n_generated,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  g_autoptr (GArray) ids = NULL;
+  g_autofree char *excess = NULL;
+
+  /* Tokenizing a text that cannot possibly fit would take long. */
+  if (!ggo_text_check_for_context (self->text, (int) room.n_tokens, NULL))
+    {
+      excess = g_strdup_printf ("The %s has %" G_GSIZE_FORMAT " bytes",
+                                self->messages != NULL ? "message" : "text", strlen (self->text));
+      fail_full (room, excess, "Shorten it", error);
+      return NULL;
+    }
+
+  /* Each turn takes a token at least. */
+  if (self->drop_old_turns && count_turns (self->messages) > self->n_dropped_turns + room.n_tokens)
+    self->n_dropped_turns = count_turns (self->messages) - MAX (room.n_tokens, 1);
+
+  ids = self->messages != NULL ? encode_messages (self, self->n_dropped_turns, cancellable, error)
+                               : encode_text (self, cancellable, error);
+  if (ids != NULL && ids->len + n_generated >= room.n_tokens && ggo_prompt_can_shrink (self))
+    {
+      g_array_unref (ids);
+      ids = shrink (self, room.n_tokens, n_generated, cancellable, error);
+    }
+
+  if (ids == NULL || ids->len <= room.n_tokens)
+    return g_steal_pointer (&ids);
+
+  excess = g_strdup_printf ("The %s has %u tokens",
+                            self->messages != NULL ? "conversation" : "text", ids->len);
+  fail_full (room, excess, choose_remedy (self), error);
+  return NULL;
+}

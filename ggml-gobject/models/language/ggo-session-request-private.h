@@ -1,0 +1,12 @@
+/* What the calls of a session do. Each function describes one call, and copies its arguments. */
+#pragma once
+
+#include "ggml-gobject/core/call/ggo-call-private.h"
+#include "ggml-gobject/models/language/ggo-session.h"
+
+GgoCallSpec
+ggo_session_request_send (GgoSession *self, const char *message, GgoGenerateOptions *options);
+GgoCallSpec
+ggo_session_request_generate (GgoSession *self, const char *prompt, GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_evaluate (GgoSession *self, const gint32 *tokens, gsize n_tokens);
+GgoCallSpec ggo_session_request_plan (GgoSession *self, int n_tokens);
