@@ -1,4 +1,13 @@
-/* Back ends: the alternatives among which a plan chooses for each step. */
+/* Back ends: the alternatives among which a plan chooses for each step.
+ *
+ * To add one:
+ *
+ * 1. Fill in a GgeBackend in a folder of its own. Its tiles end with gge_epilogue_apply(). For a
+ *    matrix product, blocking.h does the tiling, the conversions and the cost.
+ * 2. Put the calls of its library in a module (module.h), and load that with a GgeLoader.
+ * 3. List it in backend.c and meson.build, and raise GGE_MAX_BACKENDS.
+ * 4. Add its name to LIBRARIES in tests/python/support/backend_tools.py, which runs the conformance
+ *    suite on it, and calibrate its cost with `./dev bench backends`. */
 #pragma once
 
 #include "graph/op.h"

@@ -1,4 +1,16 @@
-/* Convolution and its transpose: the shape rule, the choice of route, and the first stage. */
+/* Convolution and its transpose: the shape rule, the choice of route, and the first stage.
+ *
+ * The shapes and the CPU level choose among these routes:
+ *
+ *   planes      depthwise, with strides up to 4 and at most 256 taps. Packs nothing.
+ *   rows        few products for each result: 1 x 1 layers, a network's first layer, small groups.
+ *               Packs nothing.
+ *   winograd    3 x 3 with stride 1, and at least 16 channels and filters a group. Patches of 2 x 2
+ *               for results from about 7 x 7, and of 4 x 4 from 21 x 21; the packed filters take
+ *               1.8 and 4 times the F32 weights.
+ *   direct      all others: gathered pixels times packed filters, on the matmul kernels.
+ *   transposed  a direct convolution for each position within the strides.
+ *   spread      transposed and depthwise, with one filter a channel and at most 256 taps. */
 #include "ops/conv/conv-private.h"
 #include "ops/registry.h"
 
