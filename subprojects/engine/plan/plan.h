@@ -21,11 +21,7 @@ typedef struct
 
   /* If not NULL, a plan that fails is left here, with the weights packed so far, and is good only
    * for gge_plan_free(). Giving that memory back takes longer than an abort may. */
-  union
-  {
-    GgePlan **failed_plan;
-    GgePlan **remains;
-  };
+  GgePlan **failed_plan;
 } GgePlanOptions;
 
 /* The second step of observing: called on the caller, in graph order, while nothing else of
