@@ -78,6 +78,34 @@ gge_view_has_rows (const GgeView *view)
   return last < 0 || view->shape.dims[last] <= 1 || view->strides[last] == 1;
 }
 
+GgeExtent
+gge_type_get_extent (GgeType type, int64_t first, int64_t end)
+{
+  int64_t length = gge_types[type].block_length;
+
+  first -= (first % length + length) % length;
+  return (GgeExtent){ gge_type_bytes (type, first),
+                      (size_t) gge_type_bytes (type, gge_round_up (end - first, length)) };
+}
+
+GgeExtent
+gge_view_get_extent (const GgeView *view)
+{
+  int64_t first = 0, end = 1;
+
+  if (gge_shape_count (&view->shape) == 0)
+    return (GgeExtent){ 0 };
+
+  for (int i = 0; i < view->shape.rank; i++)
+    {
+      int64_t reach = (view->shape.dims[i] - 1) * view->strides[i];
+
+      first += GGE_MIN (reach, 0);
+      end += GGE_MAX (reach, 0);
+    }
+  return gge_type_get_extent (view->type, first, end);
+}
+
 GgeView
 gge_view_broadcast (const GgeView *view, const GgeShape *shape)
 {

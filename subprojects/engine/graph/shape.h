@@ -65,6 +65,19 @@ bool gge_view_is_dense (const GgeView *view);
 /* Whether neighbours along the last axis are neighbours in memory. */
 bool gge_view_has_rows (const GgeView *view);
 
+/* A range of bytes, counted from the data of a view. */
+typedef struct
+{
+  int64_t start;
+  size_t size;
+} GgeExtent;
+
+/* The whole blocks that hold the elements from @first up to @end; offsets may be negative. */
+GgeExtent gge_type_get_extent (GgeType type, int64_t first, int64_t end);
+
+/* The same for all elements of @view. */
+GgeExtent gge_view_get_extent (const GgeView *view);
+
 /* The same elements seen with @shape, to which they must broadcast. */
 GgeView gge_view_broadcast (const GgeView *view, const GgeShape *shape);
 

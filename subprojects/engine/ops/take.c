@@ -8,6 +8,12 @@
 /* Dropping a row's pages, and faulting them in again for the next. */
 #define EVICT_NS 10000.0
 
+/* A large lazy table stays in its file if a run takes only a small share of it. A smaller one is
+ * loaded, which makes runs independent of the file. */
+#define MAX_LOADED_SIZE ((size_t) 64 << 20)
+#define MAX_READ_SHARE 8
+#define READ_NS 2000.0
+
 typedef struct
 {
   GgeTiling tiling;
@@ -15,6 +21,7 @@ typedef struct
   int64_t n_indices;
   int64_t item_size;
   bool may_evict;
+  bool reads_file;
 } Take;
 
 static bool
@@ -61,6 +68,22 @@ copy_item (const GgeStep *step, int64_t offset, int64_t first, int64_t n, int64_
       atomic_load_explicit (&step->inputs[0]->constant->packed, memory_order_relaxed))
     gge_buffer_evict (step->inputs[0]->constant, gge_view_at (table, offset + first),
                       (size_t) gge_type_bytes (table->type, n));
+}
+
+/* The same from the file of a lazy table. */
+static bool
+read_item (const GgeStep *step, int64_t first, int64_t n, int64_t position, GgeWorker *worker)
+{
+  GgeType type = gge_step_input (step, 0)->type;
+  GgeExtent extent = gge_type_get_extent (type, first, first + n);
+  int64_t n_before = extent.start / gge_types[type].block_size * gge_types[type].block_length;
+
+  if (gge_worker_should_stop (worker) ||
+      !gge_step_read_input (step, extent.start, extent.size, worker->scratch, worker))
+    return false;
+  gge_convert (&(GgeRun){ step->out.data, step->out.type, position, 1 },
+               &(GgeRun){ worker->scratch, type, first - n_before, 1 }, n);
+  return true;
 }
 
 GGE_INLINE void
@@ -118,7 +141,10 @@ run_take (const GgeStep *step, int64_t tile, GgeWorker *worker)
           {
             int64_t n = GGE_MIN (take->item_size - first, end - position);
 
-            copy_item (step, outer.offset + offsets[i], first, n, position);
+            if (!take->reads_file)
+              copy_item (step, outer.offset + offsets[i], first, n, position);
+            else if (!read_item (step, outer.offset + offsets[i] + first, n, position, worker))
+              return;
             position += n;
           }
 
@@ -139,14 +165,19 @@ take_init (Take *take, const GgeStep *step)
   const GgeView *indices = gge_step_input (step, 1);
   const GgeBuffer *constant = step->inputs[0]->constant;
   int axis = *(const int *) step->params;
+  bool takes_rows;
 
   gge_layout_init (&take->outer, table, 0, axis);
   gge_layout_init (&take->item, table, axis + 1, table->shape.rank);
   gge_layout_init (&take->indices, indices, 0, indices->shape.rank);
   take->n_indices = gge_shape_count (&indices->shape);
   take->item_size = gge_shape_product (&table->shape, axis + 1, table->shape.rank);
-  take->may_evict = constant && constant->flags & GGE_BUFFER_MAPPED && take->item.rank == 1 &&
-                    take->item.axes[0].stride == 1 && take->item_size >= GGE_LONG_RUN;
+  takes_rows =
+      take->item.rank == 1 && take->item.axes[0].stride == 1 && take->item_size >= GGE_LONG_RUN;
+  take->may_evict = takes_rows && constant && constant->flags & GGE_BUFFER_MAPPED;
+  take->reads_file = takes_rows && gge_buffer_is_lazy (constant) &&
+                     constant->size > MAX_LOADED_SIZE &&
+                     take->n_indices <= table->shape.dims[axis] / MAX_READ_SHARE;
 }
 
 static double
@@ -164,6 +195,8 @@ take_cost (const GgeStep *step)
   take_init (&take, step);
   if (take.may_evict)
     item_ns += EVICT_NS;
+  if (take.reads_file)
+    item_ns += READ_NS;
   if (gge_type_is_quantized (table->type))
     item_ns += gge_convert_get_cost (step->out.type, table->type, 2);
   return count * (item_ns / (double) take.item_size +
@@ -181,6 +214,16 @@ take_prepare (GgeStep *step, GgeError *error)
 
   take_init (take, step);
   gge_tiling_add_stage (&take->tiling, step, run_take);
+  if (take->reads_file)
+    {
+      int64_t length = GGE_MIN (take->item_size, take->tiling.length);
+
+      /* A part of an item may begin inside a block. */
+      step->scratch_size =
+          gge_type_get_extent (gge_step_input (step, 0)->type, 0, length + GGE_MAX_BLOCK_LENGTH)
+              .size;
+      step->reads_lazy_input = true;
+    }
   return true;
 }
 

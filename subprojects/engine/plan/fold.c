@@ -15,7 +15,9 @@ settle_inputs (GgeValue *value)
       if (source->constant && input != input->source)
         {
           input->step.constant = source->constant;
-          input->step.out.data = (char *) source->out.data + input->offset;
+          input->step.constant_offset = input->offset;
+          if (!gge_buffer_is_lazy (source->constant))
+            input->step.out.data = (char *) source->out.data + input->offset;
         }
       all_constant = all_constant && source->constant;
     }
@@ -41,6 +43,8 @@ fold (GgePlanner *planner, GgeValue *value)
     }
   step->pack_requests = NULL;
 
+  if (!gge_value_load_inputs (planner, value))
+    return false;
   value->owned = gge_value_run_eagerly (value, &planner->job, &planner->scratch);
   if (value->owned)
     {

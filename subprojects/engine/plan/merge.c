@@ -22,7 +22,8 @@ typedef struct
 static bool
 is_scalar (const GgeValue *value)
 {
-  return value->kind == GGE_VALUE_CONSTANT && value->step.constant->size <= MAX_SCALAR_SIZE;
+  return value->kind == GGE_VALUE_CONSTANT && !gge_buffer_is_lazy (value->step.constant) &&
+         value->step.constant->size <= MAX_SCALAR_SIZE;
 }
 
 static bool

@@ -1,4 +1,5 @@
 /* Adds the packings that back ends asked for, and runs those of constants. */
+#include "base/available.h"
 #include "plan/plan-private.h"
 
 #include <string.h>
@@ -50,6 +51,8 @@ gge_value_pack_now (GgePlanner *planner, GgeValue *pack)
     planner->job.weight_done += pack->step.packed_size;
   else
     {
+      if (!gge_value_load_inputs (planner, pack))
+        return false;
       pack->owned = gge_value_run_eagerly (pack, &planner->job, &planner->scratch);
       if (!pack->owned)
         return false;
@@ -114,6 +117,29 @@ grant_request (GgePlanner *planner,
   return true;
 }
 
+static bool
+packs_constant (const GgeValue *value)
+{
+  return value->is_packing && value->kind == GGE_VALUE_COMPUTED && value->step.inputs[0]->constant;
+}
+
+/* Weights that cannot fit are refused before the first is read. */
+static bool
+check_memory (GgePlanner *planner)
+{
+  size_t size = 0;
+
+  GGE_FOREACH_VALUE (value, planner->plan)
+    if (packs_constant (value) && !gge_value_input (value, 0)->source->owned)
+      {
+        GgePacked *shared = gge_packed_find (&value->step);
+
+        size += shared ? 0 : value->step.packed_size;
+        gge_packed_unref (shared);
+      }
+  return gge_memory_check (size, "the weights", planner->error);
+}
+
 bool
 gge_pass_pack (GgePlanner *planner)
 {
@@ -131,10 +157,11 @@ gge_pass_pack (GgePlanner *planner)
 
   if (planner->job.total_weight == 0)
     return true;
+  if (!check_memory (planner))
+    return false;
 
   GGE_FOREACH_VALUE (value, planner->plan)
-    if (value->is_packing && value->kind == GGE_VALUE_COMPUTED && value->step.inputs[0]->constant &&
-        !gge_value_pack_now (planner, value))
+    if (packs_constant (value) && !gge_value_pack_now (planner, value))
       return false;
   return true;
 }

@@ -59,6 +59,8 @@ struct GgeValue
 
   GgeBuffer *owned;  /* a folded or packed constant */
   GgePacked *packed; /* in place of @owned, if other plans can share it */
+  GgeBuffer *loaded; /* the bytes of a lazy constant, from @loaded_offset on */
+  int64_t loaded_offset;
   const struct GgeFusion *fusion;
   const GgeBackend *backend;
   GgeBid bids[GGE_MAX_BACKENDS];
@@ -123,6 +125,9 @@ struct GgePlan
   size_t scratch_size;
   /* Two for each output, as a caller's loop holds the last result during the next run. */
   GgeBuffer *(*results)[2];
+
+  size_t written_size; /* of state, in each run */
+  bool has_run;        /* to its end, so that the arena was touched */
 };
 
 /* What lasts only while a plan is being prepared. */
@@ -203,6 +208,19 @@ size_t gge_value_get_size (const GgeValue *value);
 /* Runs a prepared step that is in no task, into a new buffer. */
 GgeBuffer *gge_value_run_eagerly (GgeValue *value, GgeJob *job, GgeBuffer **scratch);
 
+/* growth.c */
+
+/* The bytes of state that a step writes. */
+size_t gge_value_get_written_size (const GgeValue *value);
+
+/* Fails if a run, whose outputs are bound, would touch more new memory than is available. */
+bool gge_plan_check_growth (const GgePlan *plan, GgeError *error);
+
+/* load.c */
+
+/* Gives data to those inputs of a prepared step that are lazy constants. */
+bool gge_value_load_inputs (GgePlanner *planner, GgeValue *value);
+
 /* pack.c */
 
 /* Puts a prepared packing between @user and one of its inputs. */
@@ -223,4 +241,5 @@ bool gge_pass_fuse (GgePlanner *planner);
 bool gge_pass_elide (GgePlanner *planner);
 bool gge_pass_assign (GgePlanner *planner);
 bool gge_pass_pack (GgePlanner *planner);
+bool gge_pass_load (GgePlanner *planner);
 bool gge_pass_schedule (GgePlanner *planner);

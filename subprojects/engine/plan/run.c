@@ -191,9 +191,11 @@ gge_plan_run (GgePlan *plan,
       binding->view->data = data ? data + binding->offset : NULL;
     }
 
-  if (!gge_job_reserve_scratch (&run.job, &plan->scratch, plan->scratch_size) || !run_tasks (&run))
+  if (!gge_plan_check_growth (plan, error) ||
+      !gge_job_reserve_scratch (&run.job, &plan->scratch, plan->scratch_size) || !run_tasks (&run))
     return false;
 
+  plan->has_run = true;
   for (size_t i = 0; i < plan->graph->n_outputs; i++)
     outputs[i] = gge_buffer_ref (plan->results[i][0]);
   return true;

@@ -376,6 +376,7 @@ schedule (Scheduler *self)
         return false;
       plan->steps[value->index] = value;
       plan->scratch_size = GGE_MAX (plan->scratch_size, value->step.scratch_size);
+      plan->written_size += gge_value_get_written_size (value);
       plan->summary.cost_ns += value->cost_ns;
       plan->summary.needs_caller |= runs_on_caller (value);
     }

@@ -115,9 +115,10 @@ gge_value_clear (GgeValue *value)
   if (value->step.destroy)
     value->step.destroy (&value->step);
   gge_buffer_unref (value->owned);
+  gge_buffer_unref (value->loaded);
   gge_packed_unref (value->packed);
   value->step.destroy = NULL;
-  value->owned = NULL;
+  value->owned = value->loaded = NULL;
   value->packed = NULL;
 }
 

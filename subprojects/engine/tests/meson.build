@@ -4,6 +4,7 @@ test_sources = [
   'test-failed-plan.c',
   'test-faults.c',
   'test-job.c',
+  'test-lazy.c',
   'test-operators.c',
   'test-pack-cache.c',
   'test-passes.c',

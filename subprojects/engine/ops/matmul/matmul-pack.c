@@ -29,6 +29,9 @@ typedef struct
 #define WIDE_DEPTH 16
 #define WIDE_LINES 256
 
+/* A piece of a lazy source is read into scratch memory, and packed while it is in the cache. */
+#define READ_SIZE ((int64_t) 128 << 10)
+
 /* Packing writes fresh pages. */
 #define PACK_BYTES_PER_NS 4.0
 #define ACTIVATION_NS 0.2
@@ -79,30 +82,68 @@ get_piece (const GgeStep *step, int64_t index)
   return piece;
 }
 
-static void
-pack_piece (const GgeStep *step, const Piece *piece)
+/* Describes the first of a piece's columns, wherever they lie. */
+static GgeColumns
+find_columns (const GgeStep *step, const Piece *piece)
 {
   const GgeMatmulOperand *b = step->params;
   const GgeView *source = gge_step_input (step, 0);
-  int64_t first = piece->matrix * gge_round_up (b->n_lines, GGE_PANEL) + piece->first_line;
-  GgeRegroupFunc regroup = gge_kernels.matmul.regroup[source->type];
-  GgeColumns columns = {
+
+  return (GgeColumns){
+    .data = gge_view_at (source, piece->offset),
     .type = source->type,
     .column_stride = gge_type_bytes (source->type, b->line_stride),
     .depth = piece->depth,
     .depth_stride = b->depth_stride * gge_types[source->type].block_size,
   };
+}
+
+/* The same for a lazy source, whose piece is some runs: its lines, or else its rows across them. */
+static bool
+read_columns (const GgeStep *step, const Piece *piece, GgeColumns *columns, GgeWorker *worker)
+{
+  const GgeMatmulOperand *b = step->params;
+  GgeType type = gge_step_input (step, 0)->type;
+  bool along_lines = b->depth_stride == 1;
+  int64_t n_runs = along_lines ? piece->n_lines : piece->depth;
+  int64_t run_size = gge_type_bytes (type, along_lines ? piece->depth : piece->n_lines);
+  int64_t stride = gge_type_bytes (type, along_lines ? b->line_stride : b->depth_stride);
+  int64_t n_joined = stride == run_size ? n_runs : 1;
+
+  *columns = (GgeColumns){
+    .data = worker->scratch,
+    .type = type,
+    .column_stride = along_lines ? run_size : gge_types[type].block_size,
+    .depth = piece->depth,
+    .depth_stride = along_lines ? gge_types[type].block_size : run_size,
+  };
+
+  for (int64_t i = 0; i < n_runs; i += n_joined)
+    if (!gge_step_read_input (step, gge_type_bytes (type, piece->offset) + i * stride,
+                              (size_t) (n_joined * run_size),
+                              (char *) worker->scratch + i * run_size, worker))
+      return false;
+  return true;
+}
+
+static void
+pack_piece (const GgeStep *step, const Piece *piece, GgeColumns columns)
+{
+  const GgeMatmulOperand *b = step->params;
+  int64_t first = piece->matrix * gge_round_up (b->n_lines, GGE_PANEL) + piece->first_line;
+  GgeRegroupFunc regroup = gge_kernels.matmul.regroup[columns.type];
+  const char *data = columns.data;
 
   for (int64_t i = 0; i < piece->n_lines; i += GGE_PANEL)
     {
       int64_t to = (first + i) * b->depth + piece->first_depth * GGE_PANEL;
-      char *panel = (char *) step->out.data + gge_type_bytes (source->type, to);
+      char *panel = (char *) step->out.data + gge_type_bytes (columns.type, to);
 
-      columns.data = gge_view_at (source, piece->offset + i * b->line_stride);
+      columns.data = data + i * columns.column_stride;
       columns.n_columns = (int) GGE_MIN (GGE_PANEL, piece->n_lines - i);
       gge_kernels.matmul.pack (panel, &columns);
       if (regroup)
-        regroup (panel, piece->depth / gge_types[source->type].block_length);
+        regroup (panel, piece->depth / gge_types[columns.type].block_length);
     }
 }
 
@@ -115,9 +156,38 @@ run_panels (const GgeStep *step, int64_t tile, GgeWorker *worker)
   for (int64_t i = tile * t->tile_pieces; i < end; i++)
     {
       Piece piece = get_piece (step, i);
+      GgeColumns columns;
 
-      pack_piece (step, &piece);
+      if (!step->reads_lazy_input)
+        columns = find_columns (step, &piece);
+      else if (!read_columns (step, &piece, &columns, worker))
+        return;
+      pack_piece (step, &piece, columns);
     }
+}
+
+/* Pieces that take few and long reads. */
+static bool
+add_reading_tiles (GgeStep *step, double element_ns, GgeError *error)
+{
+  const GgeMatmulOperand *b = step->params;
+  GgeType type = gge_step_input (step, 0)->type;
+  int64_t n_lines, depth;
+
+  if (b->depth_stride == 1)
+    {
+      depth = GGE_MIN (b->depth, LONG_DEPTH);
+      n_lines = GGE_PANEL * GGE_MAX (READ_SIZE / gge_type_bytes (type, GGE_PANEL * depth), 1);
+    }
+  else
+    {
+      n_lines = GGE_MIN (b->n_lines, READ_SIZE / gge_type_bytes (type, WIDE_DEPTH));
+      depth = WIDE_DEPTH * (READ_SIZE / gge_type_bytes (type, WIDE_DEPTH * n_lines));
+    }
+
+  step->reads_lazy_input = true;
+  step->scratch_size = (size_t) gge_type_bytes (type, n_lines * depth);
+  return add_tiles (step, run_panels, n_lines, depth, 2 * element_ns, error);
 }
 
 static bool
@@ -130,6 +200,9 @@ prepare_panels (GgeStep *step, GgeError *error)
   double element_ns = info->block_size / (info->block_length * PACK_BYTES_PER_NS);
 
   step->packed_size = (size_t) gge_type_bytes (type, n_columns * b->depth);
+  if (gge_buffer_is_lazy (step->inputs[0]->constant) &&
+      (b->depth_stride == 1 || b->line_stride == 1))
+    return add_reading_tiles (step, element_ns, error);
   if (b->depth_stride == 1)
     return add_tiles (step, run_panels, GGE_PANEL, LONG_DEPTH, element_ns, error);
   return add_tiles (
