@@ -11,7 +11,8 @@ ggo_embedding_config_clear (GgoEmbeddingConfig *self)
 const char *
 ggo_embedding_config_find_prompt (const GgoEmbeddingConfig *self, const char *name)
 {
-  for (gsize i = 0; self->prompt_names != NULL && self->prompt_names[i] != NULL; i++)
+  /* The last of equal names wins, as in Python. */
+  for (guint i = self->prompt_names != NULL ? g_strv_length (self->prompt_names) : 0; i-- > 0;)
     if (g_str_equal (self->prompt_names[i], name))
       return self->prompts[i];
 

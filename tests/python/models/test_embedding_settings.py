@@ -204,6 +204,16 @@ def test_only_the_prompt_may_hold_special_tokens(folder):
     np.testing.assert_array_equal(spelled, spaced)
 
 
+def test_prompts_that_are_too_many_or_no_text(folder):
+    edit_json(folder / MODEL, prompts=dict.fromkeys(map(str, range(4097)), "a"))
+    with fails(GGML.Error.LIMIT, "4096 prompts"):
+        GGML.EmbeddingModel.load(folder)
+    for prompts in ({"query": 1}, {"query": "a\0b"}, ["a"]):
+        edit_json(folder / MODEL, prompts=prompts)
+        with fails(GGML.Error.MALFORMED, "“prompts”"):
+            GGML.EmbeddingModel.load(folder)
+
+
 def test_the_older_flags_join_their_vectors(folder):
     edit_json(folder / POOLING, ["pooling_mode"], **dict.fromkeys(reversed(OLD_FLAGS), True))
     assert_agrees(folder)
