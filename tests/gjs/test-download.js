@@ -15,7 +15,7 @@ if (!GGML.Download.is_supported() || !GLib.find_program_in_path('python3')) {
 const IO = Gio.IOErrorEnum;
 const WEIGHTS = 'weights '.repeat(100000);
 const SERVER = Gio.File.new_for_uri(import.meta.url).resolve_relative_path(
-    '../../python/fake_hub.py').get_path();
+    '../../python/support/fake_hub.py').get_path();
 
 function remove(file) {
     const flags = Gio.FileQueryInfoFlags.NOFOLLOW_SYMLINKS;
