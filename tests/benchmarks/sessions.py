@@ -8,6 +8,7 @@ start, at the peak and a second after everything was released.
 
 import argparse
 import gc
+import itertools
 import json
 import os
 import random
@@ -22,7 +23,9 @@ from typing import Any
 
 from gi.repository import GGML, Gio, GLib
 from harness import Table, get_cpu_name
+from interrupt import fetch
 
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STOP_INTERVAL_MS = 20
 
 
@@ -160,7 +163,7 @@ def measure(workload: str, path: Path, count: int, n_stops: int) -> dict[str, An
 
     ticks = application.ticks
     return {
-        "gap": max(b - a for a, b in zip(ticks, ticks[1:], strict=False)),
+        "gap": max(b - a for a, b in itertools.pairwise(ticks)),
         "stop": statistics.quantiles(application.stops, n=100, method="inclusive")[98],
         "threads": application.n_threads,
         "threads_after": count_threads(),
@@ -171,7 +174,7 @@ def measure(workload: str, path: Path, count: int, n_stops: int) -> dict[str, An
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, help="a language model; a random 135M one otherwise")
+    parser.add_argument("--model", type=Path, help="a language model; SmolLM2-135M otherwise")
     parser.add_argument("--workload", choices=WORKLOADS, action="append")
     parser.add_argument("--count", type=int, default=200, help="calls at once")
     parser.add_argument("--stops", type=int, default=1000)
@@ -182,11 +185,7 @@ def main() -> None:
         print(json.dumps(measure(args.workload[0], args.model, args.count, args.stops)))
         return
 
-    if args.model is None:
-        from random_models import get_model
-
-        args.model = get_model("small", "Q8_0")
-
+    args.model = args.model or fetch(MODEL)
     print(f"{get_cpu_name()}, {len(os.sched_getaffinity(0))} cores, {args.count} calls at once")
     table = Table(
         "Workload", "Longest gap", "Stop p99", "Threads", "afterwards", "Peak memory", "afterwards"
