@@ -17,10 +17,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import gi
+
+gi.require_version("GGML", "1.0")
 from gi.repository import GGML, Gio, GLib
 from harness import Table, get_cpu_name
 from interrupt import fetch
@@ -72,9 +76,11 @@ def prepare_plans(path: Path) -> Callable[[], Job]:
 
 
 def prepare_loads(path: Path) -> Callable[[], Job]:
+    # Releasing a model takes the application's thread longer than the gaps that are looked for.
+    releaser = ThreadPoolExecutor(1)
     return lambda: Job(
         lambda *call: GGML.LanguageModel.load_async(path, *call),
-        lambda result: GGML.LanguageModel.load_finish(result).release(),
+        lambda result: releaser.submit(GGML.LanguageModel.load_finish(result).release),
     )
 
 

@@ -4,6 +4,7 @@
 #include "runtime/control.h"
 #include "support.h"
 
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -377,11 +378,53 @@ test_fork_with_waiting_calls (void)
   reset ();
 }
 
+static gsize
+get_resident_size (void)
+{
+  g_autofree char *text = NULL;
+
+  g_assert_true (g_file_get_contents ("/proc/self/statm", &text, NULL, NULL));
+  return g_ascii_strtoull (strchr (text, ' '), NULL, 10) * sysconf (_SC_PAGESIZE);
+}
+
+static void
+test_memory_is_given_back (void)
+{
+  GgoTensor *x = T (new_input, "x", F32, SHAPE (4, 4)), *y = x;
+  GHashTable *values = inputs ("x", noise (SHAPE (4, 4)), NULL);
+  GgoComputePlan *plans[100];
+  gsize before, peak;
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  g_test_skip ("Sanitizers have their own allocator");
+  return;
+#endif
+
+  for (int i = 0; i < 1000; i++)
+    y = T (softmax, y, 1);
+
+  /* The results stay, and lie between the plans in the heap. */
+  before = get_resident_size ();
+  for (gsize i = 0; i < G_N_ELEMENTS (plans); i++)
+    {
+      plans[i] = PLAN (y);
+      g_assert_nonnull (run_wait (run_start (plans[i], values, NULL)));
+    }
+  peak = get_resident_size ();
+  g_assert_cmpuint (peak, >, before + (32 << 20));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (plans); i++)
+    ggo_compute_plan_release (plans[i]);
+  while (get_resident_size () > before + (peak - before) / 4)
+    g_usleep (1000);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
+  g_test_add_func ("/pool/memory-is-given-back", test_memory_is_given_back);
   g_test_add_func ("/pool/steps-take-turns", test_steps_take_turns);
   g_test_add_func ("/pool/overtaking", test_overtaking);
   g_test_add_func ("/pool/priorities-do-not-add-threads", test_priorities_do_not_add_threads);

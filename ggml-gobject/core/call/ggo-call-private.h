@@ -84,5 +84,6 @@ GCancellable *ggo_call_get_cancellable (void);
 gboolean ggo_call_invoke (void (*func) (gpointer data), gpointer data);
 
 /* As ggo_call_invoke(), but does not wait. Posts keep their order and come before the
- * completion. Once the call is cancelled, or if @func is NULL, only @data_free is called. */
+ * completion. Once the call is cancelled, or if @func is NULL, only @data_free is called.
+ * ggo_discard_on_caller() is the name for the latter. */
 void ggo_call_post (void (*func) (gpointer data), gpointer data, GDestroyNotify data_free);

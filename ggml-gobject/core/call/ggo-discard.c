@@ -19,8 +19,8 @@ free_garbage (GgoPoolTask *task)
   return GGO_STEP_LAST;
 }
 
-static void
-discard_in_background (gpointer data, GDestroyNotify free_func)
+void
+ggo_discard_in_background (gpointer data, GDestroyNotify free_func)
 {
   Garbage *garbage = g_new (Garbage, 1);
 
@@ -33,7 +33,7 @@ void
 ggo_discard (gpointer data, GDestroyNotify free_func, GCancellable *cancellable)
 {
   if (data != NULL && g_cancellable_is_cancelled (cancellable))
-    discard_in_background (data, free_func);
+    ggo_discard_in_background (data, free_func);
   else if (data != NULL)
     free_func (data);
 }

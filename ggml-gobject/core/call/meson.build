@@ -4,6 +4,7 @@ sources += files(
   'ggo-call-pool.c',
   'ggo-call.c',
   'ggo-discard.c',
+  'ggo-heap.c',
   'ggo-main-context.c',
   'ggo-queue.c',
 )

@@ -1,8 +1,12 @@
 #include "ggml-gobject/core/plan/ggo-plan-runner-private.h"
 
+#include "ggml-gobject/core/call/ggo-heap-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-text-private.h"
 
 #include <stdlib.h>
+
+/* About what a node, its step and its task take together. */
+#define HEAP_PER_NODE 1536
 
 GgoPlanRunner *
 ggo_plan_runner_new (GgeGraph *graph)
@@ -19,6 +23,7 @@ ggo_plan_runner_new (GgeGraph *graph)
   g_ptr_array_add (self->resources, self);
   self->invokes = ggo_graph_list_needs (graph, self->resources);
   self->work = ggo_graph_estimate_work (graph);
+  ggo_heap_add (graph->n_nodes * HEAP_PER_NODE);
   return self;
 }
 
@@ -41,11 +46,13 @@ static void
 runner_clear (gpointer data)
 {
   GgoPlanRunner *self = data;
+  gsize n_nodes = self->graph->n_nodes;
 
   unprepare (self);
   g_hash_table_unref (self->input_index);
   g_ptr_array_unref (self->resources);
   gge_graph_unref (self->graph);
+  ggo_heap_remove (n_nodes * HEAP_PER_NODE);
 }
 
 void
