@@ -18,8 +18,8 @@ GENERATED = {UMBRELLA, "ggml-gobject/ggo-enum-types.h", "backends/backends-confi
 # parts that a bar joins may not use each other. A dot stands for the folder's own files.
 ORDERS = {
     ENGINE: "base runtime graph kernels ops backends plan",
-    ENGINE / "kernels": ". portable|x86|arm",
-    ENGINE / "ops": "support elementwise . window attention|conv|matmul|reduce",
+    ENGINE / "kernels": ". types generic portable|x86|arm",
+    ENGINE / "ops": "support elementwise . window attention conv|matmul|reduce|scan",
     ENGINE / "backends": ". cpu|blas|onednn",
     LIBRARY: "core formats text onnx|hub|debug models cli",
     LIBRARY / "core": "base call tensor ops plan",

@@ -20,6 +20,7 @@ struct _GgoAttentionOptions
   gint64 window;
   GgoTensor *length;
   GgoTensor *mask;
+  GgoTensor *sinks;
   double fill_limit;
 };
 
@@ -31,6 +32,7 @@ enum
   PROP_WINDOW,
   PROP_LENGTH,
   PROP_MASK,
+  PROP_SINKS,
   N_PROPS
 };
 
@@ -45,6 +47,7 @@ ggo_attention_options_dispose (GObject *object)
 
   g_clear_object (&self->length);
   g_clear_object (&self->mask);
+  g_clear_object (&self->sinks);
 
   G_OBJECT_CLASS (ggo_attention_options_parent_class)->dispose (object);
 }
@@ -73,6 +76,9 @@ ggo_attention_options_get_property (GObject *object,
       break;
     case PROP_MASK:
       g_value_set_object (value, self->mask);
+      break;
+    case PROP_SINKS:
+      g_value_set_object (value, self->sinks);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -103,6 +109,9 @@ ggo_attention_options_set_property (GObject *object,
       break;
     case PROP_MASK:
       ggo_attention_options_set_mask (self, g_value_get_object (value));
+      break;
+    case PROP_SINKS:
+      ggo_attention_options_set_sinks (self, g_value_get_object (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -163,6 +172,16 @@ ggo_attention_options_class_init (GgoAttentionOptionsClass *klass)
    * large finite term cannot.
    */
   properties[PROP_MASK] = g_param_spec_object ("mask", NULL, NULL, GGO_TYPE_TENSOR, flags);
+
+  /**
+   * GgoAttentionOptions:sinks:
+   *
+   * Floats of shape `[heads]`. Each joins the softmax of its head as the score of one more key,
+   * whose value is zero, so that the weights of the real keys add up to less than 1.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_SINKS] = g_param_spec_object ("sinks", NULL, NULL, GGO_TYPE_TENSOR, flags);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
@@ -354,6 +373,43 @@ ggo_attention_options_set_mask (GgoAttentionOptions *self, GgoTensor *mask)
 
   if (g_set_object (&self->mask, mask))
     g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_MASK]);
+}
+
+/**
+ * ggo_attention_options_get_sinks:
+ * @self: attention options
+ *
+ * Gets [property@GGML.AttentionOptions:sinks].
+ *
+ * Returns: (transfer none) (nullable): the sinks
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_attention_options_get_sinks (GgoAttentionOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_ATTENTION_OPTIONS (self), NULL);
+
+  return self->sinks;
+}
+
+/**
+ * ggo_attention_options_set_sinks:
+ * @self: attention options
+ * @sinks: (nullable): the sinks
+ *
+ * Sets [property@GGML.AttentionOptions:sinks].
+ *
+ * Since: 0.2
+ */
+void
+ggo_attention_options_set_sinks (GgoAttentionOptions *self, GgoTensor *sinks)
+{
+  g_return_if_fail (GGO_IS_ATTENTION_OPTIONS (self));
+  g_return_if_fail (sinks == NULL || GGO_IS_TENSOR (sinks));
+
+  if (g_set_object (&self->sinks, sinks))
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SINKS]);
 }
 
 double

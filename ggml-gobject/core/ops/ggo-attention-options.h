@@ -32,5 +32,9 @@ GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_attention_options_get_mask (GgoAttentionOptions *self);
 GGO_AVAILABLE_IN_ALL
 void ggo_attention_options_set_mask (GgoAttentionOptions *self, GgoTensor *mask);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_attention_options_get_sinks (GgoAttentionOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_attention_options_set_sinks (GgoAttentionOptions *self, GgoTensor *sinks);
 
 G_END_DECLS

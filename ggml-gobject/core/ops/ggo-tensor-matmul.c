@@ -28,3 +28,28 @@ ggo_tensor_matmul (GgoTensor *self, GgoTensor *other, GError **error)
 
   return ggo_tensor_apply (&gge_op_matmul, inputs, G_N_ELEMENTS (inputs), NULL, error);
 }
+
+/**
+ * ggo_tensor_indexed_matmul:
+ * @self: rows of floats, of shape `[..., k]`
+ * @weights: matrices of shape `[count, n, k]`, of a float or quantized type
+ * @indices: I32 or I64 numbers from 0 to `count - 1`, which broadcast with the leading axes of @self
+ * @error: return location for an error
+ *
+ * Computes `row @ weights[index].T` for each row and its index, as a mixture of experts does. With
+ * @self of `[tokens, 1, k]` and @indices of `[tokens, experts]`, each token goes through several.
+ *
+ * Constant weights are rearranged once, in their own type, and a run reads only the matrices that
+ * it picks. Rows are rounded as by [method@GGML.Tensor.matmul]. An index out of range fails the run.
+ *
+ * Returns: (transfer full): the products, of shape `[..., n]`, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_indexed_matmul (GgoTensor *self, GgoTensor *weights, GgoTensor *indices, GError **error)
+{
+  GgoTensor *inputs[] = { self, weights, indices };
+
+  return ggo_tensor_apply (&gge_op_indexed_matmul, inputs, G_N_ELEMENTS (inputs), NULL, error);
+}

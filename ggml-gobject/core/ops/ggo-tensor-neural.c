@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
 
 #include "ggml-gobject/core/ops/ggo-attention-options-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/attention/attention.h"
 #include "ops/attention/rope.h"
@@ -179,8 +180,8 @@ ggo_tensor_rope (GgoTensor *self,
  * Computes `softmax(query @ key.T * scale + mask) @ value` without storing the scores.
  *
  * Each run of `heads / key_heads` query heads shares one key head. The batch axes broadcast. All
- * three operands may be F32, F16 or BF16, each on its own; keys and values are read where they
- * lie, also through a slice or a permutation. Sizes are at most 4096.
+ * three operands may be F32, F16 or BF16, each on its own, and keys and values also Q8_0. They
+ * are read where they lie, also through a slice or a permutation. Sizes are at most 4096.
  *
  * A query that sees no key gives zeros. Values within the valid length must be finite, even where
  * they are masked; nothing past that length is read.
@@ -195,7 +196,7 @@ ggo_tensor_attention (GgoTensor *self,
                       GgoAttentionOptions *options,
                       GError **error)
 {
-  GgoTensor *inputs[5] = { self, key, value };
+  GgoTensor *inputs[6] = { self, key, value };
   gsize n_inputs = 3;
   GgeAttentionParams params = { 0 };
 
@@ -213,6 +214,11 @@ ggo_tensor_attention (GgoTensor *self,
           params.flags |= GGE_ATTENTION_HAS_LENGTH;
           inputs[n_inputs++] = ggo_attention_options_get_length (options);
         }
+      if (ggo_attention_options_get_sinks (options) != NULL)
+        {
+          params.flags |= GGE_ATTENTION_HAS_SINKS;
+          inputs[n_inputs++] = ggo_attention_options_get_sinks (options);
+        }
       if (ggo_attention_options_get_mask (options) != NULL)
         {
           params.flags |= GGE_ATTENTION_HAS_MASK;
@@ -220,4 +226,67 @@ ggo_tensor_attention (GgoTensor *self,
         }
     }
   return ggo_tensor_apply (&gge_op_attention, inputs, n_inputs, &params, error);
+}
+
+/**
+ * ggo_tensor_linear_attention:
+ * @self: the queries, of shape `[..., key_heads, tokens, size]`
+ * @key: of the same shape
+ * @value: of shape `[..., heads, tokens, value_size]`
+ * @state: the state before the first token, of shape `[..., heads, size, value_size]`
+ * @log_decay: of shape `[..., heads, tokens]`
+ * @beta: (nullable): of the same shape, for the delta rule
+ * @error: return location for an error
+ *
+ * Runs the recurrence of Mamba2 or, with @beta, that of a gated delta net. For each head, and for
+ * each token in turn:
+ *
+ * ```
+ * state = state * exp(log_decay)
+ * update = value                          # without beta
+ * update = beta * (value - key @ state)   # with it
+ * state = state + outer(key, update)
+ * output = query @ state
+ * ```
+ *
+ * Each run of `heads / key_heads` heads shares one query and key. Operands may be of any float
+ * type, and `size` is at most 4096. The results have the same bits however a sequence is cut into
+ * calls.
+ *
+ * Returns: (transfer container) (element-type GgoTensor): the outputs, with the shape of @value,
+ *   and the state after the last token, both F32; or %NULL on error
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_tensor_linear_attention (GgoTensor *self,
+                             GgoTensor *key,
+                             GgoTensor *value,
+                             GgoTensor *state,
+                             GgoTensor *log_decay,
+                             GgoTensor *beta,
+                             GError **error)
+{
+  GgoTensor *inputs[] = { self, key, value, state, log_decay, beta };
+  g_autoptr (GgoTensor) both = ggo_tensor_apply (
+      &gge_op_linear_attention, inputs, G_N_ELEMENTS (inputs) - (beta == NULL), NULL, error);
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func (g_object_unref);
+  gint64 cuts[] = { 0, 0, G_MAXINT64 };
+  const gint64 *shape;
+  gsize rank;
+
+  if (both == NULL)
+    return NULL;
+
+  shape = ggo_tensor_get_shape (value, &rank);
+  cuts[1] = rank >= 2 ? shape[rank - 2] : 0;
+  for (int i = 0; i < 2; i++)
+    {
+      GgoTensor *part = ggo_tensor_slice (both, -2, cuts[i], cuts[i + 1], 1, error);
+
+      if (part == NULL)
+        return NULL;
+      g_ptr_array_add (results, part);
+    }
+  return g_steal_pointer (&results);
 }

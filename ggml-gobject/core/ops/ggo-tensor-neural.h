@@ -46,5 +46,13 @@ GgoTensor *ggo_tensor_attention (GgoTensor *self,
                                  GgoTensor *value,
                                  GgoAttentionOptions *options,
                                  GError **error);
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_tensor_linear_attention (GgoTensor *self,
+                                        GgoTensor *key,
+                                        GgoTensor *value,
+                                        GgoTensor *state,
+                                        GgoTensor *log_decay,
+                                        GgoTensor *beta,
+                                        GError **error);
 
 G_END_DECLS

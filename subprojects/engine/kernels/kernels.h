@@ -6,6 +6,7 @@
 #include "kernels/matmul.h"
 #include "kernels/neural.h"
 #include "kernels/quant.h"
+#include "kernels/scan.h"
 #include "kernels/vector.h"
 #include "kernels/window.h"
 
@@ -16,6 +17,7 @@ typedef struct
   GgeNeuralKernels neural;
   GgeMatmulKernels matmul;
   GgeWindowKernels window;
+  GgeScanKernels scan;
 } GgeKernels;
 
 /* The table for gge_cpu_get_level(), filled when the engine is loaded and constant since. */

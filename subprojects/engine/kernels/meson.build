@@ -1,6 +1,15 @@
 # This folder has the kernels' contracts and fills their table. The kernels are in portable/, x86/
 # and arm/, which build on the loops in generic/ and the quantized types in types/.
-table_sources = files('cpu.c', 'kernels.c', 'matmul.c', 'neural.c', 'quant.c', 'vector.c', 'window.c')
+table_sources = files(
+  'cpu.c',
+  'kernels.c',
+  'matmul.c',
+  'neural.c',
+  'quant.c',
+  'scan.c',
+  'vector.c',
+  'window.c',
+)
 
 # Only a level's own files may hold instructions beyond the architecture's baseline.
 levels = {
@@ -14,6 +23,7 @@ levels = {
       'portable/neural.c',
       'portable/quant-decode.c',
       'portable/quant-encode.c',
+      'portable/scan.c',
       'portable/vector.c',
       'portable/window.c',
     ],
@@ -34,6 +44,7 @@ if host_machine.cpu_family() == 'x86_64'
         'x86/neural.c',
         'x86/quant-decode.c',
         'x86/quant-encode.c',
+        'x86/scan.c',
         'x86/vector.c',
         'x86/window.c',
       ],
@@ -68,6 +79,7 @@ elif host_machine.cpu_family() == 'aarch64'
         'arm/matmul.c',
         'arm/neural-attention.c',
         'arm/neural.c',
+        'arm/scan.c',
         'arm/vector.c',
         'arm/window.c',
       ],

@@ -19,7 +19,8 @@ extern const GgeOp gge_op_take;   /* x, indices; parameters: the axis, an int */
 extern const GgeOp gge_op_write;  /* state, value, position; parameters: the axis, an int */
 extern const GgeOp gge_op_select; /* index, branches... */
 
-extern const GgeOp gge_op_matmul; /* a, b */
+extern const GgeOp gge_op_matmul;         /* a, b */
+extern const GgeOp gge_op_indexed_matmul; /* x, weights, indices */
 
 extern const GgeOp gge_op_sum;    /* x */
 extern const GgeOp gge_op_mean;   /* x */
@@ -34,7 +35,10 @@ extern const GgeOp gge_op_log_softmax; /* x */
 extern const GgeOp gge_op_layer_norm;  /* x */
 extern const GgeOp gge_op_rms_norm;    /* x */
 extern const GgeOp gge_op_rope;        /* x, positions, frequencies */
-extern const GgeOp gge_op_attention;   /* query, key, value, then length and mask if given */
+extern const GgeOp gge_op_attention;   /* query, key, value, then any of length, sinks, mask */
+
+/* query, key, value, state, log decay, then beta if given */
+extern const GgeOp gge_op_linear_attention;
 
 /* Parameters: in ops/lanes.h. */
 extern const GgeOp gge_op_take_along_axis; /* x, indices; parameters: the axis, an int */

@@ -25,7 +25,7 @@ GEOMETRIES = [
 REGIMES = [DECODE, (2, 1, 20), (8, 8, 110)]
 
 
-def reference(q, k, v, causal=False, window=0, scale=0, length=None, mask=None):
+def reference(q, k, v, causal=False, window=0, scale=0, length=None, mask=None, sinks=None):
     length = k.shape[-2] if length is None else length
     group = q.shape[-3] // k.shape[-3]
     k, v = (np.repeat(x[..., :length, :].astype(np.float64), group, -3) for x in (k, v))
@@ -38,6 +38,11 @@ def reference(q, k, v, causal=False, window=0, scale=0, length=None, mask=None):
         seen = seen & (mask if mask.dtype == bool else mask != -np.inf)
         scores = scores if mask.dtype == bool else scores + mask
     scores = np.where(seen, scores, -np.inf)
+
+    if sinks is not None:
+        column = np.broadcast_to(sinks[:, None, None], (*scores.shape[:-1], 1))
+        scores = np.concatenate([scores, column], -1)
+        v = np.concatenate([v, np.zeros_like(v[..., :1, :])], -2)
 
     weights = np.exp(scores - scores.max(-1, keepdims=True, initial=-1e300))
     return weights @ v / np.maximum(weights.sum(-1, keepdims=True), 1e-300)
@@ -66,8 +71,9 @@ def check(run, q, k, v, rng=None, cache_types=(F32, F32), **options):
     properties = dict(options)
     if options.get("length") is not None:
         properties["length"] = inputs.dense(np.int32(options["length"]))
-    if options.get("mask") is not None:
-        properties["mask"] = feed(options["mask"])
+    for name in ("mask", "sinks"):
+        if options.get(name) is not None:
+            properties[name] = feed(options[name])
     key, value = feed(k, cache_types[0]), feed(v, cache_types[1])
     (actual,) = run([feed(q).attention(key, value, GGML.AttentionOptions(**properties))], inputs)
 
@@ -208,3 +214,37 @@ def test_wrong_types_and_options():
     ]:
         with fails(code, text):
             x.attention(x, x, GGML.AttentionOptions(**properties))
+
+
+@pytest.mark.parametrize("geometry", GEOMETRIES, ids=str)
+def test_sinks(run, geometry):
+    rng = np.random.default_rng(geometry)
+    q, k, v = operands(rng, geometry, 300, batch=(2,))
+    sinks = normal(rng, geometry[0]) * 4 + 3
+    sinks[1::3] = rng.choice([-np.inf, 200])
+    check(run, q, k, v, rng, sinks=sinks)
+    check(run, q, k, v, sinks=sinks, causal=True, length=280, window=9, mask=rng.random(300) < 0.3)
+
+
+def test_sinks_must_fit_the_heads():
+    x = placeholder([2, 3, 4])
+    with fails(GGML.Error.SHAPE, "one sink for each head"):
+        x.attention(x, x, sinks=placeholder([3]))
+
+
+@pytest.mark.parametrize("geometry", REGIMES, ids=str)
+def test_a_quantized_cache(run, geometry):
+    q, k, v = operands(np.random.default_rng(0), geometry, 300, 64, 96)
+    # With the scale 1/32 in each block, Q8_0 holds them exactly.
+    k, v = (np.clip(x, -3, 3) for x in (k, v))
+    k[..., ::32] = v[..., ::32] = 127 / 32
+    inputs = Inputs()
+    start = inputs.dense(np.int32(0))
+    key, value = (
+        GGML.Tensor.new_state(GGML.DataType.Q8_0, list(x.shape)).write(inputs.dense(x), start, 1)
+        for x in (k, v)
+    )
+    (actual,) = run([inputs.dense(q).attention(key, value, causal=True, length=290)], inputs)
+
+    expected = reference(q, k, v, causal=True, length=290)
+    np.testing.assert_allclose(actual, expected, rtol=2e-5, atol=2e-5)

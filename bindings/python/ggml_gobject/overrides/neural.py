@@ -84,6 +84,7 @@ class _Tensor:
         *,
         length: Any = None,
         mask: Any = None,
+        sinks: Any = None,
         **properties: Any,
     ) -> GGML.Tensor:
         """Takes a GGML.AttentionOptions, or its properties as keywords."""
@@ -93,8 +94,21 @@ class _Tensor:
             properties["length"] = length
         if mask is not None:
             properties["mask"] = as_tensor(mask)
+        if sinks is not None:
+            properties["sinks"] = as_tensor(sinks)
         if properties:
             if options is not None:
                 raise TypeError("attention() takes options or keywords, not both")
             options = GGML.AttentionOptions(**properties)
         return _c.attention(self, as_tensor(key), as_tensor(value), options)
+
+    def linear_attention(
+        self, key: Any, value: Any, state: Any, log_decay: Any, beta: Any = None
+    ) -> list[GGML.Tensor]:
+        operands = map(as_tensor, (key, value, state, log_decay))
+        return _c.linear_attention(self, *operands, None if beta is None else as_tensor(beta))
+
+    def indexed_matmul(self, weights: Any, indices: Any) -> GGML.Tensor:
+        untyped = is_untyped(indices)
+        indices = from_python(indices, GGML.DataType.I64) if untyped else as_tensor(indices)
+        return _c.indexed_matmul(self, as_tensor(weights), indices)

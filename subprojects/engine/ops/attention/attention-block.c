@@ -2,7 +2,7 @@
  * scores never leave the cache.
  *
  * A few queries, as in decoding, are bound by memory: they stay rows, and keys and values are
- * read where they lie. Many queries are bound by arithmetic: they become the columns of panels,
+ * read where they lie, unless they are quantized. Many queries are bound by arithmetic: they become the columns of panels,
  * and keys and values are widened once for all panels. */
 #include "ops/attention/attention-block.h"
 #include "base/macros.h"
@@ -24,15 +24,15 @@ typedef struct
   int64_t results;
   int64_t scores;
   int64_t bias; /* a row of GGE_KEY_BLOCK for each query of a panel */
+  int64_t keys; /* widened */
+  int64_t values;
+  int64_t key_stride;
+  int64_t value_stride;
 
   /* Panels only. */
   int64_t bias_panel;
   int64_t query_panels;
   int64_t result_panels;
-  int64_t keys;
-  int64_t values;
-  int64_t key_stride;
-  int64_t value_stride;
 
   int64_t size;
 } Layout;
@@ -88,9 +88,9 @@ lay_out (int n_queries, int64_t key_size, int64_t value_size)
       layout.bias_panel = reserve (&layout, PANEL_SCORES);
       layout.query_panels = reserve (&layout, n_columns * key_size);
       layout.result_panels = reserve (&layout, n_columns * layout.value_stride);
-      layout.keys = reserve (&layout, (GGE_KEY_BLOCK + GGE_PANEL_ROW_STEP) * layout.key_stride);
-      layout.values = reserve (&layout, GGE_KEY_BLOCK * layout.value_stride);
     }
+  layout.keys = reserve (&layout, (GGE_KEY_BLOCK + GGE_PANEL_ROW_STEP) * layout.key_stride);
+  layout.values = reserve (&layout, GGE_KEY_BLOCK * layout.value_stride);
   return layout;
 }
 
@@ -112,6 +112,30 @@ slice_rows (GgeRows rows, GgeKeyRange range)
   rows.data = (const char *) rows.data + gge_type_bytes (rows.type, range.first * rows.stride);
   rows.n_rows = range.end - range.first;
   return rows;
+}
+
+static void
+widen (float *out, int64_t stride, const GgeRows *rows)
+{
+  GgeView blocks = { .data = (void *) rows->data, .type = rows->type };
+
+  if (!gge_type_is_quantized (rows->type))
+    kernels->widen (out, stride, rows);
+  else
+    for (int64_t i = 0; i < rows->n_rows; i++)
+      gge_load_f32 (&blocks, i * rows->stride, 1, rows->n_columns, out + i * stride);
+}
+
+/* The part of @rows in @range, as floats: quantized ones are decoded into @decoded. */
+static GgeRows
+read_rows (GgeRows rows, GgeKeyRange range, float *decoded, int64_t stride)
+{
+  rows = slice_rows (rows, range);
+  if (!gge_type_is_quantized (rows.type))
+    return rows;
+
+  widen (decoded, stride, &rows);
+  return (GgeRows){ decoded, GGE_TYPE_F32, stride, rows.n_rows, rows.n_columns };
 }
 
 /* Narrows @range to what the position of any of @queries allows. */
@@ -258,7 +282,7 @@ attend_rows (GgeAttentionBlock *block,
   if (range.first >= range.end)
     return;
 
-  rows = slice_rows (block->keys, range);
+  rows = read_rows (block->keys, range, scratch + layout->keys, layout->key_stride);
   kernels->score (scores, scratch + layout->rows + first * rows.n_columns, n_queries, &rows);
   for (int64_t q = 0; q < n_queries; q++)
     {
@@ -269,7 +293,7 @@ attend_rows (GgeAttentionBlock *block,
       hide_by_position (row, 1, &queries[q], range);
       weigh_row (&queries[q], row, rows.n_rows, results + q * value_size, value_size);
     }
-  rows = slice_rows (block->values, range);
+  rows = read_rows (block->values, range, scratch + layout->values, layout->value_stride);
   kernels->mix (results, scores, n_queries, &rows);
 }
 
@@ -405,8 +429,8 @@ widen_keys_and_values (const GgeAttentionBlock *block,
   GgeRows keys = slice_rows (block->keys, range);
   GgeRows values = slice_rows (block->values, range);
 
-  kernels->widen (scratch + layout->keys, layout->key_stride, &keys);
-  kernels->widen (scratch + layout->values, layout->value_stride, &values);
+  widen (scratch + layout->keys, layout->key_stride, &keys);
+  widen (scratch + layout->values, layout->value_stride, &values);
 }
 
 static void

@@ -9,6 +9,7 @@
 #include "kernels/kernels.h"
 #include "ops/attention/attention-block.h"
 #include "ops/registry.h"
+#include "ops/support/access.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -80,9 +81,13 @@ check_operands (const GgeNode *node, GgeError *error)
 
   for (int i = QUERY; i <= VALUE; i++)
     {
-      if (gge_types[node->inputs[i]->type].kind != GGE_KIND_FLOAT)
+      bool is_cache = i != QUERY && node->inputs[i]->type == GGE_TYPE_Q8_0 &&
+                      node->inputs[i]->block_axis == node->inputs[i]->shape.rank - 1;
+
+      if (gge_types[node->inputs[i]->type].kind != GGE_KIND_FLOAT && !is_cache)
         return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                              "query, key and value must be F32, F16 or BF16");
+                              "query, key and value must be F32, F16 or BF16; the last two may be "
+                              "rows of Q8_0");
       if (node->inputs[i]->shape.rank < 3)
         return gge_node_fail (node, error, GGE_ERROR_SHAPE,
                               "query, key and value need the axes [..., heads, tokens, size]");
@@ -115,6 +120,24 @@ check_length (const GgeNode *node, GgeError *error)
   return true;
 }
 
+static int
+find_sinks (const GgeAttentionParams *params)
+{
+  return LENGTH + ((params->flags & GGE_ATTENTION_HAS_LENGTH) != 0);
+}
+
+static bool
+check_sinks (const GgeNode *node, GgeError *error)
+{
+  const GgeNode *sinks = node->inputs[find_sinks (node->params)];
+
+  if (gge_types[sinks->type].kind != GGE_KIND_FLOAT)
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the sinks must be floats");
+  if (sinks->shape.rank != 1 || sinks->shape.dims[0] != dim_from_end (&node->shape, 3))
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "there must be one sink for each head");
+  return true;
+}
+
 static bool
 check_mask (const GgeNode *node, GgeError *error)
 {
@@ -137,10 +160,11 @@ attention_infer (GgeNode *node, GgeError *error)
   GgeAttentionParams *params = node->params;
   bool has_length = params->flags & GGE_ATTENTION_HAS_LENGTH;
   bool has_mask = params->flags & GGE_ATTENTION_HAS_MASK;
+  bool has_sinks = params->flags & GGE_ATTENTION_HAS_SINKS;
   GgeShape *shape = &node->shape;
   const GgeShape *query;
 
-  if (node->n_inputs != 3 + has_length + has_mask)
+  if (node->n_inputs != 3 + has_length + has_sinks + has_mask)
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "wrong number of operands");
   if (params->window < 0)
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "the window is negative");
@@ -168,7 +192,8 @@ attention_infer (GgeNode *node, GgeError *error)
   if (params->scale == 0)
     params->scale = (float) (1 / sqrt ((double) GGE_MAX (dim_from_end (query, 1), 1)));
 
-  return (!has_length || check_length (node, error)) && (!has_mask || check_mask (node, error));
+  return (!has_length || check_length (node, error)) && (!has_sinks || check_sinks (node, error)) &&
+         (!has_mask || check_mask (node, error));
 }
 
 static int64_t
@@ -289,14 +314,35 @@ get_part (const GgeStep *step, int64_t block, int64_t part, int query)
   return (float *) step->shared + index * (PART_HEADER + self->value_size);
 }
 
+/* The weight exp (sink - @max) of the sink of the query whose result goes to @out. */
+static float
+weigh_sink (const GgeStep *step, const float *out, float max)
+{
+  const GgeAttentionParams *params = step->params;
+  const Attention *self = step->data;
+  const GgeView *sinks;
+  int64_t head;
+  float sink;
+
+  if (!(params->flags & GGE_ATTENTION_HAS_SINKS))
+    return 0;
+
+  sinks = gge_step_input (step, find_sinks (params));
+  head = (out - (float *) step->out.data) / (self->n_tokens * self->value_size);
+  gge_load_f32 (sinks, head % sinks->shape.dims[0] * sinks->strides[0], 1, 1, &sink);
+  return expf (sink - max);
+}
+
 /* A query that sees no key gives zeros. */
 static void
-finish_row (float *out, const float *result, int64_t n, float sum)
+finish_row (const GgeStep *step, float *out, const float *result, float max, float sum)
 {
+  int64_t n = dim_from_end (&step->out.shape, 1);
+
   if (sum == 0)
     memset (out, 0, (size_t) n * sizeof (float));
   else
-    kernels->shift_scale (out, result, n, 0, 1 / sum);
+    kernels->shift_scale (out, result, n, 0, 1 / (sum + weigh_sink (step, out, max)));
 }
 
 static bool
@@ -320,7 +366,7 @@ attend (const GgeStep *step, int64_t index, int64_t part, GgeWorker *worker)
 
   for (int q = 0; q < place.n_queries; q++, results += self->value_size)
     if (place.n_parts == 1)
-      finish_row (outputs[q], results, self->value_size, block.queries[q].sum);
+      finish_row (step, outputs[q], results, block.queries[q].max, block.queries[q].sum);
     else
       {
         float *saved = get_part (step, index, part, q);
@@ -360,10 +406,12 @@ merge_query (const GgeStep *step, int64_t block, int64_t n_parts, int query, flo
   const Attention *self = step->data;
   float weights[ROW_TILES];
   float sum = 0;
+  float max;
 
   for (int64_t part = 0; part < n_parts; part++)
     weights[part] = get_part (step, block, part, query)[0];
-  kernels->exp_sum (weights, weights, n_parts, kernels->max (weights, n_parts, 1));
+  max = kernels->max (weights, n_parts, 1);
+  kernels->exp_sum (weights, weights, n_parts, max);
 
   memset (out, 0, (size_t) self->value_size * sizeof (float));
   for (int64_t part = 0; part < n_parts; part++)
@@ -376,7 +424,7 @@ merge_query (const GgeStep *step, int64_t block, int64_t n_parts, int query, flo
       sum += saved[1] * weights[part];
       kernels->mix (out, &weights[part], 1, &row);
     }
-  finish_row (out, out, self->value_size, sum);
+  finish_row (step, out, out, max, sum);
 }
 
 static void

@@ -11,6 +11,7 @@ typedef enum
   GGE_ATTENTION_CAUSAL = 1 << 0,
   GGE_ATTENTION_HAS_LENGTH = 1 << 1,
   GGE_ATTENTION_HAS_MASK = 1 << 2,
+  GGE_ATTENTION_HAS_SINKS = 1 << 3,
 } GgeAttentionFlags;
 
 /* The queries stand at the last positions of the valid keys. */

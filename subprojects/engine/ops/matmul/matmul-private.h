@@ -5,6 +5,9 @@
 #include "kernels/kernels.h"
 #include "ops/matmul/matmul-shape.h"
 
+/* What one core reads from memory. */
+#define GGE_STREAM_BYTES_PER_NS 18.0
+
 /* About what gge_load_f32() takes for an element. Across its blocks, a quantized type decodes a
  * whole one each time. */
 static inline double

@@ -20,8 +20,6 @@
 #define COPY_COLUMNS 256
 #define COPY_DEPTH 512
 
-/* What one core reads from memory. */
-#define STREAM_BYTES_PER_NS 18.0
 /* Sets the number of tiles for one row; measured on chains of decoder layers. */
 #define STREAM_START_NS 6000.0
 /* Less than this is not worth a thread of its own. */
@@ -106,7 +104,7 @@ estimate (const GgeMatmulTiling *t, const GgeStep *step, int64_t n_columns)
   double columns = (double) GGE_MIN (n_columns, shape->n);
   double padded = (double) gge_round_up ((int64_t) columns, GGE_PANEL);
   double weight_ns = rows * t->kernel->product_ns + t->kernel->weight_ns;
-  double stream_ns = info->block_size / (info->block_length * STREAM_BYTES_PER_NS);
+  double stream_ns = info->block_size / (info->block_length * GGE_STREAM_BYTES_PER_NS);
   double depth_ns =
       GGE_MAX (weight_ns * (t->route == GGE_ROUTE_DOT ? columns : padded), stream_ns * columns);
 

@@ -2,6 +2,7 @@ check_sources = files(
   'check-matmul.c',
   'check-neural.c',
   'check-quant.c',
+  'check-scan.c',
   'check-vector.c',
   'check-window.c',
 )
