@@ -10,21 +10,22 @@
 
 static GDataInputStream *lines;
 
-gboolean
-cli_decode (char **text, GError **error)
+static gboolean
+decode (char **text, const char *charset, GError **error)
 {
-  char *decoded;
+  char *decoded = g_convert (*text, -1, "UTF-8", charset, NULL, NULL, NULL);
 
-  if (*text == NULL)
-    return TRUE;
-
-  decoded = g_convert (*text, -1, "UTF-8", cli_get_charset (), NULL, NULL, NULL);
   if (decoded == NULL)
-    return cli_fail (error, CLI_USAGE, "The text is not in the locale's encoding, %s",
-                     cli_get_charset ());
+    return cli_fail (error, CLI_USAGE, "The text is not in %s", charset);
   g_free (*text);
   *text = decoded;
   return TRUE;
+}
+
+gboolean
+cli_decode (char **text, GError **error)
+{
+  return *text == NULL || decode (text, cli_get_charset (), error);
 }
 
 gboolean
@@ -56,10 +57,9 @@ static gboolean
 open_input (GError **error)
 {
   g_autoptr (GInputStream) file = g_unix_input_stream_new (STDIN_FILENO, FALSE);
-  g_autoptr (GInputStream) bytes = g_buffered_input_stream_new (file);
+  g_autoptr (GDataInputStream) bytes = g_data_input_stream_new (file);
   g_autoptr (GCharsetConverter) decoder = NULL;
   g_autoptr (GInputStream) text = NULL;
-  const char *charset = isatty (STDIN_FILENO) ? cli_get_charset () : "UTF-8";
   guint16 mark = 0;
 
   if (g_buffered_input_stream_fill (G_BUFFERED_INPUT_STREAM (bytes), -1, cli_cancellable, error) <
@@ -68,13 +68,15 @@ open_input (GError **error)
 
   /* PowerShell writes UTF-16, with a byte order mark. */
   g_buffered_input_stream_peek (G_BUFFERED_INPUT_STREAM (bytes), &mark, 0, sizeof mark);
-  decoder = g_charset_converter_new ("UTF-8", mark == 0xfeff || mark == 0xfffe ? "UTF-16" : charset,
-                                     error);
-  if (decoder == NULL)
-    return FALSE;
+  if (mark == 0xfeff || mark == 0xfffe)
+    {
+      decoder = g_charset_converter_new ("UTF-8", "UTF-16", error);
+      if (decoder == NULL)
+        return FALSE;
+      text = g_converter_input_stream_new (G_INPUT_STREAM (bytes), G_CONVERTER (decoder));
+    }
 
-  text = g_converter_input_stream_new (bytes, G_CONVERTER (decoder));
-  lines = g_data_input_stream_new (text);
+  lines = text != NULL ? g_data_input_stream_new (text) : g_steal_pointer (&bytes);
   g_signal_connect (lines, "notify::buffer-size", G_CALLBACK (limit_line), NULL);
   return TRUE;
 }
@@ -88,7 +90,7 @@ explain_failure (const GError *failure, GError **error)
     check_size (G_MAXSIZE, error);
   else if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_INVALID_DATA) ||
            g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
-    cli_fail (error, CLI_USAGE, "Standard input is neither UTF-8 nor marked as UTF-16");
+    cli_fail (error, CLI_USAGE, "Standard input starts as UTF-16, but does not go on so");
   else
     cli_fail (error, CLI_IO, "Could not read standard input: %s", failure->message);
 }
@@ -115,6 +117,9 @@ cli_read_line (GError **error)
   /* GIO's mode for any line end would wait for the byte after a CR, and split lines at one. */
   if (g_str_has_suffix (line, "\r"))
     line[length - 1] = '\0';
+  if (!decode (&line, isatty (STDIN_FILENO) ? cli_get_charset () : "UTF-8", error))
+    return NULL;
+
   /* Files that were joined with cat have a mark each. */
   return g_strdup (g_str_has_prefix (line, UTF8_BOM) ? line + strlen (UTF8_BOM) : line);
 }
