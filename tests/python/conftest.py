@@ -1,6 +1,7 @@
 import asyncio
 import importlib
 import os
+import re
 from pathlib import Path
 
 import gi
@@ -43,6 +44,16 @@ def pytest_configure(config):
         patch = pytest.MonkeyPatch()
         patch.setattr(pytest, "importorskip", lambda name, *_, **__: importlib.import_module(name))
         config.add_cleanup(patch.undo)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """./dev builds every module, so a test that finds one missing has found a fault."""
+    report = yield
+    is_strict = item.config.getoption("--require-packages")
+    if is_strict and report.skipped and re.search("not built|built without", str(report.longrepr)):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
 
 
 @pytest.fixture(scope="session")
