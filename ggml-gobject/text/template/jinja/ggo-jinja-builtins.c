@@ -78,6 +78,12 @@ test_kind (JinjaRun *run, const JinjaCall *call)
 }
 
 static JinjaValue
+test_escaped (JinjaRun *run, const JinjaCall *call)
+{
+  return jinja_boolean (jinja_is_markup (call->self));
+}
+
+static JinjaValue
 test_boolean (JinjaRun *run, const JinjaCall *call)
 {
   return jinja_boolean (call->self.kind == JINJA_BOOLEAN && call->self.integer == call->variant);
@@ -123,6 +129,7 @@ jinja_find_test (JinjaText name)
     { "callable", test_kind, KIND (BUILTIN) | KIND (MACRO) | KIND (UNDEFINED), { NULL } },
     { "true", test_boolean, TRUE, { NULL } },
     { "false", test_boolean, FALSE, { NULL } },
+    { "escaped", test_escaped, 0, { NULL } },
     { "even", test_remainder, 0, { NULL } },
     { "odd", test_remainder, 1, { NULL } },
     { "divisibleby", test_remainder, 0, { "num" } },

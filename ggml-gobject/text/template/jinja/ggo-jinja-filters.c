@@ -82,7 +82,31 @@ make_keys (JinjaRun *run, JinjaList items, JinjaValue case_sensitive, JinjaValue
 static JinjaValue
 filter_string (JinjaRun *run, const JinjaCall *call)
 {
-  return jinja_string (jinja_to_text (run, call->self));
+  return jinja_string_like (call->self, jinja_to_text (run, call->self));
+}
+
+static JinjaValue
+filter_safe (JinjaRun *run, const JinjaCall *call)
+{
+  return jinja_markup (jinja_to_text (run, call->self));
+}
+
+/* The variant says whether markup is escaped too. */
+static JinjaValue
+filter_escape (JinjaRun *run, const JinjaCall *call)
+{
+  return jinja_markup (jinja_to_markup (
+      run, call->variant ? jinja_string (jinja_to_text (run, call->self)) : call->self));
+}
+
+/* Unlike the method, this forgets that its string was markup. */
+static JinjaValue
+filter_replace (JinjaRun *run, const JinjaCall *call)
+{
+  JinjaCall plain = *call;
+
+  plain.self = jinja_string (jinja_to_text (run, call->self));
+  return jinja_builtin_replace (run, &plain);
 }
 
 static JinjaValue
@@ -175,6 +199,8 @@ filter_indent (JinjaRun *run, const JinjaCall *call)
   gssize newline;
   gsize start = 0;
 
+  if (jinja_is_markup (call->args[0]) && !jinja_is_markup (call->self))
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "indenting plain text with markup is not supported");
   do
     {
       gboolean blank = start == text.length || text.data[start] == '\n';
@@ -188,7 +214,7 @@ filter_indent (JinjaRun *run, const JinjaCall *call)
       start = end;
     }
   while (newline >= 0);
-  return jinja_string (result);
+  return jinja_string_like (call->self, result);
 }
 
 static JinjaValue
@@ -237,6 +263,9 @@ filter_end (JinjaRun *run, const JinjaCall *call)
 {
   JinjaValue sequence = call->self.kind == JINJA_STRING ? call->self : filter_list (run, call);
 
+  /* Jinja iterates for the first character, which gives plain text, and indexes for the last. */
+  if (sequence.kind == JINJA_STRING && call->variant == 0)
+    sequence.markup = FALSE;
   return jinja_get_item (run, sequence, jinja_integer (call->variant));
 }
 
@@ -385,8 +414,11 @@ jinja_find_filter (JinjaText name)
     { "d", filter_default, 0, { "default_value", "boolean" } },
     { "default", filter_default, 0, { "default_value", "boolean" } },
     { "dictsort", filter_dictsort, 0, { "case_sensitive", "by", "reverse" } },
+    { "e", filter_escape, FALSE, { NULL } },
+    { "escape", filter_escape, FALSE, { NULL } },
     { "first", filter_end, 0, { NULL } },
     { "float", filter_number, JINJA_FLOAT, { "default" } },
+    { "forceescape", filter_escape, TRUE, { NULL } },
     { "indent", filter_indent, 0, { "width", "first", "blank" } },
     { "int", filter_number, JINJA_INTEGER, { "default" } },
     { "items", filter_items, 0, { NULL } },
@@ -400,15 +432,15 @@ jinja_find_filter (JinjaText name)
     { "min", filter_extreme, JINJA_LESS, { "case_sensitive", "attribute" } },
     { "reject", filter_select, REJECT, { "*" } },
     { "rejectattr", filter_select, REJECT | BY_ATTRIBUTE, { "*" } },
-    { "replace", jinja_builtin_replace, 0, { "old", "new", "count" } },
+    { "replace", filter_replace, 0, { "old", "new", "count" } },
     { "reverse", filter_reverse, 0, { NULL } },
-    { "safe", filter_string, 0, { NULL } },
+    { "safe", filter_safe, 0, { NULL } },
     { "select", filter_select, 0, { "*" } },
     { "selectattr", filter_select, BY_ATTRIBUTE, { "*" } },
     { "sort", filter_sort, 0, { "reverse", "case_sensitive", "attribute" } },
     { "string", filter_string, 0, { NULL } },
     { "sum", filter_sum, 0, { "attribute", "start" } },
-    { "title", jinja_builtin_recase, JINJA_TITLE, { NULL } },
+    { "title", jinja_builtin_recase, JINJA_TITLE_WORDS, { NULL } },
     { "tojson", filter_tojson, 0, { "ensure_ascii", "indent", "separators", "sort_keys" } },
     { "trim", jinja_builtin_strip, JINJA_BOTH, { "chars" } },
     { "unique", filter_unique, 0, { "case_sensitive", "attribute" } },

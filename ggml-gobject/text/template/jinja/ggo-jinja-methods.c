@@ -10,13 +10,24 @@ jinja_builtin_strip (JinjaRun *run, const JinjaCall *call)
   JinjaText chars = has_chars ? jinja_expect_text (run, call->args[0]) : JINJA_EMPTY_TEXT;
   JinjaText text = jinja_to_text (run, call->self);
 
-  return jinja_string (jinja_text_strip (run, text, has_chars ? &chars : NULL, call->variant));
+  return jinja_string_like (call->self,
+                            jinja_text_strip (run, text, has_chars ? &chars : NULL, call->variant));
 }
 
 JinjaValue
 jinja_builtin_recase (JinjaRun *run, const JinjaCall *call)
 {
-  return jinja_string (jinja_text_recase (run, jinja_to_text (run, call->self), call->variant));
+  JinjaText text = jinja_text_recase (run, jinja_to_text (run, call->self), call->variant);
+
+  return call->variant == JINJA_TITLE_WORDS ? jinja_string (text)
+                                            : jinja_string_like (call->self, text);
+}
+
+/* @value as a method of @receiver inserts it. */
+static JinjaText
+to_inserted_text (JinjaRun *run, JinjaValue receiver, JinjaValue value)
+{
+  return jinja_is_markup (receiver) ? jinja_to_markup (run, value) : jinja_to_text (run, value);
 }
 
 JinjaValue
@@ -24,7 +35,7 @@ jinja_builtin_replace (JinjaRun *run, const JinjaCall *call)
 {
   JinjaText text = jinja_to_text (run, call->self);
   JinjaText old = jinja_to_text (run, call->args[0]);
-  JinjaText new = jinja_to_text (run, call->args[1]);
+  JinjaText new = to_inserted_text (run, call->self, call->args[1]);
   guint64 count = (guint64) jinja_expect_integer (run, call->args[2], -1);
   JinjaText result = JINJA_EMPTY_TEXT;
   gsize copied = 0, from = 0;
@@ -40,9 +51,9 @@ jinja_builtin_replace (JinjaRun *run, const JinjaCall *call)
         from += jinja_text_char (text, from).length;
     }
   if (result.length == 0)
-    return jinja_string (jinja_text_cut (text, copied, text.length));
+    return jinja_string_like (call->self, jinja_text_cut (text, copied, text.length));
   jinja_text_append (run, &result, jinja_text_cut (text, copied, text.length));
-  return jinja_string (result);
+  return jinja_string_like (call->self, result);
 }
 
 static gboolean
@@ -76,7 +87,8 @@ string_remove_affix (JinjaRun *run, const JinjaCall *call)
 
   if (!has_affix (run, text, affix, call->variant))
     return call->self;
-  return jinja_string (jinja_text_cut (text, start, start + text.length - affix.length));
+  return jinja_string_like (call->self,
+                            jinja_text_cut (text, start, start + text.length - affix.length));
 }
 
 static gssize
@@ -108,11 +120,12 @@ string_split (JinjaRun *run, const JinjaCall *call)
       at = on_space ? find_space (run, rest) : jinja_text_find (run, rest, 0, separator);
       if (count == 0 || at < 0)
         break;
-      jinja_list_append (run, &parts.list, jinja_string (jinja_text_cut (rest, 0, at)));
+      jinja_list_append (run, &parts.list,
+                         jinja_string_like (call->self, jinja_text_cut (rest, 0, at)));
       rest = jinja_text_cut (rest, at + separator.length, rest.length);
     }
   if (!on_space || rest.length > 0)
-    jinja_list_append (run, &parts.list, jinja_string (rest));
+    jinja_list_append (run, &parts.list, jinja_string_like (call->self, rest));
   return parts;
 }
 
@@ -137,9 +150,11 @@ string_join (JinjaRun *run, const JinjaCall *call)
     {
       if (i > 0)
         jinja_text_append (run, &result, call->self.text);
-      jinja_text_append (run, &result, jinja_expect_text (run, parts.items[i]));
+      jinja_text_append (run, &result,
+                         jinja_is_markup (call->self) ? jinja_to_markup (run, parts.items[i])
+                                                      : jinja_expect_text (run, parts.items[i]));
     }
-  return jinja_string (result);
+  return jinja_string_like (call->self, result);
 }
 
 /* @field is what stands between the braces: nothing, a position or a name. */
@@ -183,12 +198,13 @@ string_format (JinjaRun *run, const JinjaCall *call)
           if (*piece.data == '}' || end < 0)
             return jinja_refuse (run, call->self, "a format with matching braces");
           piece = jinja_text_cut (format, i, end);
-          piece = jinja_to_text (run, find_format_argument (run, call->all, piece, &n_automatic));
+          piece = to_inserted_text (run, call->self,
+                                    find_format_argument (run, call->all, piece, &n_automatic));
           i = end + 1;
         }
       jinja_text_append (run, &result, piece);
     }
-  return jinja_string (result);
+  return jinja_string_like (call->self, result);
 }
 
 static JinjaValue

@@ -62,7 +62,12 @@ operate_on_integers (JinjaRun *run, JinjaOperator operation, gint64 a, gint64 b)
 static JinjaValue
 join (JinjaRun *run, JinjaValue a, JinjaValue b)
 {
-  if (a.kind == JINJA_STRING)
+  if (jinja_is_markup (a) || jinja_is_markup (b))
+    {
+      a = jinja_markup (jinja_to_markup (run, a));
+      jinja_text_append (run, &a.text, jinja_to_markup (run, b));
+    }
+  else if (a.kind == JINJA_STRING)
     jinja_text_append (run, &a.text, b.text);
   else
     for (gsize i = 0; i < b.list.length && !run->error; i++)
@@ -76,7 +81,7 @@ repeat (JinjaRun *run, JinjaValue value, gint64 count)
   JinjaValue result = { .kind = value.kind, .list = { 0 } };
 
   if (value.kind == JINJA_STRING)
-    result.text = JINJA_EMPTY_TEXT;
+    result = jinja_string_like (value, JINJA_EMPTY_TEXT);
   for (; count > 0 && jinja_spend (run, 1); count--)
     result = join (run, result, value);
   return result;
@@ -190,7 +195,8 @@ take (JinjaRun *run, JinjaValue sequence, gint64 start, gint64 count, gint64 ste
 
       jinja_spend (run, text.length / JINJA_BYTES_PER_STEP);
       if (step == 1)
-        return jinja_string (
+        return jinja_string_like (
+            sequence,
             jinja_text_cut (text, p - text.data, g_utf8_offset_to_pointer (p, count) - text.data));
       for (gint64 i = 0; i < count && !run->error; i++)
         {

@@ -12,4 +12,6 @@ typedef struct
 
 /* Python's str(). */
 JinjaText jinja_to_text (JinjaRun *run, JinjaValue value);
+/* As jinja_to_text(), but with HTML escapes unless @value is markup. */
+JinjaText jinja_to_markup (JinjaRun *run, JinjaValue value);
 JinjaText jinja_to_json (JinjaRun *run, JinjaValue value, const JinjaJsonStyle *style);

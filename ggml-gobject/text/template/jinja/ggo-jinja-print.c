@@ -177,7 +177,13 @@ print_value (Printer *printer, JinjaValue value)
   if (!jinja_enter (printer->run))
     return;
 
-  if (value.kind == JINJA_STRING)
+  if (jinja_is_markup (value) && !printer->json)
+    {
+      print (printer, "Markup(");
+      print_quoted (printer, value.text);
+      print (printer, ")");
+    }
+  else if (value.kind == JINJA_STRING)
     print_quoted (printer, value.text);
   else if (value.kind == JINJA_NONE)
     print (printer, printer->json ? "null" : "None");
@@ -216,6 +222,31 @@ jinja_to_text (JinjaRun *run, JinjaValue value)
   if (value.kind != JINJA_UNDEFINED && value.kind != JINJA_ABSENT)
     print_value (&printer, value);
   return printer.out;
+}
+
+JinjaText
+jinja_to_markup (JinjaRun *run, JinjaValue value)
+{
+  static const char signs[] = { '&', '<', '>', '\'', '"' };
+  static const char *const escapes[] = { "&amp;", "&lt;", "&gt;", "&#39;", "&#34;" };
+  JinjaText text = jinja_to_text (run, value), out = JINJA_EMPTY_TEXT;
+  gsize copied = 0;
+
+  if (jinja_is_markup (value))
+    return text;
+  for (gsize i = 0; i < text.length && jinja_spend (run, i % 4 == 0); i++)
+    {
+      const char *sign = memchr (signs, text.data[i], sizeof signs);
+
+      if (!sign)
+        continue;
+      jinja_text_append (run, &out, jinja_text_cut (text, copied, i));
+      jinja_text_write (run, &out, escapes[sign - signs], strlen (escapes[sign - signs]),
+                        text.marks && text.marks[i]);
+      copied = i + 1;
+    }
+  jinja_text_append (run, &out, jinja_text_cut (text, copied, text.length));
+  return out;
 }
 
 JinjaText

@@ -6,7 +6,7 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 
-/* docs/chat-templates.md states these. */
+/* docs/limits.md states these. */
 #define JINJA_MAX_SOURCE ((gsize) 512 << 10)
 #define JINJA_MAX_NAME 256
 #define JINJA_MAX_ARGUMENTS 24

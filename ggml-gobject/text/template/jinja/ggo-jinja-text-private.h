@@ -36,7 +36,8 @@ typedef enum
   JINJA_LOWER,
   JINJA_UPPER,
   JINJA_CAPITALIZED,
-  JINJA_TITLE,
+  JINJA_TITLE,       /* Python's, in which any letter after a non-letter starts a word */
+  JINJA_TITLE_WORDS, /* Jinja's, in which spaces, hyphens and opening brackets part words */
 } JinjaCase;
 
 /* Borrows @string. */

@@ -195,7 +195,9 @@ jinja_text_recase (JinjaRun *run, JinjaText text, JinjaCase to)
 
           jinja_text_write (run, &result, new, strlen (new), mark);
         }
-      if (to != JINJA_UPPER)
+      if (to == JINJA_TITLE_WORDS)
+        upper = jinja_is_space (old.data) || strchr ("-({[<", *old.data) != NULL;
+      else if (to != JINJA_UPPER)
         upper = to == JINJA_TITLE && !g_unichar_isalpha (g_utf8_get_char (old.data));
       i += old.length;
     }

@@ -38,7 +38,11 @@ typedef struct
 struct _JinjaValue
 {
   JinjaKind kind;
-  guint32 index; /* of a loop */
+  union
+  {
+    guint32 index;   /* of a loop */
+    gboolean markup; /* a string that `safe` made: what is added to it gets HTML escapes */
+  };
   union
   {
     JinjaText text; /* of a string, or the name of what is undefined */
@@ -65,6 +69,7 @@ struct _JinjaValue
 #define jinja_integer(value) JINJA_VALUE (INTEGER, .integer = (gint64) (value))
 #define jinja_float(value) JINJA_VALUE (FLOAT, .number = (value))
 #define jinja_string(value) JINJA_VALUE (STRING, .text = (value))
+#define jinja_markup(value) JINJA_VALUE (STRING, .markup = TRUE, .text = (value))
 #define jinja_none() JINJA_VALUE (NONE)
 /* What a failed operation yields. */
 #define jinja_nothing() jinja_undefined (JINJA_EMPTY_TEXT)
@@ -85,6 +90,19 @@ static inline gboolean
 jinja_is_list (JinjaValue value)
 {
   return value.kind == JINJA_LIST || value.kind == JINJA_TUPLE || value.kind == JINJA_GENERATOR;
+}
+
+static inline gboolean
+jinja_is_markup (JinjaValue value)
+{
+  return value.kind == JINJA_STRING && value.markup;
+}
+
+/* @text as a string that is markup if @source is. */
+static inline JinjaValue
+jinja_string_like (JinjaValue source, JinjaText text)
+{
+  return jinja_is_markup (source) ? jinja_markup (text) : jinja_string (text);
 }
 
 /* Whether an optional argument was passed, and is not none. */
