@@ -1,5 +1,12 @@
 #include "ggml-gobject/text/template/ggo-chat-message.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+
+#include <string.h>
+
+/* Shorter strings weigh little more than the wrapper that a collector sees. */
+#define MIN_COUNTED_SIZE 4096
+
 /**
  * GgoChatMessage:
  *
@@ -19,6 +26,7 @@ struct _GgoChatMessage
   GObject parent_instance;
 
   char *values[N_PROPERTIES];
+  gsize byte_size;
 };
 
 G_DEFINE_FINAL_TYPE (GgoChatMessage, ggo_chat_message, G_TYPE_OBJECT)
@@ -32,10 +40,15 @@ ggo_chat_message_get_property (GObject *object, guint id, GValue *value, GParamS
 static void
 ggo_chat_message_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
+  GgoChatMessage *self = GGO_CHAT_MESSAGE (object);
   const char *string = g_value_get_string (value);
+  gsize size = string ? strlen (string) : 0;
 
-  GGO_CHAT_MESSAGE (object)->values[id] =
-      g_strdup (string ? string : G_PARAM_SPEC_STRING (pspec)->default_value);
+  self->values[id] = g_strdup (string ? string : G_PARAM_SPEC_STRING (pspec)->default_value);
+  if (size < MIN_COUNTED_SIZE)
+    return;
+  self->byte_size += size;
+  ggo_memory_add (size);
 }
 
 static void
@@ -43,6 +56,7 @@ ggo_chat_message_finalize (GObject *object)
 {
   for (int id = 0; id < N_PROPERTIES; id++)
     g_free (GGO_CHAT_MESSAGE (object)->values[id]);
+  ggo_memory_remove (GGO_CHAT_MESSAGE (object)->byte_size);
 
   G_OBJECT_CLASS (ggo_chat_message_parent_class)->finalize (object);
 }

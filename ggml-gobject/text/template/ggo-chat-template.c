@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/template/ggo-chat-template.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/template/ggo-chat-variables-private.h"
 #include "ggml-gobject/text/template/jinja/ggo-jinja-private.h"
@@ -16,14 +17,21 @@
  * on its time and memory. It is immutable, so threads may share it.
  */
 
+/* Without a source, the model has none of this kind. */
+typedef struct
+{
+  char *source;
+  JinjaRun parsing; /* holds the statements' memory, or the error */
+  const JinjaNode *statements;
+} Variant;
+
 struct _GgoChatTemplate
 {
   GObject parent_instance;
 
-  char *source;
   GgoTokenizer *tokenizer;
-  JinjaRun parsing; /* holds the statements' memory */
-  const JinjaNode *statements;
+  Variant variants[GGO_N_TEMPLATES];
+  gsize byte_size;
 };
 
 G_DEFINE_FINAL_TYPE (GgoChatTemplate, ggo_chat_template, G_TYPE_OBJECT)
@@ -40,9 +48,13 @@ ggo_chat_template_finalize (GObject *object)
 {
   GgoChatTemplate *self = GGO_CHAT_TEMPLATE (object);
 
-  g_free (self->source);
   g_clear_object (&self->tokenizer);
-  jinja_run_clear (&self->parsing);
+  for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
+    {
+      g_free (self->variants[kind].source);
+      jinja_run_clear (&self->variants[kind].parsing);
+    }
+  ggo_memory_remove (self->byte_size);
 
   G_OBJECT_CLASS (ggo_chat_template_parent_class)->finalize (object);
 }
@@ -56,6 +68,44 @@ ggo_chat_template_class_init (GgoChatTemplateClass *klass)
 static void
 ggo_chat_template_init (GgoChatTemplate *self)
 {
+}
+
+/* Returns the bytes that @self now holds. */
+static gsize
+parse_variant (Variant *self, const char *source)
+{
+  /* Editors put a byte order mark before a template that they save. */
+  if (g_str_has_prefix (source, "\xef\xbb\xbf"))
+    source += 3;
+
+  if (g_utf8_validate (source, -1, NULL))
+    self->statements = jinja_parse (&self->parsing, source);
+  else
+    jinja_fail (&self->parsing, GGO_ERROR_TEMPLATE, "the source is not UTF-8");
+  self->source = g_strdup (source);
+  return self->parsing.allocated + strlen (source);
+}
+
+/* A fault in the template for tools shows only once it is needed. */
+static GgoChatTemplate *
+create (const char *source, const char *for_tools, GgoTokenizer *tokenizer, GError **error)
+{
+  g_autoptr (GgoChatTemplate) self = g_object_new (GGO_TYPE_CHAT_TEMPLATE, NULL);
+  Variant *usual = &self->variants[GGO_TEMPLATE_DEFAULT];
+
+  if (source)
+    self->byte_size += parse_variant (usual, source);
+  if (for_tools)
+    self->byte_size += parse_variant (&self->variants[GGO_TEMPLATE_TOOL_USE], for_tools);
+  ggo_memory_add (self->byte_size);
+  if (usual->parsing.error)
+    {
+      g_propagate_error (error, g_steal_pointer (&usual->parsing.error));
+      return NULL;
+    }
+
+  g_set_object (&self->tokenizer, tokenizer);
+  return g_steal_pointer (&self);
 }
 
 /**
@@ -74,29 +124,10 @@ ggo_chat_template_init (GgoChatTemplate *self)
 GgoChatTemplate *
 ggo_chat_template_new (const char *source, GgoTokenizer *tokenizer, GError **error)
 {
-  g_autoptr (GgoChatTemplate) self = NULL;
-
   g_return_val_if_fail (source != NULL, NULL);
   g_return_val_if_fail (tokenizer == NULL || GGO_IS_TOKENIZER (tokenizer), NULL);
 
-  /* Editors put a byte order mark before a template that they save. */
-  if (g_str_has_prefix (source, "\xef\xbb\xbf"))
-    source += 3;
-
-  self = g_object_new (GGO_TYPE_CHAT_TEMPLATE, NULL);
-  if (g_utf8_validate (source, -1, NULL))
-    self->statements = jinja_parse (&self->parsing, source);
-  else
-    jinja_fail (&self->parsing, GGO_ERROR_TEMPLATE, "the source is not UTF-8");
-  if (self->parsing.error)
-    {
-      g_propagate_error (error, g_steal_pointer (&self->parsing.error));
-      return NULL;
-    }
-
-  self->source = g_strdup (source);
-  g_set_object (&self->tokenizer, tokenizer);
-  return g_steal_pointer (&self);
+  return create (source, NULL, tokenizer, error);
 }
 
 /**
@@ -106,50 +137,71 @@ ggo_chat_template_new (const char *source, GgoTokenizer *tokenizer, GError **err
  *
  * Parses the template that came with a model. If none did, the error is %GGO_ERROR_NOT_FOUND.
  *
+ * If the model also has a template named `tool_use`, that one renders the conversations whose
+ * variables have `tools`.
+ *
  * Returns: (transfer full): the template
  */
 GgoChatTemplate *
 ggo_chat_template_new_for_tokenizer (GgoTokenizer *tokenizer, GError **error)
 {
   g_autofree char *source = NULL;
+  g_autofree char *for_tools = NULL;
 
   g_return_val_if_fail (GGO_IS_TOKENIZER (tokenizer), NULL);
 
   source = ggo_tokenizer_dup_chat_template (tokenizer);
-  if (!source)
+  for_tools = ggo_tokenizer_dup_template (tokenizer, GGO_TEMPLATE_TOOL_USE);
+  if (!source && !for_tools)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model has no chat template");
       return NULL;
     }
-  return ggo_chat_template_new (source, tokenizer, error);
+  return create (source, for_tools, tokenizer, error);
 }
 
 /**
  * ggo_chat_template_get_source:
  * @self: a template
  *
- * Gets the template's text.
+ * Gets the text of the template for conversations without tools.
  *
- * Returns: (nullable): the text, unless @self was made without a constructor
+ * Returns: (nullable): the text, if there is such a template
  */
 const char *
 ggo_chat_template_get_source (GgoChatTemplate *self)
 {
   g_return_val_if_fail (GGO_IS_CHAT_TEMPLATE (self), NULL);
 
-  return self->source;
+  return self->variants[GGO_TEMPLATE_DEFAULT].source;
+}
+
+static const JinjaNode *
+choose_statements (GgoChatTemplate *self, JinjaRun *run, JinjaList variables)
+{
+  const JinjaValue *tools = jinja_dict_find (run, variables, jinja_string (jinja_text ("tools")));
+  const Variant *variant = &self->variants[GGO_TEMPLATE_TOOL_USE];
+  gboolean has_any = variant->source != NULL;
+
+  if (!variant->source || !tools || !jinja_is_given (*tools))
+    variant = &self->variants[GGO_TEMPLATE_DEFAULT];
+  if (!variant->source && has_any)
+    jinja_fail (run, GGO_ERROR_NOT_FOUND, "the model has one for tools, but none named “default”");
+  else if (!variant->source)
+    jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "it was made without a constructor");
+  else if (variant->parsing.error && !run->error)
+    run->error = g_error_copy (variant->parsing.error);
+  return run->error ? NULL : variant->statements;
 }
 
 static gboolean
 render (const Job *job, JinjaRun *run, JinjaText *text, GError **error)
 {
   GgoChatTemplate *self = job->template;
-  JinjaList variables;
+  JinjaList variables =
+      ggo_chat_variables_collect (run, job->messages, self->tokenizer, job->options);
 
-  if (!self->source)
-    jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "it was made without a constructor");
-  variables = ggo_chat_variables_collect (run, job->messages, self->tokenizer, job->options);
-  *text = jinja_render (run, self->statements, variables);
+  *text = jinja_render (run, choose_statements (self, run, variables), variables);
   if (memchr (text->data, '\0', text->length))
     jinja_fail (run, GGO_ERROR_TEMPLATE, "the output has a NUL");
 

@@ -130,6 +130,21 @@ restore_tokens (JinjaRun *run, JinjaValue content, JinjaValue output, GgoTokeniz
   return jinja_equal (run, jinja_string (shown), content) ? jinja_string (whole) : content;
 }
 
+/* As in transformers, a field that is none looks like one that was left out. */
+static JinjaValue
+drop_none (JinjaRun *run, JinjaList members)
+{
+  JinjaValue dict = JINJA_VALUE (DICT, .list = { 0 });
+
+  for (gsize i = 0; i + 1 < members.length; i += 2)
+    if (jinja_is_given (members.items[i + 1]))
+      {
+        jinja_list_append (run, &dict.list, members.items[i]);
+        jinja_list_append (run, &dict.list, members.items[i + 1]);
+      }
+  return run->error ? JINJA_VALUE (DICT, .list = { 0 }) : dict;
+}
+
 static JinjaValue
 convert_message (JinjaRun *run, GgoChatMessage *message, GgoTokenizer *tokenizer)
 {
@@ -152,20 +167,25 @@ convert_message (JinjaRun *run, GgoChatMessage *message, GgoTokenizer *tokenizer
   if (jinja_is_given (output) && g_str_equal (role, "assistant"))
     set (run, &dict.list, "content",
          restore_tokens (run, get (run, dict, "content"), output, tokenizer));
-  return dict;
+  return fields.length > 0 ? drop_none (run, dict.list) : dict;
 }
 
 static void
-set_token (JinjaRun *run,
-           JinjaList *variables,
-           const char *name,
-           GgoTokenizer *tokenizer,
-           gint32 id)
+set_named_tokens (JinjaRun *run, JinjaList *variables, GgoTokenizer *tokenizer)
 {
-  g_autofree char *token = id >= 0 ? ggo_tokenizer_id_to_token (tokenizer, id, NULL) : NULL;
+  g_autoptr (GHashTable) tokens = ggo_tokenizer_dup_named_tokens (tokenizer);
+  GHashTableIter iter;
+  gpointer name, token;
 
-  if (token)
-    set (run, variables, name, copy_string (run, token, strlen (token), FALSE));
+  if (!tokens)
+    {
+      jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "the tokenizer was released, or never loaded");
+      return;
+    }
+  g_hash_table_iter_init (&iter, tokens);
+  while (g_hash_table_iter_next (&iter, &name, &token))
+    jinja_dict_set (run, variables, copy_string (run, name, strlen (name), FALSE),
+                    copy_string (run, token, strlen (token), FALSE));
 }
 
 static void
@@ -200,20 +220,13 @@ ggo_chat_variables_collect (JinjaRun *run,
     else
       jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "element %u is not a message", i);
 
+  if (tokenizer)
+    set_named_tokens (run, &variables, tokenizer);
   set (run, &variables, "messages", JINJA_VALUE (LIST, .list = list));
   set (run, &variables, "add_generation_prompt",
        jinja_boolean (!options || ggo_template_options_get_add_generation_prompt (options)));
   set (run, &variables, "tools", jinja_none ());
   set (run, &variables, "documents", jinja_none ());
-  if (tokenizer)
-    {
-      if (ggo_tokenizer_get_vocabulary_size (tokenizer) == 0)
-        jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "the tokenizer was released, or never loaded");
-      set_token (run, &variables, "bos_token", tokenizer, ggo_tokenizer_get_bos_id (tokenizer));
-      set_token (run, &variables, "eos_token", tokenizer, ggo_tokenizer_get_eos_id (tokenizer));
-      set_token (run, &variables, "pad_token", tokenizer, ggo_tokenizer_get_pad_id (tokenizer));
-      set_token (run, &variables, "unk_token", tokenizer, ggo_tokenizer_get_unknown_id (tokenizer));
-    }
   if (options)
     set_extra_variables (run, &variables, ggo_template_options_get_variables (options));
   return variables;

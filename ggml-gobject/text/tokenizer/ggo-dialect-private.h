@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define GGO_DIALECT_MAX_PATTERNS 2
+#define GGO_DIALECT_MAX_PATTERNS 6
 
 typedef enum
 {
@@ -15,13 +15,20 @@ typedef enum
   GGO_GGUF_TOKEN_BYTE,
 } GgoGgufTokenType;
 
-/* A kind of byte-level BPE. */
+/* The kind of BPE that keeps SentencePiece's conventions, and can put a space at the start only. */
+#define GGO_PIECE_DIALECT "domyn-small"
+
+/* A kind of BPE with a list of merges. */
 typedef struct
 {
   const char *names; /* each between spaces; the first is the one to write */
   const char *patterns[GGO_DIALECT_MAX_PATTERNS];
   gboolean nfc, ignore_merges, add_bos;
+  gboolean pieces; /* spelled as in SentencePiece, and not in the byte-level alphabet */
 } GgoDialect;
+
+/* Whether @name is among @names, each of which stands between spaces. */
+gboolean ggo_names_contain (const char *names, const char *name);
 
 /* Each gives NULL if there is none. @patterns holds strings. */
 const GgoDialect *ggo_dialect_find (const char *name);

@@ -4,7 +4,8 @@
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 /* Sets the GGUF metadata for @tokenizer, which was loaded from the folder @path or a file in it.
- * The vocabulary is padded or cut to @n_tokens. A tokenizer that GGUF has no name for is
+ * The vocabulary is padded or cut to @n_tokens. A tokenizer whose ids, end tokens or templates
+ * GGUF cannot keep is
  * GGO_ERROR_UNSUPPORTED. */
 gboolean ggo_tokenizer_export (GgoTokenizer *tokenizer,
                                GFile *path,

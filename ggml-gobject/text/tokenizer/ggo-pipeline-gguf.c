@@ -27,10 +27,21 @@ get (const Reader *reader, const char *key, const char *type)
              : NULL;
 }
 
+/* As get(), but fails for a value of another type. */
+static GVariant *
+get_checked (const Reader *reader, const char *key, const char *type)
+{
+  GVariant *value = get (reader, key, type);
+
+  if (value == NULL && ggo_weight_table_find_metadata (reader->table, key) != NULL)
+    ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, "%s has the wrong type", key);
+  return value;
+}
+
 static gboolean
 get_boolean (const Reader *reader, const char *key, gboolean fallback)
 {
-  GVariant *value = get (reader, key, "b");
+  GVariant *value = get_checked (reader, key, "b");
 
   return value != NULL ? g_variant_get_boolean (value) : fallback;
 }
@@ -38,7 +49,7 @@ get_boolean (const Reader *reader, const char *key, gboolean fallback)
 static const char *
 get_string (const Reader *reader, const char *key, const char *fallback)
 {
-  GVariant *value = get (reader, key, "s");
+  GVariant *value = get_checked (reader, key, "s");
 
   return value != NULL ? g_variant_get_string (value, NULL) : fallback;
 }
@@ -92,22 +103,15 @@ get_numbers (const Reader *reader, const char *key, const char *type, gsize size
                                                 : NULL;
 }
 
-/* Adds stages as tokenizer.json describes them, but with single quotes. */
-G_GNUC_PRINTF (2, 3)
-static gboolean
-read_stages (const Reader *reader, const char *format, ...)
+/* Adds the stages of @document, and frees it. */
+static void
+take_stages (const Reader *reader, GgoJsonDocument *document)
 {
-  g_autoptr (GgoJsonDocument) document = NULL;
-  g_autofree char *text = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  text = g_strdelimit (g_strdup_vprintf (format, arguments), "'", '"');
-  va_end (arguments);
-  document = ggo_json_parse (text, strlen (text), NULL, NULL);
-  return ggo_pipeline_read_stages (reader->pipeline, ggo_json_document_get_root (document),
-                                   reader->work);
+  ggo_pipeline_read_stages (reader->pipeline, ggo_json_document_get_root (document), reader->work);
+  ggo_json_document_free (document);
 }
+
+#define read_stages(reader, ...) take_stages (reader, ggo_stages_parse (__VA_ARGS__))
 
 /* GGUF marks the tokens that start a word, where WordPiece marks those that continue one. */
 static void
@@ -129,53 +133,111 @@ read_vocabulary (const Reader *reader, gboolean is_word_piece)
   const gint32 *types = get_numbers (reader, KEY ("token_type"), "ai", sizeof *types, count);
   g_autoptr (GString) spelling = g_string_new (NULL);
 
+  get_checked (reader, KEY ("token_type"), "ai");
   ggo_vocabulary_init (vocabulary, (gint64) count, reader->work);
   for (gsize i = 0; i < count && ggo_work_step (reader->work, 8); i++)
     {
       gint32 type = types != NULL ? types[i] : GGO_GGUF_TOKEN_NORMAL;
-      GgoAddedToken token = { .id = (gint32) i,
-                              .special = type == GGO_GGUF_TOKEN_CONTROL ||
-                                         type == GGO_GGUF_TOKEN_UNKNOWN };
-      gboolean added = token.special || type == GGO_GGUF_TOKEN_USER_DEFINED;
+      gboolean special = type == GGO_GGUF_TOKEN_CONTROL || type == GGO_GGUF_TOKEN_UNKNOWN;
+      gboolean added = special || type == GGO_GGUF_TOKEN_USER_DEFINED;
       /* User-defined tokens are spelled as plain text, outside the byte-level alphabet. */
-      gboolean in_model = type != GGO_GGUF_TOKEN_UNUSED && !(type == GGO_GGUF_TOKEN_USER_DEFINED &&
-                                                             reader->pipeline->decoder.byte_level);
+      gboolean in_model =
+          type != GGO_GGUF_TOKEN_UNUSED &&
+          !(type == GGO_GGUF_TOKEN_USER_DEFINED && reader->pipeline->detokenizer.byte_level);
+      GgoTokenFlags flags = in_model ? GGO_TOKEN_IN_MODEL : 0;
 
       copy_string (tokens, i, spelling);
       if (is_word_piece && (!added || g_str_has_prefix (spelling->str, GGO_SPACE_MARK)))
         restore_word_piece (spelling);
-      if (ggo_vocabulary_set (vocabulary, token.id, spelling->str, spelling->len,
-                              in_model ? GGO_TOKEN_IN_MODEL : 0, reader->work) &&
-          added && spelling->len > 0)
-        ggo_pipeline_add_token (reader->pipeline, &token, FALSE, reader->work);
+      if (added && spelling->len > 0)
+        flags |= GGO_TOKEN_ADDED | (special ? GGO_TOKEN_SPECIAL : 0);
+      ggo_vocabulary_set (vocabulary, (gint64) i, spelling->str, spelling->len, flags,
+                          reader->work);
     }
   return !reader->work->failed;
 }
 
-/* The spellings are for files that leave the ids out. */
+/* Older files give the tokens that begin and end a text no type of their own. */
+static gint32
+get_marker (const Reader *reader, const char *key, const char *spelling)
+{
+  GgoVocabulary *vocabulary = &reader->pipeline->vocabulary;
+  gint32 id = get_id (reader, key, spelling);
+  gsize length;
+
+  if (id >= 0 && *ggo_vocabulary_spell (vocabulary, id, &length) == '<' && length > 2)
+    vocabulary->tokens[id].flags |= GGO_TOKEN_ADDED | GGO_TOKEN_SPECIAL;
+  return id;
+}
+
+static void
+name_token (const Reader *reader, const char *name, gint32 id)
+{
+  gsize length;
+  const char *spelling =
+      id >= 0 ? ggo_vocabulary_spell (&reader->pipeline->vocabulary, id, &length) : NULL;
+
+  if (spelling != NULL)
+    g_hash_table_insert (reader->pipeline->named_tokens, g_strdup (name),
+                         g_utf8_make_valid (spelling, (gssize) length));
+}
+
+static void
+change_flags (const Reader *reader, const char *spelling, GgoTokenFlags off, GgoTokenFlags on)
+{
+  GgoVocabulary *vocabulary = &reader->pipeline->vocabulary;
+  gint32 id = ggo_vocabulary_find_string (vocabulary, spelling);
+
+  if (id >= 0)
+    vocabulary->tokens[id].flags = (vocabulary->tokens[id].flags & ~off) | on;
+}
+
+/* GGUF cannot say that a token swallows white space, so llama.cpp goes by the model's name. */
+static void
+guess_stripping (const Reader *reader)
+{
+  GgoVocabulary *vocabulary = &reader->pipeline->vocabulary;
+  g_autofree char *name = g_ascii_strdown (get_string (reader, "general.name", ""), -1);
+
+  if (g_str_has_prefix (get_string (reader, KEY ("pre"), ""), "jina-v2-"))
+    change_flags (reader, "<mask>", 0, GGO_TOKEN_LSTRIP);
+  else if (strstr (name, "phi-3") != NULL || strstr (name, "phi3") != NULL)
+    {
+      for (gint32 id = 0; id < vocabulary->size; id++)
+        if (vocabulary->tokens[id].flags & GGO_TOKEN_ADDED)
+          vocabulary->tokens[id].flags |= GGO_TOKEN_RSTRIP;
+      change_flags (reader, "<unk>", GGO_TOKEN_RSTRIP, 0);
+      change_flags (reader, "<s>", GGO_TOKEN_RSTRIP, 0);
+      change_flags (reader, "<|endoftext|>", GGO_TOKEN_RSTRIP, 0);
+    }
+  else if (strstr (name, "modern-bert") != NULL)
+    change_flags (reader, "[MASK]", 0, GGO_TOKEN_LSTRIP);
+}
+
+/* Completes the vocabulary. The spellings are for files that leave the ids out. */
 static void
 read_roles (const Reader *reader, const char *bos, const char *eos, const char *unknown)
 {
+  static const char *const infill_ends[] = { KEY ("fim_pad_token_id"), KEY ("fim_rep_token_id"),
+                                             KEY ("fim_sep_token_id") };
   GgoPipeline *pipeline = reader->pipeline;
 
-  pipeline->roles[GGO_ROLE_BOS] = get_id (reader, KEY ("bos_token_id"), bos);
-  pipeline->roles[GGO_ROLE_EOS] = get_id (reader, KEY ("eos_token_id"), eos);
+  pipeline->roles[GGO_ROLE_BOS] = get_marker (reader, KEY ("bos_token_id"), bos);
+  pipeline->roles[GGO_ROLE_EOS] = get_marker (reader, KEY ("eos_token_id"), eos);
   pipeline->roles[GGO_ROLE_PAD] = get_id (reader, KEY ("padding_token_id"), NULL);
   pipeline->roles[GGO_ROLE_UNKNOWN] = get_id (reader, KEY ("unknown_token_id"), unknown);
+  /* The format spells the key so. */
+  name_token (reader, "sep_token", get_id (reader, KEY ("seperator_token_id"), NULL));
+  name_token (reader, "mask_token", get_id (reader, KEY ("mask_token_id"), NULL));
+
   ggo_pipeline_add_end (pipeline, get_id (reader, KEY ("eot_token_id"), NULL));
   ggo_pipeline_add_end (pipeline, get_id (reader, KEY ("eom_token_id"), NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (infill_ends); i++)
+    ggo_pipeline_add_end (pipeline, get_id (reader, infill_ends[i], NULL));
 
-  /* Older files give these no type of their own. */
-  for (int role = GGO_ROLE_BOS; role <= GGO_ROLE_EOS; role++)
-    {
-      GgoAddedToken token = { .id = pipeline->roles[role], .special = TRUE };
-      gsize length;
-      const char *spelling =
-          token.id >= 0 ? ggo_vocabulary_spell (&pipeline->vocabulary, token.id, &length) : NULL;
-
-      if (spelling != NULL && length > 2 && *spelling == '<')
-        ggo_pipeline_add_token (pipeline, &token, FALSE, reader->work);
-    }
+  ggo_pipeline_type_markers (pipeline, reader->work);
+  guess_stripping (reader);
+  ggo_pipeline_index_tokens (pipeline, reader->work);
 }
 
 static void
@@ -209,41 +271,79 @@ guess_dialect (const Reader *reader)
   return "gpt-2";
 }
 
+/* @name is NULL if the model's name implies none. */
 static const GgoDialect *
-find_dialect (const Reader *reader)
+find_dialect (const Reader *reader, const char *name)
 {
-  const char *name = get_string (reader, KEY ("pre"), "default");
-  const GgoDialect *dialect =
-      ggo_dialect_find (g_str_equal (name, "default") ? guess_dialect (reader) : name);
+  const GgoDialect *dialect;
 
+  if (name == NULL)
+    name = get_string (reader, KEY ("pre"), "");
+  dialect = ggo_dialect_find (*name == '\0' ? "gpt-2" : name);
   if (dialect == NULL)
-    ggo_work_refuse (reader->work, "pre-tokenizer", name);
+    ggo_work_refuse (reader->work, "pre-tokenizer, " KEY ("pre") ",", name);
   return dialect;
 }
 
+/* Each space becomes a mark, and with @scheme "first" one starts the text. */
 static void
-read_byte_level (const Reader *reader)
+read_piece_stages (const Reader *reader, const char *scheme)
+{
+  read_stages (reader,
+               "{'pre_tokenizer': {'type': 'Metaspace', 'prepend_scheme': '%s', 'split': false},"
+               " 'decoder': {'type': 'Metaspace', 'prepend_scheme': 'never'}}",
+               scheme);
+  read_stages (reader, "{'decoder': {'type': 'ByteFallback'}}");
+}
+
+static void
+read_merge_stages (const Reader *reader, const GgoDialect *dialect)
+{
+  const char *scheme = get_string (reader, KEY ("metaspace.prepend_scheme"), "never");
+  gboolean prepends = dialect->pieces && g_str_equal (scheme, "first");
+
+  if (!prepends && !g_str_equal (scheme, "never"))
+    ggo_work_refuse (reader->work, KEY ("metaspace.prepend_scheme"), scheme);
+  if (get_boolean (reader, KEY ("normalizer.nfc"), dialect->nfc))
+    read_stages (reader, "{'normalizer': {'type': 'NFC'}}");
+  if (dialect->pieces)
+    read_piece_stages (reader, prepends ? "first" : "never");
+  for (gsize i = 0; i < G_N_ELEMENTS (dialect->patterns) && dialect->patterns[i] != NULL; i++)
+    ggo_pre_tokenizer_add_split (reader->pipeline->pre_tokenizer, dialect->patterns[i],
+                                 reader->work);
+  if (!dialect->pieces)
+    read_stages (
+        reader,
+        "{'pre_tokenizer': {'type': 'ByteLevel', 'add_prefix_space': false, 'use_regex': false}}");
+  reader->pipeline->detokenizer.strip_first_space =
+      get_boolean (reader, KEY ("add_space_prefix"), FALSE) || prepends;
+}
+
+static void
+read_merges (const Reader *reader, const char *implied_dialect)
 {
   GgoPipeline *pipeline = reader->pipeline;
   GVariant *merges = get_strings (reader, KEY ("merges"));
+  const GgoDialect *dialect = find_dialect (reader, implied_dialect);
   g_autoptr (GString) line = g_string_new (NULL);
   GgoBpeOptions options = { .unknown_id = -1 };
-  const GgoDialect *dialect;
 
-  read_stages (reader, "{'decoder': {'type': 'ByteLevel'}}");
-  if (merges == NULL || !read_vocabulary (reader, FALSE) ||
-      (dialect = find_dialect (reader)) == NULL)
+  if (merges == NULL || dialect == NULL)
     return;
-  if (get_boolean (reader, KEY ("normalizer.nfc"), dialect->nfc))
-    read_stages (reader, "{'normalizer': {'type': 'NFC'}}");
-  for (gsize i = 0; i < G_N_ELEMENTS (dialect->patterns) && dialect->patterns[i] != NULL; i++)
-    ggo_pre_tokenizer_add_split (pipeline->pre_tokenizer, dialect->patterns[i], reader->work);
-  read_stages (
-      reader,
-      "{'pre_tokenizer': {'type': 'ByteLevel', 'add_prefix_space': false, 'use_regex': false}}");
+  if (!dialect->pieces)
+    read_stages (reader, "{'decoder': {'type': 'ByteLevel'}}");
+  if (!read_vocabulary (reader, FALSE))
+    return;
+  if (implied_dialect == NULL && *get_string (reader, KEY ("pre"), "") == '\0')
+    dialect = ggo_dialect_find (guess_dialect (reader));
+  read_merge_stages (reader, dialect);
   read_roles (reader, NULL, "<|endoftext|>", NULL);
   read_additions (reader, dialect->add_bos);
+  /* Gemma 4 needs its BOS, though its first files deny that. */
+  append_if (pipeline->before, dialect->pieces && dialect->add_bos && pipeline->before->len == 0,
+             pipeline->roles[GGO_ROLE_BOS]);
 
+  options.byte_fallback = dialect->pieces;
   options.ignore_merges = dialect->ignore_merges;
   pipeline->bpe =
       ggo_bpe_new (&pipeline->vocabulary, &options, g_variant_n_children (merges), reader->work);
@@ -280,10 +380,7 @@ read_sentence_piece (const Reader *reader)
   if (get_boolean (reader, KEY ("add_space_prefix"), !is_gemma))
     read_stages (reader, "{'normalizer': {'type': 'Prepend', 'prepend': ' '}, 'decoder': {'type': "
                          "'Strip', 'content': ' ', 'start': 1}}");
-  read_stages (reader,
-               "{'pre_tokenizer': {'type': 'Metaspace', 'prepend_scheme': 'never', 'split': false},"
-               " 'decoder': {'type': 'Metaspace', 'prepend_scheme': 'never'}}");
-  read_stages (reader, "{'decoder': {'type': 'ByteFallback'}}");
+  read_piece_stages (reader, "never");
   if (!read_vocabulary (reader, FALSE))
     return;
   read_roles (reader, "<s>", "</s>", "<unk>");
@@ -310,7 +407,6 @@ read_word_piece (const Reader *reader)
     return;
   read_roles (reader, "[CLS]", NULL, "[UNK]");
   append_if (pipeline->before, TRUE, pipeline->roles[GGO_ROLE_BOS]);
-  /* The format spells the key so. */
   append_if (pipeline->after, TRUE, get_id (reader, KEY ("seperator_token_id"), "[SEP]"));
   ggo_word_piece_init (&pipeline->word_piece, NULL, pipeline->roles[GGO_ROLE_UNKNOWN],
                        reader->work);
@@ -323,22 +419,33 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
   g_autoptr (GgoWeightTable) table =
       weights != NULL ? ggo_weight_file_dup_table (weights, work->error) : NULL;
   const Reader reader = { self, table, work };
+  GVariant *suppressed;
   const char *model;
 
   if (!ggo_work_check (work, table != NULL))
     return FALSE;
+  self->templates[GGO_TEMPLATE_DEFAULT] =
+      g_strdup (get_string (&reader, "tokenizer.chat_template", NULL));
+  self->templates[GGO_TEMPLATE_TOOL_USE] =
+      g_strdup (get_string (&reader, "tokenizer.chat_template.tool_use", NULL));
+  self->detokenizer.tidies_text = get_boolean (&reader, KEY ("clean_spaces"), FALSE);
+  suppressed = get_checked (&reader, KEY ("suppress_tokens"), "a*");
+  if (suppressed != NULL && g_variant_n_children (suppressed) > 0)
+    ggo_work_refuse (work, "setting", KEY ("suppress_tokens"));
+
   model = get_string (&reader, KEY ("model"), NULL);
   if (model == NULL)
     ggo_work_fail (work, GGO_ERROR_NOT_FOUND, "The file has no tokenizer");
   else if (g_str_equal (model, "gpt2"))
-    read_byte_level (&reader);
+    read_merges (&reader, NULL);
+  else if (g_str_equal (model, "gemma4"))
+    read_merges (&reader, model);
   else if (g_str_equal (model, "llama"))
     read_sentence_piece (&reader);
   else if (g_str_equal (model, "bert"))
     read_word_piece (&reader);
   else
     ggo_work_refuse (work, "model", model);
-  self->chat_template = g_strdup (get_string (&reader, "tokenizer.chat_template", NULL));
   if (work->failed)
     ggo_model_file_prefix_error (work->error, file);
   return !work->failed;

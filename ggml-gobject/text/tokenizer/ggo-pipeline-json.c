@@ -5,83 +5,14 @@
 
 #define MAX_ADDED_IDS 64
 
-/* The id of entry @i of a vocabulary, of "added_tokens", or of "added_tokens_decoder". */
-static gint64
-entry_id (const GgoJson *entries, gsize i)
-{
-  const GgoJson *entry = ggo_json_at (entries, i);
-  gint64 id = -1;
-
-  if (ggo_json_type (entry) != GGO_JSON_OBJECT)
-    return ggo_json_to_int (entry, -1);
-  if (ggo_json_type (entries) == GGO_JSON_ARRAY)
-    return ggo_json_get_int (entry, "id", -1);
-  g_ascii_string_to_signed (ggo_json_key_at (entries, i)->string, 10, 0, G_MAXINT64, &id, NULL);
-  return id;
-}
-
-static gint64
-count_ids (const GgoJson *entries, gint64 count, GgoWork *work)
-{
-  for (gsize i = 0; i < ggo_json_length (entries) && ggo_work_step (work, 1); i++)
-    {
-      gint64 id = entry_id (entries, i);
-
-      count = MAX (count, MIN (id, GGO_MAX_TOKENS) + 1);
-    }
-  return count;
-}
-
-/* With @only_new, entries yield to the tokens that are there already. */
 static gboolean
-read_added_tokens (GgoPipeline *self, const GgoJson *entries, gboolean only_new, GgoWork *work)
+read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
 {
-  GgoVocabulary *vocabulary = &self->vocabulary;
-
-  for (gsize i = 0; i < ggo_json_length (entries) && ggo_work_step (work, 16); i++)
-    {
-      const GgoJson *entry = ggo_json_at (entries, i), *content = ggo_json_get (entry, "content");
-      gint64 id = entry_id (entries, i);
-      gboolean taken;
-      GgoAddedToken token = {
-        .special = ggo_json_get_boolean (entry, "special", FALSE),
-        .single_word = ggo_json_get_boolean (entry, "single_word", FALSE),
-        .lstrip = ggo_json_get_boolean (entry, "lstrip", FALSE),
-        .rstrip = ggo_json_get_boolean (entry, "rstrip", FALSE),
-      };
-
-      if (ggo_json_type (content) != GGO_JSON_STRING)
-        return ggo_work_fail (work, GGO_ERROR_MALFORMED, "An added token has no content");
-      token.id = ggo_vocabulary_find (vocabulary, content->string, content->length, 0);
-      taken = ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_IN_MODEL | GGO_TOKEN_ADDED);
-      if (only_new &&
-          (token.id >= 0 ? ggo_vocabulary_has (vocabulary, token.id, GGO_TOKEN_ADDED) : taken))
-        continue;
-      /* Files that were edited by hand have such clashes, which their own library settles so. */
-      if (taken)
-        id = vocabulary->size;
-      if (token.id < 0 &&
-          ggo_vocabulary_set (vocabulary, id, content->string, content->length, 0, work))
-        token.id = (gint32) id;
-      if (token.id >= 0)
-        ggo_pipeline_add_token (self, &token,
-                                ggo_json_get_boolean (entry, "normalized", !token.special), work);
-    }
-  return !work->failed;
-}
-
-static gboolean
-read_vocabulary (GgoPipeline *self, const GgoJson *root, const GgoJson *config, GgoWork *work)
-{
-  const GgoJson *vocab = ggo_json_get (ggo_json_get (root, "model"), "vocab");
-  const GgoJson *added = ggo_json_get (root, "added_tokens");
-  const GgoJson *late = ggo_json_get (config, "added_tokens_decoder");
-  gint64 count;
+  const GgoJson *vocab = ggo_json_get (ggo_json_get (files->tokenizer, "model"), "vocab");
 
   if (ggo_json_type (vocab) != GGO_JSON_OBJECT)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer's model has no vocabulary");
-  count = count_ids (added, count_ids (vocab, 0, work), work) + (gint64) ggo_json_length (added);
-  if (!ggo_vocabulary_init (&self->vocabulary, count_ids (late, count, work), work))
+  if (!ggo_vocabulary_init (&self->vocabulary, ggo_tokenizer_files_count_ids (files, work), work))
     return FALSE;
   for (gsize i = 0; i < vocab->length; i++)
     {
@@ -91,7 +22,11 @@ read_vocabulary (GgoPipeline *self, const GgoJson *root, const GgoJson *config, 
                                key->string, key->length, GGO_TOKEN_IN_MODEL, work))
         return FALSE;
     }
-  return read_added_tokens (self, added, FALSE, work) && read_added_tokens (self, late, TRUE, work);
+  if (!ggo_pipeline_read_added_tokens (self, files, work))
+    return FALSE;
+  if (self->vocabulary.size == 0)
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The vocabulary is empty");
+  return ggo_pipeline_index_tokens (self, work);
 }
 
 /* Older files write a merge as "a b", newer ones as ["a", "b"]. */
@@ -109,12 +44,15 @@ read_merge (GgoBpe *bpe, const GgoJson *merge, GgoWork *work)
 }
 
 static gboolean
-read_bpe (GgoPipeline *self, const GgoJson *model, GgoWork *work)
+read_bpe (GgoPipeline *self,
+          const GgoJson *model,
+          const GgoJson *merges,
+          gint32 unknown_id,
+          GgoWork *work)
 {
   static const char *const affixes[] = { "continuing_subword_prefix", "end_of_word_suffix" };
-  const GgoJson *merges = ggo_json_get (model, "merges");
   const GgoBpeOptions options = {
-    .unknown_id = self->roles[GGO_ROLE_UNKNOWN],
+    .unknown_id = unknown_id,
     .fuse_unknown = ggo_json_get_boolean (model, "fuse_unk", FALSE),
     .byte_fallback = ggo_json_get_boolean (model, "byte_fallback", FALSE),
     .ignore_merges = ggo_json_get_boolean (model, "ignore_merges", FALSE),
@@ -210,46 +148,64 @@ ggo_pipeline_read_stages (GgoPipeline *self, const GgoJson *root, GgoWork *work)
 {
   return ggo_normalizer_add (self->normalizer, ggo_json_get (root, "normalizer"), work) &&
          ggo_pre_tokenizer_add (self->pre_tokenizer, ggo_json_get (root, "pre_tokenizer"), work) &&
-         ggo_detokenizer_add (&self->decoder, ggo_json_get (root, "decoder"), work);
+         ggo_detokenizer_add (&self->detokenizer, ggo_json_get (root, "decoder"), work);
 }
 
-/* Early files give their model no type. */
-static const char *
-model_type (const GgoJson *model)
+static gboolean
+append_named (GgoPipeline *self, GArray *ids, const char *name, GgoWork *work)
 {
-  const char *guess = "WordLevel";
+  gint32 id = ggo_vocabulary_find_string (&self->vocabulary,
+                                          g_hash_table_lookup (self->named_tokens, name));
 
-  if (ggo_json_get (model, "merges") != NULL)
-    guess = "BPE";
-  else if (ggo_json_get (model, "max_input_chars_per_word") != NULL)
-    guess = "WordPiece";
-  else if (ggo_json_type (ggo_json_get (model, "vocab")) == GGO_JSON_ARRAY)
-    guess = "Unigram";
-  return ggo_json_get_string (model, "type", guess);
+  if (id < 0)
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer has no “%s”", name);
+  g_array_append_val (ids, id);
+  return TRUE;
+}
+
+static gboolean
+read_wrap (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  switch (files->wrap)
+    {
+    case GGO_WRAP_AS_IN_FILE:
+      return read_post_processor (self, ggo_json_get (files->tokenizer, "post_processor"), work);
+    case GGO_WRAP_BOS:
+      return ggo_tokenizer_files_get_token (files, "bos_token") == NULL ||
+             append_named (self, self->before, "bos_token", work);
+    case GGO_WRAP_CLS_SEP:
+      return append_named (self, self->before, "cls_token", work) &&
+             append_named (self, self->after, "sep_token", work);
+    default:
+      return TRUE;
+    }
 }
 
 gboolean
-ggo_pipeline_read_json (GgoPipeline *self,
-                        const GgoJson *root,
-                        const GgoJson *config,
-                        GgoWork *work)
+ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
 {
-  const GgoJson *model = ggo_json_get (root, "model");
-  const char *type = model_type (model);
+  const GgoJson *model = ggo_json_get (files->tokenizer, "model");
+  const GgoJson *options = ggo_json_get (files->stages, "model");
+  const char *type = ggo_token_model_get_type (model);
+  const char *unknown = files->uses_unknown ? ggo_tokenizer_files_get_token (files, "unk_token")
+                                            : ggo_json_get_string (options, "unk_token", NULL);
   gboolean is_bpe = g_str_equal (type, "BPE");
+  gint32 unknown_id;
 
   if (ggo_json_type (model) != GGO_JSON_OBJECT)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "This is no tokenizer.json: it has no model");
   if (!is_bpe && !g_str_equal (type, "WordPiece"))
     return ggo_work_refuse (work, "model", type);
-  if (!ggo_pipeline_read_stages (self, root, work) || !read_vocabulary (self, root, config, work))
+  if (!ggo_pipeline_read_stages (self, files->stages, work) || !read_vocabulary (self, files, work))
     return FALSE;
-  self->truncates_left = g_str_equal (
-      ggo_json_get_string (ggo_json_get (root, "truncation"), "direction", ""), "Left");
-  self->roles[GGO_ROLE_UNKNOWN] = ggo_vocabulary_find_string (
-      &self->vocabulary, ggo_json_get_string (model, "unk_token", NULL));
-  return (is_bpe ? read_bpe (self, model, work)
-                 : ggo_word_piece_init (&self->word_piece, model, self->roles[GGO_ROLE_UNKNOWN],
-                                        work)) &&
-         read_post_processor (self, ggo_json_get (root, "post_processor"), work);
+
+  self->truncates_left =
+      ggo_stage_has (ggo_json_get (files->tokenizer, "truncation"), "direction", "Left");
+  self->detokenizer.tidies_text =
+      !is_bpe && ggo_tokenizer_files_get_flag (files, "clean_up_tokenization_spaces", FALSE, work);
+  unknown_id = ggo_vocabulary_find_string (&self->vocabulary, unknown);
+  self->roles[GGO_ROLE_UNKNOWN] = unknown_id;
+  return (is_bpe ? read_bpe (self, options, ggo_json_get (model, "merges"), unknown_id, work)
+                 : ggo_word_piece_init (&self->word_piece, options, unknown_id, work)) &&
+         read_wrap (self, files, work);
 }

@@ -2,6 +2,7 @@
  * outlives ggo_tokenizer_release(). */
 #pragma once
 
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-files-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-added-tokens-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-bpe-private.h"
@@ -18,6 +19,9 @@ typedef enum
   GGO_N_ROLES,
 } GgoRole;
 
+/* As transformers and chat templates call them. */
+extern const char *const ggo_role_names[GGO_N_ROLES];
+
 typedef struct
 {
   GgoVocabulary vocabulary;
@@ -30,12 +34,14 @@ typedef struct
   GgoBpe *bpe; /* or NULL, for word_piece */
   GgoWordPiece word_piece;
   GArray *before, *after; /* the ids that GGO_ENCODE_ADD_SPECIAL adds */
-  GgoDetokenizer decoder;
+  GgoDetokenizer detokenizer;
   gboolean truncates_left;
 
   gint32 roles[GGO_N_ROLES]; /* or -1 */
   GArray *end_ids;
-  char *chat_template;
+  GHashTable *named_tokens; /* spellings, by names such as "mask_token" */
+  char *templates[GGO_N_TEMPLATES];
+  gsize byte_size; /* once loaded */
 } GgoPipeline;
 
 /* @path is a folder, a tokenizer.json, a GGUF file, or another file beside a tokenizer.json. */
@@ -43,7 +49,6 @@ GgoPipeline *ggo_pipeline_load (GFile *path, GCancellable *cancellable, GError *
 GgoPipeline *ggo_pipeline_ref (GgoPipeline *self);
 void ggo_pipeline_unref (GgoPipeline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoPipeline, ggo_pipeline_unref)
-gsize ggo_pipeline_get_byte_size (const GgoPipeline *self);
 
 /* As ggo_tokenizer_encode_guarded(). */
 GArray *ggo_pipeline_encode (const GgoPipeline *self,
@@ -62,21 +67,27 @@ GgoPipeline *ggo_tokenizer_acquire (GgoTokenizer *self, GError **error);
 
 /* For the readers. */
 
-/* Has token @token->id looked for in texts; works out @token->control. The normalizer is final. */
-gboolean ggo_pipeline_add_token (GgoPipeline *self,
-                                 GgoAddedToken *token,
-                                 gboolean normalized,
-                                 GgoWork *work);
+/* Has the added tokens looked for in texts, once their flags and the normalizer are final. */
+gboolean ggo_pipeline_index_tokens (GgoPipeline *self, GgoWork *work);
 /* Ignores an id outside the vocabulary. */
 void ggo_pipeline_add_end (GgoPipeline *self, gint64 id);
 
-/* @config is tokenizer_config.json, or NULL. */
-gboolean ggo_pipeline_read_json (GgoPipeline *self,
-                                 const GgoJson *root,
-                                 const GgoJson *config,
-                                 GgoWork *work);
+/* Many files name only one of their end tokens, and the model would talk on past the others. */
+void ggo_pipeline_add_usual_ends (GgoPipeline *self);
+gboolean ggo_pipeline_is_usual_end (const GgoPipeline *self, gint32 id);
+/* The ids of the ordinary tokens that must be meant as control tokens: the usual ends, and the tags
+ * in the chat templates. Some fine-tunes reach GGUF with their markers typed so. */
+GArray *ggo_pipeline_find_untyped_markers (const GgoPipeline *self, GgoWork *work);
+/* Gives those the flags that they should have had. */
+void ggo_pipeline_type_markers (GgoPipeline *self, GgoWork *work);
+
 /* Reads "normalizer", "pre_tokenizer" and "decoder". */
 gboolean ggo_pipeline_read_stages (GgoPipeline *self, const GgoJson *root, GgoWork *work);
+/* How many ids the vocabulary needs room for, to take ggo_pipeline_read_added_tokens(). */
+gint64 ggo_tokenizer_files_count_ids (const GgoTokenizerFiles *files, GgoWork *work);
+gboolean
+ggo_pipeline_read_added_tokens (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work);
+gboolean ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work);
 /* Reads the tokenizer.json @file, and the files beside it. */
 gboolean ggo_pipeline_read_folder (GgoPipeline *self, GFile *file, GgoWork *work);
 gboolean ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work);

@@ -1,9 +1,16 @@
 /* The pipeline's life, and what its readers have in common. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/core/call/ggo-heap-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
+#include <string.h>
+
 #define MAX_END_IDS 256
+
+const char *const ggo_role_names[GGO_N_ROLES] = { "bos_token", "eos_token", "pad_token",
+                                                  "unk_token" };
 
 static GgoPipeline *
 pipeline_new (void)
@@ -17,6 +24,7 @@ pipeline_new (void)
   self->before = g_array_new (FALSE, FALSE, sizeof (gint32));
   self->after = g_array_new (FALSE, FALSE, sizeof (gint32));
   self->end_ids = g_array_new (FALSE, FALSE, sizeof (gint32));
+  self->named_tokens = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   for (int role = 0; role < GGO_N_ROLES; role++)
     self->roles[role] = -1;
   return self;
@@ -37,7 +45,11 @@ pipeline_clear (gpointer data)
   g_array_unref (self->before);
   g_array_unref (self->after);
   g_array_unref (self->end_ids);
-  g_free (self->chat_template);
+  g_hash_table_unref (self->named_tokens);
+  for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
+    g_free (self->templates[kind]);
+  ggo_memory_remove (self->byte_size);
+  ggo_heap_remove (self->byte_size);
 }
 
 GgoPipeline *
@@ -52,33 +64,42 @@ ggo_pipeline_unref (GgoPipeline *self)
   g_atomic_rc_box_release_full (self, pipeline_clear);
 }
 
-gsize
-ggo_pipeline_get_byte_size (const GgoPipeline *self)
+static gsize
+measure (const GgoPipeline *self)
 {
-  return ggo_vocabulary_get_byte_size (&self->vocabulary) +
-         ggo_added_tokens_get_byte_size (self->raw_tokens) +
-         ggo_added_tokens_get_byte_size (self->normalized_tokens) +
-         (self->bpe != NULL ? ggo_bpe_get_byte_size (self->bpe) : 0);
+  gsize size = ggo_vocabulary_get_byte_size (&self->vocabulary) +
+               ggo_added_tokens_get_byte_size (self->raw_tokens) +
+               ggo_added_tokens_get_byte_size (self->normalized_tokens) +
+               (self->bpe != NULL ? ggo_bpe_get_byte_size (self->bpe) : 0);
+
+  for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
+    size += self->templates[kind] != NULL ? strlen (self->templates[kind]) : 0;
+  return size;
 }
 
 gboolean
-ggo_pipeline_add_token (GgoPipeline *self, GgoAddedToken *token, gboolean normalized, GgoWork *work)
+ggo_pipeline_index_tokens (GgoPipeline *self, GgoWork *work)
 {
   GgoTextBuffer buffers[2] = { 0 };
-  GgoText text = { 0 };
 
-  text.data = ggo_vocabulary_spell (&self->vocabulary, token->id, &text.length);
-  token->control = token->special || ggo_spelling_is_tag (text.data, text.length);
-  self->vocabulary.tokens[token->id].flags |= GGO_TOKEN_ADDED |
-                                              (token->special ? GGO_TOKEN_SPECIAL : 0) |
-                                              (token->control ? GGO_TOKEN_CONTROL : 0);
+  for (gint32 id = 0; id < self->vocabulary.size && ggo_work_step (work, 1); id++)
+    {
+      GgoToken *token = &self->vocabulary.tokens[id];
+      gboolean normalized = token->flags & GGO_TOKEN_NORMALIZED;
+      GgoText text = { 0 };
 
-  if (!normalized || ggo_normalizer_run (self->normalizer, &text, buffers, work))
-    ggo_added_tokens_add (normalized ? self->normalized_tokens : self->raw_tokens, text.data,
-                          text.length, token, work);
+      if (!(token->flags & GGO_TOKEN_ADDED) || !ggo_work_step (work, 32))
+        continue;
+      text.data = ggo_vocabulary_spell (&self->vocabulary, id, &text.length);
+      if ((token->flags & GGO_TOKEN_SPECIAL) || ggo_spelling_is_tag (text.data, text.length))
+        token->flags |= GGO_TOKEN_CONTROL;
+      if (!normalized || ggo_normalizer_run (self->normalizer, &text, buffers, work))
+        ggo_added_tokens_add (normalized ? self->normalized_tokens : self->raw_tokens, text.data,
+                              text.length, &(GgoAddedToken){ id, token->flags }, work);
+    }
   ggo_text_buffer_clear (&buffers[0]);
   ggo_text_buffer_clear (&buffers[1]);
-  return ggo_work_step (work, 32);
+  return !work->failed;
 }
 
 gboolean
@@ -100,22 +121,20 @@ ggo_pipeline_add_end (GgoPipeline *self, gint64 id)
     g_array_append_val (self->end_ids, narrow);
 }
 
-/* Many files name only one of their end tokens, and the model would talk on past the others. */
+/* Names the special tokens that the files only give an id for. */
 static void
-add_usual_ends (GgoPipeline *self)
+name_roles (GgoPipeline *self)
 {
-  static const char *const spellings[] = {
-    "<|endoftext|>", "<|end_of_text|>", "<|im_end|>",    "<|eot_id|>",
-    "<|eom_id|>",    "<|end|>",         "<end_of_turn>", "<eos>",
-  };
-
-  ggo_pipeline_add_end (self, self->roles[GGO_ROLE_EOS]);
-  for (gsize i = 0; i < G_N_ELEMENTS (spellings); i++)
+  for (int role = 0; role < GGO_N_ROLES; role++)
     {
-      gint32 id = ggo_vocabulary_find_string (&self->vocabulary, spellings[i]);
+      const char *spelling;
+      gsize length;
 
-      if (ggo_vocabulary_has (&self->vocabulary, id, GGO_TOKEN_CONTROL))
-        ggo_pipeline_add_end (self, id);
+      if (self->roles[role] < 0 || g_hash_table_contains (self->named_tokens, ggo_role_names[role]))
+        continue;
+      spelling = ggo_vocabulary_spell (&self->vocabulary, self->roles[role], &length);
+      g_hash_table_insert (self->named_tokens, g_strdup (ggo_role_names[role]),
+                           g_utf8_make_valid (spelling, (gssize) length));
     }
 }
 
@@ -180,6 +199,10 @@ ggo_pipeline_load (GFile *path, GCancellable *cancellable, GError **error)
   /* After a cancel, files that are there have seemed to be missing. */
   if (!ggo_work_poll (&work))
     return NULL;
-  add_usual_ends (self);
+  ggo_pipeline_add_usual_ends (self);
+  name_roles (self);
+  self->byte_size = measure (self);
+  ggo_memory_add (self->byte_size);
+  ggo_heap_add (self->byte_size);
   return g_steal_pointer (&self);
 }

@@ -26,7 +26,7 @@ decode (GgoPipeline *pipeline,
     ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, "Unknown decoding flags %#x", flags);
   if (!ggo_work_poll (&work))
     return NULL;
-  return ggo_detokenizer_run (&pipeline->decoder, &pipeline->vocabulary, ids, n_ids,
+  return ggo_detokenizer_run (&pipeline->detokenizer, &pipeline->vocabulary, ids, n_ids,
                               flags == GGO_DECODE_SKIP_SPECIAL, &work);
 }
 
@@ -174,6 +174,6 @@ ggo_tokenizer_get_token_bytes (GgoTokenizer *self, gint32 id, GError **error)
   if (pipeline == NULL || !ggo_vocabulary_check_id (&pipeline->vocabulary, id, &work))
     return NULL;
   bytes = g_string_new (NULL);
-  ggo_detokenizer_append (&pipeline->decoder, &pipeline->vocabulary, id, FALSE, bytes);
+  ggo_detokenizer_append (&pipeline->detokenizer, &pipeline->vocabulary, id, FALSE, bytes);
   return g_string_free_to_bytes (bytes);
 }

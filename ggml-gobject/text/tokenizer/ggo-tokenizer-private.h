@@ -2,6 +2,13 @@
 
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
+typedef enum
+{
+  GGO_TEMPLATE_DEFAULT,
+  GGO_TEMPLATE_TOOL_USE, /* for conversations with tools */
+  GGO_N_TEMPLATES,
+} GgoTemplateKind;
+
 /* The bytes from @start up to, and without, @end. */
 typedef struct
 {
@@ -28,6 +35,11 @@ gboolean ggo_tokenizer_file_truncates_left (GgoTokenizer *self);
 
 /* Lowercases as a tokenizer does: in any locale, and one character at a time. */
 char *ggo_text_lowercase (const char *text, GCancellable *cancellable, GError **error);
+
+/* The source of a chat template, or NULL. */
+char *ggo_tokenizer_dup_template (GgoTokenizer *self, GgoTemplateKind kind);
+/* The spellings of the special tokens by name, such as "bos_token", or NULL once released. */
+GHashTable *ggo_tokenizer_dup_named_tokens (GgoTokenizer *self);
 
 /* How many ids GGO_ENCODE_ADD_SPECIAL puts before and after a text; truncation keeps those. */
 void ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after);

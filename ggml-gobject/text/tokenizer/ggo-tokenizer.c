@@ -179,9 +179,9 @@ load_func (gpointer data, GCancellable *cancellable, GError **error)
  * @cancellable: (nullable): stops the loading
  * @error: return location for an error
  *
- * Loads a tokenizer. The files beside a `tokenizer.json` supply the roles of its special tokens,
- * and the chat template. A kind or option that is not supported is refused by name, with
- * %GGO_ERROR_UNSUPPORTED.
+ * Loads a tokenizer. The files beside a `tokenizer.json` supply its settings, its special tokens
+ * and the chat template, as they do in transformers. A kind or setting that is not supported is
+ * refused by name, with %GGO_ERROR_UNSUPPORTED.
  *
  * Returns: (transfer full): the tokenizer
  */
@@ -474,9 +474,23 @@ ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after)
 char *
 ggo_tokenizer_dup_chat_template (GgoTokenizer *self)
 {
+  return ggo_tokenizer_dup_template (self, GGO_TEMPLATE_DEFAULT);
+}
+
+char *
+ggo_tokenizer_dup_template (GgoTokenizer *self, GgoTemplateKind kind)
+{
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 
-  return pipeline != NULL ? g_strdup (pipeline->chat_template) : NULL;
+  return pipeline != NULL ? g_strdup (pipeline->templates[kind]) : NULL;
+}
+
+GHashTable *
+ggo_tokenizer_dup_named_tokens (GgoTokenizer *self)
+{
+  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
+
+  return pipeline != NULL ? g_hash_table_ref (pipeline->named_tokens) : NULL;
 }
 
 /**
@@ -492,5 +506,5 @@ ggo_tokenizer_get_byte_size (GgoTokenizer *self)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 
-  return pipeline != NULL ? ggo_pipeline_get_byte_size (pipeline) : 0;
+  return pipeline != NULL ? pipeline->byte_size : 0;
 }

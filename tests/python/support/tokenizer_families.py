@@ -180,8 +180,10 @@ def write_gguf(family, path, **overrides):
 
     writer = gguf.GGUFWriter(path, "llama")
     for key, value in (keys | overrides).items():
-        name = "tokenizer.chat_template" if key == "chat_template" else f"tokenizer.ggml.{key}"
-        if value is not None:
+        name = f"tokenizer.{key}" if key.startswith("chat_template") else f"tokenizer.ggml.{key}"
+        if key.endswith("_id") and value is not None:
+            writer.add_uint32(name, value)
+        elif value is not None:
             writer.add_key_value(name, value, gguf.GGUFValueType.get_type(value))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -53,7 +53,7 @@ def test_families(family, tmp_path):
         assert (ours.token_to_id(token), ours.id_to_token(i)) == (i, token)
 
 
-# GGUF cannot say that only a text's start gets a space, as Mistral's tokenizer.json does.
+# llama.cpp's converter does not say that Mistral puts a space only at the start of a text.
 @pytest.mark.parametrize("family", [family for family in FAMILIES if family != "mistral"])
 def test_families_through_gguf(family, tmp_path):
     assert_same(GGML.Tokenizer.load(write_gguf(family, tmp_path / "a.gguf")), train(family))

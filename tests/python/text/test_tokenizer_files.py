@@ -1,6 +1,7 @@
 """The files around a tokenizer, bad files, and the object's life."""
 
 import asyncio
+import gc
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -37,7 +38,7 @@ def test_roles_and_end_tokens(tmp_path):
     folder = write(
         tmp_path,
         tokenizer_config=config | {"unk_token": None},
-        special_tokens_map={"pad_token": "<|endoftext|>", "eos_token": "a"},
+        special_tokens_map={"pad_token": "<|endoftext|>"},
         generation_config={"eos_token_id": [5, 6, 10**9]},
         config={"text_config": {"eos_token_id": 7}, "unk_token_id": 3},
     )
@@ -159,7 +160,10 @@ def test_bad_json(changes, code, cause, tmp_path):
     [
         ("gpt-2", {"model": None}, Error.NOT_FOUND, "no tokenizer"),
         ("gpt-2", {"model": "rwkv"}, Error.UNSUPPORTED, "rwkv"),
-        ("gpt-2", {"pre": "falcon"}, Error.UNSUPPORTED, "falcon"),
+        ("gpt-2", {"pre": "other"}, Error.UNSUPPORTED, "other"),
+        ("gpt-2", {"suppress_tokens": [1]}, Error.UNSUPPORTED, "suppress_tokens"),
+        ("gpt-2", {"metaspace.prepend_scheme": "first"}, Error.UNSUPPORTED, "prepend_scheme"),
+        ("gpt-2", {"add_bos_token": "yes"}, Error.MALFORMED, "add_bos_token"),
         ("gpt-2", {"merges": None}, Error.MALFORMED, "merges"),
         ("gpt-2", {"tokens": [1, 2]}, Error.MALFORMED, "tokens"),
         ("gpt-2", {"token_type": [1]}, Error.MALFORMED, "token_type is shorter"),
@@ -211,6 +215,20 @@ def test_bare_and_released(tokenizer):
         assert_fails(Error.INVALID_OBJECT, "released", empty.decode, [])
         assert_fails(Error.INVALID_OBJECT, "released", asyncio.run, empty.encode_async("a"))
         assert (empty.props.vocabulary_size, empty.props.eos_id, empty.get_end_ids()) == (0, -1, [])
+
+
+def test_memory_is_counted_while_it_lives(tmp_path):
+    write(tmp_path)
+    gc.collect()
+    before = GGML.get_allocated_bytes()
+    tokenizer = GGML.Tokenizer.load(tmp_path)
+    assert GGML.get_allocated_bytes() - before == tokenizer.get_byte_size() > 100_000
+    tokenizer.release()
+    for make in (lambda t: GGML.ChatTemplate.new(t, None), lambda t: GGML.ChatMessage(content=t)):
+        made = make("a" * 100_000)
+        assert GGML.get_allocated_bytes() - before >= 100_000
+        del made
+        assert GGML.get_allocated_bytes() == before
 
 
 def test_async_outlives_release(tmp_path):

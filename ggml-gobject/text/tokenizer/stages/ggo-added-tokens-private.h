@@ -2,13 +2,12 @@
 #pragma once
 
 #include "ggml-gobject/text/tokenizer/stages/ggo-normalizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-vocabulary-private.h"
 
 typedef struct
 {
   gint32 id;
-  gboolean special, control;
-  gboolean single_word;    /* not next to a letter or digit */
-  gboolean lstrip, rstrip; /* swallows the white space on that side */
+  GgoTokenFlags flags;
 } GgoAddedToken;
 
 typedef struct _GgoAddedTokens GgoAddedTokens;

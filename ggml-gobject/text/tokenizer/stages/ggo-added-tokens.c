@@ -114,7 +114,7 @@ match_longest (const GgoAddedTokens *self,
           number > 0 ? &g_array_index (self->tokens, GgoAddedToken, number - 1) : NULL;
 
       guarded |= text->guards != NULL && text->guards[i];
-      if (token != NULL && !(guarded && token->control))
+      if (token != NULL && !(guarded && (token->flags & GGO_TOKEN_CONTROL)))
         {
           longest = token;
           *end = i + 1;
@@ -130,7 +130,7 @@ is_word_at (const char *p)
 }
 
 static gboolean
-stands_alone (const GgoText *text, gsize start, gsize end)
+is_whole_word (const GgoText *text, gsize start, gsize end)
 {
   return (start == 0 || !is_word_at (g_utf8_prev_char (text->data + start))) &&
          (end == text->length || !is_word_at (text->data + end));
@@ -154,15 +154,16 @@ ggo_added_tokens_find (const GgoAddedTokens *self,
 
       if (token == NULL)
         continue;
-      if ((token->special && !parse_special) ||
-          (token->single_word && !stands_alone (text, i, *end)))
+      if (((token->flags & GGO_TOKEN_SPECIAL) && !parse_special) ||
+          ((token->flags & GGO_TOKEN_SINGLE_WORD) && !is_whole_word (text, i, *end)))
         {
           i = *end - 1;
           continue;
         }
-      *start =
-          token->lstrip ? (gsize) (ggo_skip_spaces_back (data + from, data + i, work) - data) : i;
-      if (token->rstrip)
+      *start = (token->flags & GGO_TOKEN_LSTRIP)
+                   ? (gsize) (ggo_skip_spaces_back (data + from, data + i, work) - data)
+                   : i;
+      if (token->flags & GGO_TOKEN_RSTRIP)
         *end = ggo_skip_spaces (data + *end, data + text->length, work) - data;
       return token->id;
     }

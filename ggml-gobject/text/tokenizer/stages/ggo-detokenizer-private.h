@@ -13,8 +13,9 @@ typedef struct
   char mark[8];           /* stands for a space */
   gboolean drop_first_marks;
   gboolean strip_first_space;
-  char prefix[16]; /* of a WordPiece token that continues a word */
-  gboolean cleanup;
+  char prefix[16];      /* of a WordPiece token that continues a word */
+  gboolean cleanup;     /* of the space before a WordPiece token such as a comma */
+  gboolean tidies_text; /* of all such spaces, in a whole text */
 } GgoDetokenizer;
 
 gboolean ggo_detokenizer_add (GgoDetokenizer *self, const GgoJson *json, GgoWork *work);

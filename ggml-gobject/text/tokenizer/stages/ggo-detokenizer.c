@@ -93,7 +93,7 @@ append_letters (const char *p, const char *end, GString *out)
   return TRUE;
 }
 
-/* Whether WordPiece's cleanup takes away the space before this token. */
+/* Whether cleaning up takes away the space before the text at @p. */
 static gboolean
 clings (const char *p, const char *end)
 {
@@ -103,6 +103,24 @@ clings (const char *p, const char *end)
     if (starts_with (p, end, starts[i]))
       return TRUE;
   return FALSE;
+}
+
+/* Drops the spaces around a lone apostrophe, and before what clings. */
+static void
+tidy (GString *text, GgoWork *work)
+{
+  const char *end = text->str + text->len;
+  gsize length = 0;
+
+  for (const char *p = text->str; p < end && ggo_work_step (work, 2); p++)
+    if (*p == ' ' && starts_with (p, end, " ' "))
+      {
+        text->str[length++] = '\'';
+        p += 2;
+      }
+    else if (*p != ' ' || !clings (p + 1, end))
+      text->str[length++] = *p;
+  g_string_truncate (text, length);
 }
 
 void
@@ -200,6 +218,8 @@ ggo_detokenizer_run (const GgoDetokenizer *self,
         ggo_detokenizer_append (self, vocabulary, ids[i], first, bytes);
         first = FALSE;
       }
+  if (self->tidies_text)
+    tidy (bytes, work);
   if (work->failed)
     return NULL;
   return make_valid (bytes->str + (self->strip_first_space && bytes->str[0] == ' '),

@@ -12,6 +12,12 @@ typedef enum
   GGO_TOKEN_ADDED = 1 << 1,    /* it is looked for in the text first */
   GGO_TOKEN_SPECIAL = 1 << 2,
   GGO_TOKEN_CONTROL = 1 << 3, /* special, or an added tag: never made of guarded text */
+
+  /* How an added token is looked for. */
+  GGO_TOKEN_NORMALIZED = 1 << 4,  /* in the normalized text */
+  GGO_TOKEN_SINGLE_WORD = 1 << 5, /* not next to a letter or digit */
+  GGO_TOKEN_LSTRIP = 1 << 6,      /* it swallows the white space on that side */
+  GGO_TOKEN_RSTRIP = 1 << 7,
 } GgoTokenFlags;
 
 typedef struct

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-work-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+
 #define OUT_OF_MEMORY "The tokenizer is out of memory"
 
 gboolean
@@ -53,10 +55,19 @@ ggo_work_refuse (GgoWork *work, const char *what, const char *name)
                         what, name);
 }
 
+static gboolean
+has_room (GgoWork *work, guint64 size)
+{
+  return !work->failed &&
+         ggo_work_check (work, ggo_memory_check (size, "the tokenizer", work->error));
+}
+
 gpointer
 ggo_work_allocate (GgoWork *work, gsize count, gsize element_size)
 {
-  gpointer memory = work->failed ? NULL : g_try_malloc0_n (MAX (count, 1), element_size);
+  gpointer memory = has_room (work, (guint64) count * element_size)
+                        ? g_try_malloc0_n (MAX (count, 1), element_size)
+                        : NULL;
 
   if (memory == NULL)
     ggo_work_fail (work, GGO_ERROR_NO_MEMORY, OUT_OF_MEMORY);
@@ -66,7 +77,8 @@ ggo_work_allocate (GgoWork *work, gsize count, gsize element_size)
 gboolean
 ggo_work_probe (GgoWork *work, gsize size)
 {
-  gpointer memory = work->failed ? NULL : g_try_malloc ((gsize) 1 << g_bit_storage (size));
+  gsize capacity = (gsize) 1 << g_bit_storage (size);
+  gpointer memory = has_room (work, capacity) ? g_try_malloc (capacity) : NULL;
 
   if (memory == NULL)
     return ggo_work_fail (work, GGO_ERROR_NO_MEMORY, OUT_OF_MEMORY);

@@ -1,0 +1,324 @@
+/* transformers takes only the vocabulary and the post-processor of some tokenizers from their
+ * tokenizer.json. It builds the other stages from their class and its settings, and so do we. */
+#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenizer-files-private.h"
+
+#include <string.h>
+
+#define NFC "{'type': 'NFC'}"
+#define BYTE_LEVEL(regex) "{'type': 'ByteLevel', 'add_prefix_space': %s, 'use_regex': " regex "}"
+#define PIECE_DECODERS                                                                             \
+  "{'type': 'Replace', 'pattern': {'String': '" GGO_SPACE_MARK "'}, 'content': ' '},"              \
+  "{'type': 'ByteFallback'}"
+#define PIECE_MODEL "'model': {'fuse_unk': true, 'byte_fallback': true}"
+
+#define END_OF_TEXT(name) "'" name "_token': '<|endoftext|>'"
+#define GPT2_TOKENS END_OF_TEXT ("bos") "," END_OF_TEXT ("eos") "," END_OF_TEXT ("unk")
+#define QWEN_TOKENS END_OF_TEXT ("eos") "," END_OF_TEXT ("unk") "," END_OF_TEXT ("pad")
+#define LLAMA_TOKENS "'bos_token': '<s>', 'eos_token': '</s>', 'unk_token': '<unk>'"
+#define ROBERTA_TOKENS                                                                             \
+  "'bos_token': '<s>', 'eos_token': '</s>', 'cls_token': '<s>', 'sep_token': '</s>',"              \
+  "'pad_token': '<pad>', 'mask_token': '<mask>'"
+
+/* Before version 5, transformers saved these models with a wrong pattern. */
+#define MISTRAL_TYPES " mistral mistral3 ministral pixtral voxtral "
+#define MISTRAL_MIN_TOKENS 100000
+
+/* For these model types, transformers distrusts the class that the files name. */
+#define OVERRULED_TYPES " qwen2 qwen3_5 qwen3_5_moe qwen3_5_moe_text qwen4_exp "
+
+typedef enum
+{
+  KIND_ANY,
+  KIND_BYTE_LEVEL,
+  KIND_SENTENCE_PIECE,
+  KIND_WORD_PIECE,
+} Kind;
+
+typedef struct Class Class;
+struct Class
+{
+  const char *names;       /* each between spaces, and without "Tokenizer" */
+  const char *model_types; /* those that have it by default, likewise */
+  Kind kind;
+  GgoJsonDocument *(*describe) (const Class *class, const GgoTokenizerFiles *files, GgoWork *work);
+  const char *tokens;
+  GgoWrap wrap;
+  gboolean nfc, uses_unknown, resets_special;
+  const char *dialect; /* whose first pattern it splits with */
+};
+
+static const char *
+spell (gboolean flag)
+{
+  return flag ? "true" : "false";
+}
+
+static const char *
+spell_flag (const GgoTokenizerFiles *files, const char *key, gboolean fallback, GgoWork *work)
+{
+  return spell (ggo_tokenizer_files_get_flag (files, key, fallback, work));
+}
+
+static GgoJsonDocument *
+describe_byte_level (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  const GgoDialect *dialect = class->dialect != NULL ? ggo_dialect_find (class->dialect) : NULL;
+  g_autoptr (GString) split = g_string_new (NULL);
+
+  if (dialect != NULL)
+    {
+      ggo_json_append_string (split, dialect->patterns[0], -1);
+      g_string_replace (split, "'", "\\u0027", 0);
+      g_string_prepend (split, "{'type': 'Split', 'behavior': 'Isolated', 'pattern': {'Regex': ");
+      g_string_append (split, "}},");
+    }
+  return ggo_stages_parse ("{'normalizer': %s, 'decoder': {'type': 'ByteLevel'}, 'pre_tokenizer':"
+                           " {'type': 'Sequence', 'pretokenizers': [%s" BYTE_LEVEL ("%s") "]}}",
+                           class->nfc ? NFC : "null", split->str,
+                           spell_flag (files, "add_prefix_space", FALSE, work),
+                           spell (dialect == NULL || dialect->patterns[1] != NULL));
+}
+
+static GgoJsonDocument *
+describe_llama (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  gboolean is_code = class->wrap == GGO_WRAP_BOS;
+  gboolean adds_space = ggo_tokenizer_files_get_flag (files, "add_prefix_space", TRUE, work);
+  gboolean legacy = !is_code && ggo_tokenizer_files_get_flag (files, "legacy", FALSE, work);
+  const char *scheme = legacy ? "always" : "first";
+
+  return ggo_stages_parse (
+      "{'pre_tokenizer': {'type': 'Metaspace', 'replacement': '" GGO_SPACE_MARK "',"
+      " 'prepend_scheme': '%s', 'split': false},"
+      " 'decoder': {'type': 'Sequence', 'decoders': [" PIECE_DECODERS "%s]}, " PIECE_MODEL "}",
+      adds_space ? scheme : "never",
+      adds_space || is_code ? ", {'type': 'Strip', 'content': ' ', 'start': 1}" : "");
+}
+
+static GgoJsonDocument *
+describe_gemma (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  return ggo_stages_parse (
+      "{'normalizer': {'type': 'Replace', 'pattern': {'String': ' '}, 'content': '" GGO_SPACE_MARK
+      "'}, 'decoder': {'type': 'Sequence', 'decoders': [" PIECE_DECODERS "]}, " PIECE_MODEL "}");
+}
+
+static GgoJsonDocument *
+describe_bert (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  gboolean lowercase = ggo_tokenizer_files_get_flag (files, "do_lower_case", TRUE, work);
+
+  return ggo_stages_parse ("{'normalizer': {'type': 'BertNormalizer', 'lowercase': %s,"
+                           " 'strip_accents': %s, 'handle_chinese_chars': %s}, 'pre_tokenizer':"
+                           " {'type': 'BertPreTokenizer'}, 'decoder': {'type': 'WordPiece'}}",
+                           spell (lowercase), spell_flag (files, "strip_accents", lowercase, work),
+                           spell_flag (files, "tokenize_chinese_chars", TRUE, work));
+}
+
+/* The first is the class that follows tokenizer.json. Its model types overrule any other class. */
+static const Class classes[] = {
+  { " PreTrained TokenizersBackend PythonBackend Bloom ",
+    MISTRAL_TYPES "ministral3 mixtral ernie4_5 ernie4_5_moe flex_olmo glm glm4 glm4_moe "
+                  "glm4_moe_lite gpt_bigcode granite granitemoe granitemoehybrid granitemoeshared "
+                  "hyperclovax internlm2 internlm3 jamba llava llava_next minicpm3 minimax_m2 "
+                  "modernbert nemotron olmo2 olmo3 persimmon phi3 phi3_v phimoe smolvlm stablelm ",
+    .kind = KIND_ANY },
+  { " GPT2 CodeGen ", " codegen dbrx gpt2 gpt_neo gptj opt phi starcoder2 ", KIND_BYTE_LEVEL,
+    describe_byte_level, .tokens = GPT2_TOKENS },
+  { " GPTNeoX ", " gpt_neox mamba mamba2 mpt olmo olmoe rwkv ", KIND_BYTE_LEVEL,
+    describe_byte_level, GPT2_TOKENS ", 'pad_token': '<|padding|>'", GGO_WRAP_NOTHING,
+    .nfc = TRUE },
+  { " Roberta Bart ", " bart longformer roberta ", KIND_BYTE_LEVEL, describe_byte_level,
+    ROBERTA_TOKENS ", 'unk_token': '<unk>'", .wrap = GGO_WRAP_CLS_SEP },
+  { " Qwen2 ", " qwen2 qwen2_5_vl qwen2_moe qwen2_vl qwen3 qwen3_moe qwen3_next qwen3_vl ",
+    KIND_BYTE_LEVEL, describe_byte_level, QWEN_TOKENS, .nfc = TRUE, .resets_special = TRUE,
+    .dialect = "qwen2" },
+  { " Qwen3_5 ", " qwen3_5 qwen3_5_moe qwen3_5_moe_text qwen3_5_text qwen4_exp ", KIND_BYTE_LEVEL,
+    describe_byte_level, QWEN_TOKENS, .nfc = TRUE, .dialect = "qwen35" },
+  { " Cohere ", " cohere cohere2 ", KIND_BYTE_LEVEL, describe_byte_level,
+    "'bos_token': '<BOS_TOKEN>', 'eos_token': '<|END_OF_TURN_TOKEN|>', 'unk_token': '<UNK>',"
+    "'pad_token': '<PAD>', 'cls_token': '<CLS>', 'sep_token': '<SEP>', 'mask_token': "
+    "'<MASK_TOKEN>'",
+    .nfc = TRUE, .dialect = "command-r" },
+  { " Llama ", " idefics idefics2 ", KIND_SENTENCE_PIECE, describe_llama, .tokens = LLAMA_TOKENS },
+  { " CodeLlama ", " code_llama ", KIND_SENTENCE_PIECE, describe_llama, LLAMA_TOKENS, GGO_WRAP_BOS,
+    .uses_unknown = TRUE },
+  { " Gemma ", " gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text ", KIND_SENTENCE_PIECE,
+    describe_gemma,
+    "'bos_token': '<bos>', 'eos_token': '<eos>', 'unk_token': '<unk>', 'pad_token': '<pad>',"
+    "'mask_token': '<mask>'",
+    .uses_unknown = TRUE },
+  { " Bert ConvBert DistilBert Electra MobileBert SqueezeBert ",
+    " bert convbert distilbert electra ernie megatron-bert mobilebert nomic_bert squeezebert ",
+    KIND_WORD_PIECE, describe_bert,
+    "'cls_token': '[CLS]', 'sep_token': '[SEP]', 'unk_token': '[UNK]', 'pad_token': '[PAD]',"
+    "'mask_token': '[MASK]'",
+    GGO_WRAP_CLS_SEP, .uses_unknown = TRUE },
+  { " MPNet ", " mpnet ", KIND_WORD_PIECE, describe_bert, ROBERTA_TOKENS ", 'unk_token': '[UNK]'",
+    GGO_WRAP_CLS_SEP, .uses_unknown = TRUE },
+};
+
+static const Class *const plain_class = &classes[0];
+
+static const Class *
+find_by_name (const char *name)
+{
+  g_autoptr (GString) stem = g_string_new (name);
+
+  if (g_str_has_suffix (stem->str, "Fast"))
+    g_string_truncate (stem, stem->len - strlen ("Fast"));
+  if (g_str_has_suffix (stem->str, "Tokenizer"))
+    g_string_truncate (stem, stem->len - strlen ("Tokenizer"));
+  for (gsize i = 0; i < G_N_ELEMENTS (classes); i++)
+    if (ggo_names_contain (classes[i].names, stem->str))
+      return &classes[i];
+  return NULL;
+}
+
+static const Class *
+find_by_model_type (const char *type)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (classes); i++)
+    if (ggo_names_contain (classes[i].model_types, type))
+      return &classes[i];
+  return NULL;
+}
+
+static const GgoJson *
+find_stage (GPtrArray *stages, const char *type)
+{
+  for (guint i = 0; i < stages->len; i++)
+    if (ggo_stage_has (stages->pdata[i], "type", type))
+      return stages->pdata[i];
+  return NULL;
+}
+
+/* We cannot tell whether a class that we do not know follows its settings or tokenizer.json. */
+static void
+check_agreement (const GgoTokenizerFiles *self, GPtrArray *splitters, GgoWork *work)
+{
+  const GgoJson *normalizer = ggo_json_get (self->tokenizer, "normalizer");
+  const GgoJson *bert = ggo_stage_has (normalizer, "type", "BertNormalizer") ? normalizer : NULL;
+  const struct
+  {
+    const char *setting;
+    const GgoJson *stage;
+    const char *option;
+  } pairs[] = {
+    { "do_lower_case", bert, "lowercase" },
+    { "strip_accents", bert, "strip_accents" },
+    { "tokenize_chinese_chars", bert, "handle_chinese_chars" },
+    { "add_prefix_space", find_stage (splitters, "ByteLevel"), "add_prefix_space" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
+    {
+      gboolean in_file = ggo_json_get_boolean (pairs[i].stage, pairs[i].option,
+                                               ggo_json_get_boolean (bert, "lowercase", TRUE));
+
+      if (pairs[i].stage != NULL &&
+          ggo_tokenizer_files_get_flag (self, pairs[i].setting, in_file, work) != in_file)
+        ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
+                       "“%s” in tokenizer_config.json contradicts tokenizer.json, which is not "
+                       "supported for this “tokenizer_class”",
+                       pairs[i].setting);
+    }
+}
+
+static const Class *
+choose_class (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, GgoWork *work)
+{
+  const char *type = ggo_json_get_string (self->model, "model_type", "");
+  const char *name = ggo_json_get_string (
+      self->config, "tokenizer_class", ggo_json_get_string (self->model, "tokenizer_class", NULL));
+  const GgoJson *code = ggo_json_get (self->config, "auto_map");
+  gboolean has_code =
+      ggo_json_type (code) == GGO_JSON_ARRAY || ggo_json_get (code, "AutoTokenizer") != NULL;
+  const Class *class = find_by_model_type (type);
+
+  if (name == NULL ||
+      (!has_code && (class == plain_class || ggo_names_contain (OVERRULED_TYPES, type))))
+    return class != NULL && class->kind == kind ? class : plain_class;
+
+  class = find_by_name (name);
+  if (class == NULL)
+    check_agreement (self, splitters, work);
+  /* Many byte-level tokenizers claim to be Llama's, which transformers sees through. */
+  if (class == NULL || (class == find_by_name ("Llama") && kind == KIND_BYTE_LEVEL))
+    return plain_class;
+  if (class != plain_class && class->kind != kind)
+    ggo_work_fail (work, GGO_ERROR_MALFORMED,
+                   "The “tokenizer_class” %.64s does not fit the vocabulary in tokenizer.json",
+                   name);
+  return class;
+}
+
+static gboolean
+needs_mistral_fix (const GgoTokenizerFiles *self, GPtrArray *splitters, GgoWork *work)
+{
+  const GgoJson *vocabulary = ggo_json_get (ggo_json_get (self->tokenizer, "model"), "vocab");
+  const char *version = ggo_json_get_string (self->model, "transformers_version", "");
+
+  return ggo_tokenizer_files_get_flag (self, "fix_mistral_regex", FALSE, work) &&
+         ggo_json_length (vocabulary) > MISTRAL_MIN_TOKENS && splitters->len > 0 &&
+         ggo_names_contain (MISTRAL_TYPES, ggo_json_get_string (self->model, "model_type", "")) &&
+         g_ascii_strtoll (version, NULL, 10) < 5 &&
+         !ggo_stage_has (ggo_json_get (splitters->pdata[0], "pattern"), "Regex",
+                         ggo_dialect_find ("tekken")->patterns[0]);
+}
+
+static void
+refuse_if (gboolean condition, const char *setting, GgoWork *work)
+{
+  if (condition)
+    ggo_work_refuse (work, "setting", setting);
+}
+
+static void
+refuse_settings (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, GgoWork *work)
+{
+  const char *corrupt = "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output";
+
+  refuse_if (ggo_tokenizer_files_get_flag (self, "split_special_tokens", FALSE, work),
+             "split_special_tokens", work);
+  refuse_if (ggo_json_length (ggo_json_get (self->config, "fast_tokenizer_files")) > 0,
+             "fast_tokenizer_files", work);
+  refuse_if (needs_mistral_fix (self, splitters, work), "fix_mistral_regex", work);
+  refuse_if (kind != KIND_WORD_PIECE && ggo_tokenizer_files_get_flag (self, corrupt, FALSE, work) &&
+                 ggo_tokenizer_files_get_flag (self, "clean_up_tokenization_spaces", FALSE, work),
+             corrupt, work);
+}
+
+void
+ggo_tokenizer_files_apply_class (GgoTokenizerFiles *self, GgoWork *work)
+{
+  const char *type = ggo_token_model_get_type (ggo_json_get (self->tokenizer, "model"));
+  g_autoptr (GPtrArray) splitters = g_ptr_array_new ();
+  const Class *class;
+  Kind kind;
+
+  self->stages = self->tokenizer;
+  if (!g_str_equal (type, "BPE") && !g_str_equal (type, "WordPiece"))
+    return;
+  ggo_stages_flatten (ggo_json_get (self->tokenizer, "pre_tokenizer"), "pretokenizers", splitters);
+  kind = find_stage (splitters, "ByteLevel") != NULL ? KIND_BYTE_LEVEL : KIND_SENTENCE_PIECE;
+  if (g_str_equal (type, "WordPiece"))
+    kind = KIND_WORD_PIECE;
+
+  refuse_settings (self, kind, splitters, work);
+  class = choose_class (self, kind, splitters, work);
+  if (class == plain_class)
+    return;
+  self->defaults = ggo_tokenizer_files_keep (self, ggo_stages_parse ("{%s}", class->tokens));
+  self->resets_special = class->resets_special;
+  self->wrap = class->wrap;
+
+  /* SmolLM2 and others name GPT-2's class, but were trained with the further splits in their file.
+   * transformers 5 loses those, unlike transformers 4 and llama.cpp. */
+  if (class == find_by_name ("GPT2") && splitters->len > 1 &&
+      !ggo_tokenizer_files_get_flag (self, "add_prefix_space", FALSE, work))
+    return;
+  self->stages = ggo_tokenizer_files_keep (self, class->describe (class, self, work));
+  self->uses_unknown = class->uses_unknown;
+}
