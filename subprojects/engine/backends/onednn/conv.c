@@ -76,7 +76,7 @@ estimate_call (const GgeDnnlConv *call)
          (double) count_sums (call) * estimate_sum (call);
 }
 
-/* Depends on the weights alone, so that plans for all sizes of picture can share them. */
+/* Depends only on the weights, so that plans for all sizes of picture can share them. */
 static GgeDnnlFilters
 choose_blocks (const GgeStep *step)
 {

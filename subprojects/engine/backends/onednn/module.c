@@ -236,6 +236,8 @@ draft_attributes (Draft *draft, const GgeDnnlSpec *spec)
 
   TRY (dnnl_primitive_attr_create (&draft->attributes));
   TRY (dnnl_primitive_attr_set_scratchpad_mode (draft->attributes, dnnl_scratchpad_mode_user));
+  /* Or else ONEDNN_DEFAULT_FPMATH_MODE, or the host, could have F32 computed in BF16. */
+  TRY (dnnl_primitive_attr_set_fpmath_mode (draft->attributes, dnnl_fpmath_mode_strict));
   TRY (dnnl_post_ops_create (&draft->post_ops));
   if (spec->accumulate)
     TRY (APPEND_SUM (draft->post_ops));

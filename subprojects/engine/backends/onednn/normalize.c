@@ -2,8 +2,11 @@
 #include "ops/normalize.h"
 #include "backends/onednn/onednn-private.h"
 #include "base/macros.h"
+#include "kernels/kernels.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/registry.h"
+
+#include <math.h>
 
 /* A call cannot be interrupted. */
 #define MAX_ROW_LENGTH (1 << 18)
@@ -12,6 +15,7 @@ typedef struct
 {
   GgeCut rows;
   GgeDnnlPrimitive *primitives[2]; /* by the edge */
+  size_t flags_offset; /* in the scratch, behind what oneDNN uses: a bool for each row */
 } Normalize;
 
 static int64_t
@@ -53,6 +57,24 @@ gge_dnnl_normalize_cost (const GgeStep *step)
   return (double) count_rows (step) * get_row_cost (step);
 }
 
+/* The softmax of a row with NaN, infinity or nothing but minus infinity is NaN throughout, where
+ * oneDNN gives numbers. Such rows are found first, since the result may replace the source. */
+static void
+find_undefined_rows (const float *x, int64_t n_rows, int64_t length, bool *undefined)
+{
+  for (int64_t row = 0; row < n_rows; row++)
+    undefined[row] = !isfinite (gge_kernels.neural.max (x + row * length, length, 1));
+}
+
+static void
+fill_undefined_rows (float *out, int64_t n_rows, int64_t length, const bool *undefined)
+{
+  for (int64_t row = 0; row < n_rows; row++)
+    if (undefined[row])
+      for (int64_t i = 0; i < length; i++)
+        out[row * length + i] = NAN;
+}
+
 static void
 run_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
@@ -60,14 +82,20 @@ run_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
   int64_t length = get_row_length (step);
   int64_t first = tile * self->rows.length * length;
   int64_t n_rows = gge_cut_get_length (&self->rows, tile);
+  int64_t n_checked_rows = step->op == &gge_op_softmax ? n_rows : 0;
+  bool *undefined = (bool *) worker->scratch + self->flags_offset;
   GgeDnnlArguments arguments = {
     .source = gge_view_at (gge_step_input (step, 0), first),
     .result = gge_view_at (&step->out, first),
     .scratch = worker->scratch,
   };
 
-  if (gge_dnnl_run (self->primitives[n_rows < self->rows.length], &arguments, worker))
-    gge_epilogue_apply (step, first, n_rows, length, length);
+  find_undefined_rows (arguments.source, n_checked_rows, length, undefined);
+  if (!gge_dnnl_run (self->primitives[n_rows < self->rows.length], &arguments, worker))
+    return;
+
+  fill_undefined_rows (arguments.result, n_checked_rows, length, undefined);
+  gge_epilogue_apply (step, first, n_rows, length, length);
 }
 
 static void
@@ -109,6 +137,8 @@ gge_dnnl_normalize_prepare (GgeStep *step, GgeError *error)
         return false;
     }
 
+  self->flags_offset = step->scratch_size;
+  step->scratch_size += (size_t) tile_rows * sizeof (bool);
   gge_step_add_stage (step, run_tile, self->rows.n_parts);
   return true;
 }
