@@ -22,4 +22,5 @@ struct _GgoResizeOptions
   double extrapolation;
   GgoResizeList scales;
   GgoResizeList region;
+  gboolean for_onnx;
 };

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-resize-options-private.h"
 
+#include "ggml-gobject/core/ops/ggo-resize-onnx-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
 #include <math.h>
@@ -162,6 +163,15 @@ GgoResizeOptions *
 ggo_resize_options_new (void)
 {
   return g_object_new (GGO_TYPE_RESIZE_OPTIONS, NULL);
+}
+
+GgoResizeOptions *
+ggo_resize_options_new_for_onnx (void)
+{
+  GgoResizeOptions *self = ggo_resize_options_new ();
+
+  self->for_onnx = TRUE;
+  return self;
 }
 
 static void

@@ -91,12 +91,11 @@ resize_axis (GgoBuilder *b, GgoTensor *x, const Axis *axis)
 }
 
 static GgoTensor *
-extrapolate (GgoBuilder *b, GgoTensor *x, const Axis *axis, double value)
+extrapolate (GgoBuilder *b, GgoTensor *x, const Axis *axis, GgoTensor *value)
 {
   GgoTensor *inside = make_table (b, &gge_op_resize_inside, &axis->params);
 
-  return GGO_BUILD (b, where, ggo_composite_lift (b, inside, axis->n_inner_axes), x,
-                    GGO_BUILD (b, scalar_like, x, value));
+  return GGO_BUILD (b, where, ggo_composite_lift (b, inside, axis->n_inner_axes), x, value);
 }
 
 static gboolean
@@ -104,6 +103,16 @@ crops (const GgoResizeOptions *options)
 {
   return options->coordinates == GGO_RESIZE_COORDINATES_TF_CROP_AND_RESIZE &&
          options->region.length > 0;
+}
+
+/* PyTorch calls these “nearest” and “nearest-exact”. */
+static gboolean
+is_pytorch_mode (const GgoResizeOptions *options)
+{
+  if (options->coordinates == GGO_RESIZE_COORDINATES_ASYMMETRIC)
+    return options->filter == GGO_RESIZE_FILTER_NEAREST_FLOOR;
+  return options->coordinates == GGO_RESIZE_COORDINATES_HALF_PIXEL &&
+         options->filter == GGO_RESIZE_FILTER_NEAREST_UP;
 }
 
 /* For size @i of @n_sizes. */
@@ -122,6 +131,7 @@ describe_axis (const GgoResizeOptions *options, gsize i, gsize n_sizes, gint64 f
     .coordinates = (gint16) options->coordinates,
     .antialias = options->antialias != 0,
     .exclude_outside = options->exclude_outside != 0,
+    .as_pytorch = !options->for_onnx && is_pytorch_mode (options),
     .results = { 0, to },
   };
 }
@@ -177,6 +187,10 @@ compare_axes (const void *first, const void *second)
  * to 8 for every 2048 results.
  * The filters of one axis may have about four million taps in all.
  *
+ * %GGO_RESIZE_FILTER_NEAREST_FLOOR with asymmetric coordinates picks the elements of PyTorch's
+ * “nearest”, and %GGO_RESIZE_FILTER_NEAREST_UP with half-pixel ones those of its “nearest-exact”.
+ * The other nearest modes pick those of onnxruntime.
+ *
  * Returns: (transfer full): the resized tensor, with the type of @self, or %NULL on error
  */
 GgoTensor *
@@ -223,14 +237,14 @@ ggo_tensor_resize (GgoTensor *self,
   qsort (axes, n_axes, sizeof *axes, compare_axes);
   for (gsize i = 0; i < n_axes && b.error == NULL; i++)
     x = resize_axis (&b, x, &axes[i]);
-  for (gsize i = 0; i < n_axes && crops (options) && b.error == NULL; i++)
-    x = extrapolate (&b, x, &axes[i], options->extrapolation);
   if (b.error != NULL)
     return NULL;
 
   type = (GgeType) ggo_tensor_get_data_type (self);
   if (n_axes > 0 && gge_resize_interpolates (&axes[0].params) && !gge_type_is_real (type))
     x = GGO_BUILD (&b, round, x);
-  return ggo_composite_finish (
-      &b, GGO_BUILD (&b, cast, x, (GgoDataType) gge_type_combine (type, type)));
+  x = GGO_BUILD (&b, cast, x, (GgoDataType) gge_type_combine (type, type));
+  for (gsize i = 0; i < n_axes && crops (options); i++)
+    x = extrapolate (&b, x, &axes[i], GGO_BUILD (&b, scalar_like, x, options->extrapolation));
+  return ggo_composite_finish (&b, x);
 }

@@ -1,8 +1,10 @@
 /* ONNX's Resize, and Upsample, which it replaced. */
+#include "ggml-gobject/core/ops/ggo-resize-onnx-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef enum
 {
@@ -34,7 +36,7 @@ apply_scales (GgoOnnxCall *call, Target *target, const double *scales)
     {
       int axis = target->axes.values[i];
 
-      /* In F32, as ONNX infers the shape. */
+      /* In F32, as onnxruntime does: 10 times a stored 0.7 is a little less than 7. */
       target->shape.dims[axis] =
           to_length (call, (float) target->shape.dims[axis] * (float) scales[i]);
       target->scales[axis] = scales[i];
@@ -67,7 +69,7 @@ apply_sizes (GgoOnnxCall *call, Target *target, const gint64 *sizes)
       else
         {
           target->shape.dims[axis] =
-              to_length (call, round (common * (double) target->shape.dims[axis]));
+              to_length (call, roundf ((float) common * (float) target->shape.dims[axis]));
           target->scales[axis] = common;
         }
     }
@@ -108,14 +110,16 @@ make_options (GgoOnnxCall *call, const Target *target, gboolean old)
       old ? GGO_RESIZE_COORDINATES_ASYMMETRIC
           : GGO_RESIZE_COORDINATES_HALF_PIXEL +
                 ggo_onnx_choice (call, "coordinate_transformation_mode");
-  GgoResizeOptions *options = ggo_resize_options_new ();
+  GgoResizeOptions *options = ggo_resize_options_new_for_onnx ();
 
   g_object_set (options, "cubic-coefficient", ggo_onnx_real (call, "cubic_coeff_a", -0.75),
                 "extrapolation", ggo_onnx_real (call, "extrapolation_value", 0), NULL);
   g_object_set (options, "filter", filters[ggo_onnx_choice (call, "mode")], "coordinates",
                 coordinates, "antialias", ggo_onnx_int (call, "antialias", 0) != 0,
                 "exclude-outside", ggo_onnx_int (call, "exclude_outside", 0) != 0, NULL);
-  ggo_resize_options_set_scales (options, target->scales, target->shape.rank);
+  /* To onnxruntime, scales too close to 1 to change any length mean a copy. */
+  if (memcmp (ggo_onnx_shape (INPUT (0)).dims, target->shape.dims, sizeof target->shape.dims) != 0)
+    ggo_resize_options_set_scales (options, target->scales, target->shape.rank);
   if (coordinates == GGO_RESIZE_COORDINATES_TF_CROP_AND_RESIZE)
     set_region (call, target, options);
   return options;

@@ -7,6 +7,9 @@
 
 #define TAP_NS 20
 
+/* onnxruntime takes a position this close to the middle of two elements for a tie. */
+#define TIE_WIDTH 1e-6f
+
 typedef enum
 {
   SOURCES,
@@ -52,19 +55,63 @@ get_position (const GgeResizeAxis *axis, double i)
     }
 }
 
-static double
-round_position (GgeResizeFilter filter, double position)
+static float
+unscale (const GgeResizeAxis *axis, float x)
 {
-  switch (filter)
+  double from = (double) axis->from;
+
+  return axis->as_pytorch ? x * (float) (from / axis->exact_to)
+                          : x / (float) (axis->exact_to / from);
+}
+
+/* get_position() with the roundings of F32. Interpolation does not notice them, but they decide
+ * which of two elements is picked, and models were trained with those picks. A scale of 1/3 is
+ * stored a little too large, so that exactly 3 / scale would fall short of 9. */
+static float
+get_rounded_position (const GgeResizeAxis *axis, float i)
+{
+  float from = (float) axis->from, to = (float) axis->to;
+  float start = (float) axis->start, end = (float) axis->end;
+  float scale = (float) (axis->exact_to / (double) axis->from);
+
+  switch (axis->coordinates)
+    {
+    case GGE_RESIZE_HALF_PIXEL_SYMMETRIC:
+      return (float) (from / 2 * (1 - to / (scale * from)) + (i + 0.5) / scale - 0.5);
+    case GGE_RESIZE_PYTORCH_HALF_PIXEL:
+      return to > 1 ? unscale (axis, i + 0.5f) - 0.5f : 0;
+    case GGE_RESIZE_ALIGN_CORNERS:
+      return to > 1 ? i * (from - 1) / (to - 1) : 0;
+    case GGE_RESIZE_ASYMMETRIC:
+      return unscale (axis, i);
+    case GGE_RESIZE_TF_HALF_PIXEL_FOR_NN:
+      return unscale (axis, i + 0.5f);
+    case GGE_RESIZE_TF_CROP_AND_RESIZE:
+      if (to <= 1)
+        return (start + end) * (from - 1) / 2;
+      return start * (from - 1) + i * (end - start) * (from - 1) / (to - 1);
+    default:
+      return unscale (axis, i + 0.5f) - 0.5f;
+    }
+}
+
+static float
+round_position (const GgeResizeAxis *axis, float position)
+{
+  float below = floorf (position);
+  float past_middle = position - below - 0.5f;
+  float tie_width = axis->as_pytorch ? 0 : TIE_WIDTH;
+
+  switch (axis->filter)
     {
     case GGE_RESIZE_NEAREST:
-      return ceil (position - 0.5);
+      return past_middle > tie_width ? below + 1 : below;
     case GGE_RESIZE_NEAREST_UP:
-      return floor (position + 0.5);
+      return past_middle >= -tie_width ? below + 1 : below;
     case GGE_RESIZE_NEAREST_FLOOR:
-      return floor (position);
+      return below;
     default:
-      return ceil (position);
+      return ceilf (position);
     }
 }
 
@@ -98,13 +145,13 @@ gge_resize_count_taps (const GgeResizeAxis *axis)
 static Taps
 find_taps (const GgeResizeAxis *axis, int64_t result)
 {
+  bool interpolates = gge_resize_interpolates (axis);
+  double wanted = interpolates ? get_position (axis, (double) result)
+                               : round_position (axis, get_rounded_position (axis, (float) result));
   /* Far outside, only the edge counts anyway. This keeps it within the filter's reach. */
-  double position =
-      fmin (fmax (get_position (axis, (double) result), -0.999), (double) axis->from - 0.001);
+  double position = fmin (fmax (wanted, -0.999), (double) axis->from - 0.001);
   int64_t count = gge_resize_count_taps (axis);
-  int64_t first = gge_resize_interpolates (axis)
-                      ? (int64_t) floor (position) - count / 2 + 1
-                      : (int64_t) round_position (axis->filter, position);
+  int64_t first = (int64_t) floor (position) - (count - 1) / 2;
 
   return (Taps){ axis, position, gge_resize_get_stretch (axis), first, count };
 }
@@ -223,9 +270,9 @@ static void
 fill_inside (const GgeStep *step, const Taps *taps, int64_t index, GgeWorker *worker)
 {
   const GgeResizeAxis *axis = taps->axis;
-  double position = get_position (axis, (double) (axis->results.first + index));
+  float position = get_rounded_position (axis, (float) (axis->results.first + index));
 
-  ((uint8_t *) step->out.data)[index] = position >= 0 && position <= (double) (axis->from - 1);
+  ((uint8_t *) step->out.data)[index] = position >= 0 && position <= (float) (axis->from - 1);
 }
 
 static double

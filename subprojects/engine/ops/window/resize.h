@@ -36,9 +36,10 @@ typedef struct
   double cubic_coefficient;
   int16_t filter;      /* GgeResizeFilter */
   int16_t coordinates; /* GgeResizeCoordinates */
-  int16_t antialias;
-  int16_t exclude_outside;
-  GgeRange results; /* that the table is for; not empty */
+  int8_t antialias;
+  int8_t exclude_outside;
+  int16_t as_pytorch; /* nearest elements are PyTorch's, and not onnxruntime's */
+  GgeRange results;   /* that the table is for; not empty */
 } GgeResizeAxis;
 
 static inline bool
