@@ -93,7 +93,9 @@ def test_top_k_and_cumsum(run, seed):
     k, source = int(rng.integers(x.shape[axis] + 1)), inputs.strided(x, rng)
     sums = [source.cumsum(axis), source.cumsum(axis, exclusive=True, reverse=True)]
     outs = run([*source.top_k(k, axis), source.top_k_indices(k, axis, False), *sums], inputs)
-    ranks = np.searchsorted(np.unique(x), x)
+    # NumPy's sort of float16 is wrong on some CPUs with AVX-512.
+    plain = x.astype(np.float32) if x.dtype == np.float16 else x
+    ranks = np.searchsorted(np.unique(plain), plain)
     greatest = np.argsort(-ranks, axis, "stable").take(range(k), axis)
     assert_same(outs[0], np.take_along_axis(x, greatest, axis))
     assert_same(outs[1], greatest)
