@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ggml_gobject.nul import check_texts
+
 _spare_lists: list[tuple[list[Any], list[Any]]] = []
 
 
@@ -21,6 +23,7 @@ class Table:
             self._keys, self._values = [], []
         self._keys.extend(keys)
         self._values.extend(values)
+        check_texts(self._keys)
 
     def __del__(self) -> None:
         self._keys.clear()
