@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from ggml_gobject import arrays
-from ggml_gobject.classes import GGML
+from ggml_gobject.classes import GGML, introspected
+
+_c = introspected("Tensor")
 
 Integers: TypeAlias = int | Iterable[int]
 
@@ -26,11 +28,18 @@ def as_tensor(value: Any) -> GGML.Tensor:
 
 
 def as_operand(value: Any, partner: GGML.Tensor) -> GGML.Tensor:
+    """Numbers and lists must not become zero or infinite in the partner's type."""
     if not is_untyped(value):
         return as_tensor(value)
     if arrays.fits_double(value):
-        return partner.scalar_like(float(value))
-    return arrays.from_python(value, partner.get_data_type())
+        return _c.scalar_like(partner, float(value))
+
+    import numpy as np
+
+    operand = arrays.from_python(value, partner.get_data_type())
+    if np.count_nonzero(operand.numpy()) != np.count_nonzero(value):
+        raise arrays.fail_to_hold(operand.numpy().dtype.name)
+    return operand
 
 
 def as_operands(values: Iterable[Any]) -> list[GGML.Tensor]:

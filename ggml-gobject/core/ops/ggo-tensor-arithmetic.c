@@ -5,7 +5,7 @@
 #include <math.h>
 
 static GgoTensor *
-apply_with_scalar (GgeFn fn, GgoTensor *x, double value, GError **error)
+apply_rounded (GgeFn fn, GgoTensor *x, double value, GError **error)
 {
   g_autoptr (GgoTensor) scalar = ggo_tensor_scalar_like (x, value, error);
 
@@ -15,6 +15,40 @@ apply_with_scalar (GgeFn fn, GgoTensor *x, double value, GError **error)
       return NULL;
     }
   return ggo_tensor_apply_binary (fn, x, scalar, error);
+}
+
+/* PyTorch scales a narrow float by an F32 number, and rounds any other number to the narrow type
+ * first. So do we, unless the number would become zero or infinite. */
+static gboolean
+needs_f32 (GgeFn fn, GgoTensor *x, double value)
+{
+  GgoDataType type = GGO_IS_TENSOR (x) ? ggo_tensor_get_data_type (x) : GGO_DATA_TYPE_INVALID;
+  g_autoptr (GgoTensor) rounded = NULL;
+
+  if (type != GGO_DATA_TYPE_F16 && type != GGO_DATA_TYPE_BF16)
+    return FALSE;
+  if (fn == GGE_FN_MULTIPLY || fn == GGE_FN_DIVIDE)
+    return TRUE;
+
+  rounded = ggo_tensor_new_scalar (type, value, NULL);
+  return rounded == NULL;
+}
+
+static GgoTensor *
+apply_with_scalar (GgeFn fn, GgoTensor *x, double value, GError **error)
+{
+  g_autoptr (GgoTensor) scalar = NULL;
+
+  if (!needs_f32 (fn, x, value))
+    return apply_rounded (fn, x, value, error);
+
+  scalar = ggo_tensor_new_scalar (GGO_DATA_TYPE_F32, value, error);
+  if (scalar == NULL)
+    {
+      g_prefix_error (error, "%s: ", gge_ops_elementwise[fn].name);
+      return NULL;
+    }
+  return ggo_tensor_apply (&gge_ops_narrowing[fn], (GgoTensor *[]){ x, scalar }, 2, NULL, error);
 }
 
 /**
@@ -290,7 +324,7 @@ ggo_tensor_minimum (GgoTensor *self, GgoTensor *other, GError **error)
 /**
  * ggo_tensor_add_scalar:
  * @self: a tensor
- * @value: a number that the type of @self can hold
+ * @value: a number that F32 can hold if @self has a float type, and else the type of @self
  * @error: return location for an error
  *
  * Adds @value to each element. See [method@GGML.Tensor.add].
@@ -306,7 +340,7 @@ ggo_tensor_add_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_subtract_scalar:
  * @self: a tensor
- * @value: a number that the type of @self can hold
+ * @value: a number that F32 can hold if @self has a float type, and else the type of @self
  * @error: return location for an error
  *
  * Subtracts @value from each element. See [method@GGML.Tensor.subtract].
@@ -322,10 +356,12 @@ ggo_tensor_subtract_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_multiply_scalar:
  * @self: a tensor
- * @value: a number that the type of @self can hold
+ * @value: a number that F32 can hold if @self has a float type, and else the type of @self
  * @error: return location for an error
  *
  * Multiplies each element by @value. See [method@GGML.Tensor.multiply].
+ *
+ * For F16 and BF16, only the product is rounded to that type, and not @value.
  *
  * Returns: (transfer full): the result
  */
@@ -338,10 +374,12 @@ ggo_tensor_multiply_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_divide_scalar:
  * @self: a tensor
- * @value: a number that the type of @self can hold
+ * @value: a number that F32 can hold if @self has a float type, and else the type of @self
  * @error: return location for an error
  *
  * Divides each element by @value. See [method@GGML.Tensor.divide].
+ *
+ * For F16 and BF16, only the quotient is rounded to that type, and not @value.
  *
  * Returns: (transfer full): the result
  */
@@ -354,7 +392,7 @@ ggo_tensor_divide_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_power_scalar:
  * @self: a tensor
- * @value: a number that the type of @self can hold
+ * @value: a number that F32 can hold if @self has a float type, and else the type of @self
  * @error: return location for an error
  *
  * Raises each element to the power of @value. See [method@GGML.Tensor.power].
@@ -389,10 +427,10 @@ ggo_tensor_clip (GgoTensor *self, double min, double max, GError **error)
   if (min == -INFINITY && max == INFINITY)
     return ggo_tensor_maximum (self, self, error);
   if (min == -INFINITY)
-    return apply_with_scalar (GGE_FN_MINIMUM, self, max, error);
+    return apply_rounded (GGE_FN_MINIMUM, self, max, error);
 
-  raised = apply_with_scalar (GGE_FN_MAXIMUM, self, min, error);
+  raised = apply_rounded (GGE_FN_MAXIMUM, self, min, error);
   if (raised == NULL || max == INFINITY)
     return g_steal_pointer (&raised);
-  return apply_with_scalar (GGE_FN_MINIMUM, raised, max, error);
+  return apply_rounded (GGE_FN_MINIMUM, raised, max, error);
 }

@@ -289,9 +289,38 @@ count_value_bits (GgeType type)
 }
 
 static gboolean
-store_real (const GgeView *view, gsize index, float value)
+fail_to_hold (GgeType type, double value, GError **error)
 {
-  gge_store_f32 (view, (int64_t) index, 1, 1, &value);
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "%s cannot hold %s", gge_types[type].name,
+               g_ascii_formatd (text, sizeof text, "%.15g", value));
+  return FALSE;
+}
+
+static float
+round_to_type (GgeType type, double value)
+{
+  float rounded = (float) value, storage;
+  GgeView view = { .data = &storage, .type = type };
+
+  if (type != GGE_TYPE_F32)
+    {
+      gge_store_f32 (&view, 0, 1, 1, &rounded);
+      gge_load_f32 (&view, 0, 1, 1, &rounded);
+    }
+  return rounded;
+}
+
+static gboolean
+store_real (const GgeView *view, gsize index, double value, GError **error)
+{
+  float rounded = round_to_type (view->type, value);
+
+  if (isinf (rounded) && isfinite (value))
+    return fail_to_hold (view->type, value, error);
+
+  gge_store_f32 (view, (int64_t) index, 1, 1, &rounded);
   return TRUE;
 }
 
@@ -306,20 +335,16 @@ static gboolean
 store_double (const GgeView *view, gsize index, const void *values, GError **error)
 {
   double value = ((const double *) values)[index];
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
   double end, lowest;
 
   if (gge_type_is_real (view->type))
-    return store_real (view, index, (float) value);
+    return store_real (view, index, value, error);
 
   end = ldexp (1, count_value_bits (view->type));
   lowest = gge_types[view->type].kind == GGE_KIND_SIGNED ? -end : 0;
   if (value >= lowest && value < end && value == trunc (value))
     return store_integer (view, index, value < 0 ? (int64_t) value : (int64_t) (uint64_t) value);
-
-  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "%s cannot hold %s", gge_types[view->type].name,
-               g_ascii_formatd (text, sizeof text, "%.15g", value));
-  return FALSE;
+  return fail_to_hold (view->type, value, error);
 }
 
 static gboolean
@@ -329,7 +354,7 @@ store_int (const GgeView *view, gsize index, const void *values, GError **error)
   gint64 highest, lowest;
 
   if (gge_type_is_real (view->type))
-    return store_real (view, index, (float) value);
+    return store_real (view, index, (double) value, error);
 
   highest = G_MAXINT64 >> MAX (63 - count_value_bits (view->type), 0);
   lowest = gge_types[view->type].kind == GGE_KIND_SIGNED ? -highest - 1 : 0;
@@ -395,8 +420,10 @@ new_from_values (GgoDataType type,
  * @n_values: the number of elements
  * @error: return location for an error
  *
- * Makes a small constant. Floats are rounded; a value that an integer type cannot hold exactly
- * is an error. For bulk data use [ctor@GGML.Tensor.new_from_bytes].
+ * Makes a small constant. Floats are rounded. It is an error if a finite value would become
+ * infinite, or if an integer type cannot hold a value exactly.
+ *
+ * For bulk data use [ctor@GGML.Tensor.new_from_bytes].
  *
  * Returns: (transfer full): the constant
  */
@@ -420,8 +447,8 @@ ggo_tensor_new_from_doubles (GgoDataType type,
  * @n_values: the number of elements
  * @error: return location for an error
  *
- * Makes a small constant, such as a list of token ids. A value that an integer type cannot hold
- * is an error.
+ * Makes a small constant, such as a list of token ids. A value outside the range of @type is an
+ * error.
  *
  * Returns: (transfer full): the constant
  */
@@ -442,14 +469,24 @@ ggo_tensor_new_from_ints (GgoDataType type,
  * @value: the element
  * @error: return location for an error
  *
- * Makes a constant of rank 0. A value that an integer type cannot hold exactly is an error.
+ * Makes a constant of rank 0. A float is rounded. It is an error if that would turn it into zero or
+ * infinity, or if an integer type cannot hold the value exactly.
  *
  * Returns: (transfer full): the constant
  */
 GgoTensor *
 ggo_tensor_new_scalar (GgoDataType type, double value, GError **error)
 {
-  return ggo_tensor_new_from_doubles (type, NULL, 0, &value, 1, error);
+  g_autoptr (GgoTensor) scalar = ggo_tensor_new_from_doubles (type, NULL, 0, &value, 1, error);
+
+  /* Among data, a tiny value is as good as zero. As a factor, a bound or an epsilon it is not. */
+  if (scalar != NULL && gge_type_is_real ((GgeType) type) && value != 0 &&
+      round_to_type ((GgeType) type, value) == 0)
+    {
+      fail_to_hold ((GgeType) type, value, error);
+      return NULL;
+    }
+  return g_steal_pointer (&scalar);
 }
 
 /**
@@ -459,7 +496,7 @@ ggo_tensor_new_scalar (GgoDataType type, double value, GError **error)
  * @error: return location for an error
  *
  * Makes a constant of rank 0 that combines with @self: it has the same type, or F32 if that is
- * quantized.
+ * quantized. See [ctor@GGML.Tensor.new_scalar] for the values that are refused.
  *
  * Returns: (transfer full): the constant
  */

@@ -106,9 +106,14 @@ clip (GgoOnnxCall *call)
 {
   GgoTensor *x = INPUT (0);
 
+  /* The attributes are F32, and an open end is often spelled as the largest of those. */
   if (call->step->node->attributes->len > 0)
-    x = BUILD (clip, x, ggo_onnx_real (call, "min", -INFINITY),
-               ggo_onnx_real (call, "max", INFINITY));
+    {
+      x = ggo_onnx_is_real (x) ? ggo_onnx_cast (call, x, GGO_DATA_TYPE_F32) : x;
+      x = BUILD (clip, x, ggo_onnx_real (call, "min", -INFINITY),
+                 ggo_onnx_real (call, "max", INFINITY));
+      x = ggo_onnx_cast_like (call, x, INPUT (0));
+    }
   if (INPUT (1) != NULL)
     x = BUILD (maximum, x, INPUT (1));
   return INPUT (2) != NULL ? BUILD (minimum, x, INPUT (2)) : x;

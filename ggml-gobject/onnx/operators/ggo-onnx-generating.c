@@ -68,23 +68,49 @@ size_of (GgoOnnxCall *call)
   return BUILD (new_from_ints, GGO_DATA_TYPE_I64, NULL, 0, &size, 1);
 }
 
-static GgoTensor *
-range (GgoOnnxCall *call)
+static double
+count_reals (GgoOnnxCall *call)
 {
-  GgoDataType type = ggo_onnx_is_real (INPUT (0)) ? GGO_DATA_TYPE_F32 : GGO_DATA_TYPE_I64;
-  double bounds[3], length;
-  GgoTensor *steps;
+  double bounds[3] = { 0, 0, 1 };
 
   for (guint i = 0; i < G_N_ELEMENTS (bounds); i++)
     {
       GgoOnnxReals bound = ggo_onnx_reals (call, NULL, i);
 
-      if (bound.length != 1)
-        return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u must be one number", i);
-      bounds[i] = bound.values[0];
+      if (bound.length == 1)
+        bounds[i] = bound.values[0];
+      else
+        ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u must be one number", i);
     }
+  return ceil ((bounds[1] - bounds[0]) / bounds[2]);
+}
 
-  length = ceil ((bounds[1] - bounds[0]) / bounds[2]);
+/* Doubles would round the bounds, from 2^53 on. */
+static double
+count_integers (GgoOnnxCall *call)
+{
+  gint64 start = ggo_onnx_single_int (call, NULL, 0, 0);
+  gint64 end = ggo_onnx_single_int (call, NULL, 1, 0);
+  gint64 step = ggo_onnx_single_int (call, NULL, 2, 1);
+  guint64 distance = (guint64) MAX (start, end) - (guint64) MIN (start, end);
+  guint64 count;
+
+  if (step == 0)
+    return INFINITY;
+  if (step > 0 ? start >= end : start <= end)
+    return 0;
+
+  count = (distance - 1) / (step > 0 ? (guint64) step : -(guint64) step) + 1;
+  return (double) count;
+}
+
+static GgoTensor *
+range (GgoOnnxCall *call)
+{
+  GgoDataType type = ggo_onnx_is_real (INPUT (0)) ? GGO_DATA_TYPE_F32 : GGO_DATA_TYPE_I64;
+  double length = type == GGO_DATA_TYPE_F32 ? count_reals (call) : count_integers (call);
+  GgoTensor *steps;
+
   if (!isfinite (length))
     return ggo_onnx_fail (call, GGO_ERROR_INVALID_ARGUMENT, "The range has no end");
 

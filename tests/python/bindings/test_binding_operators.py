@@ -22,7 +22,7 @@ def assert_same(actual, expected):
     ("name", "array"),
     [
         *((name, REALS) for name in ["add", "sub", "mul", "truediv", "pow", "floordiv", "mod"]),
-        *((name, REALS) for name in ["lt", "le", "gt", "ge"]),
+        *((name, REALS) for name in ["lt", "le", "gt", "ge", "eq", "ne"]),
         *((name, INTEGERS) for name in ["sub", "mod", "and_", "or_", "xor", "lshift", "rshift"]),
     ],
 )
@@ -50,11 +50,23 @@ def test_scalars_take_the_tensors_type():
         tensor(REALS) + "1"
 
 
-def test_equality_is_identity():
+def test_equality_is_elementwise_and_hashing_is_by_identity():
+    a, b = tensor(REALS), tensor(REALS[0])
+    assert_same(a * (a == b).cast(a.data_type), REALS * (REALS[0] == REALS))
+    assert {a: 1, tensor(REALS): 2}[a] == 1
+    assert tensor(REALS) not in {a}
+    assert (a == None, a != None, a == "a") == (False, True, False)  # noqa: E711
+    assert [None, a].index(a) == 1
+    assert (5 in a, 6 in a) == (True, False)
+
+
+def test_only_one_element_has_a_truth_value():
     a, b = tensor(REALS), tensor(REALS)
-    assert [a, b].index(b) == 1
-    assert len({a, b}) == 2
-    assert_same(a.equal(2), REALS == 2)
+    assert (bool(a[0, 1] == b[1, 2]), bool(a[:1, :1] == 2)) == (True, False)
+    unknown = GGML.Tensor.new_input("x", a.data_type, [2])
+    for ask in [lambda: bool(a == b), lambda: b in [a, b], lambda: bool(unknown), a[:0].__bool__]:
+        with pytest.raises(ValueError, match="`is`"):
+            ask()
 
 
 def random_subscript(rng):

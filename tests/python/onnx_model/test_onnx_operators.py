@@ -319,3 +319,17 @@ def test_a_value_that_is_defined_twice(tmp_path):
     net.nodes += [onnx.helper.make_node(name, ["x"], ["y"]) for name in ("Neg", "Abs")]
     with fails(GGML.Error.MALFORMED, "“y” is defined twice"):
         GGML.OnnxModel.load(net.save(tmp_path / "m.onnx", "y"))
+
+
+@pytest.mark.parametrize("bounds", [(2**62, 2**62 + 7, 3), (2**62 + 2, 2**62, -1), (5, 2, 1)])
+def test_a_range_of_integers_is_exact(tmp_path, bounds):
+    net = Net(x=[1])
+    path = net.save(tmp_path / "m.onnx", net.op("Range", *map(net.ints, bounds)))
+    (result,) = GGML.OnnxModel.load(path).compute({"x": [0]})
+    assert result.tolist() == list(range(*bounds))
+
+
+def test_clip_of_f16_takes_bounds_beyond_its_range(tmp_path):
+    net = Net(6, x=(np.float16, [2]))
+    path = net.save(tmp_path / "m.onnx", net.op("Clip", "x", min=0.0, max=3.4e38))
+    assert GGML.OnnxModel.load(path).compute({"x": [-1, 2]})[0].tolist() == [0, 2]

@@ -1,12 +1,15 @@
 """Python's operators on tensors, and numbers and arrays as operands of their methods."""
 
+import contextlib
 import math
 from collections.abc import Callable
-from operator import is_, is_not
 from typing import Any
 
+from gi.repository import GLib
+
+from ggml_gobject import arrays
 from ggml_gobject.classes import GGML, extend, extends, introspected
-from ggml_gobject.operands import as_operand, as_operands, is_operand
+from ggml_gobject.operands import as_operand, as_operands, is_operand, is_untyped
 
 _c = introspected("Tensor")
 
@@ -27,55 +30,84 @@ _ARITHMETIC = {
     "lshift": "left_shift",
     "rshift": "right_shift",
 }
-_ORDERINGS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
-_WITHOUT_OPERATOR = [
-    "equal",
-    "not_equal",
-    "fmod",
-    "maximum",
-    "minimum",
-    "logical_and",
-    "logical_or",
-    "logical_xor",
-]
+_COMPARISONS = {
+    "eq": "equal",
+    "ne": "not_equal",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+}
+_WITHOUT_OPERATOR = ["fmod", "maximum", "minimum", "logical_and", "logical_or", "logical_xor"]
+# C has a form of these that takes a double.
+_WITH_SCALAR_FORM = ["add", "subtract", "multiply", "divide", "power"]
+
+_NARROW_FLOATS = (GGML.DataType.F16, GGML.DataType.BF16)
+# As in PyTorch, these meet a narrow float with an F32 number, and round only their result.
+_SCALING = {"multiply", "divide", "floor_divide"}
+# The number may itself be the result of these, so the tensor's type has to hold it.
+_PICKING = {"maximum", "minimum"}
+
+
+def _as_narrow_operand(name: str, value: Any, tensor: GGML.Tensor) -> GGML.Tensor:
+    """A number or list for an F16 or BF16 tensor: of that type, or F32 if it would lose by it."""
+    if name not in _SCALING:
+        with contextlib.suppress(GLib.Error):
+            return as_operand(value, tensor)
+    return as_operand(value, _c.new_scalar(GGML.DataType.F32, 0))
+
+
+def _apply(name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False) -> GGML.Tensor:
+    is_narrow = (
+        is_untyped(other) and name not in _PICKING and tensor.get_data_type() in _NARROW_FLOATS
+    )
+    if not is_narrow:
+        operand = as_operand(other, tensor)
+    elif arrays.fits_double(other) and (name == "multiply" or (name == "divide" and not reflected)):
+        # The same as below, in one step of the plan.
+        return getattr(_c, f"{name}_scalar")(tensor, float(other))
+    else:
+        operand = _as_narrow_operand(name, other, tensor)
+
+    result = getattr(_c, name)(*((operand, tensor) if reflected else (tensor, operand)))
+    if is_narrow and result.get_data_type() == GGML.DataType.F32:
+        return _c.cast(result, tensor.get_data_type())
+    return result
 
 
 def _method(name: str) -> _Binary:
     def method(self: GGML.Tensor, other: Any) -> GGML.Tensor:
-        return getattr(_c, name)(self, as_operand(other, self))
+        return _apply(name, self, other)
 
     method.__name__ = name
     return method
 
 
+def _scalar_method(name: str) -> _Binary:
+    def method(self: GGML.Tensor, value: float) -> GGML.Tensor:
+        if arrays.is_large_integer(value):
+            return _apply(name, self, value)
+        return getattr(_c, f"{name}_scalar")(self, value)
+
+    method.__name__ = f"{name}_scalar"
+    return method
+
+
 def _operator(name: str, reflected: bool = False) -> _Binary:
     def operator(self: GGML.Tensor, other: Any) -> GGML.Tensor:
-        if not is_operand(other):
-            return NotImplemented
-        operand = as_operand(other, self)
-        return getattr(_c, name)(operand, self) if reflected else getattr(_c, name)(self, operand)
+        return _apply(name, self, other, reflected) if is_operand(other) else NotImplemented
 
     return operator
 
 
-def _equality(name: str, identity: Callable[[object, object], bool]) -> Callable[..., Any]:
-    """Two tensors compare by identity, so that they work in lists and as keys."""
-    compare = _operator(name)
-
-    def equality(self: GGML.Tensor, other: Any) -> Any:
-        return identity(self, other) if isinstance(other, GGML.Tensor) else compare(self, other)
-
-    return equality
-
-
 extend(
     "Tensor",
-    __eq__=_equality("equal", is_),
-    __ne__=_equality("not_equal", is_not),
+    # By identity, as in PyTorch, so that tensors work as keys although == is elementwise.
     __hash__=object.__hash__,
-    **{f"__{symbol}__": _operator(name) for symbol, name in (_ARITHMETIC | _ORDERINGS).items()},
+    **{f"__{symbol}__": _operator(name) for symbol, name in (_ARITHMETIC | _COMPARISONS).items()},
     **{f"__r{symbol}__": _operator(name, reflected=True) for symbol, name in _ARITHMETIC.items()},
-    **{n: _method(n) for n in [*_ARITHMETIC.values(), *_ORDERINGS.values(), *_WITHOUT_OPERATOR]},
+    **{n: _method(n) for n in [*_ARITHMETIC.values(), *_COMPARISONS.values(), *_WITHOUT_OPERATOR]},
+    **{f"{name}_scalar": _scalar_method(name) for name in _WITH_SCALAR_FORM},
 )
 
 
@@ -98,4 +130,8 @@ class _Tensor:
         return _c.where(self, *as_operands([if_true, if_false]))
 
     def clip(self, min: float | None = None, max: float | None = None) -> GGML.Tensor:
-        return _c.clip(self, -math.inf if min is None else min, math.inf if max is None else max)
+        low, high = -math.inf if min is None else min, math.inf if max is None else max
+        if not (arrays.is_large_integer(low) or arrays.is_large_integer(high)):
+            return _c.clip(self, low, high)
+        raised = self if low == -math.inf else _apply("maximum", self, low)
+        return raised if high == math.inf else _apply("minimum", raised, high)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import numbers
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,13 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
 _c = introspected("Tensor")
+
+# These hold integers that a double does not, so those must not pass through one.
+_WIDE_INTEGERS = (GGML.DataType.I64, GGML.DataType.U64)
+
+
+def _listed(values: Sequence[float] | None) -> Sequence[float]:
+    return () if values is None else values
 
 
 def _as_bytes(data: Any) -> GLib.Bytes:
@@ -33,6 +42,35 @@ class _Tensor(Releasable):
     def new_from_bytes(type: GGML.DataType, shape: Sequence[int], bytes: Any) -> GGML.Tensor:
         """A constant that copies a GLib.Bytes or any object with the buffer protocol."""
         return _c.new_from_bytes(type, shape, _as_bytes(bytes))
+
+    @staticmethod
+    def new_scalar(type: GGML.DataType, value: float) -> GGML.Tensor:
+        if type in _WIDE_INTEGERS and arrays.is_large_integer(value):
+            return arrays.from_python(value, type)
+        return _c.new_scalar(type, value)
+
+    @staticmethod
+    def new_from_doubles(
+        type: GGML.DataType, shape: Sequence[int], values: Sequence[float] | None
+    ) -> GGML.Tensor:
+        if type in _WIDE_INTEGERS and any(map(arrays.is_large_integer, _listed(values))):
+            return _c.new_from_bytes(type, shape, arrays.from_python(values, type).get_bytes())
+        return _c.new_from_doubles(type, shape, values)
+
+    @staticmethod
+    def new_from_ints(
+        type: GGML.DataType, shape: Sequence[int], values: Sequence[int] | None
+    ) -> GGML.Tensor:
+        # PyGObject would cut off fractions.
+        kinds = set(map(builtins.type, _listed(values)))
+        if not all(issubclass(kind, numbers.Integral) for kind in kinds):
+            return GGML.Tensor.new_from_doubles(type, shape, values)
+        return _c.new_from_ints(type, shape, values)
+
+    def scalar_like(self: GGML.Tensor, value: float) -> GGML.Tensor:
+        if self.get_data_type() in _WIDE_INTEGERS:
+            return GGML.Tensor.new_scalar(self.get_data_type(), value)
+        return _c.scalar_like(self, value)
 
     @staticmethod
     def new_from_pixels(
@@ -70,7 +108,15 @@ class _Tensor(Releasable):
         return self.numpy().tolist()
 
     def __bool__(self) -> bool:
-        return bool(self.numpy())
+        if self.size != 1:
+            raise ValueError(
+                f"The truth value of a tensor of {self.size} elements is ambiguous. "
+                "Use numpy().all() or any() for the values, and `is` to tell tensors apart"
+            )
+        return bool(self.item())
+
+    def __contains__(self: GGML.Tensor, value: object) -> bool:
+        return bool(self.equal(value).numpy().any())
 
     def __int__(self) -> int:
         return int(self.item())

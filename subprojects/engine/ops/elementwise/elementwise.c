@@ -106,6 +106,15 @@ elementwise_infer (GgeNode *node, GgeError *error)
   return true;
 }
 
+static bool
+narrowing_infer (GgeNode *node, GgeError *error)
+{
+  if (!elementwise_infer (node, error))
+    return false;
+  node->type = node->inputs[0]->type;
+  return true;
+}
+
 /* Sets @program to the step's function, unless that is computed in integers. */
 static bool
 get_program (const GgeStep *step, GgeProgram *program)
@@ -136,13 +145,18 @@ elementwise_prepare (GgeStep *step, GgeError *error)
                                       : gge_integer_prepare (step, error);
 }
 
-#define OPERATOR(fn, text, signature)                                                              \
+#define DESCRIBE(fn, text, shape_rule)                                                             \
   [GGE_FN_##fn] = {                                                                                \
     .name = (text),                                                                                \
     .flags = GGE_OP_IN_PLACE,                                                                      \
     .variant = GGE_FN_##fn,                                                                        \
-    .infer = elementwise_infer,                                                                    \
+    .infer = (shape_rule),                                                                         \
     .cost = elementwise_cost,                                                                      \
     .prepare = elementwise_prepare,                                                                \
   },
+
+#define OPERATOR(fn, text, signature) DESCRIBE (fn, text, elementwise_infer)
 const GgeOp gge_ops_elementwise[GGE_N_FNS] = { FUNCTIONS (OPERATOR) };
+
+#define NARROWING(fn, text, signature) DESCRIBE (fn, text, narrowing_infer)
+const GgeOp gge_ops_narrowing[GGE_N_FNS] = { FUNCTIONS (NARROWING) };

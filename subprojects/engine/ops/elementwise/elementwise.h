@@ -1,4 +1,4 @@
-/* Elementwise operators, alone, fused into chains, and fused behind other operators.
+/* Elementwise operators: single, fused into chains, and fused behind other operators.
  * Fused or not, they give the same bits. */
 #pragma once
 
@@ -8,6 +8,10 @@
 
 /* An operator without parameters for each function, which is its variant. */
 extern const GgeOp gge_ops_elementwise[GGE_N_FNS];
+
+/* The same for arithmetic on an F16 or BF16 tensor and an F32 number, in that order. The result has
+ * the tensor's type, without a cast or an F32 intermediate. */
+extern const GgeOp gge_ops_narrowing[GGE_N_FNS];
 
 #define GGE_MAX_OPERANDS 8
 #define GGE_MAX_INSTRUCTIONS 16
