@@ -28,6 +28,12 @@ TYPES = """
 type TypedArray = Float32Array | Int8Array | Int16Array | Int32Array | BigInt64Array
     | Uint8Array | Uint16Array | Uint32Array | BigUint64Array;
 type Values = TypedArray | Float64Array | Uint8ClampedArray | number[];
+/** A chat message as JSON has it. */
+interface PlainMessage {
+role: string;
+content?: unknown;
+[field: string]: unknown;
+}
 /** One turn of a session, sent when the loop starts and stopped when it is left. */
 interface ReplyStream extends AsyncIterable<string> {
 /** Set if the loop reaches the end. */
@@ -37,6 +43,12 @@ stop(): void;
 }
 """
 MEMBERS = {
+    "ChatMessage": """
+/** The message as plain data, which is what `JSON.stringify()` writes. */
+toJSON(): PlainMessage;
+/** Undoes `toJSON()`. */
+static fromJSON(data: PlainMessage): ChatMessage;
+""",
     "Session": """
 /** As `send_async()`, for use in `for await`. A new stream stops the one before. */
 stream(message: string, options?: GenerateOptions | GenerateOptions.Plain | null,
@@ -49,7 +61,6 @@ static from_array(values: Values, shape?: number[]): Tensor;
 to_array(): TypedArray;
 """,
 }
-FILE_TAKERS = re.compile(r"\.(load|load_full|save|compare)$|^Model(Converter|Loader)\.new$")
 
 
 def visible(parent: Element, tag: str) -> Iterator[Element]:
@@ -108,12 +119,15 @@ def spell_parameter(parameter: Element, call: str = "", optional: bool = False) 
     name, kind = name_of(parameter), type_of(parameter, True)
     if call and (options := re.match(r"\w+Options\b", kind)):
         kind += f" | {options[0]}.Plain"
-    elif kind == "Gio.File" and FILE_TAKERS.search(call):
+    elif call and kind.startswith("Gio.File"):
         kind += " | string"
-    elif kind.startswith("GLib.Bytes") and call.startswith("Tensor.new"):
-        kind = "GLib.Bytes | ArrayBufferView | ArrayBuffer"
+    elif call and kind.startswith("GLib.Bytes"):
+        kind = kind.replace("Uint8Array", "ArrayBufferView | ArrayBuffer")
+    elif call == "Tensor.slice" and name in ("start", "stop"):
+        kind += " | null"
     elif call:
         kind = kind.replace("Record<string, Tensor>", "Record<string, Tensor | Values>")
+        kind = kind.replace("Array<ChatMessage>", "Array<ChatMessage | PlainMessage>")
     return f"{name}{'_' * (name in RESERVED)}{'?' * optional}: {kind}"
 
 

@@ -1,5 +1,6 @@
 // Makes the GGML namespace idiomatic in GJS. Import this file in place of the typelib, or bundle a
-// copy. It extends the classes in place, and every call of the plain typelib still works.
+// copy, which is why it is one file. It extends the classes in place, and every call of the plain
+// typelib still works, unless GJS would silently change one of its arguments.
 
 import GGML from 'gi://GGML?version=1.0';
 import Gio from 'gi://Gio';
@@ -25,6 +26,216 @@ function applyMemoryPressure() {
     if (bytes - lowestBytes > Math.max(COLLECT_AFTER_BYTES, lowestBytes / 4)) {
         System.gc();
         lowestBytes = GGML.get_allocated_bytes();
+    }
+}
+
+// Signatures
+
+// GJS describes no function to its callers, so the typelib is read with the library that GJS itself
+// reads it with. Version 3 has methods where version 2 has functions.
+const HAS_GIREPOSITORY_3 = System.version >= 18502;
+const {gi} = /** @type {any} */ (globalThis).imports;
+gi.versions.GIRepository = HAS_GIREPOSITORY_3 ? '3.0' : '2.0';
+const {Direction, Repository, TypeTag} = gi.GIRepository;
+const repository = HAS_GIREPOSITORY_3 ? Repository.dup_default() : Repository.get_default();
+
+/**
+ * @param {string} kind as in “arg”, for an ArgInfo
+ * @param {any} info
+ * @param {string} method
+ * @param {unknown[]} args
+ */
+function ask(kind, info, method, ...args) {
+    if (HAS_GIREPOSITORY_3)
+        return info[method](...args);
+    return gi.GIRepository[`${kind}_info_${method.replace('_type_info', '_type')}`](info, ...args);
+}
+
+/**
+ * @typedef {object} Type
+ * @property {string} kind a basic type such as “gint32” or “utf8”, or a name such as “Gio.File”
+ * @property {Type} [element] of an array
+ * @typedef {Type & {name: string}} Parameter
+ */
+
+/**
+ * @param {any} info
+ * @returns {Type}
+ */
+function readType(info) {
+    const tag = ask('type', info, 'get_tag');
+    if (tag === TypeTag.ARRAY)
+        return {kind: 'array', element: readType(ask('type', info, 'get_param_type', 0))};
+    if (tag !== TypeTag.INTERFACE)
+        return {kind: gi.GIRepository.type_tag_to_string(tag)};
+
+    const target = ask('type', info, 'get_interface');
+    const [namespace, name] = [target.get_namespace(), target.get_name()];
+    const isEnumeration = typeof gi[namespace][name] === 'object';
+    return {kind: isEnumeration ? 'gint32' : `${namespace}.${name}`};
+}
+
+/**
+ * Gives what JavaScript passes to a function, or null if the class has none of that name in C.
+ *
+ * @param {string} className
+ * @param {string} method
+ * @returns {Parameter[] | null}
+ */
+function readParameters(className, method) {
+    const info = ask('object', repository.find_by_name('GGML', className), 'find_method', method);
+    if (!info)
+        return null;
+
+    const all = Array.from({length: ask('callable', info, 'get_n_args')},
+        (_, i) => ask('callable', info, 'get_arg', i));
+    const types = all.map(argument => ask('arg', argument, 'get_type_info'));
+    const lengths = types.map(type => HAS_GIREPOSITORY_3
+        ? type.get_array_length_index().reduce(
+            (/** @type {boolean} */ found, /** @type {number} */ index) => found ? index : -1)
+        : ask('type', type, 'get_array_length'));
+    return all.flatMap((argument, i) =>
+        lengths.includes(i) || ask('arg', argument, 'get_direction') === Direction.OUT
+            ? []
+            : [{name: argument.get_name(), ...readType(types[i])}]);
+}
+
+// Values that GJS would change: it takes null, NaN and Infinity for 0, cuts off fractions, wraps
+// large integers around, and ends a text at its first NUL.
+
+/** @type {Record<string, [number, number]>} the lowest value, and the first that is too large */
+const INTEGER_RANGES = Object.fromEntries([8, 16, 32, 64].flatMap(bits => [
+    [`gint${bits}`, [-(2 ** (bits - 1)), 2 ** (bits - 1)]],
+    [`guint${bits}`, [0, 2 ** bits]],
+]));
+
+/**
+ * @param {any} value
+ * @param {Type} type
+ * @param {string} role as in “axis of GGML.Tensor.slice”
+ */
+function checkValue(value, {kind, element}, role) {
+    const range = INTEGER_RANGES[kind];
+    if (range) {
+        if (!Number.isInteger(value) && typeof value !== 'bigint')
+            throw new TypeError(`Expected an integer for ${role}, not ${value}`);
+        if (value < range[0] || value >= range[1])
+            throw new RangeError(`${value} is out of range for ${role}`);
+    } else if (kind === 'gdouble' || kind === 'gfloat') {
+        if (typeof value !== 'number')
+            throw new TypeError(`Expected a number for ${role}, not ${value}`);
+    } else if (kind === 'gboolean') {
+        if (![false, true, 0, 1].includes(value))
+            throw new TypeError(`Expected true or false for ${role}, not ${value}`);
+    } else if (typeof value === 'string') {
+        if (value.includes('\0'))
+            throw new TypeError(`A NUL character would cut off ${role}`);
+    } else if (element && typeof value === 'object' && value !== null) {
+        for (let i = 0; i < value.length; i++)
+            checkValue(value[i], element, role);
+    }
+}
+
+// Properties
+
+/** @type {Record<string, Type>} */
+const PROPERTY_TYPES = {
+    gint: {kind: 'gint32'},
+    guint: {kind: 'guint32'},
+    GEnum: {kind: 'gint32'},
+    GFlags: {kind: 'guint32'},
+    GStrv: {kind: 'array', element: {kind: 'utf8'}},
+};
+
+/** @type {Record<string, string>} how a GObject.Value takes a number that has a range */
+const VALUE_SETTERS = {
+    gdouble: 'set_double',
+    gfloat: 'set_float',
+    gint: 'set_int',
+    gint64: 'set_int64',
+    guint: 'set_uint',
+    guint64: 'set_uint64',
+};
+
+/** @param {string} name with dashes, underscores or in camel case */
+function asSnakeCase(name) {
+    return name.replace(/[A-Z]/g, '_$&').toLowerCase().replaceAll('-', '_');
+}
+
+/**
+ * GObject only warns of a number outside a property's range, and keeps the old one.
+ *
+ * @param {any} value
+ * @param {GObject.ParamSpec} spec
+ */
+function asPropertyValue(value, spec) {
+    const role = `the property “${spec.name}”`;
+    const kind = /** @type {string} */ (GObject.type_name(spec.value_type));
+    const family = /** @type {string} */ (
+        GObject.type_name(GObject.type_fundamental(spec.value_type)));
+    if (spec.name === 'max-tokens' && value === Infinity)
+        return GLib.MAXINT32;
+    checkValue(value, PROPERTY_TYPES[kind] ?? PROPERTY_TYPES[family] ?? {kind}, role);
+
+    if (kind in VALUE_SETTERS) {
+        const boxed = /** @type {any} */ (new GObject.Value());
+        boxed.init(spec.value_type);
+        boxed[VALUE_SETTERS[kind]](value);
+        if (GObject.param_value_validate(spec, boxed))
+            throw new RangeError(`${value} is out of range for ${role}`);
+    }
+    return value;
+}
+
+/**
+ * Checks what the constructor, an assignment and the setters give to the properties of a class.
+ *
+ * @param {any} objectClass
+ */
+function guardProperties(objectClass) {
+    const {prototype} = objectClass;
+    const specs = new Map(GObject.Object.list_properties.call(objectClass)
+        .filter(spec => spec.owner_type === objectClass.$gtype)
+        .filter(spec => spec.flags & GObject.ParamFlags.WRITABLE)
+        .map(spec => [asSnakeCase(spec.name), spec]));
+    if (specs.size === 0)
+        return;
+
+    /** @type {(name: string, value: unknown) => unknown} */
+    const convert = (name, value) => {
+        const spec = specs.get(asSnakeCase(name));
+        return spec && !(value instanceof GObject.Value) ? asPropertyValue(value, spec) : value;
+    };
+
+    const {_init: init, set_property: setProperty} = prototype;
+    prototype._init = function (/** @type {any} */ properties, /** @type {unknown[]} */ ...rest) {
+        if (!isPlainObject(properties))
+            return init.call(this, ...properties === undefined ? [] : [properties], ...rest);
+        return init.call(this, Object.fromEntries(Object.entries(properties)
+            .filter(([name, value]) => !(isLeftOut(value) && specs.has(asSnakeCase(name))))
+            .map(([name, value]) => [name, convert(name, value)])), ...rest);
+    };
+    prototype.set_property = function (/** @type {string} */ name, /** @type {unknown} */ value) {
+        return setProperty.call(this, name, convert(name, value));
+    };
+
+    for (const [name, spec] of specs) {
+        const camelCase = name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+        for (const key of new Set([name, spec.name, camelCase])) {
+            const {get, set} = Object.getOwnPropertyDescriptor(prototype, key) ?? {};
+            if (set) {
+                Object.defineProperty(prototype, key, {get, set(value) {
+                    set.call(this, asPropertyValue(value, spec));
+                }});
+            }
+        }
+
+        const setter = prototype[`set_${name}`];
+        if (setter?.length === 1) {
+            prototype[`set_${name}`] = function (/** @type {unknown} */ value) {
+                return setter.call(this, asPropertyValue(value, spec));
+            };
+        }
     }
 }
 
@@ -56,6 +267,24 @@ function asBytes(data) {
 }
 
 /**
+ * @param {number} code
+ * @param {string} message
+ */
+function newError(code, message) {
+    return GLib.Error.new_literal(GGML.error_quark(), code, message);
+}
+
+/**
+ * Unlike every(), findIndex() also visits the holes of an array.
+ *
+ * @param {unknown} values
+ * @returns {values is number[]}
+ */
+function isListOfNumbers(values) {
+    return Array.isArray(values) && values.findIndex(value => typeof value !== 'number') < 0;
+}
+
+/**
  * @param {any} values
  * @returns {[GGML.DataType, ArrayBufferView & ArrayLike<unknown>]}
  */
@@ -66,23 +295,38 @@ function asTypedArray(values) {
     }
     if (values instanceof Uint8ClampedArray)
         return [DataType.U8, values];
-    if (values instanceof Float64Array ||
-        Array.isArray(values) && values.every(value => typeof value === 'number'))
-        return [DataType.F32, Float32Array.from(values)];
-    throw new TypeError('Expected a typed array or a flat array of numbers');
+    if (!(values instanceof Float64Array) && !isListOfNumbers(values))
+        throw new TypeError('Expected a typed array or a flat array of numbers');
+
+    const reals = new Float32Array(values);
+    for (let i = 0; i < reals.length; i++) {
+        if (!Number.isFinite(reals[i]) && Number.isFinite(values[i]))
+            throw newError(GGML.Error.TYPE, `F32 cannot hold ${values[i]}`);
+    }
+    return [DataType.F32, reals];
+}
+
+/**
+ * Fills in the one length of `shape` that may be -1.
+ *
+ * @param {number[]} shape
+ * @param {number} count the number of elements
+ */
+function resolveShape(shape, count) {
+    const known = shape.reduce((product, length) => product * (length === -1 ? 1 : length), 1);
+    const open = shape.filter(length => length === -1).length;
+    const rest = open === 1 && known > 0 ? count / known : 1;
+    if (open > 1 || ![rest, ...shape].every(Number.isInteger) || known * rest !== count) {
+        throw newError(GGML.Error.SHAPE,
+            `${count} elements do not make a tensor of shape [${shape.join(', ')}]`);
+    }
+    return shape.map(length => length === -1 ? rest : length);
 }
 
 /** @type {typeof Tensor.from_array} */
 Tensor.from_array = function (values, shape = [-1]) {
     const [type, array] = asTypedArray(values);
-    const known = shape.reduce((product, length) => product * (length === -1 ? 1 : length), 1);
-    const open = shape.filter(length => length === -1).length;
-    const rest = open === 1 && known > 0 ? array.length / known : 1;
-    if (open > 1 || ![rest, ...shape].every(Number.isInteger) || known * rest !== array.length) {
-        throw GLib.Error.new_literal(GGML.error_quark(), GGML.Error.SHAPE,
-            `${array.length} elements do not make a tensor of shape [${shape.join(', ')}]`);
-    }
-    return Tensor.new_from_bytes(type, shape.map(length => length === -1 ? rest : length), array);
+    return Tensor.new_from_bytes(type, resolveShape(shape, array.length), array);
 };
 
 Tensor.prototype.to_array = function () {
@@ -98,7 +342,25 @@ Tensor.prototype.to_array = function () {
     return new arrayClass(buffer, byteOffset, length / arrayClass.BYTES_PER_ELEMENT);
 };
 
+// Messages as plain data
+
+GGML.ChatMessage.fromJSON = data => GGML.ChatMessage.new_from_json(JSON.stringify(data));
+
+GGML.ChatMessage.prototype.toJSON = function () {
+    return JSON.parse(this.to_json());
+};
+
+/** @param {any} message */
+function asMessage(message) {
+    return isPlainObject(message) ? GGML.ChatMessage.fromJSON(message) : message;
+}
+
 // Arguments
+
+/** @param {unknown} value */
+function isLeftOut(value) {
+    return value === undefined || value === null;
+}
 
 /**
  * @param {any} value
@@ -115,24 +377,51 @@ function asFile(file) {
 }
 
 /**
- * Gives each array among the inputs of a run the shape that is declared for it.
+ * Gives an array the shape that is declared for an input, and a plain array its type too.
  *
+ * @param {GGML.ComputePlan | GGML.OnnxModel} runner
+ * @param {string} name
+ * @param {any} values
+ */
+function asInput(runner, name, values) {
+    checkValue(name, {kind: 'utf8'}, 'the name of an input');
+    if (!Array.isArray(values) && !ArrayBuffer.isView(values))
+        return values;
+
+    const declared = runner instanceof GGML.ComputePlan
+        ? runner.graph?.get_inputs().find(input => input.name === name)
+        : {get_shape: () => runner.get_shape(name), data_type: runner.get_data_type(name)};
+    if (!declared || declared.data_type === DataType.F32 || !isListOfNumbers(values))
+        return Tensor.from_array(/** @type {any} */ (values), declared?.get_shape());
+    const shape = resolveShape(declared.get_shape(), values.length);
+    return Tensor.new_from_doubles(declared.data_type, shape, values);
+}
+
+/**
  * @param {any} inputs
  * @param {GGML.ComputePlan | GGML.OnnxModel} runner
  */
 function asInputs(inputs, runner) {
     if (!isPlainObject(inputs))
         return inputs;
+    return Object.fromEntries(Object.entries(inputs).map(([name, values]) =>
+        [name, asInput(runner, name, values)]));
+}
 
-    /** @param {string} name */
-    const shapeOf = name => runner instanceof GGML.ComputePlan
-        ? runner.graph?.get_inputs().find(input => input.name === name)?.get_shape()
-        : runner.get_shape(name);
-    return Object.fromEntries(Object.entries(inputs).map(([name, value]) => {
-        const isArray = Array.isArray(value) || ArrayBuffer.isView(value);
-        const values = /** @type {any} */ (value);
-        return [name, isArray ? Tensor.from_array(values, shapeOf(name)) : value];
-    }));
+/**
+ * As in Python, a bound of a slice may be left open, or lie beyond an end.
+ *
+ * @param {any[]} args the axis, the bounds and the step
+ */
+function closeSliceBounds(args) {
+    const end = Number.MAX_SAFE_INTEGER;
+    const open = args[3] < 0 ? [end, -end] : [-end, end];
+    for (const i of [1, 2]) {
+        if (args[i] === null)
+            args[i] = open[i - 1];
+        else if (typeof args[i] === 'number' && Math.abs(args[i]) > end)
+            args[i] = Math.sign(args[i]) * end;
+    }
 }
 
 /**
@@ -180,8 +469,8 @@ function asOptions(options, optionsClass) {
 
     /** @type {Array<[string, any]>} */
     const entries = Object.entries(/** @type {object} */ (options))
-        .filter(([, value]) => value !== undefined)
-        .map(([name, value]) => [name.replace(/[A-Z]/g, '_$&').toLowerCase(), value]);
+        .filter(([, value]) => !isLeftOut(value))
+        .map(([name, value]) => [asSnakeCase(name), value]);
     return optionsClass === GGML.GenerateOptions
         ? constructGenerateOptions(entries)
         : construct(optionsClass, entries);
@@ -228,65 +517,52 @@ const DEFAULTS = {
     'WeightFile.load_full': [GGML.WeightFileFlags.NONE],
 };
 
-// The class of the last argument, not counting a cancellable. It is always optional.
-/** @type {Record<string, unknown>} */
-const OPTIONS = {
-    'ChatTemplate.encode': GGML.TemplateOptions,
-    'ChatTemplate.render': GGML.TemplateOptions,
-    'LanguageModel.generate': GGML.GenerateOptions,
-    'Session.generate': GGML.GenerateOptions,
-    'Session.send': GGML.GenerateOptions,
-    'Tensor.attention': GGML.AttentionOptions,
-    'Tensor.average_pool': GGML.WindowOptions,
-    'Tensor.conv': GGML.WindowOptions,
-    'Tensor.conv_transpose': GGML.WindowOptions,
-    'Tensor.max_pool': GGML.WindowOptions,
-    'Tensor.resize': GGML.ResizeOptions,
-};
+// Besides the calls that can be cancelled, these can take much memory.
+const ALLOCATING = /^(Tensor\.(new_from_|new_state|get_bytes)|ChatTemplate\.new)/;
 
-/** @type {Array<[RegExp, number, (value: any, self: any) => unknown]>} */
-const CONVERSIONS = [
-    [/\.(load|load_full|save|compare)$|^Model(Converter|Loader)\.new$/, 0, asFile],
-    [/^(ComputePlan\.compute|OnnxModel\.(compute|prepare_plan))$/, 0, asInputs],
-    [/^Tensor\.new_\w+_bytes$/, 2, asBytes],
-    [/^Tensor\.new_from_pixels$/, 0, asBytes],
-];
-
-// These end in a cancellable as the long calls do, but have no asynchronous form.
-const CANCELLABLE = /\.(count_computed_nodes|encode_bytes|sample)$/;
-
-// Besides the long calls, these can take much memory.
-const ALLOCATING = /^Tensor\.(new_from_|new_state|get_bytes)/;
-
-/** @param {unknown} value */
-function checkText(value) {
-    if (Array.isArray(value) && typeof value[0] === 'string')
-        value.forEach(checkText);
-    else if (typeof value === 'string' && value.includes('\0'))
-        throw new TypeError('The text holds a NUL character, at which it would be cut off');
+/**
+ * Gives what turns the module's own spelling of an argument into the typelib's, if it has one.
+ *
+ * @param {string} name as in “Session.send”
+ * @param {Type} type
+ * @returns {((value: any, self: any) => unknown) | undefined}
+ */
+function findConversion(name, {kind, element}) {
+    if (kind.endsWith('Options'))
+        return options => asOptions(options, Reflect.get(GGML, kind.replace('GGML.', '')));
+    if (element?.kind === 'GGML.ChatMessage')
+        return messages => Array.isArray(messages) ? messages.map(asMessage) : messages;
+    if (kind === 'ghash' && /^(ComputePlan|OnnxModel)\./.test(name))
+        return asInputs;
+    return {'Gio.File': asFile, 'GLib.Bytes': asBytes}[kind];
 }
 
 /**
- * Gives the function that turns what a caller passed into what C takes, or null if they are alike.
+ * Gives the function that checks what a caller passed, and turns it into what C takes.
  *
- * @param {string} name as in “Session.send”
- * @param {number} count the number of arguments in C
- * @param {boolean} cancellable whether the last of them is a cancellable
- * @returns {((self: unknown, args: unknown[]) => unknown[]) | null}
+ * @param {string} className
+ * @param {string} method
+ * @returns {(self: unknown, args: unknown[]) => unknown[]}
  */
-function argumentsOf(name, count, cancellable) {
-    const optionsClass = OPTIONS[name];
-    const defaults = [...DEFAULTS[name] ?? (optionsClass ? [null] : [])];
+function makeAdapter(className, method) {
+    const parameters = readParameters(className, method);
+    if (!parameters)
+        return (_, args) => args;
+
+    const name = `${className}.${method}`;
+    const count = parameters.length;
+    const cancellable = parameters.at(-1)?.kind === 'Gio.Cancellable';
+    const takesOptions = parameters.at(cancellable ? -2 : -1)?.kind.endsWith('Options');
+    const defaults = [...DEFAULTS[name] ?? (takesOptions ? [null] : [])];
     if (cancellable)
         defaults.push(null);
-    const conversions = CONVERSIONS.filter(([pattern]) => pattern.test(name));
-    const allocates = cancellable || ALLOCATING.test(name);
     const required = count - defaults.length;
-    if (defaults.length === 0 && conversions.length === 0 && !allocates)
-        return null;
+    const allocates = cancellable || ALLOCATING.test(name);
+    const roles = parameters.map(parameter => `“${parameter.name}” of GGML.${name}`);
+    const conversions = parameters.map(parameter => findConversion(name, parameter));
 
     return (self, args) => {
-        if (args.length < required || args.length > count) {
+        if (args.length < required || (args.length > count && required < count)) {
             const range = required === count ? count : `${required} to ${count}`;
             throw new TypeError(`GGML.${name} takes ${range} arguments, not ${args.length}`);
         }
@@ -294,13 +570,13 @@ function argumentsOf(name, count, cancellable) {
             applyMemoryPressure();
 
         defaults.forEach((value, i) => args[required + i] ??= value);
-        args.forEach(checkText);
-        for (const [, position, convert] of conversions)
-            args[position] = convert(args[position], self);
-        if (optionsClass) {
-            const position = count - (cancellable ? 2 : 1);
-            args[position] = asOptions(args[position], optionsClass);
-        }
+        if (name === 'Tensor.slice')
+            closeSliceBounds(args);
+        parameters.forEach((parameter, i) => {
+            checkValue(args[i], parameter, roles[i]);
+            if (conversions[i])
+                args[i] = conversions[i](args[i], self);
+        });
         return args;
     };
 }
@@ -313,18 +589,19 @@ function argumentsOf(name, count, cancellable) {
 function wrap(owner, className, method) {
     const blocking = owner[method];
     const count = blocking.length;
-    const isLong = `${method}_async` in owner;
-    const name = `${className}.${method}`;
-    const adapt = argumentsOf(name, count, isLong || CANCELLABLE.test(name));
-    if (!adapt)
-        return;
+
+    // Reading all signatures would slow every program's start.
+    /** @type {ReturnType<typeof makeAdapter> | undefined} */
+    let adapter;
+    /** @type {ReturnType<typeof makeAdapter>} */
+    const adapt = (self, args) => (adapter ??= makeAdapter(className, method))(self, args);
 
     owner[method] = /** @this {any} @param {unknown[]} args */ function (...args) {
         return blocking.apply(this, adapt(this, args));
     };
     // So that a second copy of this module can wrap the function again.
     Object.defineProperty(owner[method], 'length', {value: count});
-    if (!isLong)
+    if (!(`${method}_async` in owner))
         return;
 
     // This also makes an app's own call of Gio._promisify() harmless.
@@ -342,6 +619,9 @@ function wrap(owner, className, method) {
     };
 }
 
+// An asynchronous function is wrapped together with its blocking form.
+const NOT_WRAPPED = /^(_|vfunc_|constructor$)|_(async|finish)$/;
+
 for (const className of Object.getOwnPropertyNames(GGML)) {
     // Records and enumerations have no methods to wrap, and some of them cannot even be looked at.
     const objectClass = /^[A-Z]\w*(?<!Class)$/.test(className) && Reflect.get(GGML, className);
@@ -351,10 +631,11 @@ for (const className of Object.getOwnPropertyNames(GGML)) {
     for (const owner of [objectClass, objectClass.prototype]) {
         for (const name of Object.getOwnPropertyNames(owner)) {
             const {value} = Object.getOwnPropertyDescriptor(owner, name) ?? {};
-            if (typeof value === 'function' && !/^_|_async$/.test(name))
+            if (typeof value === 'function' && !NOT_WRAPPED.test(name))
                 wrap(owner, className, name);
         }
     }
+    guardProperties(objectClass);
 }
 
 // Streams

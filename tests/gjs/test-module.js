@@ -154,6 +154,83 @@ test('paths stand for files', async () => {
     assertEqual([GLib.unlink(path), GLib.rmdir(folder)], [0, 0]);
 });
 
+test('an argument that GJS would change is refused', async () => {
+    const x = Tensor.from_array([1, 2, 3, 4], [2, 2]);
+    for (const bad of [NaN, Infinity, 0.5, null, '1', 2 ** 64]) {
+        await assertThrows(() => x.swapaxes(0, bad), 'of GGML.Tensor.swapaxes');
+        await assertThrows(() => x.reshape([bad, -1]), '“shape”');
+        await assertThrows(() => x.cast(bad), '“type”');
+        await assertThrows(() => Tensor.new_from_ints(DataType.I64, [1], [bad]), '“values”');
+        await assertThrows(() => x.max_pool([1], {strides: [bad]}), 'set_strides');
+    }
+    await assertThrows(() => x.softmax(2 ** 32), 'out of range');
+    await assertThrows(() => x.cast(DataType.F23), 'not undefined');
+    await assertThrows(() => x.add_scalar(null), 'Expected a number');
+    await assertThrows(() => x.sum([0], NaN), 'true or false');
+    await assertThrows(() => x.named('a\0b'), 'NUL');
+    assertEqual(listOf(x.add_scalar(Infinity).max()), ['Infinity']);
+    const odd = 2n ** 62n + 1n;
+    assertEqual(listOf(Tensor.new_from_ints(DataType.I64, [1], [odd])), [String(odd)]);
+});
+
+test('a slice may be open, as in Python', async () => {
+    const x = vector(0, 1, 2);
+    for (const [bounds, expected] of [
+        [[1, Infinity], [1, 2]],
+        [[-Infinity, 2], [0, 1]],
+        [[null, 1e30], [0, 1, 2]],
+        [[null, null, -1], [2, 1, 0]],
+        [[Infinity, 0, -1], [2, 1]],
+    ])
+        assertEqual(x.slice(0, ...bounds).to_doubles(), expected);
+    await assertThrows(() => x.slice(0, 1, NaN), '“stop”');
+});
+
+test('a property takes its value whole or refuses it', async () => {
+    const {GenerateOptions, StandardSampler} = GGML;
+    const options = new GenerateOptions();
+    for (const set of [
+        value => new GenerateOptions({maxTokens: value}),
+        value => Object.assign(options, {max_tokens: value}),
+        value => Object.assign(options, {maxTokens: value}),
+        value => options.set_max_tokens(value) ?? options,
+        value => options.set_property('max-tokens', value) ?? options,
+    ]) {
+        assertEqual([set(7).max_tokens, set(Infinity).max_tokens], [7, 2 ** 31 - 1]);
+        for (const bad of [NaN, 1.5, 2 ** 32 + 1, -Infinity])
+            await assertThrows(() => set(bad), 'max-tokens');
+    }
+    assertEqual(new GenerateOptions({maxTokens: null}).maxTokens, new GenerateOptions().maxTokens);
+    await assertThrows(() => options.max_tokens = null, 'max-tokens');
+    await assertThrows(() => new StandardSampler({temperature: NaN}), 'temperature');
+    await assertThrows(() => new GGML.ResizeOptions({cubicCoefficient: Infinity}), 'out of range');
+    await assertThrows(() => new GenerateOptions({stop: ['a\0b']}), 'NUL');
+    await assertThrows(() => new GGML.ChatMessage({role: 'user', content: 'a\0b'}), 'NUL');
+    await assertThrows(() => GGML.ChatMessage.new('user', 'a\0b'), 'NUL');
+    await assertThrows(() => new GGML.Tokenizer().encode('a\0b'), 'NUL');
+});
+
+test('numbers fit the type that they go into', async () => {
+    const compute = (type, x) => planOf([input('x', [2], type)]).compute({x})[0].to_doubles();
+    assertEqual(compute(DataType.I32, [1, 2 ** 24 + 1]), [1, 2 ** 24 + 1]);
+    for (const make of [
+        () => compute(DataType.I32, [1, 1.5]),
+        () => compute(DataType.F16, [1, 1e5]),
+        () => compute(F32, Float64Array.of(1, 1e39)),
+        () => Tensor.from_array([1e39]),
+    ])
+        await assertFails(make, GGML.Error, GGML.Error.TYPE, 'cannot hold');
+    await assertThrows(() => Tensor.from_array(Array(2)), 'Expected a typed array');
+    assertEqual(vector(1024).cast(DataType.F16).divide_scalar(2 ** 17).to_doubles(), [2 ** -7]);
+});
+
+test('messages turn into plain data and back', () => {
+    const data = {role: 'assistant', content: 'a<x>', model_output: ['a', {token: '<x>'}]};
+    assertEqual([GGML.ChatMessage.fromJSON(data)], [data]);
+    const template = GGML.ChatTemplate.new('{{ messages[0].content }}', null);
+    assertEqual(template.render([{role: 'user', content: 'Hi'}]), 'Hi');
+});
+
 // Without the module, each of these loops keeps all of its 640 MB.
 for (const [name, make] of Object.entries({
     'results': plan => plan.compute()[0],
