@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ggml-gobject/core/plan/ggo-compute-graph.h"
+#include "ggml-gobject/formats/table/ggo-weight-types.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-step-private.h"
 
 typedef struct
@@ -13,8 +14,10 @@ typedef struct
 } GgoOnnxGraph;
 
 /* Fails with one GGO_ERROR_UNSUPPORTED that lists all that is not supported. */
-GgoOnnxGraph *
-ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error);
+GgoOnnxGraph *ggo_onnx_graph_load (GFile *file,
+                                   GgoWeightFileFlags flags,
+                                   GCancellable *cancellable,
+                                   GError **error);
 void ggo_onnx_graph_free (GgoOnnxGraph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoOnnxGraph, ggo_onnx_graph_free)
 

@@ -433,9 +433,12 @@ resolve (GgoOnnxGraph *self, GCancellable *cancellable, GError **error)
 }
 
 GgoOnnxGraph *
-ggo_onnx_graph_load (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
+ggo_onnx_graph_load (GFile *file,
+                     GgoWeightFileFlags flags,
+                     GCancellable *cancellable,
+                     GError **error)
 {
-  GgoOnnxFile *contents = ggo_onnx_file_read (file, unmapped, cancellable, error);
+  GgoOnnxFile *contents = ggo_onnx_file_read (file, flags, cancellable, error);
   g_autoptr (GgoOnnxGraph) self = NULL;
 
   if (contents == NULL)
