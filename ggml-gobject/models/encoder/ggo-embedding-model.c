@@ -19,7 +19,9 @@ struct _GgoEmbeddingModel
   gboolean exposed; /* a plan was asked for, so it may have handlers */
 
   /* These outlive a release. */
+  /* Once handed out, the tokenizer must last. Until then, it goes with the weights. */
   GgoTokenizer *tokenizer;
+  GWeakRef weak_tokenizer;
   int embedding_length;
   int context_length;
 };
@@ -43,9 +45,19 @@ ggo_embedding_model_finalize (GObject *object)
 
   g_clear_pointer (&self->encoder, ggo_encoder_unref);
   g_clear_object (&self->tokenizer);
+  g_weak_ref_clear (&self->weak_tokenizer);
   ggo_mutex_clear (&self->mutex);
 
   G_OBJECT_CLASS (ggo_embedding_model_parent_class)->finalize (object);
+}
+
+/* The mutex is held. */
+static GgoTokenizer *
+hand_out_tokenizer (GgoEmbeddingModel *self)
+{
+  if (self->tokenizer == NULL)
+    self->tokenizer = g_weak_ref_get (&self->weak_tokenizer);
+  return self->tokenizer;
 }
 
 static void
@@ -57,7 +69,7 @@ ggo_embedding_model_get_property (GObject *object, guint id, GValue *value, GPar
   switch (id)
     {
     case PROP_TOKENIZER:
-      g_value_set_object (value, self->tokenizer);
+      g_value_set_object (value, hand_out_tokenizer (self));
       break;
     case PROP_EMBEDDING_LENGTH:
       g_value_set_int (value, self->embedding_length);
@@ -177,7 +189,7 @@ ggo_embedding_model_open (gpointer settings, GCancellable *cancellable, GError *
 
   self = g_object_new (GGO_TYPE_EMBEDDING_MODEL, NULL);
   self->encoder = encoder;
-  self->tokenizer = g_object_ref (encoder->tokenizer);
+  g_weak_ref_set (&self->weak_tokenizer, encoder->tokenizer);
   self->embedding_length = (int) encoder->embedding_length;
   self->context_length = encoder->preprocessor.max_tokens;
   return self;
@@ -401,16 +413,19 @@ ggo_embedding_model_embed_finish (GgoEmbeddingModel *self, GAsyncResult *result,
  * ggo_embedding_model_get_tokenizer: (get-property tokenizer)
  * @self: a model
  *
- * Gets the model's tokenizer.
+ * Gets the model's tokenizer. One that nobody has asked for is freed with the weights.
  *
  * Returns: (transfer none) (nullable): the tokenizer
  */
 GgoTokenizer *
 ggo_embedding_model_get_tokenizer (GgoEmbeddingModel *self)
 {
+  g_autoptr (GgoMutexLocker) locker = NULL;
+
   g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self), NULL);
 
-  return self->tokenizer;
+  locker = ggo_mutex_locker_new (&self->mutex);
+  return hand_out_tokenizer (self);
 }
 
 /**
