@@ -8,6 +8,7 @@
 
 /* One layer in this many sees the whole context. */
 #define USUAL_PERIOD 6
+#define GGUF_WINDOW "attention.sliding_window"
 #define GGUF_PATTERN "attention.sliding_window_pattern"
 
 typedef struct
@@ -51,7 +52,7 @@ read_windows (GgoWindows *windows, GgoCheckpoint *checkpoint, const GgoDimension
   gint64 period = USUAL_PERIOD;
   g_autoptr (GVariant) stored = ggo_checkpoint_get_variant (checkpoint, GGUF_PATTERN);
 
-  windows->size = ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window",
+  windows->size = ggo_checkpoint_get_int (checkpoint, "sliding_window", GGUF_WINDOW,
                                           checkpoint->is_gguf ? 0 : 4096);
   ggo_checkpoint_require (checkpoint, NULL, "attention.key_length_swa", (double) d->head_size);
   ggo_checkpoint_require (checkpoint, NULL, "attention.value_length_swa", (double) d->head_size);
@@ -169,13 +170,18 @@ static void export(GgoForward *forward)
 {
   const Gemma3 *self = forward->settings;
   int n_layers = forward->dimensions->n_layers;
+  GgoCheckpoint *checkpoint = forward->layers->checkpoint;
   gboolean is_usual = TRUE;
 
   for (int i = 0; i < n_layers; i++)
     is_usual = is_usual && self->windows.slides[i] == slides (i, USUAL_PERIOD);
-  if (!is_usual)
+
+  /* llama.cpp ends the process over a window that no layer has. */
+  if (memchr (self->windows.slides, TRUE, (gsize) n_layers) == NULL)
+    ggo_checkpoint_keep_setting (checkpoint, GGUF_WINDOW, g_variant_new_uint32 (0));
+  else if (!is_usual)
     ggo_checkpoint_keep_setting (
-        forward->layers->checkpoint, GGUF_PATTERN,
+        checkpoint, GGUF_PATTERN,
         g_variant_new_fixed_array (G_VARIANT_TYPE_BOOLEAN, self->windows.slides, n_layers, 1));
 }
 

@@ -1,7 +1,7 @@
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
 
 /* Constants that older versions of transformers saved with the weights of every family. */
-#define BUFFERS "*.inv_freq *position_ids"
+#define BUFFERS "*.inv_freq *.cos_cached *.sin_cached *position_ids"
 
 /* What transformers or llama.cpp do for any family, and we for none. */
 static void
@@ -74,9 +74,10 @@ refuse_unused (GgoNetwork *self, GError **error)
 
   if (name != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The model has the tensor “%s”, which is no part of a “%s” model of %d layers as "
-                 "it is supported. Without it, the results could be wrong",
-                 name, checkpoint->architecture, self->dimensions.n_layers);
+                 "The tensor “%s” has no place in a “%s” model of %d layer%s. The model is not "
+                 "what its settings say, or is a variant that is not supported",
+                 name, checkpoint->architecture, self->dimensions.n_layers,
+                 self->dimensions.n_layers == 1 ? "" : "s");
 }
 
 /* @forward has its inputs. */
