@@ -189,7 +189,10 @@ def make_config_seeds():
     for name, config in configs.items():
         yield name, bundle(config, weights.get(name, {}))
 
-    modules = [{"type": f"sentence_transformers.{name}", "path": "1_Pooling"} for name in ("Pooling", "Normalize")]
+    modules = [
+        {"type": f"sentence_transformers.{name}", "path": "1_Pooling"}
+        for name in ("Pooling", "Normalize")
+    ]
     files = {"modules.json": modules, "1_Pooling/config.json": {"pooling_mode": "max"}}
     files |= {"sentence_bert_config.json": {"max_seq_length": 4, "do_lower_case": True}}
     prompts = {"prompts": {"q": "a "}, "default_prompt_name": "q", "truncate_dim": 3}
