@@ -37,6 +37,14 @@ for (const [first, second] of [
     });
 }
 
+test('a seed changes nothing else', () => {
+    const say = settings => model.generate('Hi', new GGML.GenerateOptions({
+        max_tokens: 40, sampler: new GGML.StandardSampler({seed: 1, ...settings}),
+    }), null).text;
+    assertEqual(say({}), say({temperature: 0.7, top_k: 40, top_p: 0.9}));
+    assert(say({}) !== say({temperature: 1, top_k: 0, top_p: 1}));
+});
+
 test('bare objects report an error', async () => {
     const calls = [
         () => new GGML.Session().send_async('Hi', null, null),

@@ -22,8 +22,11 @@ struct _GgoLanguageModel
   GgoMutex mutex;
   GgoDecoder *decoder;
 
-  /* These outlive a release. */
+  /* Once handed out, the tokenizer must last. Until then, it goes with the weights. */
   GgoTokenizer *tokenizer;
+  GWeakRef weak_tokenizer;
+
+  /* These outlive a release. */
   char *architecture;
   int vocabulary_size;
   int context_length;
@@ -50,6 +53,7 @@ ggo_language_model_finalize (GObject *object)
 
   g_clear_pointer (&self->decoder, ggo_decoder_unref);
   g_clear_object (&self->tokenizer);
+  g_weak_ref_clear (&self->weak_tokenizer);
   g_free (self->architecture);
   ggo_mutex_clear (&self->mutex);
 
@@ -67,7 +71,7 @@ ggo_language_model_get_property (GObject *object, guint id, GValue *value, GPara
       g_value_set_string (value, self->architecture);
       break;
     case PROP_TOKENIZER:
-      g_value_set_object (value, self->tokenizer);
+      g_value_set_object (value, ggo_language_model_get_tokenizer (self));
       break;
     case PROP_VOCABULARY_SIZE:
       g_value_set_int (value, self->vocabulary_size);
@@ -153,7 +157,7 @@ ggo_language_model_open (gpointer settings, GCancellable *cancellable, GError **
 
   self = g_object_new (GGO_TYPE_LANGUAGE_MODEL, NULL);
   self->decoder = decoder;
-  self->tokenizer = g_object_ref (decoder->tokenizer);
+  g_weak_ref_set (&self->weak_tokenizer, decoder->tokenizer);
   self->architecture = g_strdup (decoder->checkpoint->architecture);
   self->vocabulary_size = decoder->vocabulary_size;
   self->sampling = decoder->generation->sampling;
@@ -415,15 +419,20 @@ ggo_language_model_get_architecture (GgoLanguageModel *self)
  * ggo_language_model_get_tokenizer: (get-property tokenizer)
  * @self: a model
  *
- * Gets the model's tokenizer.
+ * Gets the model's tokenizer. One that nobody has asked for is freed with the weights.
  *
  * Returns: (transfer none) (nullable): the tokenizer
  */
 GgoTokenizer *
 ggo_language_model_get_tokenizer (GgoLanguageModel *self)
 {
+  g_autoptr (GgoMutexLocker) locker = NULL;
+
   g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), NULL);
 
+  locker = ggo_mutex_locker_new (&self->mutex);
+  if (self->tokenizer == NULL)
+    self->tokenizer = g_weak_ref_get (&self->weak_tokenizer);
   return self->tokenizer;
 }
 

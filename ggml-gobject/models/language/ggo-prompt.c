@@ -88,7 +88,7 @@ encode_messages (const GgoPrompt *self,
 }
 
 /* Drops as few more turns as give the headroom, or else all but the last. The search works back
- * from the end, so that the length of a restored conversation does not matter. */
+ * from the end, since few turns of a long, restored conversation will stay. */
 static GArray *
 shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellable, GError **error)
 {

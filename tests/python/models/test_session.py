@@ -391,6 +391,14 @@ def test_dropped_turns_leave_only_the_models_view(model):
     assert session.send("Hi", max_tokens=1).n_dropped_turns == 0
 
 
+def test_a_very_long_conversation_can_be_restored(model):
+    session = GGML.Session(model, drop_old_turns=True)
+    turn = [GGML.ChatMessage.new(role, "word " * 200) for role in ("user", "assistant")]
+    session.set_messages(turn * 20_000)
+    reply = session.send("Hi", max_tokens=1)
+    assert (reply.n_dropped_turns, len(session.get_messages())) == (19_999, 40_002)
+
+
 def test_a_sampler_that_fails_keeps_what_was_streamed(session):
     with pytest.raises(GLib.Error, match="9999"):
         session.send("Hi", sampler=Script(b"ab", end=9999))

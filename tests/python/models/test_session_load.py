@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +89,24 @@ def test_an_overflow_of_the_f16_cache_names_the_remedy(tmp_path, weight_type, pr
     with fails(GGML.Error.LIMIT, "cache-type"):
         evaluate(GGML.DataType.F16)
     assert np.isfinite(evaluate(GGML.DataType.BF16)).all()
+
+
+def test_a_prompt_whose_cache_cannot_fit_fails_before_it_is_read(tmp_path):
+    """Each token takes half a megabyte of cache."""
+    path = write_llama(tmp_path) / "model.safetensors"
+    weights = safetensors_numpy.load_file(path)
+    for name in weights:
+        if "self_attn" in name:
+            weights[name] = np.zeros((64, 32768) if "o_proj" in name else (32768, 64), np.float16)
+    safetensors_numpy.save_file(weights, path)
+    heads = {"head_dim": 256, "num_attention_heads": 128, "num_key_value_heads": 128}
+    edit_json(tmp_path / "config.json", max_position_embeddings=1 << 24, **heads)
+
+    sizes = dict(line.split()[:2] for line in Path("/proc/meminfo").read_text().splitlines())
+    n_tokens = (int(sizes["MemTotal:"]) + int(sizes["SwapTotal:"])) // 256
+    session = GGML.Session(GGML.LanguageModel.load(tmp_path), context_length=n_tokens)
+    session.evaluate(b"Hi")
+    with fails(GGML.Error.NO_MEMORY, r"KV cache.*\d.*\d"):
+        session.evaluate(bytes(n_tokens))
+    assert session.props.n_cached_tokens == 2
+    assert np.isfinite(session.evaluate(b"Hi!").numpy()).all()
