@@ -136,6 +136,19 @@ function checkValue(value, {kind, element}, role) {
     }
 }
 
+/**
+ * By itself, JSON.stringify() would write null for NaN and Infinity.
+ *
+ * @param {unknown} data
+ */
+function asJson(data) {
+    return JSON.stringify(data, (key, value) => {
+        if (typeof value === 'number' && !Number.isFinite(value))
+            throw new RangeError(`JSON cannot hold the ${value} of “${key}”`);
+        return value;
+    });
+}
+
 // Properties
 
 /** @type {Record<string, Type>} */
@@ -212,7 +225,7 @@ function guardProperties(objectClass) {
         if (!isPlainObject(properties))
             return init.call(this, ...properties === undefined ? [] : [properties], ...rest);
         return init.call(this, Object.fromEntries(Object.entries(properties)
-            .filter(([name, value]) => !(isLeftOut(value) && specs.has(asSnakeCase(name))))
+            .filter(([name, value]) => value !== null || !specs.has(asSnakeCase(name)))
             .map(([name, value]) => [name, convert(name, value)])), ...rest);
     };
     prototype.set_property = function (/** @type {string} */ name, /** @type {unknown} */ value) {
@@ -344,7 +357,7 @@ Tensor.prototype.to_array = function () {
 
 // Messages as plain data
 
-GGML.ChatMessage.fromJSON = data => GGML.ChatMessage.new_from_json(JSON.stringify(data));
+GGML.ChatMessage.fromJSON = data => GGML.ChatMessage.new_from_json(asJson(data));
 
 GGML.ChatMessage.prototype.toJSON = function () {
     return JSON.parse(this.to_json());
@@ -356,11 +369,6 @@ function asMessage(message) {
 }
 
 // Arguments
-
-/** @param {unknown} value */
-function isLeftOut(value) {
-    return value === undefined || value === null;
-}
 
 /**
  * @param {any} value
@@ -435,7 +443,7 @@ function construct(objectClass, entries) {
         Array.isArray(value) && `set_${name}` in objectClass.prototype);
     const object = new objectClass(Object.fromEntries(entries
         .filter(entry => !lists.includes(entry))
-        .map(([name, value]) => [name, isPlainObject(value) ? JSON.stringify(value) : value])));
+        .map(([name, value]) => [name, isPlainObject(value) ? asJson(value) : value])));
     for (const [name, value] of lists)
         object[`set_${name}`](value);
     return object;
@@ -469,7 +477,7 @@ function asOptions(options, optionsClass) {
 
     /** @type {Array<[string, any]>} */
     const entries = Object.entries(/** @type {object} */ (options))
-        .filter(([, value]) => !isLeftOut(value))
+        .filter(([, value]) => value !== undefined && value !== null)
         .map(([name, value]) => [asSnakeCase(name), value]);
     return optionsClass === GGML.GenerateOptions
         ? constructGenerateOptions(entries)

@@ -201,6 +201,7 @@ test('a property takes its value whole or refuses it', async () => {
             await assertThrows(() => set(bad), 'max-tokens');
     }
     assertEqual(new GenerateOptions({maxTokens: null}).maxTokens, new GenerateOptions().maxTokens);
+    await assertThrows(() => new GGML.ResizeOptions({filter: GGML.ResizeFilter.LINAER}), 'filter');
     await assertThrows(() => options.max_tokens = null, 'max-tokens');
     await assertThrows(() => new StandardSampler({temperature: NaN}), 'temperature');
     await assertThrows(() => new GGML.ResizeOptions({cubicCoefficient: Infinity}), 'out of range');
@@ -224,11 +225,12 @@ test('numbers fit the type that they go into', async () => {
     assertEqual(vector(1024).cast(DataType.F16).divide_scalar(2 ** 17).to_doubles(), [2 ** -7]);
 });
 
-test('messages turn into plain data and back', () => {
+test('messages turn into plain data and back', async () => {
     const data = {role: 'assistant', content: 'a<x>', model_output: ['a', {token: '<x>'}]};
     assertEqual([GGML.ChatMessage.fromJSON(data)], [data]);
     const template = GGML.ChatTemplate.new('{{ messages[0].content }}', null);
     assertEqual(template.render([{role: 'user', content: 'Hi'}]), 'Hi');
+    await assertThrows(() => template.render([], {variables: {a: [NaN]}}), 'JSON cannot hold');
 });
 
 // Without the module, each of these loops keeps all of its 640 MB.

@@ -206,6 +206,13 @@ ggo_tensor_attention (GgoTensor *self,
     {
       params.window = ggo_attention_options_get_window (options);
       params.scale = (float) ggo_attention_options_get_scale (options);
+      /* To the engine, 0 means the usual scale. */
+      if (params.scale == 0 && ggo_attention_options_get_scale (options) != 0)
+        {
+          g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                               "attention: the scale is too small for F32");
+          return NULL;
+        }
       params.fill_limit = ggo_attention_options_get_fill_limit (options);
       if (ggo_attention_options_get_causal (options))
         params.flags |= GGE_ATTENTION_CAUSAL;

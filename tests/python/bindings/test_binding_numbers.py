@@ -97,6 +97,12 @@ def test_a_list_holds_only_numbers(values):
         halves(1) + values
 
 
+def test_a_tiny_scale_of_attention_is_not_taken_for_the_default():
+    x = tensor(np.ones((1, 2, 1)))
+    with fails(GGML.Error.INVALID_ARGUMENT, "too small"):
+        x.attention(x, x, scale=1e-60)
+
+
 def test_the_fill_of_a_crop_must_fit():
     options = {"coordinates": GGML.ResizeCoordinates.TF_CROP_AND_RESIZE, "region": [-1, 1]}
     x = tensor(np.uint8([1, 2]))
