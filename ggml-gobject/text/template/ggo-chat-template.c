@@ -224,18 +224,16 @@ static GArray *
 find_marked_ranges (JinjaText text)
 {
   GArray *ranges = g_array_new (FALSE, FALSE, sizeof (GgoTextRange));
-  const guint8 *start;
-  gsize next = 0;
 
-  while (text.marks && (start = memchr (text.marks + next, 1, text.length - next)))
+  for (gsize start = 0, end; text.marks && start < text.length; start = end)
     {
-      GgoTextRange range = { start - text.marks, text.length };
-      const guint8 *end = memchr (start, 0, text.length - range.start);
+      gboolean produced = text.marks[start] == JINJA_MARK_TOKEN_START;
+      guint8 rest = produced ? JINJA_MARK_TOKEN_REST : text.marks[start];
 
-      if (end)
-        range.end = end - text.marks;
-      g_array_append_val (ranges, range);
-      next = range.end;
+      for (end = start + 1; end < text.length && text.marks[end] == rest;)
+        end++;
+      if (rest != JINJA_MARK_TEMPLATE)
+        g_array_append_vals (ranges, &(GgoTextRange){ start, end, produced }, 1);
     }
   return ranges;
 }

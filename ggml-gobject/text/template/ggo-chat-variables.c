@@ -100,8 +100,8 @@ is_control_token (GgoTokenizer *tokenizer, JinjaText text)
          ggo_tokenizer_is_control (tokenizer, ggo_tokenizer_token_to_id (tokenizer, spelling));
 }
 
-/* @content with the control tokens of @output as the template's own bytes. Content that the app has
- * edited since stays text, and so does a token that only another model has. */
+/* @content with the control tokens of @output marked as such. Content that the app has edited
+ * since stays text, and so does a token that only another model has. */
 static JinjaValue
 restore_tokens (JinjaRun *run, JinjaValue content, JinjaValue output, GgoTokenizer *tokenizer)
 {
@@ -121,8 +121,10 @@ restore_tokens (JinjaRun *run, JinjaValue content, JinjaValue output, GgoTokeniz
       is_token = item.kind == JINJA_DICT && is_control_token (tokenizer, piece.text);
       if (!hidden)
         jinja_text_append (run, &shown, piece.text);
-      if (!hidden || is_token)
-        jinja_text_write (run, &whole, piece.text.data, piece.text.length, !is_token);
+      if (is_token)
+        jinja_text_write_token (run, &whole, piece.text);
+      else if (!hidden)
+        jinja_text_append (run, &whole, piece.text);
     }
   if (!valid)
     jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT,

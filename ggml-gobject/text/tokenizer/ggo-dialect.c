@@ -97,6 +97,10 @@ static const GgoDialect dialects[] = {
                                               JAIS_SPACES (256) JAIS_SPACES (128) JAIS_SPACES (64)
                                                   JAIS_SPACES (32) JAIS_SPACES (16) JAIS_SPACES (8)
                                                       JAIS_SPACES (4) "\\s{1,2}(?!\\S)|\\s" } },
+  { " chameleon ",
+    { "<sentinel:[0-9]+>", "IMGIMG[A-I]{1,4}Z", "[\\t\\n]|    |  ", DIGIT, "[\\p{P}!-/:-@\\[-`{-~]",
+      GGO_GPT2_PATTERN },
+    .add_bos = TRUE },
   { " zonos3 ", .patterns = { THREE_DIGITS "| ?[^\\s\\p{L}\\p{N}]{2,}[\\r\\n/]*| +(?!\\S)" } },
   { " " GGO_PIECE_DIALECT " sarvam-moe ", { LINES }, .pieces = TRUE },
   { " gemma4 granite-embed-multi-311m ", { LINES }, .add_bos = TRUE, .pieces = TRUE },

@@ -27,6 +27,7 @@ encode_word (const char *word, gsize length, gpointer data)
   Encoder *encoder = data;
   const GgoPipeline *pipeline = encoder->pipeline;
 
+  encoder->sink.continues = FALSE;
   if (pipeline->bpe != NULL)
     return ggo_bpe_encode (pipeline->bpe, word, length, &encoder->scratch, encoder->ids,
                            &encoder->work);
@@ -57,7 +58,10 @@ encode_around (Encoder *encoder,
                       text.guards != NULL ? text.guards + from : NULL };
 
       if (encode_gap (encoder, gap, first && from == 0) && id >= 0)
-        ggo_work_append (&encoder->work, encoder->ids, id);
+        {
+          ggo_work_append (&encoder->work, encoder->ids, id);
+          encoder->sink.continues = FALSE;
+        }
     }
   return !encoder->work.failed;
 }
@@ -65,9 +69,42 @@ encode_around (Encoder *encoder,
 static gboolean
 encode_normalized (Encoder *encoder, GgoText text, gboolean first)
 {
-  return ggo_normalizer_run (encoder->pipeline->normalizer, &text, encoder->buffers,
-                             &encoder->work) &&
+  return ggo_normalizer_run (encoder->pipeline->normalizer, &text, encoder->sink.continues,
+                             encoder->buffers, &encoder->work) &&
          encode_around (encoder, encoder->pipeline->normalized_tokens, text, first, encode_words);
+}
+
+static void
+encode_between (Encoder *encoder, GgoText text, gsize start, gsize end)
+{
+  GgoText part = { text.data + start, end - start,
+                   text.guards != NULL ? text.guards + start : NULL };
+
+  encode_around (encoder, encoder->pipeline->raw_tokens, part, start == 0, encode_normalized);
+}
+
+static void
+encode_text (Encoder *encoder, GgoText text, const GgoTextRange *guarded, gsize n_guarded)
+{
+  gsize done = 0;
+
+  for (gsize i = 0; i < n_guarded && ggo_work_step (&encoder->work, 1); i++)
+    {
+      const GgoTextRange *range = &guarded[i];
+      gint32 id =
+          range->produced
+              ? ggo_vocabulary_find (&encoder->pipeline->vocabulary, text.data + range->start,
+                                     range->end - range->start, GGO_TOKEN_CONTROL)
+              : -1;
+
+      if (id < 0)
+        continue;
+      encode_between (encoder, text, done, range->start);
+      ggo_work_append (&encoder->work, encoder->ids, id);
+      encoder->sink.continues = TRUE;
+      done = range->end;
+    }
+  encode_between (encoder, text, done, text.length);
 }
 
 static char *
@@ -115,8 +152,7 @@ ggo_pipeline_encode (const GgoPipeline *self,
 
   if (flags & GGO_ENCODE_ADD_SPECIAL)
     g_array_append_vals (ids, self->before->data, self->before->len);
-  encode_around (&encoder, self->raw_tokens, (GgoText){ text, length, guards }, TRUE,
-                 encode_normalized);
+  encode_text (&encoder, (GgoText){ text, length, guards }, guarded, n_guarded);
   for (guint i = 0; (flags & GGO_ENCODE_ADD_SPECIAL) && i < self->after->len; i++)
     ggo_work_append (work, ids, g_array_index (self->after, gint32, i));
 

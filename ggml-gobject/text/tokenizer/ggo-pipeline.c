@@ -93,7 +93,7 @@ ggo_pipeline_index_tokens (GgoPipeline *self, GgoWork *work)
       text.data = ggo_vocabulary_spell (&self->vocabulary, id, &text.length);
       if ((token->flags & GGO_TOKEN_SPECIAL) || ggo_spelling_is_tag (text.data, text.length))
         token->flags |= GGO_TOKEN_CONTROL;
-      if (!normalized || ggo_normalizer_run (self->normalizer, &text, buffers, work))
+      if (!normalized || ggo_normalizer_run (self->normalizer, &text, FALSE, buffers, work))
         ggo_added_tokens_add (normalized ? self->normalized_tokens : self->raw_tokens, text.data,
                               text.length, &(GgoAddedToken){ id, token->flags }, work);
     }

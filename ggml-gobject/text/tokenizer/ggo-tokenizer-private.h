@@ -13,11 +13,14 @@ typedef enum
 typedef struct
 {
   gsize start, end;
+  gboolean produced; /* a model produced them as one token */
 } GgoTextRange;
 
 /* Encodes @length bytes of UTF-8 to an array of gint32. No byte in @guarded, whose ranges are in
  * order and do not overlap, becomes part of a control token: one that is special, or an added
- * token that looks like a tag. Otherwise the ids are those of ggo_tokenizer_encode_full(). */
+ * token that looks like a tag. The exception is a range that a model produced, if it spells a whole
+ * control token. That token swallows no white space and adds none, so that the text around it stays
+ * as the model wrote it. Otherwise the ids are those of ggo_tokenizer_encode_full(). */
 GArray *ggo_tokenizer_encode_guarded (GgoTokenizer *self,
                                       const char *text,
                                       gsize length,

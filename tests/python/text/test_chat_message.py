@@ -8,7 +8,7 @@ import pytest
 from chat_tools import CONVERSATIONS, say
 from common_tools import fails
 from gi.repository import GGML
-from tokenizer_families import train
+from tokenizer_families import edit, train
 
 TAG, START = "<tool_call>", "<|im_start|>"
 # The model produced the first tag and a special token, and spelled the second tag letter by letter.
@@ -81,6 +81,7 @@ def test_bad_fields(tokenizer):
         ("t.split('é')[1].lstrip()[:12]", f"{TAG}a", [TAG]),
         ("t.split('b')[1]", f"{TAG} ", []),
         ("t[:8] + t[-7:]", f" é {TAG} ", []),
+        ("'<' + t[4:14]", TAG, []),
         ("messages[0] | list", "['role', 'content']", []),
     ],
 )
@@ -96,3 +97,17 @@ def test_a_changed_reply_is_text(tokenizer, change):
 
 def test_another_model_sees_only_the_tokens_that_it_has(tmp_path):
     assert encode(load("gpt-2", tmp_path), REPLY) == (REPLY["content"], [TAG])
+
+
+@pytest.mark.parametrize("family", ["llama-2", "mistral", "gemma"])
+def test_no_space_comes_or_goes_beside_a_produced_token(family, tmp_path):
+    theirs = edit(train(family), lambda d: d["added_tokens"][3].update(lstrip=True, rstrip=True))
+    theirs.save(str(tmp_path / "tokenizer.json"))
+    tag = {"token": "<start_of_turn>"}
+    output = [tag, tag, "a ", tag, " a"]
+    reply = say("assistant", "".join(tag["token"] if p is tag else p for p in output))
+    template = GGML.ChatTemplate.new("{{ messages[0].content }}", GGML.Tokenizer.load(tmp_path))
+    ids = template.encode([reply | {"model_output": output}])
+    tokens = [theirs.id_to_token(i) for i in ids]
+    assert "".join(tokens) == "<s>" + reply["content"].replace(" ", "▁")
+    assert tokens.count(tag["token"]) == 3

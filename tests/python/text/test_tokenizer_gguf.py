@@ -58,7 +58,7 @@ PLAIN = [
     " camelCase HTTPServer привет (٣٤٥) ½ $5!\n/ they'RE " + " " * 21 + "x",
 ]
 # These need patterns or steps beyond ours.
-REFUSED = {"afmoe", "chameleon", "cohere2moe", "exaone-moe", "kimi-k2", "mmbert", "soprano"}
+REFUSED = {"afmoe", "cohere2moe", "exaone-moe", "kimi-k2", "mmbert", "soprano"}
 REFUSED |= {"nemotron-3.5-embed", "superbpe", "tekken-num3", "tiny_aya", "whitespace"}
 PIECES = {"domyn-small", "gemma4", "granite-embed-multi-311m", "sarvam-moe"}
 

@@ -10,11 +10,20 @@ typedef struct
   char *tip, *end;
 } JinjaRoom;
 
+/* Where a byte came from. */
+typedef enum
+{
+  JINJA_MARK_TEMPLATE,
+  JINJA_MARK_CALLER,
+  JINJA_MARK_TOKEN_START, /* of a control token that a model produced */
+  JINJA_MARK_TOKEN_REST,
+} JinjaMark;
+
 /* Valid UTF-8, not terminated. */
 typedef struct
 {
   const char *data;    /* never NULL */
-  const guint8 *marks; /* 1 for each of the caller's bytes; NULL if there are none */
+  const guint8 *marks; /* a JinjaMark for each byte, or NULL if all are the template's */
   gsize length;
   JinjaRoom *room;
 } JinjaText;
@@ -51,6 +60,7 @@ int jinja_text_excerpt_length (JinjaText text);
 void jinja_text_append (JinjaRun *run, JinjaText *text, JinjaText more);
 void
 jinja_text_write (JinjaRun *run, JinjaText *text, const char *data, gsize length, gboolean mark);
+void jinja_text_write_token (JinjaRun *run, JinjaText *text, JinjaText token);
 
 gsize jinja_text_count_chars (JinjaRun *run, JinjaText text);
 /* The byte offset of the first @needle at or after @start, or -1. */

@@ -108,7 +108,17 @@ jinja_text_write (JinjaRun *run, JinjaText *text, const char *data, gsize length
 
   jinja_text_append (run, text, (JinjaText){ .data = data, .length = length });
   if (mark && text->length > start)
-    memset ((guint8 *) text->marks + start, 1, length);
+    memset ((guint8 *) text->marks + start, JINJA_MARK_CALLER, length);
+}
+
+void
+jinja_text_write_token (JinjaRun *run, JinjaText *text, JinjaText token)
+{
+  gsize start = text->length;
+
+  jinja_text_append (run, text, token);
+  for (gsize i = start; i < text->length; i++)
+    ((guint8 *) text->marks)[i] = i == start ? JINJA_MARK_TOKEN_START : JINJA_MARK_TOKEN_REST;
 }
 
 gsize

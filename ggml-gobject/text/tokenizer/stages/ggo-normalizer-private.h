@@ -35,9 +35,11 @@ void ggo_normalizer_free (GgoNormalizer *self);
 /* Appends the steps of @json, which may be null. */
 gboolean ggo_normalizer_add (GgoNormalizer *self, const GgoJson *json, GgoWork *work);
 
-/* Replaces @text with its normal form, which lives in one of @buffers if it is not the same. */
+/* Replaces @text with its normal form, which lives in one of @buffers if it is not the same.
+ * Nothing is put before a text that @continues another. */
 gboolean ggo_normalizer_run (const GgoNormalizer *self,
                              GgoText *text,
+                             gboolean continues,
                              GgoTextBuffer buffers[2],
                              GgoWork *work);
 

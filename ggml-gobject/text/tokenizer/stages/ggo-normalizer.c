@@ -176,15 +176,20 @@ run_step (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out
 gboolean
 ggo_normalizer_run (const GgoNormalizer *self,
                     GgoText *text,
+                    gboolean continues,
                     GgoTextBuffer buffers[2],
                     GgoWork *work)
 {
   gsize limit = MIN (MAX_GROWTH * text->length + 4096, MAX_OUTPUT);
+  gsize n_run = 0;
 
   for (gsize i = 0; i < self->n_steps && text->length > 0 && !work->failed; i++)
     {
-      GgoTextBuffer *out = &buffers[i % 2];
+      GgoTextBuffer *out = &buffers[n_run % 2];
 
+      if (continues && self->steps[i].kind == STEP_PREPEND)
+        continue;
+      n_run++;
       if (out->data == NULL)
         *out = (GgoTextBuffer){ g_string_new (NULL), g_string_new (NULL), work };
       g_string_truncate (out->data, 0);

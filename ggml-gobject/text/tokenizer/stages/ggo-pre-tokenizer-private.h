@@ -14,6 +14,7 @@ typedef struct
   gboolean (*take_word) (const char *word, gsize length, gpointer data); /* never empty */
   gpointer data;
   GgoWork *work;
+  gboolean continues; /* nothing may be put before the next word */
   GString *buffers[GGO_MAX_STAGES];
 } GgoWordSink;
 

@@ -101,7 +101,7 @@ static void
 mark_spaces (const Stage *stage,
              const char *text,
              const char *end,
-             gboolean first,
+             gboolean prepends,
              GString *out,
              GgoWork *work)
 {
@@ -109,7 +109,7 @@ mark_spaces (const Stage *stage,
   gboolean marked =
       *text == ' ' || ((gsize) (end - text) >= length && memcmp (text, stage->mark, length) == 0);
 
-  if (!marked && (first ? stage->prepend_first : stage->prepend_others))
+  if (!marked && prepends)
     g_string_append (out, stage->mark);
   for (const char *p = text; p < end && may_write (out, length, work); p++)
     if (*p == ' ')
@@ -139,20 +139,23 @@ run_from (const GgoPreTokenizer *self,
           gboolean first,
           GgoWordSink *sink)
 {
+  const Stage *stage = &self->stages[index];
   GString *out;
 
   if (text == end || sink->work->failed)
     return !sink->work->failed;
   if (index == self->n_stages)
     return sink->take_word (text, end - text, sink->data);
-  if (self->stages[index].kind == STAGE_SPLIT)
+  if (stage->kind == STAGE_SPLIT)
     return split (self, index, text, end, first, sink);
 
   if (sink->buffers[index] == NULL)
     sink->buffers[index] = g_string_new (NULL);
   out = g_string_truncate (sink->buffers[index], 0);
-  if (self->stages[index].kind == STAGE_MARK_SPACES)
-    mark_spaces (&self->stages[index], text, end, first, out, sink->work);
+  if (stage->kind == STAGE_MARK_SPACES)
+    mark_spaces (stage, text, end,
+                 !sink->continues && (first ? stage->prepend_first : stage->prepend_others), out,
+                 sink->work);
   else
     map_bytes (text, end, out, sink->work);
   return run_from (self, index + 1, out->str, out->str + out->len, first, sink);
