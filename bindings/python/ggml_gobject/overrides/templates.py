@@ -16,8 +16,6 @@ def as_message(message: Any) -> Any:
     properties = {"role": fields.pop("role")}
     if isinstance(fields.get("content"), str):
         properties["content"] = fields.pop("content")
-    if any("\0" in text for text in properties.values()):
-        raise ValueError("a message cannot have a NUL character")
     return GGML.ChatMessage(**properties, fields=json.dumps(fields) if fields else None)
 
 
