@@ -4,11 +4,38 @@
 
 /* A constant over @bytes, a slice of a read-only file mapping at any alignment. Its pages may be
  * given back to the system once a plan has packed them. */
+GgoTensor *ggo_tensor_new_mapped (GgoDataType type,
+                                  const gint64 *shape,
+                                  gsize rank,
+                                  GBytes *bytes,
+                                  GError **error);
+
 GgoTensor *ggo_tensor_new_for_mapping (GgoDataType type,
                                        const gint64 *shape,
                                        gsize rank,
                                        GBytes *bytes,
                                        GError **error);
+
+/* Where a lazy constant lies. Both functions are called on any thread, @read also concurrently. */
+typedef struct
+{
+  gboolean (*read) (gpointer file, guint64 offset, gsize size, gpointer to, GError **error);
+  GDestroyNotify destroy;
+  gpointer file;
+  guint64 offset;
+} GgoTensorSource;
+
+/* A constant that holds no memory: whoever needs its bytes reads them from @source, whose file
+ * the tensor takes over. */
+GgoTensor *ggo_tensor_new_lazy (GgoDataType type,
+                                const gint64 *shape,
+                                gsize rank,
+                                const GgoTensorSource *source,
+                                GError **error);
+
+/* Copies some bytes of a constant or result, and reads no others if it is lazy. */
+gboolean
+ggo_tensor_copy_part (GgoTensor *self, gsize offset, gsize size, gpointer to, GError **error);
 
 /* Another object for the same node, which outlives a release() of @self. A result becomes a
  * constant. */

@@ -1,14 +1,16 @@
 /* Getting values out of tensors. */
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/support/access.h"
+#include "plan/load.h"
 
 /* Elements that are converted at a time. */
 #define RUN_LENGTH GGE_MAX_BLOCK_LENGTH
 
-/* The dense data of @self. */
+/* The dense data of @self, which may be lazy. */
 static GgeBuffer *
-dup_value (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
+dup_buffer (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
 {
   g_autoptr (GgeNode) node = ggo_tensor_dup_node (self, error);
   g_autoptr (GgoTensor) result = NULL;
@@ -27,6 +29,38 @@ dup_value (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
   return ggo_tensor_dup_buffer (result != NULL ? result : self, writable, error);
 }
 
+static GgeBuffer *
+read_lazy (const GgeBuffer *lazy, GError **error)
+{
+  const GgeControl control = { .n_threads = 1 };
+  GgeError failure;
+  GgeBuffer *copy;
+  GgeJob job;
+
+  gge_job_init (&job, &control, &failure);
+  copy = gge_buffer_load_part (lazy, 0, lazy->size, &job);
+  if (copy == NULL)
+    ggo_error_set_from_engine (error, &failure);
+  return copy;
+}
+
+/* The same in memory. */
+static GgeBuffer *
+dup_value (GgoTensor *self, GgeType *type, gboolean *writable, GError **error)
+{
+  g_autoptr (GgeBuffer) buffer = dup_buffer (self, type, writable, error);
+  GgeBuffer *loaded;
+
+  if (!gge_buffer_is_lazy (buffer))
+    return g_steal_pointer (&buffer);
+
+  loaded = gge_buffer_dup_loaded (buffer);
+  if (loaded != NULL)
+    return loaded;
+  loaded = read_lazy (buffer, error);
+  return loaded != NULL ? gge_buffer_set_loaded (buffer, loaded) : NULL;
+}
+
 static GBytes *
 bytes_new_take (GgeBuffer *buffer)
 {
@@ -42,7 +76,8 @@ bytes_new_take (GgeBuffer *buffer)
  * @writable: (out) (optional): whether the caller may write to the bytes
  * @error: return location for an error
  *
- * Does what [method@GGML.Tensor.get_bytes] does, but does not copy a constant either.
+ * Does what [method@GGML.Tensor.get_bytes] does, but does not copy a constant either. One from a
+ * weight file is read into memory, which lasts as long as the bytes.
  *
  * The bytes of a constant must not be written to, and may have any alignment.
  *
@@ -75,10 +110,12 @@ ggo_tensor_get_bytes (GgoTensor *self, GError **error)
 {
   gboolean writable = FALSE;
   GgeType type;
-  g_autoptr (GgeBuffer) value = dup_value (self, &type, &writable, error);
+  g_autoptr (GgeBuffer) value = dup_buffer (self, &type, &writable, error);
 
   if (value == NULL || writable)
     return bytes_new_take (g_steal_pointer (&value));
+  if (gge_buffer_is_lazy (value))
+    return bytes_new_take (read_lazy (value, error));
   return bytes_new_take (ggo_buffer_new_copy (value->data, value->size, NULL, error));
 }
 
@@ -137,13 +174,10 @@ convert (GgoTensor *self, ConvertFunc func, gsize *n_values, GError **error)
     return NULL;
 
   count = ggo_tensor_get_n_elements (self);
-  values = g_try_malloc_n (MAX (count, 1), MAX (sizeof (double), sizeof (gint64)));
+  G_STATIC_ASSERT (sizeof (double) == sizeof (gint64));
+  values = ggo_memory_allocate ((gsize) count * sizeof (double), "the numbers", error);
   if (values == NULL)
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                   "Out of memory for %" G_GINT64_FORMAT " numbers", count);
-      return NULL;
-    }
+    return NULL;
 
   view.data = value->data;
   view.shape.dims[0] = count;

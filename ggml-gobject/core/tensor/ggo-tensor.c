@@ -614,8 +614,9 @@ ggo_tensor_release (GgoTensor *self)
 /**
  * ggo_get_allocated_bytes:
  *
- * Gets the tensor memory that the library holds in this process: constants, state, results,
- * packed weights and arenas. Mapped files and borrowed bytes do not count.
+ * Gets the large memory that the library holds in this process: constants, state, results,
+ * packed weights, arenas, tokenizers, and what it has read of files. Mapped files and borrowed
+ * bytes do not count.
  *
  * Returns: the size in bytes
  */

@@ -1,6 +1,6 @@
 sources += files(
   'ggo-tensor-builder.c',
-  'ggo-tensor-evict.c',
+  'ggo-tensor-file.c',
   'ggo-tensor-leaves.c',
   'ggo-tensor-read.c',
   'ggo-tensor.c',

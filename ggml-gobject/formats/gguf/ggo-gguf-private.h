@@ -45,8 +45,7 @@ char *ggo_gguf_split_name (const char *prefix, guint index, guint count);
 char *ggo_gguf_split_prefix (const char *name, guint index, guint count);
 
 /* Adds the file's tensors to @weights and its metadata to @metadata, which may be one table. */
-gboolean ggo_gguf_read (GBytes *file,
-                        gboolean mapped,
+gboolean ggo_gguf_read (GgoDataFile *file,
                         GgoWeightTable *weights,
                         GgoWeightTable *metadata,
                         GCancellable *cancellable,

@@ -1,5 +1,8 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/formats/io/ggo-file-window-private.h"
+
 #include <string.h>
 
 /* The elements of an array between two looks at the cancellable. */
@@ -7,7 +10,7 @@
 
 typedef struct
 {
-  const guint8 *data;
+  GgoFileWindow *window;
   gsize size;
   gsize position;
   GCancellable *cancellable;
@@ -41,13 +44,14 @@ go_on (Reader *reader)
   return !g_cancellable_set_error_if_cancelled (reader->cancellable, reader->error);
 }
 
+/* The bytes are valid until the next call. */
 static inline const void *
 take (Reader *reader, guint64 size)
 {
   if (!has_room (reader, size, 1))
     return NULL;
   reader->position += size;
-  return reader->data + reader->position - size;
+  return ggo_file_window_peek (reader->window, reader->position - size, size, reader->error);
 }
 
 static inline gboolean
@@ -70,12 +74,7 @@ read_text (Reader *reader, guint64 *length)
 static gpointer
 allocate (Reader *reader, gsize size)
 {
-  gpointer memory = g_try_malloc (MAX (size, 1));
-
-  if (memory == NULL)
-    g_set_error (reader->error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                 "No memory for %" G_GSIZE_FORMAT " bytes of metadata", size);
-  return memory;
+  return ggo_memory_allocate (size, "the metadata", reader->error);
 }
 
 /* Takes @data, which is in GVariant's normal form. */
@@ -83,9 +82,9 @@ static GVariant *
 wrap (const char *element_type, gboolean is_array, gpointer data, gsize size)
 {
   g_autofree char *type = g_strconcat (is_array ? "a" : "", element_type, NULL);
+  g_autoptr (GBytes) bytes = ggo_memory_bytes_new_take (data, size);
 
-  return g_variant_ref_sink (
-      g_variant_new_from_data (G_VARIANT_TYPE (type), data, size, TRUE, g_free, data));
+  return g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (type), bytes, TRUE));
 }
 
 static void
@@ -167,7 +166,7 @@ read_string (Reader *reader, char *out, gsize capacity, gsize *size)
       length = valid_end - text;
       if (length + tail_size > capacity - *size)
         return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
-                                "The file changed while it was read");
+                                "The mapped file changed while it was read");
       if (out != NULL)
         {
           memcpy (out + *size, text, length);
@@ -351,19 +350,21 @@ read_preamble (Reader *reader, guint64 *n_weights, guint64 *n_keys)
 }
 
 gboolean
-ggo_gguf_read (GBytes *file,
-               gboolean mapped,
+ggo_gguf_read (GgoDataFile *file,
                GgoWeightTable *weights,
                GgoWeightTable *metadata,
                GCancellable *cancellable,
                GError **error)
 {
-  Reader reader = { .cancellable = cancellable, .error = error };
+  g_auto (GgoFileWindow) window = { .file = file, .cancellable = cancellable };
+  Reader reader = { .window = &window,
+                    .size = ggo_data_file_get_size (file),
+                    .cancellable = cancellable,
+                    .error = error };
   guint first_weight = weights->weights->len;
   guint64 n_weights, n_keys, start;
   gint64 alignment;
 
-  reader.data = g_bytes_get_data (file, &reader.size);
   if (!read_preamble (&reader, &n_weights, &n_keys))
     return FALSE;
 
@@ -381,8 +382,7 @@ ggo_gguf_read (GBytes *file,
   start = (reader.position + (guint64) alignment - 1) / alignment * alignment;
 
   for (guint i = first_weight; i < weights->weights->len; i++)
-    if (!go_on (&reader) ||
-        !ggo_weight_locate (weights->weights->pdata[i], file, mapped, start, error))
+    if (!go_on (&reader) || !ggo_weight_locate (weights->weights->pdata[i], file, start, error))
       return FALSE;
   return TRUE;
 }

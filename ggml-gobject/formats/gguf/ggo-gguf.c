@@ -1,5 +1,7 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
+
 #include <string.h>
 
 const GgoGgufValueType ggo_gguf_value_types[GGO_N_METADATA_TYPES] = {
@@ -11,53 +13,33 @@ const GgoGgufValueType ggo_gguf_value_types[GGO_N_METADATA_TYPES] = {
   [GGO_METADATA_TYPE_I64] = { 11, 8, "x", 8 },   [GGO_METADATA_TYPE_F64] = { 12, 8, "d", 8 },
 };
 
-/* By their codes in the file. The gaps are types that ggml has dropped. */
-static const struct
-{
-  GgoDataType type;
-  const char *foreign_name;
-} tensor_types[] = {
-  [0] = { .type = GGO_DATA_TYPE_F32 },     [1] = { .type = GGO_DATA_TYPE_F16 },
-  [2] = { .type = GGO_DATA_TYPE_Q4_0 },    [3] = { .type = GGO_DATA_TYPE_Q4_1 },
-  [6] = { .type = GGO_DATA_TYPE_Q5_0 },    [7] = { .type = GGO_DATA_TYPE_Q5_1 },
-  [8] = { .type = GGO_DATA_TYPE_Q8_0 },    [9] = { .foreign_name = "Q8_1" },
-  [10] = { .type = GGO_DATA_TYPE_Q2_K },   [11] = { .type = GGO_DATA_TYPE_Q3_K },
-  [12] = { .type = GGO_DATA_TYPE_Q4_K },   [13] = { .type = GGO_DATA_TYPE_Q5_K },
-  [14] = { .type = GGO_DATA_TYPE_Q6_K },   [15] = { .foreign_name = "Q8_K" },
-  [16] = { .foreign_name = "IQ2_XXS" },    [17] = { .foreign_name = "IQ2_XS" },
-  [18] = { .foreign_name = "IQ3_XXS" },    [19] = { .foreign_name = "IQ1_S" },
-  [20] = { .type = GGO_DATA_TYPE_IQ4_NL }, [21] = { .foreign_name = "IQ3_S" },
-  [22] = { .foreign_name = "IQ2_S" },      [23] = { .type = GGO_DATA_TYPE_IQ4_XS },
-  [24] = { .type = GGO_DATA_TYPE_I8 },     [25] = { .type = GGO_DATA_TYPE_I16 },
-  [26] = { .type = GGO_DATA_TYPE_I32 },    [27] = { .type = GGO_DATA_TYPE_I64 },
-  [28] = { .foreign_name = "F64" },        [29] = { .foreign_name = "IQ1_M" },
-  [30] = { .type = GGO_DATA_TYPE_BF16 },   [34] = { .foreign_name = "TQ1_0" },
-  [35] = { .foreign_name = "TQ2_0" },      [39] = { .foreign_name = "MXFP4" },
-  [40] = { .foreign_name = "NVFP4" },      [41] = { .foreign_name = "Q1_0" },
+/* Types of ggml that we lack, by their codes. */
+static const char *const foreign_names[] = {
+  [9] = "Q8_1",
+  [15] = "Q8_K",
+  [28] = "F64",
+  [41] = "Q1_0",
 };
 
 GgoDataType
 ggo_gguf_type_from_code (guint32 code, char **foreign_name)
 {
-  gboolean listed = code < G_N_ELEMENTS (tensor_types);
+  GgoDataType type = ggo_data_type_from_gguf_id (code);
 
-  if (listed && tensor_types[code].type != GGO_DATA_TYPE_INVALID)
-    return tensor_types[code].type;
-
-  if (listed && tensor_types[code].foreign_name != NULL)
-    *foreign_name = g_strdup (tensor_types[code].foreign_name);
-  else
-    *foreign_name = g_strdup_printf ("number %u", code);
-  return GGO_DATA_TYPE_INVALID;
+  if (type == GGO_DATA_TYPE_INVALID)
+    *foreign_name = code < G_N_ELEMENTS (foreign_names) && foreign_names[code] != NULL
+                        ? g_strdup (foreign_names[code])
+                        : g_strdup_printf ("number %u", code);
+  return type;
 }
 
 gboolean
 ggo_gguf_type_to_code (GgoDataType type, guint32 *code)
 {
-  for (*code = 0; *code < G_N_ELEMENTS (tensor_types); ++*code)
-    if (tensor_types[*code].type == type)
-      return TRUE;
-  return FALSE;
+  int id = ggo_data_type_get_gguf_id (type);
+
+  *code = (guint32) id;
+  return id >= 0;
 }
 
 gint64

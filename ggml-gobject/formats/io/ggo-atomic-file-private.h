@@ -1,7 +1,7 @@
 /* A file that appears whole or not at all.
  *
  * g_file_replace() does not do that: it writes in place if the file is new or has other links,
- * which would also truncate a model that is mapped. */
+ * which would also change a model that is open. */
 #pragma once
 
 #include <gio/gio.h>
@@ -17,9 +17,15 @@ gboolean ggo_atomic_file_write (GgoAtomicFile *self, const void *data, gsize siz
 gboolean ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error);
 
 /* Ends the writing and waits for the disk. After that, committing needs no space. */
+gboolean ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error);
 gboolean ggo_atomic_file_close (GgoAtomicFile *self, GError **error);
 
 gboolean ggo_atomic_file_commit (GgoAtomicFile *self, GError **error);
+
+/* Commits the parts of one whole, which lie in one folder. Whenever the process is killed, their
+ * names lead to all the old files or to all the new ones. Where the file system has no links, the
+ * first name is missing for a moment instead, so that a mix is never complete. */
+gboolean ggo_atomic_file_commit_all (GgoAtomicFile *const *files, guint n_files, GError **error);
 
 /* Discards what was not committed. */
 void ggo_atomic_file_free (GgoAtomicFile *self);

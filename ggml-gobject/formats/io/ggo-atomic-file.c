@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
 
+#include "ggml-gobject/formats/io/ggo-disk-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include <errno.h>
@@ -121,10 +122,19 @@ ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error)
 gboolean
 ggo_atomic_file_close (GgoAtomicFile *self, GError **error)
 {
-  int fd = self->fd;
+  return ggo_atomic_file_finish (self, NULL, error);
+}
 
-  if (g_fsync (fd) != 0 && errno != EINVAL)
-    return fail (self->path, errno, error);
+gboolean
+ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error)
+{
+  int fd = self->fd;
+  int code = ggo_disk_sync (fd, self->size, cancellable);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (code != 0)
+    return fail (self->path, code, error);
 
   if (!self->temporary_exists)
     {
@@ -142,20 +152,114 @@ ggo_atomic_file_close (GgoAtomicFile *self, GError **error)
 gboolean
 ggo_atomic_file_commit (GgoAtomicFile *self, GError **error)
 {
-  if (g_rename (self->temporary, self->path) != 0)
-    return fail (self->path, errno, error);
+  int old = ggo_disk_hold (self->path);
+  gboolean ok = g_rename (self->temporary, self->path) == 0 || fail (self->path, errno, error);
 
-  self->temporary_exists = FALSE;
+  ggo_disk_close (old);
+  self->temporary_exists = !ok;
+  return ok;
+}
+
+/* Several names cannot be renamed at once, but one link can. So each name first becomes a link to
+ * STAGE/current/N, and “current” is then turned from a folder with the old files to one with the
+ * new. Committing replaces the links by the very files that they lead to. */
+static const char *const versions[] = { "old", "new" };
+
+static gboolean
+fill_stage (const char *stage, GgoAtomicFile *const *files, guint n_files)
+{
+  for (gsize version = 0; version < G_N_ELEMENTS (versions); version++)
+    {
+      g_autofree char *folder = g_build_filename (stage, versions[version], NULL);
+
+      if (g_mkdir_with_parents (folder, 0777) != 0)
+        return FALSE;
+      for (guint i = 0; i < n_files; i++)
+        {
+          g_autofree char *staged = g_strdup_printf ("%s/%u", folder, i);
+
+          if (linkat (AT_FDCWD, version == 0 ? files[i]->path : files[i]->temporary, AT_FDCWD,
+                      staged, AT_SYMLINK_FOLLOW) != 0)
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+replace_by_link (const char *stage, const char *path, const char *target)
+{
+  g_autofree char *next = g_build_filename (stage, "next", NULL);
+
+  return symlink (target, next) == 0 && g_rename (next, path) == 0;
+}
+
+static gboolean
+switch_by_links (const char *stage, GgoAtomicFile *const *files, guint n_files)
+{
+  g_autofree char *current = g_build_filename (stage, "current", NULL);
+  g_autofree char *name = g_path_get_basename (stage);
+
+  if (!fill_stage (stage, files, n_files) || !replace_by_link (stage, current, versions[0]))
+    return FALSE;
+  for (guint i = 0; i < n_files; i++)
+    {
+      g_autofree char *target = g_strdup_printf ("%s/current/%u", name, i);
+
+      if (!replace_by_link (stage, files[i]->path, target))
+        return FALSE;
+    }
+  return replace_by_link (stage, current, versions[1]);
+}
+
+static void
+remove_stage (const char *stage, guint n_files)
+{
+  g_autofree char *current = g_build_filename (stage, "current", NULL);
+  g_autofree char *next = g_build_filename (stage, "next", NULL);
+
+  for (gsize version = 0; version < G_N_ELEMENTS (versions); version++)
+    {
+      g_autofree char *folder = g_build_filename (stage, versions[version], NULL);
+
+      for (guint i = 0; i < n_files; i++)
+        {
+          g_autofree char *staged = g_strdup_printf ("%s/%u", folder, i);
+
+          ggo_disk_remove (staged);
+        }
+      g_rmdir (folder);
+    }
+  g_unlink (current);
+  g_unlink (next);
+  g_rmdir (stage);
+}
+
+gboolean
+ggo_atomic_file_commit_all (GgoAtomicFile *const *files, guint n_files, GError **error)
+{
+  g_autofree char *stage = g_strconcat (files[0]->temporary, ".d", NULL);
+  gboolean is_staged = n_files > 1 && g_file_test (files[0]->path, G_FILE_TEST_EXISTS);
+
+  if (is_staged && !switch_by_links (stage, files, n_files) && g_unlink (files[0]->path) != 0)
+    return fail (files[0]->path, errno, error);
+
+  /* After a failure the stage stays, since names may lead into it. */
+  for (guint i = n_files; i-- > 0;)
+    if (!ggo_atomic_file_commit (files[i], error))
+      return FALSE;
+
+  if (is_staged)
+    remove_stage (stage, n_files);
   return TRUE;
 }
 
 void
 ggo_atomic_file_free (GgoAtomicFile *self)
 {
-  if (self->fd >= 0)
-    close (self->fd);
   if (self->temporary_exists)
-    g_unlink (self->temporary);
+    ggo_disk_remove (self->temporary);
+  ggo_disk_close (self->fd);
   g_free (self->temporary);
   g_free (self->path);
   g_free (self);

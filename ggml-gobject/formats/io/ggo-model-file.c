@@ -1,10 +1,8 @@
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define READ_CHUNK_SIZE ((gsize) 1 << 20)
@@ -13,7 +11,8 @@
 void
 ggo_model_file_prefix_error (GError **error, GFile *file)
 {
-  if (error != NULL && *error != NULL && (*error)->domain == GGO_ERROR)
+  if (error != NULL && *error != NULL && (*error)->domain == GGO_ERROR &&
+      (*error)->code != GGO_ERROR_FILE_CHANGED)
     {
       g_autofree char *name = g_file_get_parse_name (file);
 
@@ -100,7 +99,7 @@ query_size (GFile *file, guint64 *size, GCancellable *cancellable, GError **erro
     {
     case G_FILE_TYPE_REGULAR:
       *size = g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_STANDARD_SIZE);
-      return *size > 0 || refuse (file, GGO_ERROR, GGO_ERROR_MALFORMED, "The file is empty", error);
+      return TRUE;
     case G_FILE_TYPE_SYMBOLIC_LINK:
       return refuse (file, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                      "This is a link to a file that is missing", error);
@@ -112,31 +111,14 @@ query_size (GFile *file, guint64 *size, GCancellable *cancellable, GError **erro
     }
 }
 
-GBytes *
-ggo_model_file_read (GFile *file, guint64 limit, GCancellable *cancellable, GError **error)
+static GgoDataFile *
+read_stream (GFile *file, gsize size, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GFileInputStream) stream = NULL;
-  g_autofree char *data = NULL;
-  guint64 size = 0;
+  g_autoptr (GFileInputStream) stream = g_file_read (file, cancellable, error);
+  g_autofree char *data =
+      stream != NULL ? ggo_memory_allocate (size, "the file’s contents", error) : NULL;
 
-  if (!query_size (file, &size, cancellable, error))
-    return NULL;
-  if (size > limit || (data = g_try_malloc (size)) == NULL)
-    {
-      if (size > limit)
-        g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                     "The file has %" G_GUINT64_FORMAT
-                     " bytes, and the limit is %" G_GUINT64_FORMAT,
-                     size, limit);
-      else
-        g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                     "No memory for the file's %" G_GUINT64_FORMAT " bytes", size);
-      ggo_model_file_prefix_error (error, file);
-      return NULL;
-    }
-
-  stream = g_file_read (file, cancellable, error);
-  if (stream == NULL)
+  if (data == NULL)
     return NULL;
 
   for (gsize offset = 0; offset < size; offset += READ_CHUNK_SIZE)
@@ -150,51 +132,104 @@ ggo_model_file_read (GFile *file, guint64 limit, GCancellable *cancellable, GErr
         return NULL;
       if (got < wanted)
         {
-          refuse (file, GGO_ERROR, GGO_ERROR_MALFORMED, "The file was truncated while it was read",
-                  error);
+          refuse (file, GGO_ERROR, GGO_ERROR_FILE_CHANGED,
+                  "The file was truncated while it was read", error);
           return NULL;
         }
-      if (offset == 0 && !check_start (file, data, got, error))
-        return NULL;
     }
 
-  return g_bytes_new_take (g_steal_pointer (&data), size);
+  return ggo_data_file_new_take (ggo_memory_bytes_new_take (g_steal_pointer (&data), size));
+}
+
+static gboolean
+check_size (GFile *file, guint64 size, guint64 limit, GError **error)
+{
+  if (size == 0)
+    return refuse (file, GGO_ERROR, GGO_ERROR_MALFORMED, "The file is empty", error);
+  if (size <= limit)
+    return TRUE;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+               "The file has %" G_GUINT64_FORMAT " bytes, and the limit is %" G_GUINT64_FORMAT,
+               size, limit);
+  ggo_model_file_prefix_error (error, file);
+  return FALSE;
+}
+
+static GgoDataFile *
+open_within (GFile *file, guint64 limit, GCancellable *cancellable, GError **error)
+{
+  const char *path = g_file_is_native (file) ? g_file_peek_path (file) : NULL;
+  g_autoptr (GgoDataFile) data = NULL;
+  g_autoptr (GBytes) start = NULL;
+  guint64 size = 0;
+
+  if (!query_size (file, &size, cancellable, error) || !check_size (file, size, limit, error))
+    return NULL;
+
+  data = path != NULL ? ggo_data_file_open (path, error)
+                      : read_stream (file, size, cancellable, error);
+  if (data == NULL)
+    {
+      ggo_model_file_prefix_error (error, file);
+      return NULL;
+    }
+
+  /* It may have been overwritten just now. */
+  size = ggo_data_file_get_size (data);
+  if (!check_size (file, size, limit, error) ||
+      (start = ggo_data_file_read (data, 0, MIN (size, SNIFF_SIZE), cancellable, error)) == NULL ||
+      !check_start (file, g_bytes_get_data (start, NULL), g_bytes_get_size (start), error))
+    return NULL;
+  return g_steal_pointer (&data);
+}
+
+GgoDataFile *
+ggo_model_file_open (GFile *file,
+                     GgoWeightFileFlags flags,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (GgoDataFile) data = NULL;
+
+  if (flags > GGO_WEIGHT_FILE_FLAGS_MAPPED)
+    {
+      if (flags == (GGO_WEIGHT_FILE_FLAGS_MAPPED | GGO_WEIGHT_FILE_FLAGS_UNMAPPED))
+        g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                             "A file cannot be both mapped and unmapped");
+      else
+        g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Unknown flags 0x%x", flags);
+      return NULL;
+    }
+
+  data = open_within (file, G_MAXSSIZE, cancellable, error);
+  if (data == NULL)
+    return NULL;
+
+  if (flags == GGO_WEIGHT_FILE_FLAGS_MAPPED)
+    ggo_data_file_map (data);
+  if (flags == GGO_WEIGHT_FILE_FLAGS_UNMAPPED &&
+      !ggo_data_file_keep_in_memory (data, cancellable, error))
+    {
+      ggo_model_file_prefix_error (error, file);
+      return NULL;
+    }
+  return g_steal_pointer (&data);
 }
 
 GBytes *
-ggo_model_file_map (GFile *file, gboolean *mapped, GCancellable *cancellable, GError **error)
+ggo_model_file_read (GFile *file, guint64 limit, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GMappedFile) mapping = NULL;
-  g_autoptr (GError) failure = NULL;
-  guint64 size;
-  int fd;
+  g_autoptr (GgoDataFile) data = open_within (file, limit, cancellable, error);
+  GBytes *contents;
 
-  *mapped = FALSE;
-  if (!g_file_is_native (file) || g_file_peek_path (file) == NULL)
-    return ggo_model_file_read (file, G_MAXSSIZE, cancellable, error);
-  if (!query_size (file, &size, cancellable, error))
+  if (data == NULL)
     return NULL;
 
-  fd = g_open (g_file_peek_path (file), O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
-  if (fd < 0)
-    {
-      int code = errno;
-
-      refuse (file, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code), error);
-      return NULL;
-    }
-  mapping = g_mapped_file_new_from_fd (fd, FALSE, &failure);
-  g_close (fd, NULL);
-
-  /* Some file systems cannot map. */
-  if (mapping == NULL || g_mapped_file_get_length (mapping) == 0)
-    return ggo_model_file_read (file, G_MAXSSIZE, cancellable, error);
-  if (!check_start (file, g_mapped_file_get_contents (mapping), g_mapped_file_get_length (mapping),
-                    error))
-    return NULL;
-
-  *mapped = TRUE;
-  return g_mapped_file_get_bytes (mapping);
+  contents = ggo_data_file_read (data, 0, ggo_data_file_get_size (data), cancellable, error);
+  if (contents == NULL)
+    ggo_model_file_prefix_error (error, file);
+  return contents;
 }
 
 gboolean

@@ -1,1 +1,9 @@
-sources += files('ggo-atomic-file.c', 'ggo-model-file.c', 'ggo-text-file.c')
+sources += files(
+  'ggo-atomic-file.c',
+  'ggo-data-file.c',
+  'ggo-disk.c',
+  'ggo-file-window.c',
+  'ggo-model-file.c',
+  'ggo-text-file.c',
+)
+public_headers += {'formats/io': ['ggo-weight-file-flags.h']}

@@ -3,6 +3,7 @@
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
@@ -80,13 +81,10 @@ allocate (Parser *parser, gsize size)
     {
       gsize usual = SHARES_BLOCKS ? MIN (BLOCK_SIZE, 4 * (gsize) (parser->end - parser->start)) : 0;
       gboolean own_block = size > usual / 4;
-      char *block = g_try_malloc (own_block ? size : usual);
+      char *block = ggo_memory_allocate (own_block ? size : usual, "JSON values", parser->error);
 
       if (block == NULL)
-        {
-          fail (parser, GGO_ERROR_NO_MEMORY, "out of memory");
-          return NULL;
-        }
+        return NULL;
       g_ptr_array_add (parser->document->blocks, block);
       if (own_block)
         return block;
@@ -106,8 +104,11 @@ push (Parser *parser, GgoJson value)
   if (parser->stack_length == parser->stack_capacity)
     {
       gsize capacity = MAX (64, 2 * parser->stack_capacity);
-      GgoJson *stack = g_try_renew (GgoJson, parser->stack, capacity);
+      GgoJson *stack;
 
+      if (!ggo_memory_check (capacity * sizeof *stack, "JSON values", parser->error))
+        return FALSE;
+      stack = g_try_renew (GgoJson, parser->stack, capacity);
       if (stack == NULL)
         return fail (parser, GGO_ERROR_NO_MEMORY, "out of memory");
       parser->stack = stack;

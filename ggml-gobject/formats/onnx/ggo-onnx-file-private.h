@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
+#include "ggml-gobject/formats/io/ggo-weight-file-flags.h"
 
 #define GGO_ONNX_MAX_RANK 8
 
@@ -58,8 +59,10 @@ typedef struct
   GHashTable *lacking; /* a set of phrases for what the file needs and we do not have */
 } GgoOnnxFile;
 
-GgoOnnxFile *
-ggo_onnx_file_read (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error);
+GgoOnnxFile *ggo_onnx_file_read (GFile *file,
+                                 GgoWeightFileFlags flags,
+                                 GCancellable *cancellable,
+                                 GError **error);
 void ggo_onnx_file_free (GgoOnnxFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoOnnxFile, ggo_onnx_file_free)
 

@@ -88,10 +88,7 @@ get_text (GgoOnnxReader *reader, const GgoProtoField *field)
 static const char *
 get_text_or_nothing (GgoOnnxReader *reader, const GgoProtoField *field)
 {
-  gboolean is_text = field->span.size <= GGO_PROTO_MAX_TEXT_SIZE &&
-                     g_utf8_validate_len ((const char *) field->span.data, field->span.size, NULL);
-
-  return is_text ? get_text (reader, field) : "";
+  return ggo_proto_is_text (&reader->proto, field) ? get_text (reader, field) : "";
 }
 
 static const char *
@@ -391,10 +388,9 @@ static void
 read_model (GgoOnnxReader *reader)
 {
   gboolean has_opset = FALSE;
-  GgoProtoSpan message;
+  GgoProtoSpan message = { 0, ggo_data_file_get_size (reader->proto.window.file) };
   GgoProtoField field;
 
-  message.data = g_bytes_get_data (reader->store.bytes, &message.size);
   while (ggo_proto_next (&reader->proto, &message, &field))
     if (field.number == MODEL_GRAPH)
       read_graph (reader, get_span (reader, &field));
@@ -418,12 +414,18 @@ weight_free (gpointer weight)
 }
 
 GgoOnnxFile *
-ggo_onnx_file_read (GFile *file, gboolean unmapped, GCancellable *cancellable, GError **error)
+ggo_onnx_file_read (GFile *file,
+                    GgoWeightFileFlags flags,
+                    GCancellable *cancellable,
+                    GError **error)
 {
-  GgoOnnxReader reader = { .proto.cancellable = cancellable, .file = file, .unmapped = unmapped };
+  g_autoptr (GgoDataFile) data = ggo_model_file_open (file, flags, cancellable, error);
+  GgoOnnxReader reader = { .proto.window = { .file = data, .cancellable = cancellable },
+                           .file = file,
+                           .flags = flags };
   g_autoptr (GgoOnnxFile) self = NULL;
 
-  if (!ggo_onnx_store_open (&reader.store, &reader, file, error))
+  if (data == NULL)
     return NULL;
 
   reader.result = self = g_new0 (GgoOnnxFile, 1);
@@ -436,9 +438,14 @@ ggo_onnx_file_read (GFile *file, gboolean unmapped, GCancellable *cancellable, G
   g_array_set_clear_func (self->nodes, node_clear);
 
   read_model (&reader);
-  g_bytes_unref (reader.store.bytes);
+
+  /* External data that was replaced along with the graph is not this graph's. */
+  if (reader.proto.error == NULL && reader.opened != NULL)
+    ggo_data_file_check_current (data, &reader.proto.error);
+
+  ggo_file_window_clear (&reader.proto.window);
   g_clear_pointer (&reader.external, g_hash_table_unref);
-  g_clear_pointer (&reader.stores, g_hash_table_unref);
+  g_clear_pointer (&reader.opened, g_hash_table_unref);
   if (reader.proto.error == NULL)
     return g_steal_pointer (&self);
 

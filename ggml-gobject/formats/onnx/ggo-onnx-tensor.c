@@ -2,13 +2,16 @@
 #include "ggml-gobject/formats/onnx/ggo-onnx-tensor-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
-#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
+#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Scalars and shapes are read with the graph, whose lowering needs their values. */
+#define MAX_EAGER_SIZE 256
 
 enum
 {
@@ -216,43 +219,23 @@ find_external (GFile *model, const char *location, GError **error)
   return NULL;
 }
 
-gboolean
-ggo_onnx_store_open (GgoOnnxStore *store, const GgoOnnxReader *reader, GFile *file, GError **error)
-{
-  GCancellable *cancellable = reader->proto.cancellable;
-
-  store->mapped = FALSE;
-  store->bytes = reader->unmapped ? ggo_model_file_read (file, G_MAXSSIZE, cancellable, error)
-                                  : ggo_model_file_map (file, &store->mapped, cancellable, error);
-  return store->bytes != NULL;
-}
-
-static void
-store_free (gpointer data)
-{
-  GgoOnnxStore *store = data;
-
-  g_bytes_unref (store->bytes);
-  g_free (store);
-}
-
-static const GgoOnnxStore *
+static GgoDataFile *
 open_external (GgoOnnxReader *reader, const char *location)
 {
   g_autoptr (GFile) file = NULL;
-  GgoOnnxStore opened, *store;
+  GgoDataFile *data;
 
   if (reader->external == NULL)
     {
       reader->external = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
-      reader->stores = g_hash_table_new_full (g_file_hash, (GEqualFunc) g_file_equal,
-                                              g_object_unref, store_free);
+      reader->opened = g_hash_table_new_full (g_file_hash, (GEqualFunc) g_file_equal,
+                                              g_object_unref, (GDestroyNotify) ggo_data_file_unref);
     }
-  store = g_hash_table_lookup (reader->external, location);
-  if (store != NULL)
-    return store;
+  data = g_hash_table_lookup (reader->external, location);
+  if (data != NULL)
+    return data;
 
-  /* Each takes a mapping, of which a process has only so many. */
+  /* Each may take a mapping, of which a process has only so many. */
   if (g_hash_table_size (reader->external) == GGO_WEIGHT_MAX_SHARDS)
     {
       ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, "There are more than %d external files",
@@ -265,16 +248,17 @@ open_external (GgoOnnxReader *reader, const char *location)
     return NULL;
 
   /* Many locations can name one file, which must not be read for each. */
-  store = g_hash_table_lookup (reader->stores, file);
-  if (store == NULL)
+  data = g_hash_table_lookup (reader->opened, file);
+  if (data == NULL)
     {
-      if (!ggo_onnx_store_open (&opened, reader, file, &reader->proto.error))
+      data = ggo_model_file_open (file, reader->flags, reader->proto.window.cancellable,
+                                  &reader->proto.error);
+      if (data == NULL)
         return NULL;
-      store = g_memdup2 (&opened, sizeof opened);
-      g_hash_table_insert (reader->stores, g_steal_pointer (&file), store);
+      g_hash_table_insert (reader->opened, g_steal_pointer (&file), data);
     }
-  g_hash_table_insert (reader->external, (gpointer) location, store);
-  return store;
+  g_hash_table_insert (reader->external, (gpointer) location, data);
+  return data;
 }
 
 static GgoTensor *
@@ -286,17 +270,15 @@ fail_size (GgoOnnxReader *reader, const Header *header)
 }
 
 static GgoTensor *
-wrap (GgoOnnxReader *reader, const Header *header, const GgoOnnxStore *store, guint64 offset)
+wrap (GgoOnnxReader *reader, const Header *header, GgoDataFile *file, guint64 offset)
 {
-  gsize available = g_bytes_get_size (store->bytes);
-  g_autoptr (GBytes) slice = NULL;
+  guint64 available = ggo_data_file_get_size (file);
 
   if (offset > available || header->size > available - offset)
     return fail_size (reader, header);
-
-  slice = g_bytes_new_from_bytes (store->bytes, offset, header->size);
-  return (store->mapped ? ggo_tensor_new_for_mapping : ggo_tensor_new_borrowing_bytes) (
-      types[header->code].type, header->shape, header->rank, slice, &reader->proto.error);
+  return ggo_data_file_new_tensor (file, offset, header->size, MAX_EAGER_SIZE,
+                                   types[header->code].type, header->shape, header->rank,
+                                   &reader->proto.error);
 }
 
 /* Each number has the bits of one element at its low end. */
@@ -314,14 +296,10 @@ decode_numbers (GgoOnnxReader *reader, GgoProtoSpan message, const Header *heade
 
   if (header->size / width > message.size)
     return fail_size (reader, header);
-  data = g_try_malloc (MAX (header->size, 1));
+  data = ggo_memory_allocate (header->size, "a tensor", &reader->proto.error);
   if (data == NULL)
-    {
-      ggo_proto_fail (&reader->proto, GGO_ERROR_NO_MEMORY, "No memory for tensor “%s”",
-                      header->name);
-      return NULL;
-    }
-  bytes = g_bytes_new_take (data, header->size);
+    return NULL;
+  bytes = ggo_memory_bytes_new_take (data, header->size);
 
   while (ggo_proto_next (&reader->proto, &message, &field))
     while (field.number == number && ggo_proto_next_number (&reader->proto, &field, wire, &value))
@@ -334,15 +312,15 @@ decode_numbers (GgoOnnxReader *reader, GgoProtoSpan message, const Header *heade
 
   if (reader->proto.error != NULL || filled != header->size)
     return fail_size (reader, header);
-  return wrap (reader, header, &(GgoOnnxStore){ bytes, FALSE }, 0);
+  return ggo_tensor_new_borrowing_bytes (types[header->code].type, header->shape, header->rank,
+                                         bytes, &reader->proto.error);
 }
 
 GgoTensor *
 ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **name)
 {
-  const guint8 *start = g_bytes_get_data (reader->store.bytes, NULL);
   Header header = { .name = "", .location = "" };
-  const GgoOnnxStore *store;
+  GgoDataFile *file;
 
   read_header (reader, message, &header);
   *name = header.name;
@@ -364,13 +342,13 @@ ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **
     {
       if (header.length != 0 && header.length != header.size)
         return fail_size (reader, &header);
-      store = open_external (reader, header.location);
-      return store != NULL ? wrap (reader, &header, store, header.offset) : NULL;
+      file = open_external (reader, header.location);
+      return file != NULL ? wrap (reader, &header, file, header.offset) : NULL;
     }
 
   if (header.raw.size == 0)
     return decode_numbers (reader, message, &header);
   if (header.raw.size != header.size)
     return fail_size (reader, &header);
-  return wrap (reader, &header, &reader->store, header.raw.data - start);
+  return wrap (reader, &header, reader->proto.window.file, header.raw.offset);
 }

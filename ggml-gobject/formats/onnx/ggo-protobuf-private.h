@@ -3,7 +3,7 @@
  * after that, every loop ends and every value is empty. */
 #pragma once
 
-#include <gio/gio.h>
+#include "ggml-gobject/formats/io/ggo-file-window-private.h"
 
 #define GGO_PROTO_MAX_TEXT_SIZE 65536
 
@@ -15,9 +15,10 @@ typedef enum
   GGO_PROTO_FIXED32 = 5,
 } GgoProtoWire;
 
+/* A range of the file. */
 typedef struct
 {
-  const guint8 *data;
+  guint64 offset;
   gsize size;
 } GgoProtoSpan;
 
@@ -30,7 +31,7 @@ typedef struct
 
 typedef struct
 {
-  GCancellable *cancellable;
+  GgoFileWindow window;
   GError *error;
   guint n_steps;
   gsize text_size; /* of all texts so far */
@@ -51,6 +52,9 @@ gboolean ggo_proto_next_number (GgoProtoReader *reader,
 
 gint64 ggo_proto_get_int (GgoProtoReader *reader, GgoProtoField *field);
 GgoProtoSpan ggo_proto_get_span (GgoProtoReader *reader, const GgoProtoField *field);
+
+/* Whether ggo_proto_get_text() would accept the field. */
+gboolean ggo_proto_is_text (GgoProtoReader *reader, const GgoProtoField *field);
 
 /* Valid UTF-8 that lives in @strings, and never NULL. */
 const char *

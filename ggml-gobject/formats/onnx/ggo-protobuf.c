@@ -29,41 +29,54 @@ static gboolean
 may_go_on (GgoProtoReader *reader)
 {
   if (reader->error == NULL && reader->n_steps++ % STEPS_PER_POLL == 0)
-    g_cancellable_set_error_if_cancelled (reader->cancellable, &reader->error);
+    g_cancellable_set_error_if_cancelled (reader->window.cancellable, &reader->error);
   return reader->error == NULL;
 }
 
 static gboolean
 take_bytes (GgoProtoReader *reader, GgoProtoSpan *span, guint64 size, GgoProtoSpan *taken)
 {
-  *taken = (GgoProtoSpan){ span->data, MIN (size, span->size) };
+  *taken = (GgoProtoSpan){ span->offset, MIN (size, span->size) };
   if (size > span->size)
     return ggo_proto_fail (reader, GGO_ERROR_MALFORMED,
                            "The file is truncated, or is not an ONNX model");
-  span->data += size;
+  span->offset += size;
   span->size -= size;
   return TRUE;
+}
+
+/* Valid until the next call. */
+static const guint8 *
+peek (GgoProtoReader *reader, GgoProtoSpan span)
+{
+  if (reader->error != NULL)
+    return NULL;
+  return ggo_file_window_peek (&reader->window, span.offset, span.size, &reader->error);
 }
 
 static gboolean
 take_number (GgoProtoReader *reader, GgoProtoSpan *span, GgoProtoWire wire, guint64 *value)
 {
+  const guint8 *data;
   GgoProtoSpan bytes;
 
   *value = 0;
   if (wire != GGO_PROTO_VARINT)
     {
-      if (!take_bytes (reader, span, wire == GGO_PROTO_FIXED32 ? 4 : 8, &bytes))
+      if (!take_bytes (reader, span, wire == GGO_PROTO_FIXED32 ? 4 : 8, &bytes) ||
+          (data = peek (reader, bytes)) == NULL)
         return FALSE;
       for (gsize i = 0; i < bytes.size; i++)
-        *value |= (guint64) bytes.data[i] << (8 * i);
+        *value |= (guint64) data[i] << (8 * i);
       return TRUE;
     }
 
-  for (int i = 0; i < MAX_VARINT_SIZE && take_bytes (reader, span, 1, &bytes); i++)
+  for (int i = 0; i < MAX_VARINT_SIZE; i++)
     {
-      *value |= (guint64) (*bytes.data & 0x7f) << (7 * i);
-      if (*bytes.data < 0x80)
+      if (!take_bytes (reader, span, 1, &bytes) || (data = peek (reader, bytes)) == NULL)
+        return FALSE;
+      *value |= (guint64) (*data & 0x7f) << (7 * i);
+      if (*data < 0x80)
         return TRUE;
     }
   return fail_damaged (reader);
@@ -128,7 +141,16 @@ ggo_proto_get_span (GgoProtoReader *reader, const GgoProtoField *field)
   if (field->wire == GGO_PROTO_BYTES)
     return field->span;
   fail_damaged (reader);
-  return (GgoProtoSpan){ field->span.data, 0 };
+  return (GgoProtoSpan){ field->span.offset, 0 };
+}
+
+gboolean
+ggo_proto_is_text (GgoProtoReader *reader, const GgoProtoField *field)
+{
+  const guint8 *data =
+      field->span.size <= GGO_PROTO_MAX_TEXT_SIZE ? peek (reader, field->span) : NULL;
+
+  return data != NULL && g_utf8_validate_len ((const char *) data, field->span.size, NULL);
 }
 
 const char *
@@ -142,9 +164,10 @@ ggo_proto_get_text (GgoProtoReader *reader, const GgoProtoField *field, GStringC
   else if ((reader->text_size += span.size + 1) > MAX_TOTAL_TEXT_SIZE)
     ggo_proto_fail (reader, GGO_ERROR_LIMIT, "The names take more than %d MiB",
                     MAX_TOTAL_TEXT_SIZE >> 20);
-  else if (!g_utf8_validate_len ((const char *) span.data, span.size, NULL))
+  else if (!ggo_proto_is_text (reader, field))
     ggo_proto_fail (reader, GGO_ERROR_MALFORMED, "A name is not valid UTF-8");
   else
-    return g_string_chunk_insert_len (strings, (const char *) span.data, (gssize) span.size);
+    return g_string_chunk_insert_len (strings, (const char *) peek (reader, span),
+                                      (gssize) span.size);
   return "";
 }

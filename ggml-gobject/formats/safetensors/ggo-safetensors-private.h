@@ -3,12 +3,11 @@
 
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 
-/* Whether @file starts as safetensors does. The format has no magic number. */
-gboolean ggo_safetensors_sniff (GBytes *file);
+/* Whether a file with this @start is safetensors. The format has no magic number. */
+gboolean ggo_safetensors_sniff (GBytes *start);
 
 /* Adds the file's tensors to @weights and its metadata to @metadata, which may be one table. */
-gboolean ggo_safetensors_read (GBytes *file,
-                               gboolean mapped,
+gboolean ggo_safetensors_read (GgoDataFile *file,
                                GgoWeightTable *weights,
                                GgoWeightTable *metadata,
                                GCancellable *cancellable,

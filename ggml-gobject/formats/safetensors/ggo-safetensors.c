@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/safetensors/ggo-safetensors-private.h"
 
+#include "ggml-gobject/formats/io/ggo-file-window-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #include <string.h>
@@ -25,10 +26,10 @@ type_from_name (const char *name)
 }
 
 gboolean
-ggo_safetensors_sniff (GBytes *file)
+ggo_safetensors_sniff (GBytes *start)
 {
   gsize size;
-  const char *data = g_bytes_get_data (file, &size);
+  const char *data = g_bytes_get_data (start, &size);
 
   /* The upper half of the length is zero, as far as a truncated file has it. */
   if (size <= 4 || memcmp (data + 4, "\0\0\0\0", MIN (size - 4, 4)) != 0)
@@ -106,19 +107,21 @@ read_weight (const GgoJson *object, GgoWeight *weight, GError **error)
 }
 
 gboolean
-ggo_safetensors_read (GBytes *file,
-                      gboolean mapped,
+ggo_safetensors_read (GgoDataFile *file,
                       GgoWeightTable *weights,
                       GgoWeightTable *metadata,
                       GCancellable *cancellable,
                       GError **error)
 {
   g_autoptr (GgoJsonDocument) document = NULL;
-  gsize size;
-  const char *data = g_bytes_get_data (file, &size);
+  g_auto (GgoFileWindow) window = { .file = file, .cancellable = cancellable };
+  gsize size = ggo_data_file_get_size (file);
+  const void *data = ggo_file_window_peek (&window, 0, MIN (size, LENGTH_SIZE), error);
   const GgoJson *root;
   guint64 length = 0;
 
+  if (data == NULL)
+    return FALSE;
   memcpy (&length, data, MIN (size, LENGTH_SIZE));
   if (length > MAX_HEADER_SIZE)
     return ggo_weight_fail (error, GGO_ERROR_LIMIT, "The header is larger than %d bytes",
@@ -128,7 +131,8 @@ ggo_safetensors_read (GBytes *file,
         error, GGO_ERROR_MALFORMED,
         "The file is truncated: it ends inside its header, at byte %" G_GSIZE_FORMAT, size);
 
-  document = ggo_json_parse (data + LENGTH_SIZE, length, cancellable, error);
+  data = ggo_file_window_peek (&window, LENGTH_SIZE, length, error);
+  document = data != NULL ? ggo_json_parse (data, length, cancellable, error) : NULL;
   if (document == NULL)
     return FALSE;
   root = ggo_json_document_get_root (document);
@@ -151,7 +155,7 @@ ggo_safetensors_read (GBytes *file,
 
       weight = ggo_weight_table_add_weight (weights, name, ggo_json_length (key), error);
       if (weight == NULL || !read_weight (ggo_json_at (root, i), weight, error) ||
-          !ggo_weight_locate (weight, file, mapped, LENGTH_SIZE + length, error))
+          !ggo_weight_locate (weight, file, LENGTH_SIZE + length, error))
         return FALSE;
     }
 
@@ -178,7 +182,7 @@ write_metadata (GString *header, const GgoWeightTable *table)
 gboolean
 ggo_safetensors_check_weight (const GgoWeight *weight, GError **error)
 {
-  if (weight->type >= G_N_ELEMENTS (type_names))
+  if (weight->type >= G_N_ELEMENTS (type_names) || type_names[weight->type] == NULL)
     return ggo_weight_fail (error, GGO_ERROR_TYPE,
                             "safetensors cannot store the tensor “%s” of type %s; use GGUF",
                             weight->name, ggo_data_type_get_name (weight->type));

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-error.h"
-#include "ggml-gobject/core/tensor/ggo-tensor.h"
+#include "ggml-gobject/formats/io/ggo-data-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-types.h"
 
 /* Past one of these, the error is GGO_ERROR_LIMIT. */
@@ -22,9 +22,9 @@ typedef struct
   gsize rank;
   guint64 offset; /* from the start of the file's tensor data */
   guint64 size;
-  GBytes *data; /* of a tensor that was read */
-  gboolean mapped;
-  GgoTensor *tensor; /* to write, or made from the data when first asked for */
+  GgoDataFile *file; /* of a tensor that was read; the table has the reference */
+  guint64 file_offset;
+  GgoTensor *tensor; /* to write, or made from the file when first asked for */
 } GgoWeight;
 
 typedef struct
@@ -43,6 +43,9 @@ typedef struct
   GHashTable *weights_by_name;
   GPtrArray *metadata;
   GHashTable *metadata_by_key;
+
+  /* What it was read from, an index too. */
+  GPtrArray *files; /* GgoDataFile */
 } GgoWeightTable;
 
 /* For names that a file chooses. With g_str_hash(), it could make them all collide. */
@@ -72,9 +75,8 @@ void ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key);
 /* Sets the size from the type and shape. */
 gboolean ggo_weight_measure (GgoWeight *weight, GError **error);
 
-/* Sets the data to the weight's part of @file, whose tensor data begins at @start. */
-gboolean
-ggo_weight_locate (GgoWeight *weight, GBytes *file, gboolean mapped, guint64 start, GError **error);
+/* Finds the weight's place in @file, whose tensor data begins at @start. */
+gboolean ggo_weight_locate (GgoWeight *weight, GgoDataFile *file, guint64 start, GError **error);
 
 /* Sets a GGO_ERROR, and is FALSE in a way that static analysis can see. */
 #define ggo_weight_fail(error, code, ...) (g_set_error (error, GGO_ERROR, code, __VA_ARGS__), FALSE)

@@ -6,7 +6,6 @@ weight_free (gpointer data)
   GgoWeight *weight = data;
 
   g_clear_object (&weight->tensor);
-  g_clear_pointer (&weight->data, g_bytes_unref);
   g_free (weight->foreign_type);
   g_free (weight->name);
   g_free (weight);
@@ -51,6 +50,7 @@ ggo_weight_table_new (void)
   table->weights_by_name = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
   table->metadata = g_ptr_array_new_with_free_func (metadata_free);
   table->metadata_by_key = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+  table->files = g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_data_file_unref);
   return table;
 }
 
@@ -65,6 +65,7 @@ table_clear (gpointer data)
 {
   GgoWeightTable *table = data;
 
+  g_ptr_array_unref (table->files);
   g_hash_table_unref (table->metadata_by_key);
   g_ptr_array_unref (table->metadata);
   g_hash_table_unref (table->weights_by_name);
@@ -225,28 +226,26 @@ ggo_weight_measure (GgoWeight *weight, GError **error)
 }
 
 gboolean
-ggo_weight_locate (GgoWeight *weight, GBytes *file, gboolean mapped, guint64 start, GError **error)
+ggo_weight_locate (GgoWeight *weight, GgoDataFile *file, guint64 start, GError **error)
 {
   guint64 end;
 
+  weight->file = file;
+
   /* Writers leave out the padding before an empty tensor at the end. */
   if (weight->size == 0)
-    {
-      weight->data = g_bytes_new (NULL, 0);
-      return TRUE;
-    }
+    return TRUE;
 
   if (!g_uint64_checked_add (&start, start, weight->offset) ||
       !g_uint64_checked_add (&end, start, weight->size))
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The offset of the tensor “%s” overflows",
                             weight->name);
-  if (end > g_bytes_get_size (file))
+  if (end > ggo_data_file_get_size (file))
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The file is truncated: it has %" G_GSIZE_FORMAT
+                            "The file is truncated: it has %" G_GUINT64_FORMAT
                             " bytes, and the tensor “%s” ends at %" G_GUINT64_FORMAT,
-                            g_bytes_get_size (file), weight->name, end);
+                            ggo_data_file_get_size (file), weight->name, end);
 
-  weight->data = g_bytes_new_from_bytes (file, start, weight->size);
-  weight->mapped = mapped;
+  weight->file_offset = start;
   return TRUE;
 }

@@ -6,15 +6,18 @@
 #include "ggml-gobject/formats/weights/ggo-weight-loader-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
+/* Such tensors, as BERT's token types, tend to be folded anew by each plan. */
+#define MAX_EAGER_SIZE ((gsize) 8 << 10)
+
 /**
  * GgoWeightFile:
  *
  * The tensors and metadata of a GGUF or safetensors model, in one file or several.
  *
- * Loading reads and checks only the headers. The tensors' data is mapped into memory, and each
- * tensor keeps its part alive, also after the weight file is gone. Deleting the file, or
- * renaming another over it, does no harm. For one that may be truncated, see
- * [flags@GGML.WeightFileFlags].
+ * Loading reads and checks only the headers. A tensor's data is read when it is needed, also after
+ * the weight file is gone. Deleting the file, or renaming another over it, does no harm. If it is
+ * overwritten or truncated, whatever must read it fails with %GGO_ERROR_FILE_CHANGED. For other
+ * ways to read, see [flags@GGML.WeightFileFlags].
  *
  * ```python
  * weights = GGML.WeightFile.load("model.gguf")
@@ -127,17 +130,9 @@ static gpointer
 load_run (gpointer data, GCancellable *cancellable, GError **error)
 {
   const Load *load = data;
-  GgoWeightTable *table;
+  GgoWeightTable *table = ggo_weight_table_load (load->file, load->flags, cancellable, error);
   GgoWeightFile *self;
 
-  if (load->flags > GGO_WEIGHT_FILE_FLAGS_UNMAPPED)
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Unknown flags 0x%x", load->flags);
-      return NULL;
-    }
-
-  table = ggo_weight_table_load (load->file, !(load->flags & GGO_WEIGHT_FILE_FLAGS_UNMAPPED),
-                                 cancellable, error);
   if (table == NULL)
     return NULL;
 
@@ -332,6 +327,18 @@ ggo_weight_file_dup_table (GgoWeightFile *self, GError **error)
   return NULL;
 }
 
+gboolean
+ggo_weight_file_reads_from (GgoWeightFile *self, GFile *file)
+{
+  g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (self, NULL);
+  const char *path = g_file_peek_path (file);
+
+  for (guint i = 0; table != NULL && path != NULL && i < table->files->len; i++)
+    if (ggo_data_file_is_at (table->files->pdata[i], path))
+      return TRUE;
+  return FALSE;
+}
+
 /**
  * ggo_weight_file_get_tensor_names:
  * @self: a weight file
@@ -418,8 +425,8 @@ ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **erro
   if (weight->tensor == NULL)
     {
       weight->tensor =
-          (weight->mapped ? ggo_tensor_new_for_mapping : ggo_tensor_new_borrowing_bytes) (
-              weight->type, weight->shape, weight->rank, weight->data, error);
+          ggo_data_file_new_tensor (weight->file, weight->file_offset, weight->size, MAX_EAGER_SIZE,
+                                    weight->type, weight->shape, weight->rank, error);
       if (weight->tensor == NULL)
         {
           g_prefix_error (error, "The tensor “%s”: ", name);

@@ -3,5 +3,7 @@
 
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 
-GgoWeightTable *
-ggo_weight_table_load (GFile *path, gboolean may_map, GCancellable *cancellable, GError **error);
+GgoWeightTable *ggo_weight_table_load (GFile *path,
+                                       GgoWeightFileFlags flags,
+                                       GCancellable *cancellable,
+                                       GError **error);

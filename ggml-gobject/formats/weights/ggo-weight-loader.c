@@ -7,19 +7,29 @@
 
 #include <string.h>
 
+/* Enough to tell the format. */
+#define START_SIZE 256
+
 typedef struct
 {
   GgoWeightTable *table;
-  gboolean may_map;
+  GgoWeightFileFlags flags;
   GCancellable *cancellable;
 } Loader;
 
-static GBytes *
-open_file (const Loader *loader, GFile *file, gboolean *mapped, GError **error)
+/* The table keeps the file. */
+static GgoDataFile *
+open_file (const Loader *loader, GFile *file, GBytes **start, GError **error)
 {
-  *mapped = FALSE;
-  return loader->may_map ? ggo_model_file_map (file, mapped, loader->cancellable, error)
-                         : ggo_model_file_read (file, G_MAXSSIZE, loader->cancellable, error);
+  GgoDataFile *data = ggo_model_file_open (file, loader->flags, loader->cancellable, error);
+
+  if (data == NULL)
+    return NULL;
+
+  g_ptr_array_add (loader->table->files, data);
+  *start = ggo_data_file_read (data, 0, MIN (ggo_data_file_get_size (data), START_SIZE),
+                               loader->cancellable, error);
+  return *start != NULL ? data : NULL;
 }
 
 static gboolean
@@ -38,7 +48,7 @@ is_json_object (GBytes *bytes)
   const char *data = g_bytes_get_data (bytes, &size);
   gsize i = starts_with (bytes, "\xef\xbb\xbf") ? 3 : 0;
 
-  while (i < MIN (size, 256) && g_ascii_isspace (data[i]))
+  while (i < size && g_ascii_isspace (data[i]))
     i++;
   return i < size && data[i] == '{' && !ggo_safetensors_sniff (bytes);
 }
@@ -46,20 +56,20 @@ is_json_object (GBytes *bytes)
 /* Adds one file's tensors to the loader's table, and its metadata to @metadata. */
 static gboolean
 parse (const Loader *loader,
-       GBytes *bytes,
-       gboolean mapped,
+       GgoDataFile *file,
+       GBytes *start,
        GgoWeightTable *metadata,
        GError **error)
 {
   GgoWeightTable *table = loader->table;
   GgoWeightFormat format;
 
-  if (starts_with (bytes, GGO_GGUF_MAGIC))
+  if (starts_with (start, GGO_GGUF_MAGIC))
     format = GGO_WEIGHT_FORMAT_GGUF;
-  else if (ggo_safetensors_sniff (bytes))
+  else if (ggo_safetensors_sniff (start))
     format = GGO_WEIGHT_FORMAT_SAFETENSORS;
-  else if (starts_with (bytes, "lmgg") || starts_with (bytes, "fmgg") ||
-           starts_with (bytes, "tjgg"))
+  else if (starts_with (start, "lmgg") || starts_with (start, "fmgg") ||
+           starts_with (start, "tjgg"))
     return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
                             "This is a GGML file from before GGUF; convert the model again");
   else
@@ -72,8 +82,8 @@ parse (const Loader *loader,
   table->format = format;
 
   return format == GGO_WEIGHT_FORMAT_GGUF
-             ? ggo_gguf_read (bytes, mapped, table, metadata, loader->cancellable, error)
-             : ggo_safetensors_read (bytes, mapped, table, metadata, loader->cancellable, error);
+             ? ggo_gguf_read (file, table, metadata, loader->cancellable, error)
+             : ggo_safetensors_read (file, table, metadata, loader->cancellable, error);
 }
 
 /* Shards lie beside the name that the caller gave, not beside the target of a link: a hub
@@ -86,8 +96,8 @@ load_shard (const Loader *loader,
             GError **error)
 {
   g_autoptr (GFile) file = ggo_model_file_find (sibling, name, loader->cancellable);
-  g_autoptr (GBytes) bytes = NULL;
-  gboolean mapped;
+  g_autoptr (GBytes) start = NULL;
+  GgoDataFile *data;
 
   if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
     return FALSE;
@@ -101,10 +111,10 @@ load_shard (const Loader *loader,
       return FALSE;
     }
 
-  bytes = open_file (loader, file, &mapped, error);
-  if (bytes == NULL)
+  data = open_file (loader, file, &start, error);
+  if (data == NULL)
     return FALSE;
-  if (parse (loader, bytes, mapped, metadata, error))
+  if (parse (loader, data, start, metadata, error))
     return TRUE;
 
   ggo_model_file_prefix_error (error, file);
@@ -163,13 +173,14 @@ list_shards (const Loader *loader, const GgoJson *weight_map, GError **error)
 }
 
 static gboolean
-load_indexed (const Loader *loader, GFile *index, GBytes *bytes, GError **error)
+load_indexed (const Loader *loader, GFile *index, GError **error)
 {
-  g_autoptr (GgoJsonDocument) document = ggo_json_parse (
-      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), loader->cancellable, error);
+  g_autoptr (GgoJsonDocument) document = ggo_json_load (index, loader->cancellable, error);
   const GgoJson *weight_map = ggo_json_get (ggo_json_document_get_root (document), "weight_map");
   g_autoptr (GPtrArray) shards = document != NULL ? list_shards (loader, weight_map, error) : NULL;
 
+  if (document == NULL)
+    return FALSE;
   if (shards == NULL)
     {
       ggo_model_file_prefix_error (error, index);
@@ -255,20 +266,19 @@ load_splits (Loader *loader, GFile *file, gint64 count, GError **error)
 static gboolean
 load (Loader *loader, GFile *file, GError **error)
 {
-  gboolean mapped;
-  g_autoptr (GBytes) bytes = open_file (loader, file, &mapped, error);
+  g_autoptr (GBytes) start = NULL;
+  GgoDataFile *data = open_file (loader, file, &start, error);
   gint64 n_splits;
 
-  if (bytes == NULL)
+  if (data == NULL)
     return FALSE;
-  if (is_json_object (bytes))
-    return load_indexed (loader, file, bytes, error);
-  if (!parse (loader, bytes, mapped, loader->table, error))
+  if (is_json_object (start))
+    return load_indexed (loader, file, error);
+  if (!parse (loader, data, start, loader->table, error))
     {
       ggo_model_file_prefix_error (error, file);
       return FALSE;
     }
-  g_clear_pointer (&bytes, g_bytes_unref);
 
   n_splits = ggo_gguf_get_integer (loader->table, GGO_GGUF_KEY_SPLIT_COUNT, 1);
   if (n_splits > 1 && !load_splits (loader, file, n_splits, error))
@@ -281,13 +291,26 @@ load (Loader *loader, GFile *file, GError **error)
   return TRUE;
 }
 
+/* If the model was replaced while its shards were opened, some may be old and some new. */
+static gboolean
+check_shards (const GPtrArray *files, GError **error)
+{
+  for (guint i = 0; i + 1 < files->len; i++)
+    if (!ggo_data_file_check_current (files->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
 GgoWeightTable *
-ggo_weight_table_load (GFile *path, gboolean may_map, GCancellable *cancellable, GError **error)
+ggo_weight_table_load (GFile *path,
+                       GgoWeightFileFlags flags,
+                       GCancellable *cancellable,
+                       GError **error)
 {
   g_autoptr (GFile) file = ggo_model_file_find_weights (path, cancellable, error);
-  Loader loader = { ggo_weight_table_new (), may_map, cancellable };
+  Loader loader = { ggo_weight_table_new (), flags, cancellable };
 
-  if (file == NULL || !load (&loader, file, error))
+  if (file == NULL || !load (&loader, file, error) || !check_shards (loader.table->files, error))
     g_clear_pointer (&loader.table, ggo_weight_table_unref);
   return loader.table;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-saver-private.h"
 
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
 #include "ggml-gobject/formats/safetensors/ggo-safetensors-private.h"
@@ -21,48 +22,58 @@ typedef struct
 } Saver;
 
 static gboolean
-write_bytes (Saver *saver, GgoAtomicFile *out, GBytes *bytes, gboolean counts, GError **error)
+write_chunk (Saver *saver, GgoAtomicFile *out, const char *data, gsize size, GError **error)
 {
-  gsize size;
-  const char *data = g_bytes_get_data (bytes, &size);
-
-  for (gsize offset = 0; offset < size; offset += CHUNK_SIZE)
+  if (g_get_monotonic_time () >= saver->next_report)
     {
-      gsize n = MIN (size - offset, CHUNK_SIZE);
-
-      if (g_get_monotonic_time () >= saver->next_report)
-        {
-          saver->next_report = g_get_monotonic_time () + PROGRESS_INTERVAL;
-          saver->progress (saver->written_size / MAX (saver->total_size, 1), saver->progress_data);
-        }
-      if (g_cancellable_set_error_if_cancelled (saver->cancellable, error) ||
-          !ggo_atomic_file_write (out, data + offset, n, error))
-        return FALSE;
-      if (counts)
-        saver->written_size += (double) n;
+      saver->next_report = g_get_monotonic_time () + PROGRESS_INTERVAL;
+      saver->progress (saver->written_size / MAX (saver->total_size, 1), saver->progress_data);
     }
-  return ggo_atomic_file_pad (out, saver->alignment, error);
+  return !g_cancellable_set_error_if_cancelled (saver->cancellable, error) &&
+         ggo_atomic_file_write (out, data, size, error);
 }
 
 static gboolean
+write_header (Saver *saver, GgoAtomicFile *out, GBytes *header, GError **error)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (header, &size);
+
+  for (gsize offset = 0; offset < size; offset += CHUNK_SIZE)
+    if (!write_chunk (saver, out, data + offset, MIN (size - offset, CHUNK_SIZE), error))
+      return FALSE;
+  return ggo_atomic_file_pad (out, saver->alignment, error);
+}
+
+/* In chunks, so that a tensor from another file is never in memory as a whole. */
+static gboolean
 write_weight (Saver *saver, GgoAtomicFile *out, const GgoWeight *weight, GError **error)
 {
+  g_autofree char *chunk = g_malloc (MIN (weight->size, CHUNK_SIZE));
   g_autoptr (GgoTensor) value = NULL;
-  g_autoptr (GBytes) bytes = NULL;
-  gboolean writable;
 
-  if (g_str_equal (ggo_tensor_get_operation (weight->tensor), "constant"))
+  if (g_strcmp0 (ggo_tensor_get_operation (weight->tensor), "constant") == 0)
     value = g_object_ref (weight->tensor);
   else
     value = ggo_tensor_evaluate (weight->tensor, saver->cancellable, error);
 
-  if (value == NULL || (bytes = ggo_tensor_peek_bytes (value, &writable, error)) == NULL)
+  if (value == NULL)
     {
       if (!g_cancellable_is_cancelled (saver->cancellable))
         g_prefix_error (error, "The tensor “%s”: ", weight->name);
       return FALSE;
     }
-  return write_bytes (saver, out, bytes, TRUE, error);
+
+  for (gsize offset = 0; offset < weight->size; offset += CHUNK_SIZE)
+    {
+      gsize size = MIN (weight->size - offset, CHUNK_SIZE);
+
+      if (!ggo_tensor_copy_part (value, offset, size, chunk, error) ||
+          !write_chunk (saver, out, chunk, size, error))
+        return FALSE;
+      saver->written_size += (double) size;
+    }
+  return ggo_atomic_file_pad (out, saver->alignment, error);
 }
 
 static GgoAtomicFile *
@@ -73,12 +84,12 @@ write_file (Saver *saver, GgoWeightTable *table, GFile *file, GError **error)
                                   : ggo_safetensors_write_header (table, error);
   g_autoptr (GgoAtomicFile) out = header != NULL ? ggo_atomic_file_new (file, error) : NULL;
 
-  if (out == NULL || !write_bytes (saver, out, header, FALSE, error))
+  if (out == NULL || !write_header (saver, out, header, error))
     return NULL;
   for (guint i = 0; i < table->weights->len; i++)
     if (!write_weight (saver, out, table->weights->pdata[i], error))
       return NULL;
-  return ggo_atomic_file_close (out, error) ? g_steal_pointer (&out) : NULL;
+  return ggo_atomic_file_finish (out, saver->cancellable, error) ? g_steal_pointer (&out) : NULL;
 }
 
 static gboolean
@@ -194,11 +205,9 @@ ggo_weight_table_save (GgoWeightTable *table,
       g_ptr_array_add (files, out);
     }
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !ggo_atomic_file_commit_all ((GgoAtomicFile **) files->pdata, n_files, error))
     return FALSE;
-  for (guint i = 0; i < n_files; i++)
-    if (!ggo_atomic_file_commit (files->pdata[i], error))
-      return FALSE;
 
   progress (1, progress_data);
   return TRUE;

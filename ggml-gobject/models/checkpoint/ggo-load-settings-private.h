@@ -14,7 +14,6 @@ typedef struct
   int n_threads;
   GgoDataType weight_type;
   GgoDataType cache_type;
-  gboolean unmapped;
   GgoWeightFileFlags file_flags;
   char **backends;
 

@@ -1,8 +1,18 @@
 /* The calls of a loader that read its file. */
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
+
+typedef struct
+{
+  guint64 in_use;  /* the weights as they will be, and all else that a model needs */
+  guint64 weights; /* after any conversion */
+  guint64 stored;  /* the weights in the files */
+} Sizes;
 
 static gboolean
 check_settings (const GgoLoadSettings *settings, GError **error)
@@ -11,10 +21,11 @@ check_settings (const GgoLoadSettings *settings, GError **error)
 
   if (settings->file == NULL)
     problem = "The loader has no file";
-  else if (settings->cache_type > GGO_DATA_TYPE_BF16)
+  else if (settings->cache_type != GGO_DATA_TYPE_INVALID &&
+           !ggo_data_type_is_float (settings->cache_type))
     problem = "The cache type must be F32, F16 or BF16";
-  else if (settings->weight_type > GGO_DATA_TYPE_BF16 &&
-           settings->weight_type <= GGO_DATA_TYPE_BOOL)
+  else if (settings->weight_type != GGO_DATA_TYPE_INVALID &&
+           !ggo_data_type_is_real (settings->weight_type))
     problem = "The weight type must be a float or quantized type";
 
   if (problem != NULL)
@@ -22,13 +33,65 @@ check_settings (const GgoLoadSettings *settings, GError **error)
   return problem == NULL;
 }
 
+/* By a dry load, which reads no matrix. */
+static gboolean
+measure (GgoLoadSettings settings, Sizes *sizes, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GgoCheckpoint) checkpoint = NULL;
+  g_autoptr (GgoDecoder) decoder = NULL;
+  g_autoptr (GgoEncoder) encoder = NULL;
+  const GgoArchitecture *architecture;
+
+  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
+  checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error);
+  if (checkpoint == NULL)
+    return FALSE;
+
+  architecture = ggo_architecture_find (checkpoint);
+  if (architecture != NULL && architecture->kind == GGO_ARCHITECTURE_ENCODER)
+    encoder = ggo_encoder_load (&settings, TRUE, cancellable, error);
+  else
+    decoder = ggo_decoder_load (&settings, TRUE, cancellable, error);
+  if (encoder == NULL && decoder == NULL)
+    return FALSE;
+
+  sizes->in_use = encoder != NULL ? ggo_encoder_estimate_memory (encoder)
+                                  : ggo_decoder_estimate_memory (decoder);
+  sizes->weights =
+      ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
+  sizes->stored = ggo_weight_file_get_byte_size (checkpoint->file);
+  return TRUE;
+}
+
+/* A plan checks that its weights fit before it packs them. But converting comes before that, takes
+ * long, and gives weights that are held beside their packed copies. */
+static gboolean
+check_conversion (const GgoLoadSettings *settings, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GgoWeightFile) file = NULL;
+  Sizes sizes;
+
+  if (settings->weight_type == GGO_DATA_TYPE_INVALID)
+    return TRUE;
+
+  file = ggo_weight_file_load (settings->file, cancellable, error);
+  if (file == NULL)
+    return FALSE;
+
+  /* No conversion more than doubles a weight, so the dry load is seldom needed. */
+  return ggo_memory_check (2 * ggo_weight_file_get_byte_size (file), "the weights", NULL) ||
+         (measure (*settings, &sizes, cancellable, error) &&
+          ggo_memory_check (sizes.weights, "the weights", error));
+}
+
 static gpointer
 load_language_model (gpointer data, GCancellable *cancellable, GError **error)
 {
   GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
 
-  return check_settings (settings, error) ? ggo_language_model_open (settings, cancellable, error)
-                                          : NULL;
+  if (!check_settings (settings, error) || !check_conversion (settings, cancellable, error))
+    return NULL;
+  return ggo_language_model_open (settings, cancellable, error);
 }
 
 static gpointer
@@ -36,8 +99,9 @@ load_embedding_model (gpointer data, GCancellable *cancellable, GError **error)
 {
   GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
 
-  return check_settings (settings, error) ? ggo_embedding_model_open (settings, cancellable, error)
-                                          : NULL;
+  if (!check_settings (settings, error) || !check_conversion (settings, cancellable, error))
+    return NULL;
+  return ggo_embedding_model_open (settings, cancellable, error);
 }
 
 static gpointer
@@ -56,7 +120,7 @@ load_onnx_model (gpointer data, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  model = ggo_onnx_model_open (settings->file, settings->unmapped, cancellable, error);
+  model = ggo_onnx_model_open (settings->file, settings->file_flags, cancellable, error);
   if (model == NULL)
     return NULL;
 
@@ -68,39 +132,18 @@ load_onnx_model (gpointer data, GCancellable *cancellable, GError **error)
 static gpointer
 estimate (gpointer data, GCancellable *cancellable, GError **error)
 {
-  GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
-  g_autoptr (GgoCheckpoint) checkpoint = NULL;
-  g_autoptr (GgoDecoder) decoder = NULL;
-  g_autoptr (GgoEncoder) encoder = NULL;
-  gboolean unmapped = settings.unmapped;
-  guint64 size;
+  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
+  Sizes sizes;
 
-  /* Mapped files cost nothing to open. */
-  settings.unmapped = FALSE;
-  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
-  checkpoint = check_settings (&settings, error)
-                   ? ggo_checkpoint_open (&settings, TRUE, cancellable, error)
-                   : NULL;
-  if (checkpoint == NULL)
+  if (!check_settings (settings, error) || !measure (*settings, &sizes, cancellable, error))
     return NULL;
 
-  if (g_str_equal (checkpoint->architecture, "bert"))
-    encoder = ggo_encoder_load (&settings, TRUE, cancellable, error);
-  else
-    decoder = ggo_decoder_load (&settings, TRUE, cancellable, error);
-  if (encoder == NULL && decoder == NULL)
-    return NULL;
-
-  size = encoder != NULL ? ggo_encoder_estimate_memory (encoder)
-                         : ggo_decoder_estimate_memory (decoder);
-
-  /* Only pages of a mapped file can be dropped once they are packed. */
-  if (unmapped || settings.weight_type != GGO_DATA_TYPE_INVALID)
-    size +=
-        ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
-  if (unmapped && settings.weight_type != GGO_DATA_TYPE_INVALID)
-    size += ggo_weight_file_get_byte_size (checkpoint->file);
-  return g_memdup2 (&size, sizeof size);
+  /* What a packed copy was made from stays in memory, unless it can be read again. */
+  if (settings->weight_type != GGO_DATA_TYPE_INVALID)
+    sizes.in_use += sizes.weights;
+  if (settings->file_flags & GGO_WEIGHT_FILE_FLAGS_UNMAPPED)
+    sizes.in_use += sizes.stored;
+  return g_memdup2 (&sizes.in_use, sizeof sizes.in_use);
 }
 
 static guint64
@@ -319,8 +362,8 @@ ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * As [func@GGML.OnnxModel.load], with the loader's options: `unmapped`, `n-threads` and
- * `backends`. The others are for text models, and setting one is an error.
+ * As [func@GGML.OnnxModel.load], with the loader's options: `mapped`, `unmapped`, `n-threads`
+ * and `backends`. The others are for text models, and setting one is an error.
  *
  * Weights are packed by the first call or [method@GGML.OnnxModel.prepare_plan], so
  * [signal@GGML.ModelLoader::progress] is emitted only at the end.

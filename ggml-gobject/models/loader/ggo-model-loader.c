@@ -94,7 +94,6 @@ ggo_model_loader_set_property (GObject *object, guint id, const GValue *value, G
       self->settings.cache_type = (GgoDataType) g_value_get_enum (value);
       break;
     case PROP_UNMAPPED:
-      self->settings.unmapped = g_value_get_boolean (value);
       if (g_value_get_boolean (value))
         self->settings.file_flags |= GGO_WEIGHT_FILE_FLAGS_UNMAPPED;
       break;

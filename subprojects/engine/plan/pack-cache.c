@@ -13,7 +13,8 @@ struct GgePacked
 
   GgeBuffer *source;
   GgeBuffer *data;
-  GgeView view;
+  GgeView view; /* its data may have moved, if the source is lazy */
+  int64_t offset;
   const GgeOp *packing;
   char params[];
 };
@@ -23,7 +24,7 @@ matches (const GgePacked *packed, const GgeStep *step)
 {
   const GgeView *view = gge_step_input (step, 0);
 
-  return packed->packing == step->op && packed->view.data == view->data &&
+  return packed->packing == step->op && packed->offset == step->inputs[0]->constant_offset &&
          packed->view.type == view->type && gge_shape_equal (&packed->view.shape, &view->shape) &&
          memcmp (packed->view.strides, view->strides, sizeof (int64_t) * view->shape.rank) == 0 &&
          memcmp (packed->params, step->params, step->op->params_size) == 0;
@@ -69,6 +70,7 @@ gge_packed_publish (const GgeStep *step, GgeBuffer *data, GgeError *error)
       packed->source = gge_buffer_ref (step->inputs[0]->constant);
       packed->data = gge_buffer_ref (data);
       packed->view = *gge_step_input (step, 0);
+      packed->offset = step->inputs[0]->constant_offset;
       packed->packing = step->op;
       memcpy (packed->params, step->params, step->op->params_size);
       packed->next = packed->source->packed;

@@ -218,15 +218,15 @@ def test_a_type_that_we_lack_is_named_when_asked_for(tmp_path):
     safetensors.save_file(arrays, tmp_path / "a")
 
     def fill(writer):
-        writer.add_tensor("iq", np.zeros(66, "u1"), raw_dtype=gguf.GGMLQuantizationType.IQ2_XXS)
+        writer.add_tensor("q", np.zeros(292, "u1"), raw_dtype=gguf.GGMLQuantizationType.Q8_K)
 
     for path in (tmp_path / "a", write_gguf(tmp_path / "b", arrays, fill)):
         weights = GGML.WeightFile.load(path)
         assert weights["ok"].to_doubles() == [1, 1, 1]
         with fails(GGML.Error.UNSUPPORTED, "“wide” has the unsupported type F64"):
             weights.get_tensor("wide")
-    with fails(GGML.Error.UNSUPPORTED, "IQ2_XXS"):
-        weights.get_tensor("iq")
+    with fails(GGML.Error.UNSUPPORTED, "Q8_K"):
+        weights.get_tensor("q")
     with fails(GGML.Error.NOT_FOUND, "“other”"):
         weights.get_tensor("other")
     with pytest.raises(KeyError):

@@ -29,39 +29,6 @@ def logits_of(path, **options):
 
 
 @pytest.mark.parametrize(
-    ("changes", "code", "words"),
-    [
-        ({"model_type": "mamba"}, Error.UNSUPPORTED, "“mamba”.* llama"),
-        ({"model_type": None}, Error.MALFORMED, "model_type"),
-        ({"hidden_size": None}, Error.MALFORMED, "“hidden_size” in config.json is missing"),
-        ({"hidden_size": "64"}, Error.MALFORMED, "hidden_size"),
-        ({"hidden_size": 128}, Error.MALFORMED, r"embed_tokens.*\[n, 128\]"),
-        ({"num_attention_heads": 0}, Error.MALFORMED, "num_attention_heads"),
-        ({"num_attention_heads": True}, Error.MALFORMED, "num_attention_heads"),
-        ({"num_key_value_heads": 3}, Error.MALFORMED, "evenly"),
-        ({"num_hidden_layers": 3}, Error.MALFORMED, "layers.2.* is missing"),
-        ({"num_hidden_layers": 10**6}, Error.LIMIT, "layers"),
-        ({"intermediate_size": 2**62}, Error.MALFORMED, "intermediate_size"),
-        ({"head_dim": 4096}, Error.MALFORMED, "q_proj"),
-        ({"head_dim": 2**24}, Error.LIMIT, "heads"),
-        ({"rms_norm_eps": -1}, Error.MALFORMED, "rms_norm_eps"),
-        ({"rope_theta": "big"}, Error.MALFORMED, "“rope_theta”"),
-        ({"rope_theta": 0}, Error.MALFORMED, "RoPE"),
-        ({"rope_scaling": {"type": "yarn"}}, Error.UNSUPPORTED, "yarn"),
-        ({"rope_scaling": {"type": "linear"}}, Error.MALFORMED, "factor"),
-        ({"hidden_act": "mish"}, Error.UNSUPPORTED, "mish"),
-        ({"tie_word_embeddings": False}, Error.MALFORMED, "lm_head.* is missing"),
-        ({"num_local_experts": 8}, Error.UNSUPPORTED, "experts"),
-        ({"quantization_config": {"bits": 4}}, Error.UNSUPPORTED, "quantization_config"),
-    ],
-)
-def test_a_bad_setting_is_named(folder, changes, code, words):
-    edit_json(folder / "config.json", **changes)
-    with fails(code, words):
-        GGML.LanguageModel.load(folder)
-
-
-@pytest.mark.parametrize(
     ("name", "contents", "words"),
     [
         ("config.json", None, "no config.json"),

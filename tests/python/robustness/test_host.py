@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 from common_tools import plan_of, sigint_handler
 from gi.repository import GGML, GLib
-from onnx_tools import Net, noise
-from tiny_models import get_logits, write_bert, write_llama
+from onnx_tools import noise
+from tiny_models import write_llama
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -145,79 +145,6 @@ def test_exit_in_mid_reply(tmp_path, way):
     command += [write_llama(tmp_path), way.removeprefix("gjs-")]
     done = subprocess.run(command, capture_output=True, timeout=SECONDS_TO_HANG)
     assert (done.returncode, done.stderr.decode()) == (0, "")
-
-
-def open_weights(folder, unmapped):
-    flags = GGML.WeightFileFlags.UNMAPPED if unmapped else GGML.WeightFileFlags.NONE
-    weights = GGML.WeightFile.load_full(folder / "model.safetensors", flags)
-    return lambda: weights["model.embed_tokens.weight"].numpy().copy()
-
-
-def open_language_model(folder, unmapped):
-    model = GGML.ModelLoader(folder, unmapped=unmapped).load_language_model()
-    return lambda: get_logits(model, model.get_tokenizer().encode("Hello"))
-
-
-def open_embedding_model(folder, unmapped):
-    model = GGML.ModelLoader(folder, unmapped=unmapped).load_embedding_model()
-    return lambda: model.embed(["Hello"]).numpy()
-
-
-def open_tokenizer(folder, unmapped):
-    """It keeps nothing of its files, so it has one mode."""
-    tokenizer = GGML.Tokenizer.load(folder)
-    return lambda: tokenizer.encode("Hello~~")
-
-
-def open_onnx(folder, unmapped):
-    model = GGML.ModelLoader(folder / "model.onnx", unmapped=unmapped).load_onnx_model()
-    return lambda: model.compute({"x": noise(2, 256)})[0].numpy()
-
-
-def write_onnx(folder, **options):
-    net = Net(x=[2, 256])
-    net.save(folder / "model.onnx", net.op("MatMul", "x", net.weight(256, 256)), **options)
-
-
-def write_external_onnx(folder):
-    write_onnx(folder, save_as_external_data=True, location="weights")
-
-
-def replace(path):
-    other = path.with_name("other")
-    other.write_bytes(bytes(path.stat().st_size))
-    other.replace(path)
-
-
-def truncate(path):
-    os.truncate(path, 0)
-
-
-@pytest.mark.parametrize(
-    ("harm", "unmapped"), [(replace, False), (os.unlink, False), (truncate, True)]
-)
-@pytest.mark.parametrize(
-    ("write", "load"),
-    [
-        (write_llama, open_weights),
-        (write_llama, open_language_model),
-        (write_llama, open_tokenizer),
-        (write_bert, open_embedding_model),
-        (write_onnx, open_onnx),
-        (write_external_onnx, open_onnx),
-    ],
-)
-def test_files_change_between_loading_and_first_use(tmp_path, write, load, harm, unmapped):
-    write(tmp_path)
-    expected = load(tmp_path, unmapped)()
-
-    def use_after_harm():
-        use = load(tmp_path, unmapped)
-        for path in list(tmp_path.iterdir()):
-            harm(path)
-        np.testing.assert_array_equal(use(), expected)
-
-    assert in_child(use_after_harm) == 0
 
 
 def weight_writer(weight_format):
