@@ -13,7 +13,7 @@ tokenize (const GgoPreprocessor *self,
 {
   g_autofree char *part = g_strndup (text, length);
   g_autofree char *whole = g_strconcat (self->prompt, part, NULL);
-  const GgoTextRange users = { strlen (self->prompt), strlen (whole) };
+  const GgoTextRange users = { .start = strlen (self->prompt), .end = strlen (whole) };
   g_autofree char *lowered = NULL;
 
   if (self->prompt_has_special)
