@@ -61,6 +61,7 @@ may_start (const GgoCallFrame *self, const GgoCallSpec *spec, GError **error)
 gboolean
 ggo_call_frame_step (GgoCallFrame *self, const GgoCallSpec *spec, gpointer *result, GError **error)
 {
+  GgoCallFrame *previous = current;
   gpointer value;
 
   if (!self->started && !may_start (self, spec, error))
@@ -71,7 +72,7 @@ ggo_call_frame_step (GgoCallFrame *self, const GgoCallSpec *spec, gpointer *resu
   ggo_queue_set_runner (&self->ticket, g_thread_self ());
   current = self;
   value = spec->func (spec->data, self->ticket.cancellable, error);
-  current = self->outer;
+  current = previous;
 
   if (value == &yielded)
     {
