@@ -80,7 +80,8 @@ ggo_timeline_save (const GArray *events,
     }
 
   g_string_append (json, "\n]}\n");
-  return flush (json, out, cancellable, error) && ggo_atomic_file_close (out, error) &&
+  return flush (json, out, cancellable, error) &&
+         ggo_atomic_file_finish (out, cancellable, error) &&
          !g_cancellable_set_error_if_cancelled (cancellable, error) &&
          ggo_atomic_file_commit (out, error);
 }

@@ -36,6 +36,7 @@ test_sources = [
   'test-private-call.c',
   'test-private-json.c',
   'test-private-pool.c',
+  'test-private-save.c',
   'test-tensor.c',
   'test-weights.c',
 ]
