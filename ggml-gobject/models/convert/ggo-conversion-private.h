@@ -4,6 +4,10 @@
 #include "ggml-gobject/formats/weights/ggo-weight-writer.h"
 
 /* A writer that holds the model in @file, with its matrices as @type, or if that is invalid, as
- * they are stored. Nothing is computed until it is saved. */
-GgoWeightWriter *
-ggo_conversion_prepare (GFile *file, GgoDataType type, GCancellable *cancellable, GError **error);
+ * they are stored. Nothing is computed until it is saved. Fails if saving it as @target would
+ * replace one of the model's own files. */
+GgoWeightWriter *ggo_conversion_prepare (GFile *file,
+                                         GgoDataType type,
+                                         GFile *target,
+                                         GCancellable *cancellable,
+                                         GError **error);

@@ -5,6 +5,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
 #include "ggml-gobject/models/convert/ggo-export-private.h"
+#include "ggml-gobject/models/convert/ggo-target-private.h"
 
 #include <stdlib.h>
 
@@ -133,7 +134,11 @@ describe_types (const Conversion *self, GError **error)
 }
 
 GgoWeightWriter *
-ggo_conversion_prepare (GFile *file, GgoDataType type, GCancellable *cancellable, GError **error)
+ggo_conversion_prepare (GFile *file,
+                        GgoDataType type,
+                        GFile *target,
+                        GCancellable *cancellable,
+                        GError **error)
 {
   g_autoptr (GgoWeightWriter) writer = ggo_weight_writer_new (GGO_WEIGHT_FORMAT_GGUF);
   g_autoptr (GgoWeightFile) source = NULL;
@@ -149,7 +154,7 @@ ggo_conversion_prepare (GFile *file, GgoDataType type, GCancellable *cancellable
     }
 
   source = ggo_weight_file_load (file, cancellable, error);
-  if (source == NULL)
+  if (source == NULL || !ggo_target_check (target, file, source, cancellable, error))
     return NULL;
 
   ok = ggo_weight_file_get_format (source) == GGO_WEIGHT_FORMAT_GGUF

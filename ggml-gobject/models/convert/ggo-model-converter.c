@@ -96,7 +96,7 @@ ggo_model_converter_class_init (GgoModelConverterClass *klass)
    * are stored if this is invalid.
    *
    * Below 6 bits, the matrix that gives the logits is Q6_K. Rows that do not fill a type's
-   * blocks get Q5_0 in place of Q4_K, Q8_0 in place of Q6_K, and otherwise F16.
+   * blocks get Q5_0 in place of Q4_K, Q8_0 in place of Q6_K, and otherwise stay as they are.
    */
   properties[PROP_WEIGHT_TYPE] = g_param_spec_enum ("weight-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
                                                     GGO_DATA_TYPE_INVALID, fixed);
@@ -171,7 +171,8 @@ convert (gpointer data, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  writer = ggo_conversion_prepare (self->file, self->weight_type, cancellable, error);
+  writer =
+      ggo_conversion_prepare (self->file, self->weight_type, request->file, cancellable, error);
   if (writer == NULL)
     return NULL;
 
@@ -205,7 +206,8 @@ describe_save (GgoModelConverter *self, GFile *file)
  * @error: return location for an error
  *
  * Converts the model, one tensor at a time. As with [method@GGML.WeightWriter.save], @file is
- * replaced only by a whole file, and may be the source.
+ * replaced only by a whole file. It must not be one of the model's own files, under any name:
+ * that fails with %GGO_ERROR_INVALID_ARGUMENT, since a conversion cannot be undone.
  *
  * A folder with a setting or a tokenizer that GGUF cannot describe fails with
  * %GGO_ERROR_UNSUPPORTED, before anything is written.

@@ -27,7 +27,7 @@ gguf = pytest.importorskip("gguf")
 pytest_plugins = ["llama_tools"]
 
 TOKENS = random_tokens(24)
-REFUSED = {"gpt2-options": "activation", "gemma3-options": "query_pre_attn_scalar"}
+REFUSED = {"gpt2-options": "activation_function", "gemma3-options": "query_pre_attn_scalar"}
 
 
 def quantize(source, target, kind):
@@ -89,9 +89,9 @@ def test_each_type(llama, wide, kind, bound, tmp_path):
     assert relative_error(get_each_logits(GGML.LanguageModel.load(path), TOKENS), expected) < bound
     assert relative_error(llama.logits(path, TOKENS), expected) < bound
 
-    # The way through a GGUF file, and in place, ends at the same bytes.
+    # The way through a GGUF file ends at the same bytes.
     other = quantize(folder, tmp_path / "other.gguf", "F32")
-    is_identical = quantize(other, other, kind).read_bytes() == path.read_bytes()
+    is_identical = quantize(other, tmp_path / "again.gguf", kind).read_bytes() == path.read_bytes()
     assert is_identical
 
 
@@ -105,6 +105,60 @@ def test_short_rows_and_quantized_sources(tmp_path):
         source = before.pop(tensor.name)
         np.testing.assert_array_equal(tensor.data, gguf.dequantize(source.data, source.tensor_type))
     assert not before
+
+
+def read_files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_no_source_is_replaced(tmp_path):
+    folder = save(make_model("qwen3"), tmp_path / "model", max_shard_size="100KB")
+    (single := tmp_path / "single").mkdir()
+    whole = quantize(write_llama(single), single / "model.gguf", "F32")
+    source = GGML.WeightFile.load(whole)
+    writer = GGML.WeightWriter(format=GGML.WeightFormat.GGUF, split_size=100_000)
+    writer.copy_metadata(source)
+    for name in source.get_tensor_names():
+        writer.add_tensor(name, source.get_tensor(name))
+    writer.save(tmp_path / "split.gguf")
+    first, *_, last = sorted(tmp_path.glob("split-*.gguf"))
+
+    # As in the hub's cache, where a model's files are links to others.
+    (folder / "tokenizer.json").rename(tmp_path / "blob")
+    (folder / "tokenizer.json").symlink_to(tmp_path / "blob")
+    (tmp_path / "soft.gguf").symlink_to(single / "model.safetensors")
+    (tmp_path / "hard.gguf").hardlink_to(single / "model.safetensors")
+    (tmp_path / "alias").symlink_to(single)
+
+    before = read_files(tmp_path)
+    for model, target in [
+        (single, single / "model.safetensors"),
+        (single, tmp_path / "alias" / "model.safetensors"),
+        (single, tmp_path / "soft.gguf"),
+        (single, tmp_path / "hard.gguf"),
+        (single / "model.safetensors", single / "config.json"),
+        (folder, max(folder.glob("*.safetensors"))),
+        (folder, folder / "model.safetensors.index.json"),
+        (folder, tmp_path / "blob"),
+        (whole, whole),
+        (first, last),
+    ]:
+        with fails(GGML.Error.INVALID_ARGUMENT, "own files"):
+            GGML.ModelConverter(model, GGML.DataType.Q8_0).save(target)
+    assert "own files" in fail(2, "quantize", single, single / "model.safetensors", "-f")
+    is_unchanged = read_files(tmp_path) == before
+    assert is_unchanged
+
+    # An earlier result beside the sources is none of them.
+    assert quantize(single, whole, "Q8_0").stat().st_size < len(before[whole])
+
+
+def test_generation_settings_are_kept(tmp_path):
+    settings = {"do_sample": True, "temperature": 0.25, "top_k": 7, "top_p": 0.5}
+    edit_json(write_llama(tmp_path) / "generation_config.json", **settings)
+    fields = gguf.GGUFReader(quantize(tmp_path, tmp_path / "out.gguf", "F32")).fields
+    kept = [fields[f"general.sampling.{key}"].contents() for key in ("temp", "top_k", "top_p")]
+    assert kept == [0.25, 7, 0.5]
 
 
 def write_with_tokenizer(folder, tokenizer):
@@ -137,9 +191,6 @@ def test_each_tokenizer_gives_the_same_tokens(llama, family, tmp_path):
     tokenizer = train(family)
     path = quantize(write_with_tokenizer(tmp_path, tokenizer), tmp_path / "out.gguf", "F16")
     texts = [text.replace("▁", "") for text in corpus(100)]
-    if family == "mistral":
-        # GGUF adds its space also before a text that starts with one.
-        texts = [text.lstrip(" ") for text in texts]
     check_tokens(llama, path, tokenizer, texts, PLAIN)
 
 
