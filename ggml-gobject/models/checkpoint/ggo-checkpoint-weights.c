@@ -207,6 +207,10 @@ convert (GgoCheckpoint *self,
   GgoDataType stored_type = ggo_tensor_get_data_type (stored);
   GgoTensor *converted;
 
+  /* Each plan folds its own part of such a table, and should not need the file for that. */
+  if (role == GGO_WEIGHT_ROLE_EXACT && !self->dry)
+    return GGO_BUILD (builder, share, compute (self, builder, matrix));
+
   /* Quantizing twice would add the errors of both types. */
   if (type == stored_type || ggo_data_type_is_quantized (stored_type))
     return matrix;

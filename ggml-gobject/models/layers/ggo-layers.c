@@ -76,7 +76,8 @@ ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight)
 static GgoTensor *
 collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *parameter)
 {
-  g_autofree char *name = spell_as (layers, "blk", gguf, parameter);
+  g_autofree char *name =
+      layers->exported != NULL ? spell_as (layers, "blk", gguf, parameter) : NULL;
 
   ggo_layers_export (layers, name, weight);
   return weight;

@@ -39,10 +39,3 @@ def attempt(compute):
     except GLib.Error as error:
         assert error.domain == GLib.quark_to_string(GGML.error_quark()), error
         return None, error.message
-
-
-def check_obeyed_or_refused(field, expected, compute, same):
-    """Whether `compute` gave `expected`. Fails unless it did, or its error names `field`."""
-    actual, refusal = attempt(compute)
-    assert same(actual, expected) if refusal is None else field in refusal, (field, refusal)
-    return refusal is None
