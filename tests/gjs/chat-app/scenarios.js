@@ -175,6 +175,14 @@ const SCENARIOS = {
         quit();
     },
 
+    async loop() {
+        await until(() => shows('Ask Anything'));
+        script = 'again and '.repeat(100);
+        await send('Hi');
+        await until(() => shows('kept repeating itself'));
+        quit();
+    },
+
     async errors() {
         await until(() => shows('Ask Anything'));
         await converse('Hi', 'first');
@@ -238,4 +246,4 @@ const SCENARIOS = {
     },
 };
 
-use(['chat', 'errors'].includes(name) ? [modelPath] : [], SCENARIOS[name]);
+use(['chat', 'errors', 'loop'].includes(name) ? [modelPath] : [], SCENARIOS[name]);

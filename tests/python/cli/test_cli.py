@@ -418,5 +418,6 @@ def test_sampling_options(model, parrot):
     assert reply["n_prompt_tokens"] == 1
     assert len(run("generate", parrot, "x").stdout) == 256 + 1
     assert b"context is full" in run("generate", parrot, "x", "-c", 8).stderr
+    assert run_json("generate", parrot, "x", "-n", -1)["finish_reason"] == "repetition"
     variables = ["--template-variables", '{"opening": "1"}']
     assert run("generate", parrot, "x", "--chat", "-n", 2, *variables).stdout == b"23\n"

@@ -127,6 +127,10 @@ def test_choosing_a_file_and_a_folder(play, broken):
     play("choose", broken)
 
 
+def test_a_reply_that_loops_gets_a_note(play):
+    play("loop")
+
+
 def test_errors_and_a_full_context(play, model, broken):
     edit_json(model / "config.json", max_position_embeddings=128)
     play("errors", broken)

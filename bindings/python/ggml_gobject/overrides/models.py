@@ -29,8 +29,6 @@ class GenerateKeywords(TypedDict, total=False):
 def _check_text(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"Expected a str, not {type(text).__name__}")
-    if "\0" in text:
-        raise ValueError("The text holds a NUL character, at which it would be cut off")
     return text
 
 
