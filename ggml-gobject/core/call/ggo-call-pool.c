@@ -21,6 +21,7 @@
 /* While tasks wait, an idle thread looks this often for lanes that are stuck. */
 #define CHECK_INTERVAL_US (100 * G_TIME_SPAN_MILLISECOND)
 
+/* Only one thread stays so long. Several would be woken in rotation, and none would ever end. */
 #define MAX_IDLE_US (500 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct GgoLane
@@ -295,7 +296,7 @@ wait_for_task (void)
 
       if (pool.n_waiting == 0 || pool.n_watching > 0)
         {
-          if (now >= deadline)
+          if (pool.n_idle > 1 || now >= deadline)
             return NULL;
           g_cond_wait_until (&pool.wanted, &lock, deadline);
         }
