@@ -419,7 +419,6 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
   g_autoptr (GgoWeightTable) table =
       weights != NULL ? ggo_weight_file_dup_table (weights, work->error) : NULL;
   const Reader reader = { self, table, work };
-  GVariant *suppressed;
   const char *model;
 
   if (!ggo_work_check (work, table != NULL))
@@ -429,9 +428,6 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
   self->templates[GGO_TEMPLATE_TOOL_USE] =
       g_strdup (get_string (&reader, "tokenizer.chat_template.tool_use", NULL));
   self->detokenizer.tidies_text = get_boolean (&reader, KEY ("clean_spaces"), FALSE);
-  suppressed = get_checked (&reader, KEY ("suppress_tokens"), "a*");
-  if (suppressed != NULL && g_variant_n_children (suppressed) > 0)
-    ggo_work_refuse (work, "setting", KEY ("suppress_tokens"));
 
   model = get_string (&reader, KEY ("model"), NULL);
   if (model == NULL)

@@ -161,7 +161,6 @@ def test_bad_json(changes, code, cause, tmp_path):
         ("gpt-2", {"model": None}, Error.NOT_FOUND, "no tokenizer"),
         ("gpt-2", {"model": "rwkv"}, Error.UNSUPPORTED, "rwkv"),
         ("gpt-2", {"pre": "other"}, Error.UNSUPPORTED, "other"),
-        ("gpt-2", {"suppress_tokens": [1]}, Error.UNSUPPORTED, "suppress_tokens"),
         ("gpt-2", {"metaspace.prepend_scheme": "first"}, Error.UNSUPPORTED, "prepend_scheme"),
         ("gpt-2", {"add_bos_token": "yes"}, Error.MALFORMED, "add_bos_token"),
         ("gpt-2", {"merges": None}, Error.MALFORMED, "merges"),
