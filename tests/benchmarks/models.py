@@ -164,7 +164,10 @@ def print_peak(path: Path, n_threads: int) -> None:
     cache = longer.estimate_memory() - loader.estimate_memory()
     rest = cache + sum(plan.props.arena_size for plan in plans)
     rest += model.props.tokenizer.get_byte_size()
-    print(peak, GGML.WeightFile.load(path).props.byte_size, rest, loader.estimate_memory())
+    weights = GGML.WeightFile.load(path)
+    # Tied embeddings may be in memory both as a table and packed.
+    rest += max(weights[name].get_byte_size() for name in weights)
+    print(peak, weights.props.byte_size, rest, loader.estimate_memory())
 
 
 def report_memory(options: argparse.Namespace) -> None:

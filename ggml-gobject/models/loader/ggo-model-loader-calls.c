@@ -1,17 +1,22 @@
 /* The calls of a loader that read its file. */
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
 
+/* The engine's take leaves a larger table in its file. */
+#define MAX_LOADED_TABLE_SIZE ((guint64) 64 << 20)
+
 typedef struct
 {
   guint64 in_use;  /* the weights as they will be, and all else that a model needs */
   guint64 weights; /* after any conversion */
   guint64 stored;  /* the weights in the files */
+  guint64 tied;    /* embeddings that are in memory both as a table and packed */
 } Sizes;
 
 static gboolean
@@ -31,6 +36,21 @@ check_settings (const GgoLoadSettings *settings, GError **error)
   if (problem != NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, problem);
   return problem == NULL;
+}
+
+static guint64
+measure_tied_table (const GgoDecoder *decoder, GgoWeightFile *file)
+{
+  g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (file, NULL);
+
+  for (guint i = 0; decoder->network->is_tied && i < table->weights->len; i++)
+    {
+      const GgoWeight *weight = table->weights->pdata[i];
+
+      if (weight->rank == 2 && weight->shape[0] == decoder->vocabulary_size)
+        return weight->size <= MAX_LOADED_TABLE_SIZE ? weight->size : 0;
+    }
+  return 0;
 }
 
 /* By a dry load, which reads no matrix. */
@@ -60,6 +80,7 @@ measure (GgoLoadSettings settings, Sizes *sizes, GCancellable *cancellable, GErr
   sizes->weights =
       ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
   sizes->stored = ggo_weight_file_get_byte_size (checkpoint->file);
+  sizes->tied = decoder != NULL ? measure_tied_table (decoder, checkpoint->file) : 0;
   return TRUE;
 }
 
@@ -141,6 +162,8 @@ estimate (gpointer data, GCancellable *cancellable, GError **error)
   /* What a packed copy was made from stays in memory, unless it can be read again. */
   if (settings->weight_type != GGO_DATA_TYPE_INVALID)
     sizes.in_use += sizes.weights;
+  else if (settings->file_flags == GGO_WEIGHT_FILE_FLAGS_NONE)
+    sizes.in_use += sizes.tied;
   if (settings->file_flags & GGO_WEIGHT_FILE_FLAGS_UNMAPPED)
     sizes.in_use += sizes.stored;
   return g_memdup2 (&sizes.in_use, sizeof sizes.in_use);

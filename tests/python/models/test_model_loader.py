@@ -142,3 +142,9 @@ def test_the_estimate_counts_weights_and_cache(folder):
 
     assert estimate(1) > (folder / "model.safetensors").stat().st_size
     assert estimate(2000) - estimate(1000) == 1000 * 2 * 2 * 32 * 4
+
+
+def test_the_estimate_counts_tied_embeddings_twice_unless_mapped(folder):
+    table = GGML.WeightFile.load(folder)["model.embed_tokens.weight"]
+    read, mapped = (GGML.ModelLoader(folder, mapped=m).estimate_memory() for m in (False, True))
+    assert read - mapped == table.get_byte_size()
