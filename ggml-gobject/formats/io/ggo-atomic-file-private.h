@@ -18,7 +18,6 @@ gboolean ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **err
 
 /* Ends the writing and waits for the disk. After that, committing needs no space. */
 gboolean ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error);
-gboolean ggo_atomic_file_close (GgoAtomicFile *self, GError **error);
 
 gboolean ggo_atomic_file_commit (GgoAtomicFile *self, GError **error);
 

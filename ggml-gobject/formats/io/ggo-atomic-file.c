@@ -120,12 +120,6 @@ ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error)
 }
 
 gboolean
-ggo_atomic_file_close (GgoAtomicFile *self, GError **error)
-{
-  return ggo_atomic_file_finish (self, NULL, error);
-}
-
-gboolean
 ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error)
 {
   int fd = self->fd;
