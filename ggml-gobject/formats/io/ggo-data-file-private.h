@@ -30,7 +30,7 @@ gboolean ggo_data_file_is_at (const GgoDataFile *self, const char *path);
 /* Fails with GGO_ERROR_FILE_CHANGED also if the path leads to another file by now. */
 gboolean ggo_data_file_check_current (const GgoDataFile *self, GError **error);
 
-/* In both, the range must lie in the file. A tensor above @max_eager_size is not read yet. */
+/* In both, the range must lie in the file. Only a tiny tensor is read at once. */
 GBytes *ggo_data_file_read (GgoDataFile *self,
                             guint64 offset,
                             gsize size,
@@ -39,7 +39,6 @@ GBytes *ggo_data_file_read (GgoDataFile *self,
 GgoTensor *ggo_data_file_new_tensor (GgoDataFile *self,
                                      guint64 offset,
                                      gsize size,
-                                     gsize max_eager_size,
                                      GgoDataType type,
                                      const gint64 *shape,
                                      gsize rank,

@@ -19,6 +19,9 @@
 /* A file this small is not worth a descriptor. */
 #define MAX_SMALL_FILE_SIZE ((guint64) 64 << 10)
 
+/* Scalars and shapes are read at once: plans merge equal ones, and ONNX needs their values. */
+#define MAX_EAGER_SIZE 256
+
 struct _GgoDataFile
 {
   guint64 size;
@@ -288,7 +291,6 @@ GgoTensor *
 ggo_data_file_new_tensor (GgoDataFile *self,
                           guint64 offset,
                           gsize size,
-                          gsize max_eager_size,
                           GgoDataType type,
                           const gint64 *shape,
                           gsize rank,
@@ -296,7 +298,7 @@ ggo_data_file_new_tensor (GgoDataFile *self,
 {
   g_autoptr (GBytes) bytes = NULL;
 
-  if (self->contents == NULL && size > max_eager_size)
+  if (self->contents == NULL && size > MAX_EAGER_SIZE)
     {
       GgoTensorSource source = { read_into, (GDestroyNotify) ggo_data_file_unref,
                                  ggo_data_file_ref (self), offset };

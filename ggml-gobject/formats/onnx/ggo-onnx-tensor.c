@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Scalars and shapes are read with the graph, whose lowering needs their values. */
-#define MAX_EAGER_SIZE 256
-
 enum
 {
   TENSOR_DIMS = 1,
@@ -276,9 +273,8 @@ wrap (GgoOnnxReader *reader, const Header *header, GgoDataFile *file, guint64 of
 
   if (offset > available || header->size > available - offset)
     return fail_size (reader, header);
-  return ggo_data_file_new_tensor (file, offset, header->size, MAX_EAGER_SIZE,
-                                   types[header->code].type, header->shape, header->rank,
-                                   &reader->proto.error);
+  return ggo_data_file_new_tensor (file, offset, header->size, types[header->code].type,
+                                   header->shape, header->rank, &reader->proto.error);
 }
 
 /* Each number has the bits of one element at its low end. */

@@ -6,9 +6,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-loader-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
-/* Such tensors, as BERT's token types, tend to be folded anew by each plan. */
-#define MAX_EAGER_SIZE ((gsize) 8 << 10)
-
 /**
  * GgoWeightFile:
  *
@@ -424,9 +421,8 @@ ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **erro
   locker = ggo_mutex_locker_new (&self->lock);
   if (weight->tensor == NULL)
     {
-      weight->tensor =
-          ggo_data_file_new_tensor (weight->file, weight->file_offset, weight->size, MAX_EAGER_SIZE,
-                                    weight->type, weight->shape, weight->rank, error);
+      weight->tensor = ggo_data_file_new_tensor (weight->file, weight->file_offset, weight->size,
+                                                 weight->type, weight->shape, weight->rank, error);
       if (weight->tensor == NULL)
         {
           g_prefix_error (error, "The tensor “%s”: ", name);

@@ -122,6 +122,14 @@ def test_a_loaded_model_needs_its_files_no_more(tmp_path, write, load):
     check_old_results(tmp_path, write, load, overwrite)
 
 
+def test_a_real_model_goes_on_after_cp(tmp_path, hub_model):
+    source = hub_model("sentence-transformers/all-MiniLM-L6-v2")
+    folder = shutil.copytree(source, tmp_path / "model")
+    use = open_embedding_model(folder)
+    truncate(folder / "model.safetensors")
+    np.testing.assert_array_equal(use(), open_embedding_model(source)())
+
+
 @pytest.mark.parametrize(("option", "change"), [("unmapped", truncate), ("mapped", replace)])
 @pytest.mark.parametrize(("write", "load"), READ_WHEN_LOADED + READ_WHEN_USED)
 def test_the_other_ways_to_read(tmp_path, write, load, option, change):
