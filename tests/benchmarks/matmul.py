@@ -17,7 +17,12 @@ from numpy.typing import NDArray
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML, GLib
 
-TYPES = "F32,F16,BF16,Q4_0,Q4_1,Q5_0,Q5_1,Q8_0,Q2_K,Q3_K,Q4_K,Q5_K,Q6_K,IQ4_NL,IQ4_XS"
+TYPES = (
+    "F32,F16,BF16,Q4_0,Q4_1,Q5_0,Q5_1,Q8_0,Q2_K,Q3_K,Q4_K,Q5_K,Q6_K,IQ4_NL,IQ4_XS,"
+    "IQ2_XXS,IQ2_XS,IQ2_S,IQ3_XXS,IQ3_S,IQ1_S,IQ1_M,TQ1_0,TQ2_0,MXFP4,NVFP4"
+)
+# ggml encodes these only with an importance matrix, so their blocks are random.
+NEED_IMPORTANCE = {"IQ2_XXS", "IQ2_XS", "IQ1_S", "IQ1_M"}
 # With up to this many rows, the weights must come from memory, as they do when decoding.
 STREAMING_ROWS = 8
 
@@ -26,7 +31,13 @@ STREAMING_ROWS = 8
 def make_weights(type_name: str, n: int, k: int) -> NDArray[np.uint8]:
     """Speed does not depend on the values, so a few rows repeat."""
     rows = np.random.default_rng(1).standard_normal((min(n, 128), k), np.float32)
-    data = peers.quantize(rows, type_name)
+    if type_name in NEED_IMPORTANCE:
+        length, size = gguf.GGML_QUANT_SIZES[gguf.GGMLQuantizationType[type_name]]
+        blocks = np.random.default_rng(1).integers(0, 256, (rows.size // length, size), np.uint8)
+        blocks[:, :2] = np.array([0.01], np.float16).view(np.uint8)
+        data = blocks.reshape(len(rows), -1)
+    else:
+        data = peers.quantize(rows, type_name)
     return np.resize(data, (n, data.shape[1]))
 
 

@@ -23,8 +23,8 @@
   X (BOOL, BOOL,     1, -1)
 
 /* X (name, elements in a block, bytes in a block, id in GGUF, header's offset, header's bytes).
- * The header holds the scales of the whole block, at its start or its end. The other bytes are a
- * multiple of four.
+ * The header holds the scales of the whole block, at its start or its end, and is 16-bit fields or
+ * one byte. The other bytes are a multiple of four.
  *
  * A new type is a row at the end, a member of GgoDataType, and a file in kernels/types/. */
 #define GGE_FOREACH_QUANTIZED_TYPE(X) \
@@ -39,7 +39,18 @@
   X (Q5_K,    256, 176, 13,   0, 4) \
   X (Q6_K,    256, 210, 14, 208, 2) \
   X (IQ4_NL,   32,  18, 20,   0, 2) \
-  X (IQ4_XS,  256, 136, 23,   0, 4)
+  X (IQ4_XS,  256, 136, 23,   0, 4) \
+  X (IQ2_XXS, 256,  66, 16,   0, 2) \
+  X (IQ2_XS,  256,  74, 17,   0, 2) \
+  X (IQ2_S,   256,  82, 22,   0, 2) \
+  X (IQ3_XXS, 256,  98, 18,   0, 2) \
+  X (IQ3_S,   256, 110, 21,   0, 2) \
+  X (IQ1_S,   256,  50, 19,   0, 2) \
+  X (IQ1_M,   256,  56, 29,   0, 0) \
+  X (TQ1_0,   256,  54, 34,  52, 2) \
+  X (TQ2_0,   256,  66, 35,  64, 2) \
+  X (MXFP4,    32,  17, 39,   0, 1) \
+  X (NVFP4,    64,  36, 40,   0, 0)
 
 /* The order means nothing: ask for a type's kind. */
 typedef enum

@@ -5,8 +5,8 @@
  *
  *   floats     [depth][column], in B's own type.
  *   quantized  [block], each as [half][column] followed by [word][column], where the halves
- *              are the 16-bit fields of the block's header and the words its other bytes, in
- *              fours. See GgeBlockFields and GgeRegroupFunc.
+ *              are the 16-bit fields of the block's header, or its one byte, and the words its
+ *              other bytes, in fours. See GgeBlockFields and GgeRegroupFunc.
  *
  * Four bytes of depth to a lane is what both x86's and Arm's 8-bit dot products take. */
 #pragma once
@@ -30,18 +30,13 @@ typedef struct
 static inline GgeBlockFields
 gge_block_fields (GgeType type)
 {
-  switch (type)
-    {
-#define GGE_CASE(name, length, size, id, header_at, header_size)                                   \
-  case GGE_TYPE_##name:                                                                            \
-    return (GgeBlockFields){ size, header_size, header_at, ((size) - (header_size)) / 4,           \
-                             (header_at) == 0 ? (header_size) : 0 };
-      /* NOLINTNEXTLINE(bugprone-branch-clone): types may share a layout. */
-      GGE_FOREACH_QUANTIZED_TYPE (GGE_CASE)
-#undef GGE_CASE
-    default:
-      return (GgeBlockFields){ 0 };
-    }
+#define GGE_FIELDS(name, length, size, id, header_at, header_size)                                 \
+  [GGE_TYPE_##name] = { size, header_size, header_at, ((size) - (header_size)) / 4,                \
+                        (header_at) == 0 ? (header_size) : 0 },
+  static const GgeBlockFields fields[GGE_N_TYPES] = { GGE_FOREACH_QUANTIZED_TYPE (GGE_FIELDS) };
+#undef GGE_FIELDS
+
+  return fields[type];
 }
 
 #define GGE_GROUP 32
@@ -82,7 +77,8 @@ typedef struct
 
 /* Computes @product, which is not empty, is no deeper than the kernel's depth, and but for a dot
  * kernel has whole panels and whole blocks. Floats in A and B may lie at any address; quantized
- * panels and activations are aligned to 32 bytes. An element's bits depend on its row and its
+ * panels and activations are aligned to 32 bytes, but panels of blocks of an odd size to 16.
+ * An element's bits depend on its row and its
  * column alone, not on how many others there are. No integer sum overflows, whatever B holds. */
 typedef void (*GgeMultiplyFunc) (const GgeProduct *product);
 

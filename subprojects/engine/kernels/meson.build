@@ -26,6 +26,7 @@ levels = {
       'portable/scan.c',
       'portable/vector.c',
       'portable/window.c',
+      'types/codebooks.c',
     ],
   },
 }

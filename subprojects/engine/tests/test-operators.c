@@ -2,9 +2,9 @@
  * is what checks the operators on CPUs where Python does not run. */
 #include "support.h"
 
-#include "kernels/half.h"
 #include "kernels/kernels.h"
 #include "ops/attention/attention.h"
+#include "tests/blocks.h"
 
 #include <math.h>
 
@@ -26,16 +26,14 @@ random_float (void)
   return (float) random_below (&seed, 1 << 20) * 0x1p-19f - 1;
 }
 
-/* Any bits are valid quants, so only the F16 fields need care. */
 static void
 fill_block (GgeType type, char *block, float *values)
 {
-  GgeBlockFields layout = gge_block_fields (type);
+  float scale = random_float ();
 
   for (int i = 0; i < gge_types[type].block_size; i++)
     block[i] = (char) random_below (&seed, 256);
-  for (int64_t i = 0; i < layout.header_size / 2; i++)
-    memcpy (block + layout.header_at + 2 * i, &(uint16_t){ gge_f16_from_f32 (random_float ()) }, 2);
+  tame_scales (type, block, scale, random_float ());
   portable.quant.decode[type](values, block, 1);
 }
 

@@ -18,6 +18,17 @@ QUANTIZED = {
     "Q6_K": [208],
     "IQ4_NL": [0],
     "IQ4_XS": [0],
+    "IQ2_XXS": [0],
+    "IQ2_XS": [0],
+    "IQ2_S": [0],
+    "IQ3_XXS": [0],
+    "IQ3_S": [0],
+    "IQ1_S": [0],
+    "IQ1_M": [],
+    "TQ1_0": [52],
+    "TQ2_0": [64],
+    "MXFP4": [],
+    "NVFP4": [],
 }
 
 
@@ -51,6 +62,10 @@ def make_weights(rng, type_name, *shape):
             data[:, at : at + 2] = (
                 (normal(rng, len(data), 1) / 64).astype(np.float16).view(np.uint8)
             )
+        if type_name == "MXFP4":
+            data[:, 0] = rng.integers(115, 125, len(data))
+        if type_name == "IQ1_M":
+            data[:, -1] &= 0xBF  # keeps the F16 scale below 2
     else:
         data = gguf.quantize(values, kind)
     return from_bytes(type_name, shape, data), gguf.dequantize(data, kind).reshape(shape)

@@ -11,7 +11,8 @@ pytest_plugins = ["llama_tools"]
 pytestmark = pytest.mark.kernels
 
 ENCODED = ["Q4_0", "Q5_0", "Q8_0", "Q4_K", "Q6_K"]
-DECODED = [*ENCODED, "Q4_1", "Q5_1", "Q2_K", "Q3_K", "Q5_K", "IQ4_NL", "IQ4_XS"]
+# All that gguf can decode.
+DECODED = [kind.name for kind in gguf.quants._type_traits if kind.name != "BF16"]
 SHAPE = (128, 512)
 DISTRIBUTIONS = {
     "gaussian": lambda rng: rng.normal(0, 0.02, SHAPE),
@@ -30,7 +31,7 @@ def quantize(values, name):
 
 
 def dequantize(blocks, name):
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         return gguf.dequantize(blocks, gguf.GGMLQuantizationType[name])
 
 
@@ -41,15 +42,41 @@ def error_ratio(values, name, llama):
 
 @pytest.mark.parametrize("name", DECODED)
 def test_decoding_is_bit_exact(name):
-    byte_shape = gguf.quant_shape_to_byte_shape(SHAPE, gguf.GGMLQuantizationType[name])
+    shape = (1024, 512)  # enough to meet each entry of the largest codebook
+    byte_shape = gguf.quant_shape_to_byte_shape(shape, gguf.GGMLQuantizationType[name])
     blocks = np.random.default_rng(0).integers(0, 256, byte_shape, np.uint8)
     data = GLib.Bytes.new(blocks.tobytes())
-    actual = GGML.Tensor.new_from_bytes(getattr(GGML.DataType, name), SHAPE, data).numpy()
+    actual = GGML.Tensor.new_from_bytes(getattr(GGML.DataType, name), shape, data).numpy()
     expected = dequantize(blocks, name)
 
     numbers = ~np.isnan(expected)
     np.testing.assert_array_equal(~np.isnan(actual), numbers)
     np.testing.assert_array_equal(actual[numbers].view("u4"), expected[numbers].view("u4"))
+
+
+@pytest.mark.parametrize("name", DECODED)
+def test_rows_are_taken_from_a_gguf_file(tmp_path, name):
+    kind = gguf.GGMLQuantizationType[name]
+    byte_shape = gguf.quant_shape_to_byte_shape((9, 512), kind)
+    blocks = np.random.default_rng(1).integers(0, 256, byte_shape, np.uint8)
+    writer = gguf.GGUFWriter(tmp_path / "table.gguf", "llama")
+    writer.add_tensor("table", blocks, raw_dtype=kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+    table = GGML.WeightFile.load(tmp_path / "table.gguf")["table"]
+    assert table.get_data_type() == getattr(GGML.DataType, name)
+    rows = np.array([7, 0, 7, 3])
+    actual = table.take(GGML.Tensor.from_numpy(rows), 0).numpy()
+    np.testing.assert_array_equal(actual, dequantize(blocks, name)[rows])
+
+
+@pytest.mark.parametrize("name", sorted(set(DECODED) - set(ENCODED)))
+def test_a_type_without_an_encoder_is_refused_by_name(name):
+    with pytest.raises(GLib.Error, match=name):
+        quantize(np.ones((1, 256), "f4"), name)
 
 
 @pytest.mark.parametrize("name", ENCODED)

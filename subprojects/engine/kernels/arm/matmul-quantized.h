@@ -49,7 +49,7 @@ finish_sums (Ints sums, Ints factors)
 }
 
 GGE_INLINE Ints
-start_signed_sums (const GgeActivations *a)
+start_signed_sums (const int16_t bias[2], int zero)
 {
   return (Ints){ 0 };
 }

@@ -5,19 +5,17 @@
 
 #include "kernels/types/all.h"
 
+/* The compiler drops the code of other parts before it optimizes them. */
+#define IS_IN_PART(TYPE) (GGE_TYPE_##TYPE % GGE_N_PARTS == GGE_PART)
+
+#define LIST_FORMAT(TYPE, ...) [GGE_TYPE_##TYPE] = &format_##TYPE,
+
 GGE_INLINE Format
 get_format (GgeType type)
 {
-  switch (type)
-    {
-#define CASE(TYPE, ...)                                                                            \
-  case GGE_TYPE_##TYPE:                                                                            \
-    return format_##TYPE;
-      GGE_FOREACH_QUANTIZED_TYPE (CASE)
-#undef CASE
-    default:
-      __builtin_unreachable ();
-    }
+  static const Format *const formats[GGE_N_TYPES] = { GGE_FOREACH_QUANTIZED_TYPE (LIST_FORMAT) };
+
+  return *formats[type];
 }
 
 GGE_INLINE Words
@@ -27,6 +25,8 @@ read_file_quants (Cursor at, int j)
     {
 #define CASE(TYPE, ...)                                                                            \
   case GGE_TYPE_##TYPE:                                                                            \
+    if (!IS_IN_PART (TYPE))                                                                        \
+      __builtin_unreachable ();                                                                    \
     return read_quants_##TYPE (at, j);
       GGE_FOREACH_QUANTIZED_TYPE (CASE)
 #undef CASE
@@ -42,6 +42,8 @@ read_file_scales (Cursor at)
     {
 #define CASE(TYPE, ...)                                                                            \
   case GGE_TYPE_##TYPE:                                                                            \
+    if (!IS_IN_PART (TYPE))                                                                        \
+      __builtin_unreachable ();                                                                    \
     return read_scales_##TYPE (at);
       GGE_FOREACH_QUANTIZED_TYPE (CASE)
 #undef CASE

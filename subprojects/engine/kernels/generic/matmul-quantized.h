@@ -14,8 +14,9 @@ GGE_INLINE Ints start_sums (const int16_t bias[2]);
 GGE_INLINE Ints add_products (Ints sums, Words unsigned_weights, Words activations);
 GGE_INLINE Ints finish_sums (Ints sums, Ints factors);
 
-/* The same for weights of any value, in plain 32-bit sums. */
-GGE_INLINE Ints start_signed_sums (const GgeActivations *a);
+/* The same for weights of any value, in plain 32-bit sums. @bias is that of @zero, for a level
+ * that needs one. */
+GGE_INLINE Ints start_signed_sums (const int16_t bias[2], int zero);
 GGE_INLINE Ints add_signed_products (Ints sums, Words weights, Words activations);
 
 GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
@@ -29,6 +30,21 @@ GGE_INLINE Floats multiply_add (Floats a, Floats b, Floats c);
 #define UNROLL_GROUPS GGE_UNROLL
 #endif
 #endif
+
+GGE_INLINE int
+count_unrolled_groups (GgeType type)
+{
+  return get_format (type).is_rolled ? 1 : get_format (type).n_groups;
+}
+
+/* One of the two loops runs once, which is how a type chooses whether to be unrolled.
+ * NOLINTBEGIN(bugprone-macro-parentheses): @g is a declarator. */
+#define FOREACH_GROUP(g, type)                                                                     \
+  for (int first_ = 0, n_ = count_unrolled_groups (type), end_ = get_format (type).n_groups;       \
+       first_ < end_; first_ += n_)                                                                \
+    UNROLL_GROUPS                                                                                  \
+  for (int i_ = 0, g = first_; i_ < n_; i_++, g++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEPTH 1024
 #define VECTORS (LANES < GGE_PANEL ? 2 : 1)
@@ -94,11 +110,18 @@ splat (float value)
   return value - (Floats){ 0 };
 }
 
+GGE_INLINE bool
+has_second_scale (Format format)
+{
+  return format.is_split && !format.has_factor;
+}
+
 GGE_INLINE Ints
 start_half (Format format, const GgeActivations *a, int half)
 {
   if (format.is_signed)
-    return start_signed_sums (a);
+    return format.is_split ? start_signed_sums (a->half_bias_32[half], 32)
+                           : start_signed_sums (a->bias_8, 8);
   if (format.zero == 0)
     return (Ints){ 0 };
   return start_sums (format.is_split    ? a->half_bias_32[half]
@@ -143,6 +166,12 @@ sum_products (Weights w, int half, int n_rows, const GgeActivations **a, Ints su
     }
 }
 
+GGE_INLINE Ints
+finish_plain_sums (Format format, Ints sums)
+{
+  return format.is_signed ? sums : finish_sums (sums, pick_factor (1 + (Words){ 0 }, 0, false));
+}
+
 GGE_INLINE void
 multiply_group (Weights w, int n_rows, const GgeActivations **a, Floats totals[][VECTORS])
 {
@@ -164,15 +193,18 @@ multiply_group (Weights w, int n_rows, const GgeActivations **a, Floats totals[]
           Ints sum = sums[0][i][v];
           Floats total;
 
-          if (format.is_split)
+          if (format.has_factor && format.is_split)
             sum = finish_sums (sum, s.factors[0]) + finish_sums (sums[1][i][v], s.factors[1]);
           else if (format.has_factor)
             sum = finish_sums (sum, s.factors[0]);
-          else if (!format.is_signed)
-            sum = finish_sums (sum, pick_factor (1 + (Words){ 0 }, 0, false));
+          else
+            sum = finish_plain_sums (format, sum);
 
           total = multiply_add (to_floats (sum), s.scale * a[i]->scale, totals[i][v]);
-          if (format.has_offset && format.is_split)
+          if (has_second_scale (format))
+            total = multiply_add (to_floats (finish_plain_sums (format, sums[1][i][v])),
+                                  s.second_scale * a[i]->scale, total);
+          else if (format.has_offset && format.is_split)
             {
               total = multiply_add (s.offsets[0], splat (a[i]->half_sums[0]), total);
               total = multiply_add (s.offsets[1], splat (a[i]->half_sums[1]), total);
@@ -251,8 +283,7 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
         Floats own[1][VECTORS];
 
         copy_totals (own[0], totals[i]);
-        UNROLL_GROUPS
-        for (int g = 0; g < n_groups; g++, a++)
+        FOREACH_GROUP (g, type)
           {
             /* Fetching takes the streams in turn at each group, which is smoother. */
             prefetch_lines (ahead + turn * stride, get_lines_per_group (type));
@@ -262,6 +293,7 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
                 ahead += block_size / n_groups;
               }
             multiply_group (read_group (start, block, g), 1, &a, own);
+            a++;
           }
         copy_totals (totals[i], own[0]);
       }
@@ -292,8 +324,7 @@ unpack (Unpacked *to, Cursor start, int depth)
 
   for (const char *block = start.block; to < end; block += get_packed_block_size (start.type))
     {
-      UNROLL_GROUPS
-      for (int g = 0; g < format.n_groups; g++, to++)
+      FOREACH_GROUP (g, start.type)
         {
           Weights w = read_group (start, block, g);
 
@@ -303,10 +334,18 @@ unpack (Unpacked *to, Cursor start, int depth)
               Scales s = get_scales (w, v);
 
               GGE_UNROLL
-              for (int j = 0; j < STEPS; j++)
-                to->quants[j][v] = get_quants (w, j, v);
+              for (int j = 0; j < STEPS; j += 2)
+                {
+                  /* The two may share a gather, which a store between them would repeat. */
+                  Words even = get_quants (w, j, v), odd = get_quants (w, j + 1, v);
+
+                  to->quants[j][v] = even;
+                  to->quants[j + 1][v] = odd;
+                }
 
               to->scales[v].scale = s.scale;
+              if (has_second_scale (format))
+                to->scales[v].second_scale = s.second_scale;
               GGE_UNROLL
               for (int half = 0; half <= format.is_split; half++)
                 {
@@ -316,6 +355,7 @@ unpack (Unpacked *to, Cursor start, int depth)
                     to->scales[v].factors[half] = s.factors[half];
                 }
             }
+          to++;
         }
     }
 }
@@ -395,9 +435,6 @@ multiply (const GgeProduct *p, GgeType type)
         multiply_rows (p, type, unpacked, row, 1, c, &ahead);
     }
 }
-
-/* The compiler drops the kernels of other parts before it optimizes them. */
-#define IS_IN_PART(TYPE) (GGE_TYPE_##TYPE % GGE_N_PARTS == GGE_PART)
 
 #define DEFINE_KERNEL(TYPE, ...)                                                                   \
   static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }

@@ -38,7 +38,7 @@ GGE_INLINE void
 regroup (char *panel, int64_t n_blocks, GgeType type)
 {
   int64_t size = get_packed_block_size (type);
-  Words copy[GGE_PANEL * MAX_BLOCK_SIZE / sizeof (Words)];
+  _Alignas(32) Words copy[GGE_PANEL * MAX_BLOCK_SIZE / sizeof (Words)];
 
   if (get_format (type).regrouping.n_words == 0)
     return;

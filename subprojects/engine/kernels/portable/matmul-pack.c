@@ -26,6 +26,8 @@ pack_block (char *panel, const char *block, int64_t column, const GgeBlockFields
 {
   char *words = panel + (int64_t) layout->header_size * GGE_PANEL;
 
+  if (layout->header_size == 1)
+    panel[column] = block[layout->header_at];
   for (int64_t i = 0; i < layout->header_size / 2; i++)
     memcpy (panel + (i * GGE_PANEL + column) * 2, block + layout->header_at + i * 2, 2);
 

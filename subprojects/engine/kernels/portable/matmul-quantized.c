@@ -93,7 +93,7 @@ add_signed_products (Ints sums, Words weights, Words activations)
 }
 
 GGE_INLINE Ints
-start_signed_sums (const GgeActivations *a)
+start_signed_sums (const int16_t bias[2], int zero)
 {
   return (Ints){ 0 };
 }

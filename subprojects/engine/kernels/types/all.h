@@ -16,8 +16,17 @@
  * An encoder, and a faster decoder for some CPU level, are optional. */
 #pragma once
 
+#include "kernels/types/iq1_m.h"
+#include "kernels/types/iq1_s.h"
+#include "kernels/types/iq2_s.h"
+#include "kernels/types/iq2_xs.h"
+#include "kernels/types/iq2_xxs.h"
+#include "kernels/types/iq3_s.h"
+#include "kernels/types/iq3_xxs.h"
 #include "kernels/types/iq4_nl.h"
 #include "kernels/types/iq4_xs.h"
+#include "kernels/types/mxfp4.h"
+#include "kernels/types/nvfp4.h"
 #include "kernels/types/q2_k.h"
 #include "kernels/types/q3_k.h"
 #include "kernels/types/q4_0.h"
@@ -28,3 +37,5 @@
 #include "kernels/types/q5_k.h"
 #include "kernels/types/q6_k.h"
 #include "kernels/types/q8_0.h"
+#include "kernels/types/tq1_0.h"
+#include "kernels/types/tq2_0.h"

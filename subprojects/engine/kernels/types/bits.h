@@ -39,6 +39,15 @@ gge_bits_add (int8_t *restrict levels,
         levels[i] = (int8_t) (levels[i] + ((bytes[i] >> shift & ((1 << bits) - 1)) << position));
 }
 
+/* As gge_bits_unpack(), for nibbles that are indices into @table. */
+GGE_INLINE void
+gge_nibbles_look_up (int8_t *levels, int n, const uint8_t *bytes, int width, const int8_t table[16])
+{
+  gge_bits_unpack (levels, n, bytes, width, 4, 0);
+  for (int i = 0; i < n; i++)
+    levels[i] = table[levels[i]];
+}
+
 GGE_INLINE void
 gge_scale_levels (float *restrict values, const int8_t *restrict levels, int n, float step)
 {
@@ -61,11 +70,9 @@ GGE_INLINE void
 gge_scale_groups (float *values,
                   const int8_t levels[256],
                   int group,
-                  uint16_t d,
+                  float unit,
                   const int8_t *scales)
 {
-  float unit = gge_f16_to_f32 (d);
-
   for (int i = 0; i < 256; i += group)
     gge_scale_levels (values + i, levels + i, group, unit * (float) *scales++);
 }

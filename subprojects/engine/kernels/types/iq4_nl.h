@@ -13,19 +13,11 @@ static const int8_t gge_iq4_levels[16] = { -127, -104, -83, -65, -49, -35, -22, 
                                            1,    13,   25,  38,  53,  69,  89,  113 };
 
 GGE_INLINE void
-gge_iq4_unpack (int8_t *levels, int n, const uint8_t *bytes)
-{
-  gge_bits_unpack (levels, n, bytes, 16, 4, 0);
-  for (int i = 0; i < n; i++)
-    levels[i] = gge_iq4_levels[levels[i]];
-}
-
-GGE_INLINE void
 gge_decode_IQ4_NL (float *values, const GgeBlockIQ4_NL *block)
 {
   int8_t levels[32];
 
-  gge_iq4_unpack (levels, 32, block->qs);
+  gge_nibbles_look_up (levels, 32, block->qs, 16, gge_iq4_levels);
   gge_scale_levels (values, levels, 32, gge_f16_to_f32 (block->d));
 }
 

@@ -26,9 +26,9 @@ gge_decode_IQ4_XS (float *values, const GgeBlockIQ4_XS *block)
   int8_t levels[256];
   int8_t scales[8];
 
-  gge_iq4_unpack (levels, 256, block->qs);
+  gge_nibbles_look_up (levels, 256, block->qs, 16, gge_iq4_levels);
   gge_iq4_xs_unpack_scales (scales, block);
-  gge_scale_groups (values, levels, 32, block->d, scales);
+  gge_scale_groups (values, levels, 32, gge_f16_to_f32 (block->d), scales);
 }
 
 #ifdef READS_PANELS

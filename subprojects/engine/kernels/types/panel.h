@@ -10,14 +10,15 @@
 #define READS_PANELS
 #define STEPS (GGE_GROUP / 4)
 
-/* Panels are aligned to 32 bytes only. */
-typedef uint32_t Words
-    __attribute__ ((vector_size (4 * LANES), aligned (LANES < 8 ? 4 * LANES : 32)));
+/* Panels are aligned to 16 bytes only. */
+typedef uint32_t Words __attribute__ ((vector_size (4 * LANES), aligned (16)));
 typedef int32_t Ints __attribute__ ((vector_size (4 * LANES)));
 typedef float Floats __attribute__ ((vector_size (4 * LANES)));
 typedef uint16_t Halves __attribute__ ((vector_size (2 * LANES)));
 
 GGE_INLINE Floats widen_halves (Halves halves);
+GGE_INLINE Words widen_bytes (const char *bytes);
+GGE_INLINE Words gather (const uint32_t *table, Words indices);
 /* Replaces each byte, which is below 16, by that entry of @table. */
 GGE_INLINE Words look_up (const int8_t table[16], Words indices);
 /* Byte @which of each lane, in the form that finish_sums() multiplies by. */
@@ -48,9 +49,10 @@ typedef struct
   int n_groups;   /* in a block */
   int zero;       /* chosen so that 16-bit sums hold any group, or any half of a split one */
   bool is_signed; /* quants take all 8 bits and have no zero point; sums take 32 bits */
-  bool is_split;  /* each half of a group has its own factor and offset */
+  bool is_split;  /* each half of a group has its own factor, or else scale, and offset */
   bool has_factor;
   bool has_offset;
+  bool is_rolled; /* the loop over groups, as decoding costs far more than that */
   Regrouping regrouping;
 } Format;
 
@@ -66,7 +68,11 @@ typedef struct
 typedef struct
 {
   Floats scale;
-  Floats offsets[2];
+  union
+  {
+    Floats offsets[2];
+    Floats second_scale; /* of a split format without factors, which has no offsets */
+  };
   Ints factors[2];
 } Scales;
 
@@ -115,6 +121,19 @@ get_nibbles (Cursor at, int index, int which)
   return get_bits (at, index, 4 * which, 4, 0);
 }
 
+/* The @width bits that lie @from bits after the start of word @index, and within one word. */
+GGE_INLINE Words
+get_field (Cursor at, int index, unsigned from, int width)
+{
+  return get_word (at, index + from / 32) >> from % 32 & ((1u << width) - 1);
+}
+
+GGE_INLINE Words
+choose_bits (Ints mask, Words yes, Words no)
+{
+  return (yes & (Words) mask) | (no & ~(Words) mask);
+}
+
 GGE_INLINE Ints
 pick_byte (Words word, int which)
 {
@@ -135,3 +154,22 @@ spread_nibble (Words bits)
   bits |= bits << 14;
   return (bits | bits << 7) & 0x01010101;
 }
+
+/* Vectors of this size have no instructions for these. */
+#if LANES == 4
+
+GGE_INLINE Words
+gather (const uint32_t *table, Words indices)
+{
+  return (Words){ table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]] };
+}
+
+GGE_INLINE Words
+widen_bytes (const char *bytes)
+{
+  const uint8_t *four = (const uint8_t *) bytes;
+
+  return (Words){ four[0], four[1], four[2], four[3] };
+}
+
+#endif

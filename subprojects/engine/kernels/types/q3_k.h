@@ -28,7 +28,7 @@ gge_decode_Q3_K (float *values, const GgeBlockQ3_K *block)
   gge_bits_unpack (levels, 256, block->qs, 32, 2, 4);
   gge_bits_add (levels, 256, block->qh, 32, 1, 2);
   gge_q3_k_unpack_scales (scales, block);
-  gge_scale_groups (values, levels, 16, block->d, scales);
+  gge_scale_groups (values, levels, 16, gge_f16_to_f32 (block->d), scales);
 }
 
 #ifdef READS_PANELS

@@ -18,7 +18,7 @@ gge_decode_Q6_K (float *values, const GgeBlockQ6_K *block)
 
   gge_bits_unpack (levels, 256, block->ql, 64, 4, 32);
   gge_bits_add (levels, 256, block->qh, 32, 2, 4);
-  gge_scale_groups (values, levels, 16, block->d, block->scales);
+  gge_scale_groups (values, levels, 16, gge_f16_to_f32 (block->d), block->scales);
 }
 
 #ifdef READS_PANELS

@@ -82,6 +82,10 @@ pack_blocks (char *panel, const GgeColumns *columns)
 
   for (int64_t n = 0; n < n_blocks; n++, block += info->block_size)
     {
+      if (layout.header_size == 1)
+        for (int j = 0; j < GGE_PANEL; j++)
+          *panel++ = block[j * stride + layout.header_at];
+
       for (int64_t i = 0; i < layout.header_size / 2; i++)
         {
           GGE_UNROLL

@@ -26,6 +26,25 @@ widen_halves (Halves halves)
 }
 
 GGE_INLINE Words
+widen_bytes (const char *bytes)
+{
+  const __m128i *from = (const __m128i *) bytes;
+
+  return (Words) WIDE (cvtepu8_epi32) (LANES == 16 ? _mm_loadu_si128 (from)
+                                                   : _mm_loadl_epi64 (from));
+}
+
+GGE_INLINE Words
+gather (const uint32_t *table, Words indices)
+{
+#if LANES == 16
+  return (Words) _mm512_i32gather_epi32 ((Register) indices, table, 4);
+#else
+  return (Words) _mm256_i32gather_epi32 ((const int *) table, (Register) indices, 4);
+#endif
+}
+
+GGE_INLINE Words
 look_up (const int8_t table[16], Words indices)
 {
   Register entries = REPEAT_16_BYTES (_mm_loadu_si128 ((const __m128i *) table));

@@ -20,9 +20,9 @@ start_sums (const int16_t bias[2])
 
 /* Signed weights become unsigned ones with a zero point of 128. */
 GGE_INLINE Ints
-start_signed_sums (const GgeActivations *a)
+start_signed_sums (const int16_t bias[2], int zero)
 {
-  return join_bias (a->bias_8, 128 / 8);
+  return join_bias (bias, (int16_t) (128 / zero));
 }
 
 GGE_INLINE Ints

@@ -1,7 +1,7 @@
 /* Products are checked against sums in double precision, of weights from the plain decoders. */
 #include "base/macros.h"
 #include "harness.h"
-#include "kernels/half.h"
+#include "tests/blocks.h"
 
 #include <math.h>
 
@@ -46,7 +46,6 @@ static Matrix
 make_matrix (GgeType type, int n_columns, int depth, int fill)
 {
   const GgeTypeInfo *info = &gge_types[type];
-  GgeBlockFields layout = gge_block_fields (type);
   int64_t n = (int64_t) n_columns * depth;
   Matrix b = { type, n_columns, depth, (char *) check_bytes (gge_type_bytes (type, n) + 1) + 1,
                check_floats (n, -1, 1) };
@@ -57,15 +56,15 @@ make_matrix (GgeType type, int n_columns, int depth, int fill)
   for (int64_t i = 0; i < n / info->block_length; i++)
     {
       char *block = b.data + i * info->block_size;
-      uint16_t halves[2] = { gge_f16_from_f32 (b.values[i]),
-                             gge_f16_from_f32 (b.values[n - 1 - i]) };
+      uint16_t half =
+          type == GGE_TYPE_BF16 ? gge_bf16_from_f32 (b.values[i]) : gge_f16_from_f32 (b.values[i]);
 
-      if (type == GGE_TYPE_BF16)
-        halves[0] = gge_bf16_from_f32 (b.values[i]);
-      if (type == GGE_TYPE_F32)
+      if (gge_type_is_quantized (type))
+        tame_scales (type, block, b.values[i], b.values[n - 1 - i]);
+      else if (type == GGE_TYPE_F32)
         memcpy (block, &b.values[i], 4);
       else
-        memcpy (block + layout.header_at, halves, layout.header_size == 4 ? 4 : 2);
+        memcpy (block, &half, 2);
     }
 
   decode (&b);
