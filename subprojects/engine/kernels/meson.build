@@ -97,11 +97,15 @@ endif
 # Line numbers are what backtraces and profiles need.
 debug_args = get_option('debug') ? ['-g1'] : []
 
+# Without constant folding, each type's kernel would hold the code of all types, many times over.
+part_args = get_option('optimization') in ['0', 'g'] ? ['-O2'] : []
+
 # Each is a name, sources and arguments. The number of parts is GGE_N_PARTS.
 units = [['table', table_sources, table_args]]
 foreach name, level : levels
   foreach part : ['0', '1', '2']
-    units += [[name + '-' + part, level['quantized'], [level['args'], '-DGGE_PART=' + part]]]
+    args = [level['args'], part_args, '-DGGE_PART=' + part]
+    units += [[name + '-' + part, level['quantized'], args]]
   endforeach
   if 'sources' in level
     units += [[name, level['sources'], level['args']]]
