@@ -34,13 +34,16 @@ widen_bytes (const char *bytes)
                                                    : _mm_loadl_epi64 (from));
 }
 
+/* The unmasked forms merge into an undefined vector, which keeps gcc from sharing equal gathers. */
 GGE_INLINE Words
 gather (const uint32_t *table, Words indices)
 {
 #if LANES == 16
-  return (Words) _mm512_i32gather_epi32 ((Register) indices, table, 4);
+  return (Words) _mm512_mask_i32gather_epi32 (_mm512_setzero_si512 (), 0xffff, (Register) indices,
+                                              table, 4);
 #else
-  return (Words) _mm256_i32gather_epi32 ((const int *) table, (Register) indices, 4);
+  return (Words) _mm256_mask_i32gather_epi32 (_mm256_setzero_si256 (), (const int *) table,
+                                              (Register) indices, _mm256_set1_epi32 (-1), 4);
 #endif
 }
 
