@@ -16,6 +16,7 @@ struct _GgoAttentionOptions
   GObject parent_instance;
 
   gboolean causal;
+  gboolean ring;
   double scale;
   gint64 window;
   GgoTensor *length;
@@ -33,6 +34,7 @@ enum
   PROP_LENGTH,
   PROP_MASK,
   PROP_SINKS,
+  PROP_RING,
   N_PROPS
 };
 
@@ -80,6 +82,9 @@ ggo_attention_options_get_property (GObject *object,
     case PROP_SINKS:
       g_value_set_object (value, self->sinks);
       break;
+    case PROP_RING:
+      g_value_set_boolean (value, self->ring);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
     }
@@ -112,6 +117,9 @@ ggo_attention_options_set_property (GObject *object,
       break;
     case PROP_SINKS:
       ggo_attention_options_set_sinks (self, g_value_get_object (value));
+      break;
+    case PROP_RING:
+      ggo_attention_options_set_ring (self, g_value_get_boolean (value));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, prop_id, pspec);
@@ -182,6 +190,17 @@ ggo_attention_options_class_init (GgoAttentionOptionsClass *klass)
    * Since: 0.2
    */
   properties[PROP_SINKS] = g_param_spec_object ("sinks", NULL, NULL, GGO_TYPE_TENSOR, flags);
+
+  /**
+   * GgoAttentionOptions:ring:
+   *
+   * Whether keys and values are a ring, as [method@GGML.Tensor.write_ring] fills it. The length may
+   * then exceed their capacity, which need only be `window + tokens - 1`. The attention must be
+   * causal, with a window and a length but no mask.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_RING] = g_param_spec_boolean ("ring", NULL, NULL, FALSE, flags);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
@@ -410,6 +429,45 @@ ggo_attention_options_set_sinks (GgoAttentionOptions *self, GgoTensor *sinks)
 
   if (g_set_object (&self->sinks, sinks))
     g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_SINKS]);
+}
+
+/**
+ * ggo_attention_options_get_ring:
+ * @self: attention options
+ *
+ * Gets [property@GGML.AttentionOptions:ring].
+ *
+ * Returns: whether keys and values are a ring
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_attention_options_get_ring (GgoAttentionOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_ATTENTION_OPTIONS (self), FALSE);
+
+  return self->ring;
+}
+
+/**
+ * ggo_attention_options_set_ring:
+ * @self: attention options
+ * @ring: whether keys and values are a ring
+ *
+ * Sets [property@GGML.AttentionOptions:ring].
+ *
+ * Since: 0.2
+ */
+void
+ggo_attention_options_set_ring (GgoAttentionOptions *self, gboolean ring)
+{
+  g_return_if_fail (GGO_IS_ATTENTION_OPTIONS (self));
+
+  if (self->ring == !!ring)
+    return;
+
+  self->ring = !!ring;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_RING]);
 }
 
 double

@@ -36,5 +36,9 @@ GGO_AVAILABLE_IN_0_2
 GgoTensor *ggo_attention_options_get_sinks (GgoAttentionOptions *self);
 GGO_AVAILABLE_IN_0_2
 void ggo_attention_options_set_sinks (GgoAttentionOptions *self, GgoTensor *sinks);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_attention_options_get_ring (GgoAttentionOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_attention_options_set_ring (GgoAttentionOptions *self, gboolean ring);
 
 G_END_DECLS

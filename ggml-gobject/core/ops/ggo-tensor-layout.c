@@ -324,6 +324,32 @@ ggo_tensor_write (GgoTensor *self, GgoTensor *value, GgoTensor *position, int ax
 }
 
 /**
+ * ggo_tensor_write_ring:
+ * @self: state from [ctor@GGML.Tensor.new_state], or the result of an earlier write
+ * @value: the elements, with the shape of @self or less of it along @axis
+ * @position: where @value starts: I32 or I64, of shape `[]`, and not negative
+ * @axis: the axis to write along, negative to count from the last
+ * @error: return location for an error
+ *
+ * Like [method@GGML.Tensor.write], but positions are taken modulo the length of @axis. So the state
+ * holds the latest of them, as [property@GGML.AttentionOptions:ring] expects.
+ *
+ * Returns: (transfer full): the state after the write
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_write_ring (GgoTensor *self,
+                       GgoTensor *value,
+                       GgoTensor *position,
+                       int axis,
+                       GError **error)
+{
+  return ggo_tensor_apply (&gge_op_write_ring, (GgoTensor *[]){ self, value, position }, 3, &axis,
+                           error);
+}
+
+/**
  * ggo_tensor_select: (constructor)
  * @index: which branch to take: I32 or I64, of shape `[]`
  * @branches: (array length=n_branches): one or more tensors of the same shape and type

@@ -40,5 +40,11 @@ ggo_tensor_write (GgoTensor *self, GgoTensor *value, GgoTensor *position, int ax
 GGO_AVAILABLE_IN_ALL
 GgoTensor *
 ggo_tensor_select (GgoTensor *index, GgoTensor **branches, gsize n_branches, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_write_ring (GgoTensor *self,
+                                  GgoTensor *value,
+                                  GgoTensor *position,
+                                  int axis,
+                                  GError **error);
 
 G_END_DECLS

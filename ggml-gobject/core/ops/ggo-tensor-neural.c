@@ -216,6 +216,8 @@ ggo_tensor_attention (GgoTensor *self,
       params.fill_limit = ggo_attention_options_get_fill_limit (options);
       if (ggo_attention_options_get_causal (options))
         params.flags |= GGE_ATTENTION_CAUSAL;
+      if (ggo_attention_options_get_ring (options))
+        params.flags |= GGE_ATTENTION_RING;
       if (ggo_attention_options_get_length (options) != NULL)
         {
           params.flags |= GGE_ATTENTION_HAS_LENGTH;

@@ -14,10 +14,11 @@ extern const GgeOp gge_op_permute;   /* x */
 extern const GgeOp gge_op_slice;     /* x */
 extern const GgeOp gge_op_broadcast; /* x */
 
-extern const GgeOp gge_op_concat; /* parts...; parameters: the axis, an int */
-extern const GgeOp gge_op_take;   /* x, indices; parameters: the axis, an int */
-extern const GgeOp gge_op_write;  /* state, value, position; parameters: the axis, an int */
-extern const GgeOp gge_op_select; /* index, branches... */
+extern const GgeOp gge_op_concat;     /* parts...; parameters: the axis, an int */
+extern const GgeOp gge_op_take;       /* x, indices; parameters: the axis, an int */
+extern const GgeOp gge_op_write;      /* state, value, position; parameters: the axis, an int */
+extern const GgeOp gge_op_write_ring; /* the same */
+extern const GgeOp gge_op_select;     /* index, branches... */
 
 extern const GgeOp gge_op_matmul;         /* a, b */
 extern const GgeOp gge_op_indexed_matmul; /* x, weights, indices */

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from common_tools import fails
+from common_tools import fails, plan_of
 from gi.repository import GGML
 from layouts import Inputs, normal, placeholder
 
@@ -248,3 +248,33 @@ def test_a_quantized_cache(run, geometry):
 
     expected = reference(q, k, v, causal=True, length=290)
     np.testing.assert_allclose(actual, expected, rtol=2e-5, atol=2e-5)
+
+
+@pytest.mark.parametrize("geometry", REGIMES, ids=str)
+@pytest.mark.parametrize("cache_type", [F32, F16])
+def test_a_ring_holds_the_window(geometry, cache_type):
+    heads, key_heads, tokens = geometry
+    window, total = 150, tokens * (500 // tokens)
+    q, k, v = operands(np.random.default_rng(0), (heads, key_heads, total), total)
+    expected = reference(q, k, v, causal=True, window=window)
+
+    inputs = Inputs()
+    start, query, *rows = map(inputs.dense, [np.int32(0), *(x[:, :tokens] for x in (q, k, v))])
+    shape = [key_heads, window + tokens - 1, 32]
+    key, value = (GGML.Tensor.new_state(cache_type, shape).write_ring(x, start, 1) for x in rows)
+    options = {"causal": True, "window": window, "length": start + tokens, "ring": True}
+    plan = plan_of(query.attention(key, value, **options))
+    for first in range(0, total, tokens):
+        part = slice(first, first + tokens)
+        (actual,) = plan.compute(
+            dict(zip(inputs, [first, q[:, part], k[:, part], v[:, part]], strict=True))
+        )
+        np.testing.assert_allclose(actual.numpy(), expected[:, part], rtol=2e-5, atol=2e-5)
+
+
+def test_a_ring_must_be_long_enough():
+    x = placeholder([2, 3, 4])
+    with fails(GGML.Error.SHAPE, "too short"):
+        x.attention(x, x, causal=True, window=2, length=3, ring=True)
+    with fails(GGML.Error.INVALID_ARGUMENT, "must be causal"):
+        x.attention(x, x, window=1, length=3, ring=True)

@@ -110,7 +110,7 @@ ARGUMENTS = [
     ("Tensor.rope", "self", floats(2, 2, 4)),
     ("Tensor.rope", "frequencies", "row(2)"),
     ("Tensor.scatter_nd", "updates", "row(2)"),
-    ("Tensor.write", "self", "state()"),
+    ("Tensor.write.*", "self", "state()"),
     ("Tensor.squeeze", "self", floats(1, 2)),
     ("Tensor.pad", "value", f'call("Tensor.new_scalar", {F32}, 1)'),
     ("Tensor.permute", "axes", "[1, 0]"),

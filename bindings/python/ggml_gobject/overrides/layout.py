@@ -58,6 +58,9 @@ class _Tensor:
     def write(self, value: Any, position: Any = 0, axis: int = 0) -> GGML.Tensor:
         return _c.write(self, as_operand(value, self), as_indices(position), axis)
 
+    def write_ring(self, value: Any, position: Any = 0, axis: int = 0) -> GGML.Tensor:
+        return _c.write_ring(self, as_operand(value, self), as_indices(position), axis)
+
     @staticmethod
     def concat(tensors: Iterable[Any], axis: int = 0) -> GGML.Tensor:
         return _c.concat(as_operands(tensors), axis)

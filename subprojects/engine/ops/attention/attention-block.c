@@ -109,9 +109,19 @@ clear (float *values, int64_t n)
 static GgeRows
 slice_rows (GgeRows rows, GgeKeyRange range)
 {
-  rows.data = (const char *) rows.data + gge_type_bytes (rows.type, range.first * rows.stride);
+  rows.data = (const char *) rows.data +
+              gge_type_bytes (rows.type, range.first % rows.n_rows * rows.stride);
   rows.n_rows = range.end - range.first;
   return rows;
+}
+
+/* The keys from @first on that are taken at once. They never go round the end of a ring. */
+static GgeKeyRange
+get_key_block (const GgeAttentionBlock *block, int64_t first)
+{
+  int64_t n_keys = GGE_MIN (GGE_KEY_BLOCK, block->keys.n_rows - first % block->keys.n_rows);
+
+  return (GgeKeyRange){ first, GGE_MIN (first + n_keys, block->range.end) };
 }
 
 static void
@@ -303,14 +313,15 @@ compute_rows (GgeAttentionBlock *block, const Layout *layout, GgeWorker *worker)
   float *scratch = worker->scratch;
 
   clear (scratch + layout->results, block->n_queries * block->values.n_columns);
-  for (int64_t key = block->range.first; key < block->range.end; key += GGE_KEY_BLOCK)
+  for (int64_t key = block->range.first; key < block->range.end;)
     {
-      GgeKeyRange range = { key, GGE_MIN (key + GGE_KEY_BLOCK, block->range.end) };
+      GgeKeyRange range = get_key_block (block, key);
 
       if (key > block->range.first && gge_worker_should_stop (worker))
         return false;
       for (int first = 0; first < block->n_queries; first += GGE_MAX_ROW_QUERIES)
         attend_rows (block, first, range, layout, scratch);
+      key = range.end;
     }
   return true;
 }
@@ -479,13 +490,14 @@ compute_panels (GgeAttentionBlock *block, const Layout *layout, GgeWorker *worke
   Panel panels[MAX_PANELS];
   int n_panels = start_panels (block, panels, layout, scratch);
 
-  for (int64_t key = block->range.first; key < block->range.end; key += GGE_KEY_BLOCK)
+  for (int64_t key = block->range.first; key < block->range.end;)
     {
-      GgeKeyRange range = { key, GGE_MIN (key + GGE_KEY_BLOCK, block->range.end) };
+      GgeKeyRange range = get_key_block (block, key);
 
       if (key > block->range.first && gge_worker_should_stop (worker))
         return false;
       attend_panels (block, panels, n_panels, range, layout, scratch);
+      key = range.end;
     }
 
   for (const Panel *panel = panels; panel < panels + n_panels; panel++)

@@ -29,7 +29,7 @@ typedef struct
 
 typedef struct
 {
-  GgeRows keys; /* from key 0 on; n_rows is not used */
+  GgeRows keys; /* key i is in row i % n_rows */
   GgeRows values;
   GgeKeyRange range;
   float scale;

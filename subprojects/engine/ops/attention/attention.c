@@ -155,6 +155,22 @@ check_mask (const GgeNode *node, GgeError *error)
 }
 
 static bool
+check_ring (const GgeNode *node, GgeError *error)
+{
+  const GgeAttentionParams *params = node->params;
+  uint32_t needed = GGE_ATTENTION_CAUSAL | GGE_ATTENTION_HAS_LENGTH;
+
+  if ((params->flags & (needed | GGE_ATTENTION_HAS_MASK)) != needed || params->window == 0)
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
+                          "a ring must be causal, with a window and a length but no mask");
+  if (params->window + GGE_MAX (dim_from_end (&node->shape, 2), 1) - 1 >
+      dim_from_end (&node->inputs[KEY]->shape, 2))
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          "the ring is too short for the windows of all queries");
+  return true;
+}
+
+static bool
 attention_infer (GgeNode *node, GgeError *error)
 {
   GgeAttentionParams *params = node->params;
@@ -192,7 +208,8 @@ attention_infer (GgeNode *node, GgeError *error)
   if (params->scale == 0)
     params->scale = (float) (1 / sqrt ((double) GGE_MAX (dim_from_end (query, 1), 1)));
 
-  return (!has_length || check_length (node, error)) && (!has_sinks || check_sinks (node, error)) &&
+  return (!(params->flags & GGE_ATTENTION_RING) || check_ring (node, error)) &&
+         (!has_length || check_length (node, error)) && (!has_sinks || check_sinks (node, error)) &&
          (!has_mask || check_mask (node, error));
 }
 
@@ -259,6 +276,7 @@ get_rows (const GgeStep *step, int input, const GgeView *view, int64_t group)
     .data = gge_view_at (gge_step_input (step, input), gge_view_offset (view, rank - 2, group)),
     .type = view->type,
     .stride = view->strides[rank - 2],
+    .n_rows = view->shape.dims[rank - 2],
     .n_columns = view->shape.dims[rank - 1],
   };
 }
@@ -381,11 +399,13 @@ attend (const GgeStep *step, int64_t index, int64_t part, GgeWorker *worker)
 static void
 attend_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
+  const GgeAttentionParams *params = step->params;
   const Attention *self = step->data;
   int64_t length = get_length (step);
   int64_t first = tile * self->tile_blocks;
 
-  if (length < 0 || length > self->capacity)
+  if (length < 0 ||
+      length > (params->flags & GGE_ATTENTION_RING ? GGE_MAX_ELEMENTS : self->capacity))
     gge_worker_fail (worker, GGE_ERROR_RANGE,
                      "attention: length %" PRId64 " is out of range for %" PRId64 " keys", length,
                      self->capacity);

@@ -12,6 +12,7 @@ typedef enum
   GGE_ATTENTION_HAS_LENGTH = 1 << 1,
   GGE_ATTENTION_HAS_MASK = 1 << 2,
   GGE_ATTENTION_HAS_SINKS = 1 << 3,
+  GGE_ATTENTION_RING = 1 << 4, /* key i is in row i % capacity */
 } GgeAttentionFlags;
 
 /* The queries stand at the last positions of the valid keys. */
