@@ -15,8 +15,8 @@ const GOptionEntry cli_model_options[] = {
   { "context-length", 'c', 0, G_OPTION_ARG_INT, &context_length, "Make room for N tokens", "N" },
   { "weight-type", 0, 0, G_OPTION_ARG_FILENAME, &weight_type,
     "Convert weights while loading, as to Q8_0", "TYPE" },
-  { "cache-type", 0, 0, G_OPTION_ARG_FILENAME, &cache_type, "Keep the KV cache as F32, F16 or BF16",
-    "TYPE" },
+  { "cache-type", 0, 0, G_OPTION_ARG_FILENAME, &cache_type,
+    "Keep the KV cache as F32, F16, BF16 or Q8_0", "TYPE" },
   { "backend", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &backends, "Prefer this back end (repeatable)",
     "NAME" },
   G_OPTION_ENTRY_NULL,
@@ -120,7 +120,7 @@ cli_loader_new (GFile *file, GError **error)
 
   if (!check_options (error) ||
       !cli_parse_type ("--weight-type", weight_type, CLI_WEIGHT_TYPES, &weights, error) ||
-      !cli_parse_type ("--cache-type", cache_type, "F32, F16, BF16", &cache, error))
+      !cli_parse_type ("--cache-type", cache_type, "F32, F16, BF16, Q8_0", &cache, error))
     return NULL;
 
   loader = g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", n_threads,

@@ -33,6 +33,9 @@ GgoTensor *ggo_tensor_new_lazy (GgoDataType type,
                                 const GgoTensorSource *source,
                                 GError **error);
 
+/* @parts are one or more constant matrices of one shape and type. */
+GgoTensor *ggo_tensor_stack_lazily (GPtrArray *parts, GError **error);
+
 /* Copies some bytes of a constant or result, and reads no others if it is lazy. */
 gboolean
 ggo_tensor_copy_part (GgoTensor *self, gsize offset, gsize size, gpointer to, GError **error);

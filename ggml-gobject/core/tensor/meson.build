@@ -3,6 +3,7 @@ sources += files(
   'ggo-tensor-file.c',
   'ggo-tensor-leaves.c',
   'ggo-tensor-read.c',
+  'ggo-tensor-stack.c',
   'ggo-tensor.c',
 )
 public_headers += {'core/tensor': ['ggo-tensor.h']}

@@ -12,7 +12,10 @@
   X (mistral)                                                                                      \
   X (phi2)                                                                                         \
   X (qwen2)                                                                                        \
-  X (qwen3)
+  X (qwen3)                                                                                        \
+  X (qwen3_moe)                                                                                    \
+  X (qwen35)                                                                                       \
+  X (qwen35_moe)
 
 typedef enum
 {
@@ -35,6 +38,8 @@ typedef struct
   /* The module of a decoder's embeddings, and whether they usually are its output matrix too. */
   const char *embeddings;
   gboolean is_tied;
+
+  gboolean has_experts;
 
   /* Fills @dimensions and the family's own zeroed settings. Failures go to the checkpoint. */
   gsize settings_size;

@@ -28,24 +28,6 @@ slides (int layer, gint64 period)
   return period == 0 || (layer + 1) % period != 0;
 }
 
-/* GGUF has a flag for each layer, or a period. */
-static gboolean
-read_gguf_pattern (GgoWindows *windows, GgoCheckpoint *checkpoint, int n_layers)
-{
-  g_autoptr (GVariant) pattern = ggo_checkpoint_get_variant (checkpoint, GGUF_PATTERN);
-
-  if (pattern == NULL || !g_variant_is_container (pattern))
-    return FALSE;
-
-  if (!g_variant_is_of_type (pattern, G_VARIANT_TYPE ("ab")) ||
-      g_variant_n_children (pattern) != (gsize) n_layers)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, GGUF_PATTERN,
-                           "is neither a period nor a boolean for each layer");
-  else
-    memcpy (windows->slides, g_variant_get_data (pattern), (gsize) n_layers);
-  return TRUE;
-}
-
 static void
 read_windows (GgoWindows *windows, GgoCheckpoint *checkpoint, const GgoDimensions *d)
 {
@@ -56,8 +38,8 @@ read_windows (GgoWindows *windows, GgoCheckpoint *checkpoint, const GgoDimension
                                           checkpoint->is_gguf ? 0 : 4096);
   ggo_checkpoint_require (checkpoint, NULL, "attention.key_length_swa", (double) d->head_size);
   ggo_checkpoint_require (checkpoint, NULL, "attention.value_length_swa", (double) d->head_size);
-  if (windows->size == 0 || read_gguf_pattern (windows, checkpoint, d->n_layers) ||
-      ggo_windows_read_layer_types (windows, checkpoint, d->n_layers))
+  if (windows->size == 0 ||
+      ggo_layer_flags_read (windows->slides, checkpoint, d, "sliding_attention", GGUF_PATTERN))
     return;
 
   if (stored != NULL)
@@ -114,13 +96,6 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
     }
 }
 
-/* The weights scale by one more than they say; llama.cpp's converter adds that one. */
-static GgoTensor *
-norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
-{
-  return ggo_layers_rms_norm (layers, x, name, gguf, layers->checkpoint->is_gguf ? 0 : 1);
-}
-
 static GgoTensor *
 embed (GgoForward *forward)
 {
@@ -140,18 +115,19 @@ layer (GgoForward *forward, GgoTensor *x)
                                    .scale = self->attention_scale,
                                    .window = window };
   GgoLayers *layers = forward->layers;
-  GgoTensor *y = norm (layers, x, "input_layernorm", "attn_norm");
+  GgoTensor *y = ggo_layers_centered_norm (layers, x, "input_layernorm", "attn_norm");
   GgoHeads heads = ggo_attention_project (forward, y, NULL, self->projections);
 
-  heads.query = norm (layers, heads.query, "self_attn.q_norm", "attn_q_norm");
-  heads.key = norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm");
+  heads.query = ggo_layers_centered_norm (layers, heads.query, "self_attn.q_norm", "attn_q_norm");
+  heads.key = ggo_layers_centered_norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm");
   y = ggo_attention_apply (&attention, forward, heads, "self_attn.o_proj", self->projections);
-  y = norm (layers, y, "post_attention_layernorm", "post_attention_norm");
+  y = ggo_layers_centered_norm (layers, y, "post_attention_layernorm", "post_attention_norm");
   x = OP (add, ggo_forward_trim (forward, x), y);
 
-  y = norm (layers, x, "pre_feedforward_layernorm", "ffn_norm");
+  y = ggo_layers_centered_norm (layers, x, "pre_feedforward_layernorm", "ffn_norm");
   y = ggo_forward_gated_mlp (forward, y, self->activation, GGO_LINEAR_PLAIN);
-  return OP (add, x, norm (layers, y, "post_feedforward_layernorm", "post_ffw_norm"));
+  return OP (add, x,
+             ggo_layers_centered_norm (layers, y, "post_feedforward_layernorm", "post_ffw_norm"));
 }
 
 static GgoTensor *
@@ -160,7 +136,8 @@ predict (GgoForward *forward, GgoTensor *x)
   const Gemma3 *self = forward->settings;
   GgoLayers *layers = forward->layers;
 
-  x = ggo_forward_predict (forward, norm (layers, x, "norm", "output_norm"), FALSE);
+  x = ggo_forward_predict (forward, ggo_layers_centered_norm (layers, x, "norm", "output_norm"),
+                           FALSE);
   if (self->logit_cap == 0)
     return x;
   return OP (multiply_scalar, OP (tanh, OP (divide_scalar, x, self->logit_cap)), self->logit_cap);

@@ -13,10 +13,10 @@ typedef struct
   GgoLinearFlags mlp;
 } GgoLlama;
 
-/* What they fill a GgoArchitecture with. */
-#define GGO_LLAMA_PARTS                                                                            \
+/* What they fill a GgoArchitecture with. Their settings start with a GgoLlama. */
+#define GGO_LLAMA_PARTS(Settings)                                                                  \
   .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model.", .layer_prefix = "layers",                \
-  .harmless = "v_head.*", .embeddings = "embed_tokens", .settings_size = sizeof (GgoLlama),        \
+  .harmless = "v_head.*", .embeddings = "embed_tokens", .settings_size = sizeof (Settings),        \
   .predict = ggo_llama_predict
 
 /* Reads the sizes, the activation and RoPE. @is_llama_in_gguf is for those that are named so. */
@@ -33,8 +33,16 @@ void ggo_llama_export (GgoForward *forward);
 /* A layer is these two halves. */
 GgoHeads ggo_llama_project (GgoForward *forward, GgoTensor *x);
 GgoTensor *ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads);
+
+/* The start of the second half: @x plus the attention's output. */
+GgoTensor *ggo_llama_attend (GgoForward *forward, GgoTensor *x, GgoHeads heads);
+
 GgoTensor *ggo_llama_layer (GgoForward *forward, GgoTensor *x);
 GgoTensor *ggo_llama_predict (GgoForward *forward, GgoTensor *x);
 
 /* What Qwen3 shares with Qwen2: Llama's settings, and a window in the upper layers. */
 void ggo_qwen2_configure (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
+
+/* What Qwen3 shares with its form that has experts. */
+void ggo_qwen3_read_biases (GgoLlama *self, GgoCheckpoint *checkpoint);
+GgoHeads ggo_qwen3_project (GgoForward *forward, GgoTensor *x);

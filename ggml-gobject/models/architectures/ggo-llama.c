@@ -41,7 +41,7 @@ ggo_llama_project (GgoForward *forward, GgoTensor *x)
 }
 
 GgoTensor *
-ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
+ggo_llama_attend (GgoForward *forward, GgoTensor *x, GgoHeads heads)
 {
   const GgoLlama *self = forward->settings;
   const GgoAttention attention = { .rotary = &self->rotary,
@@ -49,7 +49,17 @@ ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
   GgoLayers *layers = forward->layers;
   GgoTensor *y = ggo_attention_apply (&attention, forward, heads, "self_attn.o_proj", self->output);
 
-  x = OP (add, ggo_forward_trim (forward, x), y);
+  return OP (add, ggo_forward_trim (forward, x), y);
+}
+
+GgoTensor *
+ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
+{
+  const GgoLlama *self = forward->settings;
+  GgoLayers *layers = forward->layers;
+  GgoTensor *y;
+
+  x = ggo_llama_attend (forward, x, heads);
   y = ggo_layers_rms_norm (layers, x, "post_attention_layernorm", "ffn_norm", 0);
   return OP (add, x, ggo_forward_gated_mlp (forward, y, self->activation, self->mlp));
 }
@@ -112,6 +122,6 @@ ggo_llama_export (GgoForward *forward)
 }
 
 const GgoArchitecture ggo_architecture_llama = {
-  GGO_LLAMA_PARTS,        .model_types = "llama",   .gguf_name = "llama",
-  .configure = configure, .layer = ggo_llama_layer, .export = ggo_llama_export,
+  GGO_LLAMA_PARTS (GgoLlama), .model_types = "llama",   .gguf_name = "llama",
+  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export,
 };

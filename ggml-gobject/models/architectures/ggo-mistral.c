@@ -11,11 +11,11 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   /* With a list of types it is Ministral, as which transformers then loads it. */
   ggo_windows_read_size (&self->windows, checkpoint);
-  if (!ggo_windows_read_layer_types (&self->windows, checkpoint, d->n_layers))
+  if (!ggo_windows_read_layer_types (&self->windows, checkpoint, d))
     memset (self->windows.slides, TRUE, sizeof self->windows.slides);
 }
 
 const GgoArchitecture ggo_architecture_mistral = {
-  GGO_LLAMA_PARTS,        .model_types = "mistral", .gguf_name = "llama",
-  .configure = configure, .layer = ggo_llama_layer, .export = ggo_llama_export,
+  GGO_LLAMA_PARTS (GgoLlama), .model_types = "mistral", .gguf_name = "llama",
+  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export,
 };

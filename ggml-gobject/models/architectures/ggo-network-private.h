@@ -26,9 +26,13 @@ const char *ggo_network_find_head (GgoNetwork *self);
 /* The next two build in @layers, which may be all zeros. Before the checkpoint is sealed they also
  * fail for a tensor that they did not use, as it would have changed the results. */
 
-/* The logits that follow @n_tokens, from the inputs "tokens" and "start". */
-GgoTensor *
-ggo_network_decode (GgoNetwork *self, GgoLayers *layers, GPtrArray *cache, gint64 n_tokens);
+/* Sets the first output to the logits that follow @n_tokens, from the inputs "tokens" and "start".
+ * Returns how many outputs a plan needs; a second only makes it write its recurrent state. */
+gsize ggo_network_decode (GgoNetwork *self,
+                          GgoLayers *layers,
+                          GgoCache *cache,
+                          gint64 n_tokens,
+                          GgoTensor *outputs[2]);
 
 /* From I32 @tokens [texts, tokens] and a boolean @mask of that shape to the hidden
  * states [texts, tokens, width]. */

@@ -13,8 +13,8 @@ refuse_common_settings (GgoNetwork *self)
 
   ggo_checkpoint_require (checkpoint, "is_causal|/is_causal", "attention.causal",
                           self->architecture->kind == GGO_ARCHITECTURE_DECODER);
-  ggo_checkpoint_require (checkpoint, NULL, "nextn_predict_layers", 0);
-  ggo_checkpoint_require (checkpoint, NULL, "expert_count", 0);
+  if (!self->architecture->has_experts)
+    ggo_checkpoint_require (checkpoint, NULL, "expert_count", 0);
 
   if (ggo_json_length (ggo_checkpoint_get_json (checkpoint, "per_layer_config")) > 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "per_layer_config", NULL,
@@ -67,11 +67,18 @@ refuse_unused (GgoNetwork *self, GError **error)
 {
   const GgoArchitecture *architecture = self->architecture;
   GgoCheckpoint *checkpoint = self->checkpoint;
-  g_autofree char *harmless =
-      g_strjoin (" ", BUFFERS, architecture->harmless != NULL ? architecture->harmless : "",
-                 architecture->heads, NULL);
-  const char *name = ggo_checkpoint_find_unused (checkpoint, harmless);
+  const GgoDimensions *d = &self->dimensions;
+  g_autoptr (GString) harmless = g_string_new (BUFFERS);
+  const char *name;
 
+  if (architecture->harmless != NULL)
+    g_string_append_printf (harmless, " %s", architecture->harmless);
+  if (architecture->heads != NULL)
+    g_string_append_printf (harmless, " %s", architecture->heads);
+  for (int i = 0; i < d->n_draft_layers; i++)
+    g_string_append_printf (harmless, " blk.%d.*", d->n_layers + i);
+
+  name = ggo_checkpoint_find_unused (checkpoint, harmless->str);
   if (name != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                  "The tensor “%s” has no place in a “%s” model of %d layer%s. The model is not "
@@ -120,16 +127,26 @@ build (GgoNetwork *self, GgoForward *forward)
   return x;
 }
 
-GgoTensor *
-ggo_network_decode (GgoNetwork *self, GgoLayers *layers, GPtrArray *cache, gint64 n_tokens)
+gsize
+ggo_network_decode (GgoNetwork *self,
+                    GgoLayers *layers,
+                    GgoCache *cache,
+                    gint64 n_tokens,
+                    GgoTensor *outputs[2])
 {
-  GgoForward forward = { .layers = layers, .cache = cache };
+  g_autoptr (GPtrArray) writes = g_ptr_array_new ();
+  GgoForward forward = { .layers = layers, .cache = cache, .writes = writes };
 
   forward.tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_tokens));
   forward.start = OP (new_input, "start", GGO_DATA_TYPE_I32, NULL, 0);
   forward.positions = OP (add, ggo_builder_range (&layers->builder, n_tokens), forward.start);
   forward.end = OP (add_scalar, forward.start, (double) n_tokens);
-  return build (self, &forward);
+  outputs[0] = build (self, &forward);
+  if (writes->len == 0)
+    return 1;
+
+  outputs[1] = OP (concat, (GgoTensor **) writes->pdata, writes->len, 0);
+  return 2;
 }
 
 GgoTensor *
@@ -145,15 +162,15 @@ ggo_network_encode (GgoNetwork *self, GgoLayers *layers, GgoTensor *tokens, GgoT
 static gboolean
 collect_weights (GgoNetwork *self, GgoLayers *layers, GError **error)
 {
-  g_autoptr (GPtrArray) cache = NULL;
+  const GgoCacheSettings settings = { .type = GGO_DATA_TYPE_F32, .length = 1 };
+  g_autoptr (GgoCache) cache = ggo_cache_new (&settings, NULL, NULL);
+  GgoTensor *outputs[2];
 
   if (self->architecture->kind == GGO_ARCHITECTURE_ENCODER)
     ggo_network_encode (self, layers, OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (1, 1)),
                         OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (1, 1)));
-  else if ((cache = ggo_attention_new_cache (&self->dimensions, GGO_DATA_TYPE_F32, 1, error)))
-    ggo_network_decode (self, layers, cache, 1);
   else
-    return FALSE;
+    ggo_network_decode (self, layers, cache, 1, outputs);
   return ggo_builder_check (&layers->builder, error);
 }
 

@@ -14,7 +14,7 @@ ggo_qwen2_configure (GgoLlama *self, GgoDimensions *d, GgoCheckpoint *checkpoint
   if (ggo_checkpoint_get_json (checkpoint, "max_window_layers") != NULL)
     n_full_layers = ggo_checkpoint_get_int (checkpoint, "max_window_layers", GGO_KEPT, 0);
   ggo_windows_read_size (&self->windows, checkpoint);
-  if (!ggo_windows_read_layer_types (&self->windows, checkpoint, d->n_layers))
+  if (!ggo_windows_read_layer_types (&self->windows, checkpoint, d))
     for (int i = 0; i < d->n_layers; i++)
       self->windows.slides[i] = i >= n_full_layers;
 }
@@ -33,6 +33,6 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 }
 
 const GgoArchitecture ggo_architecture_qwen2 = {
-  GGO_LLAMA_PARTS,        .model_types = "qwen2",   .gguf_name = "qwen2",
-  .configure = configure, .layer = ggo_llama_layer, .export = ggo_llama_export_windows,
+  GGO_LLAMA_PARTS (GgoLlama), .model_types = "qwen2",   .gguf_name = "qwen2",
+  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export_windows,
 };

@@ -8,5 +8,7 @@ sources += files(
   'ggo-network.c',
   'ggo-phi2.c',
   'ggo-qwen2.c',
+  'ggo-qwen3-moe.c',
   'ggo-qwen3.c',
+  'ggo-qwen35.c',
 )

@@ -18,7 +18,13 @@ GgoComputePlan *ggo_builder_make_plan (GgoBuilder *builder,
                                        const char *const *backends,
                                        GError **error);
 
-/* Runs a plan of one output with @inputs: names and tensors in turn, ended by a NULL name. */
+GgoComputePlan *ggo_builder_make_plan_full (GgoBuilder *builder,
+                                            GgoTensor **outputs,
+                                            gsize n_outputs,
+                                            const char *const *backends,
+                                            GError **error);
+
+/* Gives the first output of a run with @inputs: names and tensors in turn, ended by a NULL name. */
 GgoTensor *ggo_builder_run (GgoBuilder *builder,
                             GgoComputePlan *plan,
                             GCancellable *cancellable,

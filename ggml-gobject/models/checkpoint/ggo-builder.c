@@ -8,6 +8,16 @@ ggo_builder_make_plan (GgoBuilder *builder,
                        const char *const *backends,
                        GError **error)
 {
+  return ggo_builder_make_plan_full (builder, &output, 1, backends, error);
+}
+
+GgoComputePlan *
+ggo_builder_make_plan_full (GgoBuilder *builder,
+                            GgoTensor **outputs,
+                            gsize n_outputs,
+                            const char *const *backends,
+                            GError **error)
+{
   /* A choice by cost could differ between prompt and decoding, and hold each weight twice. */
   static const char *const cpu[] = { "cpu", NULL };
   g_autoptr (GgoComputeGraph) graph = NULL;
@@ -15,7 +25,7 @@ ggo_builder_make_plan (GgoBuilder *builder,
 
   if (!ggo_builder_check (builder, error))
     return NULL;
-  graph = ggo_compute_graph_new (&output, 1, error);
+  graph = ggo_compute_graph_new (outputs, n_outputs, error);
   if (graph == NULL)
     return NULL;
 

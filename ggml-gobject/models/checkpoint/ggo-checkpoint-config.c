@@ -256,6 +256,40 @@ ggo_checkpoint_get_boolean (GgoCheckpoint *self,
   return number == 1;
 }
 
+gboolean
+ggo_checkpoint_get_list (GgoCheckpoint *self,
+                         const char *key,
+                         const char *gguf,
+                         double *values,
+                         gint64 length)
+{
+  g_autoptr (GVariant) variant = ggo_checkpoint_get_variant (self, gguf);
+  const GgoJson *json = ggo_checkpoint_get_json (self, key);
+  gboolean fits;
+
+  if (variant != NULL ? !g_variant_is_container (variant) : ggo_json_type (json) != GGO_JSON_ARRAY)
+    return FALSE;
+
+  fits =
+      (variant != NULL ? g_variant_n_children (variant) : ggo_json_length (json)) == (gsize) length;
+  for (gsize i = 0; fits && i < (gsize) length; i++)
+    {
+      g_autoptr (GVariant) child = variant != NULL ? g_variant_get_child_value (variant, i) : NULL;
+
+      values[i] = child != NULL ? scalar_to_number (child)
+                                : ggo_json_to_double (ggo_json_at (json, i), NAN);
+      fits = values[i] >= 0 && values[i] <= GGO_MAX_SETTING;
+    }
+
+  if (!fits)
+    {
+      memset (values, 0, (gsize) length * sizeof *values);
+      ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf,
+                             "is not a list of %" G_GINT64_FORMAT " numbers of at least 0", length);
+    }
+  return TRUE;
+}
+
 char *
 ggo_checkpoint_dup_string (GgoCheckpoint *self,
                            const char *key,

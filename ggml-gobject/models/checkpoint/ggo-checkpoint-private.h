@@ -80,7 +80,13 @@ gboolean ggo_checkpoint_get_boolean (GgoCheckpoint *self,
                                      const char *gguf,
                                      gboolean fallback);
 
-/* These two tell nothing about conversion. */
+/* These three tell nothing about conversion. A list must have @length numbers or booleans, from 0
+ * to GGO_MAX_SETTING; it gives FALSE if the setting is no list. */
+gboolean ggo_checkpoint_get_list (GgoCheckpoint *self,
+                                  const char *key,
+                                  const char *gguf,
+                                  double *values,
+                                  gint64 length);
 char *ggo_checkpoint_dup_string (GgoCheckpoint *self,
                                  const char *key,
                                  const char *gguf,
@@ -134,7 +140,8 @@ const char *ggo_checkpoint_find_unused (GgoCheckpoint *self, const char *harmles
 gboolean ggo_checkpoint_is_copy (GgoCheckpoint *self, const char *name, const char *copy);
 
 /* Checks the shape, makes a vector F32, and quantizes a matrix as its @role allows, if that was
- * asked for. With @transposed, a folder stores the matrix with its axes swapped. */
+ * asked for. With @transposed, a folder stores the matrix with its last axes swapped. A “*” in
+ * @name stands for the numbers of several matrices, which are stacked. */
 GgoTensor *ggo_checkpoint_get (GgoCheckpoint *self,
                                GgoBuilder *builder,
                                const char *name,

@@ -19,13 +19,26 @@ ggo_checkpoint_set_prefixes (GgoCheckpoint *self, const char *prefixes)
   self->prefixes = g_strsplit (all, " ", 0);
 }
 
-/* The name under which the file has @name, or NULL. */
+/* The name of one of a stack's matrices. Any other name stays. */
+static char *
+spell_part (const char *name, gint64 index)
+{
+  const char *star = strchr (name, '*');
+
+  if (star == NULL)
+    return g_strdup (name);
+  return g_strdup_printf ("%.*s%" G_GINT64_FORMAT "%s", (int) (star - name), name, index, star + 1);
+}
+
+/* The name under which the file has @name, or the first matrix of that stack; or NULL. */
 static char *
 locate (GgoCheckpoint *self, const char *name)
 {
+  g_autofree char *first = spell_part (name, 0);
+
   for (char **prefix = self->prefixes; self->file != NULL && *prefix != NULL; prefix++)
     {
-      g_autofree char *full = g_strconcat (*prefix, name, NULL);
+      g_autofree char *full = g_strconcat (*prefix, first, NULL);
 
       if (ggo_weight_file_has_tensor (self->file, full))
         return g_steal_pointer (&full);
@@ -230,6 +243,60 @@ convert (GgoCheckpoint *self,
   return converted;
 }
 
+/* Gives the tensor as the file stores it, and counts it as used. */
+static GgoTensor *
+fetch (GgoCheckpoint *self, const char *name, GError **error)
+{
+  char *full = locate (self, name);
+
+  if (full == NULL)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                   "The tensor “%s” is missing, which a model of the type “%s” needs", name,
+                   self->architecture);
+      return NULL;
+    }
+
+  g_hash_table_add (self->used, full);
+  return ggo_weight_file_get_tensor (self->file, full, error);
+}
+
+static GgoTensor *
+fetch_stack (GgoCheckpoint *self, const char *name, const gint64 shape[3], GError **error)
+{
+  g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (gint64 i = 0; i < shape[0]; i++)
+    {
+      g_autofree char *part_name = spell_part (name, i);
+      GgoTensor *part = fetch (self, part_name, error);
+
+      if (part == NULL)
+        return NULL;
+      g_ptr_array_add (parts, part);
+      if (!check_tensor (part, part_name, shape + 1, 2, error))
+        return NULL;
+      if (ggo_tensor_get_data_type (part) != ggo_tensor_get_data_type (parts->pdata[0]))
+        {
+          g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                       "The tensor “%s” has another type than those of the experts before it",
+                       part_name);
+          return NULL;
+        }
+    }
+  return ggo_tensor_stack_lazily (parts, error);
+}
+
+/* Some vectors are stored as a matrix of one row or column. */
+static gboolean
+is_flat (GgoTensor *tensor)
+{
+  gsize rank;
+  const gint64 *shape = ggo_tensor_get_shape (tensor, &rank);
+
+  return rank == 2 && (shape[0] == 1 || shape[1] == 1);
+}
+
 GgoTensor *
 ggo_checkpoint_get (GgoCheckpoint *self,
                     GgoBuilder *builder,
@@ -249,19 +316,19 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   if (g_cancellable_set_error_if_cancelled (self->cancellable, &builder->latest))
     return ggo_builder_keep (builder, NULL);
 
-  full = builder->error == NULL ? locate (self, name) : NULL;
-  if (full == NULL)
-    {
-      g_set_error (&builder->latest, GGO_ERROR, GGO_ERROR_MALFORMED,
-                   "The tensor “%s” is missing, which a model of the type “%s” needs", name,
-                   self->architecture);
-      return ggo_builder_keep (builder, NULL);
-    }
+  /* The first error is the one that counts. */
+  if (builder->error != NULL)
+    return ggo_builder_keep (builder, NULL);
 
-  stored =
-      ggo_builder_keep (builder, ggo_weight_file_get_tensor (self->file, full, &builder->latest));
-  tensor = transposed && !self->is_gguf ? GGO_BUILD (builder, transpose, stored) : stored;
-  if (!check_tensor (tensor, full, shape, rank, &builder->latest))
+  full = locate (self, name);
+  stored = strchr (name, '*') != NULL ? fetch_stack (self, name, shape, &builder->latest)
+                                      : fetch (self, name, &builder->latest);
+  tensor = stored = ggo_builder_keep (builder, stored);
+  if (transposed && !self->is_gguf)
+    tensor = GGO_BUILD (builder, swapaxes, stored, -1, -2);
+  else if (rank == 1 && is_flat (stored))
+    tensor = GGO_BUILD (builder, reshape, stored, GGO_DIMS (-1));
+  if (builder->error != NULL || !check_tensor (tensor, full, shape, rank, &builder->latest))
     return ggo_builder_keep (builder, NULL);
 
   tensor =
@@ -270,7 +337,6 @@ ggo_checkpoint_get (GgoCheckpoint *self,
     {
       self->is_quantized |= ggo_data_type_is_quantized (ggo_tensor_get_data_type (tensor));
       self->n_bytes += ggo_tensor_get_byte_size (tensor);
-      g_hash_table_add (self->used, g_steal_pointer (&full));
       g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));
     }
   return tensor;

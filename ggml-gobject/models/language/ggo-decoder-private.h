@@ -5,10 +5,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
 #include "ggml-gobject/text/template/ggo-chat-template.h"
 
-#define GGO_DEFAULT_CONTEXT_LENGTH 4096
-
-/* A prompt goes through the model in batches of at most this many tokens. */
-#define GGO_MAX_BATCH 256
+#define GGO_DEFAULT_CONTEXT_LENGTH 32768
 
 typedef struct
 {
@@ -26,6 +23,7 @@ typedef struct
   GgoDataType cache_type;
   char **backends;
 
+  GgoCache *first_cache;      /* the pattern for those of sessions */
   GgoComputePlan *first_plan; /* keeps the packed weights alive between sessions */
 } GgoDecoder;
 
@@ -38,13 +36,12 @@ GgoDecoder *ggo_decoder_ref (GgoDecoder *self);
 void ggo_decoder_unref (GgoDecoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoDecoder, ggo_decoder_unref)
 
-/* The state tensors that hold keys and values for @length tokens. */
-GPtrArray *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
-guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length);
+GgoCache *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
+guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens);
 
-/* The inputs are "tokens" and "start", and the output is the logits after the last token. */
+/* See ggo_network_decode() for its inputs and outputs. */
 GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, GPtrArray *cache, int n_tokens, GError **error);
+ggo_decoder_new_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, GError **error);
 
 /* With one session that has filled its context. */
 guint64 ggo_decoder_estimate_memory (GgoDecoder *self);

@@ -8,6 +8,7 @@ clear_decoder (gpointer data)
   GgoDecoder *self = data;
 
   g_clear_object (&self->first_plan);
+  g_clear_pointer (&self->first_cache, ggo_cache_free);
   g_clear_object (&self->template);
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->generation, ggo_generation_config_free);
@@ -29,31 +30,36 @@ ggo_decoder_unref (GgoDecoder *self)
   g_atomic_rc_box_release_full (self, clear_decoder);
 }
 
-GPtrArray *
+GgoCache *
 ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 {
-  return ggo_attention_new_cache (&self->dimensions, self->cache_type, length, error);
+  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads };
+
+  return ggo_cache_new (&settings, self->first_cache, error);
 }
 
 guint64
-ggo_decoder_get_cache_size (GgoDecoder *self, int length)
+ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens)
 {
-  return ggo_attention_get_cache_size (&self->dimensions, self->cache_type, length);
+  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads };
+
+  return ggo_cache_measure (self->first_cache, &settings, n_tokens);
 }
 
 static GgoComputePlan *
-build_plan (GgoDecoder *self, GPtrArray *cache, int n_tokens, int *n_logits, GError **error)
+build_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, int *n_logits, GError **error)
 {
   g_auto (GgoLayers) layers = { 0 };
-  GgoTensor *logits = ggo_network_decode (self->network, &layers, cache, n_tokens);
+  GgoTensor *outputs[2];
+  gsize n_outputs = ggo_network_decode (self->network, &layers, cache, n_tokens, outputs);
 
-  *n_logits = (int) ggo_layers_get_length (logits, -1);
-  return ggo_builder_make_plan (&layers.builder, logits, (const char *const *) self->backends,
-                                error);
+  *n_logits = (int) ggo_layers_get_length (outputs[0], -1);
+  return ggo_builder_make_plan_full (&layers.builder, outputs, n_outputs,
+                                     (const char *const *) self->backends, error);
 }
 
 GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, GPtrArray *cache, int n_tokens, GError **error)
+ggo_decoder_new_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, GError **error)
 {
   int n_logits;
 
@@ -70,7 +76,7 @@ ggo_decoder_estimate_memory (GgoDecoder *self)
   /* A session has plans for whole batches and for the rest of a prompt, each with its logits. */
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
          ggo_tokenizer_get_byte_size (self->tokenizer) +
-         ggo_decoder_get_cache_size (self, self->context_length) +
+         ggo_decoder_get_cache_size (self, self->context_length, self->context_length) +
          2 * (batch_size + 3 * (guint64) self->vocabulary_size) * sizeof (float);
 }
 
@@ -94,17 +100,14 @@ configure (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 static gboolean
 load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 {
-  g_autoptr (GPtrArray) cache = NULL;
-
-  self->cache_type = GGO_DATA_TYPE_F16;
-  cache = ggo_decoder_new_cache (self, 1, error);
-  self->first_plan =
-      cache != NULL ? build_plan (self, cache, 1, &self->vocabulary_size, error) : NULL;
+  self->cache_type =
+      settings->cache_type != GGO_DATA_TYPE_INVALID ? settings->cache_type : GGO_DATA_TYPE_F16;
+  self->first_cache = ggo_decoder_new_cache (self, 1, NULL);
+  self->first_plan = build_plan (self, self->first_cache, 1, &self->vocabulary_size, error);
 
   /* Rounding the cache would be the largest error in a model that is not quantized. */
-  if (settings->cache_type != GGO_DATA_TYPE_INVALID)
-    self->cache_type = settings->cache_type;
-  else if (!ggo_checkpoint_is_quantized (self->checkpoint))
+  if (settings->cache_type == GGO_DATA_TYPE_INVALID &&
+      !ggo_checkpoint_is_quantized (self->checkpoint))
     self->cache_type = GGO_DATA_TYPE_F32;
   return self->first_plan != NULL;
 }

@@ -105,7 +105,7 @@ encode_prompt (GgoGeneration *self, GCancellable *cancellable, GError **error)
   self->tokens = ids;
   self->n_prompt_tokens = ids->len - n_generated;
   return ids->len > self->room.n_tokens ||
-         ggo_sequence_seek (self->sequence, get_ids (self), ids->len, error);
+         ggo_sequence_seek (self->sequence, get_ids (self), ids->len, cancellable, error);
 }
 
 static gboolean

@@ -1,4 +1,4 @@
-/* The tokens that a model has seen, their keys and values, and the plans that add more.
+/* The tokens that a model has seen, its caches of them, and the plans that add more.
  * One call at a time may use a sequence. */
 #pragma once
 
@@ -10,10 +10,10 @@ typedef struct
   GgoDecoder *decoder;
   int length;
   int priority;
-  GArray *tokens; /* of gint32: those whose keys and values are whole */
+  GArray *tokens; /* of gint32: those that the caches hold */
 
   /*< private >*/
-  GPtrArray *cache;
+  GgoCache *cache;
   guint max_tokens_held; /* the cache has memory for as many */
   GgoPlanCache *plans;
 } GgoSequence;
@@ -28,9 +28,13 @@ GgoComputePlan *
 ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellable, GError **error);
 
 /* Checks that the sequence can become @tokens, and goes back to where it parts from them. That is
- * before their last at the latest, whose logits are wanted. */
-gboolean
-ggo_sequence_seek (GgoSequence *self, const gint32 *tokens, gsize n_tokens, GError **error);
+ * before their last at the latest, whose logits are wanted, and earlier if a cache cannot go
+ * back to that very place. */
+gboolean ggo_sequence_seek (GgoSequence *self,
+                            const gint32 *tokens,
+                            gsize n_tokens,
+                            GCancellable *cancellable,
+                            GError **error);
 
 /* Computes the next batch of @tokens, which start with the sequence's own and go on, and returns
  * the logits that follow it. A step that fails leaves the sequence as it was. */

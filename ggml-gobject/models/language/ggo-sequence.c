@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* Those for one token, for a whole batch, and for the rest of a prompt. */
+/* Those for one token, for a whole batch, and for the rest of a prompt. Recurrent state cuts that
+ * rest in two, at a snapshot. */
 #define N_PLANS 3
 
 typedef struct
@@ -20,7 +21,7 @@ ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
 
   self->decoder = ggo_decoder_ref (decoder);
   self->length = length != 0 ? length : decoder->context_length;
-  self->plans = ggo_plan_cache_new (N_PLANS);
+  self->plans = ggo_plan_cache_new (N_PLANS + (decoder->first_cache->n_slots > 0));
   self->tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
   if (!ggo_dimensions_check_context_length (&decoder->dimensions, self->length, error))
     return NULL;
@@ -33,7 +34,7 @@ void
 ggo_sequence_free (GgoSequence *self)
 {
   ggo_plan_cache_free (self->plans);
-  g_clear_pointer (&self->cache, g_ptr_array_unref);
+  g_clear_pointer (&self->cache, ggo_cache_free);
   g_array_unref (self->tokens);
   ggo_decoder_unref (self->decoder);
   g_free (self);
@@ -134,28 +135,37 @@ check_memory (GgoSequence *self, gsize n_tokens, GError **error)
 {
   return n_tokens <= self->max_tokens_held ||
          ggo_memory_check (
-             ggo_decoder_get_cache_size (self->decoder, (int) n_tokens) -
-                 ggo_decoder_get_cache_size (self->decoder, (int) self->max_tokens_held),
+             ggo_decoder_get_cache_size (self->decoder, self->length, (int) n_tokens) -
+                 ggo_decoder_get_cache_size (self->decoder, self->length,
+                                             (int) self->max_tokens_held),
              "the KV cache", error);
 }
 
 gboolean
-ggo_sequence_seek (GgoSequence *self, const gint32 *tokens, gsize n_tokens, GError **error)
+ggo_sequence_seek (GgoSequence *self,
+                   const gint32 *tokens,
+                   gsize n_tokens,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   gsize n_reusable = count_reusable (self, tokens, n_tokens);
+  int start = ggo_cache_find_start (self->cache, (int) n_reusable);
 
   if (!check_tokens (self, tokens, n_tokens, n_reusable, error) ||
       !check_memory (self, n_tokens, error))
     return FALSE;
 
-  g_array_set_size (self->tokens, (guint) n_reusable);
-  return TRUE;
+  g_array_set_size (self->tokens, (guint) start);
+  return ggo_cache_seek (self->cache, start, (int) n_reusable, (int) n_tokens, cancellable, error);
 }
 
 guint
 ggo_sequence_measure_step (GgoSequence *self, gsize n_tokens)
 {
-  return (guint) MIN (n_tokens - self->tokens->len, GGO_MAX_BATCH);
+  int start = (int) self->tokens->len;
+  int end = (int) MIN (n_tokens, (gsize) start + GGO_MAX_BATCH);
+
+  return (guint) (ggo_cache_limit_step (self->cache, start, end) - start);
 }
 
 /* A key or value that is too large for F16 makes every logit NaN, so one of them tells. */
@@ -194,7 +204,9 @@ ggo_sequence_step (GgoSequence *self,
   g_autoptr (GgoTensor) logits = NULL;
   guint n_new = ggo_sequence_measure_step (self, n_tokens);
   gint32 start = (gint32) self->tokens->len;
+  gint32 end = start + (gint32) n_new;
   GgoComputePlan *plan;
+  GgoTensor *slots;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -203,13 +215,16 @@ ggo_sequence_step (GgoSequence *self,
   if (plan == NULL)
     return NULL;
 
+  slots = ggo_cache_begin_step (self->cache, start, end, &builder, cancellable);
   logits = ggo_builder_run (
       &builder, plan, cancellable, error, "tokens",
       ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens + start, GGO_DIMS (n_new)), "start",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, &start, NULL, 0), NULL);
+      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, &start, NULL, 0),
+      slots != NULL ? "slots" : NULL, slots, NULL);
   if (logits == NULL || !check_overflow (self, logits, error))
     return NULL;
 
+  ggo_cache_end_step (self->cache, end);
   g_array_append_vals (self->tokens, tokens + start, n_new);
   self->max_tokens_held = MAX (self->max_tokens_held, self->tokens->len);
   return g_steal_pointer (&logits);

@@ -258,7 +258,7 @@ start_evaluation (Request *request, GCancellable *cancellable, GError **error)
 {
   GgoSequence *sequence = request->core->sequence;
 
-  if (!ggo_sequence_seek (sequence, request->tokens, (gsize) request->n_tokens, error))
+  if (!ggo_sequence_seek (sequence, request->tokens, (gsize) request->n_tokens, cancellable, error))
     return end_call (request, NULL);
 
   request->n_reused_tokens = sequence->tokens->len;

@@ -1,4 +1,4 @@
-/* A decoder's self-attention, and the cache of its keys and values. */
+/* A decoder's self-attention. */
 #pragma once
 
 #include "ggml-gobject/models/layers/ggo-rotary-private.h"
@@ -13,17 +13,10 @@ typedef struct
 /* From config.json. A size that it leaves out is the usual one, and null is 0. */
 void ggo_windows_read_size (GgoWindows *self, GgoCheckpoint *checkpoint);
 /* Lets the window slide in the layers that config.json lists so. FALSE if it has no list. */
-gboolean ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, int n_layers);
+gboolean
+ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, const GgoDimensions *d);
 /* The size in the layer that is being built, or 0. */
 gint64 ggo_windows_get_size (const GgoWindows *self, GgoForward *forward);
-
-/* A layer's query, key and value, as [heads, tokens, head size]. */
-typedef struct
-{
-  GgoTensor *query;
-  GgoTensor *key;
-  GgoTensor *value;
-} GgoHeads;
 
 /* From three matrices, or from one if the checkpoint has it. In a folder that one is the module
  * @fused, which may be NULL. */
@@ -36,19 +29,18 @@ typedef struct
   const GgoRotary *rotary;
   double scale; /* in place of 1 / sqrt (head size) */
   gint64 window;
+  GgoTensor *sinks;
 } GgoAttention;
 
-/* Rotates, adds to the cache, attends, joins the heads and projects with the module @output. */
+/* Rotates the keys, adds them and the values to the layer's caches, and gives those. */
+GgoHeads ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads);
+
+/* Rotates the query, and attends to what ggo_attention_store() gave in this or an earlier layer. */
+GgoTensor *ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads stored);
+
+/* Both of those. Then it joins the heads and projects with the module @output. */
 GgoTensor *ggo_attention_apply (const GgoAttention *self,
                                 GgoForward *forward,
                                 GgoHeads heads,
                                 const char *output,
                                 GgoLinearFlags flags);
-
-/* The state tensors that hold keys and values for @length tokens, and their bytes. */
-GPtrArray *ggo_attention_new_cache (const GgoDimensions *dimensions,
-                                    GgoDataType type,
-                                    int length,
-                                    GError **error);
-guint64
-ggo_attention_get_cache_size (const GgoDimensions *dimensions, GgoDataType type, int length);

@@ -1,7 +1,6 @@
 #include "ggml-gobject/models/layers/ggo-attention-private.h"
 
 #include <float.h>
-#include <math.h>
 
 #define USUAL_WINDOW 4096
 #define F16_MAX 65504.0
@@ -16,21 +15,9 @@ ggo_windows_read_size (GgoWindows *self, GgoCheckpoint *checkpoint)
 }
 
 gboolean
-ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, int n_layers)
+ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
 {
-  const GgoJson *types = ggo_checkpoint_get_json (checkpoint, "layer_types");
-
-  for (int i = 0; types != NULL && i < n_layers; i++)
-    {
-      const char *type = ggo_json_to_string (ggo_json_at (types, (gsize) i), "");
-
-      self->slides[i] = g_str_equal (type, "sliding_attention");
-      if (!self->slides[i] && !g_str_equal (type, "full_attention") &&
-          !g_str_equal (type, "attention"))
-        ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "layer_types", NULL,
-                               "gives layer %d the unknown type “%s”", i, type);
-    }
-  return types != NULL;
+  return ggo_layer_flags_read (self->slides, checkpoint, d, "sliding_attention", NULL);
 }
 
 gint64
@@ -44,31 +31,18 @@ ggo_attention_project (GgoForward *forward, GgoTensor *x, const char *fused, Ggo
 {
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
-  gint64 q_width = d->n_heads * d->head_size;
-  gint64 kv_width = d->n_kv_heads * d->head_size;
-  GgoHeads heads;
+  GgoProjection parts[] = {
+    { "self_attn.q_proj", "attn_q", .width = d->n_heads * d->head_size },
+    { "self_attn.k_proj", "attn_k", .width = d->n_kv_heads * d->head_size },
+    { "self_attn.v_proj", "attn_v", .width = d->n_kv_heads * d->head_size },
+  };
 
-  if (ggo_layers_has (layers, fused, "attn_qkv"))
-    {
-      x = ggo_layers_linear_full (layers, x, fused != NULL ? fused : "self_attn.qkv_proj",
-                                  "attn_qkv", q_width + 2 * kv_width, flags);
-      heads.query = OP (slice, x, -1, 0, q_width, 1);
-      heads.key = OP (slice, x, -1, q_width, q_width + kv_width, 1);
-      heads.value = OP (slice, x, -1, q_width + kv_width, G_MAXINT64, 1);
-    }
-  else
-    {
-      heads.query =
-          ggo_layers_linear_full (layers, x, "self_attn.q_proj", "attn_q", q_width, flags);
-      heads.key = ggo_layers_linear_full (layers, x, "self_attn.k_proj", "attn_k", kv_width, flags);
-      heads.value =
-          ggo_layers_linear_full (layers, x, "self_attn.v_proj", "attn_v", kv_width, flags);
-    }
-
-  heads.query = ggo_layers_split_heads (layers, heads.query, d->head_size);
-  heads.key = ggo_layers_split_heads (layers, heads.key, d->head_size);
-  heads.value = ggo_layers_split_heads (layers, heads.value, d->head_size);
-  return heads;
+  ggo_layers_project (layers, x, fused, "attn_qkv", parts, G_N_ELEMENTS (parts), flags);
+  return (GgoHeads){
+    .query = ggo_layers_split_heads (layers, parts[0].result, d->head_size),
+    .key = ggo_layers_split_heads (layers, parts[1].result, d->head_size),
+    .value = ggo_layers_split_heads (layers, parts[2].result, d->head_size),
+  };
 }
 
 /* An infinite key may score minus infinity, which softmax takes for a mask, so the logits would be
@@ -80,6 +54,56 @@ expose_overflow (GgoLayers *layers, GgoTensor *key)
   return OP (add, key, OP (multiply_scalar, OP (multiply_scalar, key, FLT_MAX / F16_MAX), 0));
 }
 
+static gboolean
+is_ring (GgoForward *forward, GgoTensor *state)
+{
+  return ggo_layers_get_length (state, -2) < forward->cache->settings.length;
+}
+
+static GgoTensor *
+store (const GgoAttention *self, GgoForward *forward, GgoTensor *rows)
+{
+  const GgoCacheShape shape = { &ggo_kv_cache_class, ggo_layers_get_length (rows, -3),
+                                ggo_layers_get_length (rows, -1), self->window };
+  GgoLayers *layers = forward->layers;
+  GgoTensor *state = ggo_forward_next_cache (forward, &shape);
+
+  return is_ring (forward, state) ? OP (write_ring, state, rows, forward->start, 1)
+                                  : OP (write, state, rows, forward->start, 1);
+}
+
+GgoHeads
+ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads)
+{
+  if (self->rotary != NULL)
+    heads.key = ggo_rotary_apply (self->rotary, forward, heads.key);
+  if (forward->cache->settings.type == GGO_DATA_TYPE_F16)
+    heads.key = expose_overflow (forward->layers, heads.key);
+
+  heads.key = store (self, forward, heads.key);
+  heads.value = store (self, forward, heads.value);
+  return heads;
+}
+
+GgoTensor *
+ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads stored)
+{
+  g_autoptr (GgoAttentionOptions) options = ggo_attention_options_new ();
+  GgoLayers *layers = forward->layers;
+
+  if (self->rotary != NULL)
+    stored.query = ggo_rotary_apply (self->rotary, forward, stored.query);
+
+  ggo_attention_options_set_causal (options, TRUE);
+  ggo_attention_options_set_length (options, forward->end);
+  ggo_attention_options_set_scale (options, self->scale);
+  ggo_attention_options_set_window (options, self->window);
+  ggo_attention_options_set_sinks (options, self->sinks);
+  ggo_attention_options_set_ring (options, is_ring (forward, stored.key));
+  return OP (attention, ggo_forward_trim (forward, stored.query), stored.key, stored.value,
+             options);
+}
+
 GgoTensor *
 ggo_attention_apply (const GgoAttention *self,
                      GgoForward *forward,
@@ -87,54 +111,9 @@ ggo_attention_apply (const GgoAttention *self,
                      const char *output,
                      GgoLinearFlags flags)
 {
-  g_autoptr (GgoAttentionOptions) options = ggo_attention_options_new ();
-  const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
-  GgoTensor *keys = g_ptr_array_index (forward->cache, 2 * (gsize) layers->layer);
-  GgoTensor *values = g_ptr_array_index (forward->cache, 2 * (gsize) layers->layer + 1);
-  GgoTensor *x;
+  GgoTensor *x = ggo_attention_attend (self, forward, ggo_attention_store (self, forward, heads));
 
-  if (self->rotary != NULL)
-    {
-      heads.query = ggo_rotary_apply (self->rotary, forward, heads.query);
-      heads.key = ggo_rotary_apply (self->rotary, forward, heads.key);
-    }
-  if (ggo_tensor_get_data_type (keys) == GGO_DATA_TYPE_F16)
-    heads.key = expose_overflow (layers, heads.key);
-  keys = OP (write, keys, heads.key, forward->start, 1);
-  values = OP (write, values, heads.value, forward->start, 1);
-
-  ggo_attention_options_set_causal (options, TRUE);
-  ggo_attention_options_set_length (options, forward->end);
-  ggo_attention_options_set_scale (options, self->scale > 0 ? self->scale
-                                                            : 1 / sqrt ((double) d->head_size));
-  ggo_attention_options_set_window (options, self->window);
-
-  x = OP (attention, ggo_forward_trim (forward, heads.query), keys, values, options);
   return ggo_layers_linear_full (layers, ggo_layers_join_heads (layers, x), output, "attn_output",
-                                 d->width, flags);
-}
-
-GPtrArray *
-ggo_attention_new_cache (const GgoDimensions *d, GgoDataType type, int length, GError **error)
-{
-  g_autoptr (GPtrArray) cache = g_ptr_array_new_with_free_func (g_object_unref);
-
-  for (int i = 0; i < 2 * d->n_layers; i++)
-    {
-      GgoTensor *state =
-          ggo_tensor_new_state (type, GGO_DIMS (d->n_kv_heads, length, d->head_size), error);
-
-      if (state == NULL)
-        return NULL;
-      g_ptr_array_add (cache, state);
-    }
-  return g_steal_pointer (&cache);
-}
-
-guint64
-ggo_attention_get_cache_size (const GgoDimensions *d, GgoDataType type, int length)
-{
-  return (guint64) (d->n_kv_heads * d->head_size) * 2 * (guint64) d->n_layers * (guint64) length *
-         (guint64) ggo_data_type_get_block_byte_size (type);
+                                 forward->dimensions->width, flags);
 }

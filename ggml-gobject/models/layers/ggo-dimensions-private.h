@@ -6,6 +6,7 @@
 typedef struct
 {
   int n_layers;
+  int n_draft_layers; /* that follow them in GGUF, and only guess further tokens */
   gint64 width;
   gint64 inner_width; /* of the feed-forward block */
   gint64 n_heads;
@@ -36,6 +37,18 @@ extern const GgoDimensionKeys ggo_usual_dimension_keys;
 void ggo_dimensions_read (GgoDimensions *dimensions,
                           GgoCheckpoint *checkpoint,
                           const GgoDimensionKeys *keys);
+
+/* Flags the layers to which “layer_types” gives @type rather than full attention, or for which the
+ * list @gguf is true. FALSE if there is no list. */
+gboolean ggo_layer_flags_read (guint8 *flags,
+                               GgoCheckpoint *checkpoint,
+                               const GgoDimensions *d,
+                               const char *type,
+                               const char *gguf);
+void ggo_layer_flags_keep (const guint8 *flags,
+                           GgoCheckpoint *checkpoint,
+                           const GgoDimensions *d,
+                           const char *gguf);
 
 gboolean
 ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length, GError **error);

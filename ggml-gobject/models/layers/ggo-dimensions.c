@@ -4,6 +4,7 @@
 #define MAX_BYTES_PER_TOKEN 16
 #define MIN_TEXT_LIMIT ((gsize) 1 << 20)
 
+#define DRAFT_LAYERS "nextn_predict_layers"
 #define RMS_EPSILON "attention.layer_norm_rms_epsilon"
 #define PLAIN_EPSILON "attention.layer_norm_epsilon"
 
@@ -44,6 +45,16 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
   gint64 n_layers = read_size (checkpoint, keys->n_layers, "block_count", d->n_layers);
 
   d->n_layers = (int) MIN (n_layers, GGO_MAX_LAYERS);
+  if (checkpoint->is_gguf)
+    d->n_draft_layers = (int) ggo_checkpoint_get_int (checkpoint, NULL, DRAFT_LAYERS, 0);
+  if (d->n_draft_layers >= d->n_layers)
+    {
+      ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, DRAFT_LAYERS,
+                             "leaves the model no layer");
+      d->n_draft_layers = 0;
+    }
+  d->n_layers -= d->n_draft_layers;
+
   d->width = read_size (checkpoint, keys->width, "embedding_length", d->width);
   d->inner_width = read_size (checkpoint, keys->inner_width, "feed_forward_length",
                               d->inner_width > 0 ? d->inner_width : 4 * d->width);
@@ -77,6 +88,46 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
   ggo_checkpoint_require (checkpoint, NULL, "attention.value_length", (double) d->head_size);
   ggo_checkpoint_keep_setting (checkpoint, "attention.value_length",
                                g_variant_new_uint32 ((guint32) d->head_size));
+}
+
+gboolean
+ggo_layer_flags_read (guint8 *flags,
+                      GgoCheckpoint *checkpoint,
+                      const GgoDimensions *d,
+                      const char *type,
+                      const char *gguf)
+{
+  const GgoJson *types = ggo_checkpoint_get_json (checkpoint, "layer_types");
+  double values[GGO_MAX_LAYERS];
+
+  if (ggo_checkpoint_get_list (checkpoint, NULL, gguf, values, d->n_layers + d->n_draft_layers))
+    {
+      for (int i = 0; i < d->n_layers; i++)
+        flags[i] = values[i] != 0;
+      return TRUE;
+    }
+
+  for (int i = 0; types != NULL && i < d->n_layers; i++)
+    {
+      const char *name = ggo_json_to_string (ggo_json_at (types, (gsize) i), "");
+
+      flags[i] = g_str_equal (name, type);
+      if (!flags[i] && !g_str_equal (name, "full_attention") && !g_str_equal (name, "attention"))
+        ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "layer_types", NULL,
+                               "gives layer %d the unknown type “%s”", i, name);
+    }
+  return types != NULL;
+}
+
+void
+ggo_layer_flags_keep (const guint8 *flags,
+                      GgoCheckpoint *checkpoint,
+                      const GgoDimensions *d,
+                      const char *gguf)
+{
+  ggo_checkpoint_keep_setting (
+      checkpoint, gguf,
+      g_variant_new_fixed_array (G_VARIANT_TYPE_BOOLEAN, flags, (gsize) d->n_layers, 1));
 }
 
 gboolean

@@ -1,6 +1,7 @@
 /* The graph that takes one batch of tokens through a model, while it is being built. */
 #pragma once
 
+#include "ggml-gobject/models/layers/ggo-cache-private.h"
 #include "ggml-gobject/models/layers/ggo-dimensions-private.h"
 #include "ggml-gobject/models/layers/ggo-layers-private.h"
 
@@ -16,14 +17,28 @@ typedef struct
   GgoTensor *mask;
 
   /* A decoder's are [tokens], and continue those in its cache. */
-  GPtrArray *cache;
+  GgoCache *cache;
   GgoTensor *start; /* the position of the first */
   GgoTensor *end;   /* after the last */
 
   /*< private >*/
   GgoTensor *embeddings;
   GHashTable *frequencies; /* by GgoRotary */
+  guint n_caches;          /* that the layers have asked for so far */
+  GgoTensor *slots;
+  GPtrArray *writes; /* to caches, which must happen though no logit depends on them */
 } GgoForward;
+
+/* A layer's query, key and value, as [heads, tokens, head size]. */
+typedef struct
+{
+  GgoTensor *query;
+  GgoTensor *key;
+  GgoTensor *value;
+} GgoHeads;
+
+/* The state tensor of the next cache that a layer needs. */
+GgoTensor *ggo_forward_next_cache (GgoForward *forward, const GgoCacheShape *shape);
 
 /* Whether the embeddings, the module @name, are also the output matrix. @usual is what the
  * family does unless config.json says otherwise. */

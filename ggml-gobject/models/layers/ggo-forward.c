@@ -27,6 +27,13 @@ ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual)
 }
 
 GgoTensor *
+ggo_forward_next_cache (GgoForward *forward, const GgoCacheShape *shape)
+{
+  return ggo_cache_get_state (forward->cache, forward->n_caches++, shape,
+                              &forward->layers->builder);
+}
+
+GgoTensor *
 ggo_forward_embed (GgoForward *forward, const char *name)
 {
   GgoLayers *layers = forward->layers;
@@ -71,15 +78,8 @@ ggo_forward_gated_mlp (GgoForward *forward,
                        GgoActivation activation,
                        GgoLinearFlags flags)
 {
-  const GgoDimensions *d = forward->dimensions;
-  GgoLayers *layers = forward->layers;
-  GgoTensor *gate =
-      ggo_layers_linear_full (layers, x, "mlp.gate_proj", "ffn_gate", d->inner_width, flags);
-  GgoTensor *up =
-      ggo_layers_linear_full (layers, x, "mlp.up_proj", "ffn_up", d->inner_width, flags);
-
-  x = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
-  return ggo_layers_linear_full (layers, x, "mlp.down_proj", "ffn_down", d->width, flags);
+  return ggo_layers_gated_mlp (forward->layers, x, "mlp", "", forward->dimensions->inner_width,
+                               activation, flags);
 }
 
 GgoTensor *

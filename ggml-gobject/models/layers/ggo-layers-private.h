@@ -51,6 +51,18 @@ ggo_activation_read (GgoCheckpoint *checkpoint, const char *key, const char *fal
 /* Has a conversion write @weight under the whole GGUF name @name. Does nothing otherwise. */
 void ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight);
 
+/* These take whole names within the layer, such as “conv.weight”. Exporting gives @weight back; a
+ * NULL one withdraws the name. */
+GgoTensor *ggo_layers_export_as (GgoLayers *layers, const char *gguf, GgoTensor *weight);
+GgoTensor *ggo_layers_find_exported (GgoLayers *layers, const char *gguf);
+gboolean ggo_layers_holds (GgoLayers *layers, const char *name, const char *gguf);
+GgoTensor *ggo_layers_get (GgoLayers *layers,
+                           const char *name,
+                           const char *gguf,
+                           const gint64 *shape,
+                           gsize rank);
+
+/* The others take the names of modules. */
 gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
 
 /* Names @x after a module of the layer, or with a NULL @name, after the layer itself. */
@@ -84,6 +96,34 @@ GgoTensor *ggo_layers_linear (GgoLayers *layers,
                               const char *gguf,
                               gint64 n_outputs);
 
+/* One of several linear modules that have the same input. */
+typedef struct
+{
+  const char *name;
+  const char *gguf;
+  gint64 width;
+  GgoTensor *result;
+} GgoProjection;
+
+/* Sets the results: from a matrix for each part, or from one for all if the checkpoint has that.
+ * @fused and @fused_gguf are its names, and either may be NULL. */
+void ggo_layers_project (GgoLayers *layers,
+                         GgoTensor *x,
+                         const char *fused,
+                         const char *fused_gguf,
+                         GgoProjection *parts,
+                         gsize n_parts,
+                         GgoLinearFlags flags);
+
+/* The module @name of three matrices, whose GGUF names end with @suffix. */
+GgoTensor *ggo_layers_gated_mlp (GgoLayers *layers,
+                                 GgoTensor *x,
+                                 const char *name,
+                                 const char *suffix,
+                                 gint64 inner_width,
+                                 GgoActivation activation,
+                                 GgoLinearFlags flags);
+
 GgoTensor *
 ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
 
@@ -93,6 +133,10 @@ GgoTensor *ggo_layers_rms_norm (GgoLayers *layers,
                                 const char *name,
                                 const char *gguf,
                                 double offset);
+
+/* An RMS norm whose weights in a folder are 1 less than its scales. */
+GgoTensor *
+ggo_layers_centered_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
 
 GgoTensor *ggo_layers_activate (GgoLayers *layers, GgoTensor *x, GgoActivation activation);
 

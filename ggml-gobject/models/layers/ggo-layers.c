@@ -54,9 +54,11 @@ ggo_layers_get_length (GgoTensor *x, int axis)
 static char *
 spell_as (GgoLayers *layers, const char *prefix, const char *name, const char *parameter)
 {
+  const char *dot = parameter[0] != '\0' ? "." : "";
+
   if (layers->layer < 0)
-    return g_strconcat (name, ".", parameter, NULL);
-  return g_strdup_printf ("%s.%d.%s.%s", prefix, layers->layer, name, parameter);
+    return g_strconcat (name, dot, parameter, NULL);
+  return g_strdup_printf ("%s.%d.%s%s%s", prefix, layers->layer, name, dot, parameter);
 }
 
 static char *
@@ -69,7 +71,12 @@ spell (GgoLayers *layers, const char *name, const char *gguf, const char *parame
 void
 ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight)
 {
-  if (layers->exported != NULL && layers->builder.error == NULL)
+  if (layers->exported == NULL || layers->builder.error != NULL)
+    return;
+
+  if (weight == NULL)
+    g_hash_table_remove (layers->exported, name);
+  else
     g_hash_table_insert (layers->exported, g_strdup (name), g_object_ref (weight));
 }
 
@@ -81,6 +88,45 @@ collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *par
 
   ggo_layers_export (layers, name, weight);
   return weight;
+}
+
+GgoTensor *
+ggo_layers_export_as (GgoLayers *layers, const char *gguf, GgoTensor *weight)
+{
+  return collect (layers, weight, gguf, "");
+}
+
+GgoTensor *
+ggo_layers_find_exported (GgoLayers *layers, const char *gguf)
+{
+  g_autofree char *name = spell_as (layers, "blk", gguf, "");
+
+  return layers->exported != NULL && layers->builder.error == NULL
+             ? g_hash_table_lookup (layers->exported, name)
+             : NULL;
+}
+
+gboolean
+ggo_layers_holds (GgoLayers *layers, const char *name, const char *gguf)
+{
+  g_autofree char *full = spell (layers, name, gguf, "");
+
+  return ggo_checkpoint_has (layers->checkpoint, full);
+}
+
+GgoTensor *
+ggo_layers_get (GgoLayers *layers,
+                const char *name,
+                const char *gguf,
+                const gint64 *shape,
+                gsize rank)
+{
+  g_autofree char *full = spell (layers, name, gguf, "");
+  GgoTensor *weight =
+      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
+                          ggo_recipe_get_role (gguf, layers->is_tied), FALSE, shape, rank);
+
+  return ggo_layers_export_as (layers, gguf, weight);
 }
 
 gboolean
@@ -198,6 +244,64 @@ ggo_layers_linear (GgoLayers *layers,
   return ggo_layers_linear_full (layers, x, name, gguf, n_outputs, GGO_LINEAR_BIAS);
 }
 
+void
+ggo_layers_project (GgoLayers *layers,
+                    GgoTensor *x,
+                    const char *fused,
+                    const char *fused_gguf,
+                    GgoProjection *parts,
+                    gsize n_parts,
+                    GgoLinearFlags flags)
+{
+  gint64 end = 0;
+
+  if (!ggo_layers_has (layers, fused, fused_gguf))
+    {
+      for (GgoProjection *part = parts; part < parts + n_parts; part++)
+        part->result =
+            ggo_layers_linear_full (layers, x, part->name, part->gguf, part->width, flags);
+      return;
+    }
+
+  for (gsize i = 0; i < n_parts; i++)
+    end += parts[i].width;
+  x = ggo_layers_linear_full (layers, x, fused != NULL ? fused : fused_gguf, fused_gguf, end,
+                              flags);
+  for (gsize i = n_parts; i-- > 0; end -= parts[i].width)
+    parts[i].result = OP (slice, x, -1, end - parts[i].width, end, 1);
+}
+
+static GgoTensor *
+apply_part (GgoLayers *layers,
+            GgoTensor *x,
+            const char *module,
+            const char *suffix,
+            const char *part,
+            gint64 n_outputs,
+            GgoLinearFlags flags)
+{
+  g_autofree char *name = g_strdup_printf ("%s.%s_proj", module, part);
+  g_autofree char *gguf = g_strdup_printf ("ffn_%s%s", part, suffix);
+
+  return ggo_layers_linear_full (layers, x, name, gguf, n_outputs, flags);
+}
+
+GgoTensor *
+ggo_layers_gated_mlp (GgoLayers *layers,
+                      GgoTensor *x,
+                      const char *name,
+                      const char *suffix,
+                      gint64 inner_width,
+                      GgoActivation activation,
+                      GgoLinearFlags flags)
+{
+  GgoTensor *gate = apply_part (layers, x, name, suffix, "gate", inner_width, flags);
+  GgoTensor *up = apply_part (layers, x, name, suffix, "up", inner_width, flags);
+
+  up = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
+  return apply_part (layers, up, name, suffix, "down", ggo_layers_get_length (x, -1), flags);
+}
+
 GgoTensor *
 ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
 {
@@ -220,6 +324,12 @@ ggo_layers_rms_norm (GgoLayers *layers,
   if (offset != 0)
     weight = collect (layers, OP (add_scalar, weight, offset), gguf, "weight");
   return ggo_layers_name (layers, OP (rms_norm, x, weight, layers->epsilon), name);
+}
+
+GgoTensor *
+ggo_layers_centered_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
+{
+  return ggo_layers_rms_norm (layers, x, name, gguf, layers->checkpoint->is_gguf ? 0 : 1);
 }
 
 GgoTensor *

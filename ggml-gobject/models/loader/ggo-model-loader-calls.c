@@ -27,8 +27,9 @@ check_settings (const GgoLoadSettings *settings, GError **error)
   if (settings->file == NULL)
     problem = "The loader has no file";
   else if (settings->cache_type != GGO_DATA_TYPE_INVALID &&
-           !ggo_data_type_is_float (settings->cache_type))
-    problem = "The cache type must be F32, F16 or BF16";
+           !ggo_data_type_is_float (settings->cache_type) &&
+           settings->cache_type != GGO_DATA_TYPE_Q8_0)
+    problem = "The cache type must be F32, F16, BF16 or Q8_0";
   else if (settings->weight_type != GGO_DATA_TYPE_INVALID &&
            !ggo_data_type_is_real (settings->weight_type))
     problem = "The weight type must be a float or quantized type";

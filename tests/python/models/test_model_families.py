@@ -20,6 +20,7 @@ TOKENS = random_tokens(300)
 SHORT = TOKENS[:40]
 ROTARY = [family for family in FAMILIES if "gpt2" not in family]
 CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3"]
+CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe"]
 
 
 def assert_close(actual, expected):

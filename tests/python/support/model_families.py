@@ -1,6 +1,7 @@
 """A tiny random checkpoint of each family, written by transformers, and its GGUF twin."""
 
 import hashlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,10 @@ GPT2 = {"n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 512, "layer_norm
 LLAMA_3 = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.5, "high_freq_factor": 5.0}
 LLAMA_3 |= {"original_max_position_embeddings": 128}
 GEMMA = RMS | {"num_hidden_layers": 7, "head_dim": 32, "sliding_window": 12, "pad_token_id": None}
+DELTA = {"linear_num_key_heads": 2, "linear_num_value_heads": 4, "linear_conv_kernel_dim": 4}
+DELTA |= {"linear_key_head_dim": 32, "linear_value_head_dim": 32}
+QWEN35 = SIZES | DELTA | {"num_hidden_layers": 4, "head_dim": 32}
+EXPERTS = {"num_experts": 6, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
 
 
 def rope(base, **more):
@@ -62,6 +67,17 @@ FAMILIES = {
         RMS | {"use_sliding_window": True, "sliding_window": 12, "max_window_layers": 1},
     ),
     "qwen3": ("qwen3", RMS | rope(700.0) | {"head_dim": 32}),
+    "qwen3-moe": ("qwen3_moe", RMS | EXPERTS | {"head_dim": 32, "norm_topk_prob": True}),
+    "qwen3-moe-options": ("qwen3_moe", RMS | EXPERTS | {"mlp_only_layers": [0]}),
+    "qwen35": ("qwen3_5_text", QWEN35 | rope(700.0, partial_rotary_factor=0.25)),
+    "qwen35-options": (
+        "qwen3_5_text",
+        QWEN35
+        | {"linear_num_value_heads": 2, "linear_value_head_dim": 40, "linear_conv_kernel_dim": 3}
+        | {"num_hidden_layers": 2, "layer_types": ["full_attention", "linear_attention"]}
+        | {"tie_word_embeddings": True, "rms_norm_eps": 0.01},
+    ),
+    "qwen35-moe": ("qwen3_5_moe_text", QWEN35 | EXPERTS | {"shared_expert_intermediate_size": 64}),
     "gemma3": ("gemma3_text", GEMMA | gemma_rope(10000.0) | {"query_pre_attn_scalar": 32}),
     "gemma3-options": (
         "gemma3_text",
@@ -71,6 +87,9 @@ FAMILIES = {
         | {"final_logit_softcapping": 3.0},
     ),
 }
+
+# These scale by one more than their weights.
+CENTERED_NORMS = "gemma3|qwen3_5(?!.*linear_attn)"
 
 # The converter knows a pre-tokenizer by the ids of real vocabularies, so it has to be told.
 CONVERT = """
@@ -83,6 +102,7 @@ identify = TextModel.get_vocab_base_pre
 TextModel.get_vocab_base_pre = lambda self, t: "gpt-2" if len(t) < 1000 else identify(self, t)
 for folder, target, outtype in zip(paths[::3], paths[1::3], paths[2::3]):
     sys.argv = [script, folder, "--outfile", target, "--outtype", outtype]
+    sys.argv += ["--no-mtp"] * ("qwen3_5" in pathlib.Path(folder, "config.json").read_text())
     main()
 """
 
@@ -95,8 +115,9 @@ def randomize(model):
     for name, parameter in model.named_parameters():
         noise = torch.randn(parameter.shape, generator=generator)
         is_scale = parameter.dim() == 1 and name.endswith("weight")
-        centre = is_scale and "gemma" not in model.config.model_type
-        parameter.copy_(noise * 1.2 / width**0.5 if parameter.dim() == 2 else centre + noise / 4)
+        centre = is_scale and not re.search(CENTERED_NORMS, f"{model.config.model_type} {name}")
+        is_matrix = parameter.dim() >= 2 and "conv" not in name.split(".")[-2]
+        parameter.copy_(noise * 1.2 / width**0.5 if is_matrix else centre + noise / 4)
     return model.eval()
 
 

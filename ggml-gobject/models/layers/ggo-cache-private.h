@@ -1,0 +1,52 @@
+/* The caches of all layers of one sequence. It knows none of their kinds.
+ *
+ * A ring or a recurrent state cannot simply be cut short. So a few positions are marked, near the
+ * ends of prompts, and a layer's cache makes a snapshot just before a mark gets out of its reach. */
+#pragma once
+
+#include "ggml-gobject/models/layers/ggo-layer-cache-private.h"
+
+typedef struct
+{
+  GgoCacheSettings settings;
+  gint64 n_slots; /* the length of its plans' input "slots", if they have one */
+
+  /*< private >*/
+  GPtrArray *layers;
+  int marks[GGO_MAX_SNAPSHOTS]; /* 0 where there is none */
+} GgoCache;
+
+/* Its layers' caches are made as a graph asks for them, or at once like those of @pattern. */
+GgoCache *ggo_cache_new (const GgoCacheSettings *settings, const GgoCache *pattern, GError **error);
+void ggo_cache_free (GgoCache *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoCache, ggo_cache_free)
+
+/* The state of the @index-th cache that a graph asks for. */
+GgoTensor *
+ggo_cache_get_state (GgoCache *self, guint index, const GgoCacheShape *shape, GgoBuilder *builder);
+
+/* The most bytes that a cache like this, but with @settings, holds for @n_tokens. */
+guint64 ggo_cache_measure (const GgoCache *self, const GgoCacheSettings *settings, int n_tokens);
+
+/* Where to go on from, for @n_tokens of which it has seen the first @n_common. */
+int ggo_cache_find_start (GgoCache *self, int n_common);
+
+/* Goes back to @start, and marks where a later prompt is likely to part from these tokens. After a
+ * failure, it must be called again before the next step. */
+gboolean ggo_cache_seek (GgoCache *self,
+                         int start,
+                         int n_common,
+                         int n_tokens,
+                         GCancellable *cancellable,
+                         GError **error);
+
+/* Where a step from @start must end, at or before @end. */
+int ggo_cache_limit_step (GgoCache *self, int start, int end);
+
+/* Gives the input "slots", with two numbers for each layer's cache, or NULL. May fail @builder. */
+GgoTensor *ggo_cache_begin_step (GgoCache *self,
+                                 int start,
+                                 int end,
+                                 GgoBuilder *builder,
+                                 GCancellable *cancellable);
+void ggo_cache_end_step (GgoCache *self, int end);

@@ -1,0 +1,242 @@
+#include "ggml-gobject/models/layers/ggo-cache-private.h"
+
+/* The next prompt may differ in the tokens that open the reply, as when a template strips the
+ * last turn's thinking. So a prompt's mark lies this far before its end. */
+#define MARK_MARGIN 16
+
+/* Reading this many tokens again costs less than a snapshot is worth. */
+#define MARK_SPACING 32
+
+static void
+free_layer (gpointer data)
+{
+  g_autofree GgoLayerCache *layer = data;
+
+  if (layer->shape.klass->clear != NULL)
+    layer->shape.klass->clear (layer);
+  g_clear_object (&layer->state);
+}
+
+static gboolean
+add_layer (GgoCache *self, const GgoCacheShape *shape, GError **error)
+{
+  GgoLayerCache *layer = g_malloc0 (shape->klass->instance_size);
+
+  layer->shape = *shape;
+  layer->settings = &self->settings;
+  g_ptr_array_add (self->layers, layer);
+  return shape->klass->init (layer, error);
+}
+
+static GgoLayerCache *
+get_layer (const GgoCache *self, guint index)
+{
+  return g_ptr_array_index (self->layers, index);
+}
+
+GgoCache *
+ggo_cache_new (const GgoCacheSettings *settings, const GgoCache *pattern, GError **error)
+{
+  g_autoptr (GgoCache) self = g_new0 (GgoCache, 1);
+
+  self->settings = *settings;
+  self->layers = g_ptr_array_new_with_free_func (free_layer);
+  for (guint i = 0; pattern != NULL && i < pattern->layers->len; i++)
+    if (!add_layer (self, &get_layer (pattern, i)->shape, error))
+      return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+ggo_cache_free (GgoCache *self)
+{
+  g_ptr_array_unref (self->layers);
+  g_free (self);
+}
+
+GgoTensor *
+ggo_cache_get_state (GgoCache *self, guint index, const GgoCacheShape *shape, GgoBuilder *builder)
+{
+  if (builder->error != NULL)
+    return GGO_BUILD (builder, new_scalar, GGO_DATA_TYPE_F32, 0);
+  if (index == self->layers->len && !add_layer (self, shape, &builder->latest))
+    return ggo_builder_keep (builder, NULL);
+  return get_layer (self, index)->state;
+}
+
+guint64
+ggo_cache_measure (const GgoCache *self, const GgoCacheSettings *settings, int n_tokens)
+{
+  guint64 size = 0;
+
+  for (guint i = 0; i < self->layers->len; i++)
+    {
+      const GgoCacheShape *shape = &get_layer (self, i)->shape;
+
+      size += shape->klass->measure (shape, settings, n_tokens);
+    }
+  return size;
+}
+
+static gboolean
+reaches (GgoLayerCache *layer, int position, int end)
+{
+  return layer->shape.klass->reaches (layer, position, end);
+}
+
+static gboolean
+all_reach (GgoCache *self, int position, int end)
+{
+  for (guint i = 0; i < self->layers->len; i++)
+    if (!reaches (get_layer (self, i), position, end))
+      return FALSE;
+  return TRUE;
+}
+
+/* The last mark at or before @position. The start of the sequence is always one. */
+static int
+find_mark (GgoCache *self, int position)
+{
+  int found = 0;
+
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    if (self->marks[i] <= position)
+      found = MAX (found, self->marks[i]);
+  return found;
+}
+
+int
+ggo_cache_find_start (GgoCache *self, int n_common)
+{
+  return all_reach (self, n_common, 0) ? n_common : find_mark (self, n_common);
+}
+
+static void
+set_mark (GgoCache *self, int index, int position)
+{
+  self->marks[index] = position;
+  for (guint i = 0; i < self->layers->len; i++)
+    get_layer (self, i)->has_snapshot[index] = FALSE;
+}
+
+/* @position lies after all marks. The one that makes room leaves the smallest gap, so that those
+ * of old turns thin out evenly. */
+static void
+add_mark (GgoCache *self, int position)
+{
+  int victim = 0, smallest = G_MAXINT;
+
+  if (position - find_mark (self, position) < MARK_SPACING)
+    return;
+
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    {
+      int next = position, gap;
+
+      for (int j = 0; j < GGO_MAX_SNAPSHOTS; j++)
+        if (self->marks[j] > self->marks[i])
+          next = MIN (next, self->marks[j]);
+      gap = self->marks[i] > 0 ? next - find_mark (self, self->marks[i] - 1) : 0;
+      if (gap < smallest)
+        {
+          smallest = gap;
+          victim = i;
+        }
+    }
+  set_mark (self, victim, position);
+}
+
+gboolean
+ggo_cache_seek (GgoCache *self,
+                int start,
+                int n_common,
+                int n_tokens,
+                GCancellable *cancellable,
+                GError **error)
+{
+  int snapshot = 0;
+
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    if (self->marks[i] > start)
+      set_mark (self, i, 0);
+    else if (self->marks[i] == start)
+      snapshot = i;
+
+  for (guint i = 0; i < self->layers->len; i++)
+    {
+      GgoLayerCache *layer = get_layer (self, i);
+
+      if (reaches (layer, start, 0))
+        layer->shape.klass->rewind (layer, start);
+      else if (!layer->shape.klass->restore (layer, snapshot, cancellable, error))
+        return FALSE;
+    }
+
+  /* Prompts that parted at a place once, as after a shared beginning, tend to do so again. */
+  if (start < n_common)
+    add_mark (self, n_common);
+  add_mark (self, MAX (n_tokens - MARK_MARGIN, n_common));
+  return TRUE;
+}
+
+int
+ggo_cache_limit_step (GgoCache *self, int start, int end)
+{
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    if (self->marks[i] > start && self->marks[i] < end && !all_reach (self, self->marks[i], end))
+      end = self->marks[i];
+  return end;
+}
+
+static gboolean
+keep_marks (GgoCache *self,
+            GgoLayerCache *layer,
+            int start,
+            int end,
+            GCancellable *cancellable,
+            GError **error)
+{
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    if (self->marks[i] <= start && !layer->has_snapshot[i] && !reaches (layer, self->marks[i], end))
+      {
+        if (!layer->shape.klass->save (layer, i, cancellable, error))
+          return FALSE;
+        layer->has_snapshot[i] = TRUE;
+      }
+  return TRUE;
+}
+
+GgoTensor *
+ggo_cache_begin_step (GgoCache *self,
+                      int start,
+                      int end,
+                      GgoBuilder *builder,
+                      GCancellable *cancellable)
+{
+  g_autofree gint32 *slots =
+      g_new0 (gint32, MAX (2 * (gsize) self->layers->len, (gsize) self->n_slots));
+
+  for (guint i = 0; i < self->layers->len; i++)
+    {
+      GgoLayerCache *layer = get_layer (self, i);
+
+      if (!keep_marks (self, layer, start, end, cancellable, &builder->latest))
+        return ggo_builder_keep (builder, NULL);
+      layer->shape.klass->begin_step (layer, end, slots + 2 * (gsize) i);
+    }
+  return self->n_slots > 0
+             ? ggo_builder_constant (builder, GGO_DATA_TYPE_I32, slots, GGO_DIMS (self->n_slots))
+             : NULL;
+}
+
+void
+ggo_cache_end_step (GgoCache *self, int end)
+{
+  for (guint i = 0; i < self->layers->len; i++)
+    {
+      GgoLayerCache *layer = get_layer (self, i);
+
+      if (layer->shape.klass->end_step != NULL)
+        layer->shape.klass->end_step (layer, end);
+    }
+}

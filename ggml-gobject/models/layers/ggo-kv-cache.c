@@ -1,0 +1,154 @@
+/* A row for each token. With a window, only the window and a batch are kept, in a ring. */
+#include "ggml-gobject/models/layers/ggo-layer-cache-private.h"
+
+typedef struct
+{
+  GgoTensor *state;
+  gint64 oldest; /* the first position whose row is not overwritten */
+} Snapshot;
+
+typedef struct
+{
+  GgoLayerCache parent;
+  gint64 n_rows;
+  gint64 oldest;
+  Snapshot snapshots[GGO_MAX_SNAPSHOTS];
+} KvCache;
+
+static gint64
+count_rows (const GgoCacheShape *shape, const GgoCacheSettings *settings)
+{
+  return shape->window > 0 ? MIN (shape->window + GGO_MAX_BATCH, settings->length)
+                           : settings->length;
+}
+
+static GgoTensor *
+new_state (KvCache *self, GError **error)
+{
+  const GgoCacheShape *shape = &self->parent.shape;
+
+  return ggo_tensor_new_state (self->parent.settings->type,
+                               GGO_DIMS (shape->n_heads, self->n_rows, shape->head_size), error);
+}
+
+static gboolean
+init (GgoLayerCache *cache, GError **error)
+{
+  KvCache *self = (KvCache *) cache;
+
+  if (cache->shape.head_size % ggo_data_type_get_block_n_elements (cache->settings->type) != 0)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                   "The model's heads of %" G_GINT64_FORMAT
+                   " elements do not fill the blocks of the “cache-type” %s",
+                   cache->shape.head_size, ggo_data_type_get_name (cache->settings->type));
+      return FALSE;
+    }
+
+  self->n_rows = count_rows (&cache->shape, cache->settings);
+  cache->state = new_state (self, error);
+  return cache->state != NULL;
+}
+
+static void
+clear (GgoLayerCache *cache)
+{
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    g_clear_object (&((KvCache *) cache)->snapshots[i].state);
+}
+
+static guint64
+measure (const GgoCacheShape *shape, const GgoCacheSettings *settings, int n_tokens)
+{
+  gint64 n_rows = count_rows (shape, settings);
+  gint64 n_held = n_tokens <= n_rows ? n_tokens : n_rows * (1 + GGO_MAX_SNAPSHOTS);
+
+  return (guint64) (shape->n_heads * shape->head_size) * (guint64) n_held *
+         (guint64) ggo_data_type_get_block_byte_size (settings->type) /
+         (guint64) ggo_data_type_get_block_n_elements (settings->type);
+}
+
+static gboolean
+reaches (GgoLayerCache *cache, int position, int end)
+{
+  KvCache *self = (KvCache *) cache;
+
+  return position == 0 ||
+         MAX (position - cache->shape.window + 1, 0) >= MAX (self->oldest, end - self->n_rows);
+}
+
+static void
+rewind_to (GgoLayerCache *cache, int position)
+{
+  if (position == 0)
+    ((KvCache *) cache)->oldest = 0;
+}
+
+static gboolean
+copy_state (KvCache *self,
+            GgoTensor *to,
+            GgoTensor *from,
+            GCancellable *cancellable,
+            GError **error)
+{
+  g_auto (GgoBuilder) builder = { 0 };
+  GgoTensor *start = GGO_BUILD (&builder, new_scalar, GGO_DATA_TYPE_I32, 0);
+  GgoTensor *written = GGO_BUILD (&builder, write, to, from, start, 0);
+  g_autoptr (GgoComputePlan) plan = ggo_builder_make_plan (
+      &builder, GGO_BUILD (&builder, slice, written, 1, 0, 1, 1), NULL, error);
+  g_autoptr (GgoTensor) result = NULL;
+
+  if (plan == NULL)
+    return FALSE;
+
+  ggo_compute_plan_set_n_threads (plan, self->parent.settings->n_threads);
+  result = ggo_builder_run (&builder, plan, cancellable, error, NULL);
+  return result != NULL;
+}
+
+static gboolean
+save (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error)
+{
+  KvCache *self = (KvCache *) cache;
+  Snapshot *snapshot = &self->snapshots[index];
+
+  if (snapshot->state == NULL)
+    snapshot->state = new_state (self, error);
+  snapshot->oldest = self->oldest;
+  return snapshot->state != NULL &&
+         copy_state (self, snapshot->state, cache->state, cancellable, error);
+}
+
+static gboolean
+restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error)
+{
+  KvCache *self = (KvCache *) cache;
+
+  /* A copy that is stopped halfway leaves no row to trust. */
+  self->oldest = G_MAXINT64;
+  if (!copy_state (self, cache->state, self->snapshots[index].state, cancellable, error))
+    return FALSE;
+
+  self->oldest = self->snapshots[index].oldest;
+  return TRUE;
+}
+
+static void
+begin_step (GgoLayerCache *cache, int end, gint32 slots[2])
+{
+  KvCache *self = (KvCache *) cache;
+
+  self->oldest = MAX (self->oldest, end - self->n_rows);
+}
+
+const GgoLayerCacheClass ggo_kv_cache_class = {
+  .instance_size = sizeof (KvCache),
+  .init = init,
+  .clear = clear,
+  .measure = measure,
+  .reaches = reaches,
+  .rewind = rewind_to,
+  .save = save,
+  .restore = restore,
+  .begin_step = begin_step,
+};

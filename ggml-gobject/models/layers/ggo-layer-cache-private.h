@@ -1,0 +1,71 @@
+/* What one layer remembers of the tokens so far: a state tensor, and how far back it reaches. */
+#pragma once
+
+#include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
+
+/* A prompt goes through the model in batches of at most this many tokens. */
+#define GGO_MAX_BATCH 256
+#define GGO_MAX_SNAPSHOTS 4
+
+typedef struct GgoLayerCacheClass GgoLayerCacheClass;
+
+/* What a layer asks for. */
+typedef struct
+{
+  const GgoLayerCacheClass *klass;
+  gint64 n_heads;
+  gint64 head_size;
+  gint64 window; /* how many of the latest tokens it looks at, or 0 for all */
+} GgoCacheShape;
+
+/* What all caches of a sequence have in common. */
+typedef struct
+{
+  GgoDataType type; /* of keys and values */
+  int length;
+  int n_threads;
+} GgoCacheSettings;
+
+/* Each kind's struct starts with this. */
+typedef struct
+{
+  GgoCacheShape shape;
+  const GgoCacheSettings *settings;
+  GgoTensor *state;
+  gboolean has_snapshot[GGO_MAX_SNAPSHOTS];
+} GgoLayerCache;
+
+/* Positions count tokens. Snapshots are numbered by the caller, who keeps @has_snapshot. */
+struct GgoLayerCacheClass
+{
+  gsize instance_size;
+  gboolean (*init) (GgoLayerCache *self, GError **error);
+  void (*clear) (GgoLayerCache *self); /* optional */
+
+  /* The most bytes that it holds for @n_tokens, with its snapshots. */
+  guint64 (*measure) (const GgoCacheShape *shape, const GgoCacheSettings *settings, int n_tokens);
+
+  /* Whether it can go back to @position without a snapshot, even after a step up to @end. */
+  gboolean (*reaches) (GgoLayerCache *self, int position, int end);
+  void (*rewind) (GgoLayerCache *self, int position);
+
+  /* A snapshot lets it return to any position that it reached when the snapshot was made. */
+  gboolean (*save) (GgoLayerCache *self, int snapshot, GCancellable *cancellable, GError **error);
+  gboolean (*restore) (GgoLayerCache *self,
+                       int snapshot,
+                       GCancellable *cancellable,
+                       GError **error);
+
+  /* A step that is begun and never ended loses only what @reaches said that it would. @slots are
+   * for the kinds that tell the graph where to read and write. @end_step is optional. */
+  void (*begin_step) (GgoLayerCache *self, int end, gint32 slots[2]);
+  void (*end_step) (GgoLayerCache *self, int end);
+};
+
+/* Keys or values, as [heads, rows, head size]. If that is fewer rows than the context has tokens,
+ * they are a ring. */
+extern const GgoLayerCacheClass ggo_kv_cache_class;
+
+/* A state that each token replaces, as F32 [slots, heads, head size]. A step reads one slot and
+ * writes another. */
+extern const GgoLayerCacheClass ggo_recurrent_cache_class;
