@@ -83,7 +83,7 @@ check_supported (const GgoOnnxFile *file, GError **error)
   g_autofree char *list = NULL;
   guint n_phrases;
 
-  phrases = (char **) g_hash_table_get_keys_as_array (file->lacking, &n_phrases);
+  phrases = (char **) g_hash_table_get_keys_as_array (file->unsupported, &n_phrases);
   if (n_phrases == 0)
     return TRUE;
 
@@ -103,7 +103,7 @@ find_operators (GgoOnnxGraph *self,
   GgoOnnxFile *file = self->file;
 
   if (file->opset > GGO_ONNX_NEWEST_OPSET)
-    ggo_onnx_file_lack (file, "opset %" G_GINT64_FORMAT, file->opset);
+    ggo_onnx_file_note_unsupported (file, "opset %" G_GINT64_FORMAT, file->opset);
 
   for (guint i = 0; i < file->nodes->len; i++)
     {
@@ -112,9 +112,9 @@ find_operators (GgoOnnxGraph *self,
           g_hash_table_lookup (ggo_onnx_get_operators (), node->operator_name);
 
       if (*node->domain != '\0')
-        ggo_onnx_file_lack (file, "%s.%s", node->domain, node->operator_name);
+        ggo_onnx_file_note_unsupported (file, "%s.%s", node->domain, node->operator_name);
       else if (op == NULL)
-        ggo_onnx_file_lack (file, "%s", node->operator_name);
+        ggo_onnx_file_note_unsupported (file, "%s", node->operator_name);
       else if (!ggo_onnx_operator_check (op, node, facts, file, error))
         return FALSE;
 
@@ -411,8 +411,9 @@ find_large_deciders (GgoOnnxGraph *self)
       for (int axis = 0; axis < port->rank; axis++)
         n_elements *= (double) MAX (port->shape[axis], 0);
       if (n_elements > GGO_ONNX_MAX_LIST_LENGTH && get_port_value (self, inputs, i)->decides_shape)
-        ggo_onnx_file_lack (self->file, "a shape that depends on an input of more than %d elements",
-                            GGO_ONNX_MAX_LIST_LENGTH);
+        ggo_onnx_file_note_unsupported (self->file,
+                                        "a shape that depends on an input of more than %d elements",
+                                        GGO_ONNX_MAX_LIST_LENGTH);
     }
 }
 

@@ -288,14 +288,14 @@ test_no_threads (void)
   GgoTensor *x = T (new_input, "x", F32, SHAPE (512, 512));
   GgoComputePlan *plan = PLAN (T (matmul, x, x));
   GHashTable *values = inputs ("x", noise (SHAPE (512, 512)), NULL);
-  GgoTensor *alone;
+  GgoTensor *expected;
   Run *runs[3];
 
   ggo_compute_plan_set_n_threads (plan, 16);
   /* GLib aborts without a thread of its own, which it starts for the first task. */
   g_type_class_unref (g_type_class_ref (G_TYPE_TASK));
   set_default_stack_size (SIZE_MAX / 4);
-  alone = compute (plan, values);
+  expected = compute (plan, values);
   for (gsize i = 0; i < G_N_ELEMENTS (runs); i++)
     runs[i] = run_start (plan, values, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (runs); i++)
@@ -305,7 +305,7 @@ test_no_threads (void)
     }
 
   set_default_stack_size (8 << 20);
-  assert_same_bits (run_wait (run_start (plan, values, NULL)), alone);
+  assert_same_bits (run_wait (run_start (plan, values, NULL)), expected);
 }
 
 static void

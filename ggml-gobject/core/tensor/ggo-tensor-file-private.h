@@ -10,12 +10,6 @@ GgoTensor *ggo_tensor_new_mapped (GgoDataType type,
                                   GBytes *bytes,
                                   GError **error);
 
-GgoTensor *ggo_tensor_new_for_mapping (GgoDataType type,
-                                       const gint64 *shape,
-                                       gsize rank,
-                                       GBytes *bytes,
-                                       GError **error);
-
 /* Where a lazy constant lies. Both functions are called on any thread, @read also concurrently. */
 typedef struct
 {

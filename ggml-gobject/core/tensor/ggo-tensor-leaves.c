@@ -213,31 +213,6 @@ unref_bytes (void *bytes)
   g_bytes_unref (bytes);
 }
 
-static GgoTensor *
-new_wrapping (GgoDataType type,
-              const gint64 *shape,
-              gsize rank,
-              GBytes *bytes,
-              GgeBufferFlags flags,
-              GError **error)
-{
-  g_autoptr (GgeBuffer) buffer = NULL;
-  GgeError failure;
-  GgeView view;
-
-  /* Empty bytes have no address to borrow. */
-  if (bytes == NULL || g_bytes_get_size (bytes) == 0)
-    return ggo_tensor_new_from_bytes (type, shape, rank, bytes, error);
-  if (!describe_bytes (type, shape, rank, bytes, &view, error))
-    return NULL;
-
-  buffer = gge_buffer_wrap ((void *) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
-                            flags, unref_bytes, g_bytes_ref (bytes), &failure);
-  if (buffer == NULL)
-    return ggo_tensor_new_checked (NULL, &failure, error);
-  return new_constant (&view, buffer, error);
-}
-
 /**
  * ggo_tensor_new_borrowing_bytes:
  * @type: the type of the elements
@@ -260,17 +235,21 @@ ggo_tensor_new_borrowing_bytes (GgoDataType type,
                                 GBytes *bytes,
                                 GError **error)
 {
-  return new_wrapping (type, shape, rank, bytes, 0, error);
-}
+  g_autoptr (GgeBuffer) buffer = NULL;
+  GgeError failure;
+  GgeView view;
 
-GgoTensor *
-ggo_tensor_new_for_mapping (GgoDataType type,
-                            const gint64 *shape,
-                            gsize rank,
-                            GBytes *bytes,
-                            GError **error)
-{
-  return new_wrapping (type, shape, rank, bytes, GGE_BUFFER_MAPPED, error);
+  /* Empty bytes have no address to borrow. */
+  if (bytes == NULL || g_bytes_get_size (bytes) == 0)
+    return ggo_tensor_new_from_bytes (type, shape, rank, bytes, error);
+  if (!describe_bytes (type, shape, rank, bytes, &view, error))
+    return NULL;
+
+  buffer = gge_buffer_wrap ((void *) g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), 0,
+                            unref_bytes, g_bytes_ref (bytes), &failure);
+  if (buffer == NULL)
+    return ggo_tensor_new_checked (NULL, &failure, error);
+  return new_constant (&view, buffer, error);
 }
 
 /* Stores element @index of @values in @view, or says why it does not fit. */

@@ -24,7 +24,7 @@ typedef struct
   gint64 integer;
   double real;
   const char *text;
-  GgoTensor *tensor; /* NULL also if its type is lacking */
+  GgoTensor *tensor; /* NULL also if its type is unsupported */
   GArray *integers;  /* gint64 */
   GArray *reals;     /* double */
 } GgoOnnxAttribute;
@@ -51,12 +51,12 @@ typedef struct
 typedef struct
 {
   GStringChunk *strings;
-  gint64 opset;        /* of ONNX's own domain; 0 if there is none */
-  GArray *nodes;       /* GgoOnnxNode */
-  GArray *inputs;      /* GgoOnnxPort, without those that have a weight */
-  GArray *outputs;     /* GgoOnnxPort */
-  GHashTable *weights; /* name → tensor, or NULL if its type is lacking */
-  GHashTable *lacking; /* a set of phrases for what the file needs and we do not have */
+  gint64 opset;            /* of ONNX's own domain; 0 if there is none */
+  GArray *nodes;           /* GgoOnnxNode */
+  GArray *inputs;          /* GgoOnnxPort, without those that have a weight */
+  GArray *outputs;         /* GgoOnnxPort */
+  GHashTable *weights;     /* name → tensor, or NULL if its type is unsupported */
+  GHashTable *unsupported; /* a set of phrases for what the file needs and we do not have */
 } GgoOnnxFile;
 
 GgoOnnxFile *ggo_onnx_file_read (GFile *file,
@@ -66,7 +66,8 @@ GgoOnnxFile *ggo_onnx_file_read (GFile *file,
 void ggo_onnx_file_free (GgoOnnxFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoOnnxFile, ggo_onnx_file_free)
 
-void ggo_onnx_file_lack (GgoOnnxFile *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void ggo_onnx_file_note_unsupported (GgoOnnxFile *self, const char *format, ...)
+    G_GNUC_PRINTF (2, 3);
 
 /* The type for a TensorProto.DataType. If there is none, notes that and gives INVALID. */
 GgoDataType ggo_onnx_file_need_type (GgoOnnxFile *self, gint64 code);

@@ -15,7 +15,7 @@
 #define MAX_PORTS (1 << 18)
 #define MAX_TENSORS (1 << 18)
 
-#define MAX_LACKS_NAMED 200
+#define MAX_UNSUPPORTED_NAMED 200
 
 /* The field numbers of onnx.proto. */
 enum
@@ -66,15 +66,15 @@ enum
 };
 
 void
-ggo_onnx_file_lack (GgoOnnxFile *self, const char *format, ...)
+ggo_onnx_file_note_unsupported (GgoOnnxFile *self, const char *format, ...)
 {
   va_list args;
 
-  if (g_hash_table_size (self->lacking) >= MAX_LACKS_NAMED)
+  if (g_hash_table_size (self->unsupported) >= MAX_UNSUPPORTED_NAMED)
     format = "…";
 
   va_start (args, format);
-  g_hash_table_add (self->lacking, g_strdup_vprintf (format, args));
+  g_hash_table_add (self->unsupported, g_strdup_vprintf (format, args));
   va_end (args);
 }
 
@@ -252,7 +252,7 @@ read_axis (GgoOnnxReader *reader, GgoProtoSpan message, GgoOnnxPort *port)
 
   if (port->rank == GGO_ONNX_MAX_RANK)
     {
-      ggo_onnx_file_lack (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
+      ggo_onnx_file_note_unsupported (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
       return;
     }
 
@@ -303,7 +303,7 @@ read_type (GgoOnnxReader *reader, GgoProtoSpan message, GgoOnnxPort *port)
     if (field.number == TYPE_TENSOR)
       read_tensor_type (reader, get_span (reader, &field), port);
     else if (field.number < G_N_ELEMENTS (others) && others[field.number] != NULL)
-      ggo_onnx_file_lack (reader->result, "%s", others[field.number]);
+      ggo_onnx_file_note_unsupported (reader->result, "%s", others[field.number]);
 }
 
 static void
@@ -347,7 +347,7 @@ read_graph (GgoOnnxReader *reader, GgoProtoSpan message)
         read_port (reader, get_span (reader, &field), result->outputs);
         break;
       case GRAPH_SPARSE_INITIALIZER:
-        ggo_onnx_file_lack (result, "sparse tensors");
+        ggo_onnx_file_note_unsupported (result, "sparse tensors");
         break;
       default:
         break;
@@ -434,7 +434,7 @@ ggo_onnx_file_read (GFile *file,
   self->inputs = g_array_new (FALSE, FALSE, sizeof (GgoOnnxPort));
   self->outputs = g_array_new (FALSE, FALSE, sizeof (GgoOnnxPort));
   self->weights = g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, NULL, weight_free);
-  self->lacking = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  self->unsupported = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_array_set_clear_func (self->nodes, node_clear);
 
   read_model (&reader);
@@ -461,7 +461,7 @@ ggo_onnx_file_free (GgoOnnxFile *self)
   g_array_unref (self->inputs);
   g_array_unref (self->outputs);
   g_hash_table_unref (self->weights);
-  g_hash_table_unref (self->lacking);
+  g_hash_table_unref (self->unsupported);
   g_string_chunk_free (self->strings);
   g_free (self);
 }

@@ -14,5 +14,5 @@ typedef struct
   guint n_attributes, n_links, n_numbers, n_tensors;
 } GgoOnnxReader;
 
-/* Reads a TensorProto. Gives NULL after an error, and if it needs something that is lacking. */
+/* Reads a TensorProto. Gives NULL after an error, and if it needs something that is unsupported. */
 GgoTensor *ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **name);

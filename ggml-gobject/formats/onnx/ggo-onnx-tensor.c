@@ -86,9 +86,9 @@ GgoDataType
 ggo_onnx_file_need_type (GgoOnnxFile *self, gint64 code)
 {
   if ((guint64) code >= G_N_ELEMENTS (types))
-    ggo_onnx_file_lack (self, "type number %" G_GINT64_FORMAT, code);
+    ggo_onnx_file_note_unsupported (self, "type number %" G_GINT64_FORMAT, code);
   else if (types[code].type == GGO_DATA_TYPE_INVALID)
-    ggo_onnx_file_lack (self, "type %s", types[code].name);
+    ggo_onnx_file_note_unsupported (self, "type %s", types[code].name);
   return ggo_onnx_type_from_code (code);
 }
 
@@ -325,7 +325,7 @@ ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **
     return NULL;
   if (header.rank > GGO_ONNX_MAX_RANK)
     {
-      ggo_onnx_file_lack (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
+      ggo_onnx_file_note_unsupported (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
       return NULL;
     }
 

@@ -3,6 +3,7 @@ sources += files(
   'ggo-checkpoint-config.c',
   'ggo-checkpoint-weights.c',
   'ggo-checkpoint.c',
+  'ggo-generation-config.c',
   'ggo-load-settings.c',
   'ggo-recipe.c',
 )

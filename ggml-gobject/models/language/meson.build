@@ -1,5 +1,4 @@
 sources += files(
-  '../checkpoint/ggo-generation-config.c',
   'ggo-decoder.c',
   'ggo-generate-options.c',
   'ggo-generation.c',

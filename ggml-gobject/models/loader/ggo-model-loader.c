@@ -131,7 +131,7 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
    * GgoModelLoader:context-length:
    *
    * How many tokens a session, or a text to embed, may have. With 0, a language model gets
-   * 4096 or its own limit if that is lower, and an embedding model what its files say.
+   * its own limit or 32768 if that is lower, and an embedding model what its files say.
    */
   properties[PROP_CONTEXT_LENGTH] =
       g_param_spec_int ("context-length", NULL, NULL, G_MININT, G_MAXINT, 0, fixed);
@@ -156,7 +156,7 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
   /**
    * GgoModelLoader:cache-type:
    *
-   * The type of the KV cache: F32, F16 or BF16. If this is invalid, it is F16 for a quantized
+   * The type of the KV cache: F32, F16, BF16 or Q8_0. If this is invalid, it is F16 for a quantized
    * model, and otherwise F32.
    */
   properties[PROP_CACHE_TYPE] = g_param_spec_enum ("cache-type", NULL, NULL, GGO_TYPE_DATA_TYPE,

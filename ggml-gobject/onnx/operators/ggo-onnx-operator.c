@@ -115,7 +115,7 @@ check_attribute (const GgoOnnxOperator *op,
   const char *declaration = find_declaration (op, attribute->name);
 
   if (declaration == NULL)
-    ggo_onnx_file_lack (file, "%s with %s", op->name, attribute->name);
+    ggo_onnx_file_note_unsupported (file, "%s with %s", op->name, attribute->name);
   else if (attribute->kind != get_declared_kind (declaration))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "Attribute “%s” of %s has the wrong type",
@@ -126,7 +126,7 @@ check_attribute (const GgoOnnxOperator *op,
     {
       g_autofree char *value = spell (attribute);
 
-      ggo_onnx_file_lack (file, "%s with %s=%s", op->name, attribute->name, value);
+      ggo_onnx_file_note_unsupported (file, "%s with %s=%s", op->name, attribute->name, value);
     }
   else if (g_str_has_prefix (declaration, ":T") && attribute->integer != 0)
     ggo_onnx_file_need_type (file, attribute->integer);
@@ -169,7 +169,7 @@ ggo_onnx_operator_find_unsupported (const GgoOnnxOperator *op,
   const char *feature = op->find_unsupported != NULL ? op->find_unsupported (node, facts) : NULL;
 
   if (feature != NULL)
-    ggo_onnx_file_lack (file, "%s %s", op->name, feature);
+    ggo_onnx_file_note_unsupported (file, "%s %s", op->name, feature);
 }
 
 gboolean
@@ -181,15 +181,15 @@ ggo_onnx_operator_check (const GgoOnnxOperator *op,
 {
   if (file->opset < MAX (op->since, 1))
     {
-      ggo_onnx_file_lack (file, "%s of opset %" G_GINT64_FORMAT, op->name, file->opset);
+      ggo_onnx_file_note_unsupported (file, "%s of opset %" G_GINT64_FORMAT, op->name, file->opset);
       return TRUE;
     }
 
   if (node->inputs->len > op->max_inputs)
-    ggo_onnx_file_lack (file, "%s with %u inputs", op->name, node->inputs->len);
+    ggo_onnx_file_note_unsupported (file, "%s with %u inputs", op->name, node->inputs->len);
   for (guint i = 0; i < node->outputs->len; i++)
     if (i > op->extra_outputs && *(const char *) node->outputs->pdata[i] != '\0')
-      ggo_onnx_file_lack (file, "%s with %u outputs", op->name, node->outputs->len);
+      ggo_onnx_file_note_unsupported (file, "%s with %u outputs", op->name, node->outputs->len);
 
   for (guint i = 0; i < node->attributes->len; i++)
     if (!check_attribute (op, &g_array_index (node->attributes, GgoOnnxAttribute, i), file, error))

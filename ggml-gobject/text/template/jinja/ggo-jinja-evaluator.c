@@ -159,13 +159,13 @@ capture (Evaluator *self, const JinjaNode *statements)
 static JinjaValue
 call_macro (Evaluator *self, JinjaValue macro, JinjaArguments arguments)
 {
-  Scope scope, *home = self->scope;
+  Scope scope, *enclosing = self->scope;
   gsize position = 0, n_used = 0;
   JinjaValue result;
 
-  while (home && home->serial != macro.scope)
-    home = home->previous;
-  if (!home)
+  while (enclosing && enclosing->serial != macro.scope)
+    enclosing = enclosing->previous;
+  if (!enclosing)
     {
       jinja_fail (self->run, GGO_ERROR_UNSUPPORTED,
                   "calling the macro '%s' outside the block that defines it is not supported",
@@ -173,7 +173,7 @@ call_macro (Evaluator *self, JinjaValue macro, JinjaArguments arguments)
       return jinja_nothing ();
     }
 
-  push_scope (self, &scope, home);
+  push_scope (self, &scope, enclosing);
   for (const JinjaNode *parameter = macro.macro->a; parameter && !self->run->error;
        parameter = parameter->next, position++)
     {
