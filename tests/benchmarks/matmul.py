@@ -22,7 +22,7 @@ TYPES = (
     "IQ2_XXS,IQ2_XS,IQ2_S,IQ3_XXS,IQ3_S,IQ1_S,IQ1_M,TQ1_0,TQ2_0,MXFP4,NVFP4"
 )
 # ggml encodes these only with an importance matrix, so their blocks are random.
-NEED_IMPORTANCE = {"IQ2_XXS", "IQ2_XS", "IQ1_S", "IQ1_M"}
+NEED_IMPORTANCE = {"IQ2_XXS", "IQ2_XS", "IQ1_S"}
 # With up to this many rows, the weights must come from memory, as they do when decoding.
 STREAMING_ROWS = 8
 
