@@ -2,6 +2,8 @@
 
 #include "ggml-gobject/formats/io/ggo-disk-private.h"
 
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -111,26 +113,22 @@ ggo_disk_hold (const char *path)
   return g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW, 0);
 }
 
-static gpointer
-run_close (gpointer fd)
+static void
+close_pointer (gpointer fd)
 {
   close (GPOINTER_TO_INT (fd));
-  return NULL;
 }
 
 void
 ggo_disk_close (int fd)
 {
-  GThread *thread = NULL;
   struct stat status;
 
   if (fd < 0)
     return;
 
   if (fstat (fd, &status) == 0 && status.st_nlink == 0 && status.st_size > PIECE_SIZE)
-    thread = g_thread_try_new ("ggo-close", run_close, GINT_TO_POINTER (fd), NULL);
-  if (thread != NULL)
-    g_thread_unref (thread);
+    ggo_discard_in_background (GINT_TO_POINTER (fd), close_pointer);
   else
     close (fd);
 }
