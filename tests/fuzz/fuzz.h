@@ -1,4 +1,4 @@
-/* What the fuzz targets share. See docs/fuzzing.md. */
+/* What the fuzz targets share. See docs/testing.md. */
 #pragma once
 
 #include <ggml-gobject/ggml-gobject.h>

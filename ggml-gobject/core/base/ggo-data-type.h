@@ -31,22 +31,88 @@ G_BEGIN_DECLS
  * @GGO_DATA_TYPE_Q6_K: blocks of 256 6-bit values, with quantized scales
  * @GGO_DATA_TYPE_IQ4_NL: blocks of 32 4-bit indices into a fixed table, with a scale
  * @GGO_DATA_TYPE_IQ4_XS: blocks of 256 4-bit indices into a fixed table, with a scale for each 32
- * @GGO_DATA_TYPE_IQ2_XXS: blocks of 256 values from a codebook, at 2.06 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ2_XS: blocks of 256 values from a codebook, at 2.31 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ2_S: blocks of 256 values from a codebook, at 2.56 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ3_XXS: blocks of 256 values from a codebook, at 3.06 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ3_S: blocks of 256 values from a codebook, at 3.44 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ1_S: blocks of 256 values from a codebook, at 1.56 bits each. Since: 0.2
- * @GGO_DATA_TYPE_IQ1_M: blocks of 256 values from a codebook, at 1.75 bits each. Since: 0.2
- * @GGO_DATA_TYPE_TQ1_0: blocks of 256 ternary values, five to a byte, with a scale. Since: 0.2
- * @GGO_DATA_TYPE_TQ2_0: blocks of 256 ternary values, four to a byte, with a scale. Since: 0.2
- * @GGO_DATA_TYPE_MXFP4: blocks of 32 4-bit floats, with a power of two as scale. Since: 0.2
- * @GGO_DATA_TYPE_NVFP4: blocks of 64 4-bit floats, with an 8-bit scale for each 16. Since: 0.2
  *
  * The type of a tensor's elements.
  *
  * The quantized types have ggml's layouts. Their blocks run along the last axis, whose length
  * is a whole number of blocks.
+ */
+/**
+ * GGO_DATA_TYPE_IQ2_XXS:
+ *
+ * Blocks of 256 values from a codebook, at 2.06 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ2_XS:
+ *
+ * Blocks of 256 values from a codebook, at 2.31 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ2_S:
+ *
+ * Blocks of 256 values from a codebook, at 2.56 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ3_XXS:
+ *
+ * Blocks of 256 values from a codebook, at 3.06 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ3_S:
+ *
+ * Blocks of 256 values from a codebook, at 3.44 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ1_S:
+ *
+ * Blocks of 256 values from a codebook, at 1.56 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_IQ1_M:
+ *
+ * Blocks of 256 values from a codebook, at 1.75 bits each.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_TQ1_0:
+ *
+ * Blocks of 256 ternary values, five to a byte, with a scale.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_TQ2_0:
+ *
+ * Blocks of 256 ternary values, four to a byte, with a scale.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_MXFP4:
+ *
+ * Blocks of 32 4-bit floats, with a power of two as scale.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_NVFP4:
+ *
+ * Blocks of 64 4-bit floats, with an 8-bit scale for each 16.
+ *
+ * Since: 0.2
  */
 typedef enum
 {

@@ -23,10 +23,15 @@ G_BEGIN_DECLS
  * @GGO_ERROR_NOT_FOUND: there is no tensor, key or token of that name
  * @GGO_ERROR_CONTEXT_FULL: a text has more tokens than the model has room for
  * @GGO_ERROR_TEMPLATE: a chat template failed, or refused the conversation
- * @GGO_ERROR_FILE_CHANGED: a file was overwritten or truncated since it was opened, so it must be
- *   loaded again. Since: 0.2
  *
  * Failures other than cancellation and I/O, which use [error@Gio.IOErrorEnum].
+ */
+/**
+ * GGO_ERROR_FILE_CHANGED:
+ *
+ * A file was overwritten or truncated since it was opened, so it must be loaded again.
+ *
+ * Since: 0.2
  */
 typedef enum
 {

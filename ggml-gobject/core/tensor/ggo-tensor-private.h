@@ -7,8 +7,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgeBuffer, gge_buffer_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgeNode, gge_node_unref)
 
-/* Makes the tensor for one application of @op. An input that is NULL, bare or released is an
- * error. */
+/* Makes the tensor for one application of @op. An input that is NULL, released, or bare (made
+ * by g_object_new(), without a constructor) is an error. */
 GgoTensor *ggo_tensor_apply (const GgeOp *op,
                              GgoTensor *const *inputs,
                              gsize n_inputs,
@@ -49,7 +49,7 @@ GPtrArray *ggo_tensor_dup_operands (GgoTensor *const *tensors,
 /* The node that get_operation() describes, or NULL. */
 GgeNode *ggo_tensor_dup_source (GgoTensor *self);
 
-/* The data of a constant or result. NULL, without an error, for any other sound tensor. */
+/* The data of a constant or result. NULL, without an error, for any other valid tensor. */
 GgeBuffer *ggo_tensor_dup_buffer (GgoTensor *self, gboolean *writable, GError **error);
 
 /* memcpy(), and the same into a new buffer. Long copies can be cancelled. */

@@ -10,10 +10,16 @@ G_BEGIN_DECLS
  *   or truncated by then, that is a %GGO_ERROR_FILE_CHANGED.
  * @GGO_WEIGHT_FILE_FLAGS_UNMAPPED: read the files whole while loading, and never again. That
  *   memory stays in use while any tensor of the file is alive.
- * @GGO_WEIGHT_FILE_FLAGS_MAPPED: map local files into memory. Only for files that nothing
- *   overwrites or truncates, since that changes results or kills the process. Since: 0.2
  *
  * How [func@GGML.WeightFile.load_full] reads. At most one flag may be set.
+ */
+/**
+ * GGO_WEIGHT_FILE_FLAGS_MAPPED:
+ *
+ * Map local files into memory. Only for files that nothing overwrites or truncates, since that
+ * changes results or kills the process.
+ *
+ * Since: 0.2
  */
 typedef enum /*< flags >*/
 {

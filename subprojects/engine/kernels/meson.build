@@ -98,7 +98,7 @@ endif
 debug_args = get_option('debug') ? ['-g1'] : []
 
 # Without constant folding, each type's kernel would hold the code of all types, many times over.
-part_args = get_option('optimization') in ['0', 'g'] ? ['-O2'] : []
+part_args = get_option('optimization') in ['plain', '0', 'g'] ? ['-O2'] : []
 
 # Each is a name, sources and arguments. The number of parts is GGE_N_PARTS.
 units = [['table', table_sources, table_args]]
