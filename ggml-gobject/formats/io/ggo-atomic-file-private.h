@@ -16,8 +16,12 @@ gboolean ggo_atomic_file_write (GgoAtomicFile *self, const void *data, gsize siz
 /* Writes zeros up to the next multiple of @alignment. */
 gboolean ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error);
 
-/* Ends the writing and waits for the disk. After that, committing needs no space. */
+/* Ends the writing and waits for the disk. */
 gboolean ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error);
+
+/* Gives up the descriptor of a finished file before it is committed. The file then needs a hidden
+ * name, which a kill would leave behind. */
+gboolean ggo_atomic_file_close (GgoAtomicFile *self, GError **error);
 
 gboolean ggo_atomic_file_commit (GgoAtomicFile *self, GError **error);
 

@@ -122,13 +122,20 @@ ggo_atomic_file_pad (GgoAtomicFile *self, gsize alignment, GError **error)
 gboolean
 ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError **error)
 {
-  int fd = self->fd;
-  int code = ggo_disk_sync (fd, self->size, cancellable);
+  int code = ggo_disk_sync (self->fd, self->size, cancellable);
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
-  if (code != 0)
-    return fail (self->path, code, error);
+  return code == 0 || fail (self->path, code, error);
+}
+
+gboolean
+ggo_atomic_file_close (GgoAtomicFile *self, GError **error)
+{
+  int fd = self->fd;
+
+  if (fd < 0)
+    return TRUE;
 
   if (!self->temporary_exists)
     {
@@ -146,8 +153,14 @@ ggo_atomic_file_finish (GgoAtomicFile *self, GCancellable *cancellable, GError *
 gboolean
 ggo_atomic_file_commit (GgoAtomicFile *self, GError **error)
 {
-  int old = ggo_disk_hold (self->path);
-  gboolean ok = g_rename (self->temporary, self->path) == 0 || fail (self->path, errno, error);
+  int old;
+  gboolean ok;
+
+  if (!ggo_atomic_file_close (self, error))
+    return FALSE;
+
+  old = ggo_disk_hold (self->path);
+  ok = g_rename (self->temporary, self->path) == 0 || fail (self->path, errno, error);
 
   ggo_disk_close (old);
   self->temporary_exists = !ok;
@@ -234,6 +247,10 @@ ggo_atomic_file_commit_all (GgoAtomicFile *const *files, guint n_files, GError *
 {
   g_autofree char *stage = g_strconcat (files[0]->temporary, ".d", NULL);
   gboolean is_staged = n_files > 1 && g_file_test (files[0]->path, G_FILE_TEST_EXISTS);
+
+  for (guint i = 0; i < n_files; i++)
+    if (!ggo_atomic_file_close (files[i], error))
+      return FALSE;
 
   if (is_staged && !switch_by_links (stage, files, n_files) && g_unlink (files[0]->path) != 0)
     return fail (files[0]->path, errno, error);

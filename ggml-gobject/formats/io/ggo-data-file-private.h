@@ -28,7 +28,7 @@ guint64 ggo_data_file_get_size (const GgoDataFile *self);
 gboolean ggo_data_file_is_at (const GgoDataFile *self, const char *path);
 
 /* Fails with GGO_ERROR_FILE_CHANGED also if the path leads to another file by now. */
-gboolean ggo_data_file_check_current (const GgoDataFile *self, GError **error);
+gboolean ggo_data_file_check_current (GgoDataFile *self, GError **error);
 
 /* In both, the range must lie in the file. Only a tiny tensor is read at once. */
 GBytes *ggo_data_file_read (GgoDataFile *self,

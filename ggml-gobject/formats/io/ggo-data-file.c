@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,6 +23,9 @@
 /* Scalars and shapes are read at once: plans merge equal ones, and ONNX needs their values. */
 #define MAX_EAGER_SIZE 256
 
+#define N_SAMPLES 32
+#define SAMPLE_SIZE 512
+
 struct _GgoDataFile
 {
   guint64 size;
@@ -30,7 +34,9 @@ struct _GgoDataFile
 
   char *path; /* NULL unless it is local */
   struct stat opened;
-  int fd; /* -1 unless it is kept open */
+  char *fingerprint;
+  _Atomic (gint64) checked_ctime; /* in nanoseconds: when it last had that fingerprint */
+  int fd;                         /* -1 unless it is kept open */
 };
 
 static int n_open_files; /* atomic */
@@ -75,20 +81,49 @@ ggo_data_file_is_at (const GgoDataFile *self, const char *path)
   return self->path != NULL && stat (path, &named) == 0 && is_same_file (&named, &self->opened);
 }
 
-static gboolean
-is_unchanged (const GgoDataFile *self, const struct stat *now)
+static gint64
+get_ctime (const struct stat *status)
 {
-  const struct stat *then = &self->opened;
+  return status->st_ctim.tv_sec * G_GINT64_CONSTANT (1000000000) + status->st_ctim.tv_nsec;
+}
 
-  if (!is_same_file (now, then) || now->st_size != then->st_size ||
-      !is_same_time (&now->st_mtim, &then->st_mtim))
+/* A digest of samples from all over the file. */
+static char *
+take_fingerprint (int fd, guint64 size)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA1);
+  guint64 stride = (size - MIN (size, SAMPLE_SIZE)) / (N_SAMPLES - 1);
+
+  for (int i = 0; i < N_SAMPLES; i++)
+    {
+      guchar sample[SAMPLE_SIZE];
+      gssize n = pread (fd, sample, sizeof sample, (off_t) (i * stride));
+
+      g_checksum_update (checksum, sample, MAX (n, 0));
+    }
+  return g_strdup (g_checksum_get_string (checksum));
+}
+
+static gboolean
+is_unchanged (GgoDataFile *self, int fd)
+{
+  g_autofree char *fingerprint = NULL;
+  struct stat now;
+
+  if (fstat (fd, &now) != 0 || !is_same_file (&now, &self->opened) ||
+      now.st_size != self->opened.st_size || !is_same_time (&now.st_mtim, &self->opened.st_mtim))
     return FALSE;
+  if (get_ctime (&now) == self->checked_ctime)
+    return TRUE;
 
   /* `cp -p` sets the time of modification back, but nothing sets back that of the last status
-   * change. That one moves for harmless reasons too, which must show: links, rights or the name. */
-  return is_same_time (&now->st_ctim, &then->st_ctim) || now->st_nlink != then->st_nlink ||
-         now->st_mode != then->st_mode || now->st_uid != then->st_uid ||
-         now->st_gid != then->st_gid || !ggo_data_file_is_at (self, self->path);
+   * change. That one also moves for links, rights, names and tags, so the contents must tell. */
+  fingerprint = take_fingerprint (fd, self->size);
+  if (g_strcmp0 (fingerprint, self->fingerprint) != 0)
+    return FALSE;
+
+  self->checked_ctime = get_ctime (&now);
+  return TRUE;
 }
 
 /* Most kernels stamp files with a clock that ticks every few milliseconds, so a write in the same
@@ -137,9 +172,11 @@ ggo_data_file_open (const char *path, GError **error)
       return NULL;
     }
 
+  self->size = self->opened.st_size;
+  self->checked_ctime = get_ctime (&self->opened);
+  self->fingerprint = take_fingerprint (self->fd, self->size);
   if (!may_stay_open)
     close_file (self);
-  self->size = self->opened.st_size;
   if (self->size > MAX_SMALL_FILE_SIZE)
     wait_for_next_tick (&self->opened.st_ctim);
   else if (!ggo_data_file_keep_in_memory (self, NULL, error))
@@ -198,6 +235,7 @@ clear (gpointer data)
 
   close_file (self);
   g_clear_pointer (&self->contents, g_bytes_unref);
+  g_free (self->fingerprint);
   g_free (self->path);
 }
 
@@ -214,12 +252,14 @@ ggo_data_file_get_size (const GgoDataFile *self)
 }
 
 gboolean
-ggo_data_file_check_current (const GgoDataFile *self, GError **error)
+ggo_data_file_check_current (GgoDataFile *self, GError **error)
 {
-  struct stat now;
+  int fd = self->path != NULL ? open_path (self->path) : -1;
+  gboolean is_current = self->path == NULL || (fd >= 0 && is_unchanged (self, fd));
 
-  return self->path == NULL || (stat (self->path, &now) == 0 && is_unchanged (self, &now)) ||
-         fail_changed (self, error);
+  if (fd >= 0)
+    close (fd);
+  return is_current || fail_changed (self, error);
 }
 
 /* A write stamps the file before it changes the data. So what was read is good if the stamp is
@@ -227,8 +267,6 @@ ggo_data_file_check_current (const GgoDataFile *self, GError **error)
 static gboolean
 read_checked (GgoDataFile *self, int fd, guint64 offset, gsize size, char *to, GError **error)
 {
-  struct stat now;
-
   for (gsize done = 0; done < size;)
     {
       gssize n = pread (fd, to + done, size - done, (off_t) (offset + done));
@@ -240,9 +278,7 @@ read_checked (GgoDataFile *self, int fd, guint64 offset, gsize size, char *to, G
       done += MAX (n, 0);
     }
 
-  if (fstat (fd, &now) != 0)
-    return fail_errno (self, error);
-  return is_unchanged (self, &now) || fail_changed (self, error);
+  return is_unchanged (self, fd) || fail_changed (self, error);
 }
 
 static gboolean

@@ -10,6 +10,9 @@
 #define CHUNK_SIZE ((gsize) 1 << 20)
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
+/* So many finished parts of a split wait without a name, and so take a descriptor each. */
+#define MAX_OPEN_FILES 64
+
 typedef struct
 {
   gsize alignment;
@@ -19,6 +22,7 @@ typedef struct
   GgoWeightProgressFunc progress;
   gpointer progress_data;
   GCancellable *cancellable;
+  guint n_files;
 } Saver;
 
 static gboolean
@@ -89,7 +93,10 @@ write_file (Saver *saver, GgoWeightTable *table, GFile *file, GError **error)
   for (guint i = 0; i < table->weights->len; i++)
     if (!write_weight (saver, out, table->weights->pdata[i], error))
       return NULL;
-  return ggo_atomic_file_finish (out, saver->cancellable, error) ? g_steal_pointer (&out) : NULL;
+  if (!ggo_atomic_file_finish (out, saver->cancellable, error) ||
+      (++saver->n_files > MAX_OPEN_FILES && !ggo_atomic_file_close (out, error)))
+    return NULL;
+  return g_steal_pointer (&out);
 }
 
 static gboolean

@@ -69,6 +69,17 @@ def protect(path):
     path.chmod(0o400)
 
 
+def back_up(path):
+    """As tools do that take snapshots with hard links, and later delete them."""
+    link(path)
+    path.with_name(f"{path.name}.backup").unlink()
+
+
+def overwrite_a_linked_file(path):
+    link(path)
+    overwrite_keeping_times(path)
+
+
 def truncate(path):
     os.truncate(path, 0)
 
@@ -85,7 +96,7 @@ def overwrite_keeping_times(path):
     os.utime(path, ns=(old.st_atime_ns, old.st_mtime_ns))
 
 
-HARMS = [truncate, overwrite, overwrite_keeping_times]
+HARMS = [truncate, overwrite, overwrite_keeping_times, overwrite_a_linked_file]
 READ_WHEN_LOADED = [
     (write_llama, open_language_model),
     (write_llama, open_tokenizer),
@@ -111,7 +122,7 @@ def check_old_results(folder, write, load, change, **options):
     np.testing.assert_array_equal(use(), expected)
 
 
-@pytest.mark.parametrize("change", [replace, os.unlink, rename, link, protect])
+@pytest.mark.parametrize("change", [replace, os.unlink, rename, link, back_up, protect])
 @pytest.mark.parametrize(("write", "load"), READ_WHEN_USED)
 def test_what_leaves_the_contents_alone_does_no_harm(tmp_path, write, load, change):
     check_old_results(tmp_path, write, load, change)
