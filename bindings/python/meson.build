@@ -33,6 +33,7 @@ python_extension = shared_module(
   '_ggml_gobject',
   files(
     'native/context.c',
+    'native/convert.c',
     'native/dlpack.c',
     'native/interrupt.c',
     'native/module.c',

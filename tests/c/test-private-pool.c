@@ -11,7 +11,7 @@
 #define WIDTH MAX (gge_get_default_n_threads (), 2)
 #define N_CALLS MAX (200, 20 * WIDTH)
 
-/* Long steps double a lane. The rest is for threads that a loaded machine makes look stuck. */
+/* Long steps double a queue. The rest is for threads that a loaded machine makes look stuck. */
 #define MAX_AT_ONCE (6 * WIDTH)
 
 typedef struct

@@ -11,7 +11,7 @@
 typedef struct
 {
   GgoCallFrame call; /* first, as the queue hands out its ticket */
-  GgoPoolTask pool_task;
+  GgoCallTask pool_task;
   GgoCallSpec spec;
   GTask *task;
   gulong cancelled_id;
@@ -83,7 +83,7 @@ ggo_call_end_turn (GgoTicket *ticket)
 static void
 launch (AsyncCall *self, GQueue *ready)
 {
-  if (ggo_pool_push (&self->pool_task, self->call.started ? NULL : &self->error))
+  if (ggo_call_pool_push (&self->pool_task, self->call.started ? NULL : &self->error))
     return;
 
   /* With no thread to be had, a function that has yielded must still see its last step. */
@@ -100,28 +100,28 @@ on_delivered (gpointer data)
   GQueue ready = G_QUEUE_INIT;
 
   g_atomic_int_set (&self->delivered, TRUE);
-  if (ggo_pool_withdraw (&self->pool_task))
+  if (ggo_call_pool_withdraw (&self->pool_task))
     launch (self, &ready);
   launch_all (&ready);
   async_call_unref (self);
 }
 
 static AsyncCall *
-from_pool_task (GgoPoolTask *task)
+from_pool_task (GgoCallTask *task)
 {
   return G_STRUCT_MEMBER_P (task, -G_STRUCT_OFFSET (AsyncCall, pool_task));
 }
 
 static gboolean
-is_finishing (GgoPoolTask *task)
+is_finishing (GgoCallTask *task)
 {
   AsyncCall *self = from_pool_task (task);
 
   return g_atomic_int_get (&self->delivered) || ggo_ticket_is_ending (&self->call.ticket);
 }
 
-static GgoStepResult
-step (GgoPoolTask *task)
+static GgoTaskStatus
+step (GgoCallTask *task)
 {
   AsyncCall *self = from_pool_task (task);
   GQueue ready = G_QUEUE_INIT;
@@ -131,15 +131,15 @@ step (GgoPoolTask *task)
     {
       conclude (self, &ready);
       launch_all (&ready);
-      return GGO_STEP_LAST;
+      return GGO_TASK_DONE;
     }
 
   task->size = self->call.next_size;
   if (!self->call.awaits_delivery)
-    return GGO_STEP_YIELD;
+    return GGO_TASK_YIELDED;
 
   ggo_main_context_send (self->call.ticket.context, on_delivered, g_atomic_rc_box_acquire (self));
-  return GGO_STEP_SUSPEND;
+  return GGO_TASK_SUSPENDED;
 }
 
 static void
@@ -148,7 +148,7 @@ on_async_cancelled (GCancellable *cancellable, AsyncCall *self)
   GQueue ready = G_QUEUE_INIT;
 
   ggo_call_wake_waiters ();
-  if (!ggo_queue_claim (&self->call.ticket) && !ggo_pool_withdraw (&self->pool_task))
+  if (!ggo_queue_claim (&self->call.ticket) && !ggo_call_pool_withdraw (&self->pool_task))
     return;
 
   if (self->call.started)
@@ -182,7 +182,7 @@ ggo_call_start (const GgoCallSpec *spec,
   g_task_set_source_tag (task, spec->source_tag);
   self->task = g_object_ref (task);
   self->spec = *spec;
-  self->pool_task = (GgoPoolTask){
+  self->pool_task = (GgoCallTask){
     .step = step,
     .is_finishing = is_finishing,
     .kind = spec->source_tag,

@@ -44,7 +44,7 @@ void
 ggo_call_notice_stop (void)
 {
   ggo_main_context_wake ();
-  ggo_pool_hurry ();
+  ggo_call_pool_hurry ();
 }
 
 static gboolean
@@ -125,7 +125,7 @@ static void
 set_tile_worker (GgeWorker *worker)
 {
   tile_worker = worker;
-  ggo_pool_set_in_application (worker != NULL);
+  ggo_call_pool_set_in_application (worker != NULL);
 }
 
 void

@@ -1,25 +1,25 @@
 /* The threads that lead asynchronous calls. Their number follows the cores, not the calls.
  *
- * A step cannot be interrupted, so tasks wait in lanes: one for each kind of task and order of
- * size. A lane runs about as many steps at once as there are cores, the most urgent first and the
- * others in rotation, and never waits for another lane. */
+ * A step cannot be interrupted, so tasks wait in run queues: one for each kind of task and order of
+ * size. A queue runs about as many steps at once as there are cores, the most urgent first and the
+ * others in rotation, and never waits for another queue. */
 #pragma once
 
 #include <glib.h>
 
 typedef enum
 {
-  GGO_STEP_LAST,    /* the pool no longer touches the task */
-  GGO_STEP_YIELD,   /* it goes to the back of its lane, which a new size may have changed */
-  GGO_STEP_SUSPEND, /* it has no further step until it is finishing, and withdrawn and pushed */
-} GgoStepResult;
+  GGO_TASK_DONE,      /* the pool no longer touches the task */
+  GGO_TASK_YIELDED,   /* it goes to the back of its queue, which a new size may have changed */
+  GGO_TASK_SUSPENDED, /* it has no further step until it is finishing, and withdrawn and pushed */
+} GgoTaskStatus;
 
-typedef struct GgoPoolTask
+typedef struct GgoCallTask
 {
-  GgoStepResult (*step) (struct GgoPoolTask *self);
-  /* Optional: whether the next step only ends the task. Such steps have a lane of their own.
+  GgoTaskStatus (*step) (struct GgoCallTask *self);
+  /* Optional: whether the next step only ends the task. Such steps have a queue of their own.
    * Called under the pool's lock. */
-  gboolean (*is_finishing) (struct GgoPoolTask *self);
+  gboolean (*is_finishing) (struct GgoCallTask *self);
 
   /* As in GgoCallSpec. */
   gconstpointer kind;
@@ -28,21 +28,21 @@ typedef struct GgoPoolTask
   gboolean uses_network;
 
   /*< private >*/
-  struct GgoLane *lane; /* while it waits in one */
+  struct GgoRunQueue *queue; /* while it waits in one */
   gboolean suspended;
   guint n_forks;
   GList link;
-} GgoPoolTask;
+} GgoCallTask;
 
 /* Fails if the pool has no thread and cannot start one. */
-gboolean ggo_pool_push (GgoPoolTask *task, GError **error);
+gboolean ggo_call_pool_push (GgoCallTask *task, GError **error);
 
-/* Takes back a task that waits in its lane or is suspended. FALSE if it does neither. */
-gboolean ggo_pool_withdraw (GgoPoolTask *task);
+/* Takes back a task that waits in its queue or is suspended. FALSE if it does neither. */
+gboolean ggo_call_pool_withdraw (GgoCallTask *task);
 
 /* Moves up the waiting tasks that have begun finishing since they were pushed. */
-void ggo_pool_hurry (void);
+void ggo_call_pool_hurry (void);
 
 /* Brackets a tile of the application's, which may wait for another call without ever sleeping
  * for long. Does nothing on a thread that is not the pool's. */
-void ggo_pool_set_in_application (gboolean inside);
+void ggo_call_pool_set_in_application (gboolean inside);

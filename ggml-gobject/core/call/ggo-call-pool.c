@@ -12,19 +12,19 @@
 #define MIN_WIDTH 2
 #define MIN_NETWORK_WIDTH 16
 
-/* The sizes in a lane differ by less than 2 to this power. */
+/* The sizes in a queue differ by less than 2 to this power. */
 #define SIZE_CLASS_BITS 4
 
 /* Sizes are guesses, so a step that takes this long lets another start beside it. */
 #define LONG_STEP_US (500 * G_TIME_SPAN_MILLISECOND)
 
-/* While tasks wait, an idle thread looks this often for lanes that are stuck. */
+/* While tasks wait, an idle thread looks this often for queues that are stuck. */
 #define CHECK_INTERVAL_US (100 * G_TIME_SPAN_MILLISECOND)
 
 /* Only one thread stays so long. Several would be woken in rotation, and none would ever end. */
 #define MAX_IDLE_US (500 * G_TIME_SPAN_MILLISECOND)
 
-typedef struct GgoLane
+typedef struct GgoRunQueue
 {
   GList link;
   gconstpointer kind; /* NULL for the tasks that are finishing */
@@ -32,7 +32,7 @@ typedef struct GgoLane
   int width;
   GQueue tasks;   /* those that wait, in the order in which they may start */
   GQueue threads; /* those in one of its steps */
-} Lane;
+} RunQueue;
 
 typedef struct
 {
@@ -41,23 +41,23 @@ typedef struct
   guint n_crossings; /* atomic; into and out of the application's code, so odd while inside */
 
   /* About the present step. */
-  Lane *lane;
+  RunQueue *queue;
   int priority;
   gint64 start_time;
   gint64 checked_cpu_time;
   guint checked_crossings;
   gboolean is_long;
-  gboolean is_stuck; /* and so does not count against its lane */
+  gboolean is_stuck; /* and so does not count against its queue */
 } Thread;
 
-/* Guards the pool, its lanes, its threads and the private fields of tasks. A thread must not
+/* Guards the pool, its queues, its threads and the private fields of tasks. A thread must not
  * become busy for fork() while it holds this. */
 static GMutex lock;
 
 static struct
 {
   GCond wanted;
-  GQueue lanes; /* none is without both tasks and threads */
+  GQueue queues; /* none is without both tasks and threads */
   gsize n_waiting;
   int n_threads;
   int n_idle;     /* threads that are not in a step */
@@ -97,81 +97,81 @@ guard_fork (void)
 }
 
 static gboolean
-is_finishing (GgoPoolTask *task)
+is_finishing (GgoCallTask *task)
 {
   return task->is_finishing != NULL && task->is_finishing (task);
 }
 
-static Lane *
-ensure_lane (gconstpointer kind, guint64 size, int min_width)
+static RunQueue *
+ensure_queue (gconstpointer kind, guint64 size, int min_width)
 {
   guint size_class = 0;
-  Lane *lane;
+  RunQueue *queue;
 
   while ((size >>= SIZE_CLASS_BITS) > 0)
     size_class++;
 
-  for (GList *link = pool.lanes.head; link != NULL; link = link->next)
+  for (GList *link = pool.queues.head; link != NULL; link = link->next)
     {
-      lane = link->data;
-      if (lane->kind == kind && lane->size_class == size_class)
-        return lane;
+      queue = link->data;
+      if (queue->kind == kind && queue->size_class == size_class)
+        return queue;
     }
 
-  lane = g_new0 (Lane, 1);
-  lane->link.data = lane;
-  lane->kind = kind;
-  lane->size_class = size_class;
-  lane->width = MAX (gge_get_default_n_threads (), min_width);
-  g_queue_push_head_link (&pool.lanes, &lane->link);
-  return lane;
+  queue = g_new0 (RunQueue, 1);
+  queue->link.data = queue;
+  queue->kind = kind;
+  queue->size_class = size_class;
+  queue->width = MAX (gge_get_default_n_threads (), min_width);
+  g_queue_push_head_link (&pool.queues, &queue->link);
+  return queue;
 }
 
 static void
-free_lane_if_unused (Lane *lane)
+free_queue_if_unused (RunQueue *queue)
 {
-  if (g_queue_is_empty (&lane->tasks) && g_queue_is_empty (&lane->threads))
+  if (g_queue_is_empty (&queue->tasks) && g_queue_is_empty (&queue->threads))
     {
-      g_queue_unlink (&pool.lanes, &lane->link);
-      g_free (lane);
+      g_queue_unlink (&pool.queues, &queue->link);
+      g_free (queue);
     }
 }
 
 static void
-enqueue (GgoPoolTask *task)
+enqueue (GgoCallTask *task)
 {
-  Lane *lane = is_finishing (task)
-                   ? ensure_lane (NULL, 0, MIN_WIDTH)
-                   : ensure_lane (task->kind, task->size,
-                                  task->uses_network ? MIN_NETWORK_WIDTH : MIN_WIDTH);
-  GList *ahead = lane->tasks.tail;
+  RunQueue *queue = is_finishing (task)
+                        ? ensure_queue (NULL, 0, MIN_WIDTH)
+                        : ensure_queue (task->kind, task->size,
+                                        task->uses_network ? MIN_NETWORK_WIDTH : MIN_WIDTH);
+  GList *ahead = queue->tasks.tail;
 
-  while (ahead != NULL && ((GgoPoolTask *) ahead->data)->priority > task->priority)
+  while (ahead != NULL && ((GgoCallTask *) ahead->data)->priority > task->priority)
     ahead = ahead->prev;
 
-  task->lane = lane;
+  task->queue = queue;
   task->link.data = task;
-  g_queue_insert_after_link (&lane->tasks, ahead, &task->link);
+  g_queue_insert_after_link (&queue->tasks, ahead, &task->link);
   pool.n_waiting++;
 }
 
-/* Returns the lane that the task was in, which may be unused now. */
-static Lane *
-dequeue (GgoPoolTask *task)
+/* Returns the queue that the task was in, which may be unused now. */
+static RunQueue *
+dequeue (GgoCallTask *task)
 {
-  g_queue_unlink (&task->lane->tasks, &task->link);
+  g_queue_unlink (&task->queue->tasks, &task->link);
   pool.n_waiting--;
-  return g_steal_pointer (&task->lane);
+  return g_steal_pointer (&task->queue);
 }
 
 /* A long step counts as half, and a less urgent one only towards a limit that keeps ever more
  * urgent tasks from each taking a thread. */
 static gboolean
-has_room (const Lane *lane, int priority)
+has_room (const RunQueue *queue, int priority)
 {
   int n_halves = 0, n_threads = 0;
 
-  for (const GList *link = lane->threads.head; link != NULL; link = link->next)
+  for (const GList *link = queue->threads.head; link != NULL; link = link->next)
     {
       const Thread *thread = link->data;
 
@@ -181,18 +181,18 @@ has_room (const Lane *lane, int priority)
       if (thread->priority <= priority)
         n_halves += thread->is_long ? 1 : 2;
     }
-  return n_halves < 2 * lane->width && n_threads < 6 * lane->width;
+  return n_halves < 2 * queue->width && n_threads < 6 * queue->width;
 }
 
-static GgoPoolTask *
+static GgoCallTask *
 find_task (void)
 {
-  for (GList *link = pool.lanes.head; link != NULL; link = link->next)
+  for (GList *link = pool.queues.head; link != NULL; link = link->next)
     {
-      Lane *lane = link->data;
-      GgoPoolTask *task = g_queue_peek_head (&lane->tasks);
+      RunQueue *queue = link->data;
+      GgoCallTask *task = g_queue_peek_head (&queue->tasks);
 
-      if (task != NULL && has_room (lane, task->priority))
+      if (task != NULL && has_room (queue, task->priority))
         return task;
     }
   return NULL;
@@ -218,14 +218,14 @@ has_stood_still (Thread *thread)
 }
 
 /* Steps that wait for a main context, a disk or another call may depend on a task behind them.
- * They give up their places only when none of the lane moves: calls that wait for each other in a
+ * They give up their places only when none of the queue moves: calls that wait for each other in a
  * row would otherwise each come to hold a thread. */
 static void
-check_lane (Lane *lane, gint64 now)
+check_queue (RunQueue *queue, gint64 now)
 {
   gboolean moves = FALSE;
 
-  for (GList *link = lane->threads.head; link != NULL; link = link->next)
+  for (GList *link = queue->threads.head; link != NULL; link = link->next)
     {
       Thread *thread = link->data;
 
@@ -237,21 +237,21 @@ check_lane (Lane *lane, gint64 now)
         }
     }
 
-  for (GList *link = lane->threads.head; !moves && link != NULL; link = link->next)
+  for (GList *link = queue->threads.head; !moves && link != NULL; link = link->next)
     ((Thread *) link->data)->is_stuck = TRUE;
 }
 
 static void
-check_lanes (gint64 now)
+check_queues (gint64 now)
 {
-  for (GList *link = pool.lanes.head; link != NULL; link = link->next)
-    check_lane (link->data, now);
+  for (GList *link = pool.queues.head; link != NULL; link = link->next)
+    check_queue (link->data, now);
   pool.next_check = now + CHECK_INTERVAL_US;
 }
 
 static gpointer run_thread (gpointer unused);
 
-/* While a task waits there is an idle thread, to start it or to watch its lane. If the system has
+/* While a task waits there is an idle thread, to start it or to watch its queue. If the system has
  * no thread to give, the others come to the task later. */
 static void
 attend_to_waiting (GError **error)
@@ -284,11 +284,11 @@ attend_to_waiting (GError **error)
 }
 
 /* Returns NULL when the thread is no longer needed. */
-static GgoPoolTask *
+static GgoCallTask *
 wait_for_task (void)
 {
   gint64 deadline = g_get_monotonic_time () + MAX_IDLE_US;
-  GgoPoolTask *task;
+  GgoCallTask *task;
 
   while ((task = find_task ()) == NULL)
     {
@@ -301,7 +301,7 @@ wait_for_task (void)
           g_cond_wait_until (&pool.wanted, &lock, deadline);
         }
       else if (now >= pool.next_check)
-        check_lanes (now);
+        check_queues (now);
       else
         {
           pool.n_watching++;
@@ -313,29 +313,29 @@ wait_for_task (void)
 }
 
 static void
-begin_step (Thread *thread, GgoPoolTask *task)
+begin_step (Thread *thread, GgoCallTask *task)
 {
-  thread->lane = dequeue (task);
+  thread->queue = dequeue (task);
   thread->priority = task->priority;
   thread->start_time = g_get_monotonic_time ();
   thread->checked_cpu_time = -1;
   thread->is_long = FALSE;
   thread->is_stuck = FALSE;
-  g_queue_push_tail_link (&thread->lane->threads, &thread->link);
+  g_queue_push_tail_link (&thread->queue->threads, &thread->link);
   pool.n_idle--;
   attend_to_waiting (NULL);
 }
 
 static void
-end_step (Thread *thread, GgoPoolTask *task, GgoStepResult result)
+end_step (Thread *thread, GgoCallTask *task, GgoTaskStatus result)
 {
-  if (result == GGO_STEP_SUSPEND && !is_finishing (task))
+  if (result == GGO_TASK_SUSPENDED && !is_finishing (task))
     task->suspended = TRUE;
-  else if (result != GGO_STEP_LAST)
+  else if (result != GGO_TASK_DONE)
     enqueue (task);
 
-  g_queue_unlink (&thread->lane->threads, &thread->link);
-  free_lane_if_unused (thread->lane);
+  g_queue_unlink (&thread->queue->threads, &thread->link);
+  free_queue_if_unused (thread->queue);
   pool.n_idle++;
 }
 
@@ -357,7 +357,7 @@ static gpointer
 run_thread (gpointer unused)
 {
   Thread thread = { .link.data = &thread };
-  GgoPoolTask *task;
+  GgoCallTask *task;
 
   pthread_getcpuclockid (pthread_self (), &thread.clock);
   this_thread = &thread;
@@ -365,7 +365,7 @@ run_thread (gpointer unused)
   lock_pool ();
   while ((task = wait_for_task ()) != NULL)
     {
-      GgoStepResult result;
+      GgoTaskStatus result;
 
       begin_step (&thread, task);
       unlock_pool ();
@@ -388,7 +388,7 @@ run_thread (gpointer unused)
 }
 
 gboolean
-ggo_pool_push (GgoPoolTask *task, GError **error)
+ggo_call_pool_push (GgoCallTask *task, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
@@ -398,50 +398,50 @@ ggo_pool_push (GgoPoolTask *task, GError **error)
   if (pool.n_threads > 0)
     return TRUE;
 
-  free_lane_if_unused (dequeue (task));
+  free_queue_if_unused (dequeue (task));
   return FALSE;
 }
 
 gboolean
-ggo_pool_withdraw (GgoPoolTask *task)
+ggo_call_pool_withdraw (GgoCallTask *task)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (task->n_forks != n_forks || (task->lane == NULL && !task->suspended))
+  if (task->n_forks != n_forks || (task->queue == NULL && !task->suspended))
     return FALSE;
 
-  if (task->lane != NULL)
-    free_lane_if_unused (dequeue (task));
+  if (task->queue != NULL)
+    free_queue_if_unused (dequeue (task));
   task->suspended = FALSE;
   return TRUE;
 }
 
 void
-ggo_pool_hurry (void)
+ggo_call_pool_hurry (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  for (GList *link = pool.lanes.head, *next_lane; link != NULL; link = next_lane)
+  for (GList *link = pool.queues.head, *next_queue; link != NULL; link = next_queue)
     {
-      Lane *lane = link->data;
+      RunQueue *queue = link->data;
 
-      for (GList *waiting = lane->tasks.head, *next; waiting != NULL; waiting = next)
+      for (GList *waiting = queue->tasks.head, *next; waiting != NULL; waiting = next)
         {
           next = waiting->next;
-          if (lane->kind != NULL && is_finishing (waiting->data))
+          if (queue->kind != NULL && is_finishing (waiting->data))
             {
               dequeue (waiting->data);
               enqueue (waiting->data);
             }
         }
-      next_lane = link->next;
-      free_lane_if_unused (lane);
+      next_queue = link->next;
+      free_queue_if_unused (queue);
     }
   attend_to_waiting (NULL);
 }
 
 void
-ggo_pool_set_in_application (gboolean inside)
+ggo_call_pool_set_in_application (gboolean inside)
 {
   if (this_thread != NULL && (g_atomic_int_get (&this_thread->n_crossings) % 2 == 1) != inside)
     g_atomic_int_inc (&this_thread->n_crossings);

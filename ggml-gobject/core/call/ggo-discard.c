@@ -5,18 +5,18 @@
 
 typedef struct
 {
-  GgoPoolTask task;
+  GgoCallTask task;
   gpointer data;
   GDestroyNotify free_func;
 } Garbage;
 
-static GgoStepResult
-free_garbage (GgoPoolTask *task)
+static GgoTaskStatus
+free_garbage (GgoCallTask *task)
 {
   g_autofree Garbage *garbage = (Garbage *) task;
 
   garbage->free_func (garbage->data);
-  return GGO_STEP_LAST;
+  return GGO_TASK_DONE;
 }
 
 void
@@ -25,7 +25,7 @@ ggo_discard_in_background (gpointer data, GDestroyNotify free_func)
   Garbage *garbage = g_new (Garbage, 1);
 
   *garbage = (Garbage){ { .step = free_garbage, .kind = free_garbage }, data, free_func };
-  if (!ggo_pool_push (&garbage->task, NULL))
+  if (!ggo_call_pool_push (&garbage->task, NULL))
     free_garbage (&garbage->task);
 }
 

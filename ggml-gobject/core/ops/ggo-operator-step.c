@@ -94,6 +94,7 @@ read_result (GgoTensor *result, const GgeView *out, GCancellable *cancellable, G
       return NULL;
     }
 
+  /* The only call from here up into plans: the application may return a graph. */
   value = node->op == &gge_op_constant ? g_object_ref (result)
                                        : ggo_tensor_evaluate (result, cancellable, error);
   return value != NULL ? ggo_tensor_peek_bytes (value, NULL, error) : NULL;

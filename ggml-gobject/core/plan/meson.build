@@ -14,6 +14,7 @@ sources += files(
   'ggo-plan-step.c',
   'ggo-plan-text.c',
   'ggo-tensor-evaluate.c',
+  'ggo-tensor-read.c',
 )
 public_headers += {'core/plan': [
   'ggo-backend.h',

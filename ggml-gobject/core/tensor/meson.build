@@ -1,8 +1,8 @@
 sources += files(
+  'ggo-copy.c',
   'ggo-tensor-builder.c',
   'ggo-tensor-file.c',
   'ggo-tensor-leaves.c',
-  'ggo-tensor-read.c',
   'ggo-tensor-stack.c',
   'ggo-tensor.c',
 )

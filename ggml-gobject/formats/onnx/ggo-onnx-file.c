@@ -15,8 +15,6 @@
 #define MAX_PORTS (1 << 18)
 #define MAX_TENSORS (1 << 18)
 
-#define MAX_UNSUPPORTED_NAMED 200
-
 /* The field numbers of onnx.proto. */
 enum
 {
@@ -64,19 +62,6 @@ enum
   DIM_VALUE = 1,
   DIM_PARAM = 2,
 };
-
-void
-ggo_onnx_file_note_unsupported (GgoOnnxFile *self, const char *format, ...)
-{
-  va_list args;
-
-  if (g_hash_table_size (self->unsupported) >= MAX_UNSUPPORTED_NAMED)
-    format = "…";
-
-  va_start (args, format);
-  g_hash_table_add (self->unsupported, g_strdup_vprintf (format, args));
-  va_end (args);
-}
 
 static const char *
 get_text (GgoOnnxReader *reader, const GgoProtoField *field)

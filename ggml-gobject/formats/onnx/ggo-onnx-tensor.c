@@ -348,3 +348,18 @@ ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **
     return fail_size (reader, &header);
   return wrap (reader, &header, reader->proto.window.file, header.raw.offset);
 }
+
+#define MAX_UNSUPPORTED_NAMED 200
+
+void
+ggo_onnx_file_note_unsupported (GgoOnnxFile *self, const char *format, ...)
+{
+  va_list args;
+
+  if (g_hash_table_size (self->unsupported) >= MAX_UNSUPPORTED_NAMED)
+    format = "…";
+
+  va_start (args, format);
+  g_hash_table_add (self->unsupported, g_strdup_vprintf (format, args));
+  va_end (args);
+}

@@ -8,7 +8,7 @@
 typedef struct
 {
   GgoSampling sampling;
-  gboolean states_sampling; /* otherwise, the narrowing is the library's default */
+  gboolean states_sampling; /* otherwise, the filters is the library's default */
 
   /* As in transformers, where a length includes the prompt. 0 is no limit. */
   int max_new_tokens;

@@ -20,13 +20,13 @@
 #define PLACEHOLDER_MAX_LENGTH 20
 
 const GgoGenerationConfig ggo_default_generation_config = {
-  .sampling = { .narrowing = { .temperature = 0.7, .top_k = 40, .top_p = 0.9 },
+  .sampling = { .filters = { .temperature = 0.7, .top_k = 40, .top_p = 0.9 },
                 .repetition_penalty = 1 },
 };
 
 /* transformers leaves a setting out of the file when it has this value, and the converters to GGUF
  * copy what is there. So Gemma, which states only top_k and top_p, asks for a temperature of 1. */
-static const GgoNarrowing omitted = { .temperature = 1, .top_k = 50, .top_p = 1 };
+static const GgoSamplingFilters omitted = { .temperature = 1, .top_k = 50, .top_p = 1 };
 
 #define COUNT(name)                                                                                \
   {                                                                                                \
@@ -246,7 +246,7 @@ static void
 read_sampling (Reader *reader, gboolean greedy)
 {
   GgoSampling *sampling = &reader->config->sampling;
-  GgoNarrowing stated = omitted;
+  GgoSamplingFilters stated = omitted;
   int window = -1;
   int n_stated =
       read_double (reader, "temperature", SAMPLING "temp", -FLT_MAX, FLT_MAX, &stated.temperature) +
@@ -257,10 +257,10 @@ read_sampling (Reader *reader, gboolean greedy)
   /* Greediness is kept apart from the temperature, so that the caller can turn it off. */
   greedy = greedy || stated.temperature <= 0;
   if (stated.temperature <= 0)
-    stated.temperature = sampling->narrowing.temperature;
+    stated.temperature = sampling->filters.temperature;
   if (n_stated > 0)
-    sampling->narrowing = stated;
-  sampling->narrowing.greedy = greedy;
+    sampling->filters = stated;
+  sampling->filters.greedy = greedy;
   reader->config->states_sampling = n_stated > 0 || greedy;
 
   read_double (reader, "repetition_penalty", SAMPLING "penalty_repeat", FLT_MIN, FLT_MAX,
@@ -366,14 +366,14 @@ write_ids (GgoWeightWriter *writer, const char *key, const GArray *ids, GError *
 
 /* All four, or llama.cpp would fill in defaults that differ from transformers'. */
 static gboolean
-write_narrowing (GgoWeightWriter *writer, const GgoNarrowing *narrowing, GError **error)
+write_filters (GgoWeightWriter *writer, const GgoSamplingFilters *filters, GError **error)
 {
-  return write_float (writer, SAMPLING "temp", narrowing->greedy ? 0 : narrowing->temperature,
+  return write_float (writer, SAMPLING "temp", filters->greedy ? 0 : filters->temperature,
                       error) &&
          ggo_weight_writer_set_metadata (writer, SAMPLING "top_k",
-                                         g_variant_new_int32 (narrowing->top_k), error) &&
-         write_float (writer, SAMPLING "top_p", narrowing->top_p, error) &&
-         write_float (writer, SAMPLING "min_p", narrowing->min_p, error);
+                                         g_variant_new_int32 (filters->top_k), error) &&
+         write_float (writer, SAMPLING "top_p", filters->top_p, error) &&
+         write_float (writer, SAMPLING "min_p", filters->min_p, error);
 }
 
 gboolean
@@ -398,7 +398,7 @@ ggo_generation_config_export (const GgoGenerationConfig *self,
         return FALSE;
     }
 
-  return (!self->states_sampling || write_narrowing (writer, &self->sampling.narrowing, error)) &&
+  return (!self->states_sampling || write_filters (writer, &self->sampling.filters, error)) &&
          (penalty == 1 || write_float (writer, SAMPLING "penalty_repeat", penalty, error)) &&
          write_ids (writer, SUPPRESS_TOKENS, self->suppress_tokens, error) &&
          write_ids (writer, OURS "begin_suppress_tokens", self->begin_suppress_tokens, error) &&

@@ -16,4 +16,4 @@ struct _GgoGenerateOptions
 };
 
 /* A copy of @options, or the defaults if that is NULL, which a call may read on any thread. */
-GgoGenerateOptions *ggo_generate_options_snapshot (GgoGenerateOptions *options);
+GgoGenerateOptions *ggo_generate_options_copy (GgoGenerateOptions *options);

@@ -188,7 +188,7 @@ ggo_generate_options_init (GgoGenerateOptions *self)
 }
 
 GgoGenerateOptions *
-ggo_generate_options_snapshot (GgoGenerateOptions *options)
+ggo_generate_options_copy (GgoGenerateOptions *options)
 {
   GgoGenerateOptions *copy = ggo_generate_options_new ();
 

@@ -18,7 +18,7 @@ struct _GgoGeneration
   const GgoGenerationConfig *config;
   GgoSampler *sampler;
   int max_tokens;
-  GgoRoom room;
+  GgoTokenLimit room;
 
   GArray *tokens; /* the prompt, then the reply's; NULL before the first step */
   guint n_prompt_tokens;
@@ -59,7 +59,7 @@ ggo_generation_new (GgoSequence *sequence,
     self->max_tokens = config->max_new_tokens;
   /* The reply's last token counts towards max_length, but is never given to the model. */
   if (options->max_tokens < 0 && config->max_length > 0 && config->max_length < sequence->length)
-    self->room = (GgoRoom){ (guint) config->max_length - 1, .is_max_length = TRUE };
+    self->room = (GgoTokenLimit){ (guint) config->max_length - 1, .is_max_length = TRUE };
 
   self->repetition.request = prompt->messages != NULL ? prompt->text : NULL;
   ggo_text_stream_init (

@@ -312,7 +312,7 @@ completion_spec (GgoLanguageModel *self, const char *prompt, GgoGenerateOptions 
 
   completion->decoder = ggo_language_model_dup_decoder (self, &completion->error);
   completion->prompt = ggo_call_copy_text (prompt, &no_memory);
-  completion->options = ggo_generate_options_snapshot (options);
+  completion->options = ggo_generate_options_copy (options);
 
   return (GgoCallSpec){
     .source = self,

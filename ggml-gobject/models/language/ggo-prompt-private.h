@@ -25,12 +25,12 @@ typedef struct
 {
   guint n_tokens;
   gboolean is_max_length; /* and not the context's length */
-} GgoRoom;
+} GgoTokenLimit;
 
 /* Gives an array of gint32, or fails if that does not fit. If it may, it first drops turns until
  * there is room for the @n_generated tokens that the reply has so far, and for more. */
 GArray *ggo_prompt_encode (GgoPrompt *self,
-                           GgoRoom room,
+                           GgoTokenLimit room,
                            guint n_generated,
                            GCancellable *cancellable,
                            GError **error);

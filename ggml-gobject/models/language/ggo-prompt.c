@@ -114,7 +114,7 @@ shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellabl
 
 /* @excess says what is too long, as in “The text has 270 tokens”. */
 static void
-fail_full (GgoRoom room, const char *excess, const char *remedy, GError **error)
+fail_full (GgoTokenLimit room, const char *excess, const char *remedy, GError **error)
 {
   g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
                "%s, but %s has room for %u tokens. %s, or %s", excess,
@@ -134,7 +134,7 @@ choose_remedy (const GgoPrompt *self)
 
 GArray *
 ggo_prompt_encode (GgoPrompt *self,
-                   GgoRoom room,
+                   GgoTokenLimit room,
                    guint n_generated,
                    GCancellable *cancellable,
                    GError **error)

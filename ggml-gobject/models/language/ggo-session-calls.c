@@ -28,7 +28,7 @@ ggo_session_send (GgoSession *self,
 
   g_return_val_if_fail (GGO_IS_SESSION (self) && message != NULL, NULL);
 
-  spec = ggo_session_request_send (self, message, options);
+  spec = ggo_session_request_send (self, ggo_session_send_async, message, options);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -55,7 +55,7 @@ ggo_session_send_async (GgoSession *self,
 
   g_return_if_fail (GGO_IS_SESSION (self) && message != NULL);
 
-  spec = ggo_session_request_send (self, message, options);
+  spec = ggo_session_request_send (self, ggo_session_send_async, message, options);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -99,7 +99,7 @@ ggo_session_generate (GgoSession *self,
 
   g_return_val_if_fail (GGO_IS_SESSION (self) && prompt != NULL, NULL);
 
-  spec = ggo_session_request_generate (self, prompt, options);
+  spec = ggo_session_request_generate (self, ggo_session_generate_async, prompt, options);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -126,7 +126,7 @@ ggo_session_generate_async (GgoSession *self,
 
   g_return_if_fail (GGO_IS_SESSION (self) && prompt != NULL);
 
-  spec = ggo_session_request_generate (self, prompt, options);
+  spec = ggo_session_request_generate (self, ggo_session_generate_async, prompt, options);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -169,7 +169,7 @@ ggo_session_evaluate (GgoSession *self,
 
   g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
 
-  spec = ggo_session_request_evaluate (self, tokens, n_tokens);
+  spec = ggo_session_request_evaluate (self, ggo_session_evaluate_async, tokens, n_tokens);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -196,7 +196,7 @@ ggo_session_evaluate_async (GgoSession *self,
 
   g_return_if_fail (GGO_IS_SESSION (self));
 
-  spec = ggo_session_request_evaluate (self, tokens, n_tokens);
+  spec = ggo_session_request_evaluate (self, ggo_session_evaluate_async, tokens, n_tokens);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -236,7 +236,7 @@ ggo_session_prepare_plan (GgoSession *self, int n_tokens, GCancellable *cancella
 
   g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
 
-  spec = ggo_session_request_plan (self, n_tokens);
+  spec = ggo_session_request_plan (self, ggo_session_prepare_plan_async, n_tokens);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -261,7 +261,7 @@ ggo_session_prepare_plan_async (GgoSession *self,
 
   g_return_if_fail (GGO_IS_SESSION (self));
 
-  spec = ggo_session_request_plan (self, n_tokens);
+  spec = ggo_session_request_plan (self, ggo_session_prepare_plan_async, n_tokens);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

@@ -5,8 +5,8 @@
 #include "ggml-gobject/models/language/ggo-session.h"
 
 GgoCallSpec
-ggo_session_request_send (GgoSession *self, const char *message, GgoGenerateOptions *options);
+ggo_session_request_send (GgoSession *self, gpointer source_tag, const char *message, GgoGenerateOptions *options);
 GgoCallSpec
-ggo_session_request_generate (GgoSession *self, const char *prompt, GgoGenerateOptions *options);
-GgoCallSpec ggo_session_request_evaluate (GgoSession *self, const gint32 *tokens, gsize n_tokens);
-GgoCallSpec ggo_session_request_plan (GgoSession *self, int n_tokens);
+ggo_session_request_generate (GgoSession *self, gpointer source_tag, const char *prompt, GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_evaluate (GgoSession *self, gpointer source_tag, const gint32 *tokens, gsize n_tokens);
+GgoCallSpec ggo_session_request_plan (GgoSession *self, gpointer source_tag, int n_tokens);

@@ -330,38 +330,38 @@ make_reply_spec (GgoSession *self,
                  GgoGenerateOptions *options,
                  Request arguments)
 {
-  arguments.options = ggo_generate_options_snapshot (options);
+  arguments.options = ggo_generate_options_copy (options);
   arguments.text = ggo_call_copy_text (text, &arguments.no_memory);
   return make_spec (self, source_tag, ggo_generation_measure_start (text), arguments);
 }
 
 GgoCallSpec
-ggo_session_request_send (GgoSession *self, const char *message, GgoGenerateOptions *options)
+ggo_session_request_send (GgoSession *self, gpointer source_tag, const char *message, GgoGenerateOptions *options)
 {
-  return make_reply_spec (self, ggo_session_send_async, message, options,
+  return make_reply_spec (self, source_tag, message, options,
                           (Request){ .step = start_turn });
 }
 
 GgoCallSpec
-ggo_session_request_generate (GgoSession *self, const char *prompt, GgoGenerateOptions *options)
+ggo_session_request_generate (GgoSession *self, gpointer source_tag, const char *prompt, GgoGenerateOptions *options)
 {
-  return make_reply_spec (self, ggo_session_generate_async, prompt, options,
+  return make_reply_spec (self, source_tag, prompt, options,
                           (Request){ .step = start_completion });
 }
 
 GgoCallSpec
-ggo_session_request_evaluate (GgoSession *self, const gint32 *tokens, gsize n_tokens)
+ggo_session_request_evaluate (GgoSession *self, gpointer source_tag, const gint32 *tokens, gsize n_tokens)
 {
   Request arguments = { .step = start_evaluation, .n_tokens = (int) MIN (n_tokens, G_MAXINT) };
 
   arguments.tokens =
       ggo_call_copy (tokens, (gsize) arguments.n_tokens * sizeof *tokens, &arguments.no_memory);
-  return make_spec (self, ggo_session_evaluate_async, 1, arguments);
+  return make_spec (self, source_tag, 1, arguments);
 }
 
 GgoCallSpec
-ggo_session_request_plan (GgoSession *self, int n_tokens)
+ggo_session_request_plan (GgoSession *self, gpointer source_tag, int n_tokens)
 {
-  return make_spec (self, ggo_session_prepare_plan_async, 1,
+  return make_spec (self, source_tag, 1,
                     (Request){ .step = pin_plan, .n_tokens = n_tokens });
 }

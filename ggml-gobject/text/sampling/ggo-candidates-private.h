@@ -10,7 +10,7 @@ typedef struct
   int top_k;
   double top_p;
   double min_p;
-} GgoNarrowing;
+} GgoSamplingFilters;
 
 typedef struct
 {
@@ -30,5 +30,5 @@ typedef struct
 gboolean ggo_candidates_find (GgoCandidates *candidates,
                               const float *logits,
                               gsize n_logits,
-                              const GgoNarrowing *narrowing,
+                              const GgoSamplingFilters *filters,
                               GError **error);

@@ -193,10 +193,10 @@ gboolean
 ggo_candidates_find (GgoCandidates *candidates,
                      const float *logits,
                      gsize n_logits,
-                     const GgoNarrowing *narrowing,
+                     const GgoSamplingFilters *filters,
                      GError **error)
 {
-  gboolean greedy = narrowing->greedy || narrowing->temperature == 0;
+  gboolean greedy = filters->greedy || filters->temperature == 0;
   gsize n_blocks = (n_logits + BLOCK - 1) / BLOCK;
   g_autofree GgoCandidate *blocks = g_new (GgoCandidate, n_blocks);
   float maximum = -INFINITY;
@@ -220,11 +220,11 @@ ggo_candidates_find (GgoCandidates *candidates,
     {
       /* Top-p needs the weight of what min-p drops after it. */
       double exponent =
-          narrowing->top_p < 1 || narrowing->min_p == 0 ? MIN_EXPONENT : log (narrowing->min_p);
+          filters->top_p < 1 || filters->min_p == 0 ? MIN_EXPONENT : log (filters->min_p);
       /* At least k logits are as high as the kth highest maximum. */
-      float kth = find_kth (blocks, n_blocks, narrowing->top_k);
+      float kth = find_kth (blocks, n_blocks, filters->top_k);
 
-      floor = MAX (find_floor (maximum, narrowing->temperature, MAX (exponent, MIN_EXPONENT)), kth);
+      floor = MAX (find_floor (maximum, filters->temperature, MAX (exponent, MIN_EXPONENT)), kth);
     }
   if (!gather (candidates, logits, n_logits, blocks, floor, greedy ? 1 : n_logits))
     {
@@ -232,12 +232,12 @@ ggo_candidates_find (GgoCandidates *candidates,
       return FALSE;
     }
 
-  weigh (candidates, maximum, narrowing->temperature,
-         find_kth (candidates->items, candidates->length, narrowing->top_k));
-  if (narrowing->top_p < 1)
+  weigh (candidates, maximum, filters->temperature,
+         find_kth (candidates->items, candidates->length, filters->top_k));
+  if (filters->top_p < 1)
     {
-      keep_nucleus (candidates, narrowing->top_p);
-      keep_weights (candidates, narrowing->min_p);
+      keep_nucleus (candidates, filters->top_p);
+      keep_weights (candidates, filters->min_p);
     }
   return TRUE;
 }

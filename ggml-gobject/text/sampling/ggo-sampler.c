@@ -2,7 +2,6 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
-#include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
 
 /* The longest context that a model can have. */
 #define MAX_TOKENS (1 << 24)
@@ -55,12 +54,6 @@ ggo_sampler_class_init (GgoSamplerClass *klass)
 static void
 ggo_sampler_init (GgoSampler *self)
 {
-}
-
-gboolean
-ggo_sampler_invokes (GgoSampler *self)
-{
-  return !GGO_IS_STANDARD_SAMPLER (self);
 }
 
 gint32

@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  GgoNarrowing narrowing;
+  GgoSamplingFilters filters;
   double repetition_penalty;
   gsize penalty_window; /* how many of the latest tokens are penalised; 0 for all */
 } GgoSampling;

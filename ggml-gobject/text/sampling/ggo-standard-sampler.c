@@ -50,7 +50,7 @@ typedef enum
 G_DEFINE_FINAL_TYPE (GgoStandardSampler, ggo_standard_sampler, GGO_TYPE_SAMPLER)
 
 static const GgoSampling neutral = {
-  .narrowing = { .temperature = 1, .top_p = 1 },
+  .filters = { .temperature = 1, .top_p = 1 },
   .repetition_penalty = 1,
 };
 
@@ -64,20 +64,20 @@ static GgoSampling
 resolve_settings (GgoStandardSampler *self, const GgoSampling *defaults)
 {
   GgoSampling settings = self->defaults ? *self->defaults : defaults ? *defaults : neutral;
-  GgoNarrowing *narrowing = &settings.narrowing;
+  GgoSamplingFilters *filters = &settings.filters;
 
   ggo_mutex_lock (&self->mutex);
   /* Whoever sets a temperature wants it used, also with a model that is greedy by default. */
   if (is_set (self, PROP_GREEDY) || is_set (self, PROP_TEMPERATURE))
-    narrowing->greedy = self->chosen.narrowing.greedy;
+    filters->greedy = self->chosen.filters.greedy;
   if (is_set (self, PROP_TEMPERATURE))
-    narrowing->temperature = self->chosen.narrowing.temperature;
+    filters->temperature = self->chosen.filters.temperature;
   if (is_set (self, PROP_TOP_K))
-    narrowing->top_k = self->chosen.narrowing.top_k;
+    filters->top_k = self->chosen.filters.top_k;
   if (is_set (self, PROP_TOP_P))
-    narrowing->top_p = self->chosen.narrowing.top_p;
+    filters->top_p = self->chosen.filters.top_p;
   if (is_set (self, PROP_MIN_P))
-    narrowing->min_p = self->chosen.narrowing.min_p;
+    filters->min_p = self->chosen.filters.min_p;
   if (is_set (self, PROP_REPETITION_PENALTY))
     settings.repetition_penalty = self->chosen.repetition_penalty;
   ggo_mutex_unlock (&self->mutex);
@@ -87,16 +87,16 @@ resolve_settings (GgoStandardSampler *self, const GgoSampling *defaults)
 static gboolean
 check_settings (const GgoSampling *settings, GError **error)
 {
-  const GgoNarrowing *narrowing = &settings->narrowing;
+  const GgoSamplingFilters *filters = &settings->filters;
   const char *rule = NULL;
 
-  if (!isfinite (narrowing->temperature) || narrowing->temperature < 0)
+  if (!isfinite (filters->temperature) || filters->temperature < 0)
     rule = "temperature must be finite, and at least 0";
-  else if (narrowing->top_k < 0)
+  else if (filters->top_k < 0)
     rule = "top-k must be at least 0";
-  else if (!(narrowing->top_p >= 0 && narrowing->top_p <= 1))
+  else if (!(filters->top_p >= 0 && filters->top_p <= 1))
     rule = "top-p must be from 0 to 1";
-  else if (!(narrowing->min_p >= 0 && narrowing->min_p <= 1))
+  else if (!(filters->min_p >= 0 && filters->min_p <= 1))
     rule = "min-p must be from 0 to 1";
   else if (!isfinite (settings->repetition_penalty) || settings->repetition_penalty <= 0)
     rule = "repetition-penalty must be finite, and above 0";
@@ -162,7 +162,7 @@ find_candidates (const GgoSampling *settings,
           copy[g_array_index (banned, guint32, i)] = -INFINITY;
     }
   return ggo_candidates_find (candidates, copy ? copy : (gconstpointer) data, size / sizeof (float),
-                              &settings->narrowing, error);
+                              &settings->filters, error);
 }
 
 static double
@@ -223,11 +223,11 @@ find_double (GgoSampling *settings, Property property)
   switch (property)
     {
     case PROP_TEMPERATURE:
-      return &settings->narrowing.temperature;
+      return &settings->filters.temperature;
     case PROP_TOP_P:
-      return &settings->narrowing.top_p;
+      return &settings->filters.top_p;
     case PROP_MIN_P:
-      return &settings->narrowing.min_p;
+      return &settings->filters.min_p;
     default:
       return &settings->repetition_penalty;
     }
@@ -241,9 +241,9 @@ ggo_standard_sampler_get_property (GObject *object, guint id, GValue *value, GPa
 
   ggo_mutex_lock (&self->mutex);
   if (id == PROP_GREEDY)
-    g_value_set_boolean (value, settings.narrowing.greedy);
+    g_value_set_boolean (value, settings.filters.greedy);
   else if (id == PROP_TOP_K)
-    g_value_set_int (value, settings.narrowing.top_k);
+    g_value_set_int (value, settings.filters.top_k);
   else if (id == PROP_SEED)
     g_value_set_int64 (value, self->seed);
   else
@@ -262,9 +262,9 @@ ggo_standard_sampler_set_property (GObject *object,
   ggo_mutex_lock (&self->mutex);
   self->set_properties |= 1u << id;
   if (id == PROP_GREEDY)
-    self->chosen.narrowing.greedy = g_value_get_boolean (value);
+    self->chosen.filters.greedy = g_value_get_boolean (value);
   else if (id == PROP_TOP_K)
-    self->chosen.narrowing.top_k = g_value_get_int (value);
+    self->chosen.filters.top_k = g_value_get_int (value);
   else if (id == PROP_SEED)
     {
       self->seed = g_value_get_int64 (value);
@@ -441,4 +441,10 @@ ggo_standard_sampler_compute_probabilities (GgoStandardSampler *self,
 
   bytes = g_bytes_new_take (probabilities, size * sizeof (float));
   return ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, &size, 1, bytes, error);
+}
+
+gboolean
+ggo_sampler_invokes (GgoSampler *self)
+{
+  return !GGO_IS_STANDARD_SAMPLER (self);
 }

@@ -374,6 +374,7 @@ static void
 read_sentence_piece (const Reader *reader)
 {
   GgoPipeline *pipeline = reader->pipeline;
+  /* Gemma puts no space before a text, and its first files do not say so. */
   gboolean is_gemma = g_str_has_prefix (get_string (reader, "general.architecture", ""), "gemma");
   GgoBpeOptions options = { .fuse_unknown = TRUE, .byte_fallback = TRUE };
 

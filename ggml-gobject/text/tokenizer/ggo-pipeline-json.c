@@ -168,12 +168,12 @@ read_wrap (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
 {
   switch (files->wrap)
     {
-    case GGO_WRAP_AS_IN_FILE:
+    case GGO_POST_PROCESSOR_AS_IN_FILE:
       return read_post_processor (self, ggo_json_get (files->tokenizer, "post_processor"), work);
-    case GGO_WRAP_BOS:
+    case GGO_POST_PROCESSOR_BOS:
       return ggo_tokenizer_files_get_token (files, "bos_token") == NULL ||
              append_named (self, self->before, "bos_token", work);
-    case GGO_WRAP_CLS_SEP:
+    case GGO_POST_PROCESSOR_CLS_SEP:
       return append_named (self, self->before, "cls_token", work) &&
              append_named (self, self->after, "sep_token", work);
     default:

@@ -17,7 +17,7 @@ typedef enum
   GGO_ROLE_PAD,
   GGO_ROLE_UNKNOWN,
   GGO_N_ROLES,
-} GgoRole;
+} GgoTokenRole;
 
 /* As transformers and chat templates call them. */
 extern const char *const ggo_role_names[GGO_N_ROLES];
@@ -46,6 +46,7 @@ typedef struct
 
 /* @path is a folder, a tokenizer.json, a GGUF file, or another file beside a tokenizer.json. */
 GgoPipeline *ggo_pipeline_load (GFile *path, GCancellable *cancellable, GError **error);
+GgoPipeline *ggo_pipeline_new (void); /* empty, for its readers to fill */
 GgoPipeline *ggo_pipeline_ref (GgoPipeline *self);
 void ggo_pipeline_unref (GgoPipeline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoPipeline, ggo_pipeline_unref)

@@ -3,7 +3,6 @@
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-heap-private.h"
-#include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include <string.h>
 
@@ -12,8 +11,8 @@
 const char *const ggo_role_names[GGO_N_ROLES] = { "bos_token", "eos_token", "pad_token",
                                                   "unk_token" };
 
-static GgoPipeline *
-pipeline_new (void)
+GgoPipeline *
+ggo_pipeline_new (void)
 {
   GgoPipeline *self = g_atomic_rc_box_new0 (GgoPipeline);
 
@@ -64,19 +63,6 @@ ggo_pipeline_unref (GgoPipeline *self)
   g_atomic_rc_box_release_full (self, pipeline_clear);
 }
 
-static gsize
-measure (const GgoPipeline *self)
-{
-  gsize size = ggo_vocabulary_get_byte_size (&self->vocabulary) +
-               ggo_added_tokens_get_byte_size (self->raw_tokens) +
-               ggo_added_tokens_get_byte_size (self->normalized_tokens) +
-               (self->bpe != NULL ? ggo_bpe_get_byte_size (self->bpe) : 0);
-
-  for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
-    size += self->templates[kind] != NULL ? strlen (self->templates[kind]) : 0;
-  return size;
-}
-
 gboolean
 ggo_pipeline_index_tokens (GgoPipeline *self, GgoWork *work)
 {
@@ -119,90 +105,4 @@ ggo_pipeline_add_end (GgoPipeline *self, gint64 id)
   if (id >= 0 && id < self->vocabulary.size && self->end_ids->len < MAX_END_IDS &&
       !ggo_pipeline_is_end (self, narrow))
     g_array_append_val (self->end_ids, narrow);
-}
-
-/* Names the special tokens that the files only give an id for. */
-static void
-name_roles (GgoPipeline *self)
-{
-  for (int role = 0; role < GGO_N_ROLES; role++)
-    {
-      const char *spelling;
-      gsize length;
-
-      if (self->roles[role] < 0 || g_hash_table_contains (self->named_tokens, ggo_role_names[role]))
-        continue;
-      spelling = ggo_vocabulary_spell (&self->vocabulary, self->roles[role], &length);
-      g_hash_table_insert (self->named_tokens, g_strdup (ggo_role_names[role]),
-                           g_utf8_make_valid (spelling, (gssize) length));
-    }
-}
-
-static GFile *
-refuse_folder (GFile *path, GCancellable *cancellable, GError **error)
-{
-  static const char *const others[] = { "tokenizer.model", "vocab.json", "vocab.txt",
-                                        "tekken.json" };
-  g_autofree char *name = g_file_get_parse_name (path);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
-    {
-      g_autoptr (GFile) other = ggo_model_file_find (path, others[i], cancellable);
-
-      if (other != NULL)
-        {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "%s: a tokenizer in %s is not supported; save it as tokenizer.json", name,
-                       others[i]);
-          return NULL;
-        }
-    }
-  if (!g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s has no tokenizer.json", name);
-  return NULL;
-}
-
-/* The tokenizer.json or GGUF file that @path stands for. */
-static GFile *
-find_file (GFile *path, GCancellable *cancellable, GError **error)
-{
-  g_autofree char *name = g_file_get_basename (path);
-  gboolean is_folder = ggo_model_file_is_folder (path, cancellable);
-  g_autoptr (GFile) file = NULL;
-
-  if (!is_folder && (name == NULL || !(g_str_has_suffix (name, ".safetensors") ||
-                                       g_str_has_suffix (name, ".safetensors.index.json"))))
-    return g_object_ref (path);
-  file = ggo_model_file_find (path, "tokenizer.json", cancellable);
-  if (file != NULL)
-    return g_steal_pointer (&file);
-
-  file = ggo_model_file_find_weights (path, cancellable, NULL);
-  if (file != NULL && ggo_model_file_is_gguf (file, cancellable))
-    return g_steal_pointer (&file);
-  return refuse_folder (path, cancellable, error);
-}
-
-GgoPipeline *
-ggo_pipeline_load (GFile *path, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GFile) file = find_file (path, cancellable, error);
-  g_autoptr (GgoPipeline) self = pipeline_new ();
-  GgoWork work = { .cancellable = cancellable, .error = error };
-
-  if (file == NULL)
-    return NULL;
-  if (ggo_model_file_is_gguf (file, cancellable))
-    ggo_pipeline_read_gguf (self, file, &work);
-  else
-    ggo_pipeline_read_folder (self, file, &work);
-  /* After a cancel, files that are there have seemed to be missing. */
-  if (!ggo_work_poll (&work))
-    return NULL;
-  ggo_pipeline_add_usual_ends (self);
-  name_roles (self);
-  self->byte_size = measure (self);
-  ggo_memory_add (self->byte_size);
-  ggo_heap_add (self->byte_size);
-  return g_steal_pointer (&self);
 }

@@ -43,7 +43,7 @@ struct Class
   Kind kind;
   GgoJsonDocument *(*describe) (const Class *class, const GgoTokenizerFiles *files, GgoWork *work);
   const char *tokens;
-  GgoWrap wrap;
+  GgoPostProcessorKind wrap;
   gboolean nfc, uses_unknown, resets_special;
   const char *dialect; /* whose first pattern it splits with */
 };
@@ -83,7 +83,7 @@ describe_byte_level (const Class *class, const GgoTokenizerFiles *files, GgoWork
 static GgoJsonDocument *
 describe_llama (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
 {
-  gboolean is_code = class->wrap == GGO_WRAP_BOS;
+  gboolean is_code = class->wrap == GGO_POST_PROCESSOR_BOS;
   gboolean adds_space = ggo_tokenizer_files_get_flag (files, "add_prefix_space", TRUE, work);
   gboolean legacy = !is_code && ggo_tokenizer_files_get_flag (files, "legacy", FALSE, work);
   const char *scheme = legacy ? "always" : "first";
@@ -127,10 +127,10 @@ static const Class classes[] = {
   { " GPT2 CodeGen ", " codegen dbrx gpt2 gpt_neo gptj opt phi starcoder2 ", KIND_BYTE_LEVEL,
     describe_byte_level, .tokens = GPT2_TOKENS },
   { " GPTNeoX ", " gpt_neox mamba mamba2 mpt olmo olmoe rwkv ", KIND_BYTE_LEVEL,
-    describe_byte_level, GPT2_TOKENS ", 'pad_token': '<|padding|>'", GGO_WRAP_NOTHING,
+    describe_byte_level, GPT2_TOKENS ", 'pad_token': '<|padding|>'", GGO_POST_PROCESSOR_NOTHING,
     .nfc = TRUE },
   { " Roberta Bart ", " bart longformer roberta ", KIND_BYTE_LEVEL, describe_byte_level,
-    ROBERTA_TOKENS ", 'unk_token': '<unk>'", .wrap = GGO_WRAP_CLS_SEP },
+    ROBERTA_TOKENS ", 'unk_token': '<unk>'", .wrap = GGO_POST_PROCESSOR_CLS_SEP },
   { " Qwen2 ", " qwen2 qwen2_5_vl qwen2_moe qwen2_vl qwen3 qwen3_moe qwen3_next qwen3_vl ",
     KIND_BYTE_LEVEL, describe_byte_level, QWEN_TOKENS, .nfc = TRUE, .resets_special = TRUE,
     .dialect = "qwen2" },
@@ -142,7 +142,7 @@ static const Class classes[] = {
     "'<MASK_TOKEN>'",
     .nfc = TRUE, .dialect = "command-r" },
   { " Llama ", " idefics idefics2 ", KIND_SENTENCE_PIECE, describe_llama, .tokens = LLAMA_TOKENS },
-  { " CodeLlama ", " code_llama ", KIND_SENTENCE_PIECE, describe_llama, LLAMA_TOKENS, GGO_WRAP_BOS,
+  { " CodeLlama ", " code_llama ", KIND_SENTENCE_PIECE, describe_llama, LLAMA_TOKENS, GGO_POST_PROCESSOR_BOS,
     .uses_unknown = TRUE },
   { " Gemma ", " gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text ", KIND_SENTENCE_PIECE,
     describe_gemma,
@@ -154,9 +154,9 @@ static const Class classes[] = {
     KIND_WORD_PIECE, describe_bert,
     "'cls_token': '[CLS]', 'sep_token': '[SEP]', 'unk_token': '[UNK]', 'pad_token': '[PAD]',"
     "'mask_token': '[MASK]'",
-    GGO_WRAP_CLS_SEP, .uses_unknown = TRUE },
+    GGO_POST_PROCESSOR_CLS_SEP, .uses_unknown = TRUE },
   { " MPNet ", " mpnet ", KIND_WORD_PIECE, describe_bert, ROBERTA_TOKENS ", 'unk_token': '[UNK]'",
-    GGO_WRAP_CLS_SEP, .uses_unknown = TRUE },
+    GGO_POST_PROCESSOR_CLS_SEP, .uses_unknown = TRUE },
 };
 
 static const Class *const plain_class = &classes[0];

@@ -7,11 +7,11 @@
 /* What goes around a text when special tokens are added. */
 typedef enum
 {
-  GGO_WRAP_AS_IN_FILE,
-  GGO_WRAP_NOTHING,
-  GGO_WRAP_BOS,
-  GGO_WRAP_CLS_SEP,
-} GgoWrap;
+  GGO_POST_PROCESSOR_AS_IN_FILE,
+  GGO_POST_PROCESSOR_NOTHING,
+  GGO_POST_PROCESSOR_BOS,
+  GGO_POST_PROCESSOR_CLS_SEP,
+} GgoPostProcessorKind;
 
 /* Starts zeroed. The root of a missing file is NULL. */
 typedef struct
@@ -30,7 +30,7 @@ typedef struct
   const GgoJson *defaults; /* the special tokens that the files need not name */
   gboolean uses_unknown;   /* whether the model takes the setting unk_token */
   gboolean resets_special; /* whether all special tokens lose their options */
-  GgoWrap wrap;
+  GgoPostProcessorKind wrap;
 } GgoTokenizerFiles;
 
 /* Reads the tokenizer.json @file and those beside it. Clear @self even if that fails. */

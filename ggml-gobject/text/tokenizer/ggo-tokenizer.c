@@ -54,7 +54,7 @@ ggo_tokenizer_acquire (GgoTokenizer *self, GError **error)
 }
 
 static gint32
-get_role (GgoTokenizer *self, GgoRole role)
+get_role (GgoTokenizer *self, GgoTokenRole role)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 

@@ -1,5 +1,6 @@
 sources += files(
   'ggo-dialect.c',
+  'ggo-exporter.c',
   'ggo-pipeline-added.c',
   'ggo-pipeline-encode.c',
   'ggo-pipeline-export-stages.c',
@@ -7,6 +8,7 @@ sources += files(
   'ggo-pipeline-folder.c',
   'ggo-pipeline-gguf.c',
   'ggo-pipeline-json.c',
+  'ggo-pipeline-load.c',
   'ggo-pipeline-markers.c',
   'ggo-pipeline.c',
   'ggo-tokenizer-class.c',
@@ -22,6 +24,7 @@ sources += files(
   'stages/ggo-pattern-match.c',
   'stages/ggo-pattern.c',
   'stages/ggo-pre-tokenizer.c',
+  'stages/ggo-text-buffer.c',
   'stages/ggo-vocabulary.c',
   'stages/ggo-word-piece.c',
   'stages/ggo-work.c',

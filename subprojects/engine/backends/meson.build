@@ -64,6 +64,7 @@ if have_onednn
     'onednn/normalize.c',
     'onednn/onednn.c',
     'onednn/post-ops.c',
+    'onednn/primitive.c',
     'onednn/weights.c',
   )
   shared_module('gge-onednn', 'onednn/module.c', dependencies: onednn_dep, kwargs: module_options)

@@ -30,7 +30,7 @@ engine_sources += files(
   'matmul/matmul-shape.c',
   'matmul/matmul-tiling.c',
   'matmul/matmul.c',
-  'reduce/reduce-fold.c',
+  'reduce/reducer.c',
   'reduce/reduce.c',
   'scan/linear-attention.c',
   'support/access.c',

@@ -34,7 +34,7 @@ run_stage (const GgeStep *step, const GgeStage *stage, GgeJob *job, bool is_pack
       _Atomic (uint32_t) queue[2];
 
       task.weight = (uint64_t) (size / step->n_stages / stage->n_tiles * task.n_tiles);
-      if (!gge_job_run (job, &(GgeBatch){ &task, 0, 1, queue, run_tile, &part }))
+      if (!gge_job_run (job, &(GgeTaskRange){ &task, 0, 1, queue, run_tile, &part }))
         return false;
       if (source)
         gge_buffer_evict (source, source->data, source->size);

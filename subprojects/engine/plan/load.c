@@ -36,7 +36,7 @@ gge_buffer_load_part (const GgeBuffer *lazy, size_t offset, size_t size, GgeJob 
   GgeTask task = { .n_tiles = GGE_MAX (gge_div_ceil ((int64_t) size, TILE_SIZE), 1) };
   _Atomic (uint32_t) queue[2];
 
-  if (load.copy && gge_job_run (job, &(GgeBatch){ &task, 0, 1, queue, read_tile, &load }))
+  if (load.copy && gge_job_run (job, &(GgeTaskRange){ &task, 0, 1, queue, read_tile, &load }))
     return load.copy;
   gge_buffer_unref (load.copy);
   return NULL;

@@ -97,7 +97,7 @@ run_tasks (Run *run)
 {
   GgePlan *plan = run->plan;
   uint32_t n_tasks = (uint32_t) plan->summary.n_tasks;
-  GgeBatch batch = { .tasks = plan->tasks, .queue = plan->queue, .run = run_task, .data = run };
+  GgeTaskRange batch = { .tasks = plan->tasks, .queue = plan->queue, .run = run_task, .data = run };
 
   for (; batch.first < n_tasks; batch.first = batch.end + 1)
     {

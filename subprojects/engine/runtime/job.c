@@ -337,7 +337,7 @@ gge_job_work (GgeJob *job, GgeWorker *worker)
 }
 
 bool
-gge_job_run (GgeJob *job, const GgeBatch *batch)
+gge_job_run (GgeJob *job, const GgeTaskRange *batch)
 {
   int64_t n_ready = 0;
 

@@ -34,13 +34,13 @@ typedef struct
   _Atomic (uint32_t) *queue; /* room for twice as many entries as there are tasks */
   void (*run) (void *data, uint32_t task, int64_t tile, GgeWorker *worker);
   void *data;
-} GgeBatch;
+} GgeTaskRange;
 
 typedef struct GgeJob
 {
   /* Written by the caller, while no other thread is in the job. */
   const GgeControl *control;
-  GgeBatch batch;
+  GgeTaskRange batch;
   int n_threads;
   char *scratch;
   size_t scratch_size;
@@ -75,7 +75,7 @@ void gge_job_init (GgeJob *job, const GgeControl *control, GgeError *error);
 bool gge_job_reserve_scratch (GgeJob *job, GgeBuffer **buffer, size_t size);
 
 /* Returns when no other thread is in the job any more; false if it was aborted or failed. */
-bool gge_job_run (GgeJob *job, const GgeBatch *batch);
+bool gge_job_run (GgeJob *job, const GgeTaskRange *batch);
 
 /* Polls the abort callback. False once the job was aborted or has failed. */
 bool gge_job_poll (GgeJob *job);

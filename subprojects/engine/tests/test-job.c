@@ -69,7 +69,7 @@ run_web (uint64_t seed, const GgeControl *control)
     }
 
   gge_job_init (&job, control, &failure);
-  CHECK (gge_job_run (&job, &(GgeBatch){ web.tasks, 0, N_TASKS, queue, run_web_tile, &web }));
+  CHECK (gge_job_run (&job, &(GgeTaskRange){ web.tasks, 0, N_TASKS, queue, run_web_tile, &web }));
 
   for (uint32_t i = 0; i < N_TASKS; i++)
     for (int64_t j = 0; j < MAX_TILES; j++)
@@ -104,7 +104,7 @@ run_tiles (const GgeControl *control,
   GgeJob job;
 
   gge_job_init (&job, control, &error);
-  return gge_job_run (&job, &(GgeBatch){ &task, 0, 1, queue, run, data });
+  return gge_job_run (&job, &(GgeTaskRange){ &task, 0, 1, queue, run, data });
 }
 
 /* Counts down and waits for 0, which takes as many threads as there are tiles. */
@@ -252,7 +252,7 @@ test_paused_helper_stays_out_of_urgent_job (void)
     usleep (100);
 
   gge_job_init (&job, &control, &error);
-  CHECK (gge_job_run (&job, &(GgeBatch){ tasks, 0, 2, queue, run_serial_tile, NULL }));
+  CHECK (gge_job_run (&job, &(GgeTaskRange){ tasks, 0, 2, queue, run_serial_tile, NULL }));
 
   held.let_caller_go = true;
   pthread_join (thread, NULL);

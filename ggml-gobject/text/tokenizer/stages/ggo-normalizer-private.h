@@ -26,6 +26,7 @@ void ggo_text_buffer_append (GgoTextBuffer *self,
                              const GgoText *source,
                              const char *from,
                              const char *to);
+gboolean ggo_text_buffer_may_grow (GgoTextBuffer *self, gsize length, const GgoText *source);
 void ggo_text_buffer_clear (GgoTextBuffer *self);
 
 typedef struct _GgoNormalizer GgoNormalizer;

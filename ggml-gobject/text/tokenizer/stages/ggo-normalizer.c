@@ -34,47 +34,6 @@ struct _GgoNormalizer
   gsize n_steps;
 };
 
-static gboolean
-may_take (GgoTextBuffer *self, gsize length, const GgoText *source)
-{
-  gsize n_strings = source->guards != NULL ? 2 : 1;
-
-  return ggo_work_may_grow (self->work, n_strings * self->data->len, n_strings * length);
-}
-
-void
-ggo_text_buffer_append (GgoTextBuffer *self,
-                        const char *data,
-                        gsize length,
-                        const GgoText *source,
-                        const char *from,
-                        const char *to)
-{
-  if (!may_take (self, length, source))
-    return;
-
-  if (length == 1)
-    g_string_append_c (self->data, *data);
-  else
-    g_string_append_len (self->data, data, (gssize) length);
-  if (source->guards != NULL)
-    {
-      gboolean guarded = memchr (source->guards + (from - source->data), TRUE, to - from) != NULL;
-
-      g_string_set_size (self->guards, self->data->len);
-      memset (self->guards->str + self->data->len - length, guarded, length);
-    }
-}
-
-void
-ggo_text_buffer_clear (GgoTextBuffer *self)
-{
-  if (self->data == NULL)
-    return;
-  g_string_free (self->data, TRUE);
-  g_string_free (self->guards, TRUE);
-}
-
 /* Appends the bytes of @source from @from up to @to as they are. */
 static void
 copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *to, GgoWork *work)
@@ -83,7 +42,7 @@ copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *t
     {
       gssize length = MIN (to - from, 65536);
 
-      if (!ggo_work_step (work, length / 16) || !may_take (out, length, source))
+      if (!ggo_work_step (work, length / 16) || !ggo_text_buffer_may_grow (out, length, source))
         return;
       g_string_append_len (out->data, from, length);
       if (source->guards != NULL)

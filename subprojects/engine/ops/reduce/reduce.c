@@ -5,7 +5,7 @@
  * results. Many reduced elements are cut into parts, which a second stage merges in order. */
 #include "ops/reduce/reduce.h"
 #include "base/macros.h"
-#include "ops/reduce/reduce-fold.h"
+#include "ops/reduce/reducer.h"
 #include "ops/registry.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ typedef enum
 
 typedef struct
 {
-  GgeFold fold;
+  GgeReducer reducer;
   GgeView kept; /* both with neighbouring axes joined, and at least one axis */
   GgeView reduced;
   int64_t n_reduced;
@@ -149,9 +149,9 @@ fold_part (const GgeStep *step, Strip strip, int64_t part, GgeTotals totals)
   int64_t base = gge_view_offset (&self->kept, self->kept.shape.rank, strip.first);
   int64_t index = part * self->part_length;
   int64_t end = GGE_MIN (index + self->part_length, self->n_reduced);
-  GgeFoldRun run = { .view = gge_step_input (step, 0) };
+  GgeReducerRun run = { .view = gge_step_input (step, 0) };
 
-  gge_fold_start (&self->fold, totals, strip.n);
+  gge_reducer_start (&self->reducer, totals, strip.n);
   while (index < end)
     {
       run.offset = base + gge_view_offset (reduced, reduced->shape.rank, index);
@@ -159,15 +159,15 @@ fold_part (const GgeStep *step, Strip strip, int64_t part, GgeTotals totals)
         {
           run.stride = last_stride (&self->kept);
           run.n = strip.n;
-          gge_fold_across (&self->fold, totals, &run, index++);
+          gge_reducer_across (&self->reducer, totals, &run, index++);
         }
       else
         {
           int64_t left_in_row = last_dim (reduced) - index % last_dim (reduced);
 
           run.stride = last_stride (reduced);
-          run.n = GGE_MIN (GGE_MIN (left_in_row, end - index), GGE_FOLD_SPAN);
-          gge_fold_along (&self->fold, totals, &run, index);
+          run.n = GGE_MIN (GGE_MIN (left_in_row, end - index), GGE_REDUCER_SPAN);
+          gge_reducer_along (&self->reducer, totals, &run, index);
           index += run.n;
         }
     }
@@ -190,7 +190,7 @@ fold_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
         Strip strip = get_strip (self, i);
 
         fold_part (step, strip, 0, totals);
-        gge_fold_finish (&self->fold, totals, strip.n, &step->out, strip.first);
+        gge_reducer_finish (&self->reducer, totals, strip.n, &step->out, strip.first);
       }
 }
 
@@ -209,10 +209,10 @@ merge_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
         {
           if (part % 128 == 0 && gge_worker_should_stop (worker))
             return;
-          gge_fold_merge (&self->fold, totals,
-                          get_totals (self, step->shared, i * self->n_parts + part), strip.n);
+          gge_reducer_merge (&self->reducer, totals,
+                             get_totals (self, step->shared, i * self->n_parts + part), strip.n);
         }
-      gge_fold_finish (&self->fold, totals, strip.n, &step->out, strip.first);
+      gge_reducer_finish (&self->reducer, totals, strip.n, &step->out, strip.first);
     }
 }
 
@@ -231,24 +231,24 @@ append_axis (GgeView *view, int64_t dim, int64_t stride)
   view->strides[last] = stride;
 }
 
-static GgeFold
+static GgeReducer
 choose_fold (Variant variant, GgeType type, int64_t n_reduced)
 {
   bool real = gge_type_is_real (type);
-  GgeFold fold = {
-    .kind = real ? GGE_FOLD_FLOAT_MAX : GGE_FOLD_INTEGER_MAX,
+  GgeReducer reducer = {
+    .kind = real ? GGE_REDUCER_FLOAT_MAX : GGE_REDUCER_INTEGER_MAX,
     .reversed = variant == MIN || variant == ARGMIN,
     .wants_index = variant == ARGMAX || variant == ARGMIN,
     .divisor = variant == MEAN ? (double) n_reduced : 1,
   };
 
   if (variant == SUM)
-    fold.kind = real ? GGE_FOLD_FLOAT_SUM : GGE_FOLD_INTEGER_SUM;
+    reducer.kind = real ? GGE_REDUCER_FLOAT_SUM : GGE_REDUCER_INTEGER_SUM;
   else if (variant == MEAN)
-    fold.kind = real ? GGE_FOLD_FLOAT_SUM : GGE_FOLD_INTEGER_MEAN;
+    reducer.kind = real ? GGE_REDUCER_FLOAT_SUM : GGE_REDUCER_INTEGER_MEAN;
   else if (variant == PROD)
-    fold.kind = real ? GGE_FOLD_FLOAT_PRODUCT : GGE_FOLD_INTEGER_PRODUCT;
-  return fold;
+    reducer.kind = real ? GGE_REDUCER_FLOAT_PRODUCT : GGE_REDUCER_INTEGER_PRODUCT;
+  return reducer;
 }
 
 static bool
@@ -264,9 +264,9 @@ static double
 choose_parts (Reduce *self)
 {
   const GgeView *runs = self->across ? &self->kept : &self->reduced;
-  int64_t run_length = GGE_CLAMP (last_dim (runs), 1, GGE_FOLD_SPAN);
-  bool is_simd = self->fold.kind == GGE_FOLD_FLOAT_SUM ||
-                 (self->fold.kind == GGE_FOLD_FLOAT_MAX && !self->across);
+  int64_t run_length = GGE_CLAMP (last_dim (runs), 1, GGE_REDUCER_SPAN);
+  bool is_simd = self->reducer.kind == GGE_REDUCER_FLOAT_SUM ||
+                 (self->reducer.kind == GGE_REDUCER_FLOAT_MAX && !self->across);
   double element_ns = llabs (last_stride (runs)) > 4 ? 6 : is_simd ? 0.3 : 2;
   int64_t n_runs =
       PART_WORK / (llabs (last_stride (runs)) > 4 ? 4 : 1) / (run_length + RUN_OVERHEAD);
@@ -295,9 +295,9 @@ reduce_prepare (GgeStep *step, GgeError *error)
     append_axis (is_reduced (step->params, axis) ? &self->reduced : &self->kept,
                  x->shape.dims[axis], x->strides[axis]);
   self->n_reduced = gge_shape_count (&self->reduced.shape);
-  self->fold = choose_fold ((Variant) step->op->variant, x->type, self->n_reduced);
+  self->reducer = choose_fold ((Variant) step->op->variant, x->type, self->n_reduced);
   self->across = prefers_across (&self->kept, &self->reduced);
-  self->strip_width = self->across ? GGE_MIN (last_dim (&self->kept), GGE_FOLD_SPAN) : 1;
+  self->strip_width = self->across ? GGE_MIN (last_dim (&self->kept), GGE_REDUCER_SPAN) : 1;
   self->row_strips = gge_div_ceil (last_dim (&self->kept), self->strip_width);
   self->n_strips = gge_shape_count (&self->kept.shape) / last_dim (&self->kept) * self->row_strips;
   part_ns = choose_parts (self);
