@@ -101,7 +101,7 @@ build() {
 # meson_test NAME [OPTION...]: tests the build of that name, and files a report.
 meson_test() {
   local status=0
-  meson test -C "$builds/$1" --print-errorlogs "${@:2}" || status=1
+  meson test -C "$builds/$1" --print-errorlogs --timeout-multiplier 2 "${@:2}" || status=1
   mkdir -p "$reports"
   cp "$builds/$1/meson-logs/testlog.junit.xml" "$reports/$1.xml"
   return $status

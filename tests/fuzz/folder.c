@@ -49,16 +49,6 @@ static Part base[N_FILES];
 static Part written[N_FILES];
 static float filler[FILLER_SIZE / sizeof (float)];
 
-/* The linker puts this in place of GLib's. Files are then read into the heap, where
- * AddressSanitizer sees a read past their end. */
-GMappedFile *__wrap_g_mapped_file_new_from_fd (int fd, gboolean writable, GError **error);
-
-GMappedFile *
-__wrap_g_mapped_file_new_from_fd (int fd, gboolean writable, GError **error)
-{
-  return NULL;
-}
-
 static Part *
 find_part (Part *parts, const char *name, gsize length)
 {

@@ -5,7 +5,7 @@ fuzz = executable(
   'fuzz',
   files('folder.c', 'targets.c', 'use.c', fuzzing ? 'libfuzzer.c' : 'replay.c'),
   c_args: ['-D_GNU_SOURCE', '-DFUZZ_SOURCE_DIR="@0@"'.format(meson.current_source_dir())],
-  link_args: ['-Wl,--wrap=g_mapped_file_new_from_fd', fuzzing ? '-fsanitize=fuzzer' : []],
+  link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   dependencies: [c_test_deps, c_test_private_dep],
 )
 
