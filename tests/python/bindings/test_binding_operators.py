@@ -52,7 +52,8 @@ def test_scalars_take_the_tensors_type():
 
 def test_equality_is_elementwise_and_hashing_is_by_identity():
     a, b = tensor(REALS), tensor(REALS[0])
-    assert_same(a * (a == b).cast(a.data_type), REALS * (REALS[0] == REALS))
+    assert_same(a * (a == b), REALS * (REALS[0] == REALS))
+    assert_same((a != b) - a, (REALS[0] != REALS) - REALS)
     assert {a: 1, tensor(REALS): 2}[a] == 1
     assert tensor(REALS) not in {a}
     assert (a == None, a != None, a == "a") == (False, True, False)  # noqa: E711

@@ -1,8 +1,12 @@
 """Paths and keywords for language and embedding models."""
 
 import json
+import math
+import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, Unpack
+
+from gi.repository import GLib
 
 from ggml_gobject.calls import Location, as_file, from_path, only_self, wrap_call
 from ggml_gobject.classes import GGML, Releasable, expose, extend, extends, introspected
@@ -32,6 +36,12 @@ def _check_text(text: str) -> str:
     return text
 
 
+def _as_count(value: float | None) -> int | None:
+    if value is not None and value % 1 != 0:
+        raise TypeError(f"Expected a whole number, not {value}")
+    return value if value is None else int(value)
+
+
 def _options(
     options: Any,
     *,
@@ -47,11 +57,13 @@ def _options(
     if unknown := sampling.keys() - GenerateKeywords.__optional_keys__:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     sampling = {name: value for name, value in sampling.items() if value is not None}
+    # PyGObject would cut off a fraction.
+    sampling |= {name: _as_count(sampling[name]) for name in sampling.keys() & {"top_k", "seed"}}
     if sampling and sampler is not None:
         raise TypeError("Give either a sampler or the keywords for one, not both")
 
     properties = {
-        "max_tokens": max_tokens,
+        "max_tokens": GLib.MAXINT if max_tokens == math.inf else _as_count(max_tokens),
         "stop": [stop] if isinstance(stop, str) else stop and list(stop),
         "template_variables": None
         if template_variables is None
@@ -83,7 +95,7 @@ def _send(
 
 def _evaluate(self: Any, tokens: Iterable[int]) -> tuple[Any, ...]:
     """Takes any sequence of ids."""
-    return self, [int(token) for token in tokens]
+    return self, [operator.index(token) for token in tokens]
 
 
 def _prepare_plan(self: Any, n_tokens: int = 1) -> tuple[Any, ...]:

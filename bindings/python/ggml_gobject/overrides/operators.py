@@ -42,6 +42,9 @@ _WITHOUT_OPERATOR = ["fmod", "maximum", "minimum", "logical_and", "logical_or", 
 # C has a form of these that takes a double.
 _WITH_SCALAR_FORM = ["add", "subtract", "multiply", "divide", "power"]
 
+# For these, a BOOL tensor beside a numeric one counts as 0 and 1, as in NumPy.
+_ON_NUMBERS = {"add", "subtract", "multiply", "divide"}
+
 _NARROW_FLOATS = (GGML.DataType.F16, GGML.DataType.BF16)
 # As in PyTorch, these meet a narrow float with an F32 number, and round only their result.
 _SCALING = {"multiply", "divide", "floor_divide"}
@@ -57,6 +60,12 @@ def _as_narrow_operand(name: str, value: Any, tensor: GGML.Tensor) -> GGML.Tenso
     return as_operand(value, _c.new_scalar(GGML.DataType.F32, 0))
 
 
+def _as_number(tensor: GGML.Tensor, partner: GGML.Tensor) -> GGML.Tensor:
+    if tensor is None or partner is None or tensor.get_data_type() != GGML.DataType.BOOL:
+        return tensor
+    return _c.cast(tensor, partner.get_data_type())
+
+
 def _apply(name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False) -> GGML.Tensor:
     is_narrow = (
         is_untyped(other) and name not in _PICKING and tensor.get_data_type() in _NARROW_FLOATS
@@ -69,6 +78,8 @@ def _apply(name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False) 
     else:
         operand = _as_narrow_operand(name, other, tensor)
 
+    if name in _ON_NUMBERS:
+        tensor, operand = _as_number(tensor, operand), _as_number(operand, tensor)
     result = getattr(_c, name)(*((operand, tensor) if reflected else (tensor, operand)))
     if is_narrow and result.get_data_type() == GGML.DataType.F32:
         return _c.cast(result, tensor.get_data_type())
