@@ -161,8 +161,9 @@ predict (GgoForward *forward, GgoTensor *x)
 
 #define PARTS                                                                                      \
   .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model. model.language_model.",                    \
-  .layer_prefix = "layers", .harmless = "mtp.* model.visual.*", .embeddings = "embed_tokens",      \
-  .settings_size = sizeof (Qwen35), .layer = layer, .predict = predict
+  .layer_prefix = "layers", .harmless = "v.* mm.* mtp.* model.visual.*",                           \
+  .embeddings = "embed_tokens", .settings_size = sizeof (Qwen35), .layer = layer,                  \
+  .predict = predict
 
 const GgoArchitecture ggo_architecture_qwen35 = {
   PARTS,

@@ -296,9 +296,11 @@ read_settings (Reader *reader)
   for (gsize i = 0; i < G_N_ELEMENTS (unsupported); i++)
     {
       Condition condition = unsupported[i].condition;
+      const GgoJson *json = get_json (reader, unsupported[i].key);
+      gboolean is_empty = ggo_json_type (json) == GGO_JSON_ARRAY && ggo_json_length (json) == 0;
       double number;
 
-      if ((condition == ALWAYS || (condition == IF_SAMPLING) == (do_sample == 1)) &&
+      if (!is_empty && (condition == ALWAYS || (condition == IF_SAMPLING) == (do_sample == 1)) &&
           find_number (reader, unsupported[i].key, unsupported[i].gguf, &number) &&
           number != unsupported[i].neutral)
         refuse (reader, unsupported[i].key, unsupported[i].gguf, GGO_ERROR_UNSUPPORTED,
@@ -368,8 +370,7 @@ write_ids (GgoWeightWriter *writer, const char *key, const GArray *ids, GError *
 static gboolean
 write_filters (GgoWeightWriter *writer, const GgoSamplingFilters *filters, GError **error)
 {
-  return write_float (writer, SAMPLING "temp", filters->greedy ? 0 : filters->temperature,
-                      error) &&
+  return write_float (writer, SAMPLING "temp", filters->greedy ? 0 : filters->temperature, error) &&
          ggo_weight_writer_set_metadata (writer, SAMPLING "top_k",
                                          g_variant_new_int32 (filters->top_k), error) &&
          write_float (writer, SAMPLING "top_p", filters->top_p, error) &&

@@ -112,6 +112,32 @@ shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellabl
   return encode_messages (self, low, cancellable, error);
 }
 
+static GArray *
+encode_conversation (GgoPrompt *self,
+                     guint room,
+                     guint n_generated,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GArray) ids = NULL;
+  gboolean is_too_long;
+
+  /* Each turn takes a token at least. */
+  if (self->drop_old_turns && count_turns (self->messages) > self->n_dropped_turns + room)
+    self->n_dropped_turns = count_turns (self->messages) - MAX (room, 1);
+
+  ids = encode_messages (self, self->n_dropped_turns, cancellable, &failure);
+  is_too_long = ids != NULL ? ids->len + n_generated >= room
+                            : g_error_matches (failure, GGO_ERROR, GGO_ERROR_LIMIT);
+  if (is_too_long && ggo_prompt_can_shrink (self))
+    return shrink (self, room, n_generated, cancellable, error);
+
+  if (ids == NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return g_steal_pointer (&ids);
+}
+
 /* @excess says what is too long, as in “The text has 270 tokens”. */
 static void
 fail_full (GgoTokenLimit room, const char *excess, const char *remedy, GError **error)
@@ -151,18 +177,9 @@ ggo_prompt_encode (GgoPrompt *self,
       return NULL;
     }
 
-  /* Each turn takes a token at least. */
-  if (self->drop_old_turns && count_turns (self->messages) > self->n_dropped_turns + room.n_tokens)
-    self->n_dropped_turns = count_turns (self->messages) - MAX (room.n_tokens, 1);
-
-  ids = self->messages != NULL ? encode_messages (self, self->n_dropped_turns, cancellable, error)
-                               : encode_text (self, cancellable, error);
-  if (ids != NULL && ids->len + n_generated >= room.n_tokens && ggo_prompt_can_shrink (self))
-    {
-      g_array_unref (ids);
-      ids = shrink (self, room.n_tokens, n_generated, cancellable, error);
-    }
-
+  ids = self->messages != NULL
+            ? encode_conversation (self, room.n_tokens, n_generated, cancellable, error)
+            : encode_text (self, cancellable, error);
   if (ids == NULL || ids->len <= room.n_tokens)
     return g_steal_pointer (&ids);
 

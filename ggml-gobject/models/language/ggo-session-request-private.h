@@ -4,9 +4,16 @@
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/models/language/ggo-session.h"
 
-GgoCallSpec
-ggo_session_request_send (GgoSession *self, gpointer source_tag, const char *message, GgoGenerateOptions *options);
-GgoCallSpec
-ggo_session_request_generate (GgoSession *self, gpointer source_tag, const char *prompt, GgoGenerateOptions *options);
-GgoCallSpec ggo_session_request_evaluate (GgoSession *self, gpointer source_tag, const gint32 *tokens, gsize n_tokens);
+GgoCallSpec ggo_session_request_send (GgoSession *self,
+                                      gpointer source_tag,
+                                      const char *message,
+                                      GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_generate (GgoSession *self,
+                                          gpointer source_tag,
+                                          const char *prompt,
+                                          GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_evaluate (GgoSession *self,
+                                          gpointer source_tag,
+                                          const gint32 *tokens,
+                                          gsize n_tokens);
 GgoCallSpec ggo_session_request_plan (GgoSession *self, gpointer source_tag, int n_tokens);

@@ -336,21 +336,28 @@ make_reply_spec (GgoSession *self,
 }
 
 GgoCallSpec
-ggo_session_request_send (GgoSession *self, gpointer source_tag, const char *message, GgoGenerateOptions *options)
+ggo_session_request_send (GgoSession *self,
+                          gpointer source_tag,
+                          const char *message,
+                          GgoGenerateOptions *options)
 {
-  return make_reply_spec (self, source_tag, message, options,
-                          (Request){ .step = start_turn });
+  return make_reply_spec (self, source_tag, message, options, (Request){ .step = start_turn });
 }
 
 GgoCallSpec
-ggo_session_request_generate (GgoSession *self, gpointer source_tag, const char *prompt, GgoGenerateOptions *options)
+ggo_session_request_generate (GgoSession *self,
+                              gpointer source_tag,
+                              const char *prompt,
+                              GgoGenerateOptions *options)
 {
-  return make_reply_spec (self, source_tag, prompt, options,
-                          (Request){ .step = start_completion });
+  return make_reply_spec (self, source_tag, prompt, options, (Request){ .step = start_completion });
 }
 
 GgoCallSpec
-ggo_session_request_evaluate (GgoSession *self, gpointer source_tag, const gint32 *tokens, gsize n_tokens)
+ggo_session_request_evaluate (GgoSession *self,
+                              gpointer source_tag,
+                              const gint32 *tokens,
+                              gsize n_tokens)
 {
   Request arguments = { .step = start_evaluation, .n_tokens = (int) MIN (n_tokens, G_MAXINT) };
 
@@ -362,6 +369,5 @@ ggo_session_request_evaluate (GgoSession *self, gpointer source_tag, const gint3
 GgoCallSpec
 ggo_session_request_plan (GgoSession *self, gpointer source_tag, int n_tokens)
 {
-  return make_spec (self, source_tag, 1,
-                    (Request){ .step = pin_plan, .n_tokens = n_tokens });
+  return make_spec (self, source_tag, 1, (Request){ .step = pin_plan, .n_tokens = n_tokens });
 }

@@ -214,12 +214,11 @@ export_sentence_piece (const GgoExporter *self)
   g_autofree double *scores = make_scores (self);
   Survey survey = scores != NULL ? survey_tokens (self, scores) : (Survey){ 0 };
   const char *scheme = find_scheme (self, &survey);
-  gboolean before_each = g_str_equal (scheme, "each");
+  gboolean is_always = g_str_equal (scheme, "always");
+  gboolean before_each = is_always || g_str_equal (scheme, "each");
 
   if (ggo_json_get_boolean (self->options, "ignore_merges", FALSE))
     ggo_exporter_refuse (self, "“ignore_merges”");
-  if (g_str_equal (scheme, "always"))
-    ggo_exporter_refuse (self, "“prepend_scheme” of “always”, which “legacy” also selects");
   if (self->work->failed)
     return;
 
@@ -228,6 +227,8 @@ export_sentence_piece (const GgoExporter *self)
       ggo_exporter_set (self, KEY ("model"), g_variant_new_string ("llama"));
       ggo_exporter_set (self, KEY ("pre"), g_variant_new_string ("default"));
       ggo_exporter_set (self, KEY ("add_space_prefix"), g_variant_new_boolean (before_each));
+      if (is_always)
+        ggo_exporter_set (self, KEY ("metaspace.prepend_scheme"), g_variant_new_string (scheme));
       ggo_exporter_set (self, KEY ("scores"),
                         g_variant_new_fixed_array (G_VARIANT_TYPE_DOUBLE, scores, self->n_tokens,
                                                    sizeof *scores));

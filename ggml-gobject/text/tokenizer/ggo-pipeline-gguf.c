@@ -376,12 +376,17 @@ read_sentence_piece (const Reader *reader)
   GgoPipeline *pipeline = reader->pipeline;
   /* Gemma puts no space before a text, and its first files do not say so. */
   gboolean is_gemma = g_str_has_prefix (get_string (reader, "general.architecture", ""), "gemma");
+  gboolean prepends = get_boolean (reader, KEY ("add_space_prefix"), !is_gemma);
+  /* This scheme adds no second space to a stretch of text that begins with one. */
+  gboolean is_always =
+      g_str_equal (get_string (reader, KEY ("metaspace.prepend_scheme"), ""), "always");
   GgoBpeOptions options = { .fuse_unknown = TRUE, .byte_fallback = TRUE };
 
-  if (get_boolean (reader, KEY ("add_space_prefix"), !is_gemma))
-    read_stages (reader, "{'normalizer': {'type': 'Prepend', 'prepend': ' '}, 'decoder': {'type': "
-                         "'Strip', 'content': ' ', 'start': 1}}");
-  read_piece_stages (reader, "never");
+  if (prepends && !is_always)
+    read_stages (reader, "{'normalizer': {'type': 'Prepend', 'prepend': ' '}}");
+  read_piece_stages (reader, prepends && is_always ? "always" : "never");
+  if (prepends)
+    read_stages (reader, "{'decoder': {'type': 'Strip', 'content': ' ', 'start': 1}}");
   if (!read_vocabulary (reader, FALSE))
     return;
   read_roles (reader, "<s>", "</s>", "<unk>");

@@ -142,8 +142,8 @@ static const Class classes[] = {
     "'<MASK_TOKEN>'",
     .nfc = TRUE, .dialect = "command-r" },
   { " Llama ", " idefics idefics2 ", KIND_SENTENCE_PIECE, describe_llama, .tokens = LLAMA_TOKENS },
-  { " CodeLlama ", " code_llama ", KIND_SENTENCE_PIECE, describe_llama, LLAMA_TOKENS, GGO_POST_PROCESSOR_BOS,
-    .uses_unknown = TRUE },
+  { " CodeLlama ", " code_llama ", KIND_SENTENCE_PIECE, describe_llama, LLAMA_TOKENS,
+    GGO_POST_PROCESSOR_BOS, .uses_unknown = TRUE },
   { " Gemma ", " gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text ", KIND_SENTENCE_PIECE,
     describe_gemma,
     "'bos_token': '<bos>', 'eos_token': '<eos>', 'unk_token': '<unk>', 'pad_token': '<pad>',"

@@ -116,7 +116,7 @@ def test_version():
         ("generate MODEL x --top-p 2", 2, "--top-p must be between 0 and 1"),
         ("generate MODEL x -j -1", 2, "--threads"),
         ("generate MODEL x --system x", 2, "need --chat"),
-        ("generate MODEL x --cache-type q8_0", 2, "F32, F16, BF16"),
+        ("generate MODEL x --cache-type q4_0", 2, "F32, F16, BF16"),
         ("generate MODEL x --backend nothing", 4, "nothing"),
         ("generate MODEL 123456789 -c 4", 5, "10 tokens"),
         ("generate nowhere.gguf x", 3, "nowhere.gguf"),

@@ -27,7 +27,12 @@ gguf = pytest.importorskip("gguf")
 pytest_plugins = ["llama_tools"]
 
 TOKENS = random_tokens(24)
-REFUSED = {"gpt2-options": "activation_function", "gemma3-options": "query_pre_attn_scalar"}
+REFUSED = {
+    "gpt2-options": "activation_function",
+    "gemma3-options": "query_pre_attn_scalar",
+    "qwen3-moe-options": "mlp_only_layers",
+    "qwen35-options": "linear_value_head_dim",
+}
 
 
 def quantize(source, target, kind):

@@ -92,7 +92,8 @@ def test_a_wrong_setting_would_fail(checkpoint, family, changes, tmp_path):
 
 def spell_as_version_4(config):
     rope = config.pop("rope_parameters")
-    if config.pop("layer_types", None) and "full_attention" in rope:
+    is_hybrid = "linear_attention" in (config.get("layer_types") or [])
+    if not is_hybrid and config.pop("layer_types", None) and "full_attention" in rope:
         config["rope_local_base_freq"] = rope["sliding_attention"]["rope_theta"]
         config["sliding_window_pattern"] = config.pop("_sliding_window_pattern")
         rope = rope["full_attention"]

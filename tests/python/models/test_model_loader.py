@@ -67,7 +67,8 @@ def test_the_wrong_kind_of_model_and_bad_options(folder):
         GGML.ModelLoader().load_language_model()
     for options, words in (
         ({"context_length": 131073}, "131072"),
-        ({"cache_type": GGML.DataType.Q8_0}, "cache type"),
+        ({"cache_type": GGML.DataType.Q4_0}, "cache type"),
+        ({"cache_type": GGML.DataType.Q8_0}, "heads of 16 elements"),
         ({"weight_type": GGML.DataType.I8}, "weight type"),
     ):
         with fails(Error.INVALID_ARGUMENT, words):

@@ -331,7 +331,7 @@ def test_a_tracer_sees_a_session(session):
 
 
 def test_a_full_context(model):
-    assert (model.props.context_length, model.props.max_context_length) == (4096, 131072)
+    assert (model.props.context_length, model.props.max_context_length) == (32768, 131072)
     session = GGML.Session(model, context_length=40)
     with fails(GGML.Error.CONTEXT_FULL, "room for 40"):
         session.send("x" * 40)
@@ -396,7 +396,8 @@ def test_a_very_long_conversation_can_be_restored(model):
     turn = [GGML.ChatMessage.new(role, "word " * 200) for role in ("user", "assistant")]
     session.set_messages(turn * 20_000)
     reply = session.send("Hi", max_tokens=1)
-    assert (reply.n_dropped_turns, len(session.get_messages())) == (19_999, 40_002)
+    # Three quarters of the context hold 12 turns of about 2020 tokens.
+    assert (reply.n_dropped_turns, len(session.get_messages())) == (19_988, 40_002)
 
 
 def test_a_sampler_that_fails_keeps_what_was_streamed(session):
@@ -411,6 +412,11 @@ def test_bad_arguments(model, session):
         session.evaluate([1, 261])
     with fails(GGML.Error.INVALID_ARGUMENT, "empty"):
         session.evaluate([])
+    for keyword in ("top_k", "seed", "max_tokens"):
+        with pytest.raises(TypeError, match="whole number"):
+            session.send("Hi", **{keyword: 0.9})
+    with pytest.raises(TypeError, match="integer"):
+        session.evaluate([1.7])
     for length in (-1, 1 << 30):
         with fails(GGML.Error.INVALID_ARGUMENT, "context"):
             GGML.Session(model, context_length=length).send("Hi")
@@ -453,7 +459,7 @@ def test_for_over_a_reply(session):
         break
     assert session.dup_last_reply().finish_reason == Reason.CANCELLED
     with fails(GGML.Error.CONTEXT_FULL):
-        list(session.stream("x" * 5000))
+        list(session.stream("x" * 40_000))
 
 
 def test_a_stream_takes_options_and_a_cancellable(session):
@@ -488,7 +494,7 @@ def test_async_for_over_a_reply(session):
         stream = session.stream("More", sampler=Script("y" * 3000))
         assert [stream.stop() async for _ in stream] == [None]
         with fails(GGML.Error.CONTEXT_FULL):
-            await anext(aiter(session.stream("x" * 5000)))
+            await anext(aiter(session.stream("x" * 40_000)))
 
     asyncio.run(talk())
     assert contents(session)[::2] == ["Hi", "Again", "More"]

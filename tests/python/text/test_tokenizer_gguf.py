@@ -180,6 +180,16 @@ def test_conversion_keeps_ids_and_ends(llama, make, family, settings, ends, tmp_
     assert their_ends == expected[1] or family.startswith("bert")
 
 
+def test_conversion_keeps_the_legacy_spaces(llama, tmp_path):
+    path = convert(tmp_path, train("llama-2"), LLAMA | {"legacy": True}, [2])
+    texts = [text.replace("▁", "") for text in corpus(60, ["</s>a", " a</s> b", "<s>\na"])]
+    assert read_by_us(path, texts) == read_by_us(tmp_path, texts)
+
+    # llama.cpp doubles a space at the start of a stretch, and agrees on other texts.
+    texts = ["Hello world", "</s>a b", "<s>\na"]
+    assert read_by_llama(llama, path, texts)[0] == read_by_us(tmp_path, texts)[0]
+
+
 def with_option(option):
     return lambda family: edit(
         train(family), lambda d: d["added_tokens"][-1].update({option: True})
@@ -198,7 +208,6 @@ def without_added_tokens(family):
     "make, family, settings, ends, cause",
     [
         (train, "smollm", {}, [5, 6, 7, 8], "eos_token_id"),
-        (train, "llama-2", LLAMA | {"legacy": True}, [], "legacy"),
         (train, "bert", BERT | {"tokenize_chinese_chars": False}, [], "tokenize_chinese_chars"),
         (train, "smollm", {"a_token": "<a>", "chat_template": "{{ a_token }}"}, [], "a_token"),
         (with_few_merges, "llama-2", {}, [], "merges"),
