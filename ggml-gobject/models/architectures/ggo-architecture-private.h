@@ -7,15 +7,20 @@
 #define GGO_ARCHITECTURES(X)                                                                       \
   X (bert)                                                                                         \
   X (gemma3)                                                                                       \
+  X (gemma4)                                                                                       \
   X (gpt2)                                                                                         \
+  X (granite)                                                                                      \
   X (llama)                                                                                        \
+  X (ministral3)                                                                                   \
   X (mistral)                                                                                      \
   X (phi2)                                                                                         \
+  X (phi3)                                                                                         \
   X (qwen2)                                                                                        \
   X (qwen3)                                                                                        \
   X (qwen3_moe)                                                                                    \
   X (qwen35)                                                                                       \
-  X (qwen35_moe)
+  X (qwen35_moe)                                                                                   \
+  X (smollm3)
 
 typedef enum
 {
@@ -39,11 +44,15 @@ typedef struct
   const char *embeddings;
   gboolean is_tied;
 
+  /* Whether it reads these settings, which are refused otherwise. */
   gboolean has_experts;
+  gboolean has_layer_config;
 
   /* Fills @dimensions and the family's own zeroed settings. Failures go to the checkpoint. */
   gsize settings_size;
   void (*configure) (gpointer settings, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
+
+  gsize scratch_size; /* zeroed, for what it carries from layer to layer while a graph is built */
 
   /* Each gives [..., tokens, width], but a decoder's last layer gives the last token only. The
    * default of @embed is to look the tokens up. A decoder's @predict gives the logits. */

@@ -99,11 +99,8 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 static GgoTensor *
 embed (GgoForward *forward)
 {
-  GgoLayers *layers = forward->layers;
-  GgoTensor *x = ggo_layers_name (layers, ggo_forward_embed (forward, "embed_tokens"), NULL);
-
-  x = OP (multiply_scalar, x, sqrt ((double) forward->dimensions->width));
-  return ggo_layers_name (layers, x, "embed_tokens");
+  return ggo_forward_embed_scaled (forward, "embed_tokens",
+                                   sqrt ((double) forward->dimensions->width));
 }
 
 static GgoTensor *
@@ -138,9 +135,7 @@ predict (GgoForward *forward, GgoTensor *x)
 
   x = ggo_forward_predict (forward, ggo_layers_centered_norm (layers, x, "norm", "output_norm"),
                            FALSE);
-  if (self->logit_cap == 0)
-    return x;
-  return OP (multiply_scalar, OP (tanh, OP (divide_scalar, x, self->logit_cap)), self->logit_cap);
+  return ggo_layers_cap (layers, x, self->logit_cap);
 }
 
 static void export(GgoForward *forward)

@@ -25,6 +25,15 @@ void ggo_llama_configure (GgoLlama *self,
                           GgoCheckpoint *checkpoint,
                           gboolean is_llama_in_gguf);
 
+/* The same, for a family that has filled in @dimensions with its own defaults. */
+void ggo_llama_configure_full (GgoLlama *self,
+                               GgoDimensions *dimensions,
+                               GgoCheckpoint *checkpoint,
+                               const GgoRotarySource *source);
+
+/* Reads the switches for biases, and pairs RoPE's elements as ggo_llama_export() leaves them. */
+void ggo_llama_read_layout (GgoLlama *self, GgoCheckpoint *checkpoint);
+
 /* GGUF has no window for these families. Within a context of its size, a window hides nothing, so
  * a conversion gets no longer context than that. */
 void ggo_llama_export_windows (GgoForward *forward);
@@ -34,8 +43,9 @@ void ggo_llama_export (GgoForward *forward);
 GgoHeads ggo_llama_project (GgoForward *forward, GgoTensor *x);
 GgoTensor *ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads);
 
-/* The start of the second half: @x plus the attention's output. */
+/* The second half's parts: @x plus the attention's output, and the feed-forward block's output. */
 GgoTensor *ggo_llama_attend (GgoForward *forward, GgoTensor *x, GgoHeads heads);
+GgoTensor *ggo_llama_feed_forward (GgoForward *forward, GgoTensor *x);
 
 GgoTensor *ggo_llama_layer (GgoForward *forward, GgoTensor *x);
 GgoTensor *ggo_llama_predict (GgoForward *forward, GgoTensor *x);

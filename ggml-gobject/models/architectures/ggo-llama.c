@@ -10,18 +10,23 @@ ggo_llama_configure (GgoLlama *self,
   const GgoRotarySource source = { .base = 10000, .has_divisors = is_llama_in_gguf };
 
   d->epsilon = 1e-6;
+  ggo_llama_configure_full (self, d, checkpoint, &source);
+}
+
+void
+ggo_llama_configure_full (GgoLlama *self,
+                          GgoDimensions *d,
+                          GgoCheckpoint *checkpoint,
+                          const GgoRotarySource *source)
+{
   ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
-  ggo_rotary_read (&self->rotary, checkpoint, &source, d);
+  ggo_rotary_read (&self->rotary, checkpoint, source, d);
   self->activation = ggo_activation_read (checkpoint, "hidden_act", "silu");
 }
 
-static void
-configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+void
+ggo_llama_read_layout (GgoLlama *self, GgoCheckpoint *checkpoint)
 {
-  GgoLlama *self = settings;
-
-  d->max_context = 2048;
-  ggo_llama_configure (self, d, checkpoint, TRUE);
   if (checkpoint->is_gguf)
     self->rotary.pairing = GGO_ROPE_PAIRING_ADJACENT;
 
@@ -29,6 +34,14 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
     self->projections = self->output = GGO_LINEAR_BIAS;
   if (ggo_checkpoint_get_switch (checkpoint, "mlp_bias", "*.mlp.*.bias"))
     self->mlp = GGO_LINEAR_BIAS;
+}
+
+static void
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+{
+  d->max_context = 2048;
+  ggo_llama_configure (settings, d, checkpoint, TRUE);
+  ggo_llama_read_layout (settings, checkpoint);
 }
 
 GgoHeads
@@ -53,15 +66,21 @@ ggo_llama_attend (GgoForward *forward, GgoTensor *x, GgoHeads heads)
 }
 
 GgoTensor *
-ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
+ggo_llama_feed_forward (GgoForward *forward, GgoTensor *x)
 {
   const GgoLlama *self = forward->settings;
+
+  x = ggo_layers_rms_norm (forward->layers, x, "post_attention_layernorm", "ffn_norm", 0);
+  return ggo_forward_gated_mlp (forward, x, self->activation, self->mlp);
+}
+
+GgoTensor *
+ggo_llama_finish_layer (GgoForward *forward, GgoTensor *x, GgoHeads heads)
+{
   GgoLayers *layers = forward->layers;
-  GgoTensor *y;
 
   x = ggo_llama_attend (forward, x, heads);
-  y = ggo_layers_rms_norm (layers, x, "post_attention_layernorm", "ffn_norm", 0);
-  return OP (add, x, ggo_forward_gated_mlp (forward, y, self->activation, self->mlp));
+  return OP (add, x, ggo_llama_feed_forward (forward, x));
 }
 
 GgoTensor *

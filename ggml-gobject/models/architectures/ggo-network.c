@@ -16,7 +16,8 @@ refuse_common_settings (GgoNetwork *self)
   if (!self->architecture->has_experts)
     ggo_checkpoint_require (checkpoint, NULL, "expert_count", 0);
 
-  if (ggo_json_length (ggo_checkpoint_get_json (checkpoint, "per_layer_config")) > 0)
+  if (!self->architecture->has_layer_config &&
+      ggo_json_length (ggo_checkpoint_get_json (checkpoint, "per_layer_config")) > 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "per_layer_config", NULL,
                            "is not supported");
   if (hadamard != NULL)
@@ -93,11 +94,13 @@ build (GgoNetwork *self, GgoForward *forward)
 {
   const GgoArchitecture *architecture = self->architecture;
   g_autoptr (GHashTable) frequencies = g_hash_table_new (NULL, NULL);
+  g_autofree gpointer scratch = g_malloc0 (architecture->scratch_size);
   GgoLayers *layers = forward->layers;
   GgoTensor *x;
 
   forward->dimensions = &self->dimensions;
   forward->settings = self->settings;
+  forward->scratch = scratch;
   forward->frequencies = frequencies;
   layers->checkpoint = self->checkpoint;
   layers->epsilon = self->dimensions.epsilon;

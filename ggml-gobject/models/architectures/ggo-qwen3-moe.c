@@ -44,7 +44,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
     }
 
   self->experts = (GgoExperts){ .count = 128, .n_used = 8, .inner_width = 768 };
-  ggo_experts_read (&self->experts, checkpoint, "num_experts|num_local_experts",
+  ggo_experts_read (&self->experts, checkpoint, "num_local_experts|num_experts",
                     "moe_intermediate_size");
   read_dense_layers (self, checkpoint, d->n_layers);
   self->normalizes =

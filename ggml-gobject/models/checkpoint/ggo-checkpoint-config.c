@@ -49,7 +49,7 @@ ggo_checkpoint_get_json (GgoCheckpoint *self, const char *key)
 gboolean
 ggo_checkpoint_is_null (GgoCheckpoint *self, const char *key)
 {
-  const GgoJson *value = ggo_json_get (self->config, key);
+  const GgoJson *value = key != NULL ? ggo_json_get (self->config, key) : NULL;
 
   return value != NULL && ggo_json_type (value) == GGO_JSON_NULL;
 }
@@ -225,6 +225,18 @@ gint64
 ggo_checkpoint_get_int (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback)
 {
   gint64 value = (gint64) get_number (self, key, gguf, (double) fallback, TRUE);
+
+  note (self, key, gguf, g_variant_new_uint32 ((guint32) value), value == fallback);
+  return value;
+}
+
+gint64
+ggo_checkpoint_get_count (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback)
+{
+  double number;
+  gint64 value = find_number (self, key, gguf, &number)
+                     ? (gint64) get_number (self, key, gguf, 0, TRUE)
+                     : fallback;
 
   note (self, key, gguf, g_variant_new_uint32 ((guint32) value), value == fallback);
   return value;

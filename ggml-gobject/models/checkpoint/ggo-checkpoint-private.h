@@ -73,6 +73,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoCheckpoint, ggo_checkpoint_free)
  */
 gint64
 ggo_checkpoint_get_int (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback);
+/* May be 0, whatever the fallback. */
+gint64
+ggo_checkpoint_get_count (GgoCheckpoint *self, const char *key, const char *gguf, gint64 fallback);
 double
 ggo_checkpoint_get_double (GgoCheckpoint *self, const char *key, const char *gguf, double fallback);
 gboolean ggo_checkpoint_get_boolean (GgoCheckpoint *self,
@@ -128,6 +131,9 @@ gboolean ggo_checkpoint_check (GgoCheckpoint *self, GError **error);
  * lists with spaces between. */
 void ggo_checkpoint_set_prefixes (GgoCheckpoint *self, const char *prefixes);
 gboolean ggo_checkpoint_has (GgoCheckpoint *self, const char *name);
+
+/* Counts a tensor as used, if there is one of that name. */
+void ggo_checkpoint_skip (GgoCheckpoint *self, const char *name);
 
 /* The whole name of the first tensor that matches, or NULL. */
 const char *ggo_checkpoint_find (GgoCheckpoint *self, const char *patterns);

@@ -54,6 +54,15 @@ ggo_checkpoint_has (GgoCheckpoint *self, const char *name)
   return full != NULL || g_hash_table_contains (self->tensors, name);
 }
 
+void
+ggo_checkpoint_skip (GgoCheckpoint *self, const char *name)
+{
+  char *full = locate (self, name);
+
+  if (full != NULL)
+    g_hash_table_add (self->used, full);
+}
+
 /* The first name that matches, or with @unused, the first that is unused and does not. */
 static const char *
 search (GgoCheckpoint *self, const char *patterns, gboolean unused)

@@ -67,7 +67,7 @@ get_plan (GgoSequence *self,
     .priority = self->priority,
   };
 
-  g_snprintf (key, sizeof key, "%d", n_tokens);
+  g_snprintf (key, sizeof key, "%d %d", n_tokens, self->cache->is_long);
   return ggo_plan_cache_get (self->plans, &query, cancellable, error);
 }
 
@@ -88,10 +88,21 @@ ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellabl
   return plan != NULL ? g_object_ref (plan) : NULL;
 }
 
+static gboolean
+is_long (GgoSequence *self, gsize n_tokens)
+{
+  gint64 short_context = self->decoder->dimensions.short_context;
+
+  return short_context > 0 && n_tokens > (gsize) short_context;
+}
+
 static gsize
 count_reusable (GgoSequence *self, const gint32 *tokens, gsize n_tokens)
 {
   gsize n_common = 0;
+
+  if (is_long (self, n_tokens) != self->cache->is_long)
+    return 0;
 
   /* The last token is computed in any case, for its logits. */
   while (n_common + 1 < n_tokens && n_common < self->tokens->len &&
@@ -156,6 +167,7 @@ ggo_sequence_seek (GgoSequence *self,
     return FALSE;
 
   g_array_set_size (self->tokens, (guint) start);
+  self->cache->is_long = is_long (self, n_tokens);
   return ggo_cache_seek (self->cache, start, (int) n_reusable, (int) n_tokens, cancellable, error);
 }
 
@@ -193,12 +205,12 @@ check_overflow (GgoSequence *self, GgoTensor *logits, GError **error)
   return FALSE;
 }
 
-GgoTensor *
-ggo_sequence_step (GgoSequence *self,
-                   const gint32 *tokens,
-                   gsize n_tokens,
-                   GCancellable *cancellable,
-                   GError **error)
+static GgoTensor *
+run_step (GgoSequence *self,
+          const gint32 *tokens,
+          gsize n_tokens,
+          GCancellable *cancellable,
+          GError **error)
 {
   g_auto (GgoBuilder) builder = { 0 };
   g_autoptr (GgoTensor) logits = NULL;
@@ -228,4 +240,18 @@ ggo_sequence_step (GgoSequence *self,
   g_array_append_vals (self->tokens, tokens + start, n_new);
   self->max_tokens_held = MAX (self->max_tokens_held, self->tokens->len);
   return g_steal_pointer (&logits);
+}
+
+GgoTensor *
+ggo_sequence_step (GgoSequence *self,
+                   const gint32 *tokens,
+                   gsize n_tokens,
+                   GCancellable *cancellable,
+                   GError **error)
+{
+  /* A reply that outgrows the short context has all tokens read again. */
+  if (is_long (self, n_tokens) != self->cache->is_long &&
+      !ggo_sequence_seek (self, tokens, n_tokens, cancellable, error))
+    return NULL;
+  return run_step (self, tokens, n_tokens, cancellable, error);
 }

@@ -91,6 +91,7 @@ ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads st
   g_autoptr (GgoAttentionOptions) options = ggo_attention_options_new ();
   GgoLayers *layers = forward->layers;
 
+  stored.query = ggo_forward_trim (forward, stored.query);
   if (self->rotary != NULL)
     stored.query = ggo_rotary_apply (self->rotary, forward, stored.query);
 
@@ -100,8 +101,7 @@ ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads st
   ggo_attention_options_set_window (options, self->window);
   ggo_attention_options_set_sinks (options, self->sinks);
   ggo_attention_options_set_ring (options, is_ring (forward, stored.key));
-  return OP (attention, ggo_forward_trim (forward, stored.query), stored.key, stored.value,
-             options);
+  return OP (attention, stored.query, stored.key, stored.value, options);
 }
 
 GgoTensor *

@@ -9,7 +9,8 @@
 typedef struct
 {
   GgoCacheSettings settings;
-  gint64 n_slots; /* the length of its plans' input "slots", if they have one */
+  gboolean is_long; /* its keys are those of a text past the model's short context */
+  gint64 n_slots;   /* the length of its plans' input "slots", if they have one */
 
   /*< private >*/
   GPtrArray *layers;

@@ -6,14 +6,16 @@
 typedef struct
 {
   int n_layers;
-  int n_draft_layers; /* that follow them in GGUF, and only guess further tokens */
+  int n_draft_layers;  /* that follow them in GGUF, and only guess further tokens */
+  int n_shared_layers; /* the last ones, which use the caches of others */
   gint64 width;
   gint64 inner_width; /* of the feed-forward block */
   gint64 n_heads;
   gint64 n_kv_heads;
   gint64 head_size;
   gint64 max_context;
-  double epsilon; /* of the norms */
+  gint64 short_context; /* if not 0, a longer text has other keys from its first token on */
+  double epsilon;       /* of the norms */
 } GgoDimensions;
 
 /* What a family calls each size in config.json. Without a name, it has its default. */
@@ -28,6 +30,8 @@ typedef struct
   const char *max_context;
   const char *epsilon;
   gboolean has_rms_norm; /* which decides GGUF's key for the epsilon */
+  gboolean
+      vary_by_layer; /* GGUF's inner width and key heads are left to ggo_layer_sizes_exchange() */
 } GgoDimensionKeys;
 
 /* Llama's, which most families have taken over. */
@@ -49,6 +53,12 @@ void ggo_layer_flags_keep (const guint8 *flags,
                            GgoCheckpoint *checkpoint,
                            const GgoDimensions *d,
                            const char *gguf);
+
+/* From GGUF, reads a size for each layer. For a folder, has a conversion write @sizes. */
+void ggo_layer_sizes_exchange (gint64 *sizes,
+                               GgoCheckpoint *checkpoint,
+                               const GgoDimensions *d,
+                               const char *gguf);
 
 gboolean
 ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length, GError **error);

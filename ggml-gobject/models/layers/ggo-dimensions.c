@@ -43,6 +43,7 @@ void
 ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimensionKeys *keys)
 {
   gint64 n_layers = read_size (checkpoint, keys->n_layers, "block_count", d->n_layers);
+  gboolean are_lists = keys->vary_by_layer && checkpoint->is_gguf;
 
   d->n_layers = (int) MIN (n_layers, GGO_MAX_LAYERS);
   if (checkpoint->is_gguf)
@@ -56,11 +57,13 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
   d->n_layers -= d->n_draft_layers;
 
   d->width = read_size (checkpoint, keys->width, "embedding_length", d->width);
-  d->inner_width = read_size (checkpoint, keys->inner_width, "feed_forward_length",
-                              d->inner_width > 0 ? d->inner_width : 4 * d->width);
+  d->inner_width =
+      read_size (checkpoint, keys->inner_width, are_lists ? NULL : "feed_forward_length",
+                 d->inner_width > 0 ? d->inner_width : 4 * d->width);
   d->n_heads = read_size (checkpoint, keys->n_heads, "attention.head_count", d->n_heads);
-  d->n_kv_heads = read_derived (checkpoint, keys->n_kv_heads, "attention.head_count_kv",
-                                d->n_kv_heads, d->n_heads);
+  d->n_kv_heads =
+      read_derived (checkpoint, keys->n_kv_heads, are_lists ? NULL : "attention.head_count_kv",
+                    d->n_kv_heads, d->n_heads);
   d->head_size = read_derived (checkpoint, keys->head_size, "attention.key_length", d->head_size,
                                MAX (d->width / d->n_heads, 1));
   d->max_context = read_size (checkpoint, keys->max_context, "context_length", d->max_context);
@@ -128,6 +131,32 @@ ggo_layer_flags_keep (const guint8 *flags,
   ggo_checkpoint_keep_setting (
       checkpoint, gguf,
       g_variant_new_fixed_array (G_VARIANT_TYPE_BOOLEAN, flags, (gsize) d->n_layers, 1));
+}
+
+void
+ggo_layer_sizes_exchange (gint64 *sizes,
+                          GgoCheckpoint *checkpoint,
+                          const GgoDimensions *d,
+                          const char *gguf)
+{
+  double values[GGO_MAX_LAYERS];
+  gint32 kept[GGO_MAX_LAYERS];
+
+  if (!checkpoint->is_gguf)
+    {
+      for (int i = 0; i < d->n_layers; i++)
+        kept[i] = (gint32) sizes[i];
+      ggo_checkpoint_keep_setting (checkpoint, gguf,
+                                   g_variant_new_fixed_array (G_VARIANT_TYPE_INT32, kept,
+                                                              (gsize) d->n_layers, sizeof *kept));
+    }
+  else if (ggo_checkpoint_get_list (checkpoint, NULL, gguf, values,
+                                    d->n_layers + d->n_draft_layers))
+    for (int i = 0; i < d->n_layers; i++)
+      sizes[i] = (gint64) values[i];
+  else
+    for (int i = 0; i < d->n_layers; i++)
+      sizes[i] = i > 0 ? sizes[0] : ggo_checkpoint_get_count (checkpoint, NULL, gguf, sizes[0]);
 }
 
 gboolean

@@ -10,6 +10,7 @@ typedef struct
   GgoLayers *layers;
   const GgoDimensions *dimensions;
   gconstpointer settings; /* the family's own */
+  gpointer scratch;       /* likewise */
   GgoTensor *tokens;
   GgoTensor *positions; /* of each token */
 
@@ -45,8 +46,10 @@ GgoTensor *ggo_forward_next_cache (GgoForward *forward, const GgoCacheShape *sha
 gboolean ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual);
 
 GgoTensor *ggo_forward_embed (GgoForward *forward, const char *name);
+GgoTensor *ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale);
 
-/* Only the last token's logits are wanted, so in a decoder's last layer this drops the others. */
+/* Only the last token's logits are wanted, so from a decoder's last layer with a cache on, this
+ * drops the others. */
 GgoTensor *ggo_forward_trim (GgoForward *forward, GgoTensor *x);
 
 /* Two matrices with an activation between them; the gated form has a third, under usual names. */

@@ -47,11 +47,20 @@ ggo_forward_embed (GgoForward *forward, const char *name)
 }
 
 GgoTensor *
+ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
+{
+  GgoLayers *layers = forward->layers;
+  GgoTensor *x = ggo_layers_name (layers, ggo_forward_embed (forward, name), NULL);
+
+  return ggo_layers_name (layers, OP (multiply_scalar, x, scale), name);
+}
+
+GgoTensor *
 ggo_forward_trim (GgoForward *forward, GgoTensor *x)
 {
   GgoLayers *layers = forward->layers;
 
-  if (layers->layer + 1 < forward->dimensions->n_layers)
+  if (layers->layer + 1 < forward->dimensions->n_layers - forward->dimensions->n_shared_layers)
     return x;
   return OP (slice, x, -2, -1, G_MAXINT64, 1);
 }

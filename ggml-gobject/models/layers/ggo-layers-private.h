@@ -65,6 +65,9 @@ GgoTensor *ggo_layers_get (GgoLayers *layers,
 /* The others take the names of modules. */
 gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
 
+/* Lets a checkpoint have weights for a module that the model does without. */
+void ggo_layers_skip (GgoLayers *layers, const char *name, const char *gguf);
+
 /* Names @x after a module of the layer, or with a NULL @name, after the layer itself. */
 GgoTensor *ggo_layers_name (GgoLayers *layers, GgoTensor *x, const char *name);
 
@@ -139,6 +142,9 @@ GgoTensor *
 ggo_layers_centered_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
 
 GgoTensor *ggo_layers_activate (GgoLayers *layers, GgoTensor *x, GgoActivation activation);
+
+/* cap × tanh (x / cap), or @x if @cap is 0. */
+GgoTensor *ggo_layers_cap (GgoLayers *layers, GgoTensor *x, double cap);
 
 /* From [..., tokens, heads × size] to [..., heads, tokens, size], and back. */
 GgoTensor *ggo_layers_split_heads (GgoLayers *layers, GgoTensor *x, gint64 head_size);

@@ -141,6 +141,14 @@ ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf)
   return ggo_checkpoint_has (layers->checkpoint, full);
 }
 
+void
+ggo_layers_skip (GgoLayers *layers, const char *name, const char *gguf)
+{
+  g_autofree char *full = spell (layers, name, gguf, "weight");
+
+  ggo_checkpoint_skip (layers->checkpoint, full);
+}
+
 GgoTensor *
 ggo_layers_name (GgoLayers *layers, GgoTensor *x, const char *name)
 {
@@ -347,6 +355,12 @@ ggo_layers_activate (GgoLayers *layers, GgoTensor *x, GgoActivation activation)
     default:
       return OP (silu, x);
     }
+}
+
+GgoTensor *
+ggo_layers_cap (GgoLayers *layers, GgoTensor *x, double cap)
+{
+  return cap == 0 ? x : OP (multiply_scalar, OP (tanh, OP (divide_scalar, x, cap)), cap);
 }
 
 /* Replaces the last @n_old axes of @x by those of @tail. */

@@ -8,7 +8,11 @@ typedef enum
   GGO_SCALING_LINEAR, /* divides all frequencies by the factor */
   GGO_SCALING_LLAMA3, /* only those that turn seldom within the context of the first training */
   GGO_SCALING_YARN,   /* likewise, with another ramp between the two */
+  GGO_SCALING_PROPORTIONAL, /* only the pairs before the ramp turn at all */
+  GGO_SCALING_LONG, /* one divisor for each pair within the first context, and another past it */
 } GgoScaling;
+
+#define GGO_MAX_LONG_ROPE_PAIRS 128
 
 typedef struct
 {
@@ -22,6 +26,7 @@ typedef struct
   double first_context;
   double ramp_start, ramp_end; /* in turns for Llama 3, and in pairs for YaRN */
   gboolean has_divisors;
+  double divisors[2][GGO_MAX_LONG_ROPE_PAIRS]; /* of a folder: the short ones, and the long */
 } GgoRotary;
 
 /* Where a family keeps the settings, and their defaults. */
@@ -30,8 +35,10 @@ typedef struct
   /* The object in config.json, where it is not “rope_parameters”. */
   const char *section;
   double base;
-  double share;          /* of each head that is rotated; 0 if that is always all */
-  gboolean has_divisors; /* whether GGUF may have a divisor for each frequency */
+  double share;           /* of each head that is rotated; 0 if that is always all */
+  gboolean has_divisors;  /* whether GGUF may have a divisor for each frequency */
+  gboolean has_yarn_keys; /* whether GGUF may have YaRN's ramp and magnitude */
+  gboolean has_long_rope;
 } GgoRotarySource;
 
 void ggo_rotary_read (GgoRotary *self,
@@ -48,5 +55,8 @@ void ggo_rotary_read_sliding (GgoRotary *self,
                               double base,
                               const GgoDimensions *dimensions);
 
-/* Rotates @x, of [heads, tokens, head size], by the positions of its tokens. */
+/* Lets only @share of the pairs turn, and leaves their frequencies as they are. */
+void ggo_rotary_make_proportional (GgoRotary *self, double share);
+
+/* Rotates @x, of [heads, tokens, head size], whose tokens are the last of the batch. */
 GgoTensor *ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x);

@@ -2,8 +2,12 @@
 
 #include <math.h>
 
-/* GGUF holds Llama 3's scaling as a divisor for each frequency. */
+/* GGUF holds some scalings as a divisor for each frequency, and this one stops a pair. */
+#define STILL 1e30
 #define DIVISORS "rope_freqs.weight"
+
+static const char *const long_rope_tensors[] = { "rope_factors_short.weight",
+                                                 "rope_factors_long.weight" };
 
 #define SLIDING_SECTION "rope_parameters.sliding_attention"
 #define GGUF_MAGNITUDE "rope.scaling.attn_factor"
@@ -14,6 +18,7 @@ typedef struct
   GgoCheckpoint *checkpoint;
   const GgoDimensions *dimensions;
   const char *sections[2]; /* of config.json, of which the first that has a key wins */
+  GgoRotarySource source;
 } Reader;
 
 /* The spellings of @name, and after them @outer, a key beside the sections. That may be NULL. */
@@ -80,8 +85,12 @@ static void
 read_yarn (GgoRotary *self, const Reader *reader)
 {
   g_autofree char *truncate = spell (reader, "truncate", NULL);
-  double over = read_number (reader, "mscale", NULL, GGO_KEPT, 0);
-  double under = read_number (reader, "mscale_all_dim", NULL, GGO_KEPT, 0);
+  gboolean has_keys = reader->source.has_yarn_keys;
+  gboolean is_gguf = reader->checkpoint->is_gguf;
+  double over = read_number (reader, "mscale", NULL, GGO_KEPT, is_gguf);
+  double under =
+      read_number (reader, "mscale_all_dim", NULL,
+                   has_keys && is_gguf ? "rope.scaling.yarn_log_multiplier" : GGO_KEPT, 0);
 
   self->scaling = GGO_SCALING_YARN;
   self->factor = read_factor (reader, "rope.scaling.factor|rope.scale_linear");
@@ -92,8 +101,12 @@ read_yarn (GgoRotary *self, const Reader *reader)
                                           : get_yarn_magnitude (self->factor, 1);
   self->magnitude = read_number (reader, "attention_factor", NULL, GGO_KEPT, self->magnitude);
 
-  self->ramp_start = find_pair (self, read_positive (reader, "beta_fast", NULL, 32));
-  self->ramp_end = find_pair (self, read_positive (reader, "beta_slow", NULL, 1));
+  self->ramp_start =
+      find_pair (self, read_positive (reader, "beta_fast",
+                                      has_keys ? "rope.scaling.yarn_beta_fast" : NULL, 32));
+  self->ramp_end =
+      find_pair (self, read_positive (reader, "beta_slow",
+                                      has_keys ? "rope.scaling.yarn_beta_slow" : NULL, 1));
   if (ggo_checkpoint_get_boolean (reader->checkpoint, truncate, NULL, TRUE))
     {
       self->ramp_start = floor (self->ramp_start);
@@ -115,6 +128,71 @@ read_llama3 (GgoRotary *self, const Reader *reader)
   self->ramp_end = read_number (reader, "low_freq_factor", NULL, GGO_KEPT, 1);
 }
 
+void
+ggo_rotary_make_proportional (GgoRotary *self, double share)
+{
+  self->scaling = GGO_SCALING_PROPORTIONAL;
+  self->ramp_start = floor (share * (double) self->n_pairs);
+}
+
+static gboolean
+needs_divisors (const GgoRotary *self)
+{
+  return self->scaling == GGO_SCALING_LLAMA3 || self->scaling == GGO_SCALING_PROPORTIONAL;
+}
+
+static void
+read_proportional (GgoRotary *self, const Reader *reader)
+{
+  const char *share = "partial_rotary_factor";
+
+  self->factor = read_positive (reader, "factor", GGO_KEPT, 1);
+  ggo_rotary_make_proportional (self, fmin (read_number (reader, share, share, GGO_KEPT, 1), 1));
+}
+
+static void
+read_long_rope (GgoRotary *self, const Reader *reader)
+{
+  static const char *const names[] = { "short_factor", "long_factor" };
+  GgoCheckpoint *checkpoint = reader->checkpoint;
+  double stretch;
+
+  self->scaling = GGO_SCALING_LONG;
+  self->first_context = read_first_context (reader, "rope.scaling.original_context_length");
+  if (checkpoint->is_gguf)
+    return;
+
+  for (int i = 0; i < 2; i++)
+    {
+      g_autofree char *key = spell (reader, names[i], NULL);
+
+      if (self->n_pairs > GGO_MAX_LONG_ROPE_PAIRS ||
+          !ggo_checkpoint_get_list (checkpoint, key, NULL, self->divisors[i], self->n_pairs))
+        ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, key, NULL,
+                               "must be a list of up to %d numbers, one for each pair",
+                               GGO_MAX_LONG_ROPE_PAIRS);
+    }
+
+  stretch = read_positive (reader, "factor", GGO_KEPT,
+                           (double) reader->dimensions->max_context / self->first_context);
+  self->magnitude =
+      stretch > 1 ? sqrt (1 + log (stretch) / log (fmax (self->first_context, 2))) : 1;
+  self->magnitude = read_number (reader, "attention_factor", NULL, GGO_KEPT, self->magnitude);
+}
+
+/* The first releases of Phi-3 had other names for it. */
+static gboolean
+is_long_rope (const Reader *reader, const char *type)
+{
+  static const char *const names[] = { "longrope", "su", "yarn", NULL };
+
+  if (!reader->source.has_long_rope)
+    return FALSE;
+  return reader->checkpoint->is_gguf
+             ? ggo_checkpoint_has (reader->checkpoint, long_rope_tensors[TRUE])
+             : g_strv_contains (names, type);
+}
+
 static char *
 spell_type (const Reader *reader)
 {
@@ -133,6 +211,12 @@ read_scaling (GgoRotary *self, const Reader *reader)
   g_autofree char *type = ggo_checkpoint_dup_string (checkpoint, key, "rope.scaling.type",
                                                      checkpoint->is_gguf ? "linear" : "default");
 
+  if (is_long_rope (reader, type))
+    {
+      read_long_rope (self, reader);
+      return TRUE;
+    }
+
   /* Dynamic scaling only starts past the model's context length, where no session gets. */
   if (g_str_equal (type, "default") || g_str_equal (type, "none") || g_str_equal (type, "dynamic"))
     return FALSE;
@@ -143,11 +227,13 @@ read_scaling (GgoRotary *self, const Reader *reader)
     read_yarn (self, reader);
   else if (g_str_equal (type, "llama3") && !checkpoint->is_gguf)
     read_llama3 (self, reader);
+  else if (g_str_equal (type, "proportional") && !checkpoint->is_gguf)
+    read_proportional (self, reader);
   else
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, "rope.scaling.type",
                            "is “%s”, a RoPE scaling that is not supported", type);
 
-  if (self->scaling != GGO_SCALING_LLAMA3)
+  if (!needs_divisors (self))
     ggo_checkpoint_keep_setting (checkpoint, "rope.scaling.type", g_variant_new_string (type));
   else if (!self->has_divisors)
     ggo_checkpoint_lose_setting (checkpoint, key);
@@ -179,7 +265,7 @@ ggo_rotary_read (GgoRotary *self,
                  const GgoRotarySource *source,
                  const GgoDimensions *d)
 {
-  Reader reader = { checkpoint, d, { "rope_scaling", source->section } };
+  Reader reader = { checkpoint, d, { "rope_scaling", source->section }, *source };
   const char *share_key = "partial_rotary_factor";
   double share = 1;
   gint64 n_rotated;
@@ -227,7 +313,7 @@ ggo_rotary_read_sliding (GgoRotary *self,
                          double base,
                          const GgoDimensions *d)
 {
-  const Reader reader = { checkpoint, d, { SLIDING_SECTION, SLIDING_SECTION } };
+  const Reader reader = { checkpoint, d, .sections = { SLIDING_SECTION, SLIDING_SECTION } };
 
   *self = (GgoRotary){
     .pairing = full->pairing, .n_pairs = full->n_pairs, .magnitude = 1, .factor = 1
@@ -255,6 +341,10 @@ get_divisor (const GgoRotary *self, gint64 pair)
   double place = self->scaling == GGO_SCALING_YARN ? (double) pair : n_turns;
   double scaled = 1;
 
+  if (self->scaling == GGO_SCALING_PROPORTIONAL)
+    return (double) pair < self->ramp_start ? self->factor : STILL;
+  if (self->scaling == GGO_SCALING_LONG)
+    return 1;
   if (self->scaling != GGO_SCALING_LINEAR)
     scaled = fmin (fmax ((place - self->ramp_start) / (self->ramp_end - self->ramp_start), 0), 1);
   return 1 / (1 - scaled + scaled / self->factor);
@@ -285,13 +375,45 @@ tabulate (const GgoRotary *self,
   return ggo_builder_constant (builder, GGO_DATA_TYPE_F32, values, GGO_DIMS (length));
 }
 
+static double
+get_short_divisor (const GgoRotary *self, gint64 pair)
+{
+  return self->divisors[FALSE][pair];
+}
+
+static double
+get_long_divisor (const GgoRotary *self, gint64 pair)
+{
+  return self->divisors[TRUE][pair];
+}
+
 static GgoTensor *
-build_frequencies (const GgoRotary *self, GgoLayers *layers)
+choose_divisors (const GgoRotary *self, GgoLayers *layers, gboolean is_long)
+{
+  GgoTensor *divisors[2];
+
+  for (int i = 0; i < 2; i++)
+    {
+      divisors[i] =
+          layers->checkpoint->is_gguf
+              ? ggo_checkpoint_get (layers->checkpoint, &layers->builder, long_rope_tensors[i],
+                                    GGO_WEIGHT_ROLE_EXACT, FALSE, GGO_DIMS (self->n_pairs))
+              : tabulate (self, &layers->builder, i ? get_long_divisor : get_short_divisor,
+                          self->n_pairs);
+      ggo_layers_export (layers, long_rope_tensors[i], divisors[i]);
+    }
+  return divisors[is_long];
+}
+
+static GgoTensor *
+build_frequencies (const GgoRotary *self, GgoLayers *layers, gboolean is_long)
 {
   GgoCheckpoint *checkpoint = layers->checkpoint;
   GgoTensor *frequencies = tabulate (self, &layers->builder, get_frequency, self->n_pairs);
 
-  if (self->scaling == GGO_SCALING_LLAMA3 && layers->exported != NULL)
+  if (self->scaling == GGO_SCALING_LONG)
+    return OP (divide, frequencies, choose_divisors (self, layers, is_long));
+  if (needs_divisors (self) && layers->exported != NULL)
     ggo_layers_export (layers, DIVISORS,
                        tabulate (self, &layers->builder, get_divisor, self->n_pairs));
 
@@ -310,11 +432,13 @@ ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x)
 
   if (frequencies == NULL)
     {
-      frequencies = build_frequencies (self, layers);
+      frequencies =
+          build_frequencies (self, layers, forward->cache != NULL && forward->cache->is_long);
       g_hash_table_insert (forward->frequencies, (gpointer) self, frequencies);
     }
 
-  x = OP (rope, x, forward->positions, frequencies, self->pairing);
+  x = OP (rope, x, OP (slice, forward->positions, 0, -ggo_layers_get_length (x, -2), G_MAXINT64, 1),
+          frequencies, self->pairing);
   if (self->magnitude == 1)
     return x;
   return OP (multiply, x,

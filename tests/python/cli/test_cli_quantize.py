@@ -59,7 +59,7 @@ def test_each_family_gives_the_logits_of_transformers(llama, family, tmp_path):
     expected = predict(reference, tokens)
     np.testing.assert_allclose(get_each_logits(model, tokens), expected, atol=1e-3, rtol=0)
     # llama.cpp looks GELU up in a table of half floats.
-    bound = 0.02 if family in ("gpt2", "phi2", "gemma3") else 1e-3
+    bound = 0.02 if family in ("gpt2", "phi2") or "gemma" in family else 1e-3
     np.testing.assert_allclose(llama.logits(path, tokens), expected, atol=bound, rtol=0)
 
     assert model.get_tokenizer().dup_chat_template() == TEMPLATE

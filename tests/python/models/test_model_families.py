@@ -10,7 +10,7 @@ import pytest
 from common_tools import relative_error
 from gi.repository import GGML
 from model_families import FAMILIES, convert_all, make_model, predict, save, torch
-from tiny_models import edit_json, get_each_logits, get_logits, random_tokens, write_json
+from tiny_models import Script, edit_json, get_each_logits, get_logits, random_tokens, write_json
 
 pytest_plugins = ["llama_tools"]
 pytestmark = pytest.mark.kernels
@@ -18,9 +18,10 @@ pytestmark = pytest.mark.kernels
 TOLERANCE = 1e-3
 TOKENS = random_tokens(300)
 SHORT = TOKENS[:40]
-ROTARY = [family for family in FAMILIES if "gpt2" not in family]
+ROTARY = [family for family in FAMILIES if not family.startswith(("gpt2", "gemma4"))]
 CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3"]
-CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe"]
+CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe", "gemma4", "gemma4-moe"]
+CONVERTED += ["ministral3", "phi3", "smollm3", "granite"]
 
 
 def assert_close(actual, expected):
@@ -34,7 +35,8 @@ def checkpoint(tmp_path_factory):
     @functools.cache
     def write(family):
         model = make_model(family)
-        return save(model, tmp_path_factory.mktemp(family)), predict(model, TOKENS)
+        # llama.cpp goes by the name of the folder, and expects real tokens of a "phi3".
+        return save(model, tmp_path_factory.mktemp("model")), predict(model, TOKENS)
 
     return write
 
@@ -58,6 +60,7 @@ def test_prompts_and_decoding(checkpoint, family):
 
 @pytest.mark.parametrize("family", ROTARY)
 def test_the_wrong_rope_pairing_would_fail(checkpoint, family, monkeypatch):
+    ours = get_logits(GGML.LanguageModel.load(checkpoint(family)[0]), SHORT)
     model = make_model(family)
     module = sys.modules[type(model).__module__]
     rotate = module.apply_rotary_pos_emb
@@ -67,7 +70,6 @@ def test_the_wrong_rope_pairing_would_fail(checkpoint, family, monkeypatch):
         return rotate(*heads, *arguments[2:], **options)
 
     monkeypatch.setattr(module, "apply_rotary_pos_emb", rotate_adjacent)
-    ours = get_logits(GGML.LanguageModel.load(checkpoint(family)[0]), SHORT)
     assert np.abs(ours - predict(model, SHORT)[-1]).max() > 50 * TOLERANCE
 
 
@@ -160,7 +162,7 @@ def test_converted_by_llama_cpp(llama, checkpoint, converted, family):
     model = GGML.LanguageModel.load(converted[family])
     actual = get_each_logits(model, SHORT)
     # llama.cpp looks GELU up in a table of half floats.
-    bound = 0.02 if family in ("gpt2", "phi2", "gemma3") else TOLERANCE
+    bound = 0.02 if family in ("gpt2", "phi2") or "gemma" in family else TOLERANCE
     np.testing.assert_allclose(actual, llama.logits(converted[family], SHORT), atol=bound, rtol=0)
 
     # The converter leaves Mistral's window out.
@@ -175,8 +177,39 @@ def test_converted_by_llama_cpp(llama, checkpoint, converted, family):
 )
 def test_quantized_by_llama_cpp(llama, converted, family, file_type, tmp_path):
     path = llama.quantize_file(converted[family], tmp_path / "model.gguf", file_type)
-    expected = llama.logits(path, SHORT)
+    exact = llama.logits(llama.quantize_file(path, tmp_path / "decoded.gguf", "F32"), SHORT)
     model = GGML.LanguageModel.load(path)
+
+    def get_error(logits):
+        # The median, as rounding can send a token to another expert.
+        return np.median([relative_error(*pair) for pair in zip(logits, exact, strict=True)])
+
     # Both round activations to 8 bits, each in its own way.
-    assert relative_error(get_each_logits(model, SHORT), expected) < 0.05
-    assert relative_error(get_logits(model, SHORT), expected[-1]) < 0.05
+    bound = 1.5 * get_error(llama.logits(path, SHORT))
+    assert get_error(get_each_logits(model, SHORT)) < bound < 0.3
+    assert get_error([get_logits(model, SHORT[: n + 1]) for n in range(len(SHORT))]) < bound
+
+
+@pytest.mark.parametrize("family", [*CONVERTED[8:], "gemma4-unified"])
+def test_converted_by_us(llama, checkpoint, family, tmp_path):
+    folder, expected = checkpoint(family)
+    GGML.ModelConverter(folder).save(path := tmp_path / "model.gguf")
+    assert_close(get_logits(GGML.LanguageModel.load(path), TOKENS), expected[-1])
+    np.testing.assert_allclose(llama.logits(path, SHORT), expected[: len(SHORT)], atol=0.02, rtol=0)
+
+
+def test_long_rope_goes_by_the_length_of_the_whole_text(llama, tmp_path):
+    oracle = make_model("phi3-long")
+    folder = save(oracle, tmp_path / "model")
+    expected = {length: predict(oracle, TOKENS[:length])[-1] for length in (256, 257, 300)}
+    GGML.ModelConverter(folder).save(tmp_path / "model.gguf")
+    for path in (folder, tmp_path / "model.gguf", *convert_all(llama, [folder])):
+        session = GGML.Session(GGML.LanguageModel.load(path))
+        for length in (256, 257, 300, 256):
+            assert_close(session.evaluate(TOKENS[:length]).numpy(), expected[length])
+    assert_close(llama.logits(tmp_path / "model.gguf", TOKENS)[-1], expected[300])
+
+    script = Script("abc")
+    session.generate("x" * 254, sampler=script)
+    for n, logits in enumerate(script.logits):
+        assert_close(logits, predict(oracle, [*script.prompt, *script.script[:n]])[-1])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from field_changes import attempt, list_fields, vary
 from gi.repository import GGML, GLib
-from model_families import COMMON, randomize, save, torch, transformers
+from model_families import COMMON, FAMILIES, randomize, save, torch, transformers
 from tiny_models import BOS, edit_json, get_logits, write_json
 
 gguf = pytest.importorskip("gguf")
@@ -24,6 +24,12 @@ RMS = SIZES | {"num_key_value_heads": 1, "rms_norm_eps": 0.05}
 WINDOW = {"sliding_window": 6}
 QWEN = RMS | WINDOW | {"use_sliding_window": True, "max_window_layers": 1}
 GEMMA = {"head_dim": 16, "query_pre_attn_scalar": 16, "sliding_window_pattern": 2}
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+QWEN35 = RMS | {"rms_norm_eps": 1e-6, "head_dim": 16, "num_hidden_layers": 4}
+QWEN35 |= {"linear_num_key_heads": 1, "linear_num_value_heads": 2}
+QWEN35 |= {"linear_key_head_dim": 16, "linear_value_head_dim": 16}
+GEMMA4 = {"head_dim": 16, "global_head_dim": 32, "hidden_size_per_layer_input": 16}
+GEMMA4 |= {"vocab_size_per_layer_input": COMMON["vocab_size"]}
 BASES = {
     "bert": SIZES | {"layer_norm_eps": 0.05},
     "gemma3_text": RMS | WINDOW | GEMMA,
@@ -33,6 +39,14 @@ BASES = {
     "phi": SIZES | {"layer_norm_eps": 0.05},
     "qwen2": QWEN,
     "qwen3": QWEN | {"head_dim": 16},
+    "qwen3_moe": RMS | EXPERTS | {"norm_topk_prob": True},
+    "qwen3_5_text": QWEN35,
+    "qwen3_5_moe_text": QWEN35 | EXPERTS | {"shared_expert_intermediate_size": 32},
+    "gemma4_text": RMS | WINDOW | GEMMA4,
+    "ministral3": RMS | {"head_dim": 16},
+    "phi3": RMS | {"pad_token_id": None},
+    "smollm3": RMS | {"pad_token_id": None, "num_hidden_layers": 4},
+    "granite": RMS,
 }
 
 YARN = {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 16}
@@ -92,6 +106,8 @@ def list_changes(model, saved):
             continue
         # What transformers works out must not hide the field that it is worked out from.
         derived = {"layer_types", "rope_parameters" if field != "rope_scaling" else None}
+        if saved["model_type"] == "ministral3":
+            derived.discard("rope_parameters")  # It has no older spelling.
         base = {key: value for key, value in saved.items() if key not in derived}
         base |= {"sliding_window_pattern": 2}
         for value in VALUES.get(field) or vary(saved.get(field), fields[field]):
@@ -115,7 +131,8 @@ def ask_transformers(model_type, folder, weights):
         output = model(torch.tensor([TOKENS]), return_dict=True, use_cache=False)
     except Exception:
         return None, False
-    return output[0][0].numpy(), not report.missing_keys and not report.unexpected_keys
+    result = output.get("logits", output[0])[0]
+    return result.numpy(), not report.missing_keys and not report.unexpected_keys
 
 
 def ask_us(model_type, path):
@@ -138,12 +155,18 @@ def convert_and_ask(model_type, folder):
     return ask_us(model_type, folder / "model.gguf")
 
 
+def test_no_family_is_left_out():
+    # The unified Gemma 4 differs from the other only in its defaults.
+    assert {name for name, _ in FAMILIES.values()} - BASES.keys() == {"gemma4_unified_text"}
+
+
 @pytest.mark.parametrize("model_type", BASES)
 def test_each_field_of_the_config_class(model_type, tmp_path):
     folder, model = write_base(model_type, tmp_path / "model")
     weights = model.state_dict()
     saved = json.loads((folder / "config.json").read_text())
     original, _ = ask_transformers(model_type, folder, weights)
+    assert original is not None
     faults, n_effective = [], 0
 
     for field, config in list_changes(model, saved):
@@ -219,7 +242,9 @@ NOT_COMPARED = re.compile(
 )
 
 
-@pytest.mark.parametrize("model_type", ["gemma3_text", "gpt2", "llama", "phi", "qwen2", "qwen3"])
+@pytest.mark.parametrize(
+    "model_type", ["gemma3_text", "gpt2", "llama", "phi", "qwen2", "qwen3", "qwen3_moe"]
+)
 def test_each_key_of_gguf(llama, model_type, tmp_path):
     folder, _ = write_base(model_type, tmp_path / "model")
     edit_json(folder / "config.json", use_sliding_window=False)

@@ -36,7 +36,9 @@ class Llama:
     def quantize_file(self, source, target, file_type):
         """What llama-quantize does. `file_type` is a name such as "Q4_K_M"."""
         params = self.module.llama_model_quantize_default_params()
-        params.ftype = getattr(self.module, f"LLAMA_FTYPE_MOSTLY_{file_type}")
+        name = "ALL_F32" if file_type == "F32" else f"MOSTLY_{file_type}"
+        params.ftype = getattr(self.module, f"LLAMA_FTYPE_{name}")
+        params.allow_requantize = True
         status = self.module.llama_model_quantize(bytes(source), bytes(target), params)
         assert status == 0, f"llama.cpp could not quantize {source}"
         return target

@@ -25,6 +25,13 @@ DELTA = {"linear_num_key_heads": 2, "linear_num_value_heads": 4, "linear_conv_ke
 DELTA |= {"linear_key_head_dim": 32, "linear_value_head_dim": 32}
 QWEN35 = SIZES | DELTA | {"num_hidden_layers": 4, "head_dim": 32}
 EXPERTS = {"num_experts": 6, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+GEMMA4 = GEMMA | {"global_head_dim": 64, "final_logit_softcapping": 6.0, "num_hidden_layers": 4}
+GEMMA4 |= {"layer_types": ["sliding_attention", "full_attention"] * 2}
+GEMMA4_KEYS = {"attention_k_eq_v": True, "num_global_key_value_heads": 1}
+YARN = {"rope_type": "yarn", "factor": 8.0, "original_max_position_embeddings": 64}
+LONG = {"short_factor": [1.0, 1.5, 2.0, 1.0, 2.0, 3.0], "long_factor": [1.0, 2, 3, 4, 5, 6]}
+GRANITE = {"embedding_multiplier": 3.0, "attention_multiplier": 0.1}
+GRANITE |= {"residual_multiplier": 0.6, "logits_scaling": 1.5}
 
 
 def rope(base, **more):
@@ -78,6 +85,29 @@ FAMILIES = {
         | {"tie_word_embeddings": True, "rms_norm_eps": 0.01},
     ),
     "qwen35-moe": ("qwen3_5_moe_text", QWEN35 | EXPERTS | {"shared_expert_intermediate_size": 64}),
+    "gemma4": (
+        "gemma4_text",
+        GEMMA4
+        | {"hidden_size_per_layer_input": 32, "vocab_size_per_layer_input": VOCABULARY_SIZE}
+        | {"num_kv_shared_layers": 2, "use_double_wide_mlp": True},
+    ),
+    "gemma4-moe": (
+        "gemma4_text",
+        GEMMA4
+        | GEMMA4_KEYS
+        | {"hidden_size_per_layer_input": 0, "enable_moe_block": True}
+        | {"num_experts": 6, "top_k_experts": 2, "moe_intermediate_size": 32},
+    ),
+    "gemma4-unified": ("gemma4_unified_text", GEMMA4 | GEMMA4_KEYS),
+    "ministral3": (
+        "ministral3",
+        RMS
+        | rope(700.0, **YARN, mscale=1.0, mscale_all_dim=1.0, llama_4_scaling_beta=0.3)
+        | {"head_dim": 32},
+    ),
+    "phi3": ("phi3", RMS | {"pad_token_id": None, "original_max_position_embeddings": 512}),
+    "smollm3": ("smollm3", RMS | rope(700.0) | {"num_hidden_layers": 4, "pad_token_id": None}),
+    "granite": ("granite", RMS | rope(700.0) | GRANITE),
     "gemma3": ("gemma3_text", GEMMA | gemma_rope(10000.0) | {"query_pre_attn_scalar": 32}),
     "gemma3-options": (
         "gemma3_text",
@@ -87,6 +117,10 @@ FAMILIES = {
         | {"final_logit_softcapping": 3.0},
     ),
 }
+
+# Its logits depend on the length of the whole text, so it has tests of its own.
+LONG_PHI = RMS | {"pad_token_id": None, "original_max_position_embeddings": 256}
+LONG_PHI |= rope(700.0, rope_type="longrope", partial_rotary_factor=0.75, **LONG)
 
 # These scale by one more than their weights.
 CENTERED_NORMS = "gemma3|qwen3_5(?!.*linear_attn)"
@@ -99,6 +133,12 @@ sys.path[:0] = [str(pathlib.Path(script).parent / part) for part in ("", "gguf-p
 main = runpy.run_path(script)["main"]
 from conversion.base import TextModel
 identify = TextModel.get_vocab_base_pre
+from conversion import gemma, llama, phi
+for model in (gemma.Gemma4Model, llama.LlamaModel, phi.Phi3MiniModel):
+    def set_vocab(self, own=model.set_vocab):
+        is_tiny = self.hparams["vocab_size"] < 1000
+        return self._set_vocab_gpt2() if is_tiny else own(self)
+    model.set_vocab = set_vocab
 TextModel.get_vocab_base_pre = lambda self, t: "gpt-2" if len(t) < 1000 else identify(self, t)
 for folder, target, outtype in zip(paths[::3], paths[1::3], paths[2::3]):
     sys.argv = [script, folder, "--outfile", target, "--outtype", outtype]
@@ -114,15 +154,20 @@ def randomize(model):
     width = model.config.hidden_size
     for name, parameter in model.named_parameters():
         noise = torch.randn(parameter.shape, generator=generator)
-        is_scale = parameter.dim() == 1 and name.endswith("weight")
+        is_scale = parameter.dim() == 1 and name.endswith(("weight", "scale"))
         centre = is_scale and not re.search(CENTERED_NORMS, f"{model.config.model_type} {name}")
         is_matrix = parameter.dim() >= 2 and "conv" not in name.split(".")[-2]
         parameter.copy_(noise * 1.2 / width**0.5 if is_matrix else centre + noise / 4)
+        if "gemma4" in model.config.model_type and "q_norm" in name:
+            parameter /= 4  # Its scores are not scaled.
+    for name, buffer in model.named_buffers():
+        if name.endswith("layer_scalar"):
+            buffer.fill_(0.8)
     return model.eval()
 
 
 def make_model(family):
-    model_type, settings = FAMILIES[family]
+    model_type, settings = ("phi3", LONG_PHI) if family == "phi3-long" else FAMILIES[family]
     config = transformers.AutoConfig.for_model(model_type, **COMMON, **settings)
     return randomize(
         transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager")
