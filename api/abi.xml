@@ -3,14 +3,18 @@
     <elf-symbol name='ggo_attention_options_get_causal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_length' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_mask' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_attention_options_get_ring' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_scale' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_attention_options_get_sinks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_window' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_causal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_length' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_mask' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_attention_options_set_ring' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_scale' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_attention_options_set_sinks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_window' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_features' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -22,6 +26,8 @@
     <elf-symbol name='ggo_chat_message_get_role' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_new_from_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_to_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_encode' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_encode_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_encode_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -113,6 +119,8 @@
     <elf-symbol name='ggo_error_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_error_quark' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_finish_reason_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_allow_repetition' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_ignore_model_settings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_max_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_parse_special' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -120,6 +128,8 @@
     <elf-symbol name='ggo_generate_options_get_template_variables' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_allow_repetition' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_ignore_model_settings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_max_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_parse_special' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -129,6 +139,7 @@
     <elf-symbol name='ggo_get_major_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_micro_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_minor_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_language_model_create_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -214,6 +225,7 @@
     <elf-symbol name='ggo_profile_to_string' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_finish_reason' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_generate_seconds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_n_dropped_turns' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_generated_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_prompt_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_reused_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -318,6 +330,7 @@
     <elf-symbol name='ggo_tensor_greater' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_greater_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_group_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_indexed_matmul' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_instance_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_isinf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_isnan' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -325,6 +338,7 @@
     <elf-symbol name='ggo_tensor_left_shift' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_less' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_less_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_linear_attention' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_local_response_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_log' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_log_softmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -407,6 +421,7 @@
     <elf-symbol name='ggo_tensor_triu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_where' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_write' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_write_ring' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tile_should_stop' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_decode' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_decode_full' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -498,19 +513,278 @@
     <elf-symbol name='ggo_window_options_set_padding' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_window_options_set_strides' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='ggo-attention-options.c' language='LANG_C11'>
-    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+  <abi-instr address-size='64' path='ggo-profile-entry.c' language='LANG_C11'>
+    <typedef-decl name='GgoProfileEntry' type-id='ae0e2ec2' id='0ac3fcac'/>
+    <pointer-type-def type-id='0ac3fcac' size-in-bits='64' id='a0fe2bff'/>
+    <class-decl name='_GgoProfileEntry' is-struct='yes' visibility='default' is-declaration-only='yes' id='ae0e2ec2'/>
+    <function-decl name='ggo_profile_entry_get_type' mangled-name='ggo_profile_entry_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_name' mangled-name='ggo_profile_entry_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_name'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_operation' mangled-name='ggo_profile_entry_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_operation'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_nanoseconds' mangled-name='ggo_profile_entry_get_nanoseconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_nanoseconds'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_n_tiles' mangled-name='ggo_profile_entry_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_n_tiles'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
+    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
+      <return type-id='36d678ce'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
+    <typedef-decl name='GgoDownload' type-id='ea111aa5' id='81023d03'/>
+    <pointer-type-def type-id='81023d03' size-in-bits='64' id='938862a2'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391d'/>
+    <class-decl name='_GgoDownload' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea111aa5'/>
+    <function-decl name='ggo_download_get_type' mangled-name='ggo_download_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_download_is_supported' mangled-name='ggo_download_is_supported' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_is_supported'>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_download_new' mangled-name='ggo_download_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_new'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='938862a2'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch' mangled-name='ggo_download_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch_async' mangled-name='ggo_download_fetch_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_async'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch_finish' mangled-name='ggo_download_fetch_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_finish'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='aa709c1e'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
+    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
+    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
+    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
+    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
+      <return type-id='06ee03e8'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-backend.c' language='LANG_C11'>
+    <typedef-decl name='GgoBackend' type-id='82512433' id='809df225'/>
+    <pointer-type-def type-id='809df225' size-in-bits='64' id='86b9a8f2'/>
+    <class-decl name='_GgoBackend' is-struct='yes' visibility='default' is-declaration-only='yes' id='82512433'/>
+    <function-decl name='ggo_backend_get_type' mangled-name='ggo_backend_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_backend_list' mangled-name='ggo_backend_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_list'>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_name' mangled-name='ggo_backend_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_name'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_version' mangled-name='ggo_backend_get_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_version'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_features' mangled-name='ggo_backend_get_features' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_features'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-reply.c' language='LANG_C11'>
+    <enum-decl name='GgoFinishReason' naming-typedef-id='e116e8ec' id='f40cfd68'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_FINISH_REASON_NONE' value='0'/>
+      <enumerator name='GGO_FINISH_REASON_END_TOKEN' value='1'/>
+      <enumerator name='GGO_FINISH_REASON_STOP_STRING' value='2'/>
+      <enumerator name='GGO_FINISH_REASON_MAX_TOKENS' value='3'/>
+      <enumerator name='GGO_FINISH_REASON_CONTEXT_FULL' value='4'/>
+      <enumerator name='GGO_FINISH_REASON_CANCELLED' value='5'/>
+      <enumerator name='GGO_FINISH_REASON_FAILED' value='6'/>
+      <enumerator name='GGO_FINISH_REASON_REPETITION' value='7'/>
+    </enum-decl>
+    <typedef-decl name='GgoFinishReason' type-id='f40cfd68' id='e116e8ec'/>
+    <function-decl name='ggo_reply_get_type' mangled-name='ggo_reply_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_text' mangled-name='ggo_reply_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_text'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_finish_reason' mangled-name='ggo_reply_get_finish_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_finish_reason'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='e116e8ec'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_tokens' mangled-name='ggo_reply_get_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_prompt_tokens' mangled-name='ggo_reply_get_n_prompt_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_prompt_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_reused_tokens' mangled-name='ggo_reply_get_n_reused_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_reused_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_generated_tokens' mangled-name='ggo_reply_get_n_generated_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_generated_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_dropped_turns' mangled-name='ggo_reply_get_n_dropped_turns' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_dropped_turns'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_prompt_seconds' mangled-name='ggo_reply_get_prompt_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_prompt_seconds'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_generate_seconds' mangled-name='ggo_reply_get_generate_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_generate_seconds'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-data-type.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <enum-decl name='GgoDataType' naming-typedef-id='0c467667' id='7297c84b'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_DATA_TYPE_INVALID' value='0'/>
+      <enumerator name='GGO_DATA_TYPE_F32' value='1'/>
+      <enumerator name='GGO_DATA_TYPE_F16' value='2'/>
+      <enumerator name='GGO_DATA_TYPE_BF16' value='3'/>
+      <enumerator name='GGO_DATA_TYPE_I8' value='4'/>
+      <enumerator name='GGO_DATA_TYPE_I16' value='5'/>
+      <enumerator name='GGO_DATA_TYPE_I32' value='6'/>
+      <enumerator name='GGO_DATA_TYPE_I64' value='7'/>
+      <enumerator name='GGO_DATA_TYPE_U8' value='8'/>
+      <enumerator name='GGO_DATA_TYPE_U16' value='9'/>
+      <enumerator name='GGO_DATA_TYPE_U32' value='10'/>
+      <enumerator name='GGO_DATA_TYPE_U64' value='11'/>
+      <enumerator name='GGO_DATA_TYPE_BOOL' value='12'/>
+      <enumerator name='GGO_DATA_TYPE_Q4_0' value='13'/>
+      <enumerator name='GGO_DATA_TYPE_Q4_1' value='14'/>
+      <enumerator name='GGO_DATA_TYPE_Q5_0' value='15'/>
+      <enumerator name='GGO_DATA_TYPE_Q5_1' value='16'/>
+      <enumerator name='GGO_DATA_TYPE_Q8_0' value='17'/>
+      <enumerator name='GGO_DATA_TYPE_Q2_K' value='18'/>
+      <enumerator name='GGO_DATA_TYPE_Q3_K' value='19'/>
+      <enumerator name='GGO_DATA_TYPE_Q4_K' value='20'/>
+      <enumerator name='GGO_DATA_TYPE_Q5_K' value='21'/>
+      <enumerator name='GGO_DATA_TYPE_Q6_K' value='22'/>
+      <enumerator name='GGO_DATA_TYPE_IQ4_NL' value='23'/>
+      <enumerator name='GGO_DATA_TYPE_IQ4_XS' value='24'/>
+      <enumerator name='GGO_DATA_TYPE_IQ2_XXS' value='25'/>
+      <enumerator name='GGO_DATA_TYPE_IQ2_XS' value='26'/>
+      <enumerator name='GGO_DATA_TYPE_IQ2_S' value='27'/>
+      <enumerator name='GGO_DATA_TYPE_IQ3_XXS' value='28'/>
+      <enumerator name='GGO_DATA_TYPE_IQ3_S' value='29'/>
+      <enumerator name='GGO_DATA_TYPE_IQ1_S' value='30'/>
+      <enumerator name='GGO_DATA_TYPE_IQ1_M' value='31'/>
+      <enumerator name='GGO_DATA_TYPE_TQ1_0' value='32'/>
+      <enumerator name='GGO_DATA_TYPE_TQ2_0' value='33'/>
+      <enumerator name='GGO_DATA_TYPE_MXFP4' value='34'/>
+      <enumerator name='GGO_DATA_TYPE_NVFP4' value='35'/>
+    </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <typedef-decl name='GgoDataType' type-id='7297c84b' id='0c467667'/>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <function-decl name='ggo_data_type_get_name' mangled-name='ggo_data_type_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_name'>
+      <parameter type-id='0c467667'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_data_type_get_block_n_elements' mangled-name='ggo_data_type_get_block_n_elements' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_block_n_elements'>
+      <parameter type-id='0c467667'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_data_type_get_block_byte_size' mangled-name='ggo_data_type_get_block_byte_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_block_byte_size'>
+      <parameter type-id='0c467667'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-error.c' language='LANG_C11'>
+    <typedef-decl name='GQuark' type-id='27c12ea0' id='579b8af9'/>
+    <typedef-decl name='guint32' type-id='f0981eeb' id='27c12ea0'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
+    <function-decl name='ggo_error_quark' mangled-name='ggo_error_quark' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_error_quark'>
+      <return type-id='579b8af9'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-version.c' language='LANG_C11'>
+    <function-decl name='ggo_get_major_version' mangled-name='ggo_get_major_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_major_version'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_get_minor_version' mangled-name='ggo_get_minor_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_minor_version'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-attention-options.c' language='LANG_C11'>
     <typedef-decl name='GgoAttentionOptions' type-id='dcc2f70d' id='b611163f'/>
-    <typedef-decl name='GgoTensor' type-id='9a553368' id='15b48a3e'/>
     <typedef-decl name='gboolean' type-id='020cdf12' id='b439c6cb'/>
-    <typedef-decl name='gint' type-id='95e97e5e' id='020cdf12'/>
-    <typedef-decl name='gint64' type-id='95e97e5f' id='fbe68e48'/>
     <pointer-type-def type-id='b611163f' size-in-bits='64' id='5f0ec23a'/>
-    <pointer-type-def type-id='15b48a3e' size-in-bits='64' id='99b67505'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553368'/>
-    <type-decl name='void' id='48b5725f'/>
     <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70d'/>
     <function-decl name='ggo_attention_options_get_type' mangled-name='ggo_attention_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_type'>
       <return type-id='1d1f8f59'/>
@@ -563,332 +837,23 @@
       <parameter type-id='99b67505'/>
       <return type-id='48b5725f'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-backend.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <class-decl name='_GPtrArray' size-in-bits='128' is-struct='yes' visibility='default' id='89f38bac'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='pdata' type-id='cba5b1bf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='len' type-id='f46be515' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='GPtrArray' type-id='89f38bac' id='c0afd4f6'/>
-    <typedef-decl name='GgoBackend' type-id='82512433' id='809df225'/>
-    <typedef-decl name='gpointer' type-id='eaa32e2f' id='192c673e'/>
-    <typedef-decl name='guint' type-id='f0981eeb' id='f46be515'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
-    <pointer-type-def type-id='c0afd4f6' size-in-bits='64' id='1631c805'/>
-    <pointer-type-def type-id='809df225' size-in-bits='64' id='86b9a8f2'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <pointer-type-def type-id='192c673e' size-in-bits='64' id='cba5b1bf'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <class-decl name='_GgoBackend' is-struct='yes' visibility='default' is-declaration-only='yes' id='82512433'/>
-    <function-decl name='ggo_backend_get_type' mangled-name='ggo_backend_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_type'>
-      <return type-id='1d1f8f59'/>
+    <function-decl name='ggo_attention_options_get_sinks' mangled-name='ggo_attention_options_get_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_sinks'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='99b67505'/>
     </function-decl>
-    <function-decl name='ggo_backend_list' mangled-name='ggo_backend_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_list'>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_name' mangled-name='ggo_backend_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_name'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_version' mangled-name='ggo_backend_get_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_version'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_features' mangled-name='ggo_backend_get_features' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_features'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-compute-graph.c' language='LANG_C11'>
-    <class-decl name='_GError' size-in-bits='128' is-struct='yes' visibility='default' id='cea522cb'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='domain' type-id='579b8af9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='code' type-id='020cdf12' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='message' type-id='05ed1720' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='GError' type-id='cea522cb' id='cadf50d5'/>
-    <typedef-decl name='GQuark' type-id='27c12ea0' id='579b8af9'/>
-    <typedef-decl name='GgoComputeGraph' type-id='bcc6f396' id='d5c78a84'/>
-    <typedef-decl name='gchar' type-id='a84c031d' id='7f1f37e9'/>
-    <typedef-decl name='guint32' type-id='f0981eeb' id='27c12ea0'/>
-    <pointer-type-def type-id='cadf50d5' size-in-bits='64' id='10974d2e'/>
-    <pointer-type-def type-id='10974d2e' size-in-bits='64' id='222e3d4c'/>
-    <pointer-type-def type-id='d5c78a84' size-in-bits='64' id='e2c49d0f'/>
-    <pointer-type-def type-id='99b67505' size-in-bits='64' id='293a78fd'/>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <pointer-type-def type-id='7f1f37e9' size-in-bits='64' id='05ed1720'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553369'/>
-    <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f396'/>
-    <function-decl name='ggo_compute_graph_get_type' mangled-name='ggo_compute_graph_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_new' mangled-name='ggo_compute_graph_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_new'>
-      <parameter type-id='293a78fd'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='e2c49d0f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_get_outputs' mangled-name='ggo_compute_graph_get_outputs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_outputs'>
-      <parameter type-id='e2c49d0f'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_get_inputs' mangled-name='ggo_compute_graph_get_inputs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_inputs'>
-      <parameter type-id='e2c49d0f'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_get_nodes' mangled-name='ggo_compute_graph_get_nodes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_nodes'>
-      <parameter type-id='e2c49d0f'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_get_label' mangled-name='ggo_compute_graph_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_label'>
-      <parameter type-id='e2c49d0f'/>
+    <function-decl name='ggo_attention_options_set_sinks' mangled-name='ggo_attention_options_set_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_sinks'>
+      <parameter type-id='5f0ec23a'/>
       <parameter type-id='99b67505'/>
-      <return type-id='26a90f95'/>
-    </function-decl>
-    <function-decl name='ggo_compute_graph_release' mangled-name='ggo_compute_graph_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_release'>
-      <parameter type-id='e2c49d0f'/>
       <return type-id='48b5725f'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-compute-plan-explain.c' language='LANG_C11'>
-    <class-decl name='_GCancellable' size-in-bits='256' is-struct='yes' visibility='default' id='7fa518f7'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='priv' type-id='2bb9090b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='_GObject' size-in-bits='192' is-struct='yes' visibility='default' id='8ea7dd38'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='g_type_instance' type-id='209cd3c6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='ref_count' type-id='f46be515' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='qdata' type-id='eacc6fc4' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='_GTypeClass' size-in-bits='64' is-struct='yes' visibility='default' id='33e09c6d'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='g_type' type-id='1d1f8f59' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='_GTypeInstance' size-in-bits='64' is-struct='yes' visibility='default' id='561a50e8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='g_class' type-id='73a2e974' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='GAsyncReadyCallback' type-id='5eac77b8' id='22b387c5'/>
-    <typedef-decl name='GAsyncResult' type-id='cb594c24' id='af82cce2'/>
-    <typedef-decl name='GCancellable' type-id='7fa518f7' id='19227389'/>
-    <typedef-decl name='GCancellablePrivate' type-id='90abd492' id='0ac046b0'/>
-    <typedef-decl name='GData' type-id='d44f6e4b' id='95d49e01'/>
-    <typedef-decl name='GObject' type-id='8ea7dd38' id='8fa4358e'/>
-    <typedef-decl name='GTypeClass' type-id='33e09c6d' id='e39e3ae3'/>
-    <typedef-decl name='GTypeInstance' type-id='561a50e8' id='209cd3c6'/>
-    <typedef-decl name='GgoComputePlan' type-id='449e85d5' id='d989b1d3'/>
-    <pointer-type-def type-id='af82cce2' size-in-bits='64' id='7c08a9eb'/>
-    <pointer-type-def type-id='19227389' size-in-bits='64' id='1c91a096'/>
-    <pointer-type-def type-id='0ac046b0' size-in-bits='64' id='2bb9090b'/>
-    <pointer-type-def type-id='95d49e01' size-in-bits='64' id='eacc6fc4'/>
-    <pointer-type-def type-id='8fa4358e' size-in-bits='64' id='99f6c59d'/>
-    <pointer-type-def type-id='e39e3ae3' size-in-bits='64' id='73a2e974'/>
-    <pointer-type-def type-id='d989b1d3' size-in-bits='64' id='12dbfee0'/>
-    <pointer-type-def type-id='aa709c1e' size-in-bits='64' id='5eac77b8'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
-    <class-decl name='_GCancellablePrivate' is-struct='yes' visibility='default' is-declaration-only='yes' id='90abd492'/>
-    <class-decl name='_GData' is-struct='yes' visibility='default' is-declaration-only='yes' id='d44f6e4b'/>
-    <function-decl name='ggo_compute_plan_explain' mangled-name='ggo_compute_plan_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='26a90f95'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_explain_full' mangled-name='ggo_compute_plan_explain_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='26a90f95'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_explain_full_async' mangled-name='ggo_compute_plan_explain_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full_async'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_explain_full_finish' mangled-name='ggo_compute_plan_explain_full_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full_finish'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='26a90f95'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_list_steps' mangled-name='ggo_compute_plan_list_steps' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_list_steps_async' mangled-name='ggo_compute_plan_list_steps_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps_async'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_list_steps_finish' mangled-name='ggo_compute_plan_list_steps_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps_finish'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_count_computed_nodes' mangled-name='ggo_compute_plan_count_computed_nodes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_count_computed_nodes'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d5'/>
-    <function-type size-in-bits='64' id='aa709c1e'>
-      <parameter type-id='99f6c59d'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-compute-plan-run.c' language='LANG_C11'>
-    <typedef-decl name='GHashTable' type-id='16c77625' id='f6cea797'/>
-    <pointer-type-def type-id='f6cea797' size-in-bits='64' id='2b60fe9c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
-    <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77625'/>
-    <function-decl name='ggo_compute_plan_prepare' mangled-name='ggo_compute_plan_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
+    <function-decl name='ggo_attention_options_get_ring' mangled-name='ggo_attention_options_get_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_ring'>
+      <parameter type-id='5f0ec23a'/>
       <return type-id='b439c6cb'/>
     </function-decl>
-    <function-decl name='ggo_compute_plan_prepare_async' mangled-name='ggo_compute_plan_prepare_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare_async'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
+    <function-decl name='ggo_attention_options_set_ring' mangled-name='ggo_attention_options_set_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_ring'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='b439c6cb'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_prepare_finish' mangled-name='ggo_compute_plan_prepare_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare_finish'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_compute' mangled-name='ggo_compute_plan_compute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='2b60fe9c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_compute_async' mangled-name='ggo_compute_plan_compute_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute_async'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='2b60fe9c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_compute_finish' mangled-name='ggo_compute_plan_compute_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute_finish'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-compute-plan.c' language='LANG_C11'>
-    <typedef-decl name='guint64' type-id='f0981eec' id='bbb9c8d7'/>
-    <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f397'/>
-    <function-decl name='ggo_compute_plan_get_type' mangled-name='ggo_compute_plan_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_new' mangled-name='ggo_compute_plan_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_new'>
-      <parameter type-id='e2c49d0f'/>
-      <return type-id='12dbfee0'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_graph' mangled-name='ggo_compute_plan_get_graph' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_graph'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='e2c49d0f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_arena_size' mangled-name='ggo_compute_plan_get_arena_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_arena_size'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='bbb9c8d7'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_release' mangled-name='ggo_compute_plan_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_release'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_stop' mangled-name='ggo_compute_plan_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_stop'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-data-type.c' language='LANG_C11'>
-    <enum-decl name='GgoDataType' naming-typedef-id='0c467667' id='7297c84b'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_DATA_TYPE_INVALID' value='0'/>
-      <enumerator name='GGO_DATA_TYPE_F32' value='1'/>
-      <enumerator name='GGO_DATA_TYPE_F16' value='2'/>
-      <enumerator name='GGO_DATA_TYPE_BF16' value='3'/>
-      <enumerator name='GGO_DATA_TYPE_I8' value='4'/>
-      <enumerator name='GGO_DATA_TYPE_I16' value='5'/>
-      <enumerator name='GGO_DATA_TYPE_I32' value='6'/>
-      <enumerator name='GGO_DATA_TYPE_I64' value='7'/>
-      <enumerator name='GGO_DATA_TYPE_U8' value='8'/>
-      <enumerator name='GGO_DATA_TYPE_U16' value='9'/>
-      <enumerator name='GGO_DATA_TYPE_U32' value='10'/>
-      <enumerator name='GGO_DATA_TYPE_U64' value='11'/>
-      <enumerator name='GGO_DATA_TYPE_BOOL' value='12'/>
-      <enumerator name='GGO_DATA_TYPE_Q4_0' value='13'/>
-      <enumerator name='GGO_DATA_TYPE_Q4_1' value='14'/>
-      <enumerator name='GGO_DATA_TYPE_Q5_0' value='15'/>
-      <enumerator name='GGO_DATA_TYPE_Q5_1' value='16'/>
-      <enumerator name='GGO_DATA_TYPE_Q8_0' value='17'/>
-      <enumerator name='GGO_DATA_TYPE_Q2_K' value='18'/>
-      <enumerator name='GGO_DATA_TYPE_Q3_K' value='19'/>
-      <enumerator name='GGO_DATA_TYPE_Q4_K' value='20'/>
-      <enumerator name='GGO_DATA_TYPE_Q5_K' value='21'/>
-      <enumerator name='GGO_DATA_TYPE_Q6_K' value='22'/>
-      <enumerator name='GGO_DATA_TYPE_IQ4_NL' value='23'/>
-      <enumerator name='GGO_DATA_TYPE_IQ4_XS' value='24'/>
-    </enum-decl>
-    <typedef-decl name='GgoDataType' type-id='7297c84b' id='0c467667'/>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <function-decl name='ggo_data_type_get_name' mangled-name='ggo_data_type_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_name'>
-      <parameter type-id='0c467667'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_data_type_get_block_n_elements' mangled-name='ggo_data_type_get_block_n_elements' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_block_n_elements'>
-      <parameter type-id='0c467667'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_data_type_get_block_byte_size' mangled-name='ggo_data_type_get_block_byte_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_data_type_get_block_byte_size'>
-      <parameter type-id='0c467667'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-error.c' language='LANG_C11'>
-    <function-decl name='ggo_error_quark' mangled-name='ggo_error_quark' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_error_quark'>
-      <return type-id='579b8af9'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-operator-step.c' language='LANG_C11'>
@@ -941,22 +906,49 @@
     <pointer-type-def type-id='d18a8173' size-in-bits='64' id='36099f1b'/>
     <qualified-type-def type-id='6b46c0a6' const='yes' id='532ff276'/>
     <pointer-type-def type-id='532ff276' size-in-bits='64' id='507a86d4'/>
-    <qualified-type-def type-id='fbe68e48' const='yes' id='00425778'/>
-    <pointer-type-def type-id='00425778' size-in-bits='64' id='ba6f7616'/>
     <function-decl name='ggo_tile_should_stop' mangled-name='ggo_tile_should_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tile_should_stop'>
       <parameter type-id='36099f1b'/>
       <return type-id='b439c6cb'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-operator.c' language='LANG_C11'>
+    <class-decl name='_GObject' size-in-bits='192' is-struct='yes' visibility='default' id='8ea7dd38'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_type_instance' type-id='209cd3c6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='ref_count' type-id='f46be515' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='qdata' type-id='eacc6fc4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GTypeClass' size-in-bits='64' is-struct='yes' visibility='default' id='33e09c6d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_type' type-id='1d1f8f59' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GTypeInstance' size-in-bits='64' is-struct='yes' visibility='default' id='561a50e8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_class' type-id='73a2e974' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='_GgoOperator' size-in-bits='192' is-struct='yes' visibility='default' id='d77a4b81'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='GData' type-id='d44f6e4b' id='95d49e01'/>
+    <typedef-decl name='GObject' type-id='8ea7dd38' id='8fa4358e'/>
+    <typedef-decl name='GTypeClass' type-id='33e09c6d' id='e39e3ae3'/>
+    <typedef-decl name='GTypeInstance' type-id='561a50e8' id='209cd3c6'/>
     <typedef-decl name='GgoOperator' type-id='d77a4b81' id='cfab4197'/>
+    <pointer-type-def type-id='95d49e01' size-in-bits='64' id='eacc6fc4'/>
+    <pointer-type-def type-id='e39e3ae3' size-in-bits='64' id='73a2e974'/>
     <pointer-type-def type-id='cfab4197' size-in-bits='64' id='418a11ca'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336a'/>
+    <pointer-type-def type-id='99b67505' size-in-bits='64' id='293a78fd'/>
+    <class-decl name='_GData' is-struct='yes' visibility='default' is-declaration-only='yes' id='d44f6e4b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553369'/>
     <function-decl name='ggo_operator_get_type' mangled-name='ggo_operator_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_operator_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -981,199 +973,8 @@
       <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-plan-settings.c' language='LANG_C11'>
-    <typedef-decl name='GDestroyNotify' type-id='b7f9d8e6' id='8520c980'/>
-    <typedef-decl name='GgoAbortFunc' type-id='b9b212f5' id='163a5621'/>
-    <typedef-decl name='GgoExecutorStartFunc' type-id='cdaff077' id='6b9aaa44'/>
-    <typedef-decl name='GgoExecutorWaitFunc' type-id='b7f9d8e6' id='e671f81d'/>
-    <typedef-decl name='GgoJobFunc' type-id='b7f9d8e6' id='1864fa88'/>
-    <pointer-type-def type-id='26a90f95' size-in-bits='64' id='9b23c9ad'/>
-    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
-    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
-    <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
-    <pointer-type-def type-id='bc165403' size-in-bits='64' id='cdaff077'/>
-    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
-    <function-decl name='ggo_compute_plan_get_n_threads' mangled-name='ggo_compute_plan_get_n_threads' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_n_threads'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_n_threads' mangled-name='ggo_compute_plan_set_n_threads' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_n_threads'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_priority' mangled-name='ggo_compute_plan_get_priority' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_priority'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_priority' mangled-name='ggo_compute_plan_set_priority' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_priority'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_profiling' mangled-name='ggo_compute_plan_get_profiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_profiling'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_profiling' mangled-name='ggo_compute_plan_set_profiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_profiling'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_fusion' mangled-name='ggo_compute_plan_get_fusion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_fusion'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_fusion' mangled-name='ggo_compute_plan_set_fusion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_fusion'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_get_folding' mangled-name='ggo_compute_plan_get_folding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_folding'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_folding' mangled-name='ggo_compute_plan_set_folding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_folding'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_dup_backends' mangled-name='ggo_compute_plan_dup_backends' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_dup_backends'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='9b23c9ad'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_backends' mangled-name='ggo_compute_plan_set_backends' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_backends'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='13956559'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_observe' mangled-name='ggo_compute_plan_observe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_observe'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_unobserve' mangled-name='ggo_compute_plan_unobserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_unobserve'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_abort_func' mangled-name='ggo_compute_plan_set_abort_func' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_abort_func'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='163a5621'/>
-      <parameter type-id='192c673e'/>
-      <parameter type-id='8520c980'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_set_executor' mangled-name='ggo_compute_plan_set_executor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_executor'>
-      <parameter type-id='12dbfee0'/>
-      <parameter type-id='6b9aaa44'/>
-      <parameter type-id='e671f81d'/>
-      <parameter type-id='192c673e'/>
-      <parameter type-id='8520c980'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_compute_plan_unset_executor' mangled-name='ggo_compute_plan_unset_executor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_unset_executor'>
-      <parameter type-id='12dbfee0'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='9efbfb11'>
-      <parameter type-id='192c673e'/>
-      <return type-id='b439c6cb'/>
-    </function-type>
-    <function-type size-in-bits='64' id='bc165403'>
-      <parameter type-id='1864fa88'/>
-      <parameter type-id='192c673e'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='c5c76c9c'>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-plan-step.c' language='LANG_C11'>
-    <typedef-decl name='GgoPlanStep' type-id='48604af4' id='baaa9052'/>
-    <pointer-type-def type-id='baaa9052' size-in-bits='64' id='dc9ecc4d'/>
-    <class-decl name='_GgoPlanStep' is-struct='yes' visibility='default' is-declaration-only='yes' id='48604af4'/>
-    <function-decl name='ggo_plan_step_get_type' mangled-name='ggo_plan_step_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_operation' mangled-name='ggo_plan_step_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_operation'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_node_names' mangled-name='ggo_plan_step_get_node_names' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_node_names'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='13956559'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_node_operations' mangled-name='ggo_plan_step_get_node_operations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_node_operations'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='13956559'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_added' mangled-name='ggo_plan_step_get_added' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_added'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_backend' mangled-name='ggo_plan_step_get_backend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_backend'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_reason' mangled-name='ggo_plan_step_get_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_reason'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_packing' mangled-name='ggo_plan_step_get_packing' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_packing'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_packed_size' mangled-name='ggo_plan_step_get_packed_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_packed_size'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='bbb9c8d7'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_result_size' mangled-name='ggo_plan_step_get_result_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_result_size'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='bbb9c8d7'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_in_arena' mangled-name='ggo_plan_step_get_in_arena' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_in_arena'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_n_tiles' mangled-name='ggo_plan_step_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_n_tiles'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-    <function-decl name='ggo_plan_step_get_ran' mangled-name='ggo_plan_step_get_ran' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_ran'>
-      <parameter type-id='dc9ecc4d'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
-    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
-    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
-    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
-    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
-      <return type-id='06ee03e8'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-arithmetic.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336a'/>
     <function-decl name='ggo_tensor_negative' mangled-name='ggo_tensor_negative' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_negative'>
       <parameter type-id='99b67505'/>
       <parameter type-id='222e3d4c'/>
@@ -1317,7 +1118,7 @@
       <enumerator name='GGO_PAD_MODE_WRAP' value='4'/>
     </enum-decl>
     <typedef-decl name='GgoPadMode' type-id='a7a5caef' id='c2eb6ccb'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336b'/>
     <function-decl name='ggo_tensor_pad' mangled-name='ggo_tensor_pad' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_pad'>
       <parameter type-id='99b67505'/>
       <parameter type-id='ba6f7616'/>
@@ -1365,7 +1166,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-channels.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
     <function-decl name='ggo_tensor_batch_norm' mangled-name='ggo_tensor_batch_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_batch_norm'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1418,34 +1219,11 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-einsum.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
     <function-decl name='ggo_tensor_einsum' mangled-name='ggo_tensor_einsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_einsum'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='293a78fd'/>
       <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-evaluate.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
-    <function-decl name='ggo_tensor_evaluate' mangled-name='ggo_tensor_evaluate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_evaluate_async' mangled-name='ggo_tensor_evaluate_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate_async'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_evaluate_finish' mangled-name='ggo_tensor_evaluate_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate_finish'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
@@ -1468,7 +1246,7 @@
     </enum-decl>
     <typedef-decl name='GgoCumsumFlags' type-id='9b49a938' id='22185734'/>
     <typedef-decl name='GgoScatterMode' type-id='abd4ed18' id='86a09a54'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
     <function-decl name='ggo_tensor_take_along_axis' mangled-name='ggo_tensor_take_along_axis' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_take_along_axis'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1527,7 +1305,7 @@
   <abi-instr address-size='64' path='ggo-tensor-layout.c' language='LANG_C11'>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
     <function-decl name='ggo_tensor_cast' mangled-name='ggo_tensor_cast' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_cast'>
       <parameter type-id='99b67505'/>
       <parameter type-id='0c467667'/>
@@ -1615,6 +1393,14 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_write_ring' mangled-name='ggo_tensor_write_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_write_ring'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
     <function-decl name='ggo_tensor_select' mangled-name='ggo_tensor_select' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_select'>
       <parameter type-id='99b67505'/>
       <parameter type-id='293a78fd'/>
@@ -1623,75 +1409,8 @@
       <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-leaves.c' language='LANG_C11'>
-    <typedef-decl name='GBytes' type-id='4f4bc7d6' id='ab9435a8'/>
-    <pointer-type-def type-id='ab9435a8' size-in-bits='64' id='071db145'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d6'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
-    <function-decl name='ggo_tensor_new_input' mangled-name='ggo_tensor_new_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_input'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_state' mangled-name='ggo_tensor_new_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_state'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_from_bytes' mangled-name='ggo_tensor_new_from_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_bytes'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='071db145'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_borrowing_bytes' mangled-name='ggo_tensor_new_borrowing_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_borrowing_bytes'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='071db145'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_from_doubles' mangled-name='ggo_tensor_new_from_doubles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_doubles'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_from_ints' mangled-name='ggo_tensor_new_from_ints' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_ints'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_new_scalar' mangled-name='ggo_tensor_new_scalar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_scalar'>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_scalar_like' mangled-name='ggo_tensor_scalar_like' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scalar_like'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-logic.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
     <function-decl name='ggo_tensor_equal' mangled-name='ggo_tensor_equal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_equal'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1805,7 +1524,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-math.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
     <function-decl name='ggo_tensor_sqrt' mangled-name='ggo_tensor_sqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sqrt'>
       <parameter type-id='99b67505'/>
       <parameter type-id='222e3d4c'/>
@@ -1928,8 +1647,15 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-matmul.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
     <function-decl name='ggo_tensor_matmul' mangled-name='ggo_tensor_matmul' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_matmul'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_indexed_matmul' mangled-name='ggo_tensor_indexed_matmul' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_indexed_matmul'>
+      <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
       <parameter type-id='222e3d4c'/>
@@ -1945,7 +1671,7 @@
     </enum-decl>
     <typedef-decl name='GgoRopePairing' type-id='491ce905' id='730aa529'/>
     <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70e'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
     <function-decl name='ggo_tensor_softmax' mangled-name='ggo_tensor_softmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_softmax'>
       <parameter type-id='99b67505'/>
       <parameter type-id='95e97e5e'/>
@@ -1989,10 +1715,20 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_linear_attention' mangled-name='ggo_tensor_linear_attention' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_linear_attention'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-pixels.c' language='LANG_C11'>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d7'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d6'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
     <function-decl name='ggo_tensor_new_from_pixels' mangled-name='ggo_tensor_new_from_pixels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_pixels'>
       <parameter type-id='071db145'/>
       <parameter type-id='fbe68e48'/>
@@ -2003,39 +1739,8 @@
       <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-read.c' language='LANG_C11'>
-    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
-    <pointer-type-def type-id='b439c6cb' size-in-bits='64' id='eeaec2ec'/>
-    <pointer-type-def type-id='fbe68e48' size-in-bits='64' id='73cc2c2d'/>
-    <pointer-type-def type-id='8e405c40' size-in-bits='64' id='61c923d7'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d8'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
-    <function-decl name='ggo_tensor_peek_bytes' mangled-name='ggo_tensor_peek_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_peek_bytes'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='eeaec2ec'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='071db145'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_get_bytes' mangled-name='ggo_tensor_get_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_get_bytes'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='071db145'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_to_doubles' mangled-name='ggo_tensor_to_doubles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_to_doubles'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='61c923d7'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='7408d286'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_to_ints' mangled-name='ggo_tensor_to_ints' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_to_ints'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='61c923d7'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='73cc2c2d'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-reduce.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
     <function-decl name='ggo_tensor_sum' mangled-name='ggo_tensor_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sum'>
       <parameter type-id='99b67505'/>
       <parameter type-id='6d60f45d'/>
@@ -2092,7 +1797,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-resize.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
     <function-decl name='ggo_tensor_resize' mangled-name='ggo_tensor_resize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resize'>
       <parameter type-id='99b67505'/>
       <parameter type-id='ba6f7616'/>
@@ -2105,7 +1810,7 @@
   <abi-instr address-size='64' path='ggo-tensor-vision.c' language='LANG_C11'>
     <typedef-decl name='GgoWindowOptions' type-id='9210fc71' id='a32b0f13'/>
     <pointer-type-def type-id='a32b0f13' size-in-bits='64' id='8f1a7494'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
     <class-decl name='_GgoWindowOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='9210fc71'/>
     <function-decl name='ggo_tensor_conv' mangled-name='ggo_tensor_conv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv'>
       <parameter type-id='99b67505'/>
@@ -2140,7 +1845,552 @@
       <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-window-options.c' language='LANG_C11'>
+    <function-decl name='ggo_window_options_get_type' mangled-name='ggo_window_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_window_options_new' mangled-name='ggo_window_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_new'>
+      <return type-id='8f1a7494'/>
+    </function-decl>
+    <function-decl name='ggo_window_options_set_strides' mangled-name='ggo_window_options_set_strides' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_strides'>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_window_options_set_dilations' mangled-name='ggo_window_options_set_dilations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_dilations'>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_window_options_set_padding' mangled-name='ggo_window_options_set_padding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_padding'>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_window_options_set_output_padding' mangled-name='ggo_window_options_set_output_padding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_output_padding'>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-compute-graph.c' language='LANG_C11'>
+    <typedef-decl name='GgoComputeGraph' type-id='bcc6f396' id='d5c78a84'/>
+    <pointer-type-def type-id='d5c78a84' size-in-bits='64' id='e2c49d0f'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
+    <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f396'/>
+    <function-decl name='ggo_compute_graph_get_type' mangled-name='ggo_compute_graph_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_new' mangled-name='ggo_compute_graph_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_new'>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='e2c49d0f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_get_outputs' mangled-name='ggo_compute_graph_get_outputs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_outputs'>
+      <parameter type-id='e2c49d0f'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_get_inputs' mangled-name='ggo_compute_graph_get_inputs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_inputs'>
+      <parameter type-id='e2c49d0f'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_get_nodes' mangled-name='ggo_compute_graph_get_nodes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_nodes'>
+      <parameter type-id='e2c49d0f'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_get_label' mangled-name='ggo_compute_graph_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_label'>
+      <parameter type-id='e2c49d0f'/>
+      <parameter type-id='99b67505'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+    <function-decl name='ggo_compute_graph_release' mangled-name='ggo_compute_graph_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_release'>
+      <parameter type-id='e2c49d0f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-compute-plan-explain.c' language='LANG_C11'>
+    <class-decl name='_GCancellable' size-in-bits='256' is-struct='yes' visibility='default' id='7fa518f7'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='priv' type-id='2bb9090b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GAsyncReadyCallback' type-id='5eac77b8' id='22b387c5'/>
+    <typedef-decl name='GAsyncResult' type-id='cb594c25' id='af82cce2'/>
+    <typedef-decl name='GCancellable' type-id='7fa518f7' id='19227389'/>
+    <typedef-decl name='GCancellablePrivate' type-id='90abd492' id='0ac046b0'/>
+    <typedef-decl name='GgoComputePlan' type-id='449e85d5' id='d989b1d3'/>
+    <pointer-type-def type-id='af82cce2' size-in-bits='64' id='7c08a9eb'/>
+    <pointer-type-def type-id='19227389' size-in-bits='64' id='1c91a096'/>
+    <pointer-type-def type-id='0ac046b0' size-in-bits='64' id='2bb9090b'/>
+    <pointer-type-def type-id='8fa4358e' size-in-bits='64' id='99f6c59d'/>
+    <pointer-type-def type-id='d989b1d3' size-in-bits='64' id='12dbfee0'/>
+    <pointer-type-def type-id='aa709c1e' size-in-bits='64' id='5eac77b8'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
+    <class-decl name='_GCancellablePrivate' is-struct='yes' visibility='default' is-declaration-only='yes' id='90abd492'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d5'/>
+    <function-decl name='ggo_compute_plan_explain' mangled-name='ggo_compute_plan_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_explain_full' mangled-name='ggo_compute_plan_explain_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_explain_full_async' mangled-name='ggo_compute_plan_explain_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full_async'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_explain_full_finish' mangled-name='ggo_compute_plan_explain_full_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain_full_finish'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_list_steps' mangled-name='ggo_compute_plan_list_steps' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_list_steps_async' mangled-name='ggo_compute_plan_list_steps_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps_async'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_list_steps_finish' mangled-name='ggo_compute_plan_list_steps_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_list_steps_finish'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_count_computed_nodes' mangled-name='ggo_compute_plan_count_computed_nodes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_count_computed_nodes'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-compute-plan-run.c' language='LANG_C11'>
+    <typedef-decl name='GHashTable' type-id='16c77625' id='f6cea797'/>
+    <pointer-type-def type-id='f6cea797' size-in-bits='64' id='2b60fe9c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
+    <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77625'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d6'/>
+    <function-decl name='ggo_compute_plan_prepare' mangled-name='ggo_compute_plan_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_prepare_async' mangled-name='ggo_compute_plan_prepare_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare_async'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_prepare_finish' mangled-name='ggo_compute_plan_prepare_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare_finish'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_compute' mangled-name='ggo_compute_plan_compute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='2b60fe9c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_compute_async' mangled-name='ggo_compute_plan_compute_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute_async'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='2b60fe9c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_compute_finish' mangled-name='ggo_compute_plan_compute_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_compute_finish'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-compute-plan-settings.c' language='LANG_C11'>
+    <typedef-decl name='GDestroyNotify' type-id='b7f9d8e6' id='8520c980'/>
+    <typedef-decl name='GgoAbortFunc' type-id='b9b212f5' id='163a5621'/>
+    <typedef-decl name='GgoExecutorStartFunc' type-id='cdaff077' id='6b9aaa44'/>
+    <typedef-decl name='GgoExecutorWaitFunc' type-id='b7f9d8e6' id='e671f81d'/>
+    <typedef-decl name='GgoJobFunc' type-id='b7f9d8e6' id='1864fa88'/>
+    <pointer-type-def type-id='26a90f95' size-in-bits='64' id='9b23c9ad'/>
+    <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
+    <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
+    <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
+    <pointer-type-def type-id='bc165403' size-in-bits='64' id='cdaff077'/>
+    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
+    <function-decl name='ggo_compute_plan_get_n_threads' mangled-name='ggo_compute_plan_get_n_threads' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_n_threads'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_n_threads' mangled-name='ggo_compute_plan_set_n_threads' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_n_threads'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_priority' mangled-name='ggo_compute_plan_get_priority' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_priority'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_priority' mangled-name='ggo_compute_plan_set_priority' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_priority'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_profiling' mangled-name='ggo_compute_plan_get_profiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_profiling'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_profiling' mangled-name='ggo_compute_plan_set_profiling' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_profiling'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_fusion' mangled-name='ggo_compute_plan_get_fusion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_fusion'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_fusion' mangled-name='ggo_compute_plan_set_fusion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_fusion'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_folding' mangled-name='ggo_compute_plan_get_folding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_folding'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_folding' mangled-name='ggo_compute_plan_set_folding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_folding'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_dup_backends' mangled-name='ggo_compute_plan_dup_backends' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_dup_backends'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='9b23c9ad'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_backends' mangled-name='ggo_compute_plan_set_backends' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_backends'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='13956559'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_observe' mangled-name='ggo_compute_plan_observe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_observe'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_unobserve' mangled-name='ggo_compute_plan_unobserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_unobserve'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_abort_func' mangled-name='ggo_compute_plan_set_abort_func' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_abort_func'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='163a5621'/>
+      <parameter type-id='192c673e'/>
+      <parameter type-id='8520c980'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_set_executor' mangled-name='ggo_compute_plan_set_executor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_set_executor'>
+      <parameter type-id='12dbfee0'/>
+      <parameter type-id='6b9aaa44'/>
+      <parameter type-id='e671f81d'/>
+      <parameter type-id='192c673e'/>
+      <parameter type-id='8520c980'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_unset_executor' mangled-name='ggo_compute_plan_unset_executor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_unset_executor'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='9efbfb11'>
+      <parameter type-id='192c673e'/>
+      <return type-id='b439c6cb'/>
+    </function-type>
+    <function-type size-in-bits='64' id='bc165403'>
+      <parameter type-id='1864fa88'/>
+      <parameter type-id='192c673e'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-compute-plan.c' language='LANG_C11'>
+    <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f397'/>
+    <function-decl name='ggo_compute_plan_get_type' mangled-name='ggo_compute_plan_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_new' mangled-name='ggo_compute_plan_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_new'>
+      <parameter type-id='e2c49d0f'/>
+      <return type-id='12dbfee0'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_graph' mangled-name='ggo_compute_plan_get_graph' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_graph'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='e2c49d0f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_get_arena_size' mangled-name='ggo_compute_plan_get_arena_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_get_arena_size'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_release' mangled-name='ggo_compute_plan_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_release'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_compute_plan_stop' mangled-name='ggo_compute_plan_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_stop'>
+      <parameter type-id='12dbfee0'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-plan-step.c' language='LANG_C11'>
+    <typedef-decl name='GgoPlanStep' type-id='48604af4' id='baaa9052'/>
+    <pointer-type-def type-id='baaa9052' size-in-bits='64' id='dc9ecc4d'/>
+    <class-decl name='_GgoPlanStep' is-struct='yes' visibility='default' is-declaration-only='yes' id='48604af4'/>
+    <function-decl name='ggo_plan_step_get_type' mangled-name='ggo_plan_step_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_operation' mangled-name='ggo_plan_step_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_operation'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_node_names' mangled-name='ggo_plan_step_get_node_names' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_node_names'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_node_operations' mangled-name='ggo_plan_step_get_node_operations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_node_operations'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_added' mangled-name='ggo_plan_step_get_added' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_added'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_backend' mangled-name='ggo_plan_step_get_backend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_backend'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_reason' mangled-name='ggo_plan_step_get_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_reason'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_packing' mangled-name='ggo_plan_step_get_packing' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_packing'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_packed_size' mangled-name='ggo_plan_step_get_packed_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_packed_size'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_result_size' mangled-name='ggo_plan_step_get_result_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_result_size'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_in_arena' mangled-name='ggo_plan_step_get_in_arena' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_in_arena'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_n_tiles' mangled-name='ggo_plan_step_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_n_tiles'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+    <function-decl name='ggo_plan_step_get_ran' mangled-name='ggo_plan_step_get_ran' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_plan_step_get_ran'>
+      <parameter type-id='dc9ecc4d'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-evaluate.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c27'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
+    <function-decl name='ggo_tensor_evaluate' mangled-name='ggo_tensor_evaluate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_evaluate_async' mangled-name='ggo_tensor_evaluate_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate_async'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_evaluate_finish' mangled-name='ggo_tensor_evaluate_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate_finish'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-read.c' language='LANG_C11'>
+    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
+    <pointer-type-def type-id='b439c6cb' size-in-bits='64' id='eeaec2ec'/>
+    <pointer-type-def type-id='fbe68e48' size-in-bits='64' id='73cc2c2d'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d7'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
+    <function-decl name='ggo_tensor_peek_bytes' mangled-name='ggo_tensor_peek_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_peek_bytes'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='eeaec2ec'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='071db145'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_get_bytes' mangled-name='ggo_tensor_get_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_get_bytes'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='071db145'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_to_doubles' mangled-name='ggo_tensor_to_doubles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_to_doubles'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='61c923d7'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='7408d286'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_to_ints' mangled-name='ggo_tensor_to_ints' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_to_ints'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='61c923d7'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='73cc2c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-leaves.c' language='LANG_C11'>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <class-decl name='_GError' size-in-bits='128' is-struct='yes' visibility='default' id='cea522cb'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='domain' type-id='579b8af9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='code' type-id='020cdf12' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='message' type-id='05ed1720' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GBytes' type-id='4f4bc7d8' id='ab9435a8'/>
+    <typedef-decl name='GError' type-id='cea522cb' id='cadf50d5'/>
+    <typedef-decl name='GgoTensor' type-id='9a55337b' id='15b48a3e'/>
+    <typedef-decl name='gchar' type-id='a84c031d' id='7f1f37e9'/>
+    <typedef-decl name='gint' type-id='95e97e5e' id='020cdf12'/>
+    <typedef-decl name='gint64' type-id='95e97e5f' id='fbe68e48'/>
+    <pointer-type-def type-id='ab9435a8' size-in-bits='64' id='071db145'/>
+    <pointer-type-def type-id='cadf50d5' size-in-bits='64' id='10974d2e'/>
+    <pointer-type-def type-id='10974d2e' size-in-bits='64' id='222e3d4c'/>
+    <pointer-type-def type-id='15b48a3e' size-in-bits='64' id='99b67505'/>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <qualified-type-def type-id='fbe68e48' const='yes' id='00425778'/>
+    <pointer-type-def type-id='00425778' size-in-bits='64' id='ba6f7616'/>
+    <pointer-type-def type-id='7f1f37e9' size-in-bits='64' id='05ed1720'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d8'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
+    <function-decl name='ggo_tensor_new_input' mangled-name='ggo_tensor_new_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_input'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_state' mangled-name='ggo_tensor_new_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_state'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_from_bytes' mangled-name='ggo_tensor_new_from_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_bytes'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='071db145'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_borrowing_bytes' mangled-name='ggo_tensor_new_borrowing_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_borrowing_bytes'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='071db145'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_from_doubles' mangled-name='ggo_tensor_new_from_doubles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_doubles'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_from_ints' mangled-name='ggo_tensor_new_from_ints' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_ints'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_new_scalar' mangled-name='ggo_tensor_new_scalar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_scalar'>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_scalar_like' mangled-name='ggo_tensor_scalar_like' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scalar_like'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor.c' language='LANG_C11'>
+    <class-decl name='_GPtrArray' size-in-bits='128' is-struct='yes' visibility='default' id='89f38bac'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='pdata' type-id='cba5b1bf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='len' type-id='f46be515' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GPtrArray' type-id='89f38bac' id='c0afd4f6'/>
+    <typedef-decl name='gpointer' type-id='eaa32e2f' id='192c673e'/>
+    <typedef-decl name='guint' type-id='f0981eeb' id='f46be515'/>
+    <typedef-decl name='guint64' type-id='f0981eec' id='bbb9c8d7'/>
+    <pointer-type-def type-id='c0afd4f6' size-in-bits='64' id='1631c805'/>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <pointer-type-def type-id='192c673e' size-in-bits='64' id='cba5b1bf'/>
+    <pointer-type-def type-id='8e405c40' size-in-bits='64' id='61c923d7'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <type-decl name='void' id='48b5725f'/>
     <function-decl name='ggo_tensor_get_type' mangled-name='ggo_tensor_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -2203,46 +2453,6 @@
       <return type-id='bbb9c8d7'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-version.c' language='LANG_C11'>
-    <function-decl name='ggo_get_major_version' mangled-name='ggo_get_major_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_major_version'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_get_minor_version' mangled-name='ggo_get_minor_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_minor_version'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-window-options.c' language='LANG_C11'>
-    <function-decl name='ggo_window_options_get_type' mangled-name='ggo_window_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_window_options_new' mangled-name='ggo_window_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_new'>
-      <return type-id='8f1a7494'/>
-    </function-decl>
-    <function-decl name='ggo_window_options_set_strides' mangled-name='ggo_window_options_set_strides' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_strides'>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_window_options_set_dilations' mangled-name='ggo_window_options_set_dilations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_dilations'>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_window_options_set_padding' mangled-name='ggo_window_options_set_padding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_padding'>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_window_options_set_output_padding' mangled-name='ggo_window_options_set_output_padding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_set_output_padding'>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-comparison.c' language='LANG_C11'>
     <typedef-decl name='GgoComparison' type-id='dbce9498' id='a5152c76'/>
     <typedef-decl name='GgoTracedNode' type-id='56107616' id='d8d6fb0c'/>
@@ -2275,7 +2485,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-dot.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c27'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c28'/>
     <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f398'/>
     <function-decl name='ggo_compute_graph_to_dot' mangled-name='ggo_compute_graph_to_dot' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_to_dot'>
       <parameter type-id='e2c49d0f'/>
@@ -2297,38 +2507,12 @@
       <return type-id='26a90f95'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-profile-entry.c' language='LANG_C11'>
-    <typedef-decl name='GgoProfileEntry' type-id='ae0e2ec2' id='0ac3fcac'/>
-    <pointer-type-def type-id='0ac3fcac' size-in-bits='64' id='a0fe2bff'/>
-    <class-decl name='_GgoProfileEntry' is-struct='yes' visibility='default' is-declaration-only='yes' id='ae0e2ec2'/>
-    <function-decl name='ggo_profile_entry_get_type' mangled-name='ggo_profile_entry_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_name' mangled-name='ggo_profile_entry_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_name'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_operation' mangled-name='ggo_profile_entry_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_operation'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_nanoseconds' mangled-name='ggo_profile_entry_get_nanoseconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_nanoseconds'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_n_tiles' mangled-name='ggo_profile_entry_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_n_tiles'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-profile.c' language='LANG_C11'>
-    <typedef-decl name='GFile' type-id='737b391d' id='16f072b7'/>
     <typedef-decl name='GgoProfile' type-id='d85f1a2a' id='7a5dc588'/>
-    <pointer-type-def type-id='16f072b7' size-in-bits='64' id='28b754be'/>
     <pointer-type-def type-id='7a5dc588' size-in-bits='64' id='62603f11'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c28'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391d'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d6'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c29'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391e'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
     <class-decl name='_GgoProfile' is-struct='yes' visibility='default' is-declaration-only='yes' id='d85f1a2a'/>
     <function-decl name='ggo_profile_get_type' mangled-name='ggo_profile_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2454,8 +2638,8 @@
   <abi-instr address-size='64' path='ggo-tracer-files.c' language='LANG_C11'>
     <typedef-decl name='GgoTracer' type-id='48baacf8' id='57b6a6c2'/>
     <pointer-type-def type-id='57b6a6c2' size-in-bits='64' id='aae9614d'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c29'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391e'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2a'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391f'/>
     <class-decl name='_GgoComparison' is-struct='yes' visibility='default' is-declaration-only='yes' id='dbce9499'/>
     <class-decl name='_GgoTracer' is-struct='yes' visibility='default' is-declaration-only='yes' id='48baacf8'/>
     <function-decl name='ggo_tracer_save' mangled-name='ggo_tracer_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tracer_save'>
@@ -2506,7 +2690,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tracer.c' language='LANG_C11'>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d8'/>
     <class-decl name='_GgoTracedNode' is-struct='yes' visibility='default' is-declaration-only='yes' id='56107617'/>
     <function-decl name='ggo_tracer_get_type' mangled-name='ggo_tracer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tracer_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2561,6 +2745,7 @@
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='GGO_WEIGHT_FILE_FLAGS_NONE' value='0'/>
       <enumerator name='GGO_WEIGHT_FILE_FLAGS_UNMAPPED' value='1'/>
+      <enumerator name='GGO_WEIGHT_FILE_FLAGS_MAPPED' value='2'/>
     </enum-decl>
     <enum-decl name='GgoWeightFormat' naming-typedef-id='6326d7fc' id='0c9e70f0'>
       <underlying-type type-id='9cac1fee'/>
@@ -2568,15 +2753,17 @@
       <enumerator name='GGO_WEIGHT_FORMAT_GGUF' value='1'/>
       <enumerator name='GGO_WEIGHT_FORMAT_SAFETENSORS' value='2'/>
     </enum-decl>
+    <typedef-decl name='GFile' type-id='737b3920' id='16f072b7'/>
     <typedef-decl name='GVariant' type-id='67e60dd4' id='9f673142'/>
     <typedef-decl name='GgoMetadataType' type-id='d0c329a6' id='40f9e2ca'/>
     <typedef-decl name='GgoWeightFile' type-id='ecd8c28b' id='fdd5c4cd'/>
     <typedef-decl name='GgoWeightFileFlags' type-id='6a3d3f10' id='d0217bd4'/>
     <typedef-decl name='GgoWeightFormat' type-id='0c9e70f0' id='6326d7fc'/>
+    <pointer-type-def type-id='16f072b7' size-in-bits='64' id='28b754be'/>
     <pointer-type-def type-id='9f673142' size-in-bits='64' id='0ed6a5e7'/>
     <pointer-type-def type-id='fdd5c4cd' size-in-bits='64' id='8de50ae8'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2a'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391f'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2b'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3920'/>
     <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd4'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337d'/>
     <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28b'/>
@@ -2669,8 +2856,8 @@
   <abi-instr address-size='64' path='ggo-weight-writer.c' language='LANG_C11'>
     <typedef-decl name='GgoWeightWriter' type-id='0ba1bf42' id='b0f8183c'/>
     <pointer-type-def type-id='b0f8183c' size-in-bits='64' id='8c3405bb'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2b'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3920'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2c'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3921'/>
     <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd5'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337e'/>
     <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28c'/>
@@ -2736,50 +2923,47 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
-    <typedef-decl name='GgoDownload' type-id='ea111aa5' id='81023d03'/>
-    <pointer-type-def type-id='81023d03' size-in-bits='64' id='938862a2'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2c'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3921'/>
-    <class-decl name='_GgoDownload' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea111aa5'/>
-    <function-decl name='ggo_download_get_type' mangled-name='ggo_download_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_get_type'>
+  <abi-instr address-size='64' path='ggo-model-converter.c' language='LANG_C11'>
+    <typedef-decl name='GgoModelConverter' type-id='35af022e' id='fb70e2f0'/>
+    <pointer-type-def type-id='fb70e2f0' size-in-bits='64' id='6976378b'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3922'/>
+    <class-decl name='_GgoModelConverter' is-struct='yes' visibility='default' is-declaration-only='yes' id='35af022e'/>
+    <function-decl name='ggo_model_converter_get_type' mangled-name='ggo_model_converter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_download_is_supported' mangled-name='ggo_download_is_supported' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_is_supported'>
-      <return type-id='b439c6cb'/>
+    <function-decl name='ggo_model_converter_new' mangled-name='ggo_model_converter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_new'>
+      <parameter type-id='28b754be'/>
+      <return type-id='6976378b'/>
     </function-decl>
-    <function-decl name='ggo_download_new' mangled-name='ggo_download_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_new'>
-      <parameter type-id='80f4b756'/>
-      <return type-id='938862a2'/>
-    </function-decl>
-    <function-decl name='ggo_download_fetch' mangled-name='ggo_download_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch'>
-      <parameter type-id='938862a2'/>
+    <function-decl name='ggo_model_converter_save' mangled-name='ggo_model_converter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save'>
+      <parameter type-id='6976378b'/>
+      <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
       <parameter type-id='222e3d4c'/>
-      <return type-id='28b754be'/>
+      <return type-id='b439c6cb'/>
     </function-decl>
-    <function-decl name='ggo_download_fetch_async' mangled-name='ggo_download_fetch_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_async'>
-      <parameter type-id='938862a2'/>
+    <function-decl name='ggo_model_converter_save_async' mangled-name='ggo_model_converter_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_async'>
+      <parameter type-id='6976378b'/>
+      <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
       <parameter type-id='22b387c5'/>
       <parameter type-id='192c673e'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_download_fetch_finish' mangled-name='ggo_download_fetch_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_finish'>
-      <parameter type-id='938862a2'/>
+    <function-decl name='ggo_model_converter_save_finish' mangled-name='ggo_model_converter_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_finish'>
+      <parameter type-id='6976378b'/>
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
-      <return type-id='28b754be'/>
+      <return type-id='b439c6cb'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-embedding-model.c' language='LANG_C11'>
     <typedef-decl name='GgoEmbeddingModel' type-id='9dd64693' id='21c64589'/>
-    <typedef-decl name='GgoTokenizer' type-id='2d75d6be' id='30bb5a54'/>
     <pointer-type-def type-id='21c64589' size-in-bits='64' id='e6f272c4'/>
-    <pointer-type-def type-id='30bb5a54' size-in-bits='64' id='9e7abf51'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3922'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d8'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d9'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337f'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6be'/>
     <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64693'/>
@@ -2856,15 +3040,8 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-generate-options.c' language='LANG_C11'>
-    <class-decl name='_GgoSampler' size-in-bits='192' is-struct='yes' visibility='default' id='12d14fe3'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
-      </data-member>
-    </class-decl>
     <typedef-decl name='GgoGenerateOptions' type-id='36870508' id='f02d190e'/>
-    <typedef-decl name='GgoSampler' type-id='12d14fe3' id='ad1921f5'/>
     <pointer-type-def type-id='f02d190e' size-in-bits='64' id='5e6a5c77'/>
-    <pointer-type-def type-id='ad1921f5' size-in-bits='64' id='d28b006a'/>
     <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870508'/>
     <function-decl name='ggo_generate_options_get_type' mangled-name='ggo_generate_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2917,14 +3094,33 @@
       <parameter type-id='b439c6cb'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='ggo_generate_options_get_allow_repetition' mangled-name='ggo_generate_options_get_allow_repetition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_allow_repetition'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_allow_repetition' mangled-name='ggo_generate_options_set_allow_repetition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_allow_repetition'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_ignore_model_settings' mangled-name='ggo_generate_options_get_ignore_model_settings' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_ignore_model_settings'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_ignore_model_settings' mangled-name='ggo_generate_options_set_ignore_model_settings' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_ignore_model_settings'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
     <typedef-decl name='GgoLanguageModel' type-id='654be04c' id='45b9142e'/>
     <typedef-decl name='GgoReply' type-id='36866fb3' id='9383b5a1'/>
     <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
     <pointer-type-def type-id='9383b5a1' size-in-bits='64' id='1a41f16e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
+    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
     <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
@@ -2979,208 +3175,24 @@
       <parameter type-id='32d002f3'/>
       <return type-id='9e7abf51'/>
     </function-decl>
+    <function-decl name='ggo_language_model_create_sampler' mangled-name='ggo_language_model_create_sampler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_create_sampler'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='e960da2b'/>
+    </function-decl>
     <function-decl name='ggo_language_model_release' mangled-name='ggo_language_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_release'>
       <parameter type-id='32d002f3'/>
       <return type-id='48b5725f'/>
     </function-decl>
     <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb3'/>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-model-converter.c' language='LANG_C11'>
-    <typedef-decl name='GgoModelConverter' type-id='35af022e' id='fb70e2f0'/>
-    <pointer-type-def type-id='fb70e2f0' size-in-bits='64' id='6976378b'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
-    <class-decl name='_GgoModelConverter' is-struct='yes' visibility='default' is-declaration-only='yes' id='35af022e'/>
-    <function-decl name='ggo_model_converter_get_type' mangled-name='ggo_model_converter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_new' mangled-name='ggo_model_converter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_new'>
-      <parameter type-id='28b754be'/>
-      <return type-id='6976378b'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save' mangled-name='ggo_model_converter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save_async' mangled-name='ggo_model_converter_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_async'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save_finish' mangled-name='ggo_model_converter_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_finish'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-model-loader-calls.c' language='LANG_C11'>
-    <typedef-decl name='GgoModelLoader' type-id='09bce8b9' id='0e0684af'/>
-    <typedef-decl name='GgoOnnxModel' type-id='f2d354ef' id='ea0f2ff1'/>
-    <pointer-type-def type-id='0e0684af' size-in-bits='64' id='2b37f54c'/>
-    <pointer-type-def type-id='ea0f2ff1' size-in-bits='64' id='6b300e7e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
-    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
-    <function-decl name='ggo_model_loader_estimate_memory' mangled-name='ggo_model_loader_estimate_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='bbb9c8d7'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_estimate_memory_async' mangled-name='ggo_model_loader_estimate_memory_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory_async'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_estimate_memory_finish' mangled-name='ggo_model_loader_estimate_memory_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory_finish'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='bbb9c8d7'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_language_model' mangled-name='ggo_model_loader_load_language_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_language_model_async' mangled-name='ggo_model_loader_load_language_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model_async'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_language_model_finish' mangled-name='ggo_model_loader_load_language_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model_finish'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_embedding_model' mangled-name='ggo_model_loader_load_embedding_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='e6f272c4'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_embedding_model_async' mangled-name='ggo_model_loader_load_embedding_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model_async'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_embedding_model_finish' mangled-name='ggo_model_loader_load_embedding_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model_finish'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='e6f272c4'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_onnx_model' mangled-name='ggo_model_loader_load_onnx_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='6b300e7e'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_onnx_model_async' mangled-name='ggo_model_loader_load_onnx_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model_async'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_load_onnx_model_finish' mangled-name='ggo_model_loader_load_onnx_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model_finish'>
-      <parameter type-id='2b37f54c'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='6b300e7e'/>
-    </function-decl>
-    <class-decl name='_GgoModelLoader' is-struct='yes' visibility='default' is-declaration-only='yes' id='09bce8b9'/>
-    <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-model-loader.c' language='LANG_C11'>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
-    <function-decl name='ggo_model_loader_get_type' mangled-name='ggo_model_loader_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_model_loader_new' mangled-name='ggo_model_loader_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_new'>
-      <parameter type-id='28b754be'/>
-      <return type-id='2b37f54c'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-onnx-weights.c' language='LANG_C11'>
-    <function-decl name='ggo_onnx_model_get_weights' mangled-name='ggo_onnx_model_get_weights' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_get_weights'>
-      <parameter type-id='6b300e7e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-reply.c' language='LANG_C11'>
-    <enum-decl name='GgoFinishReason' naming-typedef-id='e116e8ec' id='f40cfd68'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_FINISH_REASON_NONE' value='0'/>
-      <enumerator name='GGO_FINISH_REASON_END_TOKEN' value='1'/>
-      <enumerator name='GGO_FINISH_REASON_STOP_STRING' value='2'/>
-      <enumerator name='GGO_FINISH_REASON_MAX_TOKENS' value='3'/>
-      <enumerator name='GGO_FINISH_REASON_CONTEXT_FULL' value='4'/>
-      <enumerator name='GGO_FINISH_REASON_CANCELLED' value='5'/>
-      <enumerator name='GGO_FINISH_REASON_FAILED' value='6'/>
-    </enum-decl>
-    <typedef-decl name='GgoFinishReason' type-id='f40cfd68' id='e116e8ec'/>
-    <typedef-decl name='gint32' type-id='95e97e5e' id='6bdeefd3'/>
-    <qualified-type-def type-id='6bdeefd3' const='yes' id='703ab903'/>
-    <pointer-type-def type-id='703ab903' size-in-bits='64' id='d5717b8b'/>
-    <function-decl name='ggo_reply_get_type' mangled-name='ggo_reply_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_text' mangled-name='ggo_reply_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_text'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_finish_reason' mangled-name='ggo_reply_get_finish_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_finish_reason'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='e116e8ec'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_tokens' mangled-name='ggo_reply_get_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <parameter type-id='61c923d7'/>
-      <return type-id='d5717b8b'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_prompt_tokens' mangled-name='ggo_reply_get_n_prompt_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_prompt_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_reused_tokens' mangled-name='ggo_reply_get_n_reused_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_reused_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_generated_tokens' mangled-name='ggo_reply_get_n_generated_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_generated_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_prompt_seconds' mangled-name='ggo_reply_get_prompt_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_prompt_seconds'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_generate_seconds' mangled-name='ggo_reply_get_generate_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_generate_seconds'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-session-calls.c' language='LANG_C11'>
     <typedef-decl name='GgoSession' type-id='24068a5b' id='521a1b41'/>
     <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d9'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
+    <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870509'/>
+    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb4'/>
+    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
     <function-decl name='ggo_session_send' mangled-name='ggo_session_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send'>
       <parameter type-id='f6b33b6e'/>
@@ -3272,15 +3284,11 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='12dbfee0'/>
     </function-decl>
-    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-session.c' language='LANG_C11'>
-    <typedef-decl name='GgoChatMessage' type-id='55002ec6' id='3f6d02c0'/>
-    <pointer-type-def type-id='3f6d02c0' size-in-bits='64' id='fcd2c2e9'/>
-    <pointer-type-def type-id='fcd2c2e9' size-in-bits='64' id='c2c898f9'/>
     <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec6'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
-    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb4'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
+    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb5'/>
     <function-decl name='ggo_session_get_type' mangled-name='ggo_session_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3308,11 +3316,107 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-model-loader-calls.c' language='LANG_C11'>
+    <typedef-decl name='GgoModelLoader' type-id='09bce8b9' id='0e0684af'/>
+    <pointer-type-def type-id='0e0684af' size-in-bits='64' id='2b37f54c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
+    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
+    <function-decl name='ggo_model_loader_estimate_memory' mangled-name='ggo_model_loader_estimate_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_estimate_memory_async' mangled-name='ggo_model_loader_estimate_memory_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_estimate_memory_finish' mangled-name='ggo_model_loader_estimate_memory_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_language_model' mangled-name='ggo_model_loader_load_language_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_language_model_async' mangled-name='ggo_model_loader_load_language_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_language_model_finish' mangled-name='ggo_model_loader_load_language_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_language_model_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_embedding_model' mangled-name='ggo_model_loader_load_embedding_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='e6f272c4'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_embedding_model_async' mangled-name='ggo_model_loader_load_embedding_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_embedding_model_finish' mangled-name='ggo_model_loader_load_embedding_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_embedding_model_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='e6f272c4'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_onnx_model' mangled-name='ggo_model_loader_load_onnx_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='6b300e7e'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_onnx_model_async' mangled-name='ggo_model_loader_load_onnx_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_onnx_model_finish' mangled-name='ggo_model_loader_load_onnx_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='6b300e7e'/>
+    </function-decl>
+    <class-decl name='_GgoModelLoader' is-struct='yes' visibility='default' is-declaration-only='yes' id='09bce8b9'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-model-loader.c' language='LANG_C11'>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <function-decl name='ggo_model_loader_get_type' mangled-name='ggo_model_loader_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_new' mangled-name='ggo_model_loader_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_new'>
+      <parameter type-id='28b754be'/>
+      <return type-id='2b37f54c'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-onnx-model-calls.c' language='LANG_C11'>
+    <typedef-decl name='GgoOnnxModel' type-id='f2d354ef' id='ea0f2ff1'/>
+    <pointer-type-def type-id='ea0f2ff1' size-in-bits='64' id='6b300e7e'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77626'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
     <function-decl name='ggo_onnx_model_load' mangled-name='ggo_onnx_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_load'>
       <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
@@ -3373,18 +3477,9 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='12dbfee0'/>
     </function-decl>
+    <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-onnx-model.c' language='LANG_C11'>
-    <class-decl name='_GArray' size-in-bits='128' is-struct='yes' visibility='default' id='8a85a698'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='05ed1720' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='len' type-id='f46be515' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='GArray' type-id='8a85a698' id='aa5fd9fa'/>
-    <pointer-type-def type-id='aa5fd9fa' size-in-bits='64' id='8215193f'/>
     <function-decl name='ggo_onnx_model_get_type' mangled-name='ggo_onnx_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3422,35 +3517,78 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
-    <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
+  <abi-instr address-size='64' path='ggo-onnx-weights.c' language='LANG_C11'>
+    <function-decl name='ggo_onnx_model_get_weights' mangled-name='ggo_onnx_model_get_weights' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_get_weights'>
+      <parameter type-id='6b300e7e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-sampler.c' language='LANG_C11'>
+    <class-decl name='_GgoSampler' size-in-bits='192' is-struct='yes' visibility='default' id='12d14fe3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GgoSampler' type-id='12d14fe3' id='ad1921f5'/>
+    <pointer-type-def type-id='ad1921f5' size-in-bits='64' id='d28b006a'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
+    <function-decl name='ggo_sampler_get_type' mangled-name='ggo_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_chat_message_new' mangled-name='ggo_chat_message_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new'>
+    <function-decl name='ggo_sampler_sample' mangled-name='ggo_sampler_sample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_sample'>
+      <parameter type-id='d28b006a'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='6bdeefd3'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-standard-sampler.c' language='LANG_C11'>
+    <typedef-decl name='GgoStandardSampler' type-id='80d7a1cd' id='06f2df22'/>
+    <pointer-type-def type-id='06f2df22' size-in-bits='64' id='e960da2b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cd'/>
+    <function-decl name='ggo_standard_sampler_get_type' mangled-name='ggo_standard_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_standard_sampler_new' mangled-name='ggo_standard_sampler_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_new'>
+      <return type-id='e960da2b'/>
+    </function-decl>
+    <function-decl name='ggo_standard_sampler_compute_probabilities' mangled-name='ggo_standard_sampler_compute_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_compute_probabilities'>
+      <parameter type-id='e960da2b'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-chat-message-json.c' language='LANG_C11'>
+    <typedef-decl name='GgoChatMessage' type-id='55002ec7' id='3f6d02c0'/>
+    <pointer-type-def type-id='3f6d02c0' size-in-bits='64' id='fcd2c2e9'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
+    <function-decl name='ggo_chat_message_new_from_json' mangled-name='ggo_chat_message_new_from_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new_from_json'>
       <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
       <return type-id='fcd2c2e9'/>
     </function-decl>
-    <function-decl name='ggo_chat_message_get_role' mangled-name='ggo_chat_message_get_role' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_role'>
+    <function-decl name='ggo_chat_message_to_json' mangled-name='ggo_chat_message_to_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_to_json'>
       <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_get_content' mangled-name='ggo_chat_message_get_content' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_content'>
-      <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_get_fields' mangled-name='ggo_chat_message_get_fields' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_fields'>
-      <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='26a90f95'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-template.c' language='LANG_C11'>
     <typedef-decl name='GgoChatTemplate' type-id='bad4f465' id='2f219f8f'/>
     <typedef-decl name='GgoTemplateOptions' type-id='f62f90bb' id='e10dcb95'/>
+    <pointer-type-def type-id='fcd2c2e9' size-in-bits='64' id='c2c898f9'/>
     <pointer-type-def type-id='2f219f8f' size-in-bits='64' id='c422863a'/>
     <pointer-type-def type-id='e10dcb95' size-in-bits='64' id='36d678ce'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
     <class-decl name='_GgoTemplateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f62f90bb'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
     <class-decl name='_GgoChatTemplate' is-struct='yes' visibility='default' is-declaration-only='yes' id='bad4f465'/>
@@ -3523,67 +3661,6 @@
       <return type-id='8215193f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-sampler.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
-    <function-decl name='ggo_sampler_get_type' mangled-name='ggo_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_sampler_sample' mangled-name='ggo_sampler_sample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_sample'>
-      <parameter type-id='d28b006a'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='d5717b8b'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='6bdeefd3'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-standard-sampler.c' language='LANG_C11'>
-    <typedef-decl name='GgoStandardSampler' type-id='80d7a1cc' id='06f2df22'/>
-    <pointer-type-def type-id='06f2df22' size-in-bits='64' id='e960da2b'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
-    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
-    <function-decl name='ggo_standard_sampler_get_type' mangled-name='ggo_standard_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_standard_sampler_new' mangled-name='ggo_standard_sampler_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_new'>
-      <return type-id='e960da2b'/>
-    </function-decl>
-    <function-decl name='ggo_standard_sampler_compute_probabilities' mangled-name='ggo_standard_sampler_compute_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_compute_probabilities'>
-      <parameter type-id='e960da2b'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='d5717b8b'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
-    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
-      <return type-id='36d678ce'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-tokenizer-decode.c' language='LANG_C11'>
     <enum-decl name='GgoDecodeFlags' naming-typedef-id='44e2d288' id='b7425314'>
       <underlying-type type-id='9cac1fee'/>
@@ -3591,6 +3668,11 @@
       <enumerator name='GGO_DECODE_SKIP_SPECIAL' value='1'/>
     </enum-decl>
     <typedef-decl name='GgoDecodeFlags' type-id='b7425314' id='44e2d288'/>
+    <typedef-decl name='GgoTokenizer' type-id='2d75d6c1' id='30bb5a54'/>
+    <typedef-decl name='gint32' type-id='95e97e5e' id='6bdeefd3'/>
+    <pointer-type-def type-id='30bb5a54' size-in-bits='64' id='9e7abf51'/>
+    <qualified-type-def type-id='6bdeefd3' const='yes' id='703ab903'/>
+    <pointer-type-def type-id='703ab903' size-in-bits='64' id='d5717b8b'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
@@ -3640,7 +3722,17 @@
       <enumerator name='GGO_ENCODE_PARSE_SPECIAL' value='1'/>
       <enumerator name='GGO_ENCODE_ADD_SPECIAL' value='2'/>
     </enum-decl>
+    <class-decl name='_GArray' size-in-bits='128' is-struct='yes' visibility='default' id='8a85a698'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='05ed1720' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='len' type-id='f46be515' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GArray' type-id='8a85a698' id='aa5fd9fa'/>
     <typedef-decl name='GgoEncodeFlags' type-id='5f7fee80' id='abe986f4'/>
+    <pointer-type-def type-id='aa5fd9fa' size-in-bits='64' id='8215193f'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
@@ -3815,6 +3907,28 @@
     </function-decl>
     <function-decl name='ggo_decode_flags_get_type' mangled-name='ggo_decode_flags_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_decode_flags_get_type'>
       <return type-id='1d1f8f59'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
+    <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_new' mangled-name='ggo_chat_message_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='fcd2c2e9'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_role' mangled-name='ggo_chat_message_get_role' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_role'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_content' mangled-name='ggo_chat_message_get_content' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_content'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_fields' mangled-name='ggo_chat_message_get_fields' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_fields'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>

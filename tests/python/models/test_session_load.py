@@ -56,7 +56,7 @@ def test_many_sessions_take_turns_on_few_threads(model):
             tasks.append(asyncio.create_task(call))
         for event in speaking:
             await event.wait()
-        assert count_threads() <= n_threads + 4 * os.cpu_count() + 4
+        assert count_threads() <= n_threads + min(4 * os.cpu_count() + 4, 100)
 
         cancellables[100].cancel()
         with fails(Gio.IOErrorEnum.CANCELLED):

@@ -51,7 +51,9 @@ class _Tensor(Releasable):
 
     @staticmethod
     def new_from_doubles(
-        type: GGML.DataType, shape: Sequence[int], values: Sequence[float] | None
+        type: GGML.DataType,
+        shape: Sequence[int] | None = None,
+        values: Sequence[float] | None = None,
     ) -> GGML.Tensor:
         if type in _WIDE_INTEGERS and any(map(arrays.is_large_integer, _listed(values))):
             return _c.new_from_bytes(type, shape, arrays.from_python(values, type).get_bytes())
@@ -59,7 +61,9 @@ class _Tensor(Releasable):
 
     @staticmethod
     def new_from_ints(
-        type: GGML.DataType, shape: Sequence[int], values: Sequence[int] | None
+        type: GGML.DataType,
+        shape: Sequence[int] | None = None,
+        values: Sequence[int] | None = None,
     ) -> GGML.Tensor:
         # PyGObject would cut off fractions.
         kinds = set(map(builtins.type, _listed(values)))
