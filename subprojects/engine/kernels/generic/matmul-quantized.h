@@ -2,6 +2,9 @@
  * packed panel. For more, the panel is first unpacked to bytes and scales, which all rows share.
  * Both ways run the same multiply_group(), and so give the same bits.
  *
+ * A vector holds four bytes of each of its columns, so nothing is summed across lanes. A single row
+ * waits for memory, and so reads four distant ranges of the weights side by side.
+ *
  * The including file defines LANES and ROWS (2, 4 or 8) first, and the functions declared here
  * afterwards. It gets set_quantized_kernels(), for the types of the part that is being built. */
 #pragma once
