@@ -10,6 +10,8 @@
   X (gemma4)                                                                                       \
   X (gpt2)                                                                                         \
   X (granite)                                                                                      \
+  X (lfm2)                                                                                         \
+  X (lfm2_moe)                                                                                     \
   X (llama)                                                                                        \
   X (ministral3)                                                                                   \
   X (mistral)                                                                                      \

@@ -5,6 +5,7 @@ sources += files(
   'ggo-gemma4.c',
   'ggo-gpt2.c',
   'ggo-granite.c',
+  'ggo-lfm2.c',
   'ggo-llama.c',
   'ggo-ministral3.c',
   'ggo-mistral.c',

@@ -17,6 +17,10 @@ ggo_recipe_get_role (const char *name, gboolean is_tied)
   if (rest != NULL && (rest[0] == '\0' || g_str_equal (rest, ".weight")))
     return GGO_WEIGHT_ROLE_OUTPUT;
 
+  /* The projections around a convolution are plain matrices. */
+  if (strstr (name, "shortconv.") != NULL && strstr (name, "_proj") != NULL)
+    return GGO_WEIGHT_ROLE_ORDINARY;
+
   for (gsize i = 0; i < G_N_ELEMENTS (exact_parts); i++)
     if (strstr (name, exact_parts[i]) != NULL)
       return GGO_WEIGHT_ROLE_EXACT;

@@ -31,6 +31,7 @@ REFUSED = {
     "gpt2-options": "activation_function",
     "gemma3-options": "query_pre_attn_scalar",
     "qwen3-moe-options": "mlp_only_layers",
+    "lfm2-options": "conv_bias",
     "qwen35-options": "linear_value_head_dim",
 }
 

@@ -10,7 +10,7 @@ from tiny_models import get_each_logits, random_tokens
 LENGTH = 500
 
 
-@pytest.fixture(scope="module", params=["gemma3-options", "qwen35"])
+@pytest.fixture(scope="module", params=["gemma3-options", "gemma4", "lfm2", "qwen35"])
 def pair(request, tmp_path_factory):
     """Our model, and that of transformers."""
     oracle = make_model(request.param)

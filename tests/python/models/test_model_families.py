@@ -21,7 +21,7 @@ SHORT = TOKENS[:40]
 ROTARY = [family for family in FAMILIES if not family.startswith(("gpt2", "gemma4"))]
 CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3"]
 CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe", "gemma4", "gemma4-moe"]
-CONVERTED += ["ministral3", "phi3", "smollm3", "granite"]
+CONVERTED += ["ministral3", "phi3", "smollm3", "granite", "lfm2", "lfm2-moe"]
 
 
 def assert_close(actual, expected):
@@ -94,7 +94,7 @@ def test_a_wrong_setting_would_fail(checkpoint, family, changes, tmp_path):
 
 def spell_as_version_4(config):
     rope = config.pop("rope_parameters")
-    is_hybrid = "linear_attention" in (config.get("layer_types") or [])
+    is_hybrid = {"linear_attention", "conv"} & set(config.get("layer_types") or [])
     if not is_hybrid and config.pop("layer_types", None) and "full_attention" in rope:
         config["rope_local_base_freq"] = rope["sliding_attention"]["rope_theta"]
         config["sliding_window_pattern"] = config.pop("_sliding_window_pattern")

@@ -30,6 +30,7 @@ QWEN35 |= {"linear_num_key_heads": 1, "linear_num_value_heads": 2}
 QWEN35 |= {"linear_key_head_dim": 16, "linear_value_head_dim": 16}
 GEMMA4 = {"head_dim": 16, "global_head_dim": 32, "hidden_size_per_layer_input": 16}
 GEMMA4 |= {"vocab_size_per_layer_input": COMMON["vocab_size"]}
+LFM2 = SIZES | {"num_key_value_heads": 1, "norm_eps": 0.05}
 BASES = {
     "bert": SIZES | {"layer_norm_eps": 0.05},
     "gemma3_text": RMS | WINDOW | GEMMA,
@@ -47,6 +48,8 @@ BASES = {
     "phi3": RMS | {"pad_token_id": None},
     "smollm3": RMS | {"pad_token_id": None, "num_hidden_layers": 4},
     "granite": RMS,
+    "lfm2": LFM2 | {"block_multiple_of": 16, "full_attn_idxs": [1]},
+    "lfm2_moe": LFM2 | EXPERTS | {"num_dense_layers": 1, "layer_types": ["conv", "full_attention"]},
 }
 
 YARN = {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 16}
@@ -108,6 +111,8 @@ def list_changes(model, saved):
         derived = {"layer_types", "rope_parameters" if field != "rope_scaling" else None}
         if saved["model_type"] == "ministral3":
             derived.discard("rope_parameters")  # It has no older spelling.
+        if saved["model_type"] == "lfm2_moe":
+            derived.discard("layer_types")
         base = {key: value for key, value in saved.items() if key not in derived}
         base |= {"sliding_window_pattern": 2}
         for value in VALUES.get(field) or vary(saved.get(field), fields[field]):

@@ -30,6 +30,7 @@ GEMMA4 |= {"layer_types": ["sliding_attention", "full_attention"] * 2}
 GEMMA4_KEYS = {"attention_k_eq_v": True, "num_global_key_value_heads": 1}
 YARN = {"rope_type": "yarn", "factor": 8.0, "original_max_position_embeddings": 64}
 LONG = {"short_factor": [1.0, 1.5, 2.0, 1.0, 2.0, 3.0], "long_factor": [1.0, 2, 3, 4, 5, 6]}
+LFM2 = SIZES | {"num_hidden_layers": 3, "layer_types": ["conv", "full_attention", "conv"]}
 GRANITE = {"embedding_multiplier": 3.0, "attention_multiplier": 0.1}
 GRANITE |= {"residual_multiplier": 0.6, "logits_scaling": 1.5}
 
@@ -108,6 +109,12 @@ FAMILIES = {
     "phi3": ("phi3", RMS | {"pad_token_id": None, "original_max_position_embeddings": 512}),
     "smollm3": ("smollm3", RMS | rope(700.0) | {"num_hidden_layers": 4, "pad_token_id": None}),
     "granite": ("granite", RMS | rope(700.0) | GRANITE),
+    "lfm2": ("lfm2", LFM2 | {"block_multiple_of": 32, "block_ffn_dim_multiplier": 1.5}),
+    "lfm2-options": (
+        "lfm2",
+        LFM2 | {"conv_bias": True, "conv_L_cache": 4, "block_auto_adjust_ff_dim": False},
+    ),
+    "lfm2-moe": ("lfm2_moe", LFM2 | EXPERTS | {"num_dense_layers": 1}),
     "gemma3": ("gemma3_text", GEMMA | gemma_rope(10000.0) | {"query_pre_attn_scalar": 32}),
     "gemma3-options": (
         "gemma3_text",
@@ -163,6 +170,8 @@ def randomize(model):
     for name, buffer in model.named_buffers():
         if name.endswith("layer_scalar"):
             buffer.fill_(0.8)
+        elif name.endswith("expert_bias"):
+            buffer.copy_(torch.randn(buffer.shape, generator=generator) / 4)
     return model.eval()
 
 
