@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@
 #define N_PARTS 3
 #define MISSING (-1)
 
+static char *root;
 static int n_renames_left = -1;
 static gboolean has_links = TRUE;
 static GCancellable *cancel_in_sync;
@@ -94,9 +96,10 @@ count_files (const char *folder)
 }
 
 static char *
-save_first_version (int serial)
+save_first_version (void)
 {
-  char *folder = g_strdup_printf ("%s/%d", g_get_user_data_dir (), serial);
+  static int serial;
+  char *folder = g_strdup_printf ("%s/%d", root, serial++);
 
   g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
   g_assert_true (save (folder, 1, NULL, NULL));
@@ -112,7 +115,7 @@ test_kill (gconstpointer with_links)
   has_links = GPOINTER_TO_INT (with_links);
   for (n_kills = 0; killed; n_kills++)
     {
-      g_autofree char *folder = save_first_version (n_kills);
+      g_autofree char *folder = save_first_version ();
       pid_t child = fork ();
       int status;
 
@@ -141,7 +144,7 @@ static void
 test_cancel_in_sync (void)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autofree char *folder = save_first_version (0);
+  g_autofree char *folder = save_first_version ();
   g_autoptr (GError) error = NULL;
 
   disk_answers = g_async_queue_new ();
@@ -153,12 +156,23 @@ test_cancel_in_sync (void)
   g_async_queue_push (disk_answers, "done");
 }
 
+static int
+remove_entry (const char *path, const struct stat *status, int type, struct FTW *place)
+{
+  return remove (path);
+}
+
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  int status;
+
+  g_test_init (&argc, &argv, NULL);
+  root = g_dir_make_tmp ("ggo-save-XXXXXX", NULL);
   g_test_add_data_func ("/save/kill", GINT_TO_POINTER (TRUE), test_kill);
   g_test_add_data_func ("/save/kill-without-links", GINT_TO_POINTER (FALSE), test_kill);
   g_test_add_func ("/save/cancel-in-sync", test_cancel_in_sync);
-  return g_test_run ();
+  status = g_test_run ();
+  nftw (root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  return status;
 }

@@ -1,4 +1,5 @@
-// The module on a language model. tests/python/bindings/test_gjs.py runs this with a tiny one's folder.
+// The module on a language model. tests/python/bindings/test_gjs.py runs this
+// with a tiny one's folder.
 
 import Gio from 'gi://Gio';
 import GObject from 'gi://GObject';

@@ -143,13 +143,16 @@ static void export(GgoForward *forward)
   const Gemma3 *self = forward->settings;
   int n_layers = forward->dimensions->n_layers;
   GgoCheckpoint *checkpoint = forward->layers->checkpoint;
-  gboolean is_usual = TRUE;
+  gboolean is_usual = TRUE, any_slides = FALSE;
 
   for (int i = 0; i < n_layers; i++)
-    is_usual = is_usual && self->windows.slides[i] == slides (i, USUAL_PERIOD);
+    {
+      is_usual = is_usual && self->windows.slides[i] == slides (i, USUAL_PERIOD);
+      any_slides = any_slides || self->windows.slides[i];
+    }
 
   /* llama.cpp ends the process over a window that no layer has. */
-  if (memchr (self->windows.slides, TRUE, (gsize) n_layers) == NULL)
+  if (!any_slides)
     ggo_checkpoint_keep_setting (checkpoint, GGUF_WINDOW, g_variant_new_uint32 (0));
   else if (!is_usual)
     ggo_checkpoint_keep_setting (

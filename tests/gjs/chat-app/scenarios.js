@@ -1,4 +1,5 @@
-// tests/python/examples/test_chat_app.py runs these. Usage: gjs -m scenarios.js NAME MODEL [ARGUMENT]
+// tests/python/examples/test_chat_app.py runs these.
+// Usage: gjs -m scenarios.js NAME MODEL [ARGUMENT]
 
 import Adw from 'gi://Adw?version=1';
 import Gio from 'gi://Gio';

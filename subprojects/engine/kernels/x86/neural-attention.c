@@ -5,7 +5,6 @@
 #include "kernels/neural.h"
 #include "kernels/x86/math.h"
 
-#include "kernels/x86/math.h"
 #include <immintrin.h>
 
 /* How many rows ahead keys and values are fetched. */

@@ -3,7 +3,6 @@
 #include "base/macros.h"
 #include "kernels/x86/math.h"
 
-#include "kernels/x86/math.h"
 #include <immintrin.h>
 
 /* Up to 8 of @n elements, and @filler in the other lanes. */
