@@ -167,7 +167,7 @@ def make_probes(plain):
     probes |= {"pad_token_id": 5, "bos_token_id": 5, "eos_token_id": plain[2]}
     probes |= {"decoder_start_token_id": 5, "num_return_sequences": 2, "dola_layers": "low"}
     probes |= {"exponential_decay_length_penalty": [1, 2.0], "watermarking_config": {"bias": 2.0}}
-    probes |= {"cache_implementation": "static", "cache_config": {}, "constraints": []}
+    probes |= {"cache_implementation": "static", "cache_config": {}, "constraints": [[5]]}
     probes |= {"diversity_penalty": 1.0, "num_beam_groups": 2, "prefill_chunk_size": 4}
     probes |= {"num_assistant_tokens": 3, "num_assistant_tokens_schedule": "heuristic"}
     probes |= {"assistant_confidence_threshold": 0.9, "assistant_ensemble_weight": 0.5}

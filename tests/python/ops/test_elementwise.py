@@ -263,7 +263,7 @@ def test_other_types_are_refused_with_advice(function):
 
 
 @pytest.mark.parametrize(
-    ("a", "b"), [("F32", "I32"), ("F16", "BF16"), ("I32", "I64"), ("U8", "BOOL")]
+    ("a", "b"), [("F32", "I32"), ("F16", "BF16"), ("I32", "I64"), ("U8", "I8")]
 )
 def test_types_that_do_not_mix(a, b):
     with fails(GGML.Error.TYPE, f"add: {a} and {b} do not mix"):

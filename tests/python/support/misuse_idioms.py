@@ -40,6 +40,8 @@ BY_NAME = {
     "path": [None, '"a\\0b"', 'b"\\xff"'],
 }
 SPECIAL = {
+    ("ChatMessage.from_dict", "data"): '{"role": "user", "content": "a"}',
+    ("Tensor.__contains__", "value"): "1",
     ("Tensor.__getitem__", "key"): "0",
     ("Tensor.transpose", "axes"): "(1, 0)",
     ("Tensor.einsum", "tensors"): "Tensor(), Tensor()",
@@ -88,7 +90,7 @@ def function_cases(api, owner, member, function):
     kinds = dict(api.functions.get(name, [])) | {"self": owner}
     words, sound, keywords = [], [], []
     for p in get_parameters(function):
-        if p.default is not p.empty and p.name != "inputs":
+        if p.default is not p.empty and p.name not in ("inputs", "shape", "values"):
             keywords.append(p.name)
         elif p.kind is not p.VAR_KEYWORD:
             kind = kinds.get(p.name, "Tensor" if p.name == "other" else "utf8")
