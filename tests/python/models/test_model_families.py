@@ -22,6 +22,8 @@ ROTARY = [family for family in FAMILIES if not family.startswith(("gpt2", "gemma
 CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3"]
 CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe", "gemma4", "gemma4-moe"]
 CONVERTED += ["ministral3", "phi3", "smollm3", "granite", "lfm2", "lfm2-moe"]
+# These amplify rounding little, so all their quantized logits are close to llama.cpp's own.
+STEADY = {"gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3", "qwen3-moe"}
 
 
 def assert_close(actual, expected):
@@ -188,6 +190,11 @@ def test_quantized_by_llama_cpp(llama, converted, family, file_type, tmp_path):
     bound = 1.5 * get_error(llama.logits(path, SHORT))
     assert get_error(get_each_logits(model, SHORT)) < bound < 0.3
     assert get_error([get_logits(model, SHORT[: n + 1]) for n in range(len(SHORT))]) < bound
+
+    if family in STEADY:
+        expected = llama.logits(path, SHORT)
+        assert relative_error(get_each_logits(model, SHORT), expected) < 0.05
+        assert relative_error(get_logits(model, SHORT), expected[-1]) < 0.05
 
 
 @pytest.mark.parametrize("family", [*CONVERTED[8:], "gemma4-unified"])
