@@ -1,11 +1,12 @@
 /* What a family of models provides, and the registry of them all. */
 #pragma once
 
+#include "ggml-gobject/models/architectures/ggo-encoder-list-private.h"
 #include "ggml-gobject/models/layers/ggo-attention-private.h"
 
 /* The registry. Of the families that share a name in GGUF, the first reads such files. */
 #define GGO_ARCHITECTURES(X)                                                                       \
-  X (bert)                                                                                         \
+  GGO_ENCODER_ARCHITECTURES (X)                                                                       \
   X (gemma3)                                                                                       \
   X (gemma4)                                                                                       \
   X (gpt2)                                                                                         \

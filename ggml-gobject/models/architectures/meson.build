@@ -1,6 +1,5 @@
 sources += files(
   'ggo-architecture.c',
-  'ggo-bert.c',
   'ggo-gemma3.c',
   'ggo-gemma4.c',
   'ggo-gpt2.c',
@@ -18,3 +17,5 @@ sources += files(
   'ggo-qwen35.c',
   'ggo-smollm3.c',
 )
+
+subdir('encoders')
