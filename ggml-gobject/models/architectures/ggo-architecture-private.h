@@ -6,7 +6,6 @@
 
 /* The registry. Of the families that share a name in GGUF, the first reads such files. */
 #define GGO_ARCHITECTURES(X)                                                                       \
-  GGO_ENCODER_ARCHITECTURES (X)                                                                       \
   X (gemma3)                                                                                       \
   X (gemma4)                                                                                       \
   X (gpt2)                                                                                         \
@@ -23,7 +22,8 @@
   X (qwen3_moe)                                                                                    \
   X (qwen35)                                                                                       \
   X (qwen35_moe)                                                                                   \
-  X (smollm3)
+  X (smollm3) \
+  GGO_ENCODER_ARCHITECTURES (X)
 
 typedef enum
 {
@@ -36,7 +36,7 @@ typedef struct
 {
   GgoArchitectureKind kind;
   const char *model_types; /* in config.json */
-  const char *gguf_name;
+  const char *gguf_name; /* NULL if GGUF has no such family */
 
   const char *prefixes;     /* that the classes of transformers put before the names of weights */
   const char *layer_prefix; /* and what comes before a layer's number */
@@ -63,6 +63,8 @@ typedef struct
   GgoTensor *(*layer) (GgoForward *forward, GgoTensor *x);
   GgoTensor *(*predict) (GgoForward *forward, GgoTensor *x);
 
+  const struct GgoEncoderParts *encoder; /* an encoder's final norm and heads */
+
   /* Optional. Amends the exported weights and settings, where GGUF has more than other names. */
   void (*export) (GgoForward *forward);
 } GgoArchitecture;
@@ -70,7 +72,7 @@ typedef struct
 #define GGO_DECLARE_ARCHITECTURE(name) extern const GgoArchitecture ggo_architecture_##name;
 GGO_ARCHITECTURES (GGO_DECLARE_ARCHITECTURE)
 
-/* These two give NULL for a family that is unknown. */
+/* These two give NULL for a family that is unknown, and the decoder for one that has both kinds. */
 const GgoArchitecture *ggo_architecture_find (GgoCheckpoint *checkpoint);
 const GgoArchitecture *ggo_architecture_find_model_type (const char *model_type);
 

@@ -4,20 +4,24 @@
 
 static const GgoArchitecture *const architectures[] = { GGO_ARCHITECTURES (ADDRESS) };
 
+#define ANY_KIND (-1)
+
 static const char *
 get_names (const GgoArchitecture *self, gboolean is_gguf)
 {
-  return is_gguf ? self->gguf_name : self->model_types;
+  const char *names = is_gguf ? self->gguf_name : self->model_types;
+
+  return names != NULL ? names : "";
 }
 
 static const GgoArchitecture *
-find (const char *name, gboolean is_gguf)
+find (const char *name, gboolean is_gguf, int kind)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (architectures); i++)
     {
       g_auto (GStrv) names = g_strsplit (get_names (architectures[i], is_gguf), " ", 0);
 
-      if (g_strv_contains ((const char *const *) names, name))
+      if ((kind == ANY_KIND || kind == (int) architectures[i]->kind) && g_strv_contains ((const char *const *) names, name))
         return architectures[i];
     }
   return NULL;
@@ -26,13 +30,13 @@ find (const char *name, gboolean is_gguf)
 const GgoArchitecture *
 ggo_architecture_find (GgoCheckpoint *checkpoint)
 {
-  return find (checkpoint->architecture, checkpoint->is_gguf);
+  return find (checkpoint->architecture, checkpoint->is_gguf, ANY_KIND);
 }
 
 const GgoArchitecture *
 ggo_architecture_find_model_type (const char *model_type)
 {
-  return find (model_type, FALSE);
+  return find (model_type, FALSE, ANY_KIND);
 }
 
 const GgoArchitecture *
@@ -45,18 +49,19 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
     [GGO_ARCHITECTURE_DECODER] = { "language models", "; load it as a language model" },
     [GGO_ARCHITECTURE_ENCODER] = { "embedding models", "; load it as an embedding model" },
   };
-  const GgoArchitecture *found = ggo_architecture_find (checkpoint);
+  const GgoArchitecture *found = find (checkpoint->architecture, checkpoint->is_gguf, (int) kind);
   g_autoptr (GString) known = NULL;
 
-  if (found != NULL && found->kind == kind)
+  if (found != NULL)
     return found;
 
+  found = ggo_architecture_find (checkpoint);
   known = g_string_new (NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (architectures); i++)
     {
       const GgoArchitecture *other = architectures[i];
 
-      if (other->kind == kind && (!checkpoint->is_gguf || find (other->gguf_name, TRUE) == other))
+      if (other->kind == kind && (!checkpoint->is_gguf || find (get_names (other, TRUE), TRUE, (int) kind) == other))
         g_string_append_printf (known, " %s", get_names (other, checkpoint->is_gguf));
     }
 

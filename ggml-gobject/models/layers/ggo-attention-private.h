@@ -1,4 +1,4 @@
-/* A decoder's self-attention. */
+/* Self-attention. */
 #pragma once
 
 #include "ggml-gobject/models/layers/ggo-rotary-private.h"
@@ -32,7 +32,8 @@ typedef struct
   GgoTensor *sinks;
 } GgoAttention;
 
-/* Rotates the keys, adds them and the values to the layer's caches, and gives those. */
+/* Rotates the keys, adds them and the values to the layer's caches, and gives those. An encoder has
+ * no caches, and gets the batch's own. */
 GgoHeads ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads);
 
 /* Rotates the query, and attends to what ggo_attention_store() gave in this or an earlier layer. */

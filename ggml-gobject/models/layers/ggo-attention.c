@@ -77,6 +77,9 @@ ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads hea
 {
   if (self->rotary != NULL)
     heads.key = ggo_rotary_apply (self->rotary, forward, heads.key);
+  if (forward->cache == NULL)
+    return heads;
+
   if (forward->cache->settings.type == GGO_DATA_TYPE_F16)
     heads.key = expose_overflow (forward->layers, heads.key);
 
@@ -95,12 +98,17 @@ ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads st
   if (self->rotary != NULL)
     stored.query = ggo_rotary_apply (self->rotary, forward, stored.query);
 
-  ggo_attention_options_set_causal (options, TRUE);
-  ggo_attention_options_set_length (options, forward->end);
+  ggo_attention_options_set_causal (options, !forward->dimensions->is_bidirectional);
   ggo_attention_options_set_scale (options, self->scale);
   ggo_attention_options_set_window (options, self->window);
   ggo_attention_options_set_sinks (options, self->sinks);
-  ggo_attention_options_set_ring (options, is_ring (forward, stored.key));
+  if (forward->cache != NULL)
+    {
+      ggo_attention_options_set_length (options, forward->end);
+      ggo_attention_options_set_ring (options, is_ring (forward, stored.key));
+    }
+  else if (forward->mask != NULL)
+    ggo_attention_options_set_mask (options, OP (expand_dims, OP (expand_dims, forward->mask, 1), 1));
   return OP (attention, stored.query, stored.key, stored.value, options);
 }
 

@@ -16,6 +16,7 @@ typedef struct
   gint64 max_context;
   gint64 short_context; /* if not 0, a longer text has other keys from its first token on */
   double epsilon;       /* of the norms */
+  gboolean is_bidirectional; /* a token also attends to those after it */
 } GgoDimensions;
 
 /* What a family calls each size in config.json. Without a name, it has its default. */

@@ -130,6 +130,10 @@ GgoTensor *ggo_layers_gated_mlp (GgoLayers *layers,
 GgoTensor *
 ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
 
+/* The same, with a bias only if the checkpoint has one. */
+GgoTensor *
+ggo_layers_plain_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);
+
 /* Scales by the stored weights plus @offset. */
 GgoTensor *ggo_layers_rms_norm (GgoLayers *layers,
                                 GgoTensor *x,

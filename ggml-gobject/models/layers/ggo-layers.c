@@ -310,14 +310,26 @@ ggo_layers_gated_mlp (GgoLayers *layers,
   return apply_part (layers, up, name, suffix, "down", ggo_layers_get_length (x, -1), flags);
 }
 
-GgoTensor *
-ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
+static GgoTensor *
+layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf, gboolean needs_bias)
 {
   gint64 width = ggo_layers_get_length (x, -1);
   GgoTensor *weight = get_vector (layers, name, gguf, FALSE, TRUE, width);
-  GgoTensor *bias = get_vector (layers, name, gguf, TRUE, TRUE, width);
+  GgoTensor *bias = get_vector (layers, name, gguf, TRUE, needs_bias, width);
 
   return ggo_layers_name (layers, OP (layer_norm, x, weight, bias, layers->epsilon), name);
+}
+
+GgoTensor *
+ggo_layers_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
+{
+  return layer_norm (layers, x, name, gguf, TRUE);
+}
+
+GgoTensor *
+ggo_layers_plain_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
+{
+  return layer_norm (layers, x, name, gguf, FALSE);
 }
 
 GgoTensor *
