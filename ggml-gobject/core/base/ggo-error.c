@@ -29,6 +29,7 @@ ggo_error_set_from_engine (GError **error, const GgeError *failure)
     [GGE_ERROR_BACKEND] = GGO_ERROR_BACKEND,
     [GGE_ERROR_STOPPED] = GGO_ERROR_STOPPED,
     [GGE_ERROR_CHANGED] = GGO_ERROR_FILE_CHANGED,
+    [GGE_ERROR_LOST] = GGO_ERROR_DEVICE_LOST,
   };
   /* A long name may have been cut inside a character. */
   g_autofree char *message = g_utf8_make_valid (failure->message, -1);

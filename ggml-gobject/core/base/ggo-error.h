@@ -33,6 +33,13 @@ G_BEGIN_DECLS
  *
  * Since: 0.2
  */
+/**
+ * GGO_ERROR_DEVICE_LOST:
+ *
+ * A GPU was reset or removed. The call can be made again, but state that the device held is zeros.
+ *
+ * Since: 0.2
+ */
 typedef enum
 {
   GGO_ERROR_INVALID_ARGUMENT = 1,
@@ -53,6 +60,7 @@ typedef enum
   GGO_ERROR_CONTEXT_FULL,
   GGO_ERROR_TEMPLATE,
   GGO_ERROR_FILE_CHANGED,
+  GGO_ERROR_DEVICE_LOST,
 } GgoError;
 
 #define GGO_ERROR (ggo_error_quark ())

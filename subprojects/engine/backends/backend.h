@@ -33,11 +33,16 @@ typedef struct
    * into a layout or memory of its own. On failure it leaves nothing to destroy, and the
    * plan tries the next back end. */
   bool (*prepare) (GgeStep *step, GgeError *error);
+
+  /* In place of the three above, for a back end with a memory of its own; see device.h. It is used
+   * only when a plan names it. Load fails unless there is a device to use. */
+  const struct GgeDeviceClass *device_class;
 } GgeBackend;
 
 extern const GgeBackend gge_backend_cpu;
 extern const GgeBackend gge_backend_openblas;
 extern const GgeBackend gge_backend_onednn;
+extern const GgeBackend gge_backend_vulkan;
 
 /* Those that were built in, NULL-terminated. The CPU comes first. */
 extern const GgeBackend *const gge_backends[];

@@ -20,7 +20,9 @@
 static const char *const places[] = {
   GGE_MODULE_DIR_NAME,              /* the installed library */
   "../subprojects/engine/backends", /* the library in its build tree */
-  "../backends",                    /* the engine's own tests */
+  "../subprojects/engine/backends/vulkan",
+  "../backends", /* the engine's own tests */
+  "../backends/vulkan",
 };
 
 static char origin[PATH_MAX];

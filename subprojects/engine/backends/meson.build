@@ -1,4 +1,4 @@
-engine_sources += files('backend.c', 'cpu/cpu.c')
+engine_sources += files('backend.c', 'cpu/cpu.c', 'device.c')
 
 # Each library is reached through a module of its own, which is loaded on first use.
 module_dir_name = 'ggml-gobject-1'
@@ -70,8 +70,16 @@ if have_onednn
   shared_module('gge-onednn', 'onednn/module.c', dependencies: onednn_dep, kwargs: module_options)
 endif
 
+have_vulkan = false
+if fs.exists('vulkan/meson.build')
+  subdir('vulkan')
+endif
+
 if have_openblas or have_onednn
-  engine_sources += files('blocking.c', 'loader.c')
+  engine_sources += files('blocking.c')
+endif
+if have_openblas or have_onednn or have_vulkan
+  engine_sources += files('loader.c')
   engine_deps += dependency('dl')
 endif
 
@@ -80,6 +88,7 @@ configure_file(
   configuration: {
     'GGE_HAVE_OPENBLAS': have_openblas.to_int(),
     'GGE_HAVE_ONEDNN': have_onednn.to_int(),
+    'GGE_HAVE_VULKAN': have_vulkan.to_int(),
     'GGE_MODULE_DIR_NAME': '"@0@"'.format(module_dir_name),
   },
 )

@@ -212,6 +212,7 @@ gge_buffer_unref (GgeBuffer *buffer)
       gge_unlock ();
       gge_buffer_unref (buffer->lazy);
     }
+  gge_buffer_unref (buffer->home);
   if (buffer->destroy)
     buffer->destroy (buffer->owner);
   if (buffer->mapping)

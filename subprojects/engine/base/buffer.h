@@ -36,6 +36,7 @@ typedef struct GgeBuffer
   uint64_t file_offset;
   struct GgeBuffer *loaded; /* of a lazy buffer; no reference, and under gge_lock() */
   struct GgeBuffer *lazy;   /* the buffer that has this one as @loaded */
+  struct GgeBuffer *home;   /* of state that a device has held; see plan/residence.c */
 } GgeBuffer;
 
 /* Unless it is GGE_BUFFER_ZEROED, the memory must also be available; see base/available.h. */

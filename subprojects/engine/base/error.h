@@ -24,6 +24,7 @@ typedef enum
   GGE_ERROR_STOPPED, /* the observer returned false */
   GGE_ERROR_CHANGED, /* the file of a constant is no longer what was opened */
   GGE_ERROR_IO,
+  GGE_ERROR_LOST, /* a device is gone, and with it the state that it held */
 } GgeStatus;
 
 /* Holds its text inline, so that running out of memory can be reported too. */
