@@ -336,8 +336,5 @@ ggo_generation_make_reply (GgoGeneration *self, gsize max_bytes, const GError *f
 GgoChatMessage *
 ggo_generation_make_message (GgoGeneration *self, GgoReply *reply)
 {
-  const GArray *controls = self->stream.controls;
-
-  return ggo_chat_message_new_reply (self->tokenizer, reply->text, (gconstpointer) controls->data,
-                                     controls->len);
+  return ggo_chat_message_new_reply (self->tokenizer, reply->text, self->stream.controls);
 }

@@ -24,6 +24,7 @@ struct _GgoSession
   GgoSessionCore *core;
   GPtrArray *messages;   /* replaced, never changed */
   guint n_dropped_turns; /* of those: the oldest, which the model no longer sees */
+  GPtrArray *tools;      /* of GgoTool; replaced, never changed */
   GgoReply *last_reply;
   char *system_prompt;
   gboolean drop_old_turns;
@@ -32,3 +33,6 @@ struct _GgoSession
 };
 
 void ggo_session_core_unref (GgoSessionCore *core);
+
+/* Fails if @messages end with calls of which some have no result. */
+gboolean ggo_session_check_results (const GPtrArray *messages, GError **error);

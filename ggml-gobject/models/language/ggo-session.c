@@ -66,6 +66,7 @@ ggo_session_finalize (GObject *object)
   g_clear_object (&self->model);
   g_clear_object (&self->last_reply);
   g_ptr_array_unref (self->messages);
+  g_ptr_array_unref (self->tools);
   g_free (self->system_prompt);
   ggo_mutex_clear (&self->mutex);
 
@@ -227,6 +228,7 @@ ggo_session_init (GgoSession *self)
 {
   ggo_mutex_init (&self->mutex);
   self->messages = g_ptr_array_new_with_free_func (g_object_unref);
+  self->tools = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
 /**

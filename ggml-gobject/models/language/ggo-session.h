@@ -2,7 +2,8 @@
 
 #include "ggml-gobject/core/plan/ggo-compute-plan.h"
 #include "ggml-gobject/models/language/ggo-language-model.h"
-#include "ggml-gobject/text/template/ggo-chat-message.h"
+#include "ggml-gobject/text/tools/ggo-tool-call.h"
+#include "ggml-gobject/text/tools/ggo-tool.h"
 
 G_BEGIN_DECLS
 
@@ -96,6 +97,18 @@ gboolean ggo_session_set_messages (GgoSession *self,
                                    GgoChatMessage **messages,
                                    gsize n_messages,
                                    GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_session_get_tools (GgoSession *self);
+
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_session_set_tools (GgoSession *self, GgoTool **tools, gsize n_tools, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_session_add_tool_result (GgoSession *self,
+                                      GgoToolCall *call,
+                                      const char *result,
+                                      GError **error);
 
 GGO_AVAILABLE_IN_ALL
 void ggo_session_release (GgoSession *self);

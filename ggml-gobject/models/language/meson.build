@@ -9,6 +9,7 @@ sources += files(
   'ggo-sequence.c',
   'ggo-session-calls.c',
   'ggo-session-request.c',
+  'ggo-session-tools.c',
   'ggo-session.c',
   'ggo-text-stream.c',
 )

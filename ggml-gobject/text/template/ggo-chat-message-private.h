@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ggml-gobject/formats/json/ggo-json-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
@@ -15,9 +16,21 @@ typedef struct
   gint32 id;
 } GgoControlToken;
 
-/* An assistant's message whose @tokens, which are in order, are tokens again in later prompts.
- * Those that a stop string has cut from @text are left out. */
-GgoChatMessage *ggo_chat_message_new_reply (GgoTokenizer *tokenizer,
-                                            const char *text,
-                                            const GgoControlToken *tokens,
-                                            gsize n_tokens);
+/* Adds that field to an open JSON object, unless there are no @tokens. They are GgoControlTokens,
+ * in order. Those that a stop string has cut from @text are left out. */
+void ggo_append_model_output (GString *fields,
+                              GgoTokenizer *tokenizer,
+                              const char *text,
+                              const GArray *tokens);
+
+GgoChatMessage *
+ggo_chat_message_new_reply (GgoTokenizer *tokenizer, const char *text, const GArray *tokens);
+
+/* The fields in which templates look for reasoning. A reply uses the first. */
+extern const char *const ggo_reasoning_fields[];
+
+/* As ggo_chat_message_new_from_json(). */
+GgoChatMessage *ggo_chat_message_new_from_value (const GgoJson *root, GError **error);
+
+/* NULL if there are none, or if they are no JSON. */
+GgoJsonDocument *ggo_chat_message_parse_fields (GgoChatMessage *self);

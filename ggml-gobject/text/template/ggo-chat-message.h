@@ -27,4 +27,7 @@ const char *ggo_chat_message_get_content (GgoChatMessage *self);
 GGO_AVAILABLE_IN_ALL
 const char *ggo_chat_message_get_fields (GgoChatMessage *self);
 
+GGO_AVAILABLE_IN_0_2
+char *ggo_chat_message_dup_reasoning (GgoChatMessage *self);
+
 G_END_DECLS

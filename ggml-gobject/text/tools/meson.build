@@ -1,1 +1,8 @@
-sources += files()
+sources += files(
+  'ggo-tool-call.c',
+  'ggo-tool.c',
+)
+public_headers += {'text/tools': [
+  'ggo-tool-call.h',
+  'ggo-tool.h',
+]}
