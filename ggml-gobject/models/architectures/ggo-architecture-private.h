@@ -22,7 +22,7 @@
   X (qwen3_moe)                                                                                    \
   X (qwen35)                                                                                       \
   X (qwen35_moe)                                                                                   \
-  X (smollm3) \
+  X (smollm3)                                                                                      \
   GGO_ENCODER_ARCHITECTURES (X)
 
 typedef enum
@@ -36,7 +36,7 @@ typedef struct
 {
   GgoArchitectureKind kind;
   const char *model_types; /* in config.json */
-  const char *gguf_name; /* NULL if GGUF has no such family */
+  const char *gguf_name;   /* NULL if GGUF has no such family */
 
   const char *prefixes;     /* that the classes of transformers put before the names of weights */
   const char *layer_prefix; /* and what comes before a layer's number */
@@ -57,7 +57,7 @@ typedef struct
 
   gsize scratch_size; /* zeroed, for what it carries from layer to layer while a graph is built */
 
-  /* Each gives [..., tokens, width], but a decoder's last layer gives the last token only. The
+  /* Each gives [..., tokens, width], but a decoder's last layer is trimmed. The
    * default of @embed is to look the tokens up. A decoder's @predict gives the logits. */
   GgoTensor *(*embed) (GgoForward *forward);
   GgoTensor *(*layer) (GgoForward *forward, GgoTensor *x);

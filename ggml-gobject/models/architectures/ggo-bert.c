@@ -27,6 +27,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
                         .n_heads = 12,
                         .max_context = 512,
                         .epsilon = 1e-12 };
+  d->is_bidirectional = TRUE;
   ggo_dimensions_read (d, checkpoint, &keys);
   self->activation = ggo_activation_read (checkpoint, "hidden_act", "gelu");
 

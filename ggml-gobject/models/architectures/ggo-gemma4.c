@@ -35,7 +35,7 @@ typedef struct
 typedef struct
 {
   GgoTensor *layer_inputs; /* [layers, tokens, width] */
-  GgoHeads latest[2];      /* the caches of each type of layer */
+  GgoStored latest[2];     /* the caches of each type of layer */
 } Scratch;
 
 /* The first head size that “per_layer_config” gives, which is that of the layers without a window. */
@@ -285,7 +285,7 @@ attend (GgoForward *forward, GgoTensor *x)
   gint64 window = ggo_windows_get_size (&self->windows, forward);
   const LayerType *type = &self->types[window > 0];
   const GgoAttention attention = { .rotary = &type->rotary, .scale = 1, .window = window };
-  GgoHeads *heads = &((Scratch *) forward->scratch)->latest[window > 0];
+  GgoStored *stored = &((Scratch *) forward->scratch)->latest[window > 0];
   gint64 kv_width = self->n_kv_heads[layers->layer] * type->head_size;
   GgoProjection parts[] = {
     { "self_attn.q_proj", "attn_q", .width = d->n_heads * type->head_size },
@@ -296,10 +296,11 @@ attend (GgoForward *forward, GgoTensor *x)
   gboolean has_values = layers->checkpoint->is_gguf ? ggo_layers_has (layers, NULL, "attn_v")
                                                     : window > 0 || !self->keys_are_values;
   gsize n_parts = ggo_layers_has (layers, NULL, "attn_qkv") ? 3 : is_shared ? 1 : 2 + has_values;
+  GgoHeads heads;
 
   ggo_layers_project (layers, x, NULL, "attn_qkv", parts, n_parts, GGO_LINEAR_PLAIN);
-  heads->query = ggo_layers_split_heads (layers, parts[0].result, type->head_size);
-  heads->query = norm (layers, heads->query, "self_attn.q_norm", "attn_q_norm");
+  heads.query = ggo_layers_split_heads (layers, parts[0].result, type->head_size);
+  heads.query = norm (layers, heads.query, "self_attn.q_norm", "attn_q_norm");
   if (is_shared)
     {
       ggo_layers_skip (layers, parts[1].name, parts[1].gguf);
@@ -308,14 +309,15 @@ attend (GgoForward *forward, GgoTensor *x)
     }
   else
     {
-      heads->key = ggo_layers_split_heads (layers, parts[1].result, type->head_size);
-      heads->key = norm (layers, heads->key, "self_attn.k_norm", "attn_k_norm");
-      heads->value = ggo_layers_split_heads (layers, parts[n_parts - 1].result, type->head_size);
-      heads->value = OP (rms_norm, heads->value, NULL, d->epsilon);
-      *heads = ggo_attention_store (&attention, forward, *heads);
+      heads.key = ggo_layers_split_heads (layers, parts[1].result, type->head_size);
+      heads.key = norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm");
+      heads.value = ggo_layers_split_heads (layers, parts[n_parts - 1].result, type->head_size);
+      heads.value = OP (rms_norm, heads.value, NULL, d->epsilon);
+      *stored = ggo_attention_store (&attention, forward, heads);
     }
 
-  x = ggo_layers_join_heads (layers, ggo_attention_attend (&attention, forward, *heads));
+  x = ggo_layers_join_heads (layers,
+                             ggo_attention_attend (&attention, forward, heads.query, *stored));
   return ggo_layers_linear_full (layers, x, "self_attn.o_proj", "attn_output", d->width,
                                  GGO_LINEAR_PLAIN);
 }

@@ -9,6 +9,10 @@ typedef struct
   const GgoArchitecture *architecture;
   GgoDimensions dimensions;
 
+  /* Optional, and set before anything is built: what follows an encoder's last layer. */
+  GgoTensor *(*head) (GgoForward *forward, GgoTensor *states, gpointer data);
+  gpointer head_data;
+
   /*< private >*/
   GgoCheckpoint *checkpoint;
   gpointer settings;
@@ -26,18 +30,20 @@ const char *ggo_network_find_head (GgoNetwork *self);
 /* The next two build in @layers, which may be all zeros. Before the checkpoint is sealed they also
  * fail for a tensor that they did not use, as it would have changed the results. */
 
-/* Sets the first output to the logits that follow @n_tokens, from the inputs "tokens" and "start".
- * Returns how many outputs a plan needs; a second only makes it write its recurrent state. */
+/* Sets the first output to the logits [rows, vocabulary] of a batch like @batch, without the first
+ * axis if there is one row. Returns how many outputs a plan needs; a second only makes it write. */
 gsize ggo_network_decode (GgoNetwork *self,
                           GgoLayers *layers,
-                          GgoCache *cache,
-                          gint64 n_tokens,
+                          const GgoBatch *batch,
                           GgoTensor *outputs[2]);
 
-/* From I32 @tokens [texts, tokens] and a boolean @mask of that shape to the hidden
- * states [texts, tokens, width]. */
-GgoTensor *
-ggo_network_encode (GgoNetwork *self, GgoLayers *layers, GgoTensor *tokens, GgoTensor *mask);
+/* From I32 @tokens [texts, tokens], and a boolean @mask and I32 @types of that shape or NULL, to
+ * the hidden states [texts, tokens, width], or what the head makes of them. */
+GgoTensor *ggo_network_encode (GgoNetwork *self,
+                               GgoLayers *layers,
+                               GgoTensor *tokens,
+                               GgoTensor *mask,
+                               GgoTensor *types);
 
 /* A folder's weights as GGUF holds them, lazy and by name. The checkpoint then has the settings
  * that go with them. Fails with GGO_ERROR_UNSUPPORTED if GGUF cannot hold one of those. */

@@ -11,8 +11,6 @@ refuse_common_settings (GgoNetwork *self)
   g_autoptr (GVariant) hadamard =
       ggo_checkpoint_get_metadata (checkpoint, "prism.hadamard.version");
 
-  ggo_checkpoint_require (checkpoint, "is_causal|/is_causal", "attention.causal",
-                          self->architecture->kind == GGO_ARCHITECTURE_DECODER);
   if (!self->architecture->has_experts)
     ggo_checkpoint_require (checkpoint, NULL, "expert_count", 0);
 
@@ -43,6 +41,8 @@ ggo_network_new (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **e
     ggo_checkpoint_set_prefixes (checkpoint, architecture->prefixes);
   refuse_common_settings (self);
   architecture->configure (self->settings, &self->dimensions, checkpoint);
+  ggo_checkpoint_require (checkpoint, "is_causal|/is_causal", "attention.causal",
+                          !self->dimensions.is_bidirectional);
 
   self->is_tied = kind == GGO_ARCHITECTURE_ENCODER ||
                   (checkpoint->error == NULL &&
@@ -94,13 +94,14 @@ build (GgoNetwork *self, GgoForward *forward)
 {
   const GgoArchitecture *architecture = self->architecture;
   g_autoptr (GHashTable) frequencies = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) states = g_ptr_array_new ();
   g_autofree gpointer scratch = g_malloc0 (architecture->scratch_size);
   GgoLayers *layers = forward->layers;
   GgoTensor *x;
 
-  forward->dimensions = &self->dimensions;
   forward->settings = self->settings;
   forward->scratch = scratch;
+  forward->states = states;
   forward->frequencies = frequencies;
   layers->checkpoint = self->checkpoint;
   layers->epsilon = self->dimensions.epsilon;
@@ -122,7 +123,13 @@ build (GgoNetwork *self, GgoForward *forward)
   layers->layer = -1;
 
   if (architecture->predict != NULL)
-    x = ggo_layers_name (layers, OP (squeeze, architecture->predict (forward, x), 0), "logits");
+    {
+      x = architecture->predict (forward, x);
+      x = ggo_layers_name (layers, ggo_layers_get_length (x, -2) == 1 ? OP (squeeze, x, 0) : x,
+                           "logits");
+    }
+  if (self->head != NULL)
+    x = self->head (forward, x, self->head_data);
   if (layers->builder.error == NULL && !ggo_checkpoint_is_sealed (self->checkpoint))
     refuse_unused (self, &layers->builder.error);
   if (layers->builder.error == NULL && layers->exported != NULL && architecture->export != NULL)
@@ -133,17 +140,17 @@ build (GgoNetwork *self, GgoForward *forward)
 gsize
 ggo_network_decode (GgoNetwork *self,
                     GgoLayers *layers,
-                    GgoCache *cache,
-                    gint64 n_tokens,
+                    const GgoBatch *batch,
                     GgoTensor *outputs[2])
 {
   g_autoptr (GPtrArray) writes = g_ptr_array_new ();
-  GgoForward forward = { .layers = layers, .cache = cache, .writes = writes };
+  GgoForward forward = { .layers = layers,
+                         .dimensions = &self->dimensions,
+                         .batch = batch,
 
-  forward.tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_tokens));
-  forward.start = OP (new_input, "start", GGO_DATA_TYPE_I32, NULL, 0);
-  forward.positions = OP (add, ggo_builder_range (&layers->builder, n_tokens), forward.start);
-  forward.end = OP (add_scalar, forward.start, (double) n_tokens);
+                         .writes = writes };
+
+  ggo_forward_add_inputs (&forward);
   outputs[0] = build (self, &forward);
   if (writes->len == 0)
     return 1;
@@ -153,9 +160,17 @@ ggo_network_decode (GgoNetwork *self,
 }
 
 GgoTensor *
-ggo_network_encode (GgoNetwork *self, GgoLayers *layers, GgoTensor *tokens, GgoTensor *mask)
+ggo_network_encode (GgoNetwork *self,
+                    GgoLayers *layers,
+                    GgoTensor *tokens,
+                    GgoTensor *mask,
+                    GgoTensor *types)
 {
-  GgoForward forward = { .layers = layers, .tokens = tokens, .mask = mask };
+  GgoForward forward = { .layers = layers,
+                         .dimensions = &self->dimensions,
+                         .tokens = tokens,
+                         .mask = mask,
+                         .types = types };
 
   forward.positions = ggo_builder_range (&layers->builder, ggo_layers_get_length (tokens, -1));
   return build (self, &forward);
@@ -167,13 +182,14 @@ collect_weights (GgoNetwork *self, GgoLayers *layers, GError **error)
 {
   const GgoCacheSettings settings = { .type = GGO_DATA_TYPE_F32, .length = 1 };
   g_autoptr (GgoCache) cache = ggo_cache_new (&settings, NULL, NULL);
+  const GgoBatch batch = { .spans = &(GgoSpan){ cache, 0, 1, 1 }, .n_spans = 1 };
   GgoTensor *outputs[2];
 
   if (self->architecture->kind == GGO_ARCHITECTURE_ENCODER)
     ggo_network_encode (self, layers, OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (1, 1)),
-                        OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (1, 1)));
+                        OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (1, 1)), NULL);
   else
-    ggo_network_decode (self, layers, cache, 1, outputs);
+    ggo_network_decode (self, layers, &batch, outputs);
   return ggo_builder_check (&layers->builder, error);
 }
 

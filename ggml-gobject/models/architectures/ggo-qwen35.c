@@ -1,10 +1,10 @@
 /* Qwen3.5 and its successors, dense or with experts: mostly gated delta nets, and gated attention
- * in every few layers. Text has the same position on each axis of their RoPE, which is then the
- * usual one. */
+ * in every few layers. */
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/layers/ggo-delta-net-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 
+#define GGUF_SECTIONS "rope.dimension_sections"
 #define GGUF_RECURRENT "attention.recurrent_layers"
 
 typedef struct
@@ -31,15 +31,16 @@ read_layer_types (Qwen35 *self, GgoCheckpoint *checkpoint, const GgoDimensions *
   ggo_layer_flags_keep (self->is_recurrent, checkpoint, d, GGUF_RECURRENT);
 }
 
-/* llama.cpp needs to know how the pairs are shared out among the axes of a position. */
+/* GGUF has a fourth section, which no model uses. */
 static void
-keep_sections (GgoCheckpoint *checkpoint)
+read_sections (GgoRotary *rotary, GgoCheckpoint *checkpoint)
 {
-  double sections[3] = { 11, 11, 10 };
+  double sections[] = { 11, 11, 10, 0 };
 
   ggo_checkpoint_get_list (checkpoint, "rope_parameters.mrope_section|rope_scaling.mrope_section",
-                           NULL, sections, 3);
-  ggo_checkpoint_keep_setting (checkpoint, "rope.dimension_sections",
+                           GGUF_SECTIONS, sections, GGO_N_POSITION_AXES + checkpoint->is_gguf);
+  memcpy (rotary->sections, sections, sizeof rotary->sections);
+  ggo_checkpoint_keep_setting (checkpoint, GGUF_SECTIONS,
                                g_variant_new_parsed ("[%i, %i, %i, 0]", (int) sections[0],
                                                      (int) sections[1], (int) sections[2]));
 }
@@ -56,7 +57,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   d->epsilon = 1e-6;
   ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
   ggo_rotary_read (&self->rotary, checkpoint, &source, d);
-  keep_sections (checkpoint);
+  read_sections (&self->rotary, checkpoint);
   ggo_delta_net_read (&self->delta_net, checkpoint, d);
   read_layer_types (self, checkpoint, d);
 
@@ -106,7 +107,8 @@ attend (GgoForward *forward, GgoTensor *x)
   heads.key = ggo_layers_centered_norm (layers, heads.key, "self_attn.k_norm", "attn_k_norm");
   heads.value = ggo_layers_split_heads (layers, parts[2].result, d->head_size);
 
-  x = ggo_attention_attend (&attention, forward, ggo_attention_store (&attention, forward, heads));
+  x = ggo_attention_attend (&attention, forward, heads.query,
+                            ggo_attention_store (&attention, forward, heads));
   x = OP (multiply, x, OP (sigmoid, gate));
   return ggo_layers_linear_full (layers, ggo_layers_join_heads (layers, x), "self_attn.o_proj",
                                  "attn_output", d->width, self->projections);

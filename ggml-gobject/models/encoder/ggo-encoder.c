@@ -61,7 +61,7 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
   GgoTensor *mask = OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (n_texts, length));
   GgoTensor *weights =
       OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, pooling->n_modes, length));
-  GgoTensor *states = ggo_network_encode (self->network, layers, tokens, mask);
+  GgoTensor *states = ggo_network_encode (self->network, layers, tokens, mask, NULL);
 
   return ggo_builder_make_plan (&layers->builder,
                                 ggo_pooling_build (pooling, layers, states, weights),

@@ -39,9 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoDecoder, ggo_decoder_unref)
 GgoCache *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
 guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens);
 
-/* See ggo_network_decode() for its inputs and outputs. */
-GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, GError **error);
+/* For ggo_batch_run(). */
+GgoComputePlan *ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, GError **error);
 
 /* With one session that has filled its context. */
 guint64 ggo_decoder_estimate_memory (GgoDecoder *self);

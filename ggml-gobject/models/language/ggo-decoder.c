@@ -47,11 +47,11 @@ ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens)
 }
 
 static GgoComputePlan *
-build_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, int *n_logits, GError **error)
+build_plan (GgoDecoder *self, const GgoBatch *batch, int *n_logits, GError **error)
 {
   g_auto (GgoLayers) layers = { 0 };
   GgoTensor *outputs[2];
-  gsize n_outputs = ggo_network_decode (self->network, &layers, cache, n_tokens, outputs);
+  gsize n_outputs = ggo_network_decode (self->network, &layers, batch, outputs);
 
   *n_logits = (int) ggo_layers_get_length (outputs[0], -1);
   return ggo_builder_make_plan_full (&layers.builder, outputs, n_outputs,
@@ -59,11 +59,11 @@ build_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, int *n_logits, GErr
 }
 
 GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, GgoCache *cache, int n_tokens, GError **error)
+ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, GError **error)
 {
   int n_logits;
 
-  return build_plan (self, cache, n_tokens, &n_logits, error);
+  return build_plan (self, batch, &n_logits, error);
 }
 
 guint64
@@ -100,10 +100,13 @@ configure (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 static gboolean
 load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 {
+  GgoSpan span = { .n_rows = 1, .n_logits = 1 };
+  const GgoBatch batch = { .spans = &span, .n_spans = 1 };
+
   self->cache_type =
       settings->cache_type != GGO_DATA_TYPE_INVALID ? settings->cache_type : GGO_DATA_TYPE_F16;
-  self->first_cache = ggo_decoder_new_cache (self, 1, NULL);
-  self->first_plan = build_plan (self, self->first_cache, 1, &self->vocabulary_size, error);
+  span.cache = self->first_cache = ggo_decoder_new_cache (self, 1, NULL);
+  self->first_plan = build_plan (self, &batch, &self->vocabulary_size, error);
 
   /* Rounding the cache would be the largest error in a model that is not quantized. */
   if (settings->cache_type == GGO_DATA_TYPE_INVALID &&

@@ -11,8 +11,8 @@
 typedef struct
 {
   GgoSequence *sequence;
-  int n_tokens;
-} Batch;
+  const GgoBatch *batch;
+} Blueprint;
 
 GgoSequence *
 ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
@@ -21,7 +21,7 @@ ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
 
   self->decoder = ggo_decoder_ref (decoder);
   self->length = length != 0 ? length : decoder->context_length;
-  self->plans = ggo_plan_cache_new (N_PLANS + (decoder->first_cache->n_slots > 0));
+  self->plans = ggo_plan_cache_new (N_PLANS + ggo_cache_is_recurrent (decoder->first_cache));
   self->tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
   if (!ggo_dimensions_check_context_length (&decoder->dimensions, self->length, error))
     return NULL;
@@ -43,37 +43,36 @@ ggo_sequence_free (GgoSequence *self)
 static GgoComputePlan *
 build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const Batch *batch = data;
+  const Blueprint *blueprint = data;
 
-  return ggo_decoder_new_plan (batch->sequence->decoder, batch->sequence->cache, batch->n_tokens,
-                               error);
+  return ggo_decoder_new_plan (blueprint->sequence->decoder, blueprint->batch, error);
 }
 
 /* Plans fit their batch exactly, since planning costs less than a few tokens of padding would. */
 static GgoComputePlan *
 get_plan (GgoSequence *self,
-          int n_tokens,
+          const GgoBatch *batch,
           GgoPlanUse use,
           GCancellable *cancellable,
           GError **error)
 {
-  char key[16];
+  g_autofree char *key = ggo_batch_make_key (batch);
   GgoPlanQuery query = {
     .key = key,
     .build = build_plan,
-    .data = &(Batch){ self, n_tokens },
+    .data = &(Blueprint){ self, batch },
     .use = use,
     .n_threads = self->decoder->n_threads,
     .priority = self->priority,
   };
 
-  g_snprintf (key, sizeof key, "%d %d", n_tokens, self->cache->is_long);
   return ggo_plan_cache_get (self->plans, &query, cancellable, error);
 }
 
 GgoComputePlan *
 ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellable, GError **error)
 {
+  const GgoBatch batch = { .spans = &(GgoSpan){ self->cache, 0, n_tokens, 1 }, .n_spans = 1 };
   GgoComputePlan *plan;
 
   if (n_tokens < 1 || n_tokens > MIN (GGO_MAX_BATCH, self->length))
@@ -84,7 +83,7 @@ ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellabl
       return NULL;
     }
 
-  plan = get_plan (self, n_tokens, GGO_PLAN_USE_PIN, cancellable, error);
+  plan = get_plan (self, &batch, GGO_PLAN_USE_PIN, cancellable, error);
   return plan != NULL ? g_object_ref (plan) : NULL;
 }
 
@@ -212,32 +211,25 @@ run_step (GgoSequence *self,
           GCancellable *cancellable,
           GError **error)
 {
-  g_auto (GgoBuilder) builder = { 0 };
+  const GgoSpan span = { self->cache, (int) self->tokens->len,
+                         (int) ggo_sequence_measure_step (self, n_tokens), 1 };
+  const GgoBatch batch = { .spans = &span, .n_spans = 1, .tokens = tokens + span.start };
   g_autoptr (GgoTensor) logits = NULL;
-  guint n_new = ggo_sequence_measure_step (self, n_tokens);
-  gint32 start = (gint32) self->tokens->len;
-  gint32 end = start + (gint32) n_new;
   GgoComputePlan *plan;
-  GgoTensor *slots;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
-  plan = get_plan (self, (int) n_new, GGO_PLAN_USE_RUN, cancellable, error);
+  plan = get_plan (self, &batch, GGO_PLAN_USE_RUN, cancellable, error);
   if (plan == NULL)
     return NULL;
 
-  slots = ggo_cache_begin_step (self->cache, start, end, &builder, cancellable);
-  logits = ggo_builder_run (
-      &builder, plan, cancellable, error, "tokens",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens + start, GGO_DIMS (n_new)), "start",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, &start, NULL, 0),
-      slots != NULL ? "slots" : NULL, slots, NULL);
+  logits = ggo_batch_run (&batch, plan, cancellable, error);
   if (logits == NULL || !check_overflow (self, logits, error))
     return NULL;
 
-  ggo_cache_end_step (self->cache, end);
-  g_array_append_vals (self->tokens, tokens + start, n_new);
+  ggo_batch_commit (&batch);
+  g_array_append_vals (self->tokens, batch.tokens, (guint) span.n_rows);
   self->max_tokens_held = MAX (self->max_tokens_held, self->tokens->len);
   return g_steal_pointer (&logits);
 }

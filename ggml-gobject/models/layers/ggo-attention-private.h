@@ -30,14 +30,25 @@ typedef struct
   double scale; /* in place of 1 / sqrt (head size) */
   gint64 window;
   GgoTensor *sinks;
+  gint64 latent_size; /* if not 0, the values are so many first elements of the keys */
 } GgoAttention;
 
-/* Rotates the keys, adds them and the values to the layer's caches, and gives those. An encoder has
- * no caches, and gets the batch's own. */
-GgoHeads ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads);
+/* The indices of the caches that a layer attends to. */
+typedef struct
+{
+  guint keys;
+  guint values;
+} GgoStored;
 
-/* Rotates the query, and attends to what ggo_attention_store() gave in this or an earlier layer. */
-GgoTensor *ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads stored);
+/* Rotates the keys, and adds them and the values to new caches. An encoder only keeps them while
+ * its graph is built. */
+GgoStored ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads);
+
+/* Rotates @query, and attends to what this or an earlier layer has stored. */
+GgoTensor *ggo_attention_attend (const GgoAttention *self,
+                                 GgoForward *forward,
+                                 GgoTensor *query,
+                                 GgoStored stored);
 
 /* Both of those. Then it joins the heads and projects with the module @output. */
 GgoTensor *ggo_attention_apply (const GgoAttention *self,

@@ -55,61 +55,108 @@ expose_overflow (GgoLayers *layers, GgoTensor *key)
 }
 
 static gboolean
-is_ring (GgoForward *forward, GgoTensor *state)
+is_ring (GgoForward *forward, guint span, GgoTensor *state)
 {
-  return ggo_layers_get_length (state, -2) < forward->cache->settings.length;
+  return ggo_layers_get_length (state, -2) < forward->batch->spans[span].cache->settings.length;
+}
+
+static guint
+store (const GgoAttention *self, GgoForward *forward, GgoTensor *x)
+{
+  const GgoCacheShape shape = { &ggo_kv_cache_class, ggo_layers_get_length (x, -3),
+                                ggo_layers_get_length (x, -1), self->window };
+  GgoLayers *layers = forward->layers;
+  guint cache;
+
+  if (forward->batch == NULL)
+    {
+      g_ptr_array_add (forward->states, x);
+      return forward->states->len - 1;
+    }
+
+  cache = ggo_forward_add_cache (forward, &shape);
+  for (guint i = 0; i < forward->batch->n_spans; i++)
+    {
+      GgoTensor **state = ggo_forward_find_state (forward, cache, i);
+      GgoTensor *start = ggo_forward_get_place (forward, i, GGO_PLACE_START);
+      GgoTensor *rows = ggo_forward_split (forward, x, -2, i);
+
+      *state = is_ring (forward, i, *state) ? OP (write_ring, *state, rows, start, 1)
+                                            : OP (write, *state, rows, start, 1);
+      if (forward->batch->spans[i].n_logits == 0)
+        ggo_forward_keep_write (forward, *state);
+    }
+  return cache;
+}
+
+GgoStored
+ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads)
+{
+  GgoStored stored;
+
+  if (self->rotary != NULL)
+    heads.key = ggo_rotary_apply (self->rotary, forward, heads.key);
+  if (forward->batch != NULL && forward->batch->spans[0].cache->settings.type == GGO_DATA_TYPE_F16)
+    heads.key = expose_overflow (forward->layers, heads.key);
+
+  stored.keys = store (self, forward, heads.key);
+  stored.values = self->latent_size > 0 ? stored.keys : store (self, forward, heads.value);
+  return stored;
 }
 
 static GgoTensor *
-store (const GgoAttention *self, GgoForward *forward, GgoTensor *rows)
-{
-  const GgoCacheShape shape = { &ggo_kv_cache_class, ggo_layers_get_length (rows, -3),
-                                ggo_layers_get_length (rows, -1), self->window };
-  GgoLayers *layers = forward->layers;
-  GgoTensor *state = ggo_forward_next_cache (forward, &shape);
-
-  return is_ring (forward, state) ? OP (write_ring, state, rows, forward->start, 1)
-                                  : OP (write, state, rows, forward->start, 1);
-}
-
-GgoHeads
-ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads heads)
-{
-  if (self->rotary != NULL)
-    heads.key = ggo_rotary_apply (self->rotary, forward, heads.key);
-  if (forward->cache == NULL)
-    return heads;
-
-  if (forward->cache->settings.type == GGO_DATA_TYPE_F16)
-    heads.key = expose_overflow (forward->layers, heads.key);
-
-  heads.key = store (self, forward, heads.key);
-  heads.value = store (self, forward, heads.value);
-  return heads;
-}
-
-GgoTensor *
-ggo_attention_attend (const GgoAttention *self, GgoForward *forward, GgoHeads stored)
+attend_span (const GgoAttention *self,
+             GgoForward *forward,
+             GgoTensor *query,
+             GgoStored stored,
+             guint span)
 {
   g_autoptr (GgoAttentionOptions) options = ggo_attention_options_new ();
   GgoLayers *layers = forward->layers;
+  GgoTensor *keys = *ggo_forward_find_state (forward, stored.keys, span);
+  GgoTensor *values = *ggo_forward_find_state (forward, stored.values, span);
 
-  stored.query = ggo_forward_trim (forward, stored.query);
-  if (self->rotary != NULL)
-    stored.query = ggo_rotary_apply (self->rotary, forward, stored.query);
+  if (self->latent_size > 0)
+    values = OP (slice, values, -1, 0, self->latent_size, 1);
 
   ggo_attention_options_set_causal (options, !forward->dimensions->is_bidirectional);
   ggo_attention_options_set_scale (options, self->scale);
   ggo_attention_options_set_window (options, self->window);
   ggo_attention_options_set_sinks (options, self->sinks);
-  if (forward->cache != NULL)
+  if (forward->batch != NULL)
     {
-      ggo_attention_options_set_length (options, forward->end);
-      ggo_attention_options_set_ring (options, is_ring (forward, stored.key));
+      ggo_attention_options_set_length (options,
+                                        ggo_forward_get_place (forward, span, GGO_PLACE_END));
+      ggo_attention_options_set_ring (options, is_ring (forward, span, keys));
     }
   else if (forward->mask != NULL)
-    ggo_attention_options_set_mask (options, OP (expand_dims, OP (expand_dims, forward->mask, 1), 1));
-  return OP (attention, stored.query, stored.key, stored.value, options);
+    ggo_attention_options_set_mask (options,
+                                    OP (expand_dims, OP (expand_dims, forward->mask, 1), 1));
+  return OP (attention, query, keys, values, options);
+}
+
+GgoTensor *
+ggo_attention_attend (const GgoAttention *self,
+                      GgoForward *forward,
+                      GgoTensor *query,
+                      GgoStored stored)
+{
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
+
+  query = ggo_forward_trim (forward, query);
+  if (self->rotary != NULL)
+    query = ggo_rotary_apply (self->rotary, forward, query);
+  if (forward->batch == NULL)
+    return attend_span (self, forward, query, stored, 0);
+
+  for (guint i = 0; i < forward->batch->n_spans; i++)
+    {
+      GgoTensor *part = ggo_forward_split (forward, query, -2, i);
+
+      if (ggo_layers_get_length (part, -2) > 0)
+        g_ptr_array_add (parts, attend_span (self, forward, part, stored, i));
+    }
+  return ggo_forward_join (forward, parts, -2);
 }
 
 GgoTensor *
@@ -120,7 +167,8 @@ ggo_attention_apply (const GgoAttention *self,
                      GgoLinearFlags flags)
 {
   GgoLayers *layers = forward->layers;
-  GgoTensor *x = ggo_attention_attend (self, forward, ggo_attention_store (self, forward, heads));
+  GgoTensor *x =
+      ggo_attention_attend (self, forward, heads.query, ggo_attention_store (self, forward, heads));
 
   return ggo_layers_linear_full (layers, ggo_layers_join_heads (layers, x), output, "attn_output",
                                  forward->dimensions->width, flags);

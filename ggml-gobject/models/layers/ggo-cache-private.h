@@ -6,11 +6,19 @@
 
 #include "ggml-gobject/models/layers/ggo-layer-cache-private.h"
 
+/* Where a step reads and writes, as numbers for its graph. Each layer's cache has a pair. */
+enum
+{
+  GGO_PLACE_START,
+  GGO_PLACE_END,
+  GGO_PLACE_FIRST_PAIR,
+};
+
 typedef struct
 {
   GgoCacheSettings settings;
   gboolean is_long; /* its keys are those of a text past the model's short context */
-  gint64 n_slots;   /* the length of its plans' input "slots", if they have one */
+  gint64 n_places;  /* as many as its graphs have room for */
 
   /*< private >*/
   GPtrArray *layers;
@@ -29,6 +37,9 @@ ggo_cache_get_state (GgoCache *self, guint index, const GgoCacheShape *shape, Gg
 /* The most bytes that a cache like this, but with @settings, holds for @n_tokens. */
 guint64 ggo_cache_measure (const GgoCache *self, const GgoCacheSettings *settings, int n_tokens);
 
+/* Whether some layer has a state that each token replaces. */
+gboolean ggo_cache_is_recurrent (const GgoCache *self);
+
 /* Where to go on from, for @n_tokens of which it has seen the first @n_common. */
 int ggo_cache_find_start (GgoCache *self, int n_common);
 
@@ -44,10 +55,11 @@ gboolean ggo_cache_seek (GgoCache *self,
 /* Where a step from @start must end, at or before @end. */
 int ggo_cache_limit_step (GgoCache *self, int start, int end);
 
-/* Gives the input "slots", with two numbers for each layer's cache, or NULL. May fail @builder. */
-GgoTensor *ggo_cache_begin_step (GgoCache *self,
-                                 int start,
-                                 int end,
-                                 GgoBuilder *builder,
-                                 GCancellable *cancellable);
+/* Fills @places. */
+gboolean ggo_cache_begin_step (GgoCache *self,
+                               int start,
+                               int end,
+                               gint32 *places,
+                               GCancellable *cancellable,
+                               GError **error);
 void ggo_cache_end_step (GgoCache *self, int end);

@@ -78,6 +78,15 @@ ggo_cache_measure (const GgoCache *self, const GgoCacheSettings *settings, int n
   return size;
 }
 
+gboolean
+ggo_cache_is_recurrent (const GgoCache *self)
+{
+  for (guint i = 0; i < self->layers->len; i++)
+    if (get_layer (self, i)->shape.klass->end_step != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 reaches (GgoLayerCache *layer, int position, int end)
 {
@@ -206,27 +215,25 @@ keep_marks (GgoCache *self,
   return TRUE;
 }
 
-GgoTensor *
+gboolean
 ggo_cache_begin_step (GgoCache *self,
                       int start,
                       int end,
-                      GgoBuilder *builder,
-                      GCancellable *cancellable)
+                      gint32 *places,
+                      GCancellable *cancellable,
+                      GError **error)
 {
-  g_autofree gint32 *slots =
-      g_new0 (gint32, MAX (2 * (gsize) self->layers->len, (gsize) self->n_slots));
-
+  places[GGO_PLACE_START] = start;
+  places[GGO_PLACE_END] = end;
   for (guint i = 0; i < self->layers->len; i++)
     {
       GgoLayerCache *layer = get_layer (self, i);
 
-      if (!keep_marks (self, layer, start, end, cancellable, &builder->latest))
-        return ggo_builder_keep (builder, NULL);
-      layer->shape.klass->begin_step (layer, end, slots + 2 * (gsize) i);
+      if (!keep_marks (self, layer, start, end, cancellable, error))
+        return FALSE;
+      layer->shape.klass->begin_step (layer, end, places + GGO_PLACE_FIRST_PAIR + 2 * (gsize) i);
     }
-  return self->n_slots > 0
-             ? ggo_builder_constant (builder, GGO_DATA_TYPE_I32, slots, GGO_DIMS (self->n_slots))
-             : NULL;
+  return TRUE;
 }
 
 void

@@ -1,7 +1,7 @@
 /* The graph that takes one batch of tokens through a model, while it is being built. */
 #pragma once
 
-#include "ggml-gobject/models/layers/ggo-cache-private.h"
+#include "ggml-gobject/models/layers/ggo-batch-private.h"
 #include "ggml-gobject/models/layers/ggo-dimensions-private.h"
 #include "ggml-gobject/models/layers/ggo-layers-private.h"
 
@@ -12,22 +12,24 @@ typedef struct
   gconstpointer settings; /* the family's own */
   gpointer scratch;       /* likewise */
   GgoTensor *tokens;
-  GgoTensor *positions; /* of each token */
+  GgoTensor *positions; /* of each token, on the first axis if there are several */
 
-  /* An encoder's tokens are [texts, tokens], and this tells which of them are no padding. */
-  GgoTensor *mask;
+  /* An encoder's tokens are [texts, tokens]. These two have that shape, and may be NULL. */
+  GgoTensor *mask; /* which tokens are no padding */
+  GgoTensor *types;
 
-  /* A decoder's are [tokens], and continue those in its cache. */
-  GgoCache *cache;
-  GgoTensor *start; /* the position of the first */
-  GgoTensor *end;   /* after the last */
+  /* A decoder's are the rows of a batch, of which only the shape may be read. */
+  const GgoBatch *batch;
 
   /*< private >*/
+  GgoTensor *axes;  /* all positions, if the batch has several axes */
+  GgoTensor *given; /* its embeddings */
+  GgoTensor *is_given;
+  GgoTensor *places;
   GgoTensor *embeddings;
   GHashTable *frequencies; /* by GgoRotary */
-  guint n_caches;          /* that the layers have asked for so far */
-  GgoTensor *slots;
-  GPtrArray *writes; /* to caches, which must happen though no logit depends on them */
+  GPtrArray *states;       /* the latest version of each cache so far, for each span */
+  GPtrArray *writes;       /* see ggo_forward_keep_write() */
 } GgoForward;
 
 /* A layer's query, key and value, as [heads, tokens, head size]. */
@@ -38,8 +40,28 @@ typedef struct
   GgoTensor *value;
 } GgoHeads;
 
-/* The state tensor of the next cache that a layer needs. */
-GgoTensor *ggo_forward_next_cache (GgoForward *forward, const GgoCacheShape *shape);
+/* Makes a decoder's inputs, which ggo_batch_run() fills. */
+void ggo_forward_add_inputs (GgoForward *forward);
+
+/* Adds the next cache that a layer needs to each sequence, and gives its index. */
+guint ggo_forward_add_cache (GgoForward *forward, const GgoCacheShape *shape);
+
+/* Where the latest version of a cache's state is kept. */
+GgoTensor **ggo_forward_find_state (GgoForward *forward, guint cache, guint span);
+
+/* Has a write happen even if no logit depends on it. */
+void ggo_forward_keep_write (GgoForward *forward, GgoTensor *state);
+
+/* A scalar; see GGO_PLACE_START. */
+GgoTensor *ggo_forward_get_place (GgoForward *forward, guint span, gint64 place);
+
+/* Whatever mixes rows must work span by span. The first gives a span's part of @x, whose @axis has
+ * all rows or those that ggo_forward_trim() leaves. The second puts the results together. */
+GgoTensor *ggo_forward_split (GgoForward *forward, GgoTensor *x, int axis, guint span);
+GgoTensor *ggo_forward_join (GgoForward *forward, GPtrArray *parts, int axis);
+
+/* Keeps only the rows that give logits. */
+GgoTensor *ggo_forward_keep_wanted (GgoForward *forward, GgoTensor *x, int axis);
 
 /* Whether the embeddings, the module @name, are also the output matrix. @usual is what the
  * family does unless config.json says otherwise. */
@@ -48,8 +70,8 @@ gboolean ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean u
 GgoTensor *ggo_forward_embed (GgoForward *forward, const char *name);
 GgoTensor *ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale);
 
-/* Only the last token's logits are wanted, so from a decoder's last layer with a cache on, this
- * drops the others. */
+/* From a decoder's last layer with a cache on, drops the rows of @x [..., rows, width] that give no
+ * logits. */
 GgoTensor *ggo_forward_trim (GgoForward *forward, GgoTensor *x);
 
 /* Two matrices with an activation between them; the gated form has a third, under usual names. */

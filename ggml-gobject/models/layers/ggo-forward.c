@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-forward-private.h"
 
+#include "ggml-gobject/core/ops/ggo-tensor-logic.h"
+
 #define OUTPUT "lm_head"
 
 /* As in transformers, two matrices that differ stay apart whatever the flag says, and one that
@@ -27,42 +29,27 @@ ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual)
 }
 
 GgoTensor *
-ggo_forward_next_cache (GgoForward *forward, const GgoCacheShape *shape)
-{
-  return ggo_cache_get_state (forward->cache, forward->n_caches++, shape,
-                              &forward->layers->builder);
-}
-
-GgoTensor *
 ggo_forward_embed (GgoForward *forward, const char *name)
 {
-  GgoLayers *layers = forward->layers;
-  gboolean is_stored_as_output = layers->is_tied && !ggo_layers_has (layers, name, "token_embd") &&
-                                 ggo_layers_has (layers, OUTPUT, NULL);
-
-  forward->embeddings = ggo_layers_table (layers, is_stored_as_output ? OUTPUT : name, "token_embd",
-                                          GGO_ANY_LENGTH, forward->dimensions->width);
-  return ggo_layers_name (layers, ggo_layers_look_up (layers, forward->embeddings, forward->tokens),
-                          name);
+  return ggo_forward_embed_scaled (forward, name, 1);
 }
 
 GgoTensor *
 ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
 {
   GgoLayers *layers = forward->layers;
-  GgoTensor *x = ggo_layers_name (layers, ggo_forward_embed (forward, name), NULL);
+  gboolean is_stored_as_output = layers->is_tied && !ggo_layers_has (layers, name, "token_embd") &&
+                                 ggo_layers_has (layers, OUTPUT, NULL);
+  GgoTensor *x;
 
-  return ggo_layers_name (layers, OP (multiply_scalar, x, scale), name);
-}
-
-GgoTensor *
-ggo_forward_trim (GgoForward *forward, GgoTensor *x)
-{
-  GgoLayers *layers = forward->layers;
-
-  if (layers->layer + 1 < forward->dimensions->n_layers - forward->dimensions->n_shared_layers)
-    return x;
-  return OP (slice, x, -2, -1, G_MAXINT64, 1);
+  forward->embeddings = ggo_layers_table (layers, is_stored_as_output ? OUTPUT : name, "token_embd",
+                                          GGO_ANY_LENGTH, forward->dimensions->width);
+  x = ggo_layers_look_up (layers, forward->embeddings, forward->tokens);
+  if (scale != 1)
+    x = OP (multiply_scalar, x, scale);
+  if (forward->given != NULL)
+    x = OP (where, forward->is_given, forward->given, x);
+  return ggo_layers_name (layers, x, name);
 }
 
 GgoTensor *

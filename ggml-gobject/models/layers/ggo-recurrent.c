@@ -1,48 +1,39 @@
 #include "ggml-gobject/models/layers/ggo-recurrent-private.h"
 
-/* Keys and values, or the states of a convolution and a scan. */
-#define MAX_LAYER_CACHES 2
-
-typedef struct
+static guint
+add_cache (GgoForward *forward, gint64 n_rows, gint64 n_columns)
 {
-  GgoTensor *slots; /* all versions of the state */
-  GgoTensor *next_slot;
-  GgoTensor *value; /* before this batch, as [rows, columns] */
-} State;
-
-static State
-load_state (GgoForward *forward, gint64 n_rows, gint64 n_columns)
-{
-  const GgoCacheShape shape = { &ggo_recurrent_cache_class, n_rows, n_columns, 0 };
-  GgoLayers *layers = forward->layers;
-  gint64 index = 2 * (gint64) forward->n_caches;
-  State state = { .slots = ggo_forward_next_cache (forward, &shape) };
-
-  if (forward->slots == NULL)
-    {
-      forward->cache->n_slots = (gint64) forward->dimensions->n_layers * MAX_LAYER_CACHES * 2;
-      forward->slots =
-          OP (new_input, "slots", GGO_DATA_TYPE_I32, GGO_DIMS (forward->cache->n_slots));
-    }
-  state.next_slot = OP (squeeze, OP (slice, forward->slots, 0, index + 1, index + 2, 1), 0);
-  state.value = OP (take, state.slots,
-                    OP (squeeze, OP (slice, forward->slots, 0, index, index + 1, 1), 0), 0);
-  return state;
+  return ggo_forward_add_cache (
+      forward, &(GgoCacheShape){ &ggo_recurrent_cache_class, n_rows, n_columns, 0 });
 }
 
-/* No logit depends on the write, so an element of it becomes an output of its own. */
-static void
-store_state (GgoForward *forward, const State *state, GgoTensor *value)
+static GgoTensor *
+get_slot (GgoForward *forward, guint cache, guint span, gboolean is_written)
+{
+  return ggo_forward_get_place (forward, span,
+                                GGO_PLACE_FIRST_PAIR + 2 * (gint64) cache + is_written);
+}
+
+/* A sequence's state before this batch, as [rows, columns]. */
+static GgoTensor *
+load_state (GgoForward *forward, guint cache, guint span)
 {
   GgoLayers *layers = forward->layers;
-  GgoTensor *x = OP (reshape, value,
-                     GGO_DIMS (1, ggo_layers_get_length (state->slots, -2),
-                               ggo_layers_get_length (state->slots, -1)));
 
-  x = OP (write, state->slots, x, state->next_slot, 0);
-  for (int axis = 0; axis < 3; axis++)
-    x = OP (slice, x, axis, 0, 1, 1);
-  g_ptr_array_add (forward->writes, x);
+  return OP (take, *ggo_forward_find_state (forward, cache, span),
+             get_slot (forward, cache, span, FALSE), 0);
+}
+
+static void
+store_state (GgoForward *forward, guint cache, guint span, GgoTensor *value)
+{
+  GgoLayers *layers = forward->layers;
+  GgoTensor *slots = *ggo_forward_find_state (forward, cache, span);
+
+  value = OP (reshape, value,
+              GGO_DIMS (1, ggo_layers_get_length (slots, -2), ggo_layers_get_length (slots, -1)));
+  ggo_forward_keep_write (forward,
+                          OP (write, slots, value, get_slot (forward, cache, span, TRUE), 0));
 }
 
 GgoTensor *
@@ -61,30 +52,47 @@ ggo_recurrent_get_filter (GgoLayers *layers,
   return ggo_layers_export_as (layers, gguf, filter);
 }
 
-GgoTensor *
-ggo_recurrent_convolve (GgoForward *forward, GgoTensor *x, GgoTensor *weights)
+/* @x starts with the rows that come before those of the result. */
+static GgoTensor *
+filter (GgoLayers *layers, GgoTensor *x, GgoTensor *taps)
 {
-  GgoLayers *layers = forward->layers;
-  gint64 n_tokens = ggo_layers_get_length (x, -2), n_taps = ggo_layers_get_length (weights, -1);
-  GgoTensor *taps = OP (contiguous, OP (cast, OP (transpose, weights), GGO_DATA_TYPE_F32));
+  gint64 n_taps = ggo_layers_get_length (taps, -2);
+  gint64 n_rows = ggo_layers_get_length (x, -2) - n_taps + 1;
   GgoTensor *sum = NULL;
-
-  if (n_taps > 1)
-    {
-      State state = load_state (forward, n_taps - 1, ggo_layers_get_length (x, -1));
-
-      x = OP (concat, ((GgoTensor *[]){ state.value, x }), 2, 0);
-      store_state (forward, &state, OP (slice, x, 0, n_tokens, G_MAXINT64, 1));
-    }
 
   for (gint64 i = 0; i < n_taps; i++)
     {
       GgoTensor *term =
-          OP (multiply, OP (slice, x, 0, i, i + n_tokens, 1), OP (slice, taps, 0, i, i + 1, 1));
+          OP (multiply, OP (slice, x, 0, i, i + n_rows, 1), OP (slice, taps, 0, i, i + 1, 1));
 
       sum = sum != NULL ? OP (add, sum, term) : term;
     }
   return sum;
+}
+
+GgoTensor *
+ggo_recurrent_convolve (GgoForward *forward, GgoTensor *x, GgoTensor *weights)
+{
+  GgoLayers *layers = forward->layers;
+  gint64 n_kept = ggo_layers_get_length (weights, -1) - 1;
+  GgoTensor *taps = OP (contiguous, OP (cast, OP (transpose, weights), GGO_DATA_TYPE_F32));
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
+  guint cache;
+
+  if (n_kept == 0)
+    return filter (layers, x, taps);
+
+  cache = add_cache (forward, n_kept, ggo_layers_get_length (x, -1));
+  for (guint i = 0; i < forward->batch->n_spans; i++)
+    {
+      GgoTensor *pieces[] = { load_state (forward, cache, i),
+                              ggo_forward_split (forward, x, -2, i) };
+      GgoTensor *rows = OP (concat, pieces, 2, 0);
+
+      store_state (forward, cache, i, OP (slice, rows, 0, -n_kept, G_MAXINT64, 1));
+      g_ptr_array_add (parts, filter (layers, rows, taps));
+    }
+  return ggo_forward_join (forward, parts, -2);
 }
 
 GgoTensor *
@@ -95,14 +103,26 @@ ggo_recurrent_scan (GgoForward *forward, GgoHeads heads, GgoTensor *log_decay, G
   gint64 n_heads = ggo_layers_get_length (heads.value, -3);
   gint64 key_size = ggo_layers_get_length (heads.key, -1);
   gint64 value_size = ggo_layers_get_length (heads.value, -1);
-  State state = load_state (forward, n_groups * n_heads, key_size * value_size);
-  GgoTensor *before = OP (reshape, state.value, GGO_DIMS (n_groups, n_heads, key_size, value_size));
-  g_autoptr (GPtrArray) results = ggo_tensor_linear_attention (
-      heads.query, heads.key, heads.value, before, log_decay, beta, &layers->builder.latest);
+  guint cache = add_cache (forward, n_groups * n_heads, key_size * value_size);
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
 
-  if (results == NULL)
-    return ggo_builder_keep (&layers->builder, NULL);
+  for (guint i = 0; i < forward->batch->n_spans; i++)
+    {
+      GgoTensor *before = OP (reshape, load_state (forward, cache, i),
+                              GGO_DIMS (n_groups, n_heads, key_size, value_size));
+      g_autoptr (GPtrArray) results = ggo_tensor_linear_attention (
+          ggo_forward_split (forward, heads.query, -2, i),
+          ggo_forward_split (forward, heads.key, -2, i),
+          ggo_forward_split (forward, heads.value, -2, i), before,
+          ggo_forward_split (forward, log_decay, -1, i),
+          beta != NULL ? ggo_forward_split (forward, beta, -1, i) : NULL, &layers->builder.latest);
 
-  store_state (forward, &state, g_ptr_array_index (results, 1));
-  return ggo_builder_keep (&layers->builder, g_object_ref (g_ptr_array_index (results, 0)));
+      if (results == NULL)
+        return ggo_builder_keep (&layers->builder, NULL);
+
+      store_state (forward, cache, i, results->pdata[1]);
+      g_ptr_array_add (parts,
+                       ggo_builder_keep (&layers->builder, g_object_ref (results->pdata[0])));
+    }
+  return ggo_forward_join (forward, parts, -2);
 }

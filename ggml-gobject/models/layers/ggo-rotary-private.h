@@ -27,6 +27,9 @@ typedef struct
   double ramp_start, ramp_end; /* in turns for Llama 3, and in pairs for YaRN */
   gboolean has_divisors;
   double divisors[2][GGO_MAX_LONG_ROPE_PAIRS]; /* of a folder: the short ones, and the long */
+
+  /* The pairs take turns on the axes of a position, until each but the first has had so many. */
+  double sections[GGO_N_POSITION_AXES];
 } GgoRotary;
 
 /* Where a family keeps the settings, and their defaults. */
@@ -58,5 +61,5 @@ void ggo_rotary_read_sliding (GgoRotary *self,
 /* Lets only @share of the pairs turn, and leaves their frequencies as they are. */
 void ggo_rotary_make_proportional (GgoRotary *self, double share);
 
-/* Rotates @x, of [heads, tokens, head size], whose tokens are the last of the batch. */
+/* Rotates @x, of [heads, tokens, head size], with all rows of the batch or those that give logits. */
 GgoTensor *ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x);

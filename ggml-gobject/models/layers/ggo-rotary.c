@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-rotary-private.h"
 
+#include "ggml-gobject/core/ops/ggo-tensor-logic.h"
+
 #include <math.h>
 
 /* GGUF holds some scalings as a divisor for each frequency, and this one stops a pair. */
@@ -424,6 +426,45 @@ build_frequencies (const GgoRotary *self, GgoLayers *layers, gboolean is_long)
                                  FALSE, GGO_DIMS (self->n_pairs)));
 }
 
+static double
+get_axis (const GgoRotary *self, gint64 pair)
+{
+  gint64 axis = pair % GGO_N_POSITION_AXES;
+
+  return (double) pair < self->sections[axis] * GGO_N_POSITION_AXES ? (double) axis : 0;
+}
+
+static GgoTensor *
+rotate (const GgoRotary *self,
+        GgoForward *forward,
+        GgoTensor *x,
+        GgoTensor *positions,
+        GgoTensor *frequencies)
+{
+  GgoLayers *layers = forward->layers;
+
+  if (ggo_layers_get_length (x, -2) < ggo_layers_get_length (positions, -1))
+    positions = ggo_forward_keep_wanted (forward, positions, -1);
+  return OP (rope, x, positions, frequencies, self->pairing);
+}
+
+/* Each axis turns its own pairs, and the others by an angle of 0. */
+static GgoTensor *
+rotate_by_axes (const GgoRotary *self, GgoForward *forward, GgoTensor *x, GgoTensor *frequencies)
+{
+  GgoLayers *layers = forward->layers;
+  GgoTensor *axes = tabulate (self, &layers->builder, get_axis, self->n_pairs);
+
+  for (int i = 0; i < GGO_N_POSITION_AXES; i++)
+    {
+      GgoTensor *is_own = OP (equal, axes, OP (scalar_like, axes, i));
+
+      x = rotate (self, forward, x, OP (squeeze, OP (slice, forward->axes, 0, i, i + 1, 1), 0),
+                  OP (multiply, frequencies, OP (cast, is_own, GGO_DATA_TYPE_F32)));
+    }
+  return x;
+}
+
 GgoTensor *
 ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x)
 {
@@ -432,13 +473,14 @@ ggo_rotary_apply (const GgoRotary *self, GgoForward *forward, GgoTensor *x)
 
   if (frequencies == NULL)
     {
-      frequencies =
-          build_frequencies (self, layers, forward->cache != NULL && forward->cache->is_long);
+      frequencies = build_frequencies (
+          self, layers, forward->batch != NULL && forward->batch->spans[0].cache->is_long);
       g_hash_table_insert (forward->frequencies, (gpointer) self, frequencies);
     }
 
-  x = OP (rope, x, OP (slice, forward->positions, 0, -ggo_layers_get_length (x, -2), G_MAXINT64, 1),
-          frequencies, self->pairing);
+  x = forward->axes != NULL && self->sections[1] + self->sections[2] > 0
+          ? rotate_by_axes (self, forward, x, frequencies)
+          : rotate (self, forward, x, forward->positions, frequencies);
   if (self->magnitude == 1)
     return x;
   return OP (multiply, x,

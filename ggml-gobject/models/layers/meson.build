@@ -1,9 +1,11 @@
 sources += files(
   'ggo-attention.c',
+  'ggo-batch.c',
   'ggo-cache.c',
   'ggo-delta-net.c',
   'ggo-dimensions.c',
   'ggo-experts.c',
+  'ggo-forward-rows.c',
   'ggo-forward.c',
   'ggo-kv-cache.c',
   'ggo-layers.c',
