@@ -36,7 +36,7 @@ build_tests = get_option('tests') and not meson.is_subproject()
 
 # The engine's options yield to the outermost project, which is not this one inside an app.
 engine_options = ['tests=@0@'.format(build_tests)]
-foreach name : ['openblas', 'onednn']
+foreach name : ['openblas', 'onednn', 'vulkan']
   if not get_option(name).auto()
     engine_options += name + (get_option(name).enabled() ? '=enabled' : '=disabled')
   endif

@@ -25,11 +25,13 @@ ORDERS = {
     LIBRARY / "core": "base call tensor ops plan",
     LIBRARY / "formats": "io json table gguf|safetensors|onnx weights",
     LIBRARY / "text": "tokenizer template|grammar sampling|tools",
-    LIBRARY / "text/tokenizer": "stages .",
+    LIBRARY / "text/tokenizer": "stages files .",
     LIBRARY / "text/template": "jinja .",
+    LIBRARY / "text/grammar": "rules regex schema .",
     LIBRARY / "onnx": "operators .",
     LIBRARY / "hub": ". module",
     LIBRARY / "models": "checkpoint layers architectures language|encoder convert|loader|download",
+    LIBRARY / "models/architectures": ". encoders",
 }
 
 

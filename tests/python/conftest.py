@@ -37,6 +37,12 @@ def pytest_addoption(parser):
         action="store_true",
         help="fail, rather than skip, where a test needs a package that is missing",
     )
+    parser.addoption("--large-models", action="store_true", help="run the tests marked as large")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("large") and not item.config.getoption("--large-models"):
+        pytest.skip("needs --large-models")
 
 
 def pytest_configure(config):
