@@ -19,7 +19,7 @@ from gi.repository import GGML, GLib
 
 TYPES = (
     "F32,F16,BF16,Q4_0,Q4_1,Q5_0,Q5_1,Q8_0,Q2_K,Q3_K,Q4_K,Q5_K,Q6_K,IQ4_NL,IQ4_XS,"
-    "IQ2_XXS,IQ2_XS,IQ2_S,IQ3_XXS,IQ3_S,IQ1_S,IQ1_M,TQ1_0,TQ2_0,MXFP4,NVFP4"
+    "IQ2_XXS,IQ2_XS,IQ2_S,IQ3_XXS,IQ3_S,IQ1_S,IQ1_M,TQ1_0,TQ2_0,MXFP4,NVFP4,Q1_0,Q2_0,F8_E4M3"
 )
 # ggml encodes these only with an importance matrix, so their blocks are random.
 NEED_IMPORTANCE = {"IQ2_XXS", "IQ2_XS", "IQ1_S"}
@@ -41,6 +41,14 @@ def make_weights(type_name: str, n: int, k: int) -> NDArray[np.uint8]:
     return np.resize(data, (n, data.shape[1]))
 
 
+def as_ours(type_name: str, data: NDArray[np.uint8]) -> tuple[GGML.DataType, GLib.Bytes]:
+    if type_name == "F8_E4M3":
+        blocks = data.reshape(-1, 32)
+        scales = np.ones((len(blocks), 1), np.float32).view(np.uint8)
+        type_name, data = "FP8", np.hstack([scales, blocks])
+    return getattr(GGML.DataType, type_name), GLib.Bytes.new(data.tobytes())
+
+
 def measure_error(result: NDArray[Any], exact: NDArray[Any]) -> float:
     return float(np.linalg.norm(result.ravel() - exact.ravel()) / np.linalg.norm(exact))
 
@@ -57,7 +65,7 @@ def compare(
 
     with contextlib.ExitStack() as stack:
         x_input = GGML.Tensor.new_input("x", GGML.DataType.F32, [m, k])
-        kind, raw = getattr(GGML.DataType, type_name), GLib.Bytes.new(data.tobytes())
+        kind, raw = as_ours(type_name, data)
         outputs = [x_input @ GGML.Tensor.new_from_bytes(kind, [n, k], raw).T for _ in range(count)]
         graph = GGML.ComputeGraph.new(outputs)
         plan = GGML.ComputePlan(graph=graph, n_threads=n_threads, backends=["cpu"])
@@ -87,7 +95,7 @@ def compare(
             calls["OpenBLAS"] = multiply_each
 
         samples = harness.interleave(calls, options.rounds, rest=peer.rest)
-        w = gguf.dequantize(data[:128], gguf.GGMLQuantizationType[type_name])
+        w = peers.dequantize(data[:128], type_name)
         exact = x.astype(np.float64) @ w.T
         errors = [
             measure_error(result.reshape(m, n)[:, : len(w)], exact)

@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 
 CPU_FEATURES = "avx avx2 fma f16c avx_vnni avx512 avx512_vnni neon dotprod matmul_int8 llamafile"
 
+# ggml has these, and PyPI's gguf cannot decode them.
+NEWER_TYPES = {"Q1_0": 41, "Q2_0": 42, "F8_E4M3": 43}
+
 # Tests set another before they load anything.
 build = llama_build.FOR_BENCHMARKS
 
@@ -89,6 +92,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ggml_new_graph_custom": (_P, _P, c_size_t, c_bool),
     "ggml_new_tensor": (_P, _P, c_int, c_int, POINTER(c_int64)),
     "ggml_quantize_chunk": (c_size_t, c_int, _P, _P, c_int64, c_int64, c_int64, _P),
+    "ggml_row_size": (c_size_t, c_int, c_int64),
     "ggml_set_output": (None, _P),
     "ggml_tensor_overhead": (c_size_t,),
     "ggml_threadpool_free": (None, _P),
@@ -121,12 +125,29 @@ def describe_ggml() -> str:
     return f"ggml {version} of llama-cpp-python {llama_build.VERSION}: {' '.join(features)}"
 
 
+def get_type(type_name: str) -> int:
+    return NEWER_TYPES.get(type_name) or gguf.GGMLQuantizationType[type_name]
+
+
+def dequantize(data: NDArray[np.uint8], type_name: str) -> NDArray[np.float32]:
+    """Rows of bytes as rows of floats."""
+    if type_name not in NEWER_TYPES:
+        return gguf.dequantize(data, gguf.GGMLQuantizationType[type_name])
+
+    ggml, data = load_ggml(), np.ascontiguousarray(data)
+    count = data.size * 256 // ggml.ggml_row_size(get_type(type_name), 256)
+    result = np.empty(count, np.float32)
+    decode = getattr(ggml, f"dequantize_row_{type_name.lower()}")
+    decode(c_void_p(data.ctypes.data), c_void_p(result.ctypes.data), c_int64(count))
+    return result.reshape(*data.shape[:-1], -1)
+
+
 def quantize(values: NDArray[np.float32], type_name: str) -> NDArray[np.uint8]:
     """Rows of floats as rows of bytes in any of ggml's types, by its own quantizer."""
-    kind = gguf.GGMLQuantizationType[type_name]
+    kind = get_type(type_name)
     values = np.ascontiguousarray(values)
-    result = np.empty(gguf.quant_shape_to_byte_shape(values.shape, kind), np.uint8)
     length = values.shape[-1]
+    result = np.empty((*values.shape[:-1], load_ggml().ggml_row_size(kind, length)), np.uint8)
     load_ggml().ggml_quantize_chunk(
         kind, values.ctypes.data, result.ctypes.data, 0, values.size // length, length, None
     )
@@ -175,7 +196,7 @@ class GgmlGraph:
 
     def _new_tensor(self, context: int, type_name: str, shape: Sequence[int]) -> int:
         dims = (c_int64 * len(shape))(*reversed(shape))
-        kind = gguf.GGMLQuantizationType[type_name]
+        kind = get_type(type_name)
         return int(self._ggml.ggml_new_tensor(context, kind, len(shape), dims))
 
     def _new_leaf(self, data: NDArray[Any], type_name: str, shape: Sequence[int], home: int) -> int:

@@ -114,6 +114,28 @@ G_BEGIN_DECLS
  *
  * Since: 0.2
  */
+/**
+ * GGO_DATA_TYPE_Q1_0:
+ *
+ * Blocks of 128 signs, with a scale.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_Q2_0:
+ *
+ * Blocks of 64 2-bit values, with a scale.
+ *
+ * Since: 0.2
+ */
+/**
+ * GGO_DATA_TYPE_FP8:
+ *
+ * Blocks of an F32 scale and 32 8-bit floats (E4M3). This is how a model holds FP8 weights, whose
+ * scales files keep in other tensors. No file format has this type.
+ *
+ * Since: 0.2
+ */
 typedef enum
 {
   GGO_DATA_TYPE_INVALID,
@@ -152,6 +174,9 @@ typedef enum
   GGO_DATA_TYPE_TQ2_0,
   GGO_DATA_TYPE_MXFP4,
   GGO_DATA_TYPE_NVFP4,
+  GGO_DATA_TYPE_Q1_0,
+  GGO_DATA_TYPE_Q2_0,
+  GGO_DATA_TYPE_FP8,
 } GgoDataType;
 
 GGO_AVAILABLE_IN_ALL

@@ -18,7 +18,7 @@ static const char *const foreign_names[] = {
   [9] = "Q8_1",
   [15] = "Q8_K",
   [28] = "F64",
-  [41] = "Q1_0",
+  [43] = "F8_E4M3",
 };
 
 GgoDataType

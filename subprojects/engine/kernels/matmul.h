@@ -41,6 +41,13 @@ gge_block_fields (GgeType type)
 
 #define GGE_GROUP 32
 
+/* Whether the kernel for panels of @type takes GgeActivations, and not floats. */
+static inline bool
+gge_matmul_quantizes_a (GgeType type)
+{
+  return gge_type_is_quantized (type) && type != GGE_TYPE_FP8;
+}
+
 /* A against quantized weights: a group of values as scale * quants.
  *
  * Weights are multiplied as unsigned numbers, which are too large by their type's zero point.
@@ -60,7 +67,7 @@ typedef struct
 /* One call's share of a product. Strides are in bytes, but C's is in floats. */
 typedef struct
 {
-  const char *a; /* rows of F32, or of GgeActivations if B is quantized */
+  const char *a; /* rows of F32, or of GgeActivations; see gge_matmul_quantizes_a() */
   int64_t a_stride;
   const char *b;
   int64_t b_stride; /* from one panel to the next; for a dot kernel, from column to column */
@@ -110,7 +117,7 @@ typedef struct
 typedef void (*GgePackFunc) (char *panel, const GgeColumns *columns);
 
 /* Finishes @n_blocks blocks of a packed panel, in place, for a type that splits each quant between
- * two arrays: moves the bits so that most quants lie whole in one byte. */
+ * two arrays: moves the bits so that most quants lie whole in one byte. FP8 is transposed. */
 typedef void (*GgeRegroupFunc) (char *panel, int64_t n_blocks);
 
 /* Rounds to the nearest even, with the largest magnitude of each group at 127. */

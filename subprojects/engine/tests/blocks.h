@@ -13,6 +13,13 @@ tame_scales (GgeType type, char *block, float first, float second)
 
   if (type == GGE_TYPE_MXFP4)
     block[0] = (char) (int) (120 + 4 * first);
+  else if (type == GGE_TYPE_FP8)
+    {
+      first /= 256;
+      memcpy (block, &first, sizeof first);
+      for (int i = sizeof first; i < layout.size; i++)
+        block[i] = (char) (block[i] - ((block[i] & 0x7f) == 0x7f)); /* NaN */
+    }
   else if (type == GGE_TYPE_IQ1_M)
     block[layout.size - 1] &= ~0x40; /* the top bit of d's exponent */
   else

@@ -10,7 +10,7 @@ gguf = pytest.importorskip("gguf")
 pytest_plugins = ["llama_tools"]
 pytestmark = pytest.mark.kernels
 
-ENCODED = ["Q4_0", "Q5_0", "Q8_0", "Q4_K", "Q6_K"]
+ENCODED = ["Q4_0", "Q5_0", "Q5_1", "Q8_0", "Q4_K", "Q5_K", "Q6_K"]
 # All that gguf can decode.
 DECODED = [kind.name for kind in gguf.quants._type_traits if kind.name != "BF16"]
 SHAPE = (128, 512)
@@ -52,6 +52,47 @@ def test_decoding_is_bit_exact(name):
     numbers = ~np.isnan(expected)
     np.testing.assert_array_equal(~np.isnan(actual), numbers)
     np.testing.assert_array_equal(actual[numbers].view("u4"), expected[numbers].view("u4"))
+
+
+@pytest.mark.parametrize("name", ["Q1_0", "Q2_0"])
+def test_types_that_only_ggml_decodes(llama, run, name):
+    rng = np.random.default_rng(0)
+    blocks = llama.quantize(rng.normal(size=(83, 1280)).astype("f4"), name)
+    levels = blocks.reshape(-1, 18)[:, 2:]
+    levels[:] = rng.integers(0, 256, levels.shape)  # The quantizer leaves Q2_0's highest out.
+    expected = llama.peers.dequantize(blocks, name)
+    data = GLib.Bytes.new(blocks.tobytes())
+    weights = GGML.Tensor.new_from_bytes(getattr(GGML.DataType, name), expected.shape, data)
+    np.testing.assert_array_equal(weights.numpy(), expected)
+
+    # Whole numbers up to 127 are not rounded.
+    x = rng.integers(-127, 128, (9, 1280)).astype("f4")
+    x[:, ::32] = 127
+    for rows in (x[:1], x):
+        (actual,) = run([GGML.Tensor.from_numpy(rows) @ weights.T])
+        np.testing.assert_allclose(actual, rows @ expected.T, atol=0.02)
+
+
+def test_fp8_is_multiplied_as_floats(run):
+    e4m3 = pytest.importorskip("ml_dtypes").float8_e4m3fn
+    rng = np.random.default_rng(0)
+    bits = rng.integers(0, 256, (3 * 83 * 40, 32), np.uint8)
+    bits[bits & 0x7F == 0x7F] = 0
+    bits[41, 3], bits[85, 30] = 0x7F, 0xFF
+    scales = rng.normal(size=(len(bits), 1)).astype("f4") / 256
+    expected = (scales * bits.view(e4m3).astype("f4")).reshape(3, 83, 1280)
+    data = GLib.Bytes.new(np.hstack([scales.view("u1"), bits]).tobytes())
+    weights = GGML.Tensor.new_from_bytes(GGML.DataType.FP8, expected.shape, data)
+    np.testing.assert_array_equal(weights.numpy(), expected)
+
+    for n_rows in (1, 15):
+        x = rng.normal(size=(n_rows, 1280)).astype("f4")
+        chosen = np.arange(n_rows, dtype="i4") % 3
+        rows, indices = GGML.Tensor.from_numpy(x), GGML.Tensor.from_numpy(chosen)
+        plain, indexed = run([rows @ weights[0].T, rows.indexed_matmul(weights, indices)])
+        assert np.isnan(plain[:, 1:3]).all()
+        np.testing.assert_allclose(plain, x @ expected[0].T, atol=1e-4)
+        np.testing.assert_allclose(indexed, np.einsum("mk,mnk->mn", x, expected[chosen]), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", DECODED)
@@ -106,7 +147,8 @@ def test_nan_is_zero_and_infinity_saturates(name):
     decoded = dequantize(quantize(values, name), name)
     assert np.isfinite(decoded).all()
     assert not decoded[0].any()
-    assert decoded[2, 5] > 65504 and decoded[3, 5] < -65504
+    reach = 6e4 if name == "Q5_1" else 65504  # Its lowest value is an F16.
+    assert decoded[2, 5] > reach and decoded[3, 5] < -reach
 
 
 @pytest.mark.parametrize("name", ["Q4_0", "Q5_0", "Q8_0"])

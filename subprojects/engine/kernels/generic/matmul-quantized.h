@@ -439,8 +439,16 @@ multiply (const GgeProduct *p, GgeType type)
     }
 }
 
+#include "kernels/generic/matmul-fp8.h"
+
 #define DEFINE_KERNEL(TYPE, ...)                                                                   \
-  static void multiply_##TYPE (const GgeProduct *p) { multiply (p, GGE_TYPE_##TYPE); }
+  static void multiply_##TYPE (const GgeProduct *p)                                                \
+  {                                                                                                \
+    if (format_##TYPE.is_float)                                                                    \
+      multiply_fp8 (p);                                                                            \
+    else                                                                                           \
+      multiply (p, GGE_TYPE_##TYPE);                                                               \
+  }
 #define LIST_KERNEL(TYPE, ...) [GGE_TYPE_##TYPE] = IS_IN_PART (TYPE) ? multiply_##TYPE : NULL,
 
 GGE_FOREACH_QUANTIZED_TYPE (DEFINE_KERNEL)
@@ -457,12 +465,14 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
     if (funcs[type])
       kernels->panel[type] = (GgeMultiplyKernel){
         .run = funcs[type],
-        .depth = DEPTH,
+        .depth = get_format (type).is_float ? FP8_DEPTH : DEPTH,
         .n_rows = ROWS,
         .n_thin_rows = 1,
         .n_thin_panels = STREAMS,
         .thin_depth = STREAM_DEPTH,
-        .product_ns = get_format (type).is_signed ? signed_ns : product_ns,
-        .weight_ns = weight_ns,
+        .product_ns = get_format (type).is_float    ? 3 * product_ns
+                      : get_format (type).is_signed ? signed_ns
+                                                    : product_ns,
+        .weight_ns = get_format (type).is_float ? 4 * weight_ns : weight_ns,
       };
 }

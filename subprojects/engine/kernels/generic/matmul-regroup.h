@@ -4,7 +4,7 @@
 
 #include "kernels/generic/matmul-quantized.h"
 
-/* A type that is regrouped has less than a byte for each element. */
+/* Large blocks that are regrouped have less than a byte for each element. */
 #define MAX_BLOCK_SIZE GGE_MAX_BLOCK_LENGTH
 
 /* Writes the group at @from to the same place in @block, regrouped. */
@@ -34,13 +34,40 @@ regroup_quants (char *block, Cursor from)
         words[i];
 }
 
+/* Gives each depth its own row of bytes. A NaN spoils all sums over its block, so the scale can
+ * stand in for it, which spares the kernel a test. */
+GGE_INLINE void
+regroup_fp8 (char *block, Cursor from)
+{
+  typedef uint8_t Bytes __attribute__ ((vector_size (LANES), aligned (1), may_alias));
+  Words nans = { 0 };
+
+  for (int64_t j = 0; j < STEPS; j++)
+    {
+      Words quants = read_quants_FP8 (from, (int) j);
+
+      nans |= ((quants & 0x7f7f7f7f) + 0x01010101) & 0x80808080;
+      GGE_UNROLL
+      for (int i = 0; i < 4; i++)
+        *(Bytes *) (block + (4 + 4 * j + i) * GGE_PANEL + from.column) =
+            __builtin_convertvector(quants >> 8 * i, Bytes);
+    }
+  *(Words *) (block + get_word_offset (from, 0)) |= (Words) (nans != 0);
+}
+
+GGE_INLINE bool
+is_regrouped (GgeType type)
+{
+  return get_format (type).regrouping.n_words > 0 || get_format (type).is_float;
+}
+
 GGE_INLINE void
 regroup (char *panel, int64_t n_blocks, GgeType type)
 {
   int64_t size = get_packed_block_size (type);
   _Alignas(32) Words copy[GGE_PANEL * MAX_BLOCK_SIZE / sizeof (Words)];
 
-  if (get_format (type).regrouping.n_words == 0)
+  if (!is_regrouped (type))
     return;
 
   for (int64_t i = 0; i < n_blocks; i++, panel += size)
@@ -53,7 +80,14 @@ regroup (char *panel, int64_t n_blocks, GgeType type)
         {
           UNROLL_GROUPS
           for (int g = 0; g < get_format (type).n_groups; g++)
-            regroup_quants (panel, (Cursor){ type, forget ((const char *) copy), column, g });
+            {
+              Cursor from = { type, forget ((const char *) copy), column, g };
+
+              if (get_format (type).is_float)
+                regroup_fp8 (panel, from);
+              else
+                regroup_quants (panel, from);
+            }
         }
     }
 }
@@ -62,8 +96,7 @@ regroup (char *panel, int64_t n_blocks, GgeType type)
   static void regroup_##TYPE (char *panel, int64_t n) { regroup (panel, n, GGE_TYPE_##TYPE); }
 #define SET_REGROUP(TYPE, ...)                                                                     \
   if (IS_IN_PART (TYPE))                                                                           \
-    kernels->regroup[GGE_TYPE_##TYPE] =                                                            \
-        format_##TYPE.regrouping.n_words > 0 ? regroup_##TYPE : NULL;
+    kernels->regroup[GGE_TYPE_##TYPE] = is_regrouped (GGE_TYPE_##TYPE) ? regroup_##TYPE : NULL;
 
 GGE_FOREACH_QUANTIZED_TYPE (DEFINE_REGROUP)
 

@@ -10,11 +10,13 @@
 
 #define F16_MAX 65504.0f
 
-static const Format q4_0_format = { 32, -8, 7 };
-static const Format q5_0_format = { 32, -16, 15 };
-static const Format q8_0_format = { 32, -127, 127 }; /* dot products rely on negating a level */
-static const Format q4_k_format = { 32, 0, 15 };
-static const Format q6_k_format = { 16, -32, 31 };
+static const Format q4_0_format = { 32, -8, 7, 0 };
+static const Format q5_0_format = { 32, -16, 15, 0 };
+static const Format q5_1_format = { 32, 0, 31, F16_MAX };
+static const Format q8_0_format = { 32, -127, 127, 0 }; /* dot products rely on negating a level */
+static const Format q4_k_format = { 32, 0, 15, 0 };
+static const Format q5_k_format = { 32, 0, 31, 0 };
+static const Format q6_k_format = { 16, -32, 31, 0 };
 
 static uint16_t
 half_nearest (float x)
@@ -104,6 +106,16 @@ encode_q4_0 (void *blocks, const float *values, int64_t n_blocks)
     }
 }
 
+GGE_INLINE uint32_t
+collect_fifth_bits (const uint8_t levels[32])
+{
+  uint32_t fifths = 0;
+
+  for (int i = 0; i < 32; i++)
+    fifths |= (uint32_t) (levels[i] >> 4) << i;
+  return fifths;
+}
+
 static void
 encode_q5_0 (void *blocks, const float *values, int64_t n_blocks)
 {
@@ -114,13 +126,41 @@ encode_q5_0 (void *blocks, const float *values, int64_t n_blocks)
       quantize_batch (&batch, values, n_blocks, q5_0_format);
       for (int i = 0; i < batch.n_blocks; i++, block++, values += 32)
         {
-          uint32_t fifths = 0;
-
-          for (int j = 0; j < 32; j++)
-            fifths |= (uint32_t) (batch.levels[i][j] >> 4) << j;
           block->d = batch.d[i];
-          block->qh = fifths;
+          block->qh = collect_fifth_bits (batch.levels[i]);
           pack_bits (block->qs, batch.levels[i], 32, 16, 4, 0);
+        }
+    }
+}
+
+static void
+encode_q5_1 (void *blocks, const float *values, int64_t n_blocks)
+{
+  float tile[TILE_LENGTH];
+  uint8_t levels[LANES][32];
+
+  for (int64_t first = 0; first < n_blocks; first += LANES)
+    {
+      GgeBlockQ5_1 *own = (GgeBlockQ5_1 *) blocks + first;
+      int n = (int) GGE_MIN (n_blocks - first, LANES);
+      Groups groups = { tile, q5_1_format };
+      Grid grid;
+
+      load_tile (tile, values + first * 32, n * 32, 32, F16_MAX);
+      grid = fit_grid (groups);
+      for (int i = 0; i < n; i++)
+        {
+          own[i].d = half_nearest (grid.step[i]);
+          own[i].m = half_nearest (grid.offset[i]);
+          grid.step[i] = gge_f16_to_f32 (own[i].d);
+          grid.offset[i] = gge_f16_to_f32 (own[i].m);
+        }
+
+      store_levels ((uint8_t *) levels, groups, grid, 0);
+      for (int i = 0; i < n; i++)
+        {
+          own[i].qh = collect_fifth_bits (levels[i]);
+          pack_bits (own[i].qs, levels[i], 32, 16, 4, 0);
         }
     }
 }
@@ -162,18 +202,25 @@ snap_grid (Groups groups, Grid wanted, float d, float dmin)
   return best.grid;
 }
 
-static void
-encode_q4_k_block (GgeBlockQ4_K *block, const float *values)
+/* What Q4_K and Q5_K start with. */
+typedef struct
+{
+  uint16_t d, dmin;
+  uint8_t scales[12];
+} KHeader;
+
+GGE_INLINE void
+quantize_k_block (KHeader *header, uint8_t levels[TILE_LENGTH], const float *values, Format format)
 {
   float tile[TILE_LENGTH];
   Grid grids[8 / LANES];
-  uint8_t levels[TILE_LENGTH], scales[8], mins[8];
+  uint8_t scales[8], mins[8];
   float d = 0, dmin = 0;
 
   load_tile (tile, values, TILE_LENGTH, 32, 63 * F16_MAX);
   for (int first = 0; first < 8; first += LANES)
     {
-      Grid grid = grids[first / LANES] = fit_grid ((Groups){ tile + first, q4_k_format });
+      Grid grid = grids[first / LANES] = fit_grid ((Groups){ tile + first, format });
 
       for (int lane = 0; lane < LANES; lane++)
         {
@@ -182,14 +229,14 @@ encode_q4_k_block (GgeBlockQ4_K *block, const float *values)
         }
     }
 
-  block->d = half_outward (d);
-  block->dmin = half_outward (dmin);
-  d = gge_f16_to_f32 (block->d);
-  dmin = gge_f16_to_f32 (block->dmin);
+  header->d = half_outward (d);
+  header->dmin = half_outward (dmin);
+  d = gge_f16_to_f32 (header->d);
+  dmin = gge_f16_to_f32 (header->dmin);
 
   for (int first = 0; first < 8; first += LANES)
     {
-      Groups groups = { tile + first, q4_k_format };
+      Groups groups = { tile + first, format };
       Grid grid = snap_grid (groups, grids[first / LANES], d, dmin);
       Floats scale = divide (grid.step, splat (d));
       Floats min = divide (-grid.offset, splat (dmin));
@@ -204,11 +251,10 @@ encode_q4_k_block (GgeBlockQ4_K *block, const float *values)
 
   for (int i = 0; i < 4; i++)
     {
-      block->scales[i] = scales[i] | scales[i + 4] >> 4 << 6;
-      block->scales[i + 4] = mins[i] | mins[i + 4] >> 4 << 6;
-      block->scales[i + 8] = (scales[i + 4] & 15) | (mins[i + 4] & 15) << 4;
+      header->scales[i] = scales[i] | scales[i + 4] >> 4 << 6;
+      header->scales[i + 4] = mins[i] | mins[i + 4] >> 4 << 6;
+      header->scales[i + 8] = (scales[i + 4] & 15) | (mins[i + 4] & 15) << 4;
     }
-  pack_bits (block->qs, levels, TILE_LENGTH, 32, 4, 0);
 }
 
 /* Scales of 8 bits are fine enough to search directly. Each group tries those around the one
@@ -261,8 +307,30 @@ encode_q6_k_block (GgeBlockQ6_K *block, const float *values)
 static void
 encode_q4_k (void *blocks, const float *values, int64_t n_blocks)
 {
-  for (int64_t i = 0; i < n_blocks; i++)
-    encode_q4_k_block ((GgeBlockQ4_K *) blocks + i, values + i * TILE_LENGTH);
+  uint8_t levels[TILE_LENGTH];
+  KHeader header;
+
+  for (GgeBlockQ4_K *block = blocks; n_blocks-- > 0; block++, values += TILE_LENGTH)
+    {
+      quantize_k_block (&header, levels, values, q4_k_format);
+      memcpy (block, &header, sizeof header);
+      pack_bits (block->qs, levels, TILE_LENGTH, 32, 4, 0);
+    }
+}
+
+static void
+encode_q5_k (void *blocks, const float *values, int64_t n_blocks)
+{
+  uint8_t levels[TILE_LENGTH];
+  KHeader header;
+
+  for (GgeBlockQ5_K *block = blocks; n_blocks-- > 0; block++, values += TILE_LENGTH)
+    {
+      quantize_k_block (&header, levels, values, q5_k_format);
+      memcpy (block, &header, sizeof header);
+      pack_bits (block->qs, levels, TILE_LENGTH, 32, 4, 0);
+      pack_bits (block->qh, levels, TILE_LENGTH, 32, 1, 4);
+    }
 }
 
 static void
@@ -277,7 +345,9 @@ set_encoders (GgeQuantKernels *kernels)
 {
   kernels->encode[GGE_TYPE_Q4_0] = encode_q4_0;
   kernels->encode[GGE_TYPE_Q5_0] = encode_q5_0;
+  kernels->encode[GGE_TYPE_Q5_1] = encode_q5_1;
   kernels->encode[GGE_TYPE_Q8_0] = encode_q8_0;
   kernels->encode[GGE_TYPE_Q4_K] = encode_q4_k;
+  kernels->encode[GGE_TYPE_Q5_K] = encode_q5_k;
   kernels->encode[GGE_TYPE_Q6_K] = encode_q6_k;
 }

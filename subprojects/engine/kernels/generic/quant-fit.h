@@ -22,6 +22,7 @@ typedef struct
 {
   int length;      /* of a group */
   float low, high; /* levels */
+  float max_offset;
 } Format;
 
 /* LANES groups of a tile, which has the first element of each group, then the second, ... */
@@ -108,11 +109,11 @@ element (Groups groups, int i)
   return *(const Floats *) (groups.values + i * (TILE_LENGTH / groups.format.length));
 }
 
-/* @min is at most 0, as every format's lowest value is. */
+/* @min is no higher than the format's lowest value can be. */
 GGE_INLINE void
 find_range (Groups groups, Floats *min, Floats *max)
 {
-  *min = splat (0);
+  *min = splat (groups.format.max_offset);
   *max = element (groups, 0);
   for (int i = 0; i < groups.format.length; i++)
     {
@@ -217,15 +218,15 @@ fit_step (Groups groups)
   return best.grid.step;
 }
 
-/* Moves @grid to the least-squares line through the levels that it gives, with an offset of at
- * most 0. Returns the error of that line. */
+/* Moves @grid to the least-squares line through the levels that it gives, with an offset that
+ * the format allows. Returns the error of that line. */
 GGE_INLINE Floats
 refine_grid (Groups groups, Grid *grid)
 {
   float n = (float) groups.format.length;
   Sums s = try_grid (groups, *grid);
   Floats slope = divide (n * s.rq - s.r * s.q, n * s.qq - s.q * s.q);
-  Floats shift = lesser ((s.r - slope * s.q) / n, -grid->offset);
+  Floats shift = lesser ((s.r - slope * s.q) / n, groups.format.max_offset - grid->offset);
 
   slope = divide (s.rq - shift * s.q, s.qq);
   grid->step += slope;

@@ -16,6 +16,7 @@
  * An encoder, and a faster decoder for some CPU level, are optional. */
 #pragma once
 
+#include "kernels/types/fp8.h"
 #include "kernels/types/iq1_m.h"
 #include "kernels/types/iq1_s.h"
 #include "kernels/types/iq2_s.h"
@@ -27,6 +28,8 @@
 #include "kernels/types/iq4_xs.h"
 #include "kernels/types/mxfp4.h"
 #include "kernels/types/nvfp4.h"
+#include "kernels/types/q1_0.h"
+#include "kernels/types/q2_0.h"
 #include "kernels/types/q2_k.h"
 #include "kernels/types/q3_k.h"
 #include "kernels/types/q4_0.h"

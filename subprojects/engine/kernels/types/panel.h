@@ -18,6 +18,7 @@ typedef uint16_t Halves __attribute__ ((vector_size (2 * LANES)));
 
 GGE_INLINE Floats widen_halves (Halves halves);
 GGE_INLINE Words widen_bytes (const char *bytes);
+GGE_INLINE Halves extend_bytes (const char *bytes); /* with their signs */
 GGE_INLINE Words gather (const uint32_t *table, Words indices);
 /* Replaces each byte, which is below 16, by that entry of @table. */
 GGE_INLINE Words look_up (const int8_t table[16], Words indices);
@@ -50,6 +51,7 @@ typedef struct
   int zero;       /* chosen so that 16-bit sums hold any group, or any half of a split one */
   bool is_signed; /* quants take all 8 bits and have no zero point; sums take 32 bits */
   bool is_split;  /* each half of a group has its own factor, or else scale, and offset */
+  bool is_float;  /* quants are no integers, and have a kernel of their own */
   bool has_factor;
   bool has_offset;
   bool is_rolled; /* the loop over groups, as decoding costs far more than that */
@@ -170,6 +172,14 @@ widen_bytes (const char *bytes)
   const uint8_t *four = (const uint8_t *) bytes;
 
   return (Words){ four[0], four[1], four[2], four[3] };
+}
+
+GGE_INLINE Halves
+extend_bytes (const char *bytes)
+{
+  const int8_t *four = (const int8_t *) bytes;
+
+  return (Halves){ four[0], four[1], four[2], four[3] };
 }
 
 #endif

@@ -34,6 +34,16 @@ widen_bytes (const char *bytes)
                                                    : _mm_loadl_epi64 (from));
 }
 
+GGE_INLINE Halves
+extend_bytes (const char *bytes)
+{
+#if LANES == 16
+  return (Halves) _mm256_cvtepi8_epi16 (_mm_loadu_si128 ((const __m128i *) bytes));
+#else
+  return (Halves) _mm_cvtepi8_epi16 (_mm_loadl_epi64 ((const __m128i *) bytes));
+#endif
+}
+
 /* The unmasked forms merge into an undefined vector, which keeps gcc from sharing equal gathers. */
 GGE_INLINE Words
 gather (const uint32_t *table, Words indices)

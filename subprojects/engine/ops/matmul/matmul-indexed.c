@@ -40,7 +40,7 @@ typedef struct
 typedef struct
 {
   const GgeMultiplyKernel *kernel;
-  bool is_quantized;
+  bool quantizes_a;
   GgeView x_rows; /* for each row of the result, its row of x */
 
   int64_t n_matrices;
@@ -167,8 +167,8 @@ route (const GgeStep *step, int64_t tile, GgeWorker *worker)
 static int64_t
 get_a_size (const Tiling *t, int64_t depth)
 {
-  return t->is_quantized ? depth / GGE_GROUP * (int64_t) sizeof (GgeActivations)
-                         : depth * (int64_t) sizeof (float);
+  return t->quantizes_a ? depth / GGE_GROUP * (int64_t) sizeof (GgeActivations)
+                        : depth * (int64_t) sizeof (float);
 }
 
 /* Keeps the gathered rows out of each other's cache sets. */
@@ -182,7 +182,7 @@ static const char *
 find_a (const GgeStep *step, int64_t row, int64_t depth)
 {
   const Tiling *t = step->data;
-  int64_t row_size = t->is_quantized ? gge_activations_get_row_size (t->k) : get_a_size (t, t->k);
+  int64_t row_size = t->quantizes_a ? gge_activations_get_row_size (t->k) : get_a_size (t, t->k);
 
   return (char *) gge_step_input (step, X)->data +
          gge_view_offset (&t->x_rows, t->x_rows.shape.rank, row) * row_size + get_a_size (t, depth);
@@ -201,9 +201,9 @@ multiply_slab (const GgeStep *step,
   const GgeView *weights = gge_step_input (step, WEIGHTS);
   bool is_thin = whole.n_rows <= t->kernel->n_thin_rows;
   int call_depth = is_thin ? t->kernel->thin_depth : t->kernel->depth;
-  int call_columns = whole.n_rows == 1 && t->is_quantized ? whole.n_columns
-                     : is_thin                            ? GGE_PANEL * t->kernel->n_thin_panels
-                                                          : GGE_PANEL;
+  int call_columns = whole.n_rows == 1 && t->quantizes_a ? whole.n_columns
+                     : is_thin                           ? GGE_PANEL * t->kernel->n_thin_panels
+                                                         : GGE_PANEL;
   GgeProduct product = whole;
 
   column += matrix * gge_round_up (t->n, GGE_PANEL);
@@ -331,7 +331,7 @@ pack (GgeStep *step, const Tiling *t, GgeError *error)
   };
 
   return gge_step_pack_input (step, WEIGHTS, &gge_packing_panels, &b, error) &&
-         (!t->is_quantized || gge_step_pack_input (step, X, &gge_packing_activations, &a, error));
+         (!t->quantizes_a || gge_step_pack_input (step, X, &gge_packing_activations, &a, error));
 }
 
 static bool
@@ -350,7 +350,7 @@ prepare (GgeStep *step, GgeError *error)
   gge_view_set_dense (&x_rows);
   *t = (Tiling){
     .kernel = &gge_kernels.matmul.panel[weights->type],
-    .is_quantized = gge_type_is_quantized (weights->type),
+    .quantizes_a = gge_matmul_quantizes_a (weights->type),
     .x_rows = gge_view_broadcast (&x_rows, &batch),
     .n_matrices = weights->shape.dims[0],
     .n_rows = gge_shape_count (&batch),

@@ -223,7 +223,7 @@ gge_matmul_tiling_init (GgeMatmulTiling *t, const GgeStep *step)
   b_type = gge_step_input (step, shape->b_input)->type;
 
   t->route = choose_route (shape, step->inputs[shape->b_input]);
-  t->quantizes_a = t->route == GGE_ROUTE_PACKED && gge_type_is_quantized (b_type);
+  t->quantizes_a = t->route == GGE_ROUTE_PACKED && gge_matmul_quantizes_a (b_type);
   t->copies_a = !t->quantizes_a && (a_type != GGE_TYPE_F32 || shape->a.depth_stride != 1);
   choose_calls (t, b_type);
   choose_tiles (t, step);

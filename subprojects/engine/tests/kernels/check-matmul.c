@@ -117,7 +117,7 @@ make_product (const GgeKernels *portable, float *a, int n_rows, const Matrix *b,
   };
 
   product.upcoming = (uintptr_t) product.b;
-  if (gge_type_is_quantized (b->type))
+  if (gge_matmul_quantizes_a (b->type))
     {
       GgeActivations *groups = check_alloc (n_groups * sizeof *groups);
 
