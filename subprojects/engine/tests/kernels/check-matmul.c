@@ -255,7 +255,7 @@ check_multiply (const GgeMultiplyKernel *kernel,
       check_product (kernel->run, make_product (portable, a, 1, &b, false), a, &b);
     }
 
-  if (gge_type_is_quantized (type))
+  if (gge_matmul_quantizes_a (type))
     check_extremes (kernel->run, portable, type);
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (bench_rows); i++)
