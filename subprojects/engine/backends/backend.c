@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include "backends/backends-config.h"
+#include "base/macros.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,24 @@ const GgeBackend *const gge_backends[] = {
   NULL,
 };
 
+const GgeBackend *const gge_device_backends[] = {
+#if GGE_HAVE_VULKAN
+  &gge_backend_vulkan,
+#endif
+  NULL,
+};
+
+static const GgeBackend *const *const lists[] = { gge_backends, gge_device_backends };
+
+int
+gge_backend_find (const GgeBackend *const *backends, const GgeBackend *backend)
+{
+  for (int i = 0; backends[i]; i++)
+    if (backends[i] == backend)
+      return i;
+  return -1;
+}
+
 static bool
 load (const GgeBackend *backend, GgeError *error)
 {
@@ -29,18 +48,20 @@ gge_backend_open (const char *name, GgeError *error)
   char available[128] = "";
   size_t length = 0;
 
-  for (const GgeBackend *const *backend = gge_backends; *backend; backend++)
-    if (strcmp ((*backend)->name, name) == 0 && load (*backend, &cause))
-      return *backend;
+  for (size_t i = 0; i < GGE_N_ELEMENTS (lists); i++)
+    for (const GgeBackend *const *backend = lists[i]; *backend; backend++)
+      if (strcmp ((*backend)->name, name) == 0 && load (*backend, &cause))
+        return *backend;
 
-  for (const GgeBackend *const *backend = gge_backends; *backend; backend++)
-    {
-      GgeError ignored;
+  for (size_t i = 0; i < GGE_N_ELEMENTS (lists); i++)
+    for (const GgeBackend *const *backend = lists[i]; *backend; backend++)
+      {
+        GgeError ignored;
 
-      if (load (*backend, &ignored))
-        length += (size_t) snprintf (available + length, sizeof available - length, "%s%s",
-                                     length > 0 ? ", " : "", (*backend)->name);
-    }
+        if (load (*backend, &ignored))
+          length += (size_t) snprintf (available + length, sizeof available - length, "%s%s",
+                                       length > 0 ? ", " : "", (*backend)->name);
+      }
 
   gge_error_set (error, GGE_ERROR_BACKEND, "Cannot use back end “%.100s”: %.400s. Available: %s",
                  name, cause.message, available);

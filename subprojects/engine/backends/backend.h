@@ -7,12 +7,14 @@
  * 2. Put the calls of its library in a module (module.h), and load that with a GgeLoader.
  * 3. List it in backend.c and meson.build, and raise GGE_MAX_BACKENDS.
  * 4. Add its name to LIBRARIES in tests/python/support/backend_tools.py, which runs the conformance
- *    suite on it, and calibrate its cost with `./dev bench backends`. */
+ *    suite on it, and calibrate its cost with `./dev bench backends`.
+ *
+ * One that computes in a memory of its own implements device.h in place of the first step. */
 #pragma once
 
 #include "graph/op.h"
 
-typedef struct
+typedef struct GgeBackend
 {
   const char *name;
 
@@ -47,5 +49,12 @@ extern const GgeBackend gge_backend_vulkan;
 /* Those that were built in, NULL-terminated. The CPU comes first. */
 extern const GgeBackend *const gge_backends[];
 
-/* Finds a back end and loads it. The error lists the available ones. */
+/* The same for those with a device. */
+#define GGE_MAX_DEVICE_BACKENDS 1
+extern const GgeBackend *const gge_device_backends[];
+
+/* The position of @backend in a NULL-terminated list, or -1. */
+int gge_backend_find (const GgeBackend *const *backends, const GgeBackend *backend);
+
+/* Finds a back end of either kind and loads it. The error lists the available ones. */
 const GgeBackend *gge_backend_open (const char *name, GgeError *error);

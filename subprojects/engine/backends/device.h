@@ -1,7 +1,7 @@
 /* Devices: back ends that compute in a memory of their own, and not in tiles.
  *
  * The plan decides what runs where, owns all memory and its lifetimes, and drives the submissions.
- * A device only allocates, records rows of steps, and runs them. tests/test-device.h is a small one.
+ * A device only allocates, records rows of steps, and runs them. tests/device.h is a small one.
  *
  * Several plans use a device at once, from any threads. One thread at a time uses a recording.
  *
@@ -49,6 +49,9 @@ typedef enum
 /* The values in an arena or in staging memory start at multiples of this. A view adds any
  * multiple of its type's block. */
 #define GGE_DEVICE_ALIGNMENT 256
+
+/* For how many steps the memory of a small value rests before it is used again. */
+#define GGE_DEVICE_REST 8
 
 /* Where the element at index 0 of a view lies. */
 typedef struct
@@ -114,7 +117,7 @@ typedef struct GgeDeviceClass
   bool (*read) (GgeDevice *device, GgePlace from, void *to, size_t size, GgeError *error);
 
   /* NULL if state has all its memory from the start. Otherwise it is called for each range of state
-   * before that is written, often for ranges that have their memory already. */
+   * before that is first written. Ranges are multiples of 64 KiB, but for the buffer's last. */
   bool (*commit) (GgeDevice *device, GgePlace start, uint64_t size, GgeError *error);
 
   /* As in GgeBackend, but the cost is the device's time, and the refusal a static text. A step
@@ -126,8 +129,8 @@ typedef struct GgeDeviceClass
   size_t (*get_shared_size) (GgeDevice *device, const GgeStep *step);
 
   /* The effect must be that of running @steps in order: the device finds the hazards from their
-   * places, and may put several steps into one dispatch. To help with that, the plan lets a small
-   * value's memory rest for some steps before it is used again. @steps last as long as the recording.
+   * places, and may put several steps into one dispatch. GGE_DEVICE_REST helps with that.
+   * @steps last as long as the recording.
    *
    * Polls @job while it compiles, and reports to job->error. */
   GgeRecording *(*record) (GgeDevice *device,
@@ -162,5 +165,7 @@ struct GgeDevice
   /*< private >*/
   atomic_bool lost;
   atomic_size_t ref_count;
+  _Atomic (uint64_t) n_allocated; /* but for staging memory, which is the host's */
+  _Atomic (uint64_t) n_kept;      /* bytes of constants and state, committed or not */
   int process;
 };

@@ -1,4 +1,4 @@
-engine_sources += files('backend.c', 'cpu/cpu.c', 'device.c')
+engine_sources += files('backend.c', 'cpu/cpu.c', 'device.c', 'residence.c', 'space.c')
 
 # Each library is reached through a module of its own, which is loaded on first use.
 module_dir_name = 'ggml-gobject-1'

@@ -2,33 +2,6 @@
 #include "ops/registry.h"
 #include "plan/plan-private.h"
 
-static int
-get_position (const GgeBackend *const *backends, const GgeBackend *backend)
-{
-  for (int i = 0; backends[i]; i++)
-    if (backends[i] == backend)
-      return i;
-  return -1;
-}
-
-static bool
-open_preferred (GgePlanner *planner)
-{
-  const GgeBackend **preferred = planner->plan->preferred;
-  int n_preferred = 0;
-
-  for (const char *const *name = planner->options->backends; name && *name; name++)
-    {
-      const GgeBackend *backend = gge_backend_open (*name, planner->error);
-
-      if (!backend)
-        return false;
-      if (get_position (preferred, backend) < 0)
-        preferred[n_preferred++] = backend;
-    }
-  return true;
-}
-
 static void
 collect_bids (const GgePlan *plan, GgeValue *value)
 {
@@ -36,7 +9,8 @@ collect_bids (const GgePlan *plan, GgeValue *value)
     {
       GgeBid *bid = &value->bids[i];
 
-      if (i > 0 && plan->preferred[0] && get_position (plan->preferred, gge_backends[i]) < 0)
+      if (i > 0 && (plan->preferred[0] || plan->device_backend) &&
+          gge_backend_find (plan->preferred, gge_backends[i]) < 0)
         bid->refusal = "not in the plan's list of back ends";
       else
         bid->refusal = gge_backends[i]->decline (&value->step);
@@ -53,7 +27,7 @@ choose_bid (const GgePlan *plan, const GgeValue *value)
 
   for (int i = 0; plan->preferred[i]; i++)
     {
-      int position = get_position (gge_backends, plan->preferred[i]);
+      int position = gge_backend_find (gge_backends, plan->preferred[i]);
 
       if (!value->bids[position].refusal)
         return position;
@@ -98,22 +72,44 @@ assign (GgePlanner *planner, GgeValue *value)
     }
 }
 
+size_t
+gge_value_get_device_shared_size (const GgeValue *value, GgeDevice *device)
+{
+  if (!device->klass->get_shared_size || value->step.op == &gge_op_select ||
+      gge_value_is_transfer (value))
+    return 0;
+  return device->klass->get_shared_size (device, &value->step);
+}
+
+static void
+assign_to_device (const GgePlan *plan, GgeValue *value)
+{
+  GgeDevice *device = plan->device;
+
+  value->backend = plan->device_backend;
+  value->step.shared_size = gge_value_get_device_shared_size (value, device);
+  if (gge_value_is_transfer (value))
+    value->cost_ns = (float) (device->transfer_ns * (double) gge_value_get_size (value));
+  else if (value->step.op != &gge_op_select)
+    value->cost_ns = (float) device->klass->cost (device, &value->step);
+}
+
 bool
 gge_pass_assign (GgePlanner *planner)
 {
-  if (!open_preferred (planner))
-    return false;
-
   GGE_FOREACH_VALUE (value, planner->plan)
     {
       if (!gge_value_is_step (value) || gge_value_get_size (value) == 0)
         continue;
-      if (!assign (planner, value))
+      if (value->runs_on_device)
+        assign_to_device (planner->plan, value);
+      else if (!assign (planner, value))
         return false;
 
       /* A library may take a while over one step. */
-      if (value->backend == &gge_backend_cpu ? !gge_planner_tick (planner)
-                                             : !gge_job_poll (&planner->job))
+      if (value->backend == &gge_backend_cpu || value->runs_on_device
+              ? !gge_planner_tick (planner)
+              : !gge_job_poll (&planner->job))
         return false;
     }
   return true;

@@ -9,8 +9,8 @@ can_elide (const GgeValue *copy)
   const GgeValue *source = input->source;
 
   return source->kind == GGE_VALUE_COMPUTED && source->storage == source &&
-         source->guard == copy->guard && input->offset == 0 &&
-         gge_view_is_dense (&input->step.out) &&
+         source->lies_on_device == copy->storage->lies_on_device && source->guard == copy->guard &&
+         input->offset == 0 && gge_view_is_dense (&input->step.out) &&
          gge_value_get_size (source) == gge_value_get_size (copy);
 }
 

@@ -6,7 +6,7 @@
 size_t
 gge_value_get_written_size (const GgeValue *value)
 {
-  if (!(value->step.op->flags & GGE_OP_WRITES_STATE))
+  if (!(value->step.op->flags & GGE_OP_WRITES_STATE) || value->runs_on_device)
     return 0;
   return (size_t) gge_type_bytes (value->step.out.type,
                                   gge_shape_count (&gge_step_input (&value->step, 1)->shape));

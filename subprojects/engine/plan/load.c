@@ -2,6 +2,7 @@
  * has been folded or packed, and otherwise for as long as the plan lives. */
 #include "plan/load.h"
 
+#include "ops/registry.h"
 #include "plan/plan-private.h"
 
 #define TILE_SIZE ((size_t) 512 << 10)
@@ -85,7 +86,12 @@ bool
 gge_pass_load (GgePlanner *planner)
 {
   GGE_FOREACH_VALUE (value, planner->plan)
-    if (!gge_value_load_inputs (planner, value) || !gge_planner_tick (planner))
-      return false;
+    {
+      /* The host reads the index of a select, wherever the result lies. */
+      bool reads_on_host = !value->runs_on_device || value->step.op == &gge_op_select;
+
+      if ((reads_on_host && !gge_value_load_inputs (planner, value)) || !gge_planner_tick (planner))
+        return false;
+    }
   return true;
 }

@@ -11,14 +11,6 @@ typedef struct Packing
   GgeValue *value;
 } Packing;
 
-static void
-use_packing (GgeValue *user, int index, GgeValue *pack)
-{
-  gge_value_input (user, index)->source->n_users--;
-  user->step.inputs[index] = &pack->step;
-  pack->n_users++;
-}
-
 GgeValue *
 gge_value_add_packing (GgePlanner *planner, GgeValue *user, const GgePackRequest *request)
 {
@@ -29,7 +21,7 @@ gge_value_add_packing (GgePlanner *planner, GgeValue *user, const GgePackRequest
     return NULL;
 
   input->source->n_users++;
-  use_packing (user, request->input, pack);
+  gge_value_set_input (user, request->input, pack);
   pack->step.out = input->step.out;
   pack->step.params = request->params;
   if (!request->packing->prepare (&pack->step, planner->error))
@@ -100,7 +92,7 @@ grant_request (GgePlanner *planner,
 
   if (pack)
     {
-      use_packing (user, request->input, pack);
+      gge_value_set_input (user, request->input, pack);
       return true;
     }
 
@@ -149,6 +141,9 @@ gge_pass_pack (GgePlanner *planner)
     return false;
 
   planner->job.weight_done = 0;
+  if (planner->plan->device && !gge_plan_weigh_uploads (planner))
+    return false;
+
   GGE_FOREACH_VALUE (value, planner->plan)
     for (const GgePackRequest *request = value->step.pack_requests; request;
          request = request->next)

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 static bool (*const passes[]) (GgePlanner *planner) = {
-  gge_pass_import, gge_pass_merge, gge_pass_legalize, gge_pass_state,
-  gge_pass_prune,  gge_pass_fold,  gge_pass_fuse,     gge_pass_elide,
-  gge_pass_assign, gge_pass_pack,  gge_pass_load,     gge_pass_schedule,
+  gge_pass_import, gge_pass_merge, gge_pass_legalize, gge_pass_state,  gge_pass_prune,
+  gge_pass_fold,   gge_pass_fuse,  gge_pass_open,     gge_pass_place,  gge_pass_transfer,
+  gge_pass_group,  gge_pass_elide, gge_pass_assign,   gge_pass_pack,   gge_pass_reside,
+  gge_pass_upload, gge_pass_load,  gge_pass_schedule, gge_pass_record,
 };
 
 GgePlan *
@@ -36,6 +37,7 @@ gge_plan_new (GgeGraph *graph,
     }
 
   gge_buffer_unref (planner.scratch);
+  gge_buffer_unref (planner.bounce);
   if (ok)
     return plan;
 
@@ -52,8 +54,10 @@ gge_plan_free (GgePlan *plan)
   if (!plan)
     return;
 
+  gge_plan_free_recordings (plan);
   GGE_FOREACH_VALUE (value, plan)
     gge_value_clear (value);
+  gge_plan_trim_state (plan);
   for (size_t i = 0; plan->results && i < plan->graph->n_outputs; i++)
     {
       gge_buffer_unref (plan->results[i][0]);
@@ -62,9 +66,32 @@ gge_plan_free (GgePlan *plan)
 
   gge_buffer_unref (plan->arena);
   gge_buffer_unref (plan->scratch);
+  gge_buffer_unref (plan->device_arena);
+  gge_buffer_unref (plan->staging);
+  gge_device_unref (plan->device);
   gge_guards_clear (&plan->guards);
   gge_region_clear (&plan->region);
   gge_graph_unref (plan->graph);
   free (plan->bindings);
   free (plan);
+}
+
+bool
+gge_plan_blame_device (GgePlan *plan, const GgeError *error)
+{
+  if (error->status != GGE_ERROR_ABORTED && error->status != GGE_ERROR_RANGE)
+    plan->device_failed = true;
+  return gge_device_note_failure (plan->device, error);
+}
+
+bool
+gge_plan_has_device_failed (const GgePlan *plan)
+{
+  return plan->device_failed;
+}
+
+bool
+gge_plan_is_stale (const GgePlan *plan)
+{
+  return plan->device && gge_device_is_lost (plan->device);
 }

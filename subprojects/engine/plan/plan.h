@@ -12,6 +12,7 @@ typedef struct
 {
   /* Back ends in order of preference, NULL-terminated. NULL or empty: choose by cost. */
   const char *const *backends;
+  bool avoid_device; /* although the list names one, since that has failed */
   bool no_fusion;
   bool no_folding; /* neither constants nor common subexpressions */
 
@@ -20,8 +21,12 @@ typedef struct
   void *data;
 
   /* If not NULL, a plan that fails is left here, with the weights packed so far, and is good only
-   * for gge_plan_free(). Giving that memory back takes longer than an abort may. */
+   * for gge_plan_free() and gge_plan_has_device_failed().
+   * Giving that memory back takes longer than an abort may. */
   GgePlan **failed_plan;
+
+  /* For tests: one more back end with a device, which the list may name. */
+  const struct GgeBackend *test_backend;
 } GgePlanOptions;
 
 /* The second step of observing: called on the caller, in graph order, while nothing else of
@@ -47,6 +52,14 @@ bool gge_plan_run (GgePlan *plan,
                    GgeObserver observer,
                    GgeError *error);
 
+/* Whether the plan's device is lost, so that each run would fail and it must be made again. A run
+ * that needs state which was only on a lost device fails with GGE_ERROR_LOST too, but only once: the
+ * state is zeros from then on. */
+bool gge_plan_is_stale (const GgePlan *plan);
+
+/* Whether preparing or a run has failed because of the device, and might not without it. */
+bool gge_plan_has_device_failed (const GgePlan *plan);
+
 typedef struct
 {
   size_t n_steps;
@@ -56,7 +69,14 @@ typedef struct
   size_t arena_size;
   size_t constant_size; /* folded and packed constants, shared ones included */
   double cost_ns;       /* estimate for a run on one core, all select branches included */
-  bool needs_caller;    /* it has observed nodes or on_caller steps */
+  bool needs_caller;    /* it has observed nodes or on_caller steps, or steps on a device */
+
+  /* The sizes above are the host's. */
+  const char *device; /* its name, or NULL */
+  size_t device_arena_size;
+  size_t device_constant_size;
+  size_t n_dispatches; /* as for the cost */
+  size_t n_submissions;
 } GgePlanSummary;
 
 #define GGE_MAX_STEP_NODES 17
@@ -65,10 +85,11 @@ typedef struct
 typedef struct
 {
   /* The nodes computed, in order: several if they were fused. For a step that the plan added
-   * (a copy, cast, packing or observation), the one node that it serves. */
+   * (a copy, cast, packing, transfer or observation), the one node that it serves. */
   const GgeNode *nodes[GGE_MAX_STEP_NODES];
   int n_nodes;
   bool added;
+  bool on_device;
   const char *op_name;
   const char *backend;
   const char *reason;  /* why that back end, and why not the others */

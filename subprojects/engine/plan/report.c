@@ -12,6 +12,7 @@ void
 gge_plan_summarize (const GgePlan *plan, GgePlanSummary *summary)
 {
   *summary = plan->summary;
+  summary->device = plan->device ? plan->device->info.name : NULL;
 }
 
 static void
@@ -58,6 +59,10 @@ explain_choice (const GgePlan *plan, const GgeValue *value, GgeStepReport *repor
           append_cost (report, bid->cost_ns);
         }
     }
+
+  if (value->placement || plan->device_absence)
+    APPEND (report->reason_text, "; %s declined: %.300s", plan->device_backend->name,
+            value->placement ? value->placement : plan->device_absence);
 }
 
 static void
@@ -87,6 +92,7 @@ gge_plan_report_step (const GgePlan *plan, size_t index, GgeStepReport *report)
     .nodes = { value->node },
     .n_nodes = 1,
     .added = value->added,
+    .on_device = value->runs_on_device,
     .op_name = observes ? "observe" : gge_step_get_op_name (&value->step),
     .backend = (value->backend ? value->backend : &gge_backend_cpu)->name,
     .reason = report->reason_text,
@@ -107,6 +113,13 @@ gge_plan_report_step (const GgePlan *plan, size_t index, GgeStepReport *report)
     APPEND (report->reason_text, "packed in each run, as the input is no constant");
   else if (!value->backend)
     APPEND (report->reason_text, "the result is empty");
+  else if (gge_value_is_transfer (value))
+    APPEND (report->reason_text, "%.600s", value->placement);
+  else if (value->runs_on_device)
+    {
+      APPEND (report->reason_text, "first in the plan's list to support it, ");
+      append_cost (report, value->cost_ns);
+    }
   else
     explain_choice (plan, value, report);
   explain_packing (value, report);

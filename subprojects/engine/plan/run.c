@@ -1,4 +1,4 @@
-/* Runs a plan. Steps that need the caller cut the tasks into batches. */
+/* Runs a plan. Steps that need the caller, and those on a device, cut the tasks into batches. */
 #include "plan/plan-private.h"
 
 typedef struct
@@ -78,10 +78,17 @@ static bool
 run_on_caller (Run *run, uint32_t index)
 {
   GgeTask *task = &run->plan->tasks[index];
-  GgeValue *value = run->plan->units[run->plan->work[index].first_unit].value;
+  const GgeTaskWork *work = &run->plan->work[index];
+  GgeValue *value = run->plan->units[work->first_unit].value;
 
   if (task->skipped)
     return true;
+  if (work->device_task)
+    {
+      task->finished = gge_device_task_run (run->plan, work->device_task, task->weight, &run->job);
+      return task->finished;
+    }
+
   if (!gge_job_poll (&run->job) ||
       !(value->kind == GGE_VALUE_OBSERVATION ? observe (run, value)
                                              : run_step_on_caller (run, value)))
@@ -191,9 +198,15 @@ gge_plan_run (GgePlan *plan,
       binding->view->data = data ? data + binding->offset : NULL;
     }
 
-  if (!gge_plan_check_growth (plan, error) ||
-      !gge_job_reserve_scratch (&run.job, &plan->scratch, plan->scratch_size) || !run_tasks (&run))
-    return false;
+  if ((plan->device && !gge_device_check (plan->device, error)) ||
+      !gge_plan_check_growth (plan, error) ||
+      !gge_job_reserve_scratch (&run.job, &plan->scratch, plan->scratch_size) ||
+      !gge_plan_bring_state (plan, &run.job) || !run_tasks (&run))
+    {
+      if (error->status == GGE_ERROR_LOST)
+        gge_plan_reset_lost_state (plan, error);
+      return false;
+    }
 
   plan->has_run = true;
   for (size_t i = 0; i < plan->graph->n_outputs; i++)

@@ -22,7 +22,6 @@ typedef struct
   uint32_t n_pending; /* reads and writes that are not scheduled yet */
   bool written;       /* by a step, or as state */
   bool placed;
-  uint64_t offset; /* in the arena */
   Reader *readers; /* the tasks that touched it since the last write, and that write */
 } Usage;
 
@@ -32,9 +31,10 @@ typedef struct
   GgePlan *plan;
   GgeOrder order;
   GgeArena arena;
+  GgeArena device_arena; /* whose fences count steps, as those run in order */
   Usage *usages;
   uint32_t n_units;
-  uint64_t *shared_offsets; /* by step */
+  const GgeValue *step; /* being scheduled */
 
   /* Of the newest task. */
   bool open;
@@ -85,6 +85,39 @@ wait_for_fence (const GgeFence *fence, void *data)
     gge_order_wait (&self->order, fence->tasks[i]);
 }
 
+static bool
+has_rested (const GgeFence *fence, void *data)
+{
+  const Scheduler *self = data;
+
+  for (uint32_t i = 0; i < fence->length; i++)
+    if (self->step->index - fence->tasks[i] <= GGE_DEVICE_REST)
+      return false;
+  return true;
+}
+
+static void
+ignore_fence (const GgeFence *fence, void *data)
+{
+}
+
+static uint64_t
+take (Scheduler *self, bool on_device, size_t size)
+{
+  return on_device ? gge_arena_take (&self->device_arena, gge_device_pad (size))
+                   : gge_arena_take (&self->arena, size);
+}
+
+static void
+give_back (Scheduler *self, bool on_device, uint64_t offset, size_t size, const GgeFence *fence)
+{
+  if (on_device)
+    gge_arena_give_back (&self->device_arena, offset, gge_device_pad (size),
+                         &(GgeFence){ 1, { self->step->index } });
+  else
+    gge_arena_give_back (&self->arena, offset, size, fence);
+}
+
 static uint32_t
 count_reads_from_newest (const Scheduler *self, const GgeValue *value)
 {
@@ -102,7 +135,16 @@ count_reads_from_newest (const Scheduler *self, const GgeValue *value)
 static bool
 runs_on_caller (const GgeValue *value)
 {
-  return value->step.on_caller || value->kind == GGE_VALUE_OBSERVATION;
+  return value->step.on_caller || value->kind == GGE_VALUE_OBSERVATION || value->runs_on_device;
+}
+
+/* Steps on the device share a task for as long as they are needed in the same runs. */
+static bool
+continues_device_task (const Scheduler *self, const GgeValue *value)
+{
+  const GgeValue *previous = self->n_units > 0 ? self->plan->units[self->n_units - 1].value : NULL;
+
+  return previous && previous->runs_on_device && previous->guard == value->guard;
 }
 
 /* A small step continues the newest task, unless that would hold up other readers of it. */
@@ -130,8 +172,10 @@ add_unit (Scheduler *self, GgeValue *value, int stage)
   uint32_t n_reads = stage == 0 ? count_reads_from_newest (self, value) : 0;
   uint32_t index = self->order.n_tasks;
 
-  if (n_tiles == 1 && !on_caller &&
-      (stage > 0 ? self->open : can_extend_task (self, value, n_reads)))
+  if (value->runs_on_device && continues_device_task (self, value))
+    index--;
+  else if (n_tiles == 1 && !on_caller &&
+           (stage > 0 ? self->open : can_extend_task (self, value, n_reads)))
     {
       index--;
       self->n_unserved -= n_reads;
@@ -143,7 +187,7 @@ add_unit (Scheduler *self, GgeValue *value, int stage)
       if (stage > 0)
         gge_order_wait (&self->order, index - 1);
       plan->tasks[index].n_tiles = n_tiles;
-      plan->work[index] = (GgeTaskWork){ self->n_units, 0, value->guard, on_caller };
+      plan->work[index] = (GgeTaskWork){ self->n_units, 0, value->guard, on_caller, NULL };
       self->open = n_tiles == 1 && !on_caller;
       self->cost_ns = 0;
       self->n_unserved = 0;
@@ -158,7 +202,7 @@ add_unit (Scheduler *self, GgeValue *value, int stage)
 }
 
 /* The input whose memory @value can take over, as its last reader. */
-static Usage *
+static const GgeValue *
 find_in_place (const Scheduler *self, const GgeValue *value)
 {
   const GgeView *out = &value->step.out;
@@ -184,7 +228,7 @@ find_in_place (const Scheduler *self, const GgeValue *value)
       for (const Reader *reader = usage->readers; reader; reader = reader->next)
         cheap = cheap && gge_order_follows (&self->order, reader->task);
       if (cheap)
-        return usage;
+        return input->source->storage;
     }
   return NULL;
 }
@@ -193,7 +237,8 @@ static void
 prepare_write (Scheduler *self, const GgeValue *value)
 {
   Usage *usage = get_usage (self, value);
-  Usage *donor;
+  GgeValue *storage = value->storage;
+  const GgeValue *donor;
 
   if (!usage)
     return;
@@ -203,11 +248,14 @@ prepare_write (Scheduler *self, const GgeValue *value)
   if (usage->placed || !is_in_arena (value->storage))
     return;
 
-  donor = find_in_place (self, value);
-  usage->offset = donor ? donor->offset : gge_arena_take (&self->arena, gge_value_get_size (value));
+  donor = value->runs_on_device ? NULL : find_in_place (self, value);
+  storage->arena_offset = donor ? donor->arena_offset
+                                : take (self, storage->lies_on_device, gge_value_get_size (value));
   usage->placed = true;
+
+  /* That never reaches 0, so the memory is given back once, by @value. */
   if (donor)
-    donor->n_pending++; /* never reaches 0, so the memory is given back once, by @value */
+    self->usages[donor->id].n_pending++;
 }
 
 /* Notes that the newest task touched the memory of @value, and frees that after its last use. */
@@ -230,7 +278,8 @@ finish_use (Scheduler *self, const GgeValue *value)
           gge_order_wait (&self->order, reader->task);
         else if (!gge_order_follows (&self->order, reader->task))
           fence.tasks[fence.length++] = reader->task;
-      gge_arena_give_back (&self->arena, usage->offset, gge_value_get_size (storage), &fence);
+      give_back (self, storage->lies_on_device, storage->arena_offset, gge_value_get_size (storage),
+                 &fence);
     }
   else if (usage->readers && gge_order_follows (&self->order, usage->readers->task))
     usage->readers->task = newest;
@@ -253,6 +302,7 @@ schedule_step (Scheduler *self, GgeValue *value)
   const GgeStep *step = &value->step;
   uint64_t shared_size = value->kind == GGE_VALUE_OBSERVATION ? 0 : step->shared_size;
 
+  self->step = value;
   add_unit (self, value, 0);
   for (int i = value->n_operands; i-- > 0;)
     if (gge_value_is_step (gge_value_input (value, i)->source))
@@ -261,8 +311,8 @@ schedule_step (Scheduler *self, GgeValue *value)
   /* The branches of a select have written its result. */
   if (step->op != &gge_op_select)
     prepare_write (self, value);
-  self->shared_offsets[value->index] = gge_arena_take (&self->arena, shared_size);
-  if (self->arena.size > MAX_ARENA_SIZE)
+  value->shared_offset = take (self, value->runs_on_device, shared_size);
+  if (self->arena.size > MAX_ARENA_SIZE || self->device_arena.size > MAX_ARENA_SIZE)
     return gge_error_set (self->planner->error, GGE_ERROR_LIMIT,
                           "The graph's intermediates are too large: their size overflows");
 
@@ -270,8 +320,8 @@ schedule_step (Scheduler *self, GgeValue *value)
     add_unit (self, value, stage);
   self->n_unserved += value->n_users;
 
-  gge_arena_give_back (&self->arena, self->shared_offsets[value->index], shared_size,
-                       &(GgeFence){ 1, { value->task } });
+  give_back (self, value->runs_on_device, value->shared_offset, shared_size,
+             &(GgeFence){ 1, { value->task } });
   for (int i = 0; i < value->n_operands; i++)
     if (!finish_use (self, gge_value_input (value, i)))
       return false;
@@ -302,15 +352,12 @@ count_steps (Scheduler *self)
       n_units += (size_t) GGE_MAX (value->step.n_stages, 1);
     }
 
-  self->shared_offsets =
-      gge_region_alloc (&self->planner->region, plan->summary.n_steps, sizeof (uint64_t), error);
   plan->steps = gge_region_alloc (&plan->region, plan->summary.n_steps, sizeof (GgeValue *), error);
   plan->units = gge_region_alloc (&plan->region, n_units, sizeof *plan->units, error);
   plan->tasks = gge_region_alloc (&plan->region, n_units, sizeof *plan->tasks, error);
   plan->work = gge_region_alloc (&plan->region, n_units, sizeof *plan->work, error);
   plan->queue = gge_region_alloc (&plan->region, 2 * n_units, sizeof *plan->queue, error);
-  return self->shared_offsets && plan->steps && plan->units && plan->tasks && plan->work &&
-         plan->queue;
+  return plan->steps && plan->units && plan->tasks && plan->work && plan->queue;
 }
 
 static bool
@@ -319,11 +366,13 @@ bind (Scheduler *self, GgeValue *value, size_t *capacity)
   GgePlan *plan = self->plan;
   const GgeValue *storage = value->source->storage;
 
+  if (storage->lies_on_device)
+    return true;
+
   if (storage->kind == GGE_VALUE_STATE)
     value->step.out.data = (char *) storage->node->buffer->data + value->offset;
   else if (is_in_arena (storage) && get_usage (self, value))
-    value->step.out.data =
-        (char *) plan->arena->data + get_usage (self, value)->offset + value->offset;
+    value->step.out.data = (char *) plan->arena->data + storage->arena_offset + value->offset;
   else if (value != storage &&
            (storage->kind == GGE_VALUE_INPUT || storage->kind == GGE_VALUE_OUTPUT))
     {
@@ -347,7 +396,8 @@ bind_all (Scheduler *self)
 
   for (size_t i = 0; i < plan->summary.n_steps; i++)
     {
-      plan->steps[i]->step.shared = (char *) plan->arena->data + self->shared_offsets[i];
+      if (!plan->steps[i]->runs_on_device)
+        plan->steps[i]->step.shared = (char *) plan->arena->data + plan->steps[i]->shared_offset;
       if (!bind (self, plan->steps[i], &capacity))
         return false;
     }
@@ -368,7 +418,8 @@ schedule (Scheduler *self)
   GGE_FOREACH_VALUE (value, plan)
     {
       if (value->kind == GGE_VALUE_CONSTANT && (value->owned || value->packed))
-        plan->summary.constant_size += value->step.constant->size;
+        *(value->lies_on_device ? &plan->summary.device_constant_size
+                                : &plan->summary.constant_size) += value->step.constant->size;
       if (!gge_value_is_step (value))
         continue;
 
@@ -383,6 +434,7 @@ schedule (Scheduler *self)
 
   plan->summary.n_tasks = self->order.n_tasks;
   plan->summary.arena_size = self->arena.size;
+  plan->summary.device_arena_size = self->device_arena.size;
   return gge_order_apply (&self->order, plan->tasks, &plan->region) && bind_all (self);
 }
 
@@ -394,6 +446,7 @@ gge_pass_schedule (GgePlanner *planner)
     .plan = planner->plan,
     .order = { .error = planner->error },
     .arena = { .is_cheap = is_cheap, .wait = wait_for_fence, .data = &self },
+    .device_arena = { .is_cheap = has_rested, .wait = ignore_fence, .data = &self },
     .usages = gge_planner_new_table (planner, sizeof (Usage)),
   };
   bool ok = self.usages && schedule (&self);

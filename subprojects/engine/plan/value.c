@@ -40,10 +40,7 @@ gge_value_new (GgePlanner *planner,
   gge_view_set_dense (&value->step.out);
   value->node = node;
   value->source = value->storage = value;
-
-  value->next = position;
-  value->previous = position->previous;
-  value->previous->next = position->previous = value;
+  gge_value_link (value, position);
   return value;
 }
 
@@ -91,6 +88,39 @@ gge_value_copy (GgePlanner *planner, GgeValue *position, GgeValue *input, GgeGua
   if (copy && across_blocks && !gge_value_set_cast (planner, copy, GGE_TYPE_F32))
     return NULL;
   return copy;
+}
+
+GgeValue *
+gge_value_new_view (GgePlanner *planner, const GgeValue *like, GgeValue *source, int64_t offset)
+{
+  GgeValue *view = gge_value_new (planner, &planner->plan->order, like->node, like->step.op, 0);
+
+  if (!view)
+    return NULL;
+
+  view->step.out = like->step.out;
+  view->step.out.data = NULL;
+  view->step.constant = source->step.constant;
+  view->step.constant_offset = view->offset = offset;
+  view->source = source;
+  gge_value_move_to_views (planner->plan, view);
+  return view;
+}
+
+void
+gge_value_set_input (GgeValue *user, int index, GgeValue *input)
+{
+  gge_value_input (user, index)->source->n_users--;
+  user->step.inputs[index] = &input->step;
+  input->source->n_users++;
+}
+
+void
+gge_value_link (GgeValue *value, GgeValue *position)
+{
+  value->next = position;
+  value->previous = position->previous;
+  value->previous->next = position->previous = value;
 }
 
 void

@@ -252,6 +252,15 @@ report_progress (GgeJob *job, const GgeTask *task)
   job->next_progress_ns = 0;
 }
 
+bool
+gge_job_advance (GgeJob *job, uint64_t weight)
+{
+  atomic_fetch_add_explicit (&job->weight_done, weight, memory_order_relaxed);
+  if (progress_is_due (job, &(GgeWorker){ 0 }))
+    report_progress (job, &(GgeTask){ .skipped = true });
+  return gge_job_poll (job);
+}
+
 static bool
 may_go_on (GgeJob *job, GgeWorker *worker)
 {

@@ -80,6 +80,9 @@ bool gge_job_run (GgeJob *job, const GgeTaskRange *batch);
 /* Polls the abort callback. False once the job was aborted or has failed. */
 bool gge_job_poll (GgeJob *job);
 
+/* For work that the caller does between batches: counts it, reports progress if due, and polls. */
+bool gge_job_advance (GgeJob *job, uint64_t weight);
+
 GgeWorker gge_job_get_worker (GgeJob *job, int index);
 
 /* For teams. Runs tiles until none is ready, or until the team wants the thread to give way. */

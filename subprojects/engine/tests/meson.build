@@ -1,6 +1,7 @@
 test_sources = [
   'test-arena.c',
   'test-backends.c',
+  'test-device-faults.c',
   'test-failed-plan.c',
   'test-faults.c',
   'test-job.c',
@@ -9,6 +10,7 @@ test_sources = [
   'test-pack-cache.c',
   'test-passes.c',
   'test-random-graphs.c',
+  'test-spaces.c',
   'test-take.c',
 ]
 

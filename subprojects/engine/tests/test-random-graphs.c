@@ -1,5 +1,6 @@
-/* Random graphs with views, selects and state, under random schedules, against plain loops. */
-#include "support.h"
+/* Random graphs with views, selects and state, under random schedules, against plain loops. Plans
+ * on the CPU and on a device, which lacks a kernel or memory, take turns at the same state. */
+#include "device.h"
 
 #include <math.h>
 
@@ -207,6 +208,18 @@ observe (const GgeNode *node, GgeType type, GgeBuffer *value, void *data)
 }
 
 static void
+check_state (const Case *c)
+{
+  GgePlan *reader = try_plan ((GgePlanOptions){ 0 }, NODES (c->terms[STATE].node));
+  GgeBuffer *copy;
+
+  CHECK (reader && gge_plan_run (reader, NULL, &copy, &(GgeControl){ 0 }, NULL, &failure));
+  check_values (c, copy->data, c->terms[STATE].values);
+  gge_buffer_unref (copy);
+  gge_plan_free (reader);
+}
+
+static void
 run_and_check (Case *c, GgeGraph *graph, GgePlan *plan, bool observed, uint64_t *seed)
 {
   GgeControl control = { .n_threads = 1 + (int) random_below (seed, 4), .data = c };
@@ -243,7 +256,8 @@ run_and_check (Case *c, GgeGraph *graph, GgePlan *plan, bool observed, uint64_t 
 
   if (last_write)
     memcpy (c->terms[STATE].values, last_write->values, get_size (c));
-  check_values (c, c->terms[STATE].node->buffer->data, c->terms[STATE].values);
+  if (!summarize (plan).device)
+    check_state (c);
 }
 
 static void
@@ -259,15 +273,24 @@ test_case (uint64_t seed, int64_t side)
   graph = gge_graph_new (outputs, N_OUTPUTS, &failure);
   CHECK (graph);
 
-  for (int variant = 0; variant < 3; variant++)
+  for (int variant = 0; variant < 6; variant++)
     {
+      const GgeOp *lacks[] = { NULL, &gge_ops_elementwise[GGE_FN_MAXIMUM], &gge_op_fused,
+                               &gge_op_copy, &gge_op_write };
       GgePlanOptions options = {
-        .no_fusion = variant == 1,
-        .no_folding = variant == 1,
-        .wants = variant == 2 ? wants : NULL,
+        ON_TEST_DEVICE,
+        .no_fusion = variant / 2 == 1,
+        .no_folding = variant / 2 == 1,
+        .wants = variant / 2 == 2 ? wants : NULL,
       };
-      GgePlan *plan = gge_plan_new (graph, &options, &(GgeControl){ 0 }, &failure);
+      GgePlan *plan;
 
+      if (variant % 2 == 1)
+        options.backends = NULL;
+      bench.declined = lacks[random_below (&seed, GGE_N_ELEMENTS (lacks))];
+      bench.memory_size = gge_round_up ((int64_t) get_size (&c), GGE_DEVICE_ALIGNMENT)
+                          << (3 + random_below (&seed, 4));
+      plan = gge_plan_new (graph, &options, &(GgeControl){ 0 }, &failure);
       CHECK (plan);
       for (int run = 0; run < 3; run++)
         run_and_check (&c, graph, plan, options.wants, &seed);
