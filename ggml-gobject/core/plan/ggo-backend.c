@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-backend.h"
 
 #include "backends/backend.h"
+#include "ggml-gobject/core/plan/ggo-device-private.h"
 
 /**
  * GgoBackend:
@@ -14,6 +15,7 @@ struct _GgoBackend
   char *name;
   char *version;
   char *features;
+  const GgeDeviceClass *device_class;
 };
 
 enum
@@ -87,7 +89,7 @@ ggo_backend_class_init (GgoBackendClass *klass)
   /**
    * GgoBackend:features:
    *
-   * The CPU features that the back end uses on this machine.
+   * The features of the CPU or GPU that the back end uses on this machine.
    */
   properties[PROP_FEATURES] = g_param_spec_string ("features", NULL, NULL, NULL, flags);
 
@@ -99,23 +101,12 @@ ggo_backend_init (GgoBackend *self)
 {
 }
 
-/**
- * ggo_backend_list:
- *
- * Lists the back ends that work on this machine, the CPU first.
- *
- * This loads their libraries, which otherwise happens only when a plan needs one.
- *
- * Returns: (transfer container) (element-type GgoBackend): the back ends
- */
-GPtrArray *
-ggo_backend_list (void)
+static void
+add_backends (GPtrArray *list, const GgeBackend *const *backends)
 {
-  GPtrArray *list = g_ptr_array_new_with_free_func (g_object_unref);
-
-  for (gsize i = 0; gge_backends[i] != NULL; i++)
+  for (; *backends != NULL; backends++)
     {
-      const GgeBackend *backend = gge_backends[i];
+      const GgeBackend *backend = *backends;
       GgoBackend *self;
       GgeError failure;
 
@@ -126,9 +117,28 @@ ggo_backend_list (void)
       self->name = g_strdup (backend->name);
       self->version = g_strdup (backend->get_version ());
       self->features = g_strdup (backend->get_features ());
+      self->device_class = backend->device_class;
       g_ptr_array_add (list, self);
     }
+}
 
+/**
+ * ggo_backend_list:
+ *
+ * Lists the back ends that work on this machine, the CPU first. One for GPUs is listed only if it
+ * has a device; see [method@GGML.Backend.list_devices].
+ *
+ * This loads their libraries, which otherwise happens only when a plan needs one.
+ *
+ * Returns: (transfer container) (element-type GgoBackend): the back ends
+ */
+GPtrArray *
+ggo_backend_list (void)
+{
+  GPtrArray *list = g_ptr_array_new_with_free_func (g_object_unref);
+
+  add_backends (list, gge_backends);
+  add_backends (list, gge_device_backends);
   return list;
 }
 
@@ -178,4 +188,31 @@ ggo_backend_get_features (GgoBackend *self)
   g_return_val_if_fail (GGO_IS_BACKEND (self), NULL);
 
   return self->features;
+}
+
+/**
+ * ggo_backend_list_devices:
+ * @self: a back end
+ *
+ * Lists the GPUs that the back end can use. Plans use the first. The list is empty for a back end
+ * that computes on the CPU.
+ *
+ * Returns: (transfer container) (element-type GgoDevice): the devices
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_backend_list_devices (GgoBackend *self)
+{
+  GgeDeviceInfo infos[GGE_MAX_DEVICES];
+  GPtrArray *list;
+  int n_devices;
+
+  g_return_val_if_fail (GGO_IS_BACKEND (self), NULL);
+
+  list = g_ptr_array_new_with_free_func (g_object_unref);
+  n_devices = self->device_class != NULL ? self->device_class->list (infos) : 0;
+  for (int i = 0; i < n_devices; i++)
+    g_ptr_array_add (list, ggo_device_new (&infos[i]));
+  return list;
 }

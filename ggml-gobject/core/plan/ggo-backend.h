@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/base/ggo-macros.h"
+#include "ggml-gobject/core/plan/ggo-device.h"
 
 G_BEGIN_DECLS
 
@@ -18,5 +18,8 @@ GGO_AVAILABLE_IN_ALL
 const char *ggo_backend_get_version (GgoBackend *self);
 GGO_AVAILABLE_IN_ALL
 const char *ggo_backend_get_features (GgoBackend *self);
+
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_backend_list_devices (GgoBackend *self);
 
 G_END_DECLS

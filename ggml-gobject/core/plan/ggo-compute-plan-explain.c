@@ -61,7 +61,10 @@ read_text (const GgoPlanRunner *runner, gpointer unused)
  * Describes the plan for people, with a line for each step and one of totals.
  *
  * A line gives the nodes, the back end and why it was chosen, what was fused and packed, the
- * memory, and whether the step ran in the last run. With `GGML_GOBJECT_DEBUG=plan` in the
+ * memory, and whether the step ran in the last run. A plan on a GPU has a step for each upload and
+ * download, with its cause, and a second line of totals.
+ *
+ * With `GGML_GOBJECT_DEBUG=plan` in the
  * environment, each plan prints this to stderr when it is prepared.
  *
  * This is a blocking call: it waits for earlier ones, and prepares the plan if need be.

@@ -224,6 +224,10 @@ ggo_compute_plan_class_init (GgoComputePlanClass *klass)
    * Names of back ends, in order of preference. Each gets every node that it supports, and the
    * CPU gets the rest. If the list is empty, the plan chooses by cost.
    *
+   * A GPU is used only if the list names "vulkan", and gets as much as fits its memory. Once it has
+   * failed a call, with %GGO_ERROR_DEVICE_LOST or %GGO_ERROR_NO_MEMORY for instance, the plan does
+   * without it.
+   *
    * A name that [func@GGML.Backend.list] lacks makes preparing fail with %GGO_ERROR_BACKEND.
    */
   properties[PROP_BACKENDS] = g_param_spec_boxed ("backends", NULL, NULL, G_TYPE_STRV, setting);
@@ -448,4 +452,21 @@ ggo_compute_plan_note_prepared (GgoComputePlan *self, const GgoPlanRunner *runne
 
   if (changed)
     ggo_call_post (notify_arena_size, g_object_ref (self), g_object_unref);
+}
+
+gboolean
+ggo_compute_plan_avoids_device (GgoComputePlan *self)
+{
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
+
+  return self->runner != NULL && g_atomic_int_get (&self->runner->avoids_device);
+}
+
+void
+ggo_compute_plan_avoid_device (GgoComputePlan *self)
+{
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
+
+  if (self->runner != NULL)
+    g_atomic_int_set (&self->runner->avoids_device, TRUE);
 }

@@ -1,5 +1,6 @@
 /* The plans of an owner whose shapes vary: those used last, and those pinned for the user.
- * One call at a time may use a cache. */
+ * Once a device has failed one of them, all of them do without it. One call at a time may use a
+ * cache. */
 #pragma once
 
 #include "ggml-gobject/core/plan/ggo-compute-plan.h"
@@ -33,6 +34,9 @@ typedef struct
 /* Keeps @capacity plans, and at least one, beside those that are pinned. */
 GgoPlanCache *ggo_plan_cache_new (int capacity);
 void ggo_plan_cache_free (GgoPlanCache *self);
+
+/* Drops all plans, pinned ones too. */
+void ggo_plan_cache_clear (GgoPlanCache *self);
 
 /* Takes effect at the next ggo_plan_cache_get(). */
 void ggo_plan_cache_set_capacity (GgoPlanCache *self, int capacity);

@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 
 typedef struct
 {
@@ -17,6 +18,7 @@ struct _GgoPlanCache
 {
   GQueue entries; /* the last used first */
   int capacity;
+  gboolean avoids_device;
 };
 
 static void
@@ -46,6 +48,23 @@ ggo_plan_cache_free (GgoPlanCache *self)
 {
   g_queue_clear_full (&self->entries, entry_free);
   g_free (self);
+}
+
+/* Only the plan that was used last can have failed since the cache was last asked. */
+static void
+note_failure (GgoPlanCache *self)
+{
+  const Entry *last = g_queue_peek_head (&self->entries);
+
+  if (last != NULL && ggo_compute_plan_avoids_device (last->plan))
+    self->avoids_device = TRUE;
+}
+
+void
+ggo_plan_cache_clear (GgoPlanCache *self)
+{
+  note_failure (self);
+  g_queue_clear_full (&self->entries, entry_free);
 }
 
 void
@@ -147,12 +166,18 @@ ggo_plan_cache_get (GgoPlanCache *self,
                     GCancellable *cancellable,
                     GError **error)
 {
-  Entry *found = find (self, query->key);
-  Entry *entry = found != NULL ? found : add (self, query, cancellable, error);
-  gboolean ready = found != NULL && query->use == GGO_PLAN_USE_RUN;
+  Entry *entry;
+  gboolean ready;
 
+  note_failure (self);
+  entry = find (self, query->key);
+  ready = entry != NULL && query->use == GGO_PLAN_USE_RUN;
+  if (entry == NULL)
+    entry = add (self, query, cancellable, error);
   if (entry == NULL)
     return NULL;
+  if (self->avoids_device)
+    ggo_compute_plan_avoid_device (entry->plan);
 
   /* A new plan is prepared before an old one goes, so that it finds the weights packed. It stays
    * after a cancel, with those that it has packed itself. */

@@ -218,6 +218,8 @@ run_engine (Job *job, GgeControl *control, GgeBuffer **values, GgeError *failure
   job->inspectors = ggo_inspectors_begin_run (job->plan);
   begin_phase (job, 1);
   ok = gge_plan_run (runner->engine, job->inputs.data, values, control, on_node_computed, failure);
+  if (!ok)
+    ggo_plan_runner_note_failure (runner, runner->engine);
 
   if (job->settings.profiling)
     runner->trace = take_trace (job);
@@ -255,7 +257,7 @@ run (Job *job, GgeControl *control, GgeError *failure)
 static gboolean
 ensure_prepared (Job *job, const GgeControl *control, GgeError *failure)
 {
-  if (job->runner->options == job->settings.options)
+  if (ggo_plan_runner_is_prepared (job->runner, job->settings.options))
     return TRUE;
 
   begin_phase (job, job->reader != NULL ? 1 : PREPARE_SHARE);

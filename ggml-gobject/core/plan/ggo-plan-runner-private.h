@@ -10,11 +10,13 @@ typedef struct
   GHashTable *input_index; /* name → its place in graph->inputs */
   GPtrArray *resources;    /* what a run queues on: first the runner, then each state */
   gboolean invokes;        /* whether the graph has operators that run on the caller */
+  int avoids_device;       /* atomic; set for good once a device has failed */
   guint64 work;            /* see ggo_graph_estimate_work() */
 
   /* These belong to the call whose turn it is. */
   GgePlan *engine;         /* NULL until prepared */
   GgoPlanOptions *options; /* what that was made from */
+  gboolean avoided_device; /* likewise */
   GgePlan *cancelled; /* a half-made plan, in which the next preparation finds packed weights */
   GArray *trace;      /* GgoTraceEvents of the last run, or NULL */
 } GgoPlanRunner;
@@ -23,7 +25,13 @@ GgoPlanRunner *ggo_plan_runner_new (GgeGraph *graph);
 GgoPlanRunner *ggo_plan_runner_ref (GgoPlanRunner *self);
 void ggo_plan_runner_unref (GgoPlanRunner *self);
 
-/* On failure the runner stays as it was. */
+/* Whether the runner can run with @options as it is. */
+gboolean ggo_plan_runner_is_prepared (GgoPlanRunner *self, const GgoPlanOptions *options);
+
+/* Comes after @engine, which may be NULL, has failed. */
+void ggo_plan_runner_note_failure (GgoPlanRunner *self, const GgePlan *engine);
+
+/* On failure the runner keeps the plan that it had. */
 gboolean ggo_plan_runner_prepare (GgoPlanRunner *self,
                                   GgoPlanOptions *options,
                                   const GgeControl *control,

@@ -101,6 +101,21 @@ debug_plans (void)
 }
 
 gboolean
+ggo_plan_runner_is_prepared (GgoPlanRunner *self, const GgoPlanOptions *options)
+{
+  return self->options == options && !gge_plan_is_stale (self->engine) &&
+         self->avoided_device == g_atomic_int_get (&self->avoids_device);
+}
+
+/* Trying the device again could fail each call in the same way. */
+void
+ggo_plan_runner_note_failure (GgoPlanRunner *self, const GgePlan *engine)
+{
+  if (engine != NULL && gge_plan_has_device_failed (engine))
+    g_atomic_int_set (&self->avoids_device, TRUE);
+}
+
+gboolean
 ggo_plan_runner_prepare (GgoPlanRunner *self,
                          GgoPlanOptions *options,
                          const GgeControl *control,
@@ -112,6 +127,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   GgePlan *failed = NULL;
   const GgePlanOptions engine_options = {
     .backends = (const char *const *) options->backends,
+    .avoid_device = g_atomic_int_get (&self->avoids_device),
     .no_fusion = !options->fusion,
     .no_folding = !options->folding,
     .wants = g_hash_table_size (options->globs) > 0 ? is_observed : NULL,
@@ -126,6 +142,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   engine = gge_plan_new (self->graph, &engine_options, control, failure);
   if (engine == NULL)
     {
+      ggo_plan_runner_note_failure (self, failed);
       g_clear_pointer (&self->cancelled, gge_plan_free);
       if (failure->status == GGE_ERROR_ABORTED)
         self->cancelled = failed;
@@ -137,6 +154,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   unprepare (self);
   self->engine = engine;
   self->options = ggo_plan_options_ref (options);
+  self->avoided_device = engine_options.avoid_device;
 
   if (debug_plans ())
     {

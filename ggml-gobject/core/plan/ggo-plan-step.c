@@ -146,7 +146,8 @@ ggo_plan_step_class_init (GgoPlanStepClass *klass)
   /**
    * GgoPlanStep:added:
    *
-   * Whether the plan added the step, as a copy, cast, packing or observation for its one node.
+   * Whether the plan added the step, as a copy, cast, packing, transfer or observation for its one
+   * node.
    */
   properties[PROP_ADDED] = g_param_spec_boolean ("added", NULL, NULL, FALSE, flags);
 

@@ -64,9 +64,25 @@ append_step (GString *text, const GgeGraph *graph, const GgeStepReport *step)
 
   g_string_append (text, " | result ");
   append_size (text, step->result_size);
-  g_string_append_printf (text, "%s | %" G_GINT64_FORMAT " tile%s%s\n",
-                          step->in_arena ? " in arena" : "", step->n_tiles,
-                          step->n_tiles == 1 ? "" : "s", step->ran ? " | ran" : "");
+  g_string_append (text, step->in_arena ? " in arena" : "");
+  if (!step->on_device)
+    g_string_append_printf (text, " | %" G_GINT64_FORMAT " tile%s", step->n_tiles,
+                            step->n_tiles == 1 ? "" : "s");
+  g_string_append (text, step->ran ? " | ran\n" : "\n");
+}
+
+static void
+append_device (GString *text, const GgePlanSummary *summary)
+{
+  g_string_append (text, "device: ");
+  append_name (text, summary->device);
+  g_string_append_printf (text,
+                          ", dispatches: %zu, submissions: %zu, arena: ", summary->n_dispatches,
+                          summary->n_submissions);
+  append_size (text, summary->device_arena_size);
+  g_string_append (text, ", constants: ");
+  append_size (text, summary->device_constant_size);
+  g_string_append_c (text, '\n');
 }
 
 char *
@@ -96,5 +112,7 @@ ggo_plan_to_text (const GgePlan *plan, const GgeGraph *graph)
   g_string_append (text, ", constants: ");
   append_size (text, summary.constant_size);
   g_string_append_c (text, '\n');
+  if (summary.device != NULL)
+    append_device (text, &summary);
   return g_string_free (text, FALSE);
 }

@@ -5,6 +5,7 @@ sources += files(
   'ggo-compute-plan-run.c',
   'ggo-compute-plan-settings.c',
   'ggo-compute-plan.c',
+  'ggo-device.c',
   'ggo-plan-cache.c',
   'ggo-plan-inputs.c',
   'ggo-plan-inspector.c',
@@ -15,10 +16,12 @@ sources += files(
   'ggo-plan-text.c',
   'ggo-tensor-evaluate.c',
   'ggo-tensor-read.c',
+  'ggo-tensor-state.c',
 )
 public_headers += {'core/plan': [
   'ggo-backend.h',
   'ggo-compute-graph.h',
   'ggo-compute-plan.h',
+  'ggo-device.h',
   'ggo-plan-step.h',
 ]}

@@ -14,12 +14,13 @@ from ggml_gobject.classes import GGML, extend
 # Properties, or what has a getter. A download's token must stay out of logs.
 _FIELDS = {
     "AttentionOptions": "causal scale window length mask",
-    "Backend": "name version",
+    "Backend": "name version devices",
     "ChatMessage": "role content",
     "ChatTemplate": "source",
     "Comparison": "first_divergent difference",
     "ComputeGraph": "inputs outputs",
     "ComputePlan": "graph n_threads arena_size",
+    "Device": "name kind memory_size",
     "Download": "repository revision file_name",
     "EmbeddingModel": "embedding_length context_length",
     "GenerateOptions": "max_tokens stop sampler",
@@ -58,6 +59,8 @@ class _Short(reprlib.Repr):
 
 
 def _read(instance: Any, name: str) -> Any:
+    if hasattr(type(instance), f"list_{name}"):
+        return getattr(instance, f"list_{name}")() or None
     if hasattr(type(instance), f"get_{name}"):
         try:
             return getattr(instance, f"get_{name}")()
