@@ -18,7 +18,11 @@ typedef guint32 GgoRule;
 /* How values are written. Zeroed, it is JSON. */
 typedef struct
 {
-  gboolean python; /* True, False and None */
+  gboolean python; /* True, False and None, beside true, false and null */
+  gboolean
+      single_quotes; /* beside double ones; a string in them has no backslash or control character */
+  gboolean sort_keys; /* without regard to case, and not in the schema's order */
+  gboolean closed; /* an object that lists properties, and is silent about others, has no others */
   /* If not 0, a control token that stands on both sides of a string, which has no escapes. Keys
    * then have no quotes, and no white space is allowed outside of strings. */
   gint32 quote_token;

@@ -2,7 +2,16 @@
 #pragma once
 
 #include "ggml-gobject/text/grammar/ggo-matcher-private.h"
-#include "ggml-gobject/text/sampling/ggo-standard-sampler-private.h"
+#include "ggml-gobject/text/sampling/ggo-candidates-private.h"
+#include "ggml-gobject/text/sampling/ggo-sampler.h"
+
+/* What a model's files can recommend. */
+typedef struct
+{
+  GgoSamplingFilters filters;
+  double repetition_penalty;
+  gsize penalty_window; /* how many of the latest tokens are penalised; 0 for all */
+} GgoSampling;
 
 typedef struct
 {
@@ -12,8 +21,8 @@ typedef struct
 
   /* Each of these may be NULL. */
   const GgoTokenMask *allowed; /* binds every sampler */
-  /* The model's settings, for standard samplers. @banned, of gint32, gives way where it would leave
-   * nothing of @allowed. */
+  /* The model's settings, for a standard sampler that picks. @banned, of gint32, gives way where it
+   * would leave nothing of @allowed. */
   const GgoSampling *defaults;
   const GArray *banned;
 } GgoPick;

@@ -2,8 +2,14 @@
 
 #include "ggml-gobject/text/sampling/ggo-sampler.h"
 
-/* Whether ggo_sampler_sample() goes through ggo_call_invoke(): GgoCallSpec.invokes. */
+/* Whether sampling goes through ggo_call_invoke(): GgoCallSpec.invokes. */
 gboolean ggo_sampler_invokes (GgoSampler *self);
 
-/* Returns the size of the vocabulary, or 0 if the arguments cannot be sampled from. */
-gint32 ggo_sampler_check (GgoTensor *logits, const gint32 *tokens, gsize n_tokens, GError **error);
+/* Whether the app's own choose() picks the token in the end. */
+gboolean ggo_sampler_chooses_itself (GgoSampler *self);
+
+/* The samplers that run in turn for *@self: those of a chain, or else itself. */
+GgoSampler *const *ggo_sampler_list_stages (GgoSampler *const *self, guint *n_stages);
+
+/* For one stage: whether any thread may call it. */
+gboolean ggo_sampler_is_thread_safe (GgoSampler *self);

@@ -13,6 +13,7 @@ G_DECLARE_DERIVABLE_TYPE (GgoSampler, ggo_sampler, GGO, SAMPLER, GObject)
  * GgoSamplerClass:
  * @parent_class: the parent class
  * @choose: picks the next token
+ * @adjust: changes the logits before a token is picked. Since: 0.2
  *
  * What a [class@GGML.Sampler] subclass implements.
  */
@@ -26,10 +27,19 @@ struct _GgoSamplerClass
                       GCancellable *cancellable,
                       gint32 *token,
                       GError **error);
+  GgoTensor *(*adjust) (GgoSampler *self,
+                        GgoTensor *logits,
+                        GArray *tokens,
+                        GCancellable *cancellable,
+                        GError **error);
 
   /*< private >*/
-  gpointer padding[8];
+  GType thread_safe_type;
+  gpointer padding[6];
 };
+
+GGO_AVAILABLE_IN_0_2
+void ggo_sampler_class_set_thread_safe (GgoSamplerClass *klass);
 
 GGO_AVAILABLE_IN_ALL
 gint32 ggo_sampler_sample (GgoSampler *self,

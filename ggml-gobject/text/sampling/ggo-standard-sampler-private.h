@@ -1,17 +1,22 @@
 #pragma once
 
-#include "ggml-gobject/text/sampling/ggo-candidates-private.h"
+#include "ggml-gobject/text/sampling/ggo-pick-private.h"
+#include "ggml-gobject/text/sampling/ggo-scores-private.h"
 #include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
-
-typedef struct
-{
-  GgoSamplingFilters filters;
-  double repetition_penalty;
-  gsize penalty_window; /* how many of the latest tokens are penalised; 0 for all */
-} GgoSampling;
 
 /* A sampler whose properties have the values of @defaults until they are set. */
 GgoStandardSampler *ggo_standard_sampler_new_with_defaults (const GgoSampling *defaults);
+
+/* As a stage before the last: applies to @scores what was set. */
+gboolean ggo_standard_sampler_adjust (GgoStandardSampler *self,
+                                      GgoScores *scores,
+                                      const GgoPick *pick,
+                                      GError **error);
+/* As the last stage, with the defaults and bans of @pick. Returns the token, or -1. */
+gint32 ggo_standard_sampler_draw (GgoStandardSampler *self,
+                                  GgoScores *scores,
+                                  const GgoPick *pick,
+                                  GError **error);
 
 /* As ggo_sampler_sample(), with @defaults for the properties that were never set, unless the
  * sampler was made with its own. It never picks one of @banned, an array of gint32. Both may be

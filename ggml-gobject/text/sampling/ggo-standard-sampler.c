@@ -2,16 +2,16 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
-#include "ggml-gobject/text/sampling/ggo-sampler-private.h"
+#include "ggml-gobject/text/sampling/ggo-penalties-private.h"
 
 #include <math.h>
-#include <string.h>
 
 /**
  * GgoStandardSampler:
  *
  * The usual ways to pick a token, in the order and with the meaning that transformers gives them:
- * repetition penalty, temperature, top-k, top-p, min-p.
+ * logit bias, repetition penalty, temperature, top-k, top-p, min-p. The presence and frequency
+ * penalties follow the repetition penalty.
  *
  * In a reply, each property that was never set takes the value that the model's files recommend,
  * so setting [property@GGML.StandardSampler:seed] changes nothing else. Used by itself, through
@@ -32,6 +32,8 @@ struct _GgoStandardSampler
   GgoMutex mutex; /* guards the rest */
   GgoSampling chosen;
   guint set_properties; /* a bit for each Property; the others are unused in @chosen */
+  GgoReplyPenalties penalties;
+  GHashTable *biases; /* a double for each token that has one */
   gint64 seed;
   GRand *random; /* made on first use */
 };
@@ -44,6 +46,8 @@ typedef enum
   PROP_TOP_P,
   PROP_MIN_P,
   PROP_REPETITION_PENALTY,
+  PROP_PRESENCE_PENALTY,
+  PROP_FREQUENCY_PENALTY,
   PROP_SEED,
 } Property;
 
@@ -85,7 +89,7 @@ resolve_settings (GgoStandardSampler *self, const GgoSampling *defaults)
 }
 
 static gboolean
-check_settings (const GgoSampling *settings, GError **error)
+check_settings (const GgoSampling *settings, GgoReplyPenalties penalties, GError **error)
 {
   const GgoSamplingFilters *filters = &settings->filters;
   const char *rule = NULL;
@@ -100,69 +104,110 @@ check_settings (const GgoSampling *settings, GError **error)
     rule = "min-p must be from 0 to 1";
   else if (!isfinite (settings->repetition_penalty) || settings->repetition_penalty <= 0)
     rule = "repetition-penalty must be finite, and above 0";
+  else if (!isfinite (penalties.presence))
+    rule = "presence-penalty must be finite";
+  else if (!isfinite (penalties.frequency))
+    rule = "frequency-penalty must be finite";
 
   if (rule)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "sample: %s", rule);
   return rule == NULL;
 }
 
-static void
-penalise (float *copy,
-          const char *original,
-          const GgoSampling *settings,
-          const gint32 *tokens,
-          gsize n_tokens)
+static gboolean
+add_biases (GHashTable *biases, GgoScores *scores, GError **error)
 {
-  float penalty = (float) settings->repetition_penalty;
-  gsize window = settings->penalty_window;
+  GHashTableIter iter;
+  gpointer key, value;
 
-  /* Reading from the original penalises a token once, however often it occurs. */
-  for (gsize i = window > 0 && window < n_tokens ? n_tokens - window : 0; i < n_tokens; i++)
+  g_hash_table_iter_init (&iter, biases);
+  while (g_hash_table_iter_next (&iter, &key, &value))
     {
-      float logit;
+      gint32 token = GPOINTER_TO_INT (key);
+      double bias = *(double *) value;
 
-      memcpy (&logit, original + tokens[i] * sizeof logit, sizeof logit);
-      copy[tokens[i]] = logit < 0 ? logit * penalty : logit / penalty;
+      if (isnan (bias))
+        {
+          g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                       "sample: the logit bias of token %d is NaN", token);
+          return FALSE;
+        }
+      if (!ggo_scores_check_tokens (scores, &token, 1, error) || !ggo_scores_edit (scores, error))
+        return FALSE;
+      scores->copy[token] = (float) (scores->copy[token] + bias);
     }
+  return TRUE;
+}
+
+/* All that comes before the filters. */
+static gboolean
+reweigh (GgoStandardSampler *self,
+         const GgoSampling *settings,
+         GgoScores *scores,
+         const GgoPick *pick,
+         GError **error)
+{
+  const gint32 *tokens = (gconstpointer) pick->tokens->data;
+  gsize n_tokens = pick->tokens->len, window = settings->penalty_window;
+  GgoReplyPenalties penalties;
+  gboolean ok;
+
+  ggo_mutex_lock (&self->mutex);
+  penalties = self->penalties;
+  ok = check_settings (settings, penalties, error) && add_biases (self->biases, scores, error);
+  ggo_mutex_unlock (&self->mutex);
+
+  return ok &&
+         ggo_penalise_repetition (scores, settings->repetition_penalty, tokens,
+                                  window > 0 && window < n_tokens ? n_tokens - window : 0, n_tokens,
+                                  error) &&
+         ggo_penalise_reply (scores, penalties, tokens, pick->n_prompt_tokens, n_tokens, error);
+}
+
+gboolean
+ggo_standard_sampler_adjust (GgoStandardSampler *self,
+                             GgoScores *scores,
+                             const GgoPick *pick,
+                             GError **error)
+{
+  GgoSampling settings = resolve_settings (self, NULL);
+  const GgoSamplingFilters *filters = &settings.filters;
+  double temperature = filters->greedy || filters->temperature == 0 ? 1 : filters->temperature;
+  GgoCandidates kept;
+
+  if (!reweigh (self, &settings, scores, pick, error) || !ggo_scores_edit (scores, error))
+    return FALSE;
+
+  /* Unless a filter cuts them, even tokens too unlikely to be drawn stay for the next sampler. */
+  if (filters->greedy || filters->temperature == 0 || filters->top_k > 0 || filters->top_p < 1 ||
+      filters->min_p > 0)
+    {
+      if (!ggo_candidates_find (&kept, scores->values, scores->length, filters, error))
+        return FALSE;
+      for (gsize i = 0; i < scores->length; i++)
+        scores->copy[i] = -INFINITY;
+      for (gsize i = 0; i < kept.length; i++)
+        scores->copy[kept.items[i].token] = kept.items[i].logit;
+      g_free (kept.items);
+    }
+
+  for (gsize i = 0; temperature != 1 && i < scores->length; i++)
+    scores->copy[i] = (float) (scores->copy[i] / temperature);
+  return TRUE;
 }
 
 static gboolean
-find_candidates (const GgoSampling *settings,
-                 const GArray *banned,
-                 GgoTensor *logits,
-                 const gint32 *tokens,
-                 gsize n_tokens,
+find_candidates (GgoStandardSampler *self,
+                 GgoScores *scores,
+                 const GgoPick *pick,
                  GgoCandidates *candidates,
                  GError **error)
 {
-  guint n_banned = banned ? banned->len : 0;
-  g_autoptr (GBytes) bytes = NULL;
-  g_autofree float *copy = NULL;
-  const char *data;
-  gsize size;
+  GgoSampling settings = resolve_settings (self, pick->defaults);
 
-  if (!check_settings (settings, error) || !ggo_sampler_check (logits, tokens, n_tokens, error) ||
-      !(bytes = ggo_tensor_peek_bytes (logits, NULL, error)))
-    return FALSE;
-  data = g_bytes_get_data (bytes, &size);
-
-  if (settings->repetition_penalty != 1 || n_banned > 0 ||
-      GPOINTER_TO_SIZE (data) % G_ALIGNOF (float) != 0)
-    {
-      copy = g_try_malloc (size);
-      if (!copy)
-        {
-          g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "sample: out of memory");
-          return FALSE;
-        }
-      memcpy (copy, data, size);
-      penalise (copy, data, settings, tokens, n_tokens);
-      for (guint i = 0; i < n_banned; i++)
-        if (g_array_index (banned, guint32, i) < size / sizeof (float))
-          copy[g_array_index (banned, guint32, i)] = -INFINITY;
-    }
-  return ggo_candidates_find (candidates, copy ? copy : (gconstpointer) data, size / sizeof (float),
-                              &settings->filters, error);
+  return reweigh (self, &settings, scores, pick, error) &&
+         ggo_ban_tokens (scores, pick->banned, pick->allowed != NULL, error) &&
+         ggo_candidates_find (candidates, scores->values, scores->length, &settings.filters, error);
 }
 
 static double
@@ -186,14 +231,23 @@ ggo_standard_sampler_pick (GgoStandardSampler *self,
                            const GArray *tokens,
                            GError **error)
 {
-  GgoSampling settings = resolve_settings (self, defaults);
+  const GgoPick pick = { logits, (GArray *) tokens, .defaults = defaults, .banned = banned };
+
+  return ggo_sampler_pick (GGO_SAMPLER (self), &pick, NULL, error);
+}
+
+gint32
+ggo_standard_sampler_draw (GgoStandardSampler *self,
+                           GgoScores *scores,
+                           const GgoPick *pick,
+                           GError **error)
+{
   GgoCandidates candidates;
   gint32 token;
   double rest;
   gsize i = 0;
 
-  if (!find_candidates (&settings, banned, logits, (gconstpointer) tokens->data, tokens->len,
-                        &candidates, error))
+  if (!find_candidates (self, scores, pick, &candidates, error))
     return -1;
 
   rest = draw (self) * candidates.total;
@@ -212,13 +266,13 @@ ggo_standard_sampler_choose (GgoSampler *sampler,
                              gint32 *token,
                              GError **error)
 {
-  *token =
-      ggo_standard_sampler_pick (GGO_STANDARD_SAMPLER (sampler), NULL, NULL, logits, tokens, error);
+  *token = ggo_sampler_pick (sampler, &(GgoPick){ .logits = logits, .tokens = tokens }, cancellable,
+                             error);
   return *token >= 0;
 }
 
 static double *
-find_double (GgoSampling *settings, Property property)
+find_double (GgoStandardSampler *self, GgoSampling *settings, Property property)
 {
   switch (property)
     {
@@ -228,6 +282,10 @@ find_double (GgoSampling *settings, Property property)
       return &settings->filters.top_p;
     case PROP_MIN_P:
       return &settings->filters.min_p;
+    case PROP_PRESENCE_PENALTY:
+      return &self->penalties.presence;
+    case PROP_FREQUENCY_PENALTY:
+      return &self->penalties.frequency;
     default:
       return &settings->repetition_penalty;
     }
@@ -247,7 +305,7 @@ ggo_standard_sampler_get_property (GObject *object, guint id, GValue *value, GPa
   else if (id == PROP_SEED)
     g_value_set_int64 (value, self->seed);
   else
-    g_value_set_double (value, *find_double (&settings, id));
+    g_value_set_double (value, *find_double (self, &settings, id));
   ggo_mutex_unlock (&self->mutex);
 }
 
@@ -271,7 +329,7 @@ ggo_standard_sampler_set_property (GObject *object,
       g_clear_pointer (&self->random, g_rand_free);
     }
   else
-    *find_double (&self->chosen, id) = g_value_get_double (value);
+    *find_double (self, &self->chosen, id) = g_value_get_double (value);
   ggo_mutex_unlock (&self->mutex);
 }
 
@@ -281,6 +339,7 @@ ggo_standard_sampler_finalize (GObject *object)
   GgoStandardSampler *self = GGO_STANDARD_SAMPLER (object);
 
   g_clear_pointer (&self->random, g_rand_free);
+  g_hash_table_unref (self->biases);
   g_free (self->defaults);
   ggo_mutex_clear (&self->mutex);
 
@@ -308,11 +367,12 @@ ggo_standard_sampler_class_init (GgoStandardSamplerClass *klass)
   object_class->set_property = ggo_standard_sampler_set_property;
   object_class->finalize = ggo_standard_sampler_finalize;
   GGO_SAMPLER_CLASS (klass)->choose = ggo_standard_sampler_choose;
+  ggo_sampler_class_set_thread_safe (GGO_SAMPLER_CLASS (klass));
 
   /**
    * GgoStandardSampler:greedy:
    *
-   * Whether to pick the first token with the highest logit, after the repetition penalty.
+   * Whether to pick the first token with the highest logit, after the biases and penalties.
    */
   g_object_class_install_property (object_class, PROP_GREEDY,
                                    g_param_spec_boolean ("greedy", NULL, NULL, FALSE, FLAGS));
@@ -355,6 +415,26 @@ ggo_standard_sampler_class_init (GgoStandardSamplerClass *klass)
   install_double (object_class, PROP_REPETITION_PENALTY, "repetition-penalty", 1);
 
   /**
+   * GgoStandardSampler:presence-penalty:
+   *
+   * What is subtracted from the logit of each token that is in the reply so far.
+   *
+   * Outside of a reply, all of the tokens so far count.
+   *
+   * Since: 0.2
+   */
+  install_double (object_class, PROP_PRESENCE_PENALTY, "presence-penalty", 0);
+
+  /**
+   * GgoStandardSampler:frequency-penalty:
+   *
+   * As [property@GGML.StandardSampler:presence-penalty], but for each time that a token occurs.
+   *
+   * Since: 0.2
+   */
+  install_double (object_class, PROP_FREQUENCY_PENALTY, "frequency-penalty", 0);
+
+  /**
    * GgoStandardSampler:seed:
    *
    * Where the random sequence starts; a negative number picks a random start.
@@ -370,6 +450,7 @@ static void
 ggo_standard_sampler_init (GgoStandardSampler *self)
 {
   ggo_mutex_init (&self->mutex);
+  self->biases = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->seed = -1;
 }
 
@@ -396,6 +477,55 @@ ggo_standard_sampler_new (void)
 }
 
 /**
+ * ggo_standard_sampler_set_logit_bias:
+ * @self: a sampler
+ * @token: a token's id
+ * @bias: what to add to its logit; minus infinity bans the token, and 0 removes its bias
+ *
+ * Makes a token more or less likely. Sampling fails while a token outside the vocabulary has a bias.
+ *
+ * Since: 0.2
+ */
+void
+ggo_standard_sampler_set_logit_bias (GgoStandardSampler *self, gint32 token, double bias)
+{
+  g_return_if_fail (GGO_IS_STANDARD_SAMPLER (self));
+
+  ggo_mutex_lock (&self->mutex);
+  if (bias == 0)
+    g_hash_table_remove (self->biases, GINT_TO_POINTER (token));
+  else
+    g_hash_table_insert (self->biases, GINT_TO_POINTER (token), g_memdup2 (&bias, sizeof bias));
+  ggo_mutex_unlock (&self->mutex);
+}
+
+/**
+ * ggo_standard_sampler_get_logit_bias:
+ * @self: a sampler
+ * @token: a token's id
+ *
+ * Gets what [method@GGML.StandardSampler.set_logit_bias] set.
+ *
+ * Returns: the bias, or 0
+ *
+ * Since: 0.2
+ */
+double
+ggo_standard_sampler_get_logit_bias (GgoStandardSampler *self, gint32 token)
+{
+  const double *found;
+  double bias;
+
+  g_return_val_if_fail (GGO_IS_STANDARD_SAMPLER (self), 0);
+
+  ggo_mutex_lock (&self->mutex);
+  found = g_hash_table_lookup (self->biases, GINT_TO_POINTER (token));
+  bias = found != NULL ? *found : 0;
+  ggo_mutex_unlock (&self->mutex);
+  return bias;
+}
+
+/**
  * ggo_standard_sampler_compute_probabilities:
  * @self: a sampler
  * @logits: one row of F32, with a score for each token of the vocabulary
@@ -414,37 +544,26 @@ ggo_standard_sampler_compute_probabilities (GgoStandardSampler *self,
                                             gsize n_tokens,
                                             GError **error)
 {
-  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (GArray) history = NULL;
+  g_auto (GgoScores) scores = { 0 };
   GgoCandidates candidates;
-  GgoSampling settings;
-  float *probabilities;
-  gint64 size;
 
   g_return_val_if_fail (GGO_IS_STANDARD_SAMPLER (self), NULL);
   g_return_val_if_fail (tokens != NULL || n_tokens == 0, NULL);
 
-  settings = resolve_settings (self, NULL);
-  size = ggo_sampler_check (logits, NULL, 0, error);
-  if (size == 0 || !find_candidates (&settings, NULL, logits, tokens, n_tokens, &candidates, error))
+  if (!ggo_scores_init (&scores, logits, error) ||
+      !ggo_scores_check_tokens (&scores, tokens, n_tokens, error) ||
+      !ggo_scores_edit (&scores, error))
+    return NULL;
+  history = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (gint32)), tokens, n_tokens);
+  if (!find_candidates (self, &scores, &(GgoPick){ .tokens = history }, &candidates, error))
     return NULL;
 
-  probabilities = g_try_new0 (float, size);
-  for (gsize i = 0; probabilities && i < candidates.length; i++)
-    probabilities[candidates.items[i].token] =
+  for (gsize i = 0; i < scores.length; i++)
+    scores.copy[i] = 0;
+  for (gsize i = 0; i < candidates.length; i++)
+    scores.copy[candidates.items[i].token] =
         (float) (candidates.items[i].weight / candidates.total);
   g_free (candidates.items);
-  if (!probabilities)
-    {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "sample: out of memory");
-      return NULL;
-    }
-
-  bytes = g_bytes_new_take (probabilities, size * sizeof (float));
-  return ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, &size, 1, bytes, error);
-}
-
-gboolean
-ggo_sampler_invokes (GgoSampler *self)
-{
-  return !GGO_IS_STANDARD_SAMPLER (self);
+  return ggo_scores_to_tensor (&scores, error);
 }

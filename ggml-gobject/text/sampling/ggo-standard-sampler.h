@@ -12,6 +12,11 @@ G_DECLARE_FINAL_TYPE (GgoStandardSampler, ggo_standard_sampler, GGO, STANDARD_SA
 GGO_AVAILABLE_IN_ALL
 GgoStandardSampler *ggo_standard_sampler_new (void);
 
+GGO_AVAILABLE_IN_0_2
+void ggo_standard_sampler_set_logit_bias (GgoStandardSampler *self, gint32 token, double bias);
+GGO_AVAILABLE_IN_0_2
+double ggo_standard_sampler_get_logit_bias (GgoStandardSampler *self, gint32 token);
+
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_standard_sampler_compute_probabilities (GgoStandardSampler *self,
                                                        GgoTensor *logits,
