@@ -30,10 +30,6 @@ struct _GgoComputePlan
   gsize n_jobs_made;
 };
 
-/* For an owner of several plans, which all leave a device once it has failed one of them. */
-gboolean ggo_compute_plan_avoids_device (GgoComputePlan *self);
-void ggo_compute_plan_avoid_device (GgoComputePlan *self);
-
 /* For jobs. The handlers of an emission can stop @job_id. */
 gboolean ggo_compute_plan_wants_progress (GgoComputePlan *self);
 void ggo_compute_plan_emit_progress (GgoComputePlan *self, gsize job_id, double fraction);

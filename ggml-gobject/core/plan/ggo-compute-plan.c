@@ -453,20 +453,3 @@ ggo_compute_plan_note_prepared (GgoComputePlan *self, const GgoPlanRunner *runne
   if (changed)
     ggo_call_post (notify_arena_size, g_object_ref (self), g_object_unref);
 }
-
-gboolean
-ggo_compute_plan_avoids_device (GgoComputePlan *self)
-{
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
-
-  return self->runner != NULL && g_atomic_int_get (&self->runner->avoids_device);
-}
-
-void
-ggo_compute_plan_avoid_device (GgoComputePlan *self)
-{
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->lock);
-
-  if (self->runner != NULL)
-    g_atomic_int_set (&self->runner->avoids_device, TRUE);
-}

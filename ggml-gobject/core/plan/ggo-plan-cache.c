@@ -1,7 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
-#include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-device-private.h"
 
 typedef struct
 {

@@ -7,11 +7,12 @@
 typedef struct
 {
   GgeGraph *graph;
-  GHashTable *input_index; /* name → its place in graph->inputs */
-  GPtrArray *resources;    /* what a run queues on: first the runner, then each state */
-  gboolean invokes;        /* whether the graph has operators that run on the caller */
-  int avoids_device;       /* atomic; set for good once a device has failed */
-  guint64 work;            /* see ggo_graph_estimate_work() */
+  GHashTable *input_index;     /* name → its place in graph->inputs */
+  GPtrArray *resources;        /* what a run queues on: first the runner, then each state */
+  gboolean invokes;            /* whether the graph has operators that run on the caller */
+  gboolean holds_only_weights; /* set before any call */
+  int avoids_device;           /* atomic; set for good once a device has failed */
+  guint64 work;                /* see ggo_graph_estimate_work() */
 
   /* These belong to the call whose turn it is. */
   GgePlan *engine;         /* NULL until prepared */

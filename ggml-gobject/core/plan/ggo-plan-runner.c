@@ -128,6 +128,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
   const GgePlanOptions engine_options = {
     .backends = (const char *const *) options->backends,
     .avoid_device = g_atomic_int_get (&self->avoids_device),
+    .only_constants = self->holds_only_weights,
     .no_fusion = !options->fusion,
     .no_folding = !options->folding,
     .wants = g_hash_table_size (options->globs) > 0 ? is_observed : NULL,

@@ -7,6 +7,7 @@ sources += files(
   'ggo-compute-plan.c',
   'ggo-device.c',
   'ggo-plan-cache.c',
+  'ggo-plan-device.c',
   'ggo-plan-inputs.c',
   'ggo-plan-inspector.c',
   'ggo-plan-job.c',
@@ -16,7 +17,6 @@ sources += files(
   'ggo-plan-text.c',
   'ggo-tensor-evaluate.c',
   'ggo-tensor-read.c',
-  'ggo-tensor-state.c',
 )
 public_headers += {'core/plan': [
   'ggo-backend.h',

@@ -35,6 +35,15 @@ gge_backend_find (const GgeBackend *const *backends, const GgeBackend *backend)
   return -1;
 }
 
+const GgeBackend *
+gge_backend_find_with_device (const char *name)
+{
+  for (const GgeBackend *const *backend = gge_device_backends; *backend; backend++)
+    if (strcmp ((*backend)->name, name) == 0)
+      return *backend;
+  return NULL;
+}
+
 static bool
 load (const GgeBackend *backend, GgeError *error)
 {

@@ -53,6 +53,9 @@ extern const GgeBackend *const gge_backends[];
 #define GGE_MAX_DEVICE_BACKENDS 1
 extern const GgeBackend *const gge_device_backends[];
 
+/* One of those, or NULL. This loads nothing. */
+const GgeBackend *gge_backend_find_with_device (const char *name);
+
 /* The position of @backend in a NULL-terminated list, or -1. */
 int gge_backend_find (const GgeBackend *const *backends, const GgeBackend *backend);
 

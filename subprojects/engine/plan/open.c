@@ -8,11 +8,7 @@ find_device_backend (const GgePlanOptions *options, const char *name)
 {
   if (options->test_backend && strcmp (options->test_backend->name, name) == 0)
     return options->test_backend;
-
-  for (const GgeBackend *const *backend = gge_device_backends; *backend; backend++)
-    if (strcmp ((*backend)->name, name) == 0)
-      return *backend;
-  return NULL;
+  return gge_backend_find_with_device (name);
 }
 
 /* A device that never worked is a mistake of the caller's. One that is gone leaves the CPU. */

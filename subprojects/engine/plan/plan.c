@@ -10,6 +10,12 @@ static bool (*const passes[]) (GgePlanner *planner) = {
   gge_pass_upload, gge_pass_load,  gge_pass_schedule, gge_pass_record,
 };
 
+static bool
+serves_runs_only (bool (*pass) (GgePlanner *planner))
+{
+  return pass == gge_pass_reside || pass == gge_pass_schedule || pass == gge_pass_record;
+}
+
 GgePlan *
 gge_plan_new (GgeGraph *graph,
               const GgePlanOptions *options,
@@ -32,6 +38,8 @@ gge_plan_new (GgeGraph *graph,
   ok = plan->results != NULL;
   for (size_t i = 0; ok && i < GGE_N_ELEMENTS (passes); i++)
     {
+      if (options->only_constants && serves_runs_only (passes[i]))
+        continue;
       ok = passes[i](&planner);
       gge_region_clear (&planner.region);
     }

@@ -12,7 +12,8 @@ typedef struct
 {
   /* Back ends in order of preference, NULL-terminated. NULL or empty: choose by cost. */
   const char *const *backends;
-  bool avoid_device; /* although the list names one, since that has failed */
+  bool avoid_device;   /* although the list names one, since that has failed */
+  bool only_constants; /* it is never run, and only holds them where a whole plan would */
   bool no_fusion;
   bool no_folding; /* neither constants nor common subexpressions */
 

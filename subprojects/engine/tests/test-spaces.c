@@ -228,6 +228,9 @@ test_budget (void)
 
   for (bench.memory_size = 0; bench.memory_size < 20 * SIZE; bench.memory_size += SIZE / 2)
     {
+      GgePlan *holder =
+          try_plan ((GgePlanOptions){ ON_TEST_DEVICE, .only_constants = true }, NODES (y[0]));
+      uint64_t n_held = bench.n_allocated / SIZE;
       GgePlan *plans[2];
       int n;
 
@@ -239,7 +242,7 @@ test_budget (void)
 
       n = count_device_steps (plans[0], "write");
       CHECK (count_device_steps (plans[1], "write") == n);
-      CHECK (count_device_steps (plans[0], "add") == n);
+      CHECK (count_device_steps (plans[0], "add") == n && n_held == (uint64_t) n);
       CHECK (count_device_steps (plans[0], "upload") == (n > 0));
       CHECK (n >= most && (n == N_LAYERS || (n + 1) * 2 * SIZE > bench.memory_size * 3 / 4));
       if (n > 0 && n < N_LAYERS)
@@ -250,6 +253,7 @@ test_budget (void)
       /* Written on the host, the states give their memory back. */
       gge_plan_free (plans[0]);
       gge_plan_free (plans[1]);
+      gge_plan_free (holder);
       plans[0] = try_plan ((GgePlanOptions){ 0 }, NODES (y[0]));
       check_result (plans[0], 1, N_LAYERS);
       gge_plan_free (plans[0]);
