@@ -8,20 +8,28 @@
 #define GGO_ARCHITECTURES(X)                                                                       \
   X (gemma3)                                                                                       \
   X (gemma4)                                                                                       \
+  X (glm4_moe_lite)                                                                                \
   X (gpt2)                                                                                         \
+  X (gpt_oss)                                                                                      \
   X (granite)                                                                                      \
+  X (granite_unmixed)                                                                              \
+  X (granite_hybrid)                                                                               \
   X (lfm2)                                                                                         \
   X (lfm2_moe)                                                                                     \
+  X (lfm3)                                                                                         \
   X (llama)                                                                                        \
   X (ministral3)                                                                                   \
   X (mistral)                                                                                      \
+  X (muse_glimmer)                                                                                 \
+  X (nemotron_h_moe)                                                                               \
+  X (nemotron_h)                                                                                   \
   X (phi2)                                                                                         \
   X (phi3)                                                                                         \
   X (qwen2)                                                                                        \
   X (qwen3)                                                                                        \
-  X (qwen3_moe)                                                                                    \
   X (qwen35)                                                                                       \
   X (qwen35_moe)                                                                                   \
+  X (qwen3_moe)                                                                                    \
   X (smollm3)                                                                                      \
   GGO_ENCODER_ARCHITECTURES (X)
 
@@ -37,6 +45,10 @@ typedef struct
   GgoArchitectureKind kind;
   const char *model_types; /* in config.json */
   const char *gguf_name;   /* NULL if GGUF has no such family */
+
+  /* Where GGUF has two names for a model type: whether this one is for a folder's settings. The
+   * registry lists it before the one for all others, which has no such function. */
+  gboolean (*fits) (GgoCheckpoint *checkpoint);
 
   const char *prefixes;     /* that the classes of transformers put before the names of weights */
   const char *layer_prefix; /* and what comes before a layer's number */

@@ -14,14 +14,23 @@ get_names (const GgoArchitecture *self, gboolean is_gguf)
   return names != NULL ? names : "";
 }
 
+static gboolean
+fits (const GgoArchitecture *self, GgoCheckpoint *folder)
+{
+  return self->fits == NULL || (folder != NULL && self->fits (folder));
+}
+
+/* @folder may be NULL. */
 static const GgoArchitecture *
-find (const char *name, gboolean is_gguf, int kind)
+find (const char *name, gboolean is_gguf, int kind, GgoCheckpoint *folder)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (architectures); i++)
     {
       g_auto (GStrv) names = g_strsplit (get_names (architectures[i], is_gguf), " ", 0);
 
-      if ((kind == ANY_KIND || kind == (int) architectures[i]->kind) && g_strv_contains ((const char *const *) names, name))
+      if ((kind == ANY_KIND || kind == (int) architectures[i]->kind) &&
+          g_strv_contains ((const char *const *) names, name) &&
+          (is_gguf || fits (architectures[i], folder)))
         return architectures[i];
     }
   return NULL;
@@ -30,13 +39,13 @@ find (const char *name, gboolean is_gguf, int kind)
 const GgoArchitecture *
 ggo_architecture_find (GgoCheckpoint *checkpoint)
 {
-  return find (checkpoint->architecture, checkpoint->is_gguf, ANY_KIND);
+  return find (checkpoint->architecture, checkpoint->is_gguf, ANY_KIND, checkpoint);
 }
 
 const GgoArchitecture *
 ggo_architecture_find_model_type (const char *model_type)
 {
-  return find (model_type, FALSE, ANY_KIND);
+  return find (model_type, FALSE, ANY_KIND, NULL);
 }
 
 const GgoArchitecture *
@@ -47,9 +56,11 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
     const char *plural, *advice;
   } kinds[] = {
     [GGO_ARCHITECTURE_DECODER] = { "language models", "; load it as a language model" },
-    [GGO_ARCHITECTURE_ENCODER] = { "embedding models", "; load it as an embedding model" },
+    [GGO_ARCHITECTURE_ENCODER] = { "embedding models and classifiers",
+                                   "; load it as an embedding model or a text classifier" },
   };
-  const GgoArchitecture *found = find (checkpoint->architecture, checkpoint->is_gguf, (int) kind);
+  const GgoArchitecture *found =
+      find (checkpoint->architecture, checkpoint->is_gguf, (int) kind, checkpoint);
   g_autoptr (GString) known = NULL;
 
   if (found != NULL)
@@ -61,7 +72,8 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
     {
       const GgoArchitecture *other = architectures[i];
 
-      if (other->kind == kind && (!checkpoint->is_gguf || find (get_names (other, TRUE), TRUE, (int) kind) == other))
+      if (checkpoint->is_gguf ? find (get_names (other, TRUE), TRUE, (int) kind, NULL) == other
+                              : other->kind == kind && fits (other, NULL))
         g_string_append_printf (known, " %s", get_names (other, checkpoint->is_gguf));
     }
 

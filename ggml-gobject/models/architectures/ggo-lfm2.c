@@ -1,30 +1,26 @@
 /* LFM2, in which most layers mix tokens by a short, gated convolution in place of attention. */
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/models/architectures/ggo-lfm2-private.h"
+
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 #include "ggml-gobject/models/layers/ggo-recurrent-private.h"
 
 #include <math.h>
 
-#define GGUF_KV_HEADS "attention.head_count_kv"
 #define GGUF_SIGMOID 2
-#define MAX_TAPS 64
 
 typedef struct
 {
-  guint8 convolves[GGO_MAX_LAYERS];
-  gint64 n_taps;
-  GgoLinearFlags convolution;
+  GgoLfmConvolutions convolutions;
   GgoRotary rotary;
 
   gint64 n_dense_layers; /* the others have experts */
   GgoExperts experts;
   gboolean has_expert_bias;
-  gboolean normalizes;
-  double expert_scale;
+  GgoSigmoidRouter router;
 } Lfm2;
 
 static void
-read_layer_types (Lfm2 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
+read_layer_types (GgoLfmConvolutions *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
 {
   const GgoJson *attending = ggo_checkpoint_get_json (checkpoint, "full_attn_idxs");
 
@@ -41,22 +37,29 @@ read_layer_types (Lfm2 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
     }
 }
 
-/* GGUF marks a convolution by giving its layer no key heads. */
-static void
-exchange_key_heads (Lfm2 *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
+void
+ggo_lfm_read_dimensions (GgoDimensions *d, GgoCheckpoint *checkpoint, const char *inner_key)
 {
-  gint64 counts[GGO_MAX_LAYERS];
+  GgoDimensionKeys keys = ggo_usual_dimension_keys;
 
-  for (int i = 0; i < d->n_layers; i++)
-    counts[i] = self->convolves[i] ? 0 : d->n_kv_heads;
-  ggo_layer_sizes_exchange (counts, checkpoint, d, GGUF_KV_HEADS);
+  keys.inner_width = inner_key;
+  keys.epsilon = "norm_eps";
+  keys.vary_by_layer = TRUE;
+  d->max_context = 128000;
+  d->epsilon = 1e-5;
+  ggo_dimensions_read (d, checkpoint, &keys);
+  d->inner_width = ggo_checkpoint_get_int (checkpoint, NULL, "feed_forward_length", d->inner_width);
+}
 
-  /* A count that differs from the last is found out by the shapes of its layer's weights. */
-  for (int i = 0; i < d->n_layers; i++)
+void
+ggo_lfm_read_convolutions (GgoLfmConvolutions *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
+{
+  ggo_key_heads_exchange (self->convolves, checkpoint, d);
+  self->n_taps = ggo_taps_read (checkpoint, "conv_L_cache", "shortconv.l_cache", self->n_taps);
+  if (!checkpoint->is_gguf && ggo_checkpoint_get_switch (checkpoint, "conv_bias", "*.conv.*.bias"))
     {
-      self->convolves[i] = counts[i] == 0;
-      if (counts[i] > 0)
-        d->n_kv_heads = counts[i];
+      self->flags = GGO_LINEAR_BIAS;
+      ggo_checkpoint_lose_setting (checkpoint, "conv_bias");
     }
 }
 
@@ -64,30 +67,15 @@ static void
 configure_mixers (Lfm2 *self, GgoDimensions *d, GgoCheckpoint *checkpoint, const char *inner_key)
 {
   const GgoRotarySource source = { .base = 1e6 };
-  GgoDimensionKeys keys = ggo_usual_dimension_keys;
 
-  keys.inner_width = inner_key;
-  keys.epsilon = "norm_eps";
-  keys.vary_by_layer = TRUE;
   d->n_kv_heads = 8;
-  d->max_context = 128000;
-  d->epsilon = 1e-5;
-  ggo_dimensions_read (d, checkpoint, &keys);
-  d->inner_width = ggo_checkpoint_get_int (checkpoint, NULL, "feed_forward_length", d->inner_width);
+  ggo_lfm_read_dimensions (d, checkpoint, inner_key);
   ggo_rotary_read (&self->rotary, checkpoint, &source, d);
   ggo_checkpoint_require (checkpoint, NULL, "attention.sliding_window", 0);
-  read_layer_types (self, checkpoint, d);
-  exchange_key_heads (self, checkpoint, d);
 
-  self->n_taps = ggo_checkpoint_get_int (checkpoint, "conv_L_cache", "shortconv.l_cache", 3);
-  if (self->n_taps > MAX_TAPS)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, "conv_L_cache", "shortconv.l_cache",
-                           "is more than the limit of %d", MAX_TAPS);
-  if (!checkpoint->is_gguf && ggo_checkpoint_get_switch (checkpoint, "conv_bias", "*.conv.*.bias"))
-    {
-      self->convolution = GGO_LINEAR_BIAS;
-      ggo_checkpoint_lose_setting (checkpoint, "conv_bias");
-    }
+  self->convolutions.n_taps = 3;
+  read_layer_types (&self->convolutions, checkpoint, d);
+  ggo_lfm_read_convolutions (&self->convolutions, checkpoint, d);
 }
 
 /* A folder may state the width that a block of two matrices would have. */
@@ -131,33 +119,33 @@ configure_experts (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoin
   self->n_dense_layers = ggo_checkpoint_get_count (
       checkpoint, "num_dense_layers", "leading_dense_block_count", checkpoint->is_gguf ? 0 : 2);
   self->has_expert_bias = ggo_checkpoint_get_boolean (checkpoint, "use_expert_bias", NULL, TRUE);
-  self->normalizes = ggo_checkpoint_get_boolean (checkpoint, "norm_topk_prob", NULL, TRUE);
-  self->expert_scale = ggo_checkpoint_get_double (checkpoint, "routed_scaling_factor", NULL, 1);
+  self->router.epsilon = 1e-6;
+  self->router.normalizes = ggo_checkpoint_get_boolean (checkpoint, "norm_topk_prob", NULL, TRUE);
+  self->router.scale = ggo_checkpoint_get_double (checkpoint, "routed_scaling_factor", NULL, 1);
   ggo_checkpoint_require (checkpoint, NULL, "expert_gating_func", GGUF_SIGMOID);
   ggo_checkpoint_keep_setting (checkpoint, "expert_gating_func",
                                g_variant_new_uint32 (GGUF_SIGMOID));
 }
 
 /* One projection gives the signal, and a gate for before the convolution and one for after it. */
-static GgoTensor *
-convolve (GgoForward *forward, GgoTensor *x)
+GgoTensor *
+ggo_lfm_convolve (const GgoLfmConvolutions *self, GgoForward *forward, GgoTensor *x)
 {
-  const Lfm2 *self = forward->settings;
   GgoLayers *layers = forward->layers;
   gint64 width = forward->dimensions->width;
   GgoTensor *filter = ggo_recurrent_get_filter (layers, "conv.conv.weight", "shortconv.conv.weight",
                                                 width, self->n_taps);
   GgoTensor *parts = ggo_layers_linear_full (layers, x, "conv.in_proj", "shortconv.in_proj",
-                                             3 * width, self->convolution);
+                                             3 * width, self->flags);
 
   x = OP (multiply, OP (slice, parts, -1, 0, width, 1),
           OP (slice, parts, -1, 2 * width, 3 * width, 1));
   x = ggo_recurrent_convolve (forward, x, filter);
-  if (self->convolution & GGO_LINEAR_BIAS)
+  if (self->flags & GGO_LINEAR_BIAS)
     x = ggo_layers_add_bias (layers, x, "conv.conv", "shortconv.conv");
   x = ggo_forward_trim (forward, OP (multiply, x, OP (slice, parts, -1, width, 2 * width, 1)));
   return ggo_layers_linear_full (layers, x, "conv.out_proj", "shortconv.out_proj", width,
-                                 self->convolution);
+                                 self->flags);
 }
 
 static GgoTensor *
@@ -174,8 +162,8 @@ attend (GgoForward *forward, GgoTensor *x)
   return ggo_attention_apply (&attention, forward, heads, "self_attn.out_proj", GGO_LINEAR_PLAIN);
 }
 
-static GgoTensor *
-feed_forward (GgoForward *forward, GgoTensor *x)
+GgoTensor *
+ggo_lfm_feed_forward (GgoForward *forward, GgoTensor *x)
 {
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
@@ -190,26 +178,15 @@ feed_forward (GgoForward *forward, GgoTensor *x)
                                  GGO_LINEAR_PLAIN);
 }
 
-/* The bias evens out how often experts are picked, and has no part in their weights. */
 static GgoTensor *
 mix_experts (GgoForward *forward, GgoTensor *x)
 {
   const Lfm2 *self = forward->settings;
   GgoLayers *layers = forward->layers;
-  GgoTensor *logits = ggo_layers_linear_full (layers, x, "feed_forward.gate", "ffn_gate_inp",
-                                              self->experts.count, GGO_LINEAR_PLAIN);
-  GgoTensor *scores = OP (sigmoid, logits), *ranks = scores;
-  GgoRouting routing;
+  GgoRouting routing =
+      ggo_experts_route_by_sigmoid (&self->experts, &self->router, layers, x, "feed_forward.gate",
+                                    self->has_expert_bias ? "feed_forward.expert_bias" : NULL);
 
-  if (self->has_expert_bias)
-    ranks = OP (add, scores,
-                ggo_layers_get (layers, "feed_forward.expert_bias", "exp_probs_b.bias",
-                                GGO_DIMS (self->experts.count)));
-  routing = ggo_experts_route (&self->experts, layers, ranks, scores, FALSE);
-  if (self->normalizes)
-    routing.weights = OP (divide, routing.weights,
-                          OP (add_scalar, OP (sum, routing.weights, &(int){ -1 }, 1, TRUE), 1e-6));
-  routing.weights = OP (multiply_scalar, routing.weights, self->expert_scale);
   return ggo_experts_apply (&self->experts, layers, x, routing, "feed_forward.experts",
                             GGO_ACTIVATION_SILU);
 }
@@ -221,11 +198,14 @@ layer (GgoForward *forward, GgoTensor *x)
   GgoLayers *layers = forward->layers;
   GgoTensor *y = ggo_layers_rms_norm (layers, x, "operator_norm", "attn_norm", 0);
 
-  y = self->convolves[layers->layer] ? convolve (forward, y) : attend (forward, y);
+  y = self->convolutions.convolves[layers->layer]
+          ? ggo_lfm_convolve (&self->convolutions, forward, y)
+          : attend (forward, y);
   x = OP (add, ggo_forward_trim (forward, x), y);
 
   y = ggo_layers_rms_norm (layers, x, "ffn_norm", "ffn_norm", 0);
-  y = layers->layer < self->n_dense_layers ? feed_forward (forward, y) : mix_experts (forward, y);
+  y = layers->layer < self->n_dense_layers ? ggo_lfm_feed_forward (forward, y)
+                                           : mix_experts (forward, y);
   return OP (add, x, y);
 }
 
@@ -236,14 +216,11 @@ predict (GgoForward *forward, GgoTensor *x)
   return ggo_forward_predict (forward, x, FALSE);
 }
 
-#define PARTS                                                                                      \
-  .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model.", .layer_prefix = "layers",                \
-  .embeddings = "embed_tokens", .is_tied = TRUE, .settings_size = sizeof (Lfm2), .layer = layer,   \
-  .predict = predict
+#define PARTS GGO_LFM_PARTS (Lfm2), .layer = layer, .predict = predict
 
 const GgoArchitecture ggo_architecture_lfm2 = {
   PARTS,
-  .model_types = "lfm2",
+  .model_types = "lfm2 lfm2_vl",
   .gguf_name = "lfm2",
   .configure = configure,
 };

@@ -37,6 +37,9 @@ void ggo_llama_read_layout (GgoLlama *self, GgoCheckpoint *checkpoint);
 /* GGUF has no window for these families. Within a context of its size, a window hides nothing, so
  * a conversion gets no longer context than that. */
 void ggo_llama_export_windows (GgoForward *forward);
+/* Reorders the queries and keys for RoPE on neighbours. */
+void ggo_llama_export_pairs (GgoForward *forward);
+/* Both of those. */
 void ggo_llama_export (GgoForward *forward);
 
 /* A layer is these two halves. */

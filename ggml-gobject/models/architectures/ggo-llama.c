@@ -128,9 +128,8 @@ interleave (GgoForward *forward, int layer, const char *part)
 }
 
 void
-ggo_llama_export (GgoForward *forward)
+ggo_llama_export_pairs (GgoForward *forward)
 {
-  ggo_llama_export_windows (forward);
   for (int i = 0; i < forward->dimensions->n_layers; i++)
     {
       interleave (forward, i, "attn_q.weight");
@@ -138,6 +137,13 @@ ggo_llama_export (GgoForward *forward)
       interleave (forward, i, "attn_k.weight");
       interleave (forward, i, "attn_k.bias");
     }
+}
+
+void
+ggo_llama_export (GgoForward *forward)
+{
+  ggo_llama_export_windows (forward);
+  ggo_llama_export_pairs (forward);
 }
 
 const GgoArchitecture ggo_architecture_llama = {

@@ -27,7 +27,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   *d = (GgoDimensions){ .n_kv_heads = 8,
                         .head_size = is_older ? 0 : 128,
-                        .max_context = 131072,
+                        .max_context = is_older ? 131072 : 262144,
                         .epsilon = is_older ? 1e-6 : 1e-5 };
   ggo_llama_configure_full (&self->llama, d, checkpoint, &source);
   if (checkpoint->is_gguf)

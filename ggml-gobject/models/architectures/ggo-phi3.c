@@ -12,8 +12,9 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   if (self->rotary.scaling == GGO_SCALING_LONG)
     d->short_context = (gint64) self->rotary.first_context;
 
-  /* llama.cpp ignores the window, and works the heads' size out. */
-  self->windows.size = ggo_checkpoint_get_int (checkpoint, "sliding_window", GGO_KEPT, 0);
+  /* llama.cpp ignores the window that its converter writes, and works the heads' size out. */
+  self->windows.size =
+      ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window", 0);
   memset (self->windows.slides, TRUE, sizeof self->windows.slides);
   if (d->n_heads * d->head_size != d->width)
     ggo_checkpoint_lose_setting (checkpoint, "head_dim");

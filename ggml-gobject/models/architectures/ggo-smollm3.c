@@ -1,7 +1,7 @@
 /* SmolLM3: Llama, with some layers that do without RoPE. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
-/* GGUF has no key for it. */
+/* llama.cpp knows no other, though its converter writes the list. */
 #define USUAL_PERIOD 4
 
 typedef struct
@@ -30,7 +30,8 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
     ggo_checkpoint_lose_setting (checkpoint, "attention_bias");
 
   /* Despite its name, the list has 1 for the layers that rotate. */
-  has_list = ggo_checkpoint_get_list (checkpoint, list_key, NULL, flags, d->n_layers);
+  has_list =
+      ggo_checkpoint_get_list (checkpoint, list_key, "attention.rope_pattern", flags, d->n_layers);
   for (int i = 0; i < d->n_layers; i++)
     {
       self->rotates[i] = has_list ? flags[i] != 0 : (i + 1) % period != 0;

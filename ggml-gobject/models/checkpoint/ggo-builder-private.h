@@ -24,7 +24,8 @@ GgoComputePlan *ggo_builder_make_plan_full (GgoBuilder *builder,
                                             const char *const *backends,
                                             GError **error);
 
-/* Gives the first output of a run with @inputs: names and tensors in turn, ended by a NULL name. */
+/* Gives the first output of a run with @inputs: names and tensors in turn, ended by a NULL name.
+ * The graph need not use them all, as a model without RoPE has no use for positions. */
 GgoTensor *ggo_builder_run (GgoBuilder *builder,
                             GgoComputePlan *plan,
                             GCancellable *cancellable,

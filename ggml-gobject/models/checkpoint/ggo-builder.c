@@ -34,6 +34,12 @@ ggo_builder_make_plan_full (GgoBuilder *builder,
   return plan;
 }
 
+static gboolean
+has_name (gconstpointer tensor, gconstpointer name)
+{
+  return g_strcmp0 (ggo_tensor_get_name ((GgoTensor *) tensor), name) == 0;
+}
+
 GgoTensor *
 ggo_builder_run (GgoBuilder *builder,
                  GgoComputePlan *plan,
@@ -42,12 +48,18 @@ ggo_builder_run (GgoBuilder *builder,
                  ...)
 {
   g_autoptr (GHashTable) inputs = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) needed = ggo_compute_graph_get_inputs (ggo_compute_plan_get_graph (plan));
   g_autoptr (GPtrArray) results = NULL;
   va_list args;
 
   va_start (args, error);
   for (char *name = va_arg (args, char *); name != NULL; name = va_arg (args, char *))
-    g_hash_table_insert (inputs, name, va_arg (args, GgoTensor *));
+    {
+      GgoTensor *input = va_arg (args, GgoTensor *);
+
+      if (g_ptr_array_find_with_equal_func (needed, name, has_name, NULL))
+        g_hash_table_insert (inputs, name, input);
+    }
   va_end (args);
 
   if (!ggo_builder_check (builder, error))

@@ -15,6 +15,12 @@ void ggo_windows_read_size (GgoWindows *self, GgoCheckpoint *checkpoint);
 /* Lets the window slide in the layers that config.json lists so. FALSE if it has no list. */
 gboolean
 ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, const GgoDimensions *d);
+/* For the families that always have windows, also in GGUF. @self has a folder's layers and the
+ * usual size. If GGUF has no pattern, the last layer of each @period has no window. */
+void ggo_windows_exchange (GgoWindows *self,
+                           GgoCheckpoint *checkpoint,
+                           const GgoDimensions *d,
+                           gint64 period);
 /* The size in the layer that is being built, or 0. */
 gint64 ggo_windows_get_size (const GgoWindows *self, GgoForward *forward);
 
@@ -22,6 +28,12 @@ gint64 ggo_windows_get_size (const GgoWindows *self, GgoForward *forward);
  * @fused, which may be NULL. */
 GgoHeads
 ggo_attention_project (GgoForward *forward, GgoTensor *x, const char *fused, GgoLinearFlags flags);
+/* The same, where a folder has the three in another module than “self_attn”. */
+GgoHeads ggo_attention_project_full (GgoForward *forward,
+                                     GgoTensor *x,
+                                     const char *module,
+                                     const char *fused,
+                                     GgoLinearFlags flags);
 
 /* How one layer attends. All zeros is plain causal attention. */
 typedef struct

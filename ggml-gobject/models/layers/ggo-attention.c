@@ -20,6 +20,28 @@ ggo_windows_read_layer_types (GgoWindows *self, GgoCheckpoint *checkpoint, const
   return ggo_layer_flags_read (self->slides, checkpoint, d, "sliding_attention", NULL);
 }
 
+void
+ggo_windows_exchange (GgoWindows *self,
+                      GgoCheckpoint *checkpoint,
+                      const GgoDimensions *d,
+                      gint64 period)
+{
+  const char *pattern = "attention.sliding_window_pattern";
+
+  self->size = ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window",
+                                       checkpoint->is_gguf ? GGO_REQUIRED : self->size);
+  if (checkpoint->is_gguf && !ggo_layer_flags_read (self->slides, checkpoint, d, NULL, pattern))
+    {
+      period = ggo_checkpoint_get_count (checkpoint, NULL, pattern, period);
+      for (int i = 0; i < d->n_layers; i++)
+        self->slides[i] = period == 0 || (i + 1) % period != 0;
+    }
+
+  ggo_layer_flags_keep (self->slides, checkpoint, d, pattern);
+  if (memchr (self->slides, TRUE, (gsize) d->n_layers) == NULL)
+    ggo_checkpoint_lose_setting (checkpoint, "layer_types");
+}
+
 gint64
 ggo_windows_get_size (const GgoWindows *self, GgoForward *forward)
 {
@@ -29,12 +51,25 @@ ggo_windows_get_size (const GgoWindows *self, GgoForward *forward)
 GgoHeads
 ggo_attention_project (GgoForward *forward, GgoTensor *x, const char *fused, GgoLinearFlags flags)
 {
+  return ggo_attention_project_full (forward, x, "self_attn", fused, flags);
+}
+
+GgoHeads
+ggo_attention_project_full (GgoForward *forward,
+                            GgoTensor *x,
+                            const char *module,
+                            const char *fused,
+                            GgoLinearFlags flags)
+{
+  g_autofree char *query = g_strconcat (module, ".q_proj", NULL);
+  g_autofree char *key = g_strconcat (module, ".k_proj", NULL);
+  g_autofree char *value = g_strconcat (module, ".v_proj", NULL);
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
   GgoProjection parts[] = {
-    { "self_attn.q_proj", "attn_q", .width = d->n_heads * d->head_size },
-    { "self_attn.k_proj", "attn_k", .width = d->n_kv_heads * d->head_size },
-    { "self_attn.v_proj", "attn_v", .width = d->n_kv_heads * d->head_size },
+    { query, "attn_q", .width = d->n_heads * d->head_size },
+    { key, "attn_k", .width = d->n_kv_heads * d->head_size },
+    { value, "attn_v", .width = d->n_kv_heads * d->head_size },
   };
 
   ggo_layers_project (layers, x, fused, "attn_qkv", parts, G_N_ELEMENTS (parts), flags);

@@ -21,8 +21,7 @@ ggo_delta_net_read (GgoDeltaNet *self, GgoCheckpoint *checkpoint, const GgoDimen
       ggo_checkpoint_get_int (checkpoint, "linear_key_head_dim", "ssm.state_size", 128);
   self->value_size = ggo_checkpoint_get_int (checkpoint, size_key, GGO_KEPT,
                                              checkpoint->is_gguf ? self->key_size : 128);
-  self->n_taps =
-      ggo_checkpoint_get_int (checkpoint, "linear_conv_kernel_dim", "ssm.conv_kernel", 4);
+  self->n_taps = ggo_taps_read (checkpoint, "linear_conv_kernel_dim", "ssm.conv_kernel", 4);
   self->epsilon = checkpoint->is_gguf ? d->epsilon : FOLDER_EPSILON;
   self->activation = ggo_activation_read (checkpoint, "hidden_act", "silu");
 

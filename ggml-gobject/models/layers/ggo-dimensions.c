@@ -4,6 +4,9 @@
 #define MAX_BYTES_PER_TOKEN 16
 #define MIN_TEXT_LIMIT ((gsize) 1 << 20)
 
+/* Each takes nodes of its own. */
+#define MAX_TAPS 64
+
 #define DRAFT_LAYERS "nextn_predict_layers"
 #define RMS_EPSILON "attention.layer_norm_rms_epsilon"
 #define PLAIN_EPSILON "attention.layer_norm_epsilon"
@@ -39,6 +42,20 @@ read_derived (GgoCheckpoint *checkpoint,
   return read_size (checkpoint, key, gguf, usual);
 }
 
+static void
+read_heads (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimensionKeys *keys)
+{
+  gboolean is_list = keys->vary_by_layer && checkpoint->is_gguf;
+
+  d->n_kv_heads =
+      read_derived (checkpoint, keys->n_kv_heads, is_list ? NULL : "attention.head_count_kv",
+                    d->n_kv_heads, d->n_heads);
+  d->head_size = read_derived (checkpoint, keys->head_size, "attention.key_length", d->head_size,
+                               MAX (d->width / d->n_heads, 1));
+  ggo_checkpoint_keep_setting (checkpoint, "attention.value_length",
+                               g_variant_new_uint32 ((guint32) d->head_size));
+}
+
 void
 ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimensionKeys *keys)
 {
@@ -61,11 +78,8 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
       read_size (checkpoint, keys->inner_width, are_lists ? NULL : "feed_forward_length",
                  d->inner_width > 0 ? d->inner_width : 4 * d->width);
   d->n_heads = read_size (checkpoint, keys->n_heads, "attention.head_count", d->n_heads);
-  d->n_kv_heads =
-      read_derived (checkpoint, keys->n_kv_heads, are_lists ? NULL : "attention.head_count_kv",
-                    d->n_kv_heads, d->n_heads);
-  d->head_size = read_derived (checkpoint, keys->head_size, "attention.key_length", d->head_size,
-                               MAX (d->width / d->n_heads, 1));
+  if (!keys->has_latent_heads)
+    read_heads (d, checkpoint, keys);
   d->max_context = read_size (checkpoint, keys->max_context, "context_length", d->max_context);
   d->epsilon = ggo_checkpoint_get_double (checkpoint, keys->epsilon,
                                           keys->has_rms_norm ? RMS_EPSILON "|" PLAIN_EPSILON
@@ -87,10 +101,45 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
                          " key heads evenly",
                          d->n_heads, d->n_kv_heads);
 
-  ggo_checkpoint_require (checkpoint, NULL, "embedding_length_out", (double) d->width);
-  ggo_checkpoint_require (checkpoint, NULL, "attention.value_length", (double) d->head_size);
-  ggo_checkpoint_keep_setting (checkpoint, "attention.value_length",
-                               g_variant_new_uint32 ((guint32) d->head_size));
+  if (!keys->has_output_width)
+    ggo_checkpoint_require (checkpoint, NULL, "embedding_length_out", (double) d->width);
+  if (!keys->has_latent_heads)
+    ggo_checkpoint_require (checkpoint, NULL, "attention.value_length", (double) d->head_size);
+}
+
+static int
+find_type (const char *const *names, const char *name)
+{
+  for (int i = 0; names[i] != NULL; i++)
+    {
+      g_auto (GStrv) spellings = g_strsplit (names[i], " ", 0);
+
+      if (g_strv_contains ((const char *const *) spellings, name))
+        return i;
+    }
+  return -1;
+}
+
+gboolean
+ggo_layer_types_read (guint8 *types,
+                      GgoCheckpoint *checkpoint,
+                      const GgoDimensions *d,
+                      const char *key,
+                      const char *const *names)
+{
+  const GgoJson *list = ggo_checkpoint_get_json (checkpoint, key);
+
+  for (int i = 0; list != NULL && i < d->n_layers; i++)
+    {
+      const char *name = ggo_json_to_string (ggo_json_at (list, (gsize) i), "");
+      int type = find_type (names, name);
+
+      types[i] = (guint8) MAX (type, 0);
+      if (type < 0)
+        ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, NULL,
+                               "gives layer %d the unknown type “%s”", i, name);
+    }
+  return list != NULL;
 }
 
 gboolean
@@ -100,7 +149,7 @@ ggo_layer_flags_read (guint8 *flags,
                       const char *type,
                       const char *gguf)
 {
-  const GgoJson *types = ggo_checkpoint_get_json (checkpoint, "layer_types");
+  const char *const names[] = { GGO_FULL_ATTENTION, type, NULL };
   double values[GGO_MAX_LAYERS];
 
   if (ggo_checkpoint_get_list (checkpoint, NULL, gguf, values, d->n_layers + d->n_draft_layers))
@@ -110,16 +159,7 @@ ggo_layer_flags_read (guint8 *flags,
       return TRUE;
     }
 
-  for (int i = 0; types != NULL && i < d->n_layers; i++)
-    {
-      const char *name = ggo_json_to_string (ggo_json_at (types, (gsize) i), "");
-
-      flags[i] = g_str_equal (name, type);
-      if (!flags[i] && !g_str_equal (name, "full_attention") && !g_str_equal (name, "attention"))
-        ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "layer_types", NULL,
-                               "gives layer %d the unknown type “%s”", i, name);
-    }
-  return types != NULL;
+  return ggo_layer_types_read (flags, checkpoint, d, "layer_types", names);
 }
 
 void
@@ -157,6 +197,39 @@ ggo_layer_sizes_exchange (gint64 *sizes,
   else
     for (int i = 0; i < d->n_layers; i++)
       sizes[i] = i > 0 ? sizes[0] : ggo_checkpoint_get_count (checkpoint, NULL, gguf, sizes[0]);
+}
+
+void
+ggo_key_heads_exchange (guint8 *lack_attention, GgoCheckpoint *checkpoint, GgoDimensions *d)
+{
+  gint64 counts[GGO_MAX_LAYERS];
+
+  for (int i = 0; i < d->n_layers; i++)
+    counts[i] = lack_attention[i] ? 0 : d->n_kv_heads;
+  ggo_layer_sizes_exchange (counts, checkpoint, d, "attention.head_count_kv");
+
+  /* A count that differs from the last is found out by the shapes of its layer's weights. */
+  for (int i = 0; i < d->n_layers; i++)
+    {
+      lack_attention[i] = counts[i] == 0;
+      if (counts[i] > 0)
+        d->n_kv_heads = counts[i];
+    }
+}
+
+gint64
+ggo_taps_read (GgoCheckpoint *checkpoint, const char *key, const char *gguf, gint64 usual)
+{
+  gint64 n_taps = ggo_checkpoint_get_int (checkpoint, key, gguf, usual);
+
+  if (n_taps > MAX_TAPS)
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is more than the limit of %d",
+                           MAX_TAPS);
+
+  /* llama.cpp needs a state to keep. */
+  if (n_taps == 1)
+    ggo_checkpoint_lose_setting (checkpoint, key);
+  return n_taps;
 }
 
 gboolean

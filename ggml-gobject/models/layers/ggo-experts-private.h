@@ -31,6 +31,39 @@ GgoRouting ggo_experts_route (const GgoExperts *self,
                               GgoTensor *scores,
                               gboolean normalizes);
 
+/* A router that scores each expert by itself. */
+typedef struct
+{
+  gboolean normalizes;
+  double epsilon; /* beside the sum that it normalizes by */
+  double scale;
+} GgoSigmoidRouter;
+
+/* @scale is the default of a folder. */
+void ggo_sigmoid_router_read (GgoSigmoidRouter *self, GgoCheckpoint *checkpoint, double scale);
+
+/* The router is a folder's module @name. The vector @bias evens out how often experts are picked,
+ * and has no part in their weights; it may be NULL. */
+GgoRouting ggo_experts_route_by_sigmoid (const GgoExperts *self,
+                                         const GgoSigmoidRouter *router,
+                                         GgoLayers *layers,
+                                         GgoTensor *x,
+                                         const char *name,
+                                         const char *bias);
+
+/* Multiplies each row of @x [tokens, 1 or used, inputs] by its expert's matrix, which gives
+ * [tokens, used, @n_outputs]. @gguf is a module. A folder has the matrices in @module, under one of
+ * @spellings; those have spaces between them. */
+GgoTensor *ggo_experts_multiply (const GgoExperts *self,
+                                 GgoLayers *layers,
+                                 GgoTensor *x,
+                                 GgoRouting routing,
+                                 const char *module,
+                                 const char *spellings,
+                                 const char *gguf,
+                                 gint64 n_outputs,
+                                 GgoLinearFlags flags);
+
 /* The weighted sum of the gated feed-forward blocks in a folder's module @name. They may be stored
  * each by itself, or stacked. */
 GgoTensor *ggo_experts_apply (const GgoExperts *self,

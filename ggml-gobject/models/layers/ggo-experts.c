@@ -2,10 +2,12 @@
 
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 
-#define GATE "ffn_gate_exps.weight"
-#define UP "ffn_up_exps.weight"
-#define GATE_UP "ffn_gate_up_exps.weight"
-#define DOWN "ffn_down_exps.weight"
+#define GATE "ffn_gate_exps"
+#define UP "ffn_up_exps"
+#define GATE_UP "ffn_gate_up_exps"
+#define DOWN "ffn_down_exps"
+
+#define FUSED_SPELLINGS "gate_up_proj input_linear.weight"
 
 void
 ggo_experts_read (GgoExperts *self,
@@ -42,6 +44,52 @@ ggo_experts_route (const GgoExperts *self,
   return routing;
 }
 
+void
+ggo_sigmoid_router_read (GgoSigmoidRouter *self, GgoCheckpoint *checkpoint, double scale)
+{
+  const char *scale_key = "routed_scaling_factor";
+
+  self->epsilon = 1e-20;
+  self->normalizes = ggo_checkpoint_get_boolean (checkpoint, "norm_topk_prob",
+                                                 "expert_weights_norm", !checkpoint->is_gguf);
+  self->scale = ggo_checkpoint_get_double (checkpoint, scale_key, "expert_weights_scale",
+                                           checkpoint->is_gguf ? 1 : scale);
+  ggo_checkpoint_require (checkpoint, "n_group", NULL, 1);
+  ggo_checkpoint_require (checkpoint, "topk_group", NULL, 1);
+
+  /* To llama.cpp, 0 means that there is no such factor. */
+  if (self->scale == 0)
+    {
+      self->scale = checkpoint->is_gguf;
+      ggo_checkpoint_lose_setting (checkpoint, scale_key);
+    }
+}
+
+GgoRouting
+ggo_experts_route_by_sigmoid (const GgoExperts *self,
+                              const GgoSigmoidRouter *router,
+                              GgoLayers *layers,
+                              GgoTensor *x,
+                              const char *name,
+                              const char *bias)
+{
+  GgoTensor *logits =
+      ggo_layers_linear_full (layers, x, name, "ffn_gate_inp", self->count, GGO_LINEAR_PLAIN);
+  GgoTensor *scores = OP (sigmoid, logits), *ranks = scores;
+  GgoRouting routing;
+
+  if (bias != NULL)
+    ranks =
+        OP (add, scores, ggo_layers_get (layers, bias, "exp_probs_b.bias", GGO_DIMS (self->count)));
+  routing = ggo_experts_route (self, layers, ranks, scores, FALSE);
+  if (router->normalizes)
+    routing.weights =
+        OP (divide, routing.weights,
+            OP (add_scalar, OP (sum, routing.weights, &(int){ -1 }, 1, TRUE), router->epsilon));
+  routing.weights = OP (multiply_scalar, routing.weights, router->scale);
+  return routing;
+}
+
 GgoTensor *
 ggo_experts_combine (GgoLayers *layers, GgoTensor *x, GgoRouting routing)
 {
@@ -49,28 +97,54 @@ ggo_experts_combine (GgoLayers *layers, GgoTensor *x, GgoRouting routing)
   return OP (sum, x, &(int){ -2 }, 1, FALSE);
 }
 
-/* @parts are what a folder may call the matrices, after @module. NULL if it has none of them. */
-static GgoTensor *
-find_stack (const GgoExperts *self,
-            GgoLayers *layers,
-            const char *module,
-            const char *parts,
-            const char *gguf,
-            gint64 n_rows,
-            gint64 width)
+/* The spelling that the checkpoint has, or else the last. */
+static char *
+find_stack (GgoLayers *layers, const char *module, const char *spellings, const char *gguf)
 {
-  g_auto (GStrv) names = g_strsplit (parts, " ", 0);
+  g_auto (GStrv) names = g_strsplit (spellings, " ", 0);
 
-  for (char **part = names; *part != NULL; part++)
+  for (char **part = names;; part++)
     {
       g_autofree char *name = g_strconcat (module, ".", *part, NULL);
 
-      /* All but the fused matrices are required, so the last name is the one that is missed. */
-      if (ggo_layers_holds (layers, name, gguf) ||
-          (part[1] == NULL && !g_str_equal (gguf, GATE_UP)))
-        return ggo_layers_get (layers, name, gguf, GGO_DIMS (self->count, n_rows, width));
+      if (part[1] == NULL || ggo_layers_holds (layers, name, gguf))
+        return g_steal_pointer (&name);
     }
-  return NULL;
+}
+
+GgoTensor *
+ggo_experts_multiply (const GgoExperts *self,
+                      GgoLayers *layers,
+                      GgoTensor *x,
+                      GgoRouting routing,
+                      const char *module,
+                      const char *spellings,
+                      const char *gguf,
+                      gint64 n_outputs,
+                      GgoLinearFlags flags)
+{
+  g_autofree char *gguf_name = g_strconcat (gguf, ".weight", NULL);
+  g_autofree char *name = find_stack (layers, module, spellings, gguf_name);
+  GgoTensor *stack =
+      ggo_layers_get_full (layers, name, gguf_name, flags,
+                           GGO_DIMS (self->count, n_outputs, ggo_layers_get_length (x, -1)));
+
+  return OP (indexed_matmul, x, stack, routing.indices);
+}
+
+/* Only some of llama.cpp's families read the fused form. */
+static void
+export_halves (const GgoExperts *self, GgoLayers *layers)
+{
+  GgoTensor *both = ggo_layers_find_exported (layers, GATE_UP ".weight");
+
+  if (both == NULL)
+    return;
+
+  ggo_layers_export_as (layers, GATE ".weight", OP (slice, both, 1, 0, self->inner_width, 1));
+  ggo_layers_export_as (layers, UP ".weight",
+                        OP (slice, both, 1, self->inner_width, G_MAXINT64, 1));
+  ggo_layers_export_as (layers, GATE_UP ".weight", NULL);
 }
 
 GgoTensor *
@@ -81,33 +155,30 @@ ggo_experts_apply (const GgoExperts *self,
                    const char *name,
                    GgoActivation activation)
 {
+  g_autofree char *fused = find_stack (layers, name, FUSED_SPELLINGS, GATE_UP ".weight");
   gint64 width = ggo_layers_get_length (x, -1), inner = self->inner_width;
-  GgoTensor *both = find_stack (self, layers, name, "gate_up_proj", GATE_UP, 2 * inner, width);
-  GgoTensor *down = find_stack (self, layers, name, "down_proj *.w2.weight *.down_proj.weight",
-                                DOWN, width, inner);
   GgoTensor *gate, *up;
 
   x = OP (expand_dims, x, -2);
-  if (both != NULL)
+  if (ggo_layers_holds (layers, fused, GATE_UP ".weight"))
     {
-      /* Only some of llama.cpp's families read the fused form. */
-      ggo_layers_export_as (layers, GATE_UP, NULL);
-      ggo_layers_export_as (layers, GATE, OP (slice, both, 1, 0, inner, 1));
-      ggo_layers_export_as (layers, UP, OP (slice, both, 1, inner, G_MAXINT64, 1));
-
-      x = OP (indexed_matmul, x, both, routing.indices);
+      x = ggo_experts_multiply (self, layers, x, routing, name, FUSED_SPELLINGS, GATE_UP, 2 * inner,
+                                GGO_LINEAR_PLAIN);
       gate = OP (slice, x, -1, 0, inner, 1);
       up = OP (slice, x, -1, inner, G_MAXINT64, 1);
+      export_halves (self, layers);
     }
   else
     {
-      gate = find_stack (self, layers, name, "*.w1.weight *.gate_proj.weight", GATE, inner, width);
-      up = find_stack (self, layers, name, "*.w3.weight *.up_proj.weight", UP, inner, width);
-      gate = OP (indexed_matmul, x, gate, routing.indices);
-      up = OP (indexed_matmul, x, up, routing.indices);
+      gate = ggo_experts_multiply (self, layers, x, routing, name, "*.w1.weight *.gate_proj.weight",
+                                   GATE, inner, GGO_LINEAR_PLAIN);
+      up = ggo_experts_multiply (self, layers, x, routing, name, "*.w3.weight *.up_proj.weight", UP,
+                                 inner, GGO_LINEAR_PLAIN);
     }
 
   x = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
-  x = OP (indexed_matmul, x, down, routing.indices);
+  x = ggo_experts_multiply (self, layers, x, routing, name,
+                            "down_proj output_linear.weight *.w2.weight *.down_proj.weight", DOWN,
+                            width, GGO_LINEAR_PLAIN);
   return ggo_layers_name (layers, ggo_experts_combine (layers, x, routing), name);
 }

@@ -9,6 +9,7 @@ typedef enum
   GGO_ACTIVATION_GELU,
   GGO_ACTIVATION_GELU_TANH,
   GGO_ACTIVATION_RELU,
+  GGO_ACTIVATION_RELU_SQUARED,
   GGO_ACTIVATION_SILU,
 } GgoActivation;
 
@@ -17,6 +18,7 @@ typedef enum
   GGO_LINEAR_PLAIN = 0,
   GGO_LINEAR_BIAS = 1 << 0,       /* adds a bias if the checkpoint has one */
   GGO_LINEAR_TRANSPOSED = 1 << 1, /* a folder stores the matrix as [inputs, outputs] */
+  GGO_LINEAR_EXACT = 1 << 2,      /* loading does not quantize it */
 } GgoLinearFlags;
 
 typedef struct
@@ -51,6 +53,9 @@ ggo_activation_read (GgoCheckpoint *checkpoint, const char *key, const char *fal
 /* Has a conversion write @weight under the whole GGUF name @name. Does nothing otherwise. */
 void ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight);
 
+/* For the families of which llama.cpp cannot use the embeddings as the output matrix. */
+void ggo_layers_export_untied (GgoLayers *layers);
+
 /* These take whole names within the layer, such as “conv.weight”. Exporting gives @weight back; a
  * NULL one withdraws the name. */
 GgoTensor *ggo_layers_export_as (GgoLayers *layers, const char *gguf, GgoTensor *weight);
@@ -61,6 +66,12 @@ GgoTensor *ggo_layers_get (GgoLayers *layers,
                            const char *gguf,
                            const gint64 *shape,
                            gsize rank);
+GgoTensor *ggo_layers_get_full (GgoLayers *layers,
+                                const char *name,
+                                const char *gguf,
+                                GgoLinearFlags flags,
+                                const gint64 *shape,
+                                gsize rank);
 
 /* The others take the names of modules. */
 gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
@@ -109,7 +120,8 @@ typedef struct
 } GgoProjection;
 
 /* Sets the results: from a matrix for each part, or from one for all if the checkpoint has that.
- * @fused and @fused_gguf are its names, and either may be NULL. */
+ * @fused and @fused_gguf are its names, and either may be NULL. Without the second, it is exported
+ * as its parts, and must have no bias. */
 void ggo_layers_project (GgoLayers *layers,
                          GgoTensor *x,
                          const char *fused,
@@ -140,6 +152,14 @@ GgoTensor *ggo_layers_rms_norm (GgoLayers *layers,
                                 const char *name,
                                 const char *gguf,
                                 double offset);
+
+/* The same, with another epsilon than the model's. */
+GgoTensor *ggo_layers_rms_norm_full (GgoLayers *layers,
+                                     GgoTensor *x,
+                                     const char *name,
+                                     const char *gguf,
+                                     double offset,
+                                     double epsilon);
 
 /* An RMS norm whose weights in a folder are 1 less than its scales. */
 GgoTensor *

@@ -15,6 +15,7 @@ static const struct
   { "gelu_python_tanh", GGO_ACTIVATION_GELU_TANH },
   { "gelu_pytorch_tanh", GGO_ACTIVATION_GELU_TANH },
   { "relu", GGO_ACTIVATION_RELU },
+  { "relu2", GGO_ACTIVATION_RELU_SQUARED },
   { "silu", GGO_ACTIVATION_SILU },
   { "swish", GGO_ACTIVATION_SILU },
 };
@@ -80,6 +81,14 @@ ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight)
     g_hash_table_insert (layers->exported, g_strdup (name), g_object_ref (weight));
 }
 
+void
+ggo_layers_export_untied (GgoLayers *layers)
+{
+  if (layers->is_tied)
+    ggo_layers_export (layers, "output.weight",
+                       g_hash_table_lookup (layers->exported, "token_embd.weight"));
+}
+
 static GgoTensor *
 collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *parameter)
 {
@@ -115,18 +124,30 @@ ggo_layers_holds (GgoLayers *layers, const char *name, const char *gguf)
 }
 
 GgoTensor *
+ggo_layers_get_full (GgoLayers *layers,
+                     const char *name,
+                     const char *gguf,
+                     GgoLinearFlags flags,
+                     const gint64 *shape,
+                     gsize rank)
+{
+  g_autofree char *full = spell (layers, name, gguf, "");
+  GgoWeightRole role = flags & GGO_LINEAR_EXACT ? GGO_WEIGHT_ROLE_EXACT
+                                                : ggo_recipe_get_role (gguf, layers->is_tied);
+  GgoTensor *weight = ggo_checkpoint_get (layers->checkpoint, &layers->builder, full, role,
+                                          (flags & GGO_LINEAR_TRANSPOSED) != 0, shape, rank);
+
+  return ggo_layers_export_as (layers, gguf, weight);
+}
+
+GgoTensor *
 ggo_layers_get (GgoLayers *layers,
                 const char *name,
                 const char *gguf,
                 const gint64 *shape,
                 gsize rank)
 {
-  g_autofree char *full = spell (layers, name, gguf, "");
-  GgoTensor *weight =
-      ggo_checkpoint_get (layers->checkpoint, &layers->builder, full,
-                          ggo_recipe_get_role (gguf, layers->is_tied), FALSE, shape, rank);
-
-  return ggo_layers_export_as (layers, gguf, weight);
+  return ggo_layers_get_full (layers, name, gguf, GGO_LINEAR_PLAIN, shape, rank);
 }
 
 gboolean
@@ -252,6 +273,19 @@ ggo_layers_linear (GgoLayers *layers,
   return ggo_layers_linear_full (layers, x, name, gguf, n_outputs, GGO_LINEAR_BIAS);
 }
 
+/* The whole matrix has been exported under the name of its first part. */
+static void
+export_parts (GgoLayers *layers, const GgoProjection *parts, gsize n_parts)
+{
+  g_autofree char *name = g_strconcat (parts[0].gguf, ".weight", NULL);
+  GgoTensor *whole = ggo_layers_find_exported (layers, name);
+  gint64 first = 0;
+
+  for (gsize i = 0; whole != NULL && i < n_parts; first += parts[i++].width)
+    collect (layers, OP (slice, whole, 0, first, first + parts[i].width, 1), parts[i].gguf,
+             "weight");
+}
+
 void
 ggo_layers_project (GgoLayers *layers,
                     GgoTensor *x,
@@ -273,8 +307,10 @@ ggo_layers_project (GgoLayers *layers,
 
   for (gsize i = 0; i < n_parts; i++)
     end += parts[i].width;
-  x = ggo_layers_linear_full (layers, x, fused != NULL ? fused : fused_gguf, fused_gguf, end,
-                              flags);
+  x = ggo_layers_linear_full (layers, x, fused != NULL ? fused : fused_gguf,
+                              fused_gguf != NULL ? fused_gguf : parts[0].gguf, end, flags);
+  if (fused_gguf == NULL)
+    export_parts (layers, parts, n_parts);
   for (gsize i = n_parts; i-- > 0; end -= parts[i].width)
     parts[i].result = OP (slice, x, -1, end - parts[i].width, end, 1);
 }
@@ -311,7 +347,11 @@ ggo_layers_gated_mlp (GgoLayers *layers,
 }
 
 static GgoTensor *
-layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf, gboolean needs_bias)
+layer_norm (GgoLayers *layers,
+            GgoTensor *x,
+            const char *name,
+            const char *gguf,
+            gboolean needs_bias)
 {
   gint64 width = ggo_layers_get_length (x, -1);
   GgoTensor *weight = get_vector (layers, name, gguf, FALSE, TRUE, width);
@@ -333,17 +373,28 @@ ggo_layers_plain_layer_norm (GgoLayers *layers, GgoTensor *x, const char *name, 
 }
 
 GgoTensor *
+ggo_layers_rms_norm_full (GgoLayers *layers,
+                          GgoTensor *x,
+                          const char *name,
+                          const char *gguf,
+                          double offset,
+                          double epsilon)
+{
+  GgoTensor *weight = get_vector (layers, name, gguf, FALSE, TRUE, ggo_layers_get_length (x, -1));
+
+  if (offset != 0)
+    weight = collect (layers, OP (add_scalar, weight, offset), gguf, "weight");
+  return ggo_layers_name (layers, OP (rms_norm, x, weight, epsilon), name);
+}
+
+GgoTensor *
 ggo_layers_rms_norm (GgoLayers *layers,
                      GgoTensor *x,
                      const char *name,
                      const char *gguf,
                      double offset)
 {
-  GgoTensor *weight = get_vector (layers, name, gguf, FALSE, TRUE, ggo_layers_get_length (x, -1));
-
-  if (offset != 0)
-    weight = collect (layers, OP (add_scalar, weight, offset), gguf, "weight");
-  return ggo_layers_name (layers, OP (rms_norm, x, weight, layers->epsilon), name);
+  return ggo_layers_rms_norm_full (layers, x, name, gguf, offset, layers->epsilon);
 }
 
 GgoTensor *
@@ -363,6 +414,8 @@ ggo_layers_activate (GgoLayers *layers, GgoTensor *x, GgoActivation activation)
       return OP (gelu_tanh, x);
     case GGO_ACTIVATION_RELU:
       return OP (relu, x);
+    case GGO_ACTIVATION_RELU_SQUARED:
+      return OP (square, OP (relu, x));
     case GGO_ACTIVATION_SILU:
     default:
       return OP (silu, x);

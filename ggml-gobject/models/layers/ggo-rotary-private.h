@@ -38,9 +38,10 @@ typedef struct
   /* The object in config.json, where it is not “rope_parameters”. */
   const char *section;
   double base;
-  double share;           /* of each head that is rotated; 0 if that is always all */
-  gboolean has_divisors;  /* whether GGUF may have a divisor for each frequency */
-  gboolean has_yarn_keys; /* whether GGUF may have YaRN's ramp and magnitude */
+  double share;            /* of each head that is rotated; 0 if that is always all */
+  gboolean has_divisors;   /* whether GGUF may have a divisor for each frequency */
+  gboolean has_yarn_keys;  /* whether GGUF may have YaRN's ramp and magnitude */
+  gboolean has_exact_ramp; /* whether YaRN's ramp in GGUF may end between pairs, and usually does */
   gboolean has_long_rope;
 } GgoRotarySource;
 
@@ -57,6 +58,9 @@ void ggo_rotary_read_sliding (GgoRotary *self,
                               const char *base_key,
                               double base,
                               const GgoDimensions *dimensions);
+
+/* What YaRN adds to the length of a query and of a key, for a config.json's @weight of it. */
+double ggo_rotary_get_yarn_magnitude (double factor, double weight);
 
 /* Lets only @share of the pairs turn, and leaves their frequencies as they are. */
 void ggo_rotary_make_proportional (GgoRotary *self, double share);

@@ -11,6 +11,8 @@
 static const char *const long_rope_tensors[] = { "rope_factors_short.weight",
                                                  "rope_factors_long.weight" };
 
+#define LONG_ROPE_CONTEXT 4096
+
 #define SLIDING_SECTION "rope_parameters.sliding_attention"
 #define GGUF_MAGNITUDE "rope.scaling.attn_factor"
 
@@ -69,8 +71,8 @@ read_first_context (const Reader *reader, const char *gguf)
                                           reader->dimensions->max_context);
 }
 
-static double
-get_yarn_magnitude (double factor, double weight)
+double
+ggo_rotary_get_yarn_magnitude (double factor, double weight)
 {
   return factor > 1 ? 1 + 0.1 * weight * log (factor) : 1;
 }
@@ -88,6 +90,7 @@ read_yarn (GgoRotary *self, const Reader *reader)
 {
   g_autofree char *truncate = spell (reader, "truncate", NULL);
   gboolean has_keys = reader->source.has_yarn_keys;
+  gboolean is_exact = reader->source.has_exact_ramp;
   gboolean is_gguf = reader->checkpoint->is_gguf;
   double over = read_number (reader, "mscale", NULL, GGO_KEPT, is_gguf);
   double under =
@@ -98,9 +101,9 @@ read_yarn (GgoRotary *self, const Reader *reader)
   self->factor = read_factor (reader, "rope.scaling.factor|rope.scale_linear");
   self->first_context = read_first_context (reader, "rope.scaling.original_context_length");
 
-  self->magnitude = over > 0 && under > 0 ? get_yarn_magnitude (self->factor, over) /
-                                                get_yarn_magnitude (self->factor, under)
-                                          : get_yarn_magnitude (self->factor, 1);
+  self->magnitude = over > 0 && under > 0 ? ggo_rotary_get_yarn_magnitude (self->factor, over) /
+                                                ggo_rotary_get_yarn_magnitude (self->factor, under)
+                                          : ggo_rotary_get_yarn_magnitude (self->factor, 1);
   self->magnitude = read_number (reader, "attention_factor", NULL, GGO_KEPT, self->magnitude);
 
   self->ramp_start =
@@ -109,7 +112,9 @@ read_yarn (GgoRotary *self, const Reader *reader)
   self->ramp_end =
       find_pair (self, read_positive (reader, "beta_slow",
                                       has_keys ? "rope.scaling.yarn_beta_slow" : NULL, 1));
-  if (ggo_checkpoint_get_boolean (reader->checkpoint, truncate, NULL, TRUE))
+  if (ggo_checkpoint_get_boolean (reader->checkpoint, truncate,
+                                  is_gguf || is_exact ? "rope.scaling.yarn_truncate" : NULL,
+                                  !(is_gguf && is_exact)))
     {
       self->ramp_start = floor (self->ramp_start);
       self->ramp_end = ceil (self->ramp_end);
@@ -160,7 +165,10 @@ read_long_rope (GgoRotary *self, const Reader *reader)
   double stretch;
 
   self->scaling = GGO_SCALING_LONG;
-  self->first_context = read_first_context (reader, "rope.scaling.original_context_length");
+  /* Phi-3's own key, or else its default, overrules the one beside the factors. */
+  self->first_context = (double) ggo_checkpoint_get_int (
+      checkpoint, "original_max_position_embeddings", "rope.scaling.original_context_length",
+      checkpoint->is_gguf ? reader->dimensions->max_context : LONG_ROPE_CONTEXT);
   if (checkpoint->is_gguf)
     return;
 
@@ -247,7 +255,7 @@ static double
 get_extra_magnitude (const GgoRotary *self)
 {
   return self->magnitude /
-         (self->scaling == GGO_SCALING_YARN ? get_yarn_magnitude (self->factor, 1) : 1);
+         (self->scaling == GGO_SCALING_YARN ? ggo_rotary_get_yarn_magnitude (self->factor, 1) : 1);
 }
 
 static void

@@ -8,7 +8,16 @@ import pytest
 from cli_tools import fail, run, run_json
 from common_tools import fails, relative_error
 from gi.repository import GGML, Gio, GLib
-from model_families import FAMILIES, make_model, predict, randomize, save, torch, transformers
+from model_families import (
+    FAMILIES,
+    UNLIKE_LLAMA_CPP,
+    make_model,
+    predict,
+    randomize,
+    save,
+    torch,
+    transformers,
+)
 from tiny_models import (
     END,
     EOS,
@@ -32,6 +41,9 @@ REFUSED = {
     "gemma3-options": "query_pre_attn_scalar",
     "qwen3-moe-options": "mlp_only_layers",
     "lfm2-options": "conv_bias",
+    "lfm3-options": "use_attention_gate",
+    "granite-hybrid-options": "mamba_conv_bias",
+    "glm-options": "rope_interleave",
     "qwen35-options": "linear_value_head_dim",
 }
 
@@ -61,7 +73,8 @@ def test_each_family_gives_the_logits_of_transformers(llama, family, tmp_path):
     np.testing.assert_allclose(get_each_logits(model, tokens), expected, atol=1e-3, rtol=0)
     # llama.cpp looks GELU up in a table of half floats.
     bound = 0.02 if family in ("gpt2", "phi2") or "gemma" in family else 1e-3
-    np.testing.assert_allclose(llama.logits(path, tokens), expected, atol=bound, rtol=0)
+    if family not in UNLIKE_LLAMA_CPP:
+        np.testing.assert_allclose(llama.logits(path, tokens), expected, atol=bound, rtol=0)
 
     assert model.get_tokenizer().dup_chat_template() == TEMPLATE
     assert {END, EOS} <= set(model.get_tokenizer().get_end_ids())

@@ -10,7 +10,10 @@ from tiny_models import get_each_logits, random_tokens
 LENGTH = 500
 
 
-@pytest.fixture(scope="module", params=["gemma3-options", "gemma4", "lfm2", "qwen35"])
+@pytest.fixture(
+    scope="module",
+    params=["gemma3-options", "gemma4", "lfm2", "qwen35", "lfm3", "gpt-oss", "nemotron-moe"],
+)
 def pair(request, tmp_path_factory):
     """Our model, and that of transformers."""
     oracle = make_model(request.param)
@@ -77,7 +80,7 @@ def test_a_window_bounds_the_memory(tmp_path):
     assert GGML.LanguageModel.load(tmp_path).props.context_length == 32768
 
 
-@pytest.mark.parametrize("family", ["qwen3", "gemma3-options"])
+@pytest.mark.parametrize("family", ["qwen3", "gemma3-options", "glm"])
 def test_a_cache_of_q8_0(family, tmp_path):
     oracle, tokens = make_model(family), random_tokens(300)
     loader = GGML.ModelLoader(save(oracle, tmp_path), cache_type=GGML.DataType.Q8_0)

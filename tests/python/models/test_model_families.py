@@ -9,7 +9,17 @@ import numpy as np
 import pytest
 from common_tools import relative_error
 from gi.repository import GGML
-from model_families import FAMILIES, convert_all, make_model, predict, save, torch
+from model_families import (
+    FAMILIES,
+    UNLIKE_LLAMA_CPP,
+    YARN,
+    convert_all,
+    make_model,
+    predict,
+    save,
+    spell_as_published,
+    torch,
+)
 from tiny_models import Script, edit_json, get_each_logits, get_logits, random_tokens, write_json
 
 pytest_plugins = ["llama_tools"]
@@ -18,10 +28,14 @@ pytestmark = pytest.mark.kernels
 TOLERANCE = 1e-3
 TOKENS = random_tokens(300)
 SHORT = TOKENS[:40]
-ROTARY = [family for family in FAMILIES if not family.startswith(("gpt2", "gemma4"))]
+# The others have no RoPE, a function of their own for it, or no older spelling.
+OTHERS = ("gpt2", "gemma4", "granite-hybrid", "nemotron", "glm", "lfm3", "muse")
+ROTARY = [family for family in FAMILIES if not family.startswith(OTHERS)]
 CONVERTED = ["gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3"]
 CONVERTED += ["qwen3-moe", "qwen35", "qwen35-moe", "gemma4", "gemma4-moe"]
-CONVERTED += ["ministral3", "phi3", "smollm3", "granite", "lfm2", "lfm2-moe"]
+CONVERTED += ["ministral3", "phi3", "smollm3", "granite", "lfm2", "lfm2-moe", "lfm3"]
+CONVERTED += ["gpt-oss", "granite-hybrid", "granite-hybrid-moe", "granite-unmixed", "glm", "muse"]
+CONVERTED += ["nemotron", "nemotron-moe", "nemotron-latent", "gpt-oss-exact"]
 # These amplify rounding little, so all their quantized logits are close to llama.cpp's own.
 STEADY = {"gpt2", "phi2", "llama", "llama3", "mistral", "qwen2", "qwen3", "gemma3", "qwen3-moe"}
 
@@ -44,8 +58,11 @@ def checkpoint(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def converted(llama, checkpoint):
-    paths = convert_all(llama, [checkpoint(family)[0] for family in CONVERTED])
+def converted(llama, checkpoint, tmp_path_factory):
+    def copy(family):
+        return shutil.copytree(checkpoint(family)[0], tmp_path_factory.mktemp("copy") / "model")
+
+    paths = convert_all(llama, [spell_as_published(copy(family)) for family in CONVERTED])
     return dict(zip(CONVERTED, paths, strict=True))
 
 
@@ -83,6 +100,10 @@ def test_the_wrong_rope_pairing_would_fail(checkpoint, family, monkeypatch):
         ("qwen2-window", {"use_sliding_window": False}),
         ("gemma3", {"sliding_window": 13}),
         ("llama3", {"rope_parameters": {"rope_theta": 5000}}),
+        ("gpt-oss", {"swiglu_limit": 70.0}),
+        ("gpt-oss-exact", {"rope_parameters": YARN | {"rope_theta": 700.0}}),
+        ("granite-hybrid-options", {"time_step_limit": None}),
+        ("glm", {"rope_interleave": False}),
         ("qwen3", {"rms_norm_eps": 1e-6}),
     ],
 )
@@ -96,7 +117,9 @@ def test_a_wrong_setting_would_fail(checkpoint, family, changes, tmp_path):
 
 def spell_as_version_4(config):
     rope = config.pop("rope_parameters")
-    is_hybrid = {"linear_attention", "conv"} & set(config.get("layer_types") or [])
+    is_hybrid = {"linear_attention", "conv"} & set(
+        config.get("layer_types") or []
+    ) or "mamba_expand" in config
     if not is_hybrid and config.pop("layer_types", None) and "full_attention" in rope:
         config["rope_local_base_freq"] = rope["sliding_attention"]["rope_theta"]
         config["sliding_window_pattern"] = config.pop("_sliding_window_pattern")
@@ -118,6 +141,21 @@ def test_older_spellings(checkpoint, family, tmp_path):
     path = shutil.copytree(folder, tmp_path, dirs_exist_ok=True) / "config.json"
     write_json(path, spell_as_version_4(json.loads(path.read_text())))
     assert_close(get_logits(GGML.LanguageModel.load(tmp_path), TOKENS), expected[-1])
+
+
+@pytest.mark.parametrize(
+    "family", ["granite-hybrid-moe", "granite-unmixed", "nemotron", "nemotron-moe"]
+)
+def test_published_spellings(checkpoint, family, tmp_path):
+    folder, expected = checkpoint(family)
+    spell_as_published(shutil.copytree(folder, tmp_path, dirs_exist_ok=True))
+    assert_close(get_logits(GGML.LanguageModel.load(tmp_path), TOKENS), expected[-1])
+
+
+@pytest.mark.parametrize("family", ["granite-hybrid-moe", "nemotron-moe", "glm", "lfm3"])
+def test_weights_as_transformers_names_them(checkpoint, family, tmp_path):
+    save(make_model(family), tmp_path, save_original_format=False)
+    assert_close(get_logits(GGML.LanguageModel.load(tmp_path), TOKENS), checkpoint(family)[1][-1])
 
 
 def test_the_language_half_of_a_gemma_that_sees(checkpoint, tmp_path):
@@ -165,7 +203,10 @@ def test_converted_by_llama_cpp(llama, checkpoint, converted, family):
     actual = get_each_logits(model, SHORT)
     # llama.cpp looks GELU up in a table of half floats.
     bound = 0.02 if family in ("gpt2", "phi2") or "gemma" in family else TOLERANCE
-    np.testing.assert_allclose(actual, llama.logits(converted[family], SHORT), atol=bound, rtol=0)
+    if family not in UNLIKE_LLAMA_CPP:
+        np.testing.assert_allclose(
+            actual, llama.logits(converted[family], SHORT), atol=bound, rtol=0
+        )
 
     # The converter leaves Mistral's window out.
     length = 12 if family == "mistral" else len(TOKENS)
@@ -174,7 +215,12 @@ def test_converted_by_llama_cpp(llama, checkpoint, converted, family):
 
 @pytest.mark.parametrize(
     ("family", "file_type"),
-    [(family, kind) for family in CONVERTED for kind in ("Q8_0", "Q4_0")]
+    [
+        (family, kind)
+        for family in CONVERTED
+        for kind in ("Q8_0", "Q4_0")
+        if family not in UNLIKE_LLAMA_CPP
+    ]
     + [("llama", kind) for kind in ("Q2_K", "Q3_K_M", "Q4_K_M", "Q5_K_M", "Q5_1", "IQ4_XS")],
 )
 def test_quantized_by_llama_cpp(llama, converted, family, file_type, tmp_path):
@@ -202,7 +248,10 @@ def test_converted_by_us(llama, checkpoint, family, tmp_path):
     folder, expected = checkpoint(family)
     GGML.ModelConverter(folder).save(path := tmp_path / "model.gguf")
     assert_close(get_logits(GGML.LanguageModel.load(path), TOKENS), expected[-1])
-    np.testing.assert_allclose(llama.logits(path, SHORT), expected[: len(SHORT)], atol=0.02, rtol=0)
+    if family not in UNLIKE_LLAMA_CPP:
+        np.testing.assert_allclose(
+            llama.logits(path, SHORT), expected[: len(SHORT)], atol=0.02, rtol=0
+        )
 
 
 def test_long_rope_goes_by_the_length_of_the_whole_text(llama, tmp_path):

@@ -1,6 +1,7 @@
 """A tiny random checkpoint of each family, written by transformers, and its GGUF twin."""
 
 import hashlib
+import json
 import re
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from tiny_models import BOS, END, VOCABULARY_SIZE, write_tokenizer
+from tiny_models import BOS, END, VOCABULARY_SIZE, write_json, write_tokenizer
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -33,6 +34,35 @@ LONG = {"short_factor": [1.0, 1.5, 2.0, 1.0, 2.0, 3.0], "long_factor": [1.0, 2, 
 LFM2 = SIZES | {"num_hidden_layers": 3, "layer_types": ["conv", "full_attention", "conv"]}
 GRANITE = {"embedding_multiplier": 3.0, "attention_multiplier": 0.1}
 GRANITE |= {"residual_multiplier": 0.6, "logits_scaling": 1.5}
+GPT_OSS = RMS | {"head_dim": 32, "sliding_window": 12, "num_local_experts": 6}
+GPT_OSS |= {"num_experts_per_tok": 2}
+MAMBA = "linear_attention"
+# The converter pads the tokens of these to a multiple of 8, but not their embeddings.
+PADDED = {"vocab_size": -(-VOCABULARY_SIZE // 8) * 8}
+HYBRID = (
+    RMS
+    | PADDED
+    | GRANITE
+    | {"num_hidden_layers": 3, "layer_types": [MAMBA, "full_attention", MAMBA]}
+)
+HYBRID |= {"mamba_n_heads": 4, "mamba_d_state": 16, "mamba_chunk_size": 32}
+HYBRID |= {"shared_intermediate_size": 96, "num_local_experts": 0, "num_experts_per_tok": 0}
+NEMOTRON = {key: value for key, value in SIZES.items() if key != "num_hidden_layers"}
+NEMOTRON |= {"head_dim": 32, "layer_norm_epsilon": 0.01, "ssm_state_size": 16, "chunk_size": 32}
+NEMOTRON |= PADDED | {"mamba_num_heads": 4, "mamba_head_dim": 48, "n_groups": 2}
+ROUTED = {"n_routed_experts": 6, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+NEMOTRON_MOE = NEMOTRON | ROUTED | {"hybrid_override_pattern": "ME*ME"}
+NEMOTRON_MOE |= {"moe_shared_expert_intermediate_size": 64, "routed_scaling_factor": 1.5}
+# llama.cpp knows the routing of the published model by its size, and must be told that of others.
+GLM = SIZES | ROUTED | {"num_key_value_heads": 4, "scoring_func": "sigmoid", "q_lora_rank": 32}
+GLM |= {"kv_lora_rank": 64, "qk_rope_head_dim": 32, "qk_nope_head_dim": 32, "v_head_dim": 64}
+GLM |= {"num_hidden_layers": 3, "first_k_dense_replace": 1}
+LFM3 = SIZES | {"num_hidden_layers": 5, "head_dim": 32, "sliding_window": 12, "norm_eps": 0.01}
+LFM3 |= {"pad_token_id": None}
+MUSE = RMS | {"num_hidden_layers": 5, "head_dim": 32, "sliding_window": 12}
+MUSE |= {"qk_scale_factor": 1.5, "output_multiplier": 0.8, "final_logit_softcapping": 5.0}
+MUSE_TOWER = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
+MUSE_TOWER |= {"num_attention_heads": 1, "pos_emb_height": 2, "pos_emb_width": 2, "patch_size": 2}
 
 
 def rope(base, **more):
@@ -115,6 +145,44 @@ FAMILIES = {
         LFM2 | {"conv_bias": True, "conv_L_cache": 4, "block_auto_adjust_ff_dim": False},
     ),
     "lfm2-moe": ("lfm2_moe", LFM2 | EXPERTS | {"num_dense_layers": 1}),
+    "lfm3": ("lfm3", LFM3),
+    "lfm3-options": (
+        "lfm3",
+        LFM3
+        | {"use_sandwich_norm": False, "use_attention_gate": False, "conv_L_cache": 3}
+        | {"num_hidden_layers": 3, "layer_types": ["full_attention", "conv", "sliding_attention"]},
+    ),
+    "gpt-oss": ("gpt_oss", GPT_OSS | rope(700.0, **YARN, truncate=True)),
+    "gpt-oss-exact": ("gpt_oss", GPT_OSS | rope(700.0, **YARN, truncate=False)),
+    "granite-hybrid": ("granitemoehybrid", HYBRID | {"tie_word_embeddings": True}),
+    "granite-hybrid-moe": (
+        "granitemoehybrid",
+        HYBRID | {"num_local_experts": 6, "num_experts_per_tok": 2, "intermediate_size": 32},
+    ),
+    "granite-unmixed": (
+        "granitemoehybrid",
+        HYBRID
+        | rope(700.0)
+        | {"layer_types": ["full_attention"] * 3, "position_embedding_type": "rope"},
+    ),
+    "granite-hybrid-options": (
+        "granitemoehybrid",
+        HYBRID
+        | {"time_step_limit": [0.3, 1.0], "mamba_proj_bias": True, "mamba_conv_bias": False}
+        | {"mamba_n_groups": 2, "mamba_expand": 1, "position_embedding_type": "rope"},
+    ),
+    "nemotron": ("nemotron_h", NEMOTRON | {"hybrid_override_pattern": "M-M*--"}),
+    "nemotron-moe": ("nemotron_h", NEMOTRON_MOE),
+    "nemotron-latent": ("nemotron_h", NEMOTRON_MOE | {"moe_latent_size": 32}),
+    "glm": ("glm4_moe_lite", GLM | rope(700.0)),
+    "glm-options": (
+        "glm4_moe_lite",
+        GLM
+        | rope(700.0, **YARN, mscale=1.0, mscale_all_dim=0.7)
+        | {"q_lora_rank": None, "rope_interleave": False, "n_shared_experts": 2}
+        | {"mlp_layer_types": ["sparse", "dense", "sparse"], "qk_nope_head_dim": 24},
+    ),
+    "muse": ("muse_glimmer", MUSE | rope(700.0)),
     "gemma3": ("gemma3_text", GEMMA | gemma_rope(10000.0) | {"query_pre_attn_scalar": 32}),
     "gemma3-options": (
         "gemma3_text",
@@ -125,28 +193,37 @@ FAMILIES = {
     ),
 }
 
+# llama.cpp rounds the ends of YaRN's ramp to whole pairs, whatever the file says.
+UNLIKE_LLAMA_CPP = {"gpt-oss-exact"}
+
 # Its logits depend on the length of the whole text, so it has tests of its own.
 LONG_PHI = RMS | {"pad_token_id": None, "original_max_position_embeddings": 256}
 LONG_PHI |= rope(700.0, rope_type="longrope", partial_rotary_factor=0.75, **LONG)
 
 # These scale by one more than their weights.
-CENTERED_NORMS = "gemma3|qwen3_5(?!.*linear_attn)"
+CENTERED_NORMS = "gemma3|qwen3_5(?!.*linear_attn)|muse_glimmer.*layernorm"
 
 # The converter knows a pre-tokenizer by the ids of real vocabularies, so it has to be told.
 CONVERT = """
-import pathlib, runpy, sys
+import json, pathlib, runpy, sys
 script, *paths = sys.argv[1:]
 sys.path[:0] = [str(pathlib.Path(script).parent / part) for part in ("", "gguf-py")]
 main = runpy.run_path(script)["main"]
 from conversion.base import TextModel
 identify = TextModel.get_vocab_base_pre
-from conversion import gemma, llama, phi
-for model in (gemma.Gemma4Model, llama.LlamaModel, phi.Phi3MiniModel):
+from conversion import gemma, glm, llama, phi
+for model in (gemma.Gemma4Model, glm.Glm4MoeLiteModel, llama.LlamaModel, phi.Phi3MiniModel):
     def set_vocab(self, own=model.set_vocab):
         is_tiny = self.hparams["vocab_size"] < 1000
         return self._set_vocab_gpt2() if is_tiny else own(self)
     model.set_vocab = set_vocab
 TextModel.get_vocab_base_pre = lambda self, t: "gpt-2" if len(t) < 1000 else identify(self, t)
+# With the defaults that transformers adds, it would take any Nemotron for one with experts.
+from conversion.base import ModelBase
+def load_hparams(folder, *rest, own=ModelBase.load_hparams, **options):
+    config = json.loads((folder / "config.json").read_text())
+    return config if config["model_type"] == "nemotron_h" else own(folder, *rest, **options)
+ModelBase.load_hparams = staticmethod(load_hparams)
 for folder, target, outtype in zip(paths[::3], paths[1::3], paths[2::3]):
     sys.argv = [script, folder, "--outfile", target, "--outtype", outtype]
     sys.argv += ["--no-mtp"] * ("qwen3_5" in pathlib.Path(folder, "config.json").read_text())
@@ -158,7 +235,7 @@ for folder, target, outtype in zip(paths[::3], paths[1::3], paths[2::3]):
 def randomize(model):
     """Fresh models have norms of 1, biases of 0 and flat attention, which hide most mistakes."""
     generator = torch.Generator().manual_seed(0)
-    width = model.config.hidden_size
+    width = model.config.get_text_config().hidden_size
     for name, parameter in model.named_parameters():
         noise = torch.randn(parameter.shape, generator=generator)
         is_scale = parameter.dim() == 1 and name.endswith(("weight", "scale"))
@@ -167,20 +244,55 @@ def randomize(model):
         parameter.copy_(noise * 1.2 / width**0.5 if is_matrix else centre + noise / 4)
         if "gemma4" in model.config.model_type and "q_norm" in name:
             parameter /= 4  # Its scores are not scaled.
+        if name.endswith("experts.gate_up_proj_bias"):
+            parameter *= 30  # Some reach the limit of gpt-oss.
+        if name.endswith(("mamba.A_log", "mixer.A_log")):
+            parameter -= 2  # The state lasts for many tokens.
     for name, buffer in model.named_buffers():
         if name.endswith("layer_scalar"):
             buffer.fill_(0.8)
-        elif name.endswith("expert_bias"):
+        elif name.endswith(("expert_bias", "correction_bias")):
             buffer.copy_(torch.randn(buffer.shape, generator=generator) / 4)
     return model.eval()
 
 
+def get_class(model_type):
+    classes = {"bert": "AutoModel", "muse_glimmer": "AutoModelForImageTextToText"}
+    return getattr(transformers, classes.get(model_type, "AutoModelForCausalLM"))
+
+
+def make_config(model_type, settings):
+    settings = COMMON | settings
+    if model_type == "muse_glimmer":  # Its text model has no class with logits.
+        settings = {"text_config": settings, "vision_config": MUSE_TOWER}
+        settings |= {"out_hidden_size": 8, "projector_hidden_size": 8}
+    return transformers.AutoConfig.for_model(model_type, **settings)
+
+
 def make_model(family):
     model_type, settings = ("phi3", LONG_PHI) if family == "phi3-long" else FAMILIES[family]
-    config = transformers.AutoConfig.for_model(model_type, **COMMON, **settings)
-    return randomize(
-        transformers.AutoModelForCausalLM.from_config(config, attn_implementation="eager")
-    )
+    config = make_config(model_type, settings)
+    return randomize(get_class(model_type).from_config(config, attn_implementation="eager"))
+
+
+def spell_as_published(folder):
+    """The hybrids came out before transformers renamed their layers' types."""
+    config = json.loads((folder / "config.json").read_text())
+    if config["model_type"] == "granitemoehybrid":
+        config["layer_types"] = [
+            "mamba" if t == MAMBA else "attention" for t in config["layer_types"]
+        ]
+    elif config["model_type"] == "nemotron_h":
+        letters = {MAMBA: "M", "moe": "E", "full_attention": "*", "mlp": "-"}
+        pattern = "".join(letters[name] for name in config.pop("layers_block_type"))
+        config |= {"hybrid_override_pattern": pattern, "num_hidden_layers": len(pattern)}
+        config["time_step_limit"] = [0.0, float("inf")]
+        if "E" not in pattern:
+            config = {k: v for k, v in config.items() if not re.search("expert|moe|_group$", k)}
+    else:
+        return folder
+    write_json(folder / "config.json", config)
+    return folder
 
 
 def save(model, folder, **options):
