@@ -223,7 +223,9 @@ progress_is_due (GgeJob *job, const GgeWorker *worker)
 {
   int64_t now;
 
-  if (worker->index != 0 || !job->control->progress || job->total_weight == 0)
+  /* In a background job, a thread of the pool has the first seat. */
+  if (worker->index != 0 || worker->slice_end_ns > 0 || !job->control->progress ||
+      job->total_weight == 0)
     return false;
 
   now = gge_now_ns ();
