@@ -51,6 +51,10 @@ gboolean ggo_gguf_read (GgoDataFile *file,
                         GCancellable *cancellable,
                         GError **error);
 
+/* Gives a model from Ollama's store the keys and names that llama.cpp knows, or refuses it. Leaves
+ * any other file as it is. */
+gboolean ggo_gguf_translate_from_ollama (GgoWeightTable *table, GError **error);
+
 /* Whether ggml could read @weight. */
 gboolean ggo_gguf_check_weight (const GgoWeight *weight, GError **error);
 

@@ -301,6 +301,7 @@ read_weight (Reader *reader, GgoWeightTable *table)
 {
   guint64 length;
   const char *name = read_text (reader, &length);
+  char *foreign_type = NULL;
   GgoWeight *weight;
   guint32 rank, code;
 
@@ -321,8 +322,10 @@ read_weight (Reader *reader, GgoWeightTable *table)
   if (!read_number (reader, &code, 4) || !read_number (reader, &weight->offset, 8))
     return FALSE;
 
-  weight->type = ggo_gguf_type_from_code (code, &weight->foreign_type);
-  return weight->type == GGO_DATA_TYPE_INVALID || ggo_weight_measure (weight, reader->error);
+  weight->type = ggo_gguf_type_from_code (code, &foreign_type);
+  if (weight->type == GGO_DATA_TYPE_INVALID && !ggo_weight_set_foreign_type (weight, foreign_type))
+    return TRUE;
+  return ggo_weight_measure (weight, reader->error);
 }
 
 static gboolean

@@ -1,1 +1,1 @@
-sources += files('ggo-gguf-read.c', 'ggo-gguf-write.c', 'ggo-gguf.c')
+sources += files('ggo-gguf-ollama.c', 'ggo-gguf-read.c', 'ggo-gguf-write.c', 'ggo-gguf.c')

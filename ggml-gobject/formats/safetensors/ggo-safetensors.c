@@ -89,9 +89,10 @@ read_weight (const GgoJson *object, GgoWeight *weight, GError **error)
                               weight->name);
 
   weight->type = type_from_name (type_name);
-  if (weight->type == GGO_DATA_TYPE_INVALID)
+  if (weight->type == GGO_DATA_TYPE_INVALID &&
+      !ggo_weight_set_foreign_type (
+          weight, g_utf8_make_valid (type_name, (gssize) MIN (strlen (type_name), 32))))
     {
-      weight->foreign_type = g_utf8_make_valid (type_name, (gssize) MIN (strlen (type_name), 32));
       weight->size = end - begin;
       return TRUE;
     }

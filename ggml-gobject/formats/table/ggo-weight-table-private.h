@@ -13,11 +13,21 @@
 #define GGO_WEIGHT_MAX_RANK 8
 #define GGO_WEIGHT_MAX_SHARDS 16384
 
+/* Floats of one byte, by their bits of exponent and mantissa. */
+typedef enum
+{
+  GGO_BYTE_FLOAT_NONE,
+  GGO_BYTE_FLOAT_E4M3,
+  GGO_BYTE_FLOAT_E5M2,
+  GGO_BYTE_FLOAT_E8M0,
+} GgoByteFloat;
+
 typedef struct
 {
   char *name;
   GgoDataType type;
-  char *foreign_type; /* the file's name for the type, if that is GGO_DATA_TYPE_INVALID */
+  char *foreign_type;    /* the file's name for the type, if that is GGO_DATA_TYPE_INVALID */
+  GgoByteFloat encoding; /* what U8 elements stand for */
   gint64 shape[GGO_WEIGHT_MAX_RANK];
   gsize rank;
   guint64 offset; /* from the start of the file's tensor data */
@@ -71,6 +81,14 @@ GgoMetadata *ggo_weight_table_add_metadata (GgoWeightTable *table,
 GgoWeight *ggo_weight_table_find_weight (const GgoWeightTable *table, const char *name);
 GgoMetadata *ggo_weight_table_find_metadata (const GgoWeightTable *table, const char *key);
 void ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key);
+
+/* Both change nothing, and give FALSE, if @from is missing or @to is taken. */
+gboolean ggo_weight_table_rename_weight (GgoWeightTable *table, const char *from, const char *to);
+gboolean ggo_weight_table_rename_metadata (GgoWeightTable *table, const char *from, const char *to);
+
+/* Takes over @name, the file's name for a type that is no GgoDataType. Gives whether the weight
+ * can be read all the same. */
+gboolean ggo_weight_set_foreign_type (GgoWeight *weight, char *name);
 
 /* Sets the size from the type and shape. */
 gboolean ggo_weight_measure (GgoWeight *weight, GError **error);

@@ -199,6 +199,54 @@ ggo_weight_table_remove_metadata (GgoWeightTable *table, const char *key)
     g_ptr_array_remove (table->metadata, metadata);
 }
 
+/* @name is the field of @entry that @index has it by. */
+static gboolean
+rename_entry (GHashTable *index, gpointer entry, char **name, const char *to)
+{
+  if (g_hash_table_contains (index, to))
+    return FALSE;
+
+  g_hash_table_remove (index, *name);
+  g_free (*name);
+  *name = g_strdup (to);
+  return g_hash_table_insert (index, *name, entry);
+}
+
+gboolean
+ggo_weight_table_rename_weight (GgoWeightTable *table, const char *from, const char *to)
+{
+  GgoWeight *weight = ggo_weight_table_find_weight (table, from);
+
+  return weight != NULL && rename_entry (table->weights_by_name, weight, &weight->name, to);
+}
+
+gboolean
+ggo_weight_table_rename_metadata (GgoWeightTable *table, const char *from, const char *to)
+{
+  GgoMetadata *metadata = ggo_weight_table_find_metadata (table, from);
+
+  return metadata != NULL && rename_entry (table->metadata_by_key, metadata, &metadata->key, to);
+}
+
+gboolean
+ggo_weight_set_foreign_type (GgoWeight *weight, char *name)
+{
+  static const char *const names[] = {
+    [GGO_BYTE_FLOAT_E4M3] = "F8_E4M3",
+    [GGO_BYTE_FLOAT_E5M2] = "F8_E5M2",
+    [GGO_BYTE_FLOAT_E8M0] = "F8_E8M0",
+  };
+
+  weight->foreign_type = name;
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    if (g_strcmp0 (names[i], name) == 0)
+      {
+        weight->type = GGO_DATA_TYPE_U8;
+        weight->encoding = (GgoByteFloat) i;
+      }
+  return weight->type != GGO_DATA_TYPE_INVALID;
+}
+
 gboolean
 ggo_weight_measure (GgoWeight *weight, GError **error)
 {

@@ -3,6 +3,18 @@
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 
+/* As ggo_weight_file_load_full(), but a model from Ollama's store looks like any other. */
+GgoWeightFile *ggo_weight_file_load_model (GFile *file,
+                                           GgoWeightFileFlags flags,
+                                           GCancellable *cancellable,
+                                           GError **error);
+
+/* As ggo_weight_file_get_tensor(), but floats of one byte come as U8, with their @encoding. */
+GgoTensor *ggo_weight_file_get_stored (GgoWeightFile *self,
+                                       const char *name,
+                                       GgoByteFloat *encoding,
+                                       GError **error);
+
 /* Its tensors belong to the weight file; the rest is immutable. */
 GgoWeightTable *ggo_weight_file_dup_table (GgoWeightFile *self, GError **error);
 

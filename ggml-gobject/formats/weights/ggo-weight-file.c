@@ -3,6 +3,8 @@
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
+#include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-blocks-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-loader-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
@@ -307,6 +309,20 @@ ggo_weight_file_get_byte_size (GgoWeightFile *self)
   return self->byte_size;
 }
 
+GgoWeightFile *
+ggo_weight_file_load_model (GFile *file,
+                            GgoWeightFileFlags flags,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  g_autoptr (GgoWeightFile) self = ggo_weight_file_load_full (file, flags, cancellable, error);
+
+  if (self == NULL || (self->format == GGO_WEIGHT_FORMAT_GGUF &&
+                       !ggo_gguf_translate_from_ollama (self->table, error)))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
 GgoWeightTable *
 ggo_weight_file_dup_table (GgoWeightFile *self, GError **error)
 {
@@ -379,28 +395,15 @@ ggo_weight_file_has_tensor (GgoWeightFile *self, const char *name)
   return table != NULL && ggo_weight_table_find_weight (table, name) != NULL;
 }
 
-/**
- * ggo_weight_file_get_tensor:
- * @self: a weight file
- * @name: the name of a tensor
- * @error: return location for an error
- *
- * Gets a tensor as a constant of that name. Its shape is outermost first, which is the reverse
- * of what ggml prints.
- *
- * Each call gives a new object for the same constant, so plans share what they pack from it.
- * A type that this library lacks gives %GGO_ERROR_UNSUPPORTED.
- *
- * Returns: (transfer full): the tensor
- */
 GgoTensor *
-ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **error)
+ggo_weight_file_get_stored (GgoWeightFile *self,
+                            const char *name,
+                            GgoByteFloat *encoding,
+                            GError **error)
 {
   g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (self, error);
   g_autoptr (GgoMutexLocker) locker = NULL;
   GgoWeight *weight;
-
-  g_return_val_if_fail (name != NULL, NULL);
 
   if (table == NULL)
     return NULL;
@@ -430,7 +433,41 @@ ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **erro
         }
       ggo_tensor_set_name (weight->tensor, name);
     }
+  *encoding = weight->encoding;
   return ggo_tensor_share (weight->tensor, error);
+}
+
+/**
+ * ggo_weight_file_get_tensor:
+ * @self: a weight file
+ * @name: the name of a tensor
+ * @error: return location for an error
+ *
+ * Gets a tensor as a constant of that name. Its shape is outermost first, which is the reverse
+ * of what ggml prints.
+ *
+ * Each call gives a new object for the same constant, so plans share what they pack from it.
+ * A type that this library lacks gives %GGO_ERROR_UNSUPPORTED.
+ *
+ * Returns: (transfer full): the tensor
+ */
+GgoTensor *
+ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **error)
+{
+  g_autoptr (GgoTensor) stored = NULL;
+  GgoByteFloat encoding;
+  GgoTensor *widened;
+
+  g_return_val_if_fail (name != NULL, NULL);
+
+  stored = ggo_weight_file_get_stored (self, name, &encoding, error);
+  if (stored == NULL || encoding == GGO_BYTE_FLOAT_NONE)
+    return g_steal_pointer (&stored);
+
+  widened = ggo_weight_widen (stored, encoding, error);
+  if (widened != NULL)
+    ggo_tensor_set_name (widened, name);
+  return widened;
 }
 
 /**

@@ -1,4 +1,5 @@
 sources += files(
+  'ggo-weight-blocks.c',
   'ggo-weight-file.c',
   'ggo-weight-loader.c',
   'ggo-weight-saver.c',

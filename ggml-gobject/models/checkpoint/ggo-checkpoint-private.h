@@ -44,6 +44,10 @@ typedef struct
   guint64 n_bytes;     /* of those, in memory */
   guint64 n_bytes_read;
   gboolean is_quantized;
+  gboolean needs_scales; /* for its FP8 weights */
+  gint64 tile_sizes[2];  /* of those, or 0 */
+  GgoRecipe recipe;
+  gboolean is_surveying;
   const GgoLoadSettings *settings;
   GCancellable *cancellable;
   gboolean dry;
@@ -146,7 +150,7 @@ const char *ggo_checkpoint_find_unused (GgoCheckpoint *self, const char *harmles
 gboolean ggo_checkpoint_is_copy (GgoCheckpoint *self, const char *name, const char *copy);
 
 /* Checks the shape, makes a vector F32, and quantizes a matrix as its @role allows, if that was
- * asked for. With @transposed, a folder stores the matrix with its last axes swapped. A “*” in
+ * asked for. With @transposed, a folder stores a float matrix with its last axes swapped. A “*” in
  * @name stands for the numbers of several matrices, which are stacked. */
 GgoTensor *ggo_checkpoint_get (GgoCheckpoint *self,
                                GgoBuilder *builder,
@@ -155,6 +159,18 @@ GgoTensor *ggo_checkpoint_get (GgoCheckpoint *self,
                                gboolean transposed,
                                const gint64 *shape,
                                gsize rank);
+
+/* GGUF may have a factor for the products with the weight @name: @count of them, one for each of
+ * its matrices. NULL if it has none. */
+GgoTensor *ggo_checkpoint_get_factors (GgoCheckpoint *self,
+                                       GgoBuilder *builder,
+                                       const char *name,
+                                       gint64 count);
+
+/* If this gives TRUE, the types of the weights depend on which there are. Then ask for them all
+ * once, and end the survey, which forgets what it handed out. */
+gboolean ggo_checkpoint_begin_survey (GgoCheckpoint *self);
+void ggo_checkpoint_end_survey (GgoCheckpoint *self);
 
 /* Of the weights handed out so far. */
 guint64 ggo_checkpoint_get_byte_size (GgoCheckpoint *self);

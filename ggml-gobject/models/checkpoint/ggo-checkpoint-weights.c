@@ -2,7 +2,7 @@
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-evict-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
-#include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
 
 /* How much of the progress goes to quantizing, where there is any. */
 #define QUANTIZING_SHARE 0.9
@@ -39,9 +39,12 @@ locate (GgoCheckpoint *self, const char *name)
   for (char **prefix = self->prefixes; self->file != NULL && *prefix != NULL; prefix++)
     {
       g_autofree char *full = g_strconcat (*prefix, first, NULL);
+      g_autofree char *blocks = g_strconcat (full, GGO_MXFP4_SUFFIX, NULL);
 
       if (ggo_weight_file_has_tensor (self->file, full))
         return g_steal_pointer (&full);
+      if (!self->is_gguf && ggo_weight_file_has_tensor (self->file, blocks))
+        return g_steal_pointer (&blocks);
     }
   return NULL;
 }
@@ -58,9 +61,12 @@ void
 ggo_checkpoint_skip (GgoCheckpoint *self, const char *name)
 {
   char *full = locate (self, name);
+  char *scales = full != NULL ? ggo_checkpoint_find_scales (self, full) : NULL;
 
   if (full != NULL)
     g_hash_table_add (self->used, full);
+  if (scales != NULL)
+    g_hash_table_add (self->used, scales);
 }
 
 /* The first name that matches, or with @unused, the first that is unused and does not. */
@@ -96,12 +102,13 @@ ggo_checkpoint_find (GgoCheckpoint *self, const char *patterns)
 const char *
 ggo_checkpoint_find_unused (GgoCheckpoint *self, const char *harmless)
 {
-  return search (self, harmless, TRUE);
+  g_autofree char *patterns = g_strconcat (GGO_ROUNDING_SCALES " ", harmless, NULL);
+
+  return search (self, patterns, TRUE);
 }
 
-/* The value of @x, computed by no more threads than the loader may use. */
-static GgoTensor *
-compute (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *x)
+GgoTensor *
+ggo_checkpoint_compute (GgoCheckpoint *self, GgoBuilder *builder, GgoTensor *x)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GgoComputePlan) plan = ggo_builder_make_plan (builder, x, NULL, &error);
@@ -125,7 +132,8 @@ read_rows (GgoCheckpoint *self, GgoTensor *matrix, gint64 first, gint64 n_rows)
   g_auto (GgoBuilder) builder = { 0 };
   GgoTensor *rows = GGO_BUILD (&builder, slice, matrix, 0, first, first + n_rows, 1);
 
-  rows = compute (self, &builder, GGO_BUILD (&builder, cast, rows, GGO_DATA_TYPE_F32));
+  rows =
+      ggo_checkpoint_compute (self, &builder, GGO_BUILD (&builder, cast, rows, GGO_DATA_TYPE_F32));
   ggo_tensor_evict (matrix);
   return builder.error == NULL ? ggo_tensor_peek_bytes (rows, NULL, NULL) : NULL;
 }
@@ -218,37 +226,61 @@ copy_vector (GgoBuilder *builder, GgoTensor *stored)
                     GGO_DIMS (ggo_tensor_get_n_elements (stored)), bytes);
 }
 
+/* FP8 is quantized too, but is multiplied as exactly as floats are. */
+static gboolean
+has_levels (GgoTensor *tensor)
+{
+  GgoDataType type = ggo_tensor_get_data_type (tensor);
+
+  return ggo_data_type_is_quantized (type) && type != GGO_DATA_TYPE_FP8;
+}
+
 static GgoTensor *
 convert (GgoCheckpoint *self,
          GgoBuilder *builder,
+         const char *name,
          GgoTensor *stored,
          GgoTensor *matrix,
          GgoWeightRole role)
 {
-  GgoDataType type = ggo_recipe_choose_type (self->settings->weight_type, role, matrix);
-  GgoDataType stored_type = ggo_tensor_get_data_type (stored);
-  GgoTensor *converted;
+  gboolean is_fp8 = ggo_tensor_get_data_type (stored) == GGO_DATA_TYPE_FP8;
+  GgoTensor *converted = is_fp8 ? GGO_BUILD (builder, cast, matrix, GGO_DATA_TYPE_F32) : matrix;
+  GgoDataType type;
+
+  if (self->is_surveying)
+    {
+      ggo_recipe_survey (&self->recipe, role, name, matrix);
+      return matrix;
+    }
 
   /* Each plan folds its own part of such a table, and should not need the file for that. */
-  if (role == GGO_WEIGHT_ROLE_EXACT && !self->dry)
-    return GGO_BUILD (builder, share, compute (self, builder, matrix));
+  if (role == GGO_WEIGHT_ROLE_EXACT)
+    return self->dry
+               ? converted
+               : GGO_BUILD (builder, share, ggo_checkpoint_compute (self, builder, converted));
+  if (is_fp8 && self->settings->fp8_type != GGO_DATA_TYPE_INVALID)
+    return GGO_BUILD (builder, cast, matrix, self->settings->fp8_type);
 
   /* Quantizing twice would add the errors of both types. */
-  if (type == stored_type || ggo_data_type_is_quantized (stored_type))
+  type = ggo_recipe_choose_type (&self->recipe, role, name, matrix);
+  if (type == ggo_tensor_get_data_type (stored) || has_levels (stored))
     return matrix;
 
-  converted = GGO_BUILD (builder, cast, matrix, type);
+  converted = GGO_BUILD (builder, cast, converted, type);
   if (self->dry)
     return converted;
 
   /* Once, here, so that all plans share the result. */
-  converted = GGO_BUILD (builder, share, compute (self, builder, converted));
+  converted = GGO_BUILD (builder, share, ggo_checkpoint_compute (self, builder, converted));
   ggo_tensor_evict (stored);
 
-  self->n_bytes_read += ggo_tensor_get_byte_size (stored);
-  self->settings->progress (self->settings->loader,
-                            QUANTIZING_SHARE * (double) self->n_bytes_read /
-                                (double) ggo_weight_file_get_byte_size (self->file));
+  self->n_bytes_read +=
+      is_fp8 ? (guint64) ggo_tensor_get_n_elements (stored) : ggo_tensor_get_byte_size (stored);
+  self->settings->progress (
+      self->settings->loader,
+      QUANTIZING_SHARE *
+          MIN ((double) self->n_bytes_read / (double) ggo_weight_file_get_byte_size (self->file),
+               1));
   return converted;
 }
 
@@ -256,7 +288,7 @@ convert (GgoCheckpoint *self,
 static GgoTensor *
 fetch (GgoCheckpoint *self, const char *name, GError **error)
 {
-  char *full = locate (self, name);
+  g_autofree char *full = locate (self, name);
 
   if (full == NULL)
     {
@@ -266,8 +298,7 @@ fetch (GgoCheckpoint *self, const char *name, GError **error)
       return NULL;
     }
 
-  g_hash_table_add (self->used, full);
-  return ggo_weight_file_get_tensor (self->file, full, error);
+  return ggo_checkpoint_assemble (self, full, error);
 }
 
 static GgoTensor *
@@ -333,22 +364,37 @@ ggo_checkpoint_get (GgoCheckpoint *self,
   stored = strchr (name, '*') != NULL ? fetch_stack (self, name, shape, &builder->latest)
                                       : fetch (self, name, &builder->latest);
   tensor = stored = ggo_builder_keep (builder, stored);
-  if (transposed && !self->is_gguf)
+  if (transposed && !self->is_gguf && ggo_tensor_get_data_type (stored) != GGO_DATA_TYPE_MXFP4)
     tensor = GGO_BUILD (builder, swapaxes, stored, -1, -2);
   else if (rank == 1 && is_flat (stored))
     tensor = GGO_BUILD (builder, reshape, stored, GGO_DIMS (-1));
   if (builder->error != NULL || !check_tensor (tensor, full, shape, rank, &builder->latest))
     return ggo_builder_keep (builder, NULL);
 
-  tensor =
-      rank == 1 ? copy_vector (builder, stored) : convert (self, builder, stored, tensor, role);
+  tensor = rank == 1 ? copy_vector (builder, stored)
+                     : convert (self, builder, name, stored, tensor, role);
   if (builder->error == NULL)
     {
-      self->is_quantized |= ggo_data_type_is_quantized (ggo_tensor_get_data_type (tensor));
+      self->is_quantized |= has_levels (tensor);
       self->n_bytes += ggo_tensor_get_byte_size (tensor);
       g_hash_table_insert (self->tensors, g_strdup (name), g_object_ref (tensor));
     }
   return tensor;
+}
+
+gboolean
+ggo_checkpoint_begin_survey (GgoCheckpoint *self)
+{
+  self->is_surveying = self->recipe.mix != GGO_WEIGHT_MIX_NONE;
+  return self->is_surveying;
+}
+
+void
+ggo_checkpoint_end_survey (GgoCheckpoint *self)
+{
+  g_hash_table_remove_all (self->tensors);
+  self->n_bytes = 0;
+  self->is_surveying = FALSE;
 }
 
 guint64

@@ -2,6 +2,8 @@
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
 
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
 
 static gboolean
 read_architecture (GgoCheckpoint *self, GError **error)
@@ -47,10 +49,7 @@ read_config (GgoCheckpoint *self, GError **error)
   if (ggo_json_type (ggo_json_get (self->config, "text_config")) == GGO_JSON_OBJECT)
     self->config = ggo_json_get (self->config, "text_config");
 
-  if (ggo_checkpoint_get_json (self, "/quantization_config|quantization_config") != NULL)
-    ggo_checkpoint_fail (self, GGO_ERROR_UNSUPPORTED,
-                         "The weights were quantized for another library (“quantization_config” "
-                         "in config.json); use the original weights or a GGUF file");
+  ggo_checkpoint_read_quantization (self);
 
   /* transformers would apply the adapter on top of the weights. */
   adapter = ggo_model_file_find (self->settings->file, "adapter_config.json", self->cancellable);
@@ -76,7 +75,11 @@ ggo_checkpoint_open (const GgoLoadSettings *settings,
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_variant_unref);
   self->used = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->tensors = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
-  self->file = ggo_weight_file_load_full (settings->file, settings->file_flags, cancellable, error);
+  if (!ggo_recipe_init (&self->recipe, settings->weight_type, settings->weight_mix, error))
+    return NULL;
+
+  self->file =
+      ggo_weight_file_load_model (settings->file, settings->file_flags, cancellable, error);
   self->names = self->file != NULL ? ggo_weight_file_get_tensor_names (self->file, error) : NULL;
   if (self->names == NULL)
     return NULL;

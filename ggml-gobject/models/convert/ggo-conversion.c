@@ -1,7 +1,7 @@
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
-#include "ggml-gobject/formats/weights/ggo-weight-file.h"
+#include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
 #include "ggml-gobject/models/convert/ggo-export-private.h"
@@ -11,84 +11,83 @@
 
 #define QUANTIZATION_VERSION 2
 
-/* The types that can be asked for, and llama.cpp's number for a file that is mostly of each. */
+/* What can be asked for, and llama.cpp's number for such a file. */
 typedef struct
 {
   GgoDataType type;
+  GgoWeightMix mix;
   guint32 number;
 } FileType;
 
 static const FileType file_types[] = {
-  { GGO_DATA_TYPE_F32, 0 },   { GGO_DATA_TYPE_F16, 1 },   { GGO_DATA_TYPE_BF16, 32 },
-  { GGO_DATA_TYPE_Q8_0, 7 },  { GGO_DATA_TYPE_Q6_K, 18 }, { GGO_DATA_TYPE_Q5_0, 8 },
-  { GGO_DATA_TYPE_Q4_K, 14 }, { GGO_DATA_TYPE_Q4_0, 2 },
+  { GGO_DATA_TYPE_F32, .number = 0 },
+  { GGO_DATA_TYPE_F16, .number = 1 },
+  { GGO_DATA_TYPE_BF16, .number = 32 },
+  { GGO_DATA_TYPE_Q8_0, .number = 7 },
+  { GGO_DATA_TYPE_Q6_K, .number = 18 },
+  { GGO_DATA_TYPE_Q5_K, .number = 16 },
+  { GGO_DATA_TYPE_Q5_0, .number = 8 },
+  { GGO_DATA_TYPE_Q4_K, .number = 14 },
+  { GGO_DATA_TYPE_Q4_0, .number = 2 },
+  { GGO_DATA_TYPE_Q5_K, GGO_WEIGHT_MIX_Q5_K_M, 17 },
+  { GGO_DATA_TYPE_Q4_K, GGO_WEIGHT_MIX_Q4_K_M, 15 },
 };
 
 static const FileType *
-find_file_type (GgoDataType type)
+find_file_type (const GgoRecipe *recipe)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (file_types); i++)
-    if (file_types[i].type == type)
+    if (file_types[i].type == recipe->type && file_types[i].mix == recipe->mix)
       return &file_types[i];
   return NULL;
 }
 
 typedef struct
 {
-  GgoDataType type; /* invalid to keep the types of matrices */
-  gboolean is_tied;
+  GgoRecipe recipe;
+  GHashTable *weights; /* by their names in GGUF */
   gboolean is_from_folder;
   GgoWeightWriter *writer;
 } Conversion;
 
+static GgoWeightRole
+get_role (const Conversion *self, const char *name, GgoTensor *tensor)
+{
+  if (ggo_tensor_get_rank (tensor) < 2 ||
+      !ggo_data_type_is_real (ggo_tensor_get_data_type (tensor)))
+    return GGO_WEIGHT_ROLE_EXACT;
+  return ggo_recipe_get_role (name, !g_hash_table_contains (self->weights, "output.weight"));
+}
+
 static gboolean
-add_weight (const Conversion *self, const char *name, GgoTensor *tensor, GError **error)
+convert_weight (Conversion *self, const char *name, GError **error)
 {
   g_auto (GgoBuilder) builder = { 0 };
+  GgoTensor *tensor = g_hash_table_lookup (self->weights, name);
   GgoDataType stored = ggo_tensor_get_data_type (tensor), type;
-  GgoWeightRole role = ggo_tensor_get_rank (tensor) >= 2 && ggo_data_type_is_real (stored)
-                           ? ggo_recipe_get_role (name, self->is_tied)
-                           : GGO_WEIGHT_ROLE_EXACT;
+  GgoWeightRole role = get_role (self, name, tensor);
 
   /* llama.cpp wants the exact weights as F32. */
   if (role == GGO_WEIGHT_ROLE_EXACT && self->is_from_folder)
     type = GGO_DATA_TYPE_F32;
   else
-    type = ggo_recipe_choose_type (self->type, role, tensor);
+    type = ggo_recipe_choose_type (&self->recipe, role, name, tensor);
 
   if (type != stored && ggo_data_type_is_quantized (stored))
     tensor = GGO_BUILD (&builder, cast, tensor, GGO_DATA_TYPE_F32);
   if (type != ggo_tensor_get_data_type (tensor))
     tensor = GGO_BUILD (&builder, cast, tensor, type);
-  return ggo_builder_check (&builder, error) &&
-         ggo_weight_writer_add_tensor (self->writer, name, tensor, error);
+  g_hash_table_insert (self->weights, g_strdup (name), g_object_ref (tensor));
+  return ggo_builder_check (&builder, error);
 }
 
-static gboolean
-add_file (Conversion *self, GgoWeightFile *file, GCancellable *cancellable, GError **error)
-{
-  g_auto (GStrv) names = ggo_weight_file_get_tensor_names (file, error);
-
-  if (names == NULL || !ggo_weight_writer_copy_metadata (self->writer, file, error))
-    return FALSE;
-
-  self->is_tied = !ggo_weight_file_has_tensor (file, "output.weight");
-  for (char **name = names; *name != NULL; name++)
-    {
-      g_autoptr (GgoTensor) tensor = NULL;
-
-      if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-          (tensor = ggo_weight_file_get_tensor (file, *name, error)) == NULL ||
-          !add_weight (self, *name, tensor, error))
-        return FALSE;
-    }
-  return TRUE;
-}
-
+/* The layers of a vision tower are not the model's, and come after them. */
 static gint64
 get_layer (const char *name)
 {
-  return g_str_has_prefix (name, "blk.") ? g_ascii_strtoll (name + strlen ("blk."), NULL, 10) : -1;
+  gint64 layer = ggo_recipe_get_layer (name);
+
+  return layer < 0 || g_str_has_prefix (name, "blk.") ? layer : G_MAXINT;
 }
 
 static int
@@ -97,34 +96,81 @@ compare_names (const void *a, const void *b)
   const char *first = *(const char *const *) a, *second = *(const char *const *) b;
   gint64 distance = get_layer (first) - get_layer (second);
 
-  return distance != 0 ? (int) distance : strcmp (first, second);
+  return distance != 0 ? (distance > 0) - (distance < 0) : strcmp (first, second);
 }
 
+/* In the order of @names, or if that is NULL, of the layers. */
 static gboolean
-add_folder (Conversion *self, GFile *file, GCancellable *cancellable, GError **error)
+add_weights (Conversion *self, char **names, GCancellable *cancellable, GError **error)
 {
-  const GgoLoadSettings settings = { .file = file };
-  g_autoptr (GHashTable) weights = ggo_export_folder (&settings, self->writer, cancellable, error);
-  g_autofree gpointer *names = NULL;
-  guint n_names;
+  guint count;
+  g_autofree char **sorted = (char **) g_hash_table_get_keys_as_array (self->weights, &count);
 
-  if (weights == NULL)
-    return FALSE;
+  qsort (sorted, count, sizeof *sorted, compare_names);
+  for (guint i = 0; i < count; i++)
+    {
+      GgoTensor *tensor = g_hash_table_lookup (self->weights, sorted[i]);
 
-  self->is_from_folder = TRUE;
-  self->is_tied = !g_hash_table_contains (weights, "output.weight");
-  names = g_hash_table_get_keys_as_array (weights, &n_names);
-  qsort (names, n_names, sizeof *names, compare_names);
-  for (guint i = 0; i < n_names; i++)
-    if (!add_weight (self, names[i], g_hash_table_lookup (weights, names[i]), error))
+      if (g_str_has_prefix (sorted[i], "blk."))
+        ggo_recipe_survey (&self->recipe, get_role (self, sorted[i], tensor), sorted[i], tensor);
+    }
+
+  for (guint i = 0; i < count; i++)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        !convert_weight (self, sorted[i], error))
+      return FALSE;
+
+  for (char **name = names != NULL ? names : sorted; *name != NULL; name++)
+    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+        !ggo_weight_writer_add_tensor (self->writer, *name,
+                                       g_hash_table_lookup (self->weights, *name), error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
+add_file (Conversion *self, GgoWeightFile *file, GCancellable *cancellable, GError **error)
+{
+  g_auto (GStrv) names = ggo_weight_file_get_tensor_names (file, error);
+  g_autoptr (GHashTable) weights =
+      g_hash_table_new_full (ggo_weight_hash_name, g_str_equal, g_free, g_object_unref);
+
+  if (names == NULL || !ggo_weight_writer_copy_metadata (self->writer, file, error))
+    return FALSE;
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      GgoTensor *tensor;
+
+      if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+          (tensor = ggo_weight_file_get_tensor (file, *name, error)) == NULL)
+        return FALSE;
+      g_hash_table_insert (weights, g_strdup (*name), tensor);
+    }
+
+  self->weights = weights;
+  return add_weights (self, names, cancellable, error);
+}
+
+static gboolean
+add_folder (Conversion *self, GFile *file, GCancellable *cancellable, GError **error)
+{
+  /* GGUF has no FP8 with scales for blocks. F16 has 7 more bits than that. */
+  const GgoLoadSettings settings = {
+    .file = file,
+    .fp8_type = self->recipe.type == GGO_DATA_TYPE_F32 ? GGO_DATA_TYPE_F32 : GGO_DATA_TYPE_F16,
+  };
+  g_autoptr (GHashTable) weights = ggo_export_folder (&settings, self->writer, cancellable, error);
+
+  self->weights = weights;
+  self->is_from_folder = TRUE;
+  return weights != NULL && add_weights (self, NULL, cancellable, error);
+}
+
+static gboolean
 describe_types (const Conversion *self, GError **error)
 {
-  const FileType *file_type = find_file_type (self->type);
+  const FileType *file_type = find_file_type (&self->recipe);
 
   return file_type == NULL ||
          (ggo_weight_writer_set_metadata (self->writer, "general.file_type",
@@ -136,24 +182,27 @@ describe_types (const Conversion *self, GError **error)
 GgoWeightWriter *
 ggo_conversion_prepare (GFile *file,
                         GgoDataType type,
+                        GgoWeightMix mix,
                         GFile *target,
                         GCancellable *cancellable,
                         GError **error)
 {
   g_autoptr (GgoWeightWriter) writer = ggo_weight_writer_new (GGO_WEIGHT_FORMAT_GGUF);
   g_autoptr (GgoWeightFile) source = NULL;
-  Conversion self = { .type = type, .writer = writer };
+  Conversion self = { .writer = writer };
   gboolean ok;
 
-  if (find_file_type (type) == NULL && type != GGO_DATA_TYPE_INVALID)
+  if (!ggo_recipe_init (&self.recipe, type, mix, error))
+    return NULL;
+  if (find_file_type (&self.recipe) == NULL && type != GGO_DATA_TYPE_INVALID)
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-          "The weight type must be F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K or Q4_0");
+          "The weight type must be F32, F16, BF16, Q8_0, Q6_K, Q5_K, Q5_0, Q4_K or Q4_0");
       return NULL;
     }
 
-  source = ggo_weight_file_load (file, cancellable, error);
+  source = ggo_weight_file_load_model (file, GGO_WEIGHT_FILE_FLAGS_NONE, cancellable, error);
   if (source == NULL || !ggo_target_check (target, file, source, cancellable, error))
     return NULL;
 

@@ -26,6 +26,7 @@ struct _GgoModelConverter
 
   GFile *file;
   GgoDataType weight_type;
+  GgoWeightMix weight_mix;
 };
 
 G_DEFINE_FINAL_TYPE (GgoModelConverter, ggo_model_converter, G_TYPE_OBJECT)
@@ -34,6 +35,7 @@ enum
 {
   PROP_FILE = 1,
   PROP_WEIGHT_TYPE,
+  PROP_WEIGHT_MIX,
   N_PROPS
 };
 
@@ -54,6 +56,8 @@ ggo_model_converter_get_property (GObject *object, guint id, GValue *value, GPar
     g_value_set_object (value, self->file);
   else if (id == PROP_WEIGHT_TYPE)
     g_value_set_enum (value, (int) self->weight_type);
+  else if (id == PROP_WEIGHT_MIX)
+    g_value_set_enum (value, (int) self->weight_mix);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
@@ -67,6 +71,8 @@ ggo_model_converter_set_property (GObject *object, guint id, const GValue *value
     self->file = g_value_dup_object (value);
   else if (id == PROP_WEIGHT_TYPE)
     self->weight_type = (GgoDataType) g_value_get_enum (value);
+  else if (id == PROP_WEIGHT_MIX)
+    self->weight_mix = (GgoWeightMix) g_value_get_enum (value);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
@@ -92,14 +98,25 @@ ggo_model_converter_class_init (GgoModelConverterClass *klass)
   /**
    * GgoModelConverter:weight-type:
    *
-   * The type of the matrices: F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K or Q4_0. They stay as they
-   * are stored if this is invalid.
+   * The type of the matrices: F32, F16, BF16, Q8_0, Q6_K, Q5_K, Q5_0, Q4_K or Q4_0. They stay as
+   * they are stored if this is invalid and there is no mix, but FP8 becomes F16.
    *
    * Below 6 bits, the matrix that gives the logits is Q6_K. Rows that do not fill a type's
-   * blocks get Q5_0 in place of Q4_K, Q8_0 in place of Q6_K, and otherwise stay as they are.
+   * blocks get Q5_0 in place of Q4_K, Q5_1 for Q5_K, Q8_0 for Q6_K, and otherwise stay as they are.
    */
   properties[PROP_WEIGHT_TYPE] = g_param_spec_enum ("weight-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
                                                     GGO_DATA_TYPE_INVALID, fixed);
+
+  /**
+   * GgoModelConverter:weight-mix:
+   *
+   * A type for each matrix by its place in the model, in place of
+   * [property@GGML.ModelConverter:weight-type].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_WEIGHT_MIX] =
+      g_param_spec_enum ("weight-mix", NULL, NULL, GGO_TYPE_WEIGHT_MIX, GGO_WEIGHT_MIX_NONE, fixed);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
@@ -171,8 +188,8 @@ convert (gpointer data, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  writer =
-      ggo_conversion_prepare (self->file, self->weight_type, request->file, cancellable, error);
+  writer = ggo_conversion_prepare (self->file, self->weight_type, self->weight_mix, request->file,
+                                   cancellable, error);
   if (writer == NULL)
     return NULL;
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from common_tools import fails
+from common_tools import fails, plan_of
 from gi.repository import GGML
 from layouts import Inputs, normal, placeholder
 
@@ -40,6 +40,17 @@ def test_it_has_the_bits_of_its_twin(run, name, tokens):
     y = x[:, None].indexed_matmul(w, inputs.dense(indices))
     actual, *each = run([y, *(x @ w[index].T for index in range(5))], inputs)
     np.testing.assert_array_equal(actual, np.stack(each)[indices, np.arange(tokens)[:, None]])
+
+
+def test_transposed_weights_of_a_file_are_not_copied(tmp_path):
+    rng, inputs = np.random.default_rng(0), Inputs()
+    w, x, indices = normal(rng, (3, 700, 90)), normal(rng, (4, 700)), np.array([2, 0, 1, 2])
+    pytest.importorskip("safetensors.numpy").save_file({"w": w}, tmp_path / "w.safetensors")
+    weights = GGML.WeightFile.load(tmp_path / "w.safetensors")["w"].swapaxes(1, 2)
+    with plan_of(inputs.dense(x).indexed_matmul(weights, inputs.dense(indices))) as plan:
+        actual = plan.compute(inputs)[0].numpy()
+        assert "copy" not in plan.explain()
+    np.testing.assert_allclose(actual, np.einsum("mk,mkn->mn", x, w[indices]), atol=3e-4)
 
 
 @pytest.mark.parametrize(("count", "index"), [(3, 3), (3, -1), (0, 0)])

@@ -8,9 +8,15 @@ from ggml_gobject.calls import Location, as_file, wrap_call
 from ggml_gobject.classes import extend
 
 
-def _init(self: Any, file: Location | None = None, weight_type: Any = None) -> None:
+def _init(
+    self: Any, file: Location | None = None, weight_type: Any = None, weight_mix: Any = None
+) -> None:
+    if isinstance(weight_type, GGML.WeightMix):
+        weight_type, weight_mix = None, weight_type
     super(GGML.ModelConverter, self).__init__(
-        file=file and as_file(file), weight_type=weight_type or GGML.DataType.INVALID
+        file=file and as_file(file),
+        weight_type=weight_type or GGML.DataType.INVALID,
+        weight_mix=weight_mix or GGML.WeightMix.NONE,
     )
 
 

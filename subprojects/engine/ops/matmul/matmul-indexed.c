@@ -324,7 +324,7 @@ pack (GgeStep *step, const Tiling *t, GgeError *error)
     .n_lines = t->n,
     .line_stride = t->n > 1 ? weights->strides[1] : 0,
     .depth = t->k,
-    .depth_stride = 1,
+    .depth_stride = t->k > 1 ? weights->strides[2] : 1,
     .batch_rank = 1,
     .batch_dims = { t->n_matrices },
     .batch_strides = { t->n_matrices > 1 ? weights->strides[0] : 0 },
@@ -371,7 +371,7 @@ prepare (GgeStep *step, GgeError *error)
 const GgeOp gge_op_indexed_matmul = {
   .name = "indexed_matmul",
   .flags = GGE_OP_F32_RESULT | GGE_OP_EPILOGUE,
-  .needs = { GGE_NEED_F32 | GGE_NEED_DENSE, GGE_NEED_ROWS | GGE_ACCEPT_UNALIGNED },
+  .needs = { GGE_NEED_F32 | GGE_NEED_DENSE, GGE_ACCEPT_UNALIGNED },
   .infer = infer,
   .cost = cost,
   .prepare = prepare,
