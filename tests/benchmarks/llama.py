@@ -5,6 +5,7 @@ llama.cpp runs with flash attention on and off, and the better counts.
 
 import argparse
 import itertools
+import math
 import multiprocessing
 import statistics
 import time
@@ -17,7 +18,8 @@ import numpy as np
 from harness import Ratio, Table, get_cpu_name, interleave, speedup
 from machine import one_core_taken
 from peers import describe_ggml, import_llama_cpp
-from random_models import SHAPES, get_model
+from random_models import get_model
+from random_shapes import SHAPES
 from runners import LlamaCpp, Ours
 
 RANDOM = np.random.default_rng(0)
@@ -46,15 +48,31 @@ def decode_call(runner: Any, depth: int) -> Callable[[], object]:
     return decode
 
 
-def compare(path: Path, case: str, n_threads: int, rounds: int) -> tuple[float, float, Ratio]:
+def continue_call(runner: Any, depth: int) -> Callable[[], object]:
+    """For recurrent state, which cannot go back. The tokens are random, so the experts vary."""
+    tokens = draw(depth)
+    runner.evaluate(tokens, 0)
+
+    def decode() -> None:
+        for token in draw(DECODE_STEPS):
+            tokens.append(token)
+            runner.evaluate(tokens, len(tokens) - 1).argmax()
+
+    return decode
+
+
+def compare(
+    path: Path, case: str, n_threads: int, rounds: int, can_go_back: bool
+) -> tuple[float, float, Ratio]:
     """Tokens a second, ours and the peer's, and the ratio."""
     length = {"prompt": 512, "deep": 4096}.get(case, 32)
+    context = length + (64 if can_go_back or case == "prompt" else 2048)
     runners = {
-        "ours": Ours(path, n_threads, length + 64),
-        "plain": LlamaCpp(path, n_threads, length + 64),
-        "flash": LlamaCpp(path, n_threads, length + 64, flash=True),
+        "ours": Ours(path, n_threads, context),
+        "plain": LlamaCpp(path, n_threads, context),
+        "flash": LlamaCpp(path, n_threads, context, flash=True),
     }
-    make_call = prompt_call if case == "prompt" else decode_call
+    make_call = prompt_call if case == "prompt" else decode_call if can_go_back else continue_call
     calls = {name: make_call(runner, length) for name, runner in runners.items()}
     if case == "busy":
         with one_core_taken():
@@ -110,19 +128,20 @@ def measure_bandwidth(n_threads: int) -> float:
 
 
 def describe_share(path: Path, size: str, case: str, speed: float, bandwidth: float) -> str:
+    if SHAPES[size].architecture != "llama":
+        return ""
     if case == "decode":
         share = speed * path.stat().st_size / bandwidth
         return f"{share:.0%} of {bandwidth / 1e9:.0f} GB/s"
     if case == "prompt":
-        s = SHAPES[size]
-        row = 2 * s.width * (1 + s.n_kv_heads / s.n_heads) + 3 * s.inner_width
-        return f"{speed * 2 * s.width * row * (s.n_layers - 1) / 1e9:.0f} GOP/s"
+        n_weights = sum(math.prod(t) for layer in SHAPES[size].layers[1:] for t in layer.values())
+        return f"{speed * 2 * n_weights / 1e9:.0f} GOP/s"
     return ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", default=list(SHAPES), choices=list(SHAPES))
+    parser.add_argument("--sizes", nargs="+", default=["small", "large"], choices=list(SHAPES))
     parser.add_argument("--types", nargs="+", default=["Q4_0", "Q8_0", "Q4_K_M", "F16", "BF16"])
     cases = ["prompt", "decode", "deep", "busy", "open"]
     parser.add_argument("--cases", nargs="+", default=cases, choices=cases)
@@ -140,7 +159,7 @@ def main() -> None:
             for name, *cells in compare_opening(path, n, args.rounds):
                 table.row(model, name, n, *cells, "")
         elif case != "busy" or n > 1:
-            ours, theirs, ratio = compare(path, case, n, args.rounds)
+            ours, theirs, ratio = compare(path, case, n, args.rounds, SHAPES[size].can_go_back)
             share = describe_share(path, size, case, ours, bandwidth[n])
             table.row(model, case, n, f"{ours:.1f} t/s", f"{theirs:.1f} t/s", ratio, share)
 
