@@ -69,12 +69,30 @@ gge_cpu_detect (void)
 
 static GgeCpuLevel level_in_use;
 
+/* Most memory systems deliver a quarter more to several streams than to one. */
+GgeStreams gge_cpu_streams = { GGE_MAX_STREAMS, 256 };
+
+/* Zen 5's delivers a third more to one. */
+static void
+choose_streams (void)
+{
+#if defined(__x86_64__)
+  unsigned eax, ebx, ecx, edx;
+
+  __builtin_cpu_init ();
+  if (__builtin_cpu_is ("amd") && __get_cpuid (1, &eax, &ebx, &ecx, &edx) &&
+      (eax >> 8 & 0xf) + (eax >> 20 & 0xff) >= 0x1a)
+    gge_cpu_streams = (GgeStreams){ 1, 3072 };
+#endif
+}
+
 /* Runs before the constructor that fills the kernel table. */
 __attribute__ ((constructor (101))) static void
 choose_level (void)
 {
   const char *cap = getenv ("GGML_GOBJECT_CPU");
 
+  choose_streams ();
   level_in_use = gge_cpu_detect ();
   for (GgeCpuLevel level = GGE_CPU_PORTABLE; cap && level < level_in_use; level++)
     if (strcmp (cap, levels[level].name) == 0 && gge_cpu_supports (level))

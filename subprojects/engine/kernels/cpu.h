@@ -30,3 +30,15 @@ GgeCpuLevel gge_cpu_get_level (void);
 
 const char *gge_cpu_level_get_name (GgeCpuLevel level);
 const char *gge_cpu_level_get_features (GgeCpuLevel level);
+
+/* How one core best reads from memory: so many distant ranges side by side, each fetched so many
+ * bytes ahead. It changes no result. */
+#define GGE_MAX_STREAMS 4
+
+typedef struct
+{
+  int count;
+  int distance;
+} GgeStreams;
+
+extern GgeStreams gge_cpu_streams;

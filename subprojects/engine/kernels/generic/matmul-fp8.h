@@ -26,7 +26,7 @@ GGE_INLINE void
 multiply_fp8_row (const GgeProduct *p, int column, int n_panels)
 {
   const char *start = p->b + column / GGE_PANEL * p->b_stride;
-  Floats totals[STREAMS][VECTORS], scales[STREAMS][VECTORS];
+  Floats totals[GGE_MAX_STREAMS][VECTORS], scales[GGE_MAX_STREAMS][VECTORS];
   int64_t first = column % GGE_PANEL;
 
   GGE_UNROLL
@@ -44,8 +44,8 @@ multiply_fp8_row (const GgeProduct *p, int column, int n_panels)
         {
           Floats a = splat (gge_float_at (GGE_TYPE_F32, p->a, depth + k));
 
-          gge_prefetch ((uintptr_t) start + k % STREAMS * p->b_stride + 2 * FP8_BLOCK_SIZE +
-                        k / STREAMS * FP8_BLOCK_SIZE / (GGE_GROUP / STREAMS));
+          gge_prefetch ((uintptr_t) start + k % GGE_MAX_STREAMS * p->b_stride + 2 * FP8_BLOCK_SIZE +
+                        k / GGE_MAX_STREAMS * FP8_BLOCK_SIZE / (GGE_GROUP / GGE_MAX_STREAMS));
           GGE_UNROLL
           for (int64_t i = 0; i < n_panels; i++)
             {
@@ -113,9 +113,10 @@ multiply_fp8 (const GgeProduct *p)
 
   if (p->n_rows == 1)
     {
-      for (; column + STREAMS * GGE_PANEL <= p->n_columns; column += STREAMS * GGE_PANEL)
+      for (; column + GGE_MAX_STREAMS * GGE_PANEL <= p->n_columns;
+           column += GGE_MAX_STREAMS * GGE_PANEL)
         for (int part = 0; part < GGE_PANEL; part += WIDTH)
-          multiply_fp8_row (p, column + part, STREAMS);
+          multiply_fp8_row (p, column + part, GGE_MAX_STREAMS);
       for (; column < p->n_columns; column += WIDTH)
         multiply_fp8_row (p, column, 1);
     }

@@ -3,7 +3,7 @@
  * Both ways run the same multiply_group(), and so give the same bits.
  *
  * A vector holds four bytes of each of its columns, so nothing is summed across lanes. A single row
- * waits for memory, and so reads four distant ranges of the weights side by side.
+ * waits for memory, and so reads the weights as gge_cpu_streams says.
  *
  * The including file defines LANES and ROWS (2, 4 or 8) first, and the functions declared here
  * afterwards. It gets set_quantized_kernels(), for the types of the part that is being built. */
@@ -53,10 +53,6 @@ count_unrolled_groups (GgeType type)
 #define VECTORS (LANES < GGE_PANEL ? 2 : 1)
 #define WIDTH (VECTORS * LANES)
 
-/* A single row waits for memory, which delivers a quarter more to several streams than to one.
- * Each is fetched this many bytes beyond its next block. */
-#define STREAMS 4
-#define STREAM_DISTANCE 256
 #define STREAM_DEPTH 16384
 
 typedef struct
@@ -271,9 +267,9 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
   const GgeActivations *first = (const GgeActivations *) p->a;
   const GgeActivations *end = first + p->depth / GGE_GROUP;
   int64_t stride = gap * p->b_stride;
-  uintptr_t ahead = (uintptr_t) start.block + block_size + STREAM_DISTANCE;
+  uintptr_t ahead = (uintptr_t) start.block + block_size + gge_cpu_streams.distance;
   int64_t turn = 0;
-  Floats totals[STREAMS][VECTORS];
+  Floats totals[GGE_MAX_STREAMS][VECTORS];
 
   for (int64_t i = 0; i < n_streams; i++)
     load_totals (p, p->c + column + i * gap * GGE_PANEL, 1, &totals[i]);
@@ -309,10 +305,11 @@ multiply_streams (const GgeProduct *p, GgeType type, int column, int gap)
 GGE_INLINE void
 multiply_one_row (const GgeProduct *p, GgeType type)
 {
-  int gap = (p->n_columns / GGE_PANEL + STREAMS - 1) / STREAMS;
+  GgeStreams streams = gge_cpu_streams;
+  int gap = (p->n_columns / GGE_PANEL + streams.count - 1) / streams.count;
 
-  for (int64_t at = 0; at < get_packed_block_size (type) + STREAM_DISTANCE; at += GGE_CACHE_LINE)
-    for (int64_t i = 0; i < STREAMS; i++)
+  for (int64_t at = 0; at < get_packed_block_size (type) + streams.distance; at += GGE_CACHE_LINE)
+    for (int64_t i = 0; i < streams.count; i++)
       gge_prefetch ((uintptr_t) p->b + i * gap * p->b_stride + at);
 
   for (int column = 0; column < gap * GGE_PANEL; column += WIDTH)
@@ -468,7 +465,7 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
         .depth = get_format (type).is_float ? FP8_DEPTH : DEPTH,
         .n_rows = ROWS,
         .n_thin_rows = 1,
-        .n_thin_panels = STREAMS,
+        .n_thin_panels = GGE_MAX_STREAMS,
         .thin_depth = STREAM_DEPTH,
         .product_ns = get_format (type).is_float    ? 3 * product_ns
                       : get_format (type).is_signed ? signed_ns

@@ -139,6 +139,10 @@ multiply (const GgeProduct *p, GgeType type)
   int n_panels = p->n_columns / GGE_PANEL;
   int panel = 0;
 
+  for (; p->n_rows == 1 && gge_cpu_streams.count == 1 && panel < n_panels; panel++)
+    multiply_tile (p, type, 0, 1, panel, 1,
+                   (uintptr_t) (p->b + panel * p->b_stride) + gge_cpu_streams.distance, p->b_step);
+
   GGE_UNROLL
   for (int n = 1; n <= THIN_ROWS; n++)
     {

@@ -73,8 +73,12 @@ choose_calls (GgeMatmulTiling *t, GgeType b_type)
   t->call_columns = GGE_PANEL;
   if (t->shape.m <= t->kernel->n_thin_rows)
     {
+      /* Panel after panel, packed floats are one stream. */
+      bool is_one_stream = gge_cpu_streams.count == 1 && t->shape.m == 1 &&
+                           t->route == GGE_ROUTE_PACKED && !t->quantizes_a;
+
       t->call_depth = t->kernel->thin_depth;
-      t->call_columns *= t->kernel->n_thin_panels;
+      t->call_columns *= is_one_stream ? 1 : t->kernel->n_thin_panels;
     }
 
   if (t->route == GGE_ROUTE_STAGED)

@@ -251,8 +251,12 @@ check_multiply (const GgeMultiplyKernel *kernel,
       Matrix b =
           make_matrix (type, n_panels * GGE_PANEL, n_panels == 1 ? kernel->thin_depth : 256, -1);
       float *a = check_floats (b.depth, -1, 1);
+      GgeStreams usual = gge_cpu_streams;
 
-      check_product (kernel->run, make_product (portable, a, 1, &b, false), a, &b);
+      for (gge_cpu_streams.count = 1; gge_cpu_streams.count <= GGE_MAX_STREAMS;
+           gge_cpu_streams.count += GGE_MAX_STREAMS - 1)
+        check_product (kernel->run, make_product (portable, a, 1, &b, false), a, &b);
+      gge_cpu_streams = usual;
     }
 
   if (gge_matmul_quantizes_a (type))
