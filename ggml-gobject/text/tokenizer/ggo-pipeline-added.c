@@ -36,12 +36,14 @@ gint64
 ggo_tokenizer_files_count_ids (const GgoTokenizerFiles *files, GgoWork *work)
 {
   const GgoJson *const sources[] = {
-    ggo_json_get (ggo_json_get (files->tokenizer, "model"), "vocab"),
+    files->vocabulary,
     ggo_json_get (files->tokenizer, "added_tokens"),
     ggo_json_get (files->config, "added_tokens_decoder"),
     files->added,
   };
-  gint64 count = 0, n_appended = MAX_NAMED_TOKENS;
+  /* Unigram's vocabulary is a list, and has no ids. */
+  gint64 count = ggo_json_type (sources[0]) == GGO_JSON_ARRAY ? sources[0]->length : 0;
+  gint64 n_appended = MAX_NAMED_TOKENS;
 
   for (gsize i = 0; i < G_N_ELEMENTS (sources); i++)
     for (gsize j = 0; j < ggo_json_length (sources[i]) && ggo_work_step (work, 1); j++)
@@ -102,6 +104,8 @@ read_entries (const Reader *self, const GgoJson *entries)
 
       if (token != NULL)
         token->flags = (token->flags & GGO_TOKEN_IN_MODEL) | read_flags (entry, FALSE);
+      if (token != NULL && self->files->adds_raw_tokens)
+        token->flags &= ~GGO_TOKEN_NORMALIZED;
     }
 }
 

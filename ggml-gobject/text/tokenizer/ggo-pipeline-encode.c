@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define MAX_TEXT_LENGTH ((gsize) 64 << 20)
 /* Real tokenizers take under a hundred. */
 #define MAX_STEPS_PER_BYTE 1024
 
@@ -11,35 +10,77 @@ typedef struct
 {
   const GgoPipeline *pipeline;
   gboolean parse_special;
-  GArray *ids;
-  GgoWork work;
+  GgoTokenList *tokens;
+  GgoWork *work;
+  GgoText text;
+  guint32 n_words;
   GgoTextBuffer buffers[2];
   GgoWordSink sink;
-  GgoBpeScratch scratch;
+  GgoBpeScratch bpe;
+  GgoUnigramScratch unigram;
 } Encoder;
 
 /* @first tells whether nothing comes before @text. */
 typedef gboolean (*TextFunc) (Encoder *encoder, GgoText text, gboolean first);
+
+/* Moves the places of the tokens from @first on, which are those of the @word in @source, to the
+ * original text. */
+static void
+place_word (Encoder *encoder, guint first, const GgoText *source, const char *word)
+{
+  const char *text = encoder->text.data;
+  GArray *places = encoder->tokens->places;
+
+  for (guint i = first; i < places->len && ggo_work_step (encoder->work, 1); i++)
+    {
+      GgoTokenPlace *place = &g_array_index (places, GgoTokenPlace, i);
+      guint32 start = ggo_text_get_origin (source, word + place->start);
+      guint32 end = ggo_text_get_origin (source, word + place->end - 1) + 1;
+
+      while ((text[start] & 0xc0) == 0x80)
+        start--;
+      while (end < encoder->text.length && (text[end] & 0xc0) == 0x80)
+        end++;
+      *place = (GgoTokenPlace){ start, end, encoder->n_words };
+    }
+  encoder->n_words++;
+}
 
 static gboolean
 encode_word (const char *word, gsize length, gpointer data)
 {
   Encoder *encoder = data;
   const GgoPipeline *pipeline = encoder->pipeline;
+  GgoTokenList *tokens = encoder->tokens;
+  guint first = tokens->ids->len;
 
   encoder->sink.continues = FALSE;
   if (pipeline->bpe != NULL)
-    return ggo_bpe_encode (pipeline->bpe, word, length, &encoder->scratch, encoder->ids,
-                           &encoder->work);
-  return ggo_word_piece_encode (&pipeline->word_piece, &pipeline->vocabulary, word, length,
-                                encoder->ids, &encoder->work);
+    ggo_bpe_encode (pipeline->bpe, word, length, &encoder->bpe, tokens);
+  else if (pipeline->unigram != NULL)
+    ggo_unigram_encode (pipeline->unigram, word, length, &encoder->unigram, tokens);
+  else
+    ggo_word_piece_encode (&pipeline->word_piece, &pipeline->vocabulary, word, length, tokens);
+  if (tokens->places != NULL)
+    place_word (encoder, first, &encoder->sink.source, word);
+  return !encoder->work->failed;
+}
+
+/* For a token that was found whole, from @start up to @end in @text. */
+static void
+append_whole (Encoder *encoder, gint32 id, const GgoText *text, gsize start, gsize end)
+{
+  guint first = encoder->tokens->ids->len;
+
+  ggo_token_list_append (encoder->tokens, id, start, end);
+  if (encoder->tokens->places != NULL)
+    place_word (encoder, first, text, text->data);
 }
 
 static gboolean
 encode_words (Encoder *encoder, GgoText text, gboolean first)
 {
-  return ggo_pre_tokenizer_run (encoder->pipeline->pre_tokenizer, text.data, text.length, first,
-                                &encoder->sink);
+  return ggo_pre_tokenizer_run (encoder->pipeline->pre_tokenizer, &text, first, &encoder->sink);
 }
 
 /* Appends the @tokens in @text, and has @encode_gap do what lies between them. */
@@ -50,61 +91,58 @@ encode_around (Encoder *encoder,
                gboolean first,
                TextFunc encode_gap)
 {
-  for (gsize from = 0, start, end; from < text.length && !encoder->work.failed; from = end)
+  for (gsize from = 0, start, end; from < text.length && !encoder->work->failed; from = end)
     {
       gint32 id = ggo_added_tokens_find (tokens, &text, from, encoder->parse_special, &start, &end,
-                                         &encoder->work);
-      GgoText gap = { text.data + from, start - from,
-                      text.guards != NULL ? text.guards + from : NULL };
+                                         encoder->work);
 
-      if (encode_gap (encoder, gap, first && from == 0) && id >= 0)
+      if (encode_gap (encoder, ggo_text_slice (&text, from, start), first && from == 0) && id >= 0)
         {
-          ggo_work_append (&encoder->work, encoder->ids, id);
+          append_whole (encoder, id, &text, start, end);
           encoder->sink.continues = FALSE;
         }
     }
-  return !encoder->work.failed;
+  return !encoder->work->failed;
 }
 
 static gboolean
 encode_normalized (Encoder *encoder, GgoText text, gboolean first)
 {
   return ggo_normalizer_run (encoder->pipeline->normalizer, &text, encoder->sink.continues,
-                             encoder->buffers, &encoder->work) &&
+                             encoder->buffers, encoder->work) &&
          encode_around (encoder, encoder->pipeline->normalized_tokens, text, first, encode_words);
 }
 
 static void
-encode_between (Encoder *encoder, GgoText text, gsize start, gsize end)
+encode_between (Encoder *encoder, gsize start, gsize end)
 {
-  GgoText part = { text.data + start, end - start,
-                   text.guards != NULL ? text.guards + start : NULL };
-
-  encode_around (encoder, encoder->pipeline->raw_tokens, part, start == 0, encode_normalized);
+  encode_around (encoder, encoder->pipeline->raw_tokens,
+                 ggo_text_slice (&encoder->text, start, end), start == 0, encode_normalized);
 }
 
 static void
-encode_text (Encoder *encoder, GgoText text, const GgoTextRange *guarded, gsize n_guarded)
+encode_text (Encoder *encoder, const GgoTextRange *guarded, gsize n_guarded)
 {
+  const GgoText *text = &encoder->text;
   gsize done = 0;
 
-  for (gsize i = 0; i < n_guarded && ggo_work_step (&encoder->work, 1); i++)
+  for (gsize i = 0; i < n_guarded && ggo_work_step (encoder->work, 1); i++)
     {
       const GgoTextRange *range = &guarded[i];
       gint32 id =
           range->produced
-              ? ggo_vocabulary_find (&encoder->pipeline->vocabulary, text.data + range->start,
+              ? ggo_vocabulary_find (&encoder->pipeline->vocabulary, text->data + range->start,
                                      range->end - range->start, GGO_TOKEN_CONTROL)
               : -1;
 
       if (id < 0)
         continue;
-      encode_between (encoder, text, done, range->start);
-      ggo_work_append (&encoder->work, encoder->ids, id);
+      encode_between (encoder, done, range->start);
+      append_whole (encoder, id, text, range->start, range->end);
       encoder->sink.continues = TRUE;
       done = range->end;
     }
-  encode_between (encoder, text, done, text.length);
+  encode_between (encoder, done, text->length);
 }
 
 static char *
@@ -119,6 +157,57 @@ mark_guards (const GgoTextRange *guarded, gsize n_guarded, gsize length, GgoWork
   return guards;
 }
 
+gboolean
+ggo_pipeline_check_text (const char *text, gsize length, GgoWork *work)
+{
+  if (length > GGO_MAX_TEXT_LENGTH)
+    ggo_work_fail (work, GGO_ERROR_LIMIT, "The text is longer than the limit of 64 MiB");
+  return ggo_work_poll (work) && ggo_work_validate (work, text, length);
+}
+
+gboolean
+ggo_pipeline_encode_to (const GgoPipeline *self,
+                        const char *text,
+                        gsize length,
+                        const GgoTextRange *guarded,
+                        gsize n_guarded,
+                        GgoEncodeFlags flags,
+                        GgoTokenList *tokens)
+{
+  const GgoLayout *layout = &self->post_processor.single;
+  GgoWork *work = tokens->work;
+  g_autofree char *guards = NULL;
+  Encoder encoder = {
+    .pipeline = self,
+    .parse_special = (flags & GGO_ENCODE_PARSE_SPECIAL) != 0,
+    .tokens = tokens,
+    .work = work,
+    .sink = { .take_word = encode_word, .data = &encoder, .work = work },
+  };
+
+  if (flags & ~(GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL))
+    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, "Unknown encoding flags %#x", flags);
+  if (!ggo_pipeline_check_text (text, length, work))
+    return FALSE;
+  work->budget = work->steps + MAX_STEPS_PER_BYTE * ((guint64) length + 1024);
+  guards = mark_guards (guarded, n_guarded, length, work);
+  encoder.text = (GgoText){ text, length, guards, tokens->places != NULL ? text : NULL, NULL };
+
+  for (guint i = 0; i < layout->length; i++)
+    if (layout->ids[i] == GGO_FIRST_TEXT)
+      encode_text (&encoder, guarded, n_guarded);
+    else if (flags & GGO_ENCODE_ADD_SPECIAL)
+      ggo_token_list_append (tokens, layout->ids[i], 0, 0);
+
+  work->budget = 0;
+  ggo_text_buffer_clear (&encoder.buffers[0]);
+  ggo_text_buffer_clear (&encoder.buffers[1]);
+  ggo_word_sink_clear (&encoder.sink);
+  ggo_bpe_scratch_clear (&encoder.bpe);
+  ggo_unigram_scratch_clear (&encoder.unigram);
+  return !work->failed;
+}
+
 GArray *
 ggo_pipeline_encode (const GgoPipeline *self,
                      const char *text,
@@ -129,36 +218,11 @@ ggo_pipeline_encode (const GgoPipeline *self,
                      GCancellable *cancellable,
                      GError **error)
 {
-  g_autoptr (GArray) ids = g_array_sized_new (FALSE, FALSE, sizeof (gint32), 16);
-  g_autofree char *guards = NULL;
-  Encoder encoder = {
-    .pipeline = self,
-    .parse_special = (flags & GGO_ENCODE_PARSE_SPECIAL) != 0,
-    .ids = ids,
-    .work = { .cancellable = cancellable,
-              .error = error,
-              .budget = MAX_STEPS_PER_BYTE * ((guint64) length + 1024) },
-    .sink = { .take_word = encode_word, .data = &encoder, .work = &encoder.work },
-  };
-  GgoWork *work = &encoder.work;
+  GgoWork work = { .cancellable = cancellable, .error = error };
+  g_auto (GgoTokenList) tokens = { 0 };
 
-  if (flags & ~(GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL))
-    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, "Unknown encoding flags %#x", flags);
-  if (length > MAX_TEXT_LENGTH)
-    ggo_work_fail (work, GGO_ERROR_LIMIT, "The text is longer than the limit of 64 MiB");
-  if (!ggo_work_poll (work) || !ggo_work_validate (work, text, length))
+  ggo_token_list_init (&tokens, FALSE, &work);
+  if (!ggo_pipeline_encode_to (self, text, length, guarded, n_guarded, flags, &tokens))
     return NULL;
-  guards = mark_guards (guarded, n_guarded, length, work);
-
-  if (flags & GGO_ENCODE_ADD_SPECIAL)
-    g_array_append_vals (ids, self->before->data, self->before->len);
-  encode_text (&encoder, (GgoText){ text, length, guards }, guarded, n_guarded);
-  for (guint i = 0; (flags & GGO_ENCODE_ADD_SPECIAL) && i < self->after->len; i++)
-    ggo_work_append (work, ids, g_array_index (self->after, gint32, i));
-
-  ggo_text_buffer_clear (&encoder.buffers[0]);
-  ggo_text_buffer_clear (&encoder.buffers[1]);
-  ggo_word_sink_clear (&encoder.sink);
-  ggo_bpe_scratch_clear (&encoder.scratch);
-  return work->failed ? NULL : g_steal_pointer (&ids);
+  return g_steal_pointer (&tokens.ids);
 }

@@ -1,5 +1,5 @@
 /* Finding GGUF's names for the stages of a tokenizer. */
-#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-exporter-private.h"
 
 #include <string.h>
@@ -242,6 +242,72 @@ export_sentence_piece (const GgoExporter *self)
     }
 }
 
+/* The files of XLM-RoBERTa and T5 have WhitespaceSplit and Metaspace, and others only the latter. */
+static void
+export_unigram_spaces (const GgoExporter *self)
+{
+  GPtrArray *stages = self->splitters;
+  const GgoJson *last = stages->len > 0 ? stages->pdata[stages->len - 1] : NULL;
+  gboolean merges = stages->len == 2 && ggo_stage_has (stages->pdata[0], "type", "WhitespaceSplit");
+  const char *scheme = ggo_metaspace_get_scheme (last);
+  gboolean prepends = g_str_equal (scheme, "always");
+
+  if (stages->len != 1u + merges || !ggo_stage_has (last, "type", "Metaspace") ||
+      !ggo_stage_has (last, "replacement", GGO_SPACE_MARK) ||
+      (ggo_json_get_boolean (last, "split", TRUE) &&
+       ggo_vocabulary_joins_words (&self->pipeline->vocabulary, self->work)))
+    ggo_exporter_refuse (self, "pre-tokenizer");
+  if (!prepends && (merges || !g_str_equal (scheme, "never")))
+    ggo_exporter_refuse (self, "“prepend_scheme”");
+
+  ggo_exporter_set (self, KEY ("add_space_prefix"), g_variant_new_boolean (prepends));
+  ggo_exporter_set (self, KEY ("remove_extra_whitespaces"), g_variant_new_boolean (merges));
+  if (prepends)
+    ggo_exporter_set (self, KEY ("metaspace.prepend_scheme"), g_variant_new_string (scheme));
+}
+
+static void
+export_character_map (const GgoExporter *self, const GgoJson *stage)
+{
+  g_autoptr (GBytes) map = ggo_character_map_decode (
+      ggo_json_get_string (stage, "precompiled_charsmap", NULL), self->work);
+
+  if (map == NULL || g_bytes_get_size (map) == 0)
+    return;
+  ggo_exporter_set (self, KEY ("precompiled_charsmap"),
+                    g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, map, TRUE));
+  ggo_exporter_set (self, GGO_KEY_BY_GRAPHEME, g_variant_new_boolean (TRUE));
+}
+
+static void
+export_unigram (const GgoExporter *self)
+{
+  const GgoPipeline *pipeline = self->pipeline;
+  g_autofree double *scores = ggo_work_allocate (self->work, self->n_tokens, sizeof *scores);
+
+  if (is_only (self->normalizers, "Precompiled"))
+    export_character_map (self, self->normalizers->pdata[0]);
+  else if (is_only (self->normalizers, "NFC"))
+    ggo_exporter_set (self, KEY ("normalizer.nfc"), g_variant_new_boolean (TRUE));
+  else if (self->normalizers->len > 0)
+    ggo_exporter_refuse (self, "normalizer");
+  if (ggo_json_get_boolean (self->options, "byte_fallback", FALSE))
+    ggo_exporter_refuse (self, "Unigram model with “byte_fallback”");
+  if (pipeline->roles[GGO_ROLE_UNKNOWN] < 0)
+    ggo_exporter_refuse (self, "Unigram model without “unk_id”");
+  export_unigram_spaces (self);
+
+  for (gint32 id = 0;
+       id < MIN (self->n_tokens, pipeline->vocabulary.size) && ggo_work_step (self->work, 1); id++)
+    scores[id] = ggo_unigram_get_score (pipeline->unigram, id);
+  ggo_exporter_set (self, KEY ("model"), g_variant_new_string ("t5"));
+  ggo_exporter_set (self, KEY ("pre"), g_variant_new_string ("default"));
+  if (!self->work->failed)
+    ggo_exporter_set (
+        self, KEY ("scores"),
+        g_variant_new_fixed_array (G_VARIANT_TYPE_DOUBLE, scores, self->n_tokens, sizeof *scores));
+}
+
 static void
 export_word_piece (const GgoExporter *self)
 {
@@ -275,6 +341,8 @@ ggo_exporter_write_stages (const GgoExporter *self)
     export_byte_level (self);
   else if (self->kind == GGO_EXPORT_SENTENCE_PIECE)
     export_sentence_piece (self);
+  else if (self->kind == GGO_EXPORT_UNIGRAM)
+    export_unigram (self);
   else
     export_word_piece (self);
   ggo_exporter_set (self, KEY ("clean_spaces"),

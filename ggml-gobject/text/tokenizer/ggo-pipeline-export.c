@@ -1,8 +1,7 @@
 /* From a folder's tokenizer to GGUF metadata, the reverse of ggo-pipeline-gguf.c. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 
-#include "ggml-gobject/formats/io/ggo-model-file-private.h"
-#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-exporter-private.h"
 
 #include <string.h>
@@ -14,6 +13,13 @@ set_id (const GgoExporter *self, const char *key, gint32 id)
 {
   if (id >= 0 && id < self->n_tokens)
     ggo_exporter_set (self, key, g_variant_new_uint32 ((guint32) id));
+}
+
+static gint32
+find_named (const GgoExporter *self, const char *name)
+{
+  return ggo_vocabulary_find_string (&self->pipeline->vocabulary,
+                                     g_hash_table_lookup (self->pipeline->named_tokens, name));
 }
 
 static gboolean
@@ -52,9 +58,11 @@ check_options (const GgoExporter *self, gint32 id, const GString *spelling)
   const GgoVocabulary *vocabulary = &self->pipeline->vocabulary;
   g_autofree char *part = NULL;
   const char *option = NULL;
+  gboolean is_mask = id == find_named (self, "mask_token");
 
-  /* WordPiece drops white space anyway. */
-  if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_LSTRIP) && self->kind != GGO_EXPORT_WORD_PIECE)
+  /* WordPiece drops white space anyway, and the mask has a key of its own. */
+  if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_LSTRIP) &&
+      self->kind != GGO_EXPORT_WORD_PIECE && !is_mask)
     option = "lstrip";
   else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_RSTRIP) &&
            self->kind != GGO_EXPORT_WORD_PIECE)
@@ -62,7 +70,7 @@ check_options (const GgoExporter *self, gint32 id, const GString *spelling)
   else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_SINGLE_WORD))
     option = "single_word";
   else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_NORMALIZED) &&
-           depends_on_normalizer (self, spelling))
+           !(is_mask && self->kind == GGO_EXPORT_UNIGRAM) && depends_on_normalizer (self, spelling))
     option = "normalized";
   if (option == NULL)
     return;
@@ -78,7 +86,8 @@ classify (const GgoExporter *self, gint32 id, const GString *spelling)
 
   if (spelling->len == 0)
     return GGO_GGUF_TOKEN_UNUSED;
-  if (is_piece && id == self->pipeline->roles[GGO_ROLE_UNKNOWN])
+  if ((is_piece || self->kind == GGO_EXPORT_UNIGRAM) &&
+      id == self->pipeline->roles[GGO_ROLE_UNKNOWN])
     return GGO_GGUF_TOKEN_UNKNOWN;
   if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_SPECIAL))
     return GGO_GGUF_TOKEN_CONTROL;
@@ -128,44 +137,95 @@ export_vocabulary (const GgoExporter *self)
       g_variant_new_fixed_array (G_VARIANT_TYPE_INT32, types->data, types->len, sizeof (gint32)));
 }
 
+/* The token that goes before or after a text, or -1. */
 static gint32
-get_only (GArray *ids)
+get_addition (const GgoExporter *self, gboolean is_after)
 {
-  return ids->len == 1 ? g_array_index (ids, gint32, 0) : -1;
+  const GgoLayout *single = &self->pipeline->post_processor.single;
+
+  return MAX (single->ids[is_after ? single->length - 1 : 0], -1);
 }
 
+/* GGUF has one key for the token that is added after a text, and for EOS. */
 static gint32
-find_named (const GgoExporter *self, const char *name)
+get_eos (const GgoExporter *self)
 {
-  return ggo_vocabulary_find_string (&self->pipeline->vocabulary,
-                                     g_hash_table_lookup (self->pipeline->named_tokens, name));
+  gint32 after = get_addition (self, TRUE);
+
+  return after >= 0 && self->kind != GGO_EXPORT_WORD_PIECE ? after
+                                                           : self->pipeline->roles[GGO_ROLE_EOS];
+}
+
+/* Whether @id, which is added beside a text, may be written as the token of @role. */
+static gboolean
+may_stand_for (const GgoExporter *self, gint32 id, GgoTokenRole role)
+{
+  const GgoPipeline *pipeline = self->pipeline;
+
+  if (id < 0 || id == pipeline->roles[role])
+    return TRUE;
+  for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
+    if (pipeline->templates[kind] != NULL &&
+        strstr (pipeline->templates[kind], ggo_role_names[role]) != NULL)
+      return FALSE;
+  if (role == GGO_ROLE_BOS)
+    return id == find_named (self, "cls_token");
+  return id == find_named (self, "sep_token") || ggo_pipeline_is_end (pipeline, id) ||
+         pipeline->roles[role] < 0;
+}
+
+static void
+set_numbers (const GgoExporter *self, const char *key, const gint32 *numbers, gsize count)
+{
+  ggo_exporter_set (
+      self, key, g_variant_new_fixed_array (G_VARIANT_TYPE_INT32, numbers, count, sizeof *numbers));
 }
 
 /* GGUF adds BOS and EOS around a text, or for WordPiece always BOS and the separator. */
 static void
-export_roles (const GgoExporter *self)
+export_layouts (const GgoExporter *self)
 {
-  const GgoPipeline *pipeline = self->pipeline;
-  const gint32 *roles = pipeline->roles;
-  gint32 before = get_only (pipeline->before), after = get_only (pipeline->after);
+  const GgoPostProcessor *layouts = &self->pipeline->post_processor;
+  gint32 before = get_addition (self, FALSE), after = get_addition (self, TRUE);
   gboolean is_word_piece = self->kind == GGO_EXPORT_WORD_PIECE;
+  GgoPostProcessor guess;
 
-  if (pipeline->before->len > 1 || pipeline->after->len > 1 ||
+  ggo_pipeline_guess_layouts (self->pipeline, before, after, &guess);
+  if (!ggo_layout_equal (&guess.single, &layouts->single) ||
       (is_word_piece ? before < 0 || after < 0
-                     : (before >= 0 && before != roles[GGO_ROLE_BOS]) ||
-                           (after >= 0 && after != roles[GGO_ROLE_EOS])))
+                     : !may_stand_for (self, before, GGO_ROLE_BOS) ||
+                           !may_stand_for (self, after, GGO_ROLE_EOS)))
     ggo_exporter_refuse (self, "post-processor");
+  if (layouts->pair.length > 0 && !ggo_layout_equal (&guess.pair, &layouts->pair))
+    {
+      set_numbers (self, GGO_KEY_PAIR_IDS, layouts->pair.ids, layouts->pair.length);
+      set_numbers (self, GGO_KEY_PAIR_TYPE_IDS, layouts->pair.type_ids, layouts->pair.length);
+    }
 
-  set_id (self, KEY ("bos_token_id"), before >= 0 ? before : roles[GGO_ROLE_BOS]);
-  set_id (self, KEY ("eos_token_id"), roles[GGO_ROLE_EOS]);
-  set_id (self, KEY ("unknown_token_id"), roles[GGO_ROLE_UNKNOWN]);
-  set_id (self, KEY ("padding_token_id"), roles[GGO_ROLE_PAD]);
-  set_id (self, KEY ("mask_token_id"), find_named (self, "mask_token"));
+  set_id (self, KEY ("bos_token_id"), before >= 0 ? before : self->pipeline->roles[GGO_ROLE_BOS]);
   set_id (self, KEY ("seperator_token_id"), is_word_piece ? after : find_named (self, "sep_token"));
   if (is_word_piece)
     return;
   ggo_exporter_set (self, KEY ("add_bos_token"), g_variant_new_boolean (before >= 0));
   ggo_exporter_set (self, KEY ("add_eos_token"), g_variant_new_boolean (after >= 0));
+  /* llama.cpp then puts the separator after the EOS between a pair, as RoBERTa wants. */
+  if (before >= 0 && after >= 0 && after == find_named (self, "sep_token"))
+    ggo_exporter_set (self, KEY ("add_sep_token"),
+                      g_variant_new_boolean (layouts->pair.length > layouts->single.length + 2));
+}
+
+static void
+export_roles (const GgoExporter *self)
+{
+  const gint32 *roles = self->pipeline->roles;
+  gint32 mask = find_named (self, "mask_token");
+
+  set_id (self, KEY ("eos_token_id"), get_eos (self));
+  set_id (self, KEY ("unknown_token_id"), roles[GGO_ROLE_UNKNOWN]);
+  set_id (self, KEY ("padding_token_id"), roles[GGO_ROLE_PAD]);
+  set_id (self, KEY ("mask_token_id"), mask);
+  if (ggo_vocabulary_has (&self->pipeline->vocabulary, mask, GGO_TOKEN_LSTRIP))
+    ggo_exporter_set (self, GGO_KEY_MASK_LSTRIP, g_variant_new_boolean (TRUE));
 }
 
 /* Readers know the usual ends by their spelling, so the others get the two keys first. */
@@ -181,7 +241,7 @@ export_ends (const GgoExporter *self)
       {
         gint32 id = g_array_index (pipeline->end_ids, gint32, i);
 
-        if (id == pipeline->roles[GGO_ROLE_EOS] || id >= self->n_tokens ||
+        if (id == get_eos (self) || id >= self->n_tokens ||
             ggo_pipeline_is_usual_end (pipeline, id) != usual)
           continue;
         if (n_used < G_N_ELEMENTS (keys))
@@ -238,17 +298,20 @@ static void
 export_all (GgoExporter *self, const GgoTokenizerFiles *files)
 {
   self->options = ggo_json_get (files->stages, "model");
-  self->merges = ggo_json_get (ggo_json_get (files->tokenizer, "model"), "merges");
+  self->merges = files->merges;
   ggo_stages_flatten (ggo_json_get (files->stages, "normalizer"), "normalizers", self->normalizers);
   ggo_stages_flatten (ggo_json_get (files->stages, "pre_tokenizer"), "pretokenizers",
                       self->splitters);
-  if (self->pipeline->bpe == NULL)
+  if (self->pipeline->unigram != NULL)
+    self->kind = GGO_EXPORT_UNIGRAM;
+  else if (self->pipeline->bpe == NULL)
     self->kind = GGO_EXPORT_WORD_PIECE;
   else if (ggo_json_get_boolean (self->options, "byte_fallback", FALSE))
     self->kind = GGO_EXPORT_SENTENCE_PIECE;
 
   ggo_exporter_write_stages (self);
   export_vocabulary (self);
+  export_layouts (self);
   export_roles (self);
   export_ends (self);
   export_templates (self);
@@ -263,7 +326,7 @@ ggo_tokenizer_export (GgoTokenizer *tokenizer,
                       GError **error)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (tokenizer, error);
-  g_autoptr (GFile) file = ggo_model_file_find (path, "tokenizer.json", cancellable);
+  g_autoptr (GFile) file = ggo_tokenizer_files_find (path, cancellable);
   g_autoptr (GPtrArray) normalizers = g_ptr_array_new ();
   g_autoptr (GPtrArray) splitters = g_ptr_array_new ();
   GgoWork work = { .cancellable = cancellable, .error = error };
@@ -278,7 +341,7 @@ ggo_tokenizer_export (GgoTokenizer *tokenizer,
   if (pipeline == NULL || !ggo_work_poll (&work))
     return FALSE;
   if (file == NULL)
-    return ggo_work_fail (&work, GGO_ERROR_NOT_FOUND, "The model has no tokenizer.json");
+    return ggo_work_fail (&work, GGO_ERROR_NOT_FOUND, "The model has no tokenizer");
 
   /* The pipeline has compiled its stages, and no longer knows what they were called. */
   if (ggo_tokenizer_files_open (&files, file, &work))

@@ -59,8 +59,8 @@ read_roles (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
       for (gsize i = 0; i < count && self->roles[role] < 0; i++)
         self->roles[role] = candidates[i];
     }
-  if (self->roles[GGO_ROLE_BOS] < 0 && self->before->len > 0)
-    self->roles[GGO_ROLE_BOS] = g_array_index (self->before, gint32, 0);
+  if (self->roles[GGO_ROLE_BOS] < 0)
+    self->roles[GGO_ROLE_BOS] = MAX (self->post_processor.single.ids[0], -1);
   read_ends (self, files->generation, work);
   read_ends (self, files->model, work);
 }

@@ -1,25 +1,29 @@
 /* Reading tokenizer.json. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include <math.h>
 #include <string.h>
 
-#define MAX_ADDED_IDS 64
-
+/* Unigram's @is_list, of spellings with scores. The others map spellings to ids. */
 static gboolean
-read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
+read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, gboolean is_list, GgoWork *work)
 {
-  const GgoJson *vocab = ggo_json_get (ggo_json_get (files->tokenizer, "model"), "vocab");
+  const GgoJson *vocab = files->vocabulary;
 
-  if (ggo_json_type (vocab) != GGO_JSON_OBJECT)
+  if (ggo_json_type (vocab) != (is_list ? GGO_JSON_ARRAY : GGO_JSON_OBJECT))
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer's model has no vocabulary");
   if (!ggo_vocabulary_init (&self->vocabulary, ggo_tokenizer_files_count_ids (files, work), work))
     return FALSE;
   for (gsize i = 0; i < vocab->length; i++)
     {
-      const GgoJson *key = ggo_json_key_at (vocab, i);
+      const GgoJson *entry = ggo_json_at (vocab, i);
+      const GgoJson *key = is_list ? ggo_json_at (entry, 0) : ggo_json_key_at (vocab, i);
 
-      if (!ggo_vocabulary_set (&self->vocabulary, ggo_json_to_int (ggo_json_at (vocab, i), -1),
-                               key->string, key->length, GGO_TOKEN_IN_MODEL, work))
+      if (ggo_json_type (key) != GGO_JSON_STRING)
+        return ggo_work_fail (work, GGO_ERROR_MALFORMED, "Token %d has no spelling", (int) i);
+      if (!ggo_vocabulary_set (&self->vocabulary,
+                               is_list ? (gint64) i : ggo_json_to_int (entry, -1), key->string,
+                               key->length, GGO_TOKEN_IN_MODEL, work))
         return FALSE;
     }
   if (!ggo_pipeline_read_added_tokens (self, files, work))
@@ -73,74 +77,24 @@ read_bpe (GgoPipeline *self,
 }
 
 static gboolean
-insert_id (GgoPipeline *self, GArray *ids, guint position, const GgoJson *json, GgoWork *work)
+read_unigram (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
 {
-  gint64 wide = ggo_json_to_int (json, -1);
-  gint32 id = (gint32) wide;
+  const GgoJson *unknown = ggo_json_get (ggo_json_get (files->tokenizer, "model"), "unk_id");
+  const GgoJson *vocab = files->vocabulary;
+  gint64 unknown_id = ggo_json_to_int (unknown, -1);
+  double *scores;
 
-  if (wide < 0 || wide >= self->vocabulary.size)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                          "The post-processor adds a token that the vocabulary lacks");
-  if (ids->len == MAX_ADDED_IDS)
-    return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                          "The post-processor adds more than the limit of %d tokens",
-                          MAX_ADDED_IDS);
-  g_array_insert_val (ids, position, id);
-  return TRUE;
-}
+  if (ggo_json_type (unknown) != GGO_JSON_NULL && (unknown_id < 0 || unknown_id >= vocab->length))
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "“unk_id” is outside the vocabulary");
+  scores = ggo_work_allocate (work, self->vocabulary.size, sizeof *scores);
+  for (gsize i = 0; i < vocab->length && ggo_work_step (work, 1); i++)
+    scores[i] = ggo_json_to_double (ggo_json_at (ggo_json_at (vocab, i), 1), NAN);
 
-static gboolean
-read_template (GgoPipeline *self, const GgoJson *json, GgoWork *work)
-{
-  const GgoJson *items = ggo_json_get (json, "single");
-  guint n_before = 0, n_texts = 0;
-
-  for (gsize i = 0; i < ggo_json_length (items) && n_texts < 2 && !work->failed; i++)
-    {
-      const char *name =
-          ggo_json_get_string (ggo_json_get (ggo_json_at (items, i), "SpecialToken"), "id", NULL);
-      const GgoJson *ids =
-          name != NULL
-              ? ggo_json_get (ggo_json_get (ggo_json_get (json, "special_tokens"), name), "ids")
-              : NULL;
-
-      if (name == NULL)
-        n_texts++;
-      else if (ggo_json_length (ids) == 0)
-        ggo_work_fail (work, GGO_ERROR_MALFORMED, "The post-processor has no id for “%.64s”", name);
-      for (gsize j = 0; j < ggo_json_length (ids) && !work->failed; j++)
-        insert_id (self, n_texts > 0 ? self->after : self->before,
-                   n_texts > 0 ? self->after->len : n_before++, ggo_json_at (ids, j), work);
-    }
-  if (n_texts != 1)
-    ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                   "The post-processor's template does not have the text once");
+  self->roles[GGO_ROLE_UNKNOWN] = (gint32) unknown_id;
+  self->unigram = ggo_unigram_new (
+      &self->vocabulary, scores, (gint32) unknown_id,
+      ggo_json_get_boolean (ggo_json_get (files->stages, "model"), "byte_fallback", FALSE), work);
   return !work->failed;
-}
-
-static gboolean
-read_post_processor (GgoPipeline *self, const GgoJson *json, GgoWork *work)
-{
-  const char *type = ggo_json_get_string (json, "type", NULL);
-
-  /* ByteLevel only moves offsets. */
-  if (ggo_json_type (json) == GGO_JSON_NULL || g_strcmp0 (type, "ByteLevel") == 0)
-    return TRUE;
-  if (g_strcmp0 (type, "TemplateProcessing") == 0)
-    return read_template (self, json, work);
-  if (g_strcmp0 (type, "BertProcessing") == 0 || g_strcmp0 (type, "RobertaProcessing") == 0)
-    return insert_id (self, self->before, 0, ggo_json_at (ggo_json_get (json, "cls"), 1), work) &&
-           insert_id (self, self->after, self->after->len,
-                      ggo_json_at (ggo_json_get (json, "sep"), 1), work);
-  if (g_strcmp0 (type, "Sequence") == 0)
-    {
-      const GgoJson *list = ggo_json_get (json, "processors");
-
-      for (gsize i = 0; i < ggo_json_length (list) && ggo_work_step (work, 1); i++)
-        read_post_processor (self, ggo_json_at (list, i), work);
-      return !work->failed;
-    }
-  return ggo_work_refuse (work, "post-processor", type);
 }
 
 gboolean
@@ -151,34 +105,67 @@ ggo_pipeline_read_stages (GgoPipeline *self, const GgoJson *root, GgoWork *work)
          ggo_detokenizer_add (&self->detokenizer, ggo_json_get (root, "decoder"), work);
 }
 
-static gboolean
-append_named (GgoPipeline *self, GArray *ids, const char *name, GgoWork *work)
+/* The id of the special token @name, or -1 unless it is @wanted. */
+static gint32
+find_named (GgoPipeline *self, const char *name, gboolean wanted, GgoWork *work)
 {
   gint32 id = ggo_vocabulary_find_string (&self->vocabulary,
                                           g_hash_table_lookup (self->named_tokens, name));
 
-  if (id < 0)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer has no “%s”", name);
-  g_array_append_val (ids, id);
-  return TRUE;
+  if (wanted && id < 0)
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer has no “%s”", name);
+  return wanted ? id : -1;
 }
 
 static gboolean
-read_wrap (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
+read_post_processor (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
 {
-  switch (files->wrap)
+  GgoPostProcessor *processor = &self->post_processor;
+  GgoPostProcessorKind kind = files->wrap;
+  gboolean has_bos = ggo_tokenizer_files_get_token (files, "bos_token") != NULL;
+  gboolean has_eos = ggo_tokenizer_files_get_token (files, "eos_token") != NULL;
+  const char *before = "bos_token", *after = "eos_token";
+  gboolean adds_before = TRUE, adds_after = TRUE;
+  GgoPairKind pair = GGO_PAIR_REPEATED;
+
+  switch (kind)
     {
     case GGO_POST_PROCESSOR_AS_IN_FILE:
-      return read_post_processor (self, ggo_json_get (files->tokenizer, "post_processor"), work);
+      return ggo_post_processor_read (processor, ggo_json_get (files->tokenizer, "post_processor"),
+                                      &self->vocabulary, work);
+    case GGO_POST_PROCESSOR_NOTHING:
     case GGO_POST_PROCESSOR_BOS:
-      return ggo_tokenizer_files_get_token (files, "bos_token") == NULL ||
-             append_named (self, self->before, "bos_token", work);
-    case GGO_POST_PROCESSOR_CLS_SEP:
-      return append_named (self, self->before, "cls_token", work) &&
-             append_named (self, self->after, "sep_token", work);
-    default:
-      return TRUE;
+      adds_before = has_bos && kind == GGO_POST_PROCESSOR_BOS;
+      adds_after = FALSE;
+      break;
+    case GGO_POST_PROCESSOR_AS_IN_SETTINGS:
+      adds_before = has_bos && ggo_tokenizer_files_get_flag (files, "add_bos_token", FALSE, work);
+      adds_after = has_eos && ggo_tokenizer_files_get_flag (files, "add_eos_token", FALSE, work);
+      break;
+    case GGO_POST_PROCESSOR_BERT:
+    case GGO_POST_PROCESSOR_ROBERTA:
+      before = "cls_token";
+      after = "sep_token";
+      pair = kind == GGO_POST_PROCESSOR_BERT ? GGO_PAIR_BERT : GGO_PAIR_ROBERTA;
+      break;
+    case GGO_POST_PROCESSOR_XLM_ROBERTA:
+      pair = GGO_PAIR_ROBERTA;
+      break;
+    case GGO_POST_PROCESSOR_T5:
+      adds_before = FALSE;
+      pair = GGO_PAIR_JOINED;
+      break;
     }
+
+  if (kind == GGO_POST_PROCESSOR_ROBERTA)
+    {
+      processor->trims_offsets = ggo_tokenizer_files_get_flag (files, "trim_offsets", TRUE, work);
+      processor->keeps_prefix_space =
+          ggo_tokenizer_files_get_flag (files, "add_prefix_space", FALSE, work);
+    }
+  ggo_post_processor_set (processor, find_named (self, before, adds_before, work),
+                          find_named (self, after, adds_after, work), pair);
+  return !work->failed;
 }
 
 gboolean
@@ -189,14 +176,15 @@ ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWo
   const char *type = ggo_token_model_get_type (model);
   const char *unknown = files->uses_unknown ? ggo_tokenizer_files_get_token (files, "unk_token")
                                             : ggo_json_get_string (options, "unk_token", NULL);
-  gboolean is_bpe = g_str_equal (type, "BPE");
+  gboolean is_bpe = g_str_equal (type, "BPE"), is_unigram = g_str_equal (type, "Unigram");
   gint32 unknown_id;
 
   if (ggo_json_type (model) != GGO_JSON_OBJECT)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED, "This is no tokenizer.json: it has no model");
-  if (!is_bpe && !g_str_equal (type, "WordPiece"))
+  if (!is_bpe && !is_unigram && !g_str_equal (type, "WordPiece"))
     return ggo_work_refuse (work, "model", type);
-  if (!ggo_pipeline_read_stages (self, files->stages, work) || !read_vocabulary (self, files, work))
+  if (!ggo_pipeline_read_stages (self, files->stages, work) ||
+      !read_vocabulary (self, files, is_unigram, work))
     return FALSE;
 
   self->truncates_left =
@@ -205,7 +193,11 @@ ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWo
       !is_bpe && ggo_tokenizer_files_get_flag (files, "clean_up_tokenization_spaces", FALSE, work);
   unknown_id = ggo_vocabulary_find_string (&self->vocabulary, unknown);
   self->roles[GGO_ROLE_UNKNOWN] = unknown_id;
-  return (is_bpe ? read_bpe (self, options, ggo_json_get (model, "merges"), unknown_id, work)
-                 : ggo_word_piece_init (&self->word_piece, options, unknown_id, work)) &&
-         read_wrap (self, files, work);
+  if (is_bpe)
+    read_bpe (self, options, files->merges, unknown_id, work);
+  else if (is_unigram)
+    read_unigram (self, files, work);
+  else
+    ggo_word_piece_init (&self->word_piece, options, unknown_id, work);
+  return !work->failed && read_post_processor (self, files, work);
 }

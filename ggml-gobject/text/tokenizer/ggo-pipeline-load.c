@@ -26,46 +26,40 @@ name_roles (GgoPipeline *self)
 static GFile *
 refuse_folder (GFile *path, GCancellable *cancellable, GError **error)
 {
-  static const char *const others[] = { "tokenizer.model", "vocab.json", "vocab.txt",
-                                        "tekken.json" };
+  g_autoptr (GFile) tekken = ggo_model_file_find (path, "tekken.json", cancellable);
   g_autofree char *name = g_file_get_parse_name (path);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
-    {
-      g_autoptr (GFile) other = ggo_model_file_find (path, others[i], cancellable);
-
-      if (other != NULL)
-        {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "%s: a tokenizer in %s is not supported; save it as tokenizer.json", name,
-                       others[i]);
-          return NULL;
-        }
-    }
-  if (!g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s has no tokenizer.json", name);
+  if (tekken != NULL)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 "%s: a tokenizer in tekken.json is not supported; save it as tokenizer.json",
+                 name);
+  else if (!g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 "%s has no tokenizer.json, vocab.txt, vocab.json or SentencePiece model", name);
   return NULL;
 }
 
-/* The tokenizer.json or GGUF file that @path stands for. */
+/* The tokenizer's file or GGUF file that @path stands for. */
 static GFile *
 find_file (GFile *path, GCancellable *cancellable, GError **error)
 {
   g_autofree char *name = g_file_get_basename (path);
   gboolean is_folder = ggo_model_file_is_folder (path, cancellable);
   g_autoptr (GFile) file = NULL;
+  g_autoptr (GFile) weights = NULL;
 
   if (!is_folder && (name == NULL || !(g_str_has_suffix (name, ".safetensors") ||
                                        g_str_has_suffix (name, ".safetensors.index.json"))))
     return g_object_ref (path);
-  file = ggo_model_file_find (path, "tokenizer.json", cancellable);
-  if (file != NULL)
+  file = ggo_tokenizer_files_find (path, cancellable);
+  if (file != NULL && ggo_tokenizer_file_is_whole (file))
     return g_steal_pointer (&file);
 
-  file = ggo_model_file_find_weights (path, cancellable, NULL);
-  if (file != NULL && ggo_model_file_is_gguf (file, cancellable))
-    return g_steal_pointer (&file);
-  return refuse_folder (path, cancellable, error);
+  /* The other files need settings, which GGUF has within. */
+  weights = ggo_model_file_find_weights (path, cancellable, NULL);
+  if (weights != NULL && ggo_model_file_is_gguf (weights, cancellable))
+    return g_steal_pointer (&weights);
+  return file != NULL ? g_steal_pointer (&file) : refuse_folder (path, cancellable, error);
 }
 
 static gsize
@@ -74,7 +68,8 @@ measure (const GgoPipeline *self)
   gsize size = ggo_vocabulary_get_byte_size (&self->vocabulary) +
                ggo_added_tokens_get_byte_size (self->raw_tokens) +
                ggo_added_tokens_get_byte_size (self->normalized_tokens) +
-               (self->bpe != NULL ? ggo_bpe_get_byte_size (self->bpe) : 0);
+               (self->bpe != NULL ? ggo_bpe_get_byte_size (self->bpe) : 0) +
+               (self->unigram != NULL ? ggo_unigram_get_byte_size (self->unigram) : 0);
 
   for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)
     size += self->templates[kind] != NULL ? strlen (self->templates[kind]) : 0;

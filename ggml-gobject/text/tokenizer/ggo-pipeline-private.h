@@ -2,13 +2,18 @@
  * outlives ggo_tokenizer_release(). */
 #pragma once
 
-#include "ggml-gobject/text/tokenizer/ggo-tokenizer-files-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokens-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-added-tokens-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-bpe-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-detokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-post-processor-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-unigram-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-word-piece-private.h"
+
+#define GGO_MAX_TEXT_LENGTH ((gsize) 64 << 20)
 
 typedef enum
 {
@@ -31,9 +36,10 @@ typedef struct
   GgoNormalizer *normalizer;
   GgoAddedTokens *normalized_tokens;
   GgoPreTokenizer *pre_tokenizer;
-  GgoBpe *bpe; /* or NULL, for word_piece */
+  GgoBpe *bpe;         /* or else */
+  GgoUnigram *unigram; /* or else */
   GgoWordPiece word_piece;
-  GArray *before, *after; /* the ids that GGO_ENCODE_ADD_SPECIAL adds */
+  GgoPostProcessor post_processor;
   GgoDetokenizer detokenizer;
   gboolean truncates_left;
 
@@ -42,9 +48,12 @@ typedef struct
   GHashTable *named_tokens; /* spellings, by names such as "mask_token" */
   char *templates[GGO_N_TEMPLATES];
   gsize byte_size; /* once loaded */
+
+  gpointer token_index; /* for grammars; set once, atomically */
+  GDestroyNotify token_index_free;
 } GgoPipeline;
 
-/* @path is a folder, a tokenizer.json, a GGUF file, or another file beside a tokenizer.json. */
+/* @path is a folder, a tokenizer's file, a GGUF file, or weights beside a tokenizer's file. */
 GgoPipeline *ggo_pipeline_load (GFile *path, GCancellable *cancellable, GError **error);
 GgoPipeline *ggo_pipeline_new (void); /* empty, for its readers to fill */
 GgoPipeline *ggo_pipeline_ref (GgoPipeline *self);
@@ -60,6 +69,20 @@ GArray *ggo_pipeline_encode (const GgoPipeline *self,
                              GgoEncodeFlags flags,
                              GCancellable *cancellable,
                              GError **error);
+
+/* The same, appending to @tokens, and with their work. */
+gboolean ggo_pipeline_encode_to (const GgoPipeline *self,
+                                 const char *text,
+                                 gsize length,
+                                 const GgoTextRange *guarded,
+                                 gsize n_guarded,
+                                 GgoEncodeFlags flags,
+                                 GgoTokenList *tokens);
+/* Whether @text is UTF-8 within the limit. */
+gboolean ggo_pipeline_check_text (const char *text, gsize length, GgoWork *work);
+/* As ggo_tokenizer_make_tokens(). */
+GgoTokens *
+ggo_pipeline_make_tokens (const GgoPipeline *self, const GgoTokensRequest *request, GgoWork *work);
 
 gboolean ggo_pipeline_is_end (const GgoPipeline *self, gint32 id);
 
@@ -89,6 +112,11 @@ gint64 ggo_tokenizer_files_count_ids (const GgoTokenizerFiles *files, GgoWork *w
 gboolean
 ggo_pipeline_read_added_tokens (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work);
 gboolean ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work);
-/* Reads the tokenizer.json @file, and the files beside it. */
+/* Reads the tokenizer's @file, and the files beside it. */
 gboolean ggo_pipeline_read_folder (GgoPipeline *self, GFile *file, GgoWork *work);
 gboolean ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work);
+/* Sets the post-processor as a GGUF file implies it, which names a token or -1 for each side. */
+void ggo_pipeline_guess_layouts (const GgoPipeline *self,
+                                 gint32 before,
+                                 gint32 after,
+                                 GgoPostProcessor *layouts);

@@ -20,8 +20,6 @@ ggo_pipeline_new (void)
   self->normalizer = ggo_normalizer_new ();
   self->normalized_tokens = ggo_added_tokens_new ();
   self->pre_tokenizer = ggo_pre_tokenizer_new ();
-  self->before = g_array_new (FALSE, FALSE, sizeof (gint32));
-  self->after = g_array_new (FALSE, FALSE, sizeof (gint32));
   self->end_ids = g_array_new (FALSE, FALSE, sizeof (gint32));
   self->named_tokens = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   for (int role = 0; role < GGO_N_ROLES; role++)
@@ -34,15 +32,16 @@ pipeline_clear (gpointer data)
 {
   GgoPipeline *self = data;
 
+  if (self->token_index != NULL)
+    self->token_index_free (self->token_index);
   ggo_vocabulary_clear (&self->vocabulary);
   ggo_added_tokens_free (self->raw_tokens);
   ggo_normalizer_free (self->normalizer);
   ggo_added_tokens_free (self->normalized_tokens);
   ggo_pre_tokenizer_free (self->pre_tokenizer);
   ggo_bpe_free (self->bpe);
+  ggo_unigram_free (self->unigram);
   g_free (self->word_piece.prefix);
-  g_array_unref (self->before);
-  g_array_unref (self->after);
   g_array_unref (self->end_ids);
   g_hash_table_unref (self->named_tokens);
   for (int kind = 0; kind < GGO_N_TEMPLATES; kind++)

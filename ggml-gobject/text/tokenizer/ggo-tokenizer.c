@@ -442,8 +442,8 @@ ggo_tokenizer_get_add_bos (GgoTokenizer *self)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 
-  return pipeline != NULL && pipeline->before->len > 0 &&
-         g_array_index (pipeline->before, gint32, 0) == pipeline->roles[GGO_ROLE_BOS];
+  return pipeline != NULL && pipeline->roles[GGO_ROLE_BOS] >= 0 &&
+         pipeline->post_processor.single.ids[0] == pipeline->roles[GGO_ROLE_BOS];
 }
 
 gboolean
@@ -459,8 +459,10 @@ ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 
-  *n_before = pipeline != NULL ? pipeline->before->len : 0;
-  *n_after = pipeline != NULL ? pipeline->after->len : 0;
+  const GgoLayout *layout = pipeline != NULL ? &pipeline->post_processor.single : NULL;
+
+  *n_before = layout != NULL ? ggo_layout_find (layout, GGO_FIRST_TEXT) : 0;
+  *n_after = layout != NULL ? layout->length - *n_before - 1 : 0;
 }
 
 /**

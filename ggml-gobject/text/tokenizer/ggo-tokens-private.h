@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-token-list-private.h"
 
 /* Which text of a pair is cut when there are too many tokens. */
 typedef enum
@@ -32,13 +33,6 @@ typedef struct
   GgoTruncation truncation;
   gboolean truncates_left;
 } GgoTokensRequest;
-
-/* Where a token is in its own text. All is 0 for a token that was added around the texts. */
-typedef struct
-{
-  guint32 start, end; /* in bytes, at the edges of characters */
-  guint32 word;       /* counts the words that the pre-tokenizer made of the text */
-} GgoTokenPlace;
 
 typedef struct
 {

@@ -116,8 +116,8 @@ def split_by(regex):
     "changes, code, cause",
     [
         ({"model": None}, Error.MALFORMED, "no model"),
-        ({"model": {"type": "Unigram"}}, Error.UNSUPPORTED, "Unigram"),
-        ({"normalizer": {"type": "Precompiled"}}, Error.UNSUPPORTED, "Precompiled"),
+        ({"model": {"type": "WordLevel"}}, Error.UNSUPPORTED, "WordLevel"),
+        ({"normalizer": {"type": "Nmt"}}, Error.UNSUPPORTED, "Nmt"),
         ({"normalizer": {"type": "Replace"}}, Error.MALFORMED, "pattern"),
         ({"pre_tokenizer": {"type": "UnicodeScripts"}}, Error.UNSUPPORTED, "UnicodeScripts"),
         ({"decoder": {"type": "CTC"}}, Error.UNSUPPORTED, "CTC"),
@@ -179,7 +179,7 @@ def test_bad_gguf(family, changes, code, cause, tmp_path):
     "name, content, code, cause",
     [
         ("README.md", "", Gio.IOErrorEnum.NOT_FOUND, "has no tokenizer.json"),
-        ("tokenizer.model", "x", Error.UNSUPPORTED, "tokenizer.model"),
+        ("tekken.json", "x", Error.UNSUPPORTED, "tekken.json"),
         ("tokenizer.json", "", Error.MALFORMED, "empty"),
         ("tokenizer.json", '{"model": {\n"vocab"', Error.MALFORMED, "line 2.*truncated"),
         ("tokenizer.json", "version https://git-lfs.github.com/spec/v1", Error.MALFORMED, "LFS"),

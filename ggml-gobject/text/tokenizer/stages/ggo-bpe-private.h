@@ -1,6 +1,7 @@
 /* Byte-pair encoding of one word, by a list of merges or by SentencePiece's scores. */
 #pragma once
 
+#include "ggml-gobject/text/tokenizer/stages/ggo-token-list-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-vocabulary-private.h"
 
 typedef struct _GgoBpe GgoBpe;
@@ -18,6 +19,7 @@ typedef struct
 {
   struct GgoBpeSymbol *symbols;
   guint64 *heap;
+  guint32 *starts; /* of the symbols, if offsets are wanted */
   gsize capacity;
 } GgoBpeScratch;
 
@@ -41,11 +43,10 @@ gboolean ggo_bpe_add_merge_line (GgoBpe *self, const char *line, gsize length, G
 /* In place of merges: any two neighbours that spell a token merge, the highest score first. */
 void ggo_bpe_take_scores (GgoBpe *self, float *scores);
 
-/* Appends to @ids. No merge yields a control token. */
+/* No merge yields a control token. */
 gboolean ggo_bpe_encode (const GgoBpe *self,
                          const char *word,
                          gsize length,
                          GgoBpeScratch *scratch,
-                         GArray *ids,
-                         GgoWork *work);
+                         GgoTokenList *tokens);
 void ggo_bpe_scratch_clear (GgoBpeScratch *scratch);

@@ -82,12 +82,7 @@ ggo_bpe_new (const GgoVocabulary *vocabulary,
   for (gunichar c = 0; c < G_N_ELEMENTS (self->character_ids); c++)
     self->character_ids[c] = ggo_vocabulary_find (
         vocabulary, spelling, g_unichar_to_utf8 (c, spelling), GGO_TOKEN_IN_MODEL);
-  for (guint byte = 0; byte < G_N_ELEMENTS (self->byte_ids); byte++)
-    {
-      g_snprintf (spelling, sizeof spelling, "<0x%02X>", byte);
-      self->byte_ids[byte] =
-          options->byte_fallback ? ggo_vocabulary_find_string (vocabulary, spelling) : -1;
-    }
+  ggo_vocabulary_find_bytes (vocabulary, options->byte_fallback, self->byte_ids);
   for (gint32 id = 0; id < vocabulary->size; id++)
     if (!note_neighbours (self, id, work))
       break;
@@ -239,14 +234,16 @@ pop (guint64 *heap, gsize *length)
   return least;
 }
 
-/* Merges the first @count symbols, of which only the ids are set, and appends the outcome. */
+/* Merges the first @count symbols, of which only the ids and starts are set, and appends the
+ * outcome. The last one goes up to @end. */
 static void
 merge_symbols (const GgoBpe *self,
                GgoBpeScratch *scratch,
                guint32 count,
-               GArray *ids,
-               GgoWork *work)
+               gsize end,
+               GgoTokenList *tokens)
 {
+  GgoWork *work = tokens->work;
   Symbol *symbols = scratch->symbols;
   gsize heap_length = 0;
 
@@ -274,7 +271,11 @@ merge_symbols (const GgoBpe *self,
         offer_merge (self, scratch, &heap_length, symbol->previous);
     }
   for (guint32 i = 0; i < count && ggo_work_step (work, 1); i = symbols[i].next)
-    ggo_work_append (work, ids, symbols[i].id);
+    if (tokens->places == NULL)
+      ggo_work_append (work, tokens->ids, symbols[i].id);
+    else
+      ggo_token_list_append (tokens, symbols[i].id, scratch->starts[i],
+                             symbols[i].next < count ? scratch->starts[symbols[i].next] : end);
 }
 
 void
@@ -282,6 +283,7 @@ ggo_bpe_scratch_clear (GgoBpeScratch *scratch)
 {
   g_free (scratch->symbols);
   g_free (scratch->heap);
+  g_free (scratch->starts);
 }
 
 /* Pages that short stretches never touch cost nothing. */
@@ -295,7 +297,8 @@ reserve (GgoBpeScratch *scratch, gsize length, GgoWork *work)
   scratch->symbols = g_try_new (Symbol, scratch->capacity);
   /* Each merge takes one key off the heap, and adds two at most. */
   scratch->heap = g_try_new (guint64, 2 * scratch->capacity);
-  if (scratch->symbols == NULL || scratch->heap == NULL)
+  scratch->starts = g_try_new (guint32, scratch->capacity);
+  if (scratch->symbols == NULL || scratch->heap == NULL || scratch->starts == NULL)
     return ggo_work_fail (work, GGO_ERROR_NO_MEMORY,
                           "A word is too long to tokenize in this much memory");
   return TRUE;
@@ -316,9 +319,9 @@ ggo_bpe_encode (const GgoBpe *self,
                 const char *word,
                 gsize length,
                 GgoBpeScratch *scratch,
-                GArray *ids,
-                GgoWork *work)
+                GgoTokenList *tokens)
 {
+  GgoWork *work = tokens->work;
   const GgoVocabulary *vocabulary = self->vocabulary;
   gint32 id = self->options.ignore_merges
                   ? ggo_vocabulary_find (vocabulary, word, length, GGO_TOKEN_IN_MODEL)
@@ -326,10 +329,11 @@ ggo_bpe_encode (const GgoBpe *self,
   gunichar previous = 0; /* the last symbol's character, or 0 if it has none */
   gboolean after_unknown = FALSE;
   guint32 count = 0;
+  gsize offset = 0; /* as in the tokenizers library, without the characters that are dropped */
 
   if (ggo_vocabulary_may_yield (vocabulary, id))
     {
-      ggo_work_append (work, ids, id);
+      ggo_token_list_append (tokens, id, 0, length);
       return ggo_work_step (work, length);
     }
   if (!reserve (scratch, length, work))
@@ -339,17 +343,18 @@ ggo_bpe_encode (const GgoBpe *self,
     {
       const char *start = p;
       gunichar c = ggo_utf8_read (&p);
-      guint32 bit = neighbour_bit (previous, c), n_bytes = 0;
+      guint32 bit = neighbour_bit (previous, c), n_bytes = 0, first;
 
       id = c < G_N_ELEMENTS (self->character_ids)
                ? self->character_ids[c]
                : ggo_vocabulary_find (vocabulary, start, p - start, GGO_TOKEN_IN_MODEL);
       if (id >= 0 && previous != 0 && (self->neighbours[bit / 8] & 1 << bit % 8) == 0)
         {
-          merge_symbols (self, scratch, count, ids, work);
+          merge_symbols (self, scratch, count, offset, tokens);
           count = 0;
         }
 
+      first = count;
       if (id >= 0)
         scratch->symbols[count++].id = id;
       else if ((n_bytes = spell_bytes (self, start, p, scratch->symbols + count)) > 0)
@@ -358,7 +363,13 @@ ggo_bpe_encode (const GgoBpe *self,
         scratch->symbols[count++].id = self->options.unknown_id;
       after_unknown = id < 0 && n_bytes == 0;
       previous = id >= 0 ? c : 0;
+
+      if (tokens->places == NULL || (after_unknown && self->options.unknown_id < 0))
+        continue;
+      for (guint32 i = first; i < count; i++)
+        scratch->starts[i] = offset + (i - first);
+      offset += p - start;
     }
-  merge_symbols (self, scratch, count, ids, work);
+  merge_symbols (self, scratch, count, offset, tokens);
   return !work->failed;
 }

@@ -2,32 +2,7 @@
 #pragma once
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
-#include "ggml-gobject/text/tokenizer/stages/ggo-work-private.h"
-
-/* UTF-8, and unless @guards is NULL, for each of its bytes whether it stems from guarded text. */
-typedef struct
-{
-  const char *data;
-  gsize length;
-  const char *guards;
-} GgoText;
-
-/* Where a step writes. Starts zeroed, and is reused. */
-typedef struct
-{
-  GString *data, *guards;
-  GgoWork *work;
-} GgoTextBuffer;
-
-/* Appends @length bytes that stand for the bytes of @source from @from up to @to. */
-void ggo_text_buffer_append (GgoTextBuffer *self,
-                             const char *data,
-                             gsize length,
-                             const GgoText *source,
-                             const char *from,
-                             const char *to);
-gboolean ggo_text_buffer_may_grow (GgoTextBuffer *self, gsize length, const GgoText *source);
-void ggo_text_buffer_clear (GgoTextBuffer *self);
+#include "ggml-gobject/text/tokenizer/stages/ggo-character-map-private.h"
 
 typedef struct _GgoNormalizer GgoNormalizer;
 
@@ -35,6 +10,9 @@ GgoNormalizer *ggo_normalizer_new (void);
 void ggo_normalizer_free (GgoNormalizer *self);
 /* Appends the steps of @json, which may be null. */
 gboolean ggo_normalizer_add (GgoNormalizer *self, const GgoJson *json, GgoWork *work);
+/* Appends a step for the table @bytes; see ggo_character_map_new(). An empty one changes nothing. */
+gboolean
+ggo_normalizer_add_map (GgoNormalizer *self, GBytes *bytes, gboolean by_grapheme, GgoWork *work);
 
 /* Replaces @text with its normal form, which lives in one of @buffers if it is not the same.
  * Nothing is put before a text that @continues another. */

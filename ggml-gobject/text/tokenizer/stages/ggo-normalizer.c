@@ -17,6 +17,7 @@ typedef enum
   STEP_SURROUND, /* likewise */
   STEP_PREPEND,
   STEP_STRIP,
+  STEP_MAP,
 } StepKind;
 
 typedef struct
@@ -26,6 +27,7 @@ typedef struct
   gboolean left, right;
   GgoPattern *pattern;
   char *content;
+  GgoCharacterMap *map;
 } Step;
 
 struct _GgoNormalizer
@@ -33,23 +35,6 @@ struct _GgoNormalizer
   Step steps[MAX_STEPS];
   gsize n_steps;
 };
-
-/* Appends the bytes of @source from @from up to @to as they are. */
-static void
-copy (GgoTextBuffer *out, const GgoText *source, const char *from, const char *to, GgoWork *work)
-{
-  while (from < to)
-    {
-      gssize length = MIN (to - from, 65536);
-
-      if (!ggo_work_step (work, length / 16) || !ggo_text_buffer_may_grow (out, length, source))
-        return;
-      g_string_append_len (out->data, from, length);
-      if (source->guards != NULL)
-        g_string_append_len (out->guards, source->guards + (from - source->data), length);
-      from += length;
-    }
-}
 
 void
 ggo_normalize_case (const GgoText *text, GgoTextBuffer *out, GgoWork *work)
@@ -82,13 +67,13 @@ replace (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out,
     {
       const char *match = ggo_pattern_find (step->pattern, text->data, p, end, &match_end, work);
 
-      copy (out, text, p, match, work);
+      ggo_text_buffer_copy (out, text, p, match);
       if (match == end)
         break;
       ggo_text_buffer_append (out, step->content, length, text, match, match_end);
       if (step->kind == STEP_SURROUND)
         {
-          copy (out, text, match, match_end, work);
+          ggo_text_buffer_copy (out, text, match, match_end);
           ggo_text_buffer_append (out, step->content, length, text, match, match_end);
         }
     }
@@ -103,7 +88,7 @@ strip (const Step *step, const GgoText *text, GgoTextBuffer *out, GgoWork *work)
     start = ggo_skip_spaces (start, end, work);
   if (step->right)
     end = ggo_skip_spaces_back (start, end, work);
-  copy (out, text, start, end, work);
+  ggo_text_buffer_copy (out, text, start, end);
 }
 
 static void
@@ -124,10 +109,13 @@ run_step (const Step *step, const GgoText *text, gsize limit, GgoTextBuffer *out
     case STEP_PREPEND:
       ggo_text_buffer_append (out, step->content, strlen (step->content), text, text->data,
                               text->data + 1);
-      copy (out, text, text->data, text->data + text->length, work);
+      ggo_text_buffer_copy (out, text, text->data, text->data + text->length);
       break;
     case STEP_STRIP:
       strip (step, text, out, work);
+      break;
+    case STEP_MAP:
+      ggo_character_map_apply (step->map, text, limit, out);
       break;
     }
 }
@@ -149,21 +137,17 @@ ggo_normalizer_run (const GgoNormalizer *self,
       if (continues && self->steps[i].kind == STEP_PREPEND)
         continue;
       n_run++;
-      if (out->data == NULL)
-        *out = (GgoTextBuffer){ g_string_new (NULL), g_string_new (NULL), work };
-      g_string_truncate (out->data, 0);
-      g_string_truncate (out->guards, 0);
+      ggo_text_buffer_reset (out, work);
       run_step (&self->steps[i], text, limit, out, work);
       if (out->data->len > limit)
         return ggo_work_fail (work, GGO_ERROR_LIMIT,
                               "Normalizing makes the text longer than the limit");
-      *text = (GgoText){ out->data->str, out->data->len,
-                         text->guards != NULL ? out->guards->str : NULL };
+      *text = ggo_text_buffer_get_text (out, text);
     }
   return !work->failed;
 }
 
-/* Takes the pattern, and copies the content. */
+/* Takes the pattern and the map, and copies the content. */
 static gboolean
 add_step (GgoNormalizer *self, Step step, const char *content, GgoWork *work)
 {
@@ -176,6 +160,7 @@ add_step (GgoNormalizer *self, Step step, const char *content, GgoWork *work)
   if (work->failed)
     {
       ggo_pattern_free (step.pattern);
+      ggo_character_map_free (step.map);
       return FALSE;
     }
   step.content = g_strdup (content);
@@ -221,6 +206,19 @@ add_bert (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
 }
 
 gboolean
+ggo_normalizer_add_map (GgoNormalizer *self, GBytes *bytes, gboolean by_grapheme, GgoWork *work)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+  Step step = { .kind = STEP_MAP };
+
+  if (size == 0)
+    return TRUE;
+  step.map = ggo_character_map_new (data, size, by_grapheme, work);
+  return add_step (self, step, "", work);
+}
+
+gboolean
 ggo_normalizer_add (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
 {
   static const char *const forms[] = { "NFC", "NFD", "NFKC", "NFKD", NULL };
@@ -261,6 +259,13 @@ ggo_normalizer_add (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
       step.pattern = ggo_pattern_new_from_json (ggo_json_get (json, "pattern"), work);
       return add_step (self, step, ggo_json_get_string (json, "content", NULL), work);
     }
+  if (g_str_equal (type, "Precompiled"))
+    {
+      g_autoptr (GBytes) bytes =
+          ggo_character_map_decode (ggo_json_get_string (json, "precompiled_charsmap", NULL), work);
+
+      return bytes != NULL && ggo_normalizer_add_map (self, bytes, TRUE, work);
+    }
   if (g_str_equal (type, "Strip"))
     {
       Step step = { .kind = STEP_STRIP };
@@ -285,6 +290,7 @@ ggo_normalizer_free (GgoNormalizer *self)
     {
       ggo_pattern_free (self->steps[i].pattern);
       g_free (self->steps[i].content);
+      ggo_character_map_free (self->steps[i].map);
     }
   g_free (self);
 }

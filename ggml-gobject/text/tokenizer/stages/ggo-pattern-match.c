@@ -75,6 +75,11 @@ match (const GgoPatternNode *node, const char *p, const Subject *subject)
           if (p < subject->end && *p != '\n')
             return NULL;
           break;
+        case GGO_PATTERN_START:
+        case GGO_PATTERN_END:
+          if (p != (node->kind == GGO_PATTERN_START ? subject->start : subject->end))
+            return NULL;
+          break;
         case GGO_PATTERN_JUMP:
           break;
         case GGO_PATTERN_ACCEPT:

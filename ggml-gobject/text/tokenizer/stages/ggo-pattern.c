@@ -298,6 +298,10 @@ parse_sequence (Compiler *compiler, GgoPatternNode *next, gboolean *consumes)
         *link = last = add_node (compiler, GGO_PATTERN_LINE_START);
       else if (skip (compiler, "$"))
         *link = last = add_node (compiler, GGO_PATTERN_LINE_END);
+      else if (skip (compiler, "\\A"))
+        *link = last = add_node (compiler, GGO_PATTERN_START);
+      else if (skip (compiler, "\\z"))
+        *link = last = add_node (compiler, GGO_PATTERN_END);
       else
         {
           *link = last = parse_set (compiler);

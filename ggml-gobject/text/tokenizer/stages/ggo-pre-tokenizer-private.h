@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
-#include "ggml-gobject/text/tokenizer/stages/ggo-work-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-text-buffer-private.h"
 
 #define GGO_MAX_STAGES 16
 
@@ -15,7 +15,9 @@ typedef struct
   gpointer data;
   GgoWork *work;
   gboolean continues; /* nothing may be put before the next word */
+  GgoText source;     /* what the word lies in, for its origins */
   GString *buffers[GGO_MAX_STAGES];
+  GArray *origins[GGO_MAX_STAGES];
 } GgoWordSink;
 
 void ggo_word_sink_clear (GgoWordSink *sink);
@@ -28,10 +30,12 @@ gboolean ggo_pre_tokenizer_add (GgoPreTokenizer *self, const GgoJson *json, GgoW
 /* Appends a stage that makes a word of each match, and of each gap between two. */
 gboolean ggo_pre_tokenizer_add_split (GgoPreTokenizer *self, const char *regex, GgoWork *work);
 
+/* Appends a stage that puts SentencePiece's mark before each word, even one that starts with it. */
+gboolean ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoWork *work);
+
 /* @first tells whether @text is the start of all that is being encoded. */
 gboolean ggo_pre_tokenizer_run (const GgoPreTokenizer *self,
-                                const char *text,
-                                gsize length,
+                                const GgoText *text,
                                 gboolean first,
                                 GgoWordSink *sink);
 

@@ -34,6 +34,7 @@ typedef struct
   gboolean invert;
   char mark[8]; /* replaces spaces */
   gboolean prepend_first, prepend_others;
+  gboolean repeats_mark; /* it prepends even to a text that starts with the mark */
 } Stage;
 
 struct _GgoPreTokenizer
@@ -109,7 +110,7 @@ mark_spaces (const Stage *stage,
   gboolean marked =
       *text == ' ' || ((gsize) (end - text) >= length && memcmp (text, stage->mark, length) == 0);
 
-  if (!marked && prepends)
+  if (prepends && (!marked || stage->repeats_mark))
     g_string_append (out, stage->mark);
   for (const char *p = text; p < end && may_write (out, length, work); p++)
     if (*p == ' ')
@@ -129,6 +130,46 @@ map_bytes (const char *text, const char *end, GString *out, GgoWork *work)
         g_string_append_c (out, 0xc0 | letter >> 6);
       g_string_append_c (out, letter >= 0x80 ? 0x80 | (letter & 0x3f) : letter);
     }
+}
+
+/* As run_from(), for what the stage @index has made of the text, with the origins of that. */
+static gboolean
+run_traced (const GgoPreTokenizer *self,
+            gsize index,
+            const char *text,
+            const char *end,
+            gboolean first,
+            GgoWordSink *sink)
+{
+  const Stage *stage = &self->stages[index];
+  const GString *out = sink->buffers[index];
+  const GgoText source = sink->source;
+  gsize mark_length = strlen (stage->mark), i = out->len;
+  guint32 *origins;
+
+  if (sink->origins[index] == NULL)
+    sink->origins[index] = g_array_new (FALSE, FALSE, sizeof *origins);
+  if (!ggo_work_may_grow (sink->work, 0, out->len * sizeof *origins) || sink->work->failed)
+    return FALSE;
+  origins = (gpointer) g_array_set_size (sink->origins[index], out->len)->data;
+
+  /* From the end, so that what is left at the start is the prefix. */
+  for (const char *p = end - 1; p > text && ggo_work_step (sink->work, 1); p--)
+    {
+      gsize length = *p == ' ' ? mark_length : 1;
+
+      if (stage->kind == STAGE_MAP_BYTES)
+        length = ggo_byte_to_letter (*p) >= 0x80 ? 2 : 1;
+      for (; length > 0; length--)
+        origins[--i] = ggo_text_get_origin (&source, p);
+    }
+  while (i > 0 && !sink->work->failed)
+    origins[--i] = ggo_text_get_origin (&source, text);
+
+  sink->source = (GgoText){ out->str, out->len, NULL, source.original, origins };
+  run_from (self, index + 1, out->str, out->str + out->len, first, sink);
+  sink->source = source;
+  return !sink->work->failed;
 }
 
 static gboolean
@@ -158,25 +199,30 @@ run_from (const GgoPreTokenizer *self,
                  sink->work);
   else
     map_bytes (text, end, out, sink->work);
+  if (sink->source.original != NULL)
+    return run_traced (self, index, text, end, first, sink);
   return run_from (self, index + 1, out->str, out->str + out->len, first, sink);
 }
 
 gboolean
 ggo_pre_tokenizer_run (const GgoPreTokenizer *self,
-                       const char *text,
-                       gsize length,
+                       const GgoText *text,
                        gboolean first,
                        GgoWordSink *sink)
 {
-  return run_from (self, 0, text, text + length, first, sink);
+  sink->source = *text;
+  return run_from (self, 0, text->data, text->data + text->length, first, sink);
 }
 
 void
 ggo_word_sink_clear (GgoWordSink *sink)
 {
   for (gsize i = 0; i < GGO_MAX_STAGES; i++)
-    if (sink->buffers[i] != NULL)
-      g_string_free (sink->buffers[i], TRUE);
+    {
+      if (sink->buffers[i] != NULL)
+        g_string_free (sink->buffers[i], TRUE);
+      g_clear_pointer (&sink->origins[i], g_array_unref);
+    }
 }
 
 /* Takes the pattern. */
@@ -214,6 +260,18 @@ gboolean
 ggo_pre_tokenizer_add_split (GgoPreTokenizer *self, const char *regex, GgoWork *work)
 {
   return add_split (self, ggo_pattern_new (regex, work), ISOLATED, FALSE, work);
+}
+
+gboolean
+ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoWork *work)
+{
+  const Stage stage = { .kind = STAGE_MARK_SPACES,
+                        .mark = GGO_SPACE_MARK,
+                        .prepend_first = TRUE,
+                        .prepend_others = TRUE,
+                        .repeats_mark = TRUE };
+
+  return add_stage (self, stage, work);
 }
 
 static gboolean

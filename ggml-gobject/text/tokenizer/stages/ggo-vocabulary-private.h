@@ -8,7 +8,7 @@
 
 typedef enum
 {
-  GGO_TOKEN_IN_MODEL = 1 << 0, /* BPE or WordPiece may yield it */
+  GGO_TOKEN_IN_MODEL = 1 << 0, /* the model may yield it */
   GGO_TOKEN_ADDED = 1 << 1,    /* it is looked for in the text first */
   GGO_TOKEN_SPECIAL = 1 << 2,
   GGO_TOKEN_CONTROL = 1 << 3, /* special, or an added tag: never made of guarded text */
@@ -65,6 +65,13 @@ gint32 ggo_vocabulary_find_joined (const GgoVocabulary *self,
                                    gsize left_length,
                                    const char *right,
                                    gsize right_length);
+
+/* Sets @ids to the tokens that are spelled like <0x41>, or to -1 if there are none or none is
+ * @wanted. */
+void ggo_vocabulary_find_bytes (const GgoVocabulary *self, gboolean wanted, gint32 ids[256]);
+
+/* Whether a token that the model may yield has SentencePiece's mark for a space after its start. */
+gboolean ggo_vocabulary_joins_words (const GgoVocabulary *self, GgoWork *work);
 
 /* Fails with GGO_ERROR_OUT_OF_RANGE unless @id is a token's. */
 gboolean ggo_vocabulary_check_id (const GgoVocabulary *self, gint32 id, GgoWork *work);

@@ -129,6 +129,33 @@ ggo_vocabulary_find_joined (const GgoVocabulary *self,
   return ggo_vocabulary_find (self, joined, left_length + right_length, 0);
 }
 
+void
+ggo_vocabulary_find_bytes (const GgoVocabulary *self, gboolean wanted, gint32 ids[256])
+{
+  for (guint byte = 0; byte < 256; byte++)
+    {
+      char spelling[8];
+
+      g_snprintf (spelling, sizeof spelling, "<0x%02X>", byte);
+      ids[byte] = wanted ? ggo_vocabulary_find_string (self, spelling) : -1;
+    }
+}
+
+gboolean
+ggo_vocabulary_joins_words (const GgoVocabulary *self, GgoWork *work)
+{
+  for (gint32 id = 0; id < self->size && ggo_work_step (work, 1 + self->tokens[id].length); id++)
+    {
+      gsize length;
+      const char *text = ggo_vocabulary_spell (self, id, &length);
+
+      if (length > 1 && ggo_vocabulary_may_yield (self, id) &&
+          g_strstr_len (text + 1, (gssize) length - 1, GGO_SPACE_MARK) != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 gboolean
 ggo_vocabulary_check_id (const GgoVocabulary *self, gint32 id, GgoWork *work)
 {

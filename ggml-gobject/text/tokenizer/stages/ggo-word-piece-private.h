@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-token-list-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-vocabulary-private.h"
 
 typedef struct
@@ -15,10 +16,9 @@ typedef struct
 gboolean
 ggo_word_piece_init (GgoWordPiece *self, const GgoJson *json, gint32 unknown_id, GgoWork *work);
 
-/* Appends to @ids. No control token is yielded, but for the unknown one. */
+/* No control token is yielded, but for the unknown one. */
 gboolean ggo_word_piece_encode (const GgoWordPiece *self,
                                 const GgoVocabulary *vocabulary,
                                 const char *word,
                                 gsize length,
-                                GArray *ids,
-                                GgoWork *work);
+                                GgoTokenList *tokens);

@@ -53,24 +53,25 @@ ggo_word_piece_encode (const GgoWordPiece *self,
                        const GgoVocabulary *vocabulary,
                        const char *word,
                        gsize length,
-                       GArray *ids,
-                       GgoWork *work)
+                       GgoTokenList *tokens)
 {
   const char *p = word, *end = word + length;
+  GgoWork *work = tokens->work;
   gboolean known = !has_more_chars (word, end, self->max_chars, work);
-  guint n_before = ids->len;
+  guint n_before = tokens->ids->len;
 
   while (known && p < end)
     {
+      gsize start = p - word;
       gint32 id = take_longest (vocabulary, p == word ? "" : self->prefix, &p, end, work);
 
-      ggo_work_append (work, ids, id);
+      ggo_token_list_append (tokens, id, start, p - word);
       known = id >= 0;
     }
   if (!known)
     {
-      g_array_set_size (ids, n_before);
-      ggo_work_append (work, ids, self->unknown_id);
+      ggo_token_list_truncate (tokens, n_before);
+      ggo_token_list_append (tokens, self->unknown_id, 0, length);
     }
   return !work->failed;
 }

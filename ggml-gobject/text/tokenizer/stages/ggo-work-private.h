@@ -15,7 +15,8 @@ typedef struct
 {
   GCancellable *cancellable;
   GError **error;
-  guint64 budget; /* of steps, or 0 for any number: a file's patterns may be exponential */
+  guint64 budget;          /* of steps, or 0 for any number: a file's patterns may be exponential */
+  const char *over_budget; /* the error's message, if not the tokenizer's */
   guint64 steps, next_poll;
   gboolean failed; /* latched, with @error set once */
 } GgoWork;

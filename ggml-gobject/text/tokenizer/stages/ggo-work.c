@@ -21,8 +21,10 @@ ggo_work_poll (GgoWork *work)
   if (work->failed || g_cancellable_set_error_if_cancelled (work->cancellable, work->error))
     return ggo_work_check (work, FALSE);
   if (work->budget > 0 && work->steps > work->budget)
-    return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                          "The tokenizer's patterns need too many steps for this text");
+    return ggo_work_fail (work, GGO_ERROR_LIMIT, "%s",
+                          work->over_budget != NULL
+                              ? work->over_budget
+                              : "The tokenizer's patterns need too many steps for this text");
   work->next_poll = work->steps + GGO_WORK_POLL_STEPS;
   return TRUE;
 }

@@ -1,4 +1,4 @@
-#include "ggml-gobject/text/tokenizer/ggo-tokenizer-files-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
@@ -43,6 +43,12 @@ ggo_stages_flatten (const GgoJson *stage, const char *list, GPtrArray *stages)
     g_ptr_array_add (stages, (gpointer) stage);
 }
 
+GString *
+ggo_json_begin_member (GString *json)
+{
+  return strchr ("[{", json->str[json->len - 1]) != NULL ? json : g_string_append_c (json, ',');
+}
+
 GgoJsonDocument *
 ggo_stages_parse (const char *format, ...)
 {
@@ -61,6 +67,17 @@ ggo_tokenizer_files_keep (GgoTokenizerFiles *self, GgoJsonDocument *document)
   if (document != NULL)
     g_ptr_array_add (self->documents, document);
   return ggo_json_document_get_root (document);
+}
+
+const GgoJson *
+ggo_tokenizer_files_take (GgoTokenizerFiles *self, GString *json, GgoWork *work)
+{
+  GgoJsonDocument *document =
+      work->failed ? NULL : ggo_json_parse (json->str, json->len, work->cancellable, work->error);
+
+  g_string_free (json, TRUE);
+  ggo_work_check (work, document != NULL);
+  return ggo_tokenizer_files_keep (self, document);
 }
 
 static const GgoJson *
@@ -111,12 +128,55 @@ ggo_tokenizer_files_get_token (const GgoTokenizerFiles *self, const char *key)
   return ggo_token_get_content (ggo_tokenizer_files_get (self, key));
 }
 
+GFile *
+ggo_tokenizer_files_find (GFile *path, GCancellable *cancellable)
+{
+  static const char *const names[] = {
+    "tokenizer.json", "tokenizer.model", "sentencepiece.bpe.model",
+    "spiece.model",   "spm.model",       "sentencepiece.model",
+    "vocab.json",     "vocab.txt"
+  };
+  GFile *file = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names) && file == NULL; i++)
+    file = ggo_model_file_find (path, names[i], cancellable);
+  return file;
+}
+
+typedef void (*ReadFunc) (GgoTokenizerFiles *self, GgoWork *work);
+
+/* NULL for a tokenizer.json, which may have any other name. */
+static ReadFunc
+choose_reader (GFile *file)
+{
+  g_autofree char *name = g_file_get_basename (file);
+
+  if (g_strcmp0 (name, "vocab.txt") == 0)
+    return ggo_tokenizer_files_read_words;
+  if (g_strcmp0 (name, "vocab.json") == 0)
+    return ggo_tokenizer_files_read_merges;
+  return name != NULL && g_str_has_suffix (name, ".model") ? ggo_tokenizer_files_read_pieces : NULL;
+}
+
+gboolean
+ggo_tokenizer_file_is_whole (GFile *file)
+{
+  return choose_reader (file) == NULL;
+}
+
 gboolean
 ggo_tokenizer_files_open (GgoTokenizerFiles *self, GFile *file, GgoWork *work)
 {
+  ReadFunc read_older = choose_reader (file);
+
   self->file = g_object_ref (file);
   self->documents = g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_json_document_free);
-  self->tokenizer = load (self, file, work);
+  if (read_older == NULL)
+    {
+      self->tokenizer = load (self, file, work);
+      self->vocabulary = ggo_json_get (ggo_json_get (self->tokenizer, "model"), "vocab");
+      self->merges = ggo_json_get (ggo_json_get (self->tokenizer, "model"), "merges");
+    }
   self->config = ggo_tokenizer_files_load (self, "tokenizer_config.json", work);
   if (ggo_json_get (self->config, "added_tokens_decoder") == NULL)
     {
@@ -125,6 +185,8 @@ ggo_tokenizer_files_open (GgoTokenizerFiles *self, GFile *file, GgoWork *work)
     }
   self->generation = ggo_tokenizer_files_load (self, "generation_config.json", work);
   self->model = ggo_tokenizer_files_load (self, "config.json", work);
+  if (!work->failed && read_older != NULL)
+    read_older (self, work);
   if (!work->failed)
     ggo_tokenizer_files_apply_class (self, work);
   return !work->failed;

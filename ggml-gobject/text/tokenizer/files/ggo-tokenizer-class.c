@@ -1,7 +1,8 @@
 /* transformers takes only the vocabulary and the post-processor of some tokenizers from their
  * tokenizer.json. It builds the other stages from their class and its settings, and so do we. */
-#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
-#include "ggml-gobject/text/tokenizer/ggo-tokenizer-files-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
+#include "ggml-gobject/text/tokenizer/stages/ggo-character-map-private.h"
 
 #include <string.h>
 
@@ -10,6 +11,8 @@
 #define PIECE_DECODERS                                                                             \
   "{'type': 'Replace', 'pattern': {'String': '" GGO_SPACE_MARK "'}, 'content': ' '},"              \
   "{'type': 'ByteFallback'}"
+#define METASPACE                                                                                  \
+  "{'type': 'Metaspace', 'replacement': '" GGO_SPACE_MARK "', 'prepend_scheme': '%s'}"
 #define PIECE_MODEL "'model': {'fuse_unk': true, 'byte_fallback': true}"
 
 #define END_OF_TEXT(name) "'" name "_token': '<|endoftext|>'"
@@ -33,6 +36,7 @@ typedef enum
   KIND_BYTE_LEVEL,
   KIND_SENTENCE_PIECE,
   KIND_WORD_PIECE,
+  KIND_UNIGRAM,
 } Kind;
 
 typedef struct Class Class;
@@ -45,7 +49,8 @@ struct Class
   const char *tokens;
   GgoPostProcessorKind wrap;
   gboolean nfc, uses_unknown, resets_special;
-  const char *dialect; /* whose first pattern it splits with */
+  const char *dialect;    /* whose first pattern it splits with */
+  GgoNumbering numbering; /* or 0, for that of the file */
 };
 
 static const char *
@@ -116,21 +121,53 @@ describe_bert (const Class *class, const GgoTokenizerFiles *files, GgoWork *work
                            spell_flag (files, "tokenize_chinese_chars", TRUE, work));
 }
 
+static const GgoJson *
+find_stage (GPtrArray *stages, const char *type)
+{
+  for (guint i = 0; i < stages->len; i++)
+    if (ggo_stage_has (stages->pdata[i], "type", type))
+      return stages->pdata[i];
+  return NULL;
+}
+
+/* Of the file's normalizers, only the character map is kept. */
+static GgoJsonDocument *
+describe_unigram (const Class *class, const GgoTokenizerFiles *files, GgoWork *work)
+{
+  gboolean adds_space = class->numbering == GGO_NUMBERING_T5 ||
+                        ggo_tokenizer_files_get_flag (files, "add_prefix_space", TRUE, work);
+  const char *scheme = adds_space ? "always" : "never";
+  g_autoptr (GPtrArray) normalizers = g_ptr_array_new ();
+  g_autoptr (GBytes) checked = NULL;
+  const char *map;
+
+  ggo_stages_flatten (ggo_json_get (files->tokenizer, "normalizer"), "normalizers", normalizers);
+  map = ggo_json_get_string (find_stage (normalizers, "Precompiled"), "precompiled_charsmap", "");
+  checked = ggo_character_map_decode (map, work);
+  return ggo_stages_parse (
+      "{'normalizer': {'type': 'Precompiled', 'precompiled_charsmap': '%s'}, 'pre_tokenizer':"
+      " {'type': 'Sequence', 'pretokenizers': [{'type': 'WhitespaceSplit'}, " METASPACE "]},"
+      " 'decoder': " METASPACE "}",
+      checked != NULL ? map : "", scheme, scheme);
+}
+
 /* The first is the class that follows tokenizer.json. Its model types overrule any other class. */
 static const Class classes[] = {
   { " PreTrained TokenizersBackend PythonBackend Bloom ",
     MISTRAL_TYPES "ministral3 mixtral ernie4_5 ernie4_5_moe flex_olmo glm glm4 glm4_moe "
                   "glm4_moe_lite gpt_bigcode granite granitemoe granitemoehybrid granitemoeshared "
                   "hyperclovax internlm2 internlm3 jamba llava llava_next minicpm3 minimax_m2 "
-                  "modernbert nemotron olmo2 olmo3 persimmon phi3 phi3_v phimoe smolvlm stablelm ",
+                  "modernbert modernbert-decoder nemotron olmo2 olmo3 persimmon phi3 phi3_v phimoe "
+                  "smolvlm stablelm ",
     .kind = KIND_ANY },
   { " GPT2 CodeGen ", " codegen dbrx gpt2 gpt_neo gptj opt phi starcoder2 ", KIND_BYTE_LEVEL,
     describe_byte_level, .tokens = GPT2_TOKENS },
   { " GPTNeoX ", " gpt_neox mamba mamba2 mpt olmo olmoe rwkv ", KIND_BYTE_LEVEL,
     describe_byte_level, GPT2_TOKENS ", 'pad_token': '<|padding|>'", GGO_POST_PROCESSOR_NOTHING,
     .nfc = TRUE },
-  { " Roberta Bart ", " bart longformer roberta ", KIND_BYTE_LEVEL, describe_byte_level,
-    ROBERTA_TOKENS ", 'unk_token': '<unk>'", .wrap = GGO_POST_PROCESSOR_CLS_SEP },
+  { " Roberta Bart ", " bart data2vec-text longformer roberta roberta-prelayernorm ",
+    KIND_BYTE_LEVEL, describe_byte_level, ROBERTA_TOKENS ", 'unk_token': '<unk>'",
+    .wrap = GGO_POST_PROCESSOR_ROBERTA },
   { " Qwen2 ", " qwen2 qwen2_5_vl qwen2_moe qwen2_vl qwen3 qwen3_moe qwen3_next qwen3_vl ",
     KIND_BYTE_LEVEL, describe_byte_level, QWEN_TOKENS, .nfc = TRUE, .resets_special = TRUE,
     .dialect = "qwen2" },
@@ -154,9 +191,18 @@ static const Class classes[] = {
     KIND_WORD_PIECE, describe_bert,
     "'cls_token': '[CLS]', 'sep_token': '[SEP]', 'unk_token': '[UNK]', 'pad_token': '[PAD]',"
     "'mask_token': '[MASK]'",
-    GGO_POST_PROCESSOR_CLS_SEP, .uses_unknown = TRUE },
+    GGO_POST_PROCESSOR_BERT, .uses_unknown = TRUE },
   { " MPNet ", " mpnet ", KIND_WORD_PIECE, describe_bert, ROBERTA_TOKENS ", 'unk_token': '[UNK]'",
-    GGO_POST_PROCESSOR_CLS_SEP, .uses_unknown = TRUE },
+    GGO_POST_PROCESSOR_ROBERTA, .uses_unknown = TRUE },
+  { " XLMRoberta ", " gte jina_embeddings_v3 xlm-roberta xlm-roberta-xl xmod ", KIND_UNIGRAM,
+    describe_unigram, ROBERTA_TOKENS ", 'unk_token': '<unk>'", GGO_POST_PROCESSOR_XLM_ROBERTA,
+    .numbering = GGO_NUMBERING_XLM_ROBERTA },
+  { " Camembert ", " camembert ", KIND_UNIGRAM, describe_unigram,
+    ROBERTA_TOKENS ", 'unk_token': '<unk>'", GGO_POST_PROCESSOR_XLM_ROBERTA,
+    .numbering = GGO_NUMBERING_CAMEMBERT },
+  { " T5 ", " mt5 switch_transformers t5 ", KIND_UNIGRAM, describe_unigram,
+    "'eos_token': '</s>', 'unk_token': '<unk>', 'pad_token': '<pad>'", GGO_POST_PROCESSOR_T5,
+    .numbering = GGO_NUMBERING_T5 },
 };
 
 static const Class *const plain_class = &classes[0];
@@ -182,15 +228,6 @@ find_by_model_type (const char *type)
   for (gsize i = 0; i < G_N_ELEMENTS (classes); i++)
     if (ggo_names_contain (classes[i].model_types, type))
       return &classes[i];
-  return NULL;
-}
-
-static const GgoJson *
-find_stage (GPtrArray *stages, const char *type)
-{
-  for (guint i = 0; i < stages->len; i++)
-    if (ggo_stage_has (stages->pdata[i], "type", type))
-      return stages->pdata[i];
   return NULL;
 }
 
@@ -226,12 +263,68 @@ check_agreement (const GgoTokenizerFiles *self, GPtrArray *splitters, GgoWork *w
     }
 }
 
+static const char *
+get_class_name (const GgoTokenizerFiles *self)
+{
+  return ggo_json_get_string (self->config, "tokenizer_class",
+                              ggo_json_get_string (self->model, "tokenizer_class", NULL));
+}
+
+/* The class for a file other than tokenizer.json, or NULL for one that we do not know. */
+static const Class *
+find_for_older_file (const GgoTokenizerFiles *self)
+{
+  const char *type = ggo_json_get_string (self->model, "model_type", "");
+  const char *name = get_class_name (self);
+  const Class *by_type = find_by_model_type (type);
+  g_autofree char *file_name = g_file_get_basename (self->file);
+  gboolean has_stages = g_str_has_suffix (file_name, ".model");
+
+  if ((by_type == plain_class && has_stages) || ggo_names_contain (OVERRULED_TYPES, type))
+    return by_type;
+  if (name != NULL)
+    return find_by_name (name);
+  if (by_type != NULL || (*type != '\0' && !g_str_equal (type, "llama")))
+    return by_type;
+  return find_by_name (has_stages                             ? "PreTrained"
+                       : g_str_has_suffix (file_name, ".txt") ? "Bert"
+                                                              : "GPT2");
+}
+
+GgoNumbering
+ggo_tokenizer_files_get_numbering (const GgoTokenizerFiles *self)
+{
+  const Class *class = find_for_older_file (self);
+
+  return class == plain_class ? GGO_NUMBERING_PLAIN
+         : class != NULL      ? MAX (class->numbering, GGO_NUMBERING_AS_IN_FILE)
+                              : GGO_NUMBERING_AS_IN_FILE;
+}
+
+/* An older file leaves much to its class, so that one cannot be guessed. */
+static const Class *
+choose_for_older_file (const GgoTokenizerFiles *self, Kind kind, GgoWork *work)
+{
+  const Class *class = find_for_older_file (self);
+  const char *name = get_class_name (self);
+  g_autofree char *file_name = g_file_get_basename (self->file);
+
+  if (class != NULL &&
+      (class == plain_class ? g_str_has_suffix (file_name, ".model") : class->kind == kind))
+    return class;
+  ggo_work_fail (
+      work, GGO_ERROR_UNSUPPORTED,
+      "This %.64s is not supported for the “%s” %.64s; save the tokenizer as tokenizer.json",
+      file_name, name != NULL ? "tokenizer_class" : "model_type",
+      name != NULL ? name : ggo_json_get_string (self->model, "model_type", ""));
+  return plain_class;
+}
+
 static const Class *
 choose_class (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, GgoWork *work)
 {
   const char *type = ggo_json_get_string (self->model, "model_type", "");
-  const char *name = ggo_json_get_string (
-      self->config, "tokenizer_class", ggo_json_get_string (self->model, "tokenizer_class", NULL));
+  const char *name = get_class_name (self);
   const GgoJson *code = ggo_json_get (self->config, "auto_map");
   gboolean has_code =
       ggo_json_type (code) == GGO_JSON_ARRAY || ggo_json_get (code, "AutoTokenizer") != NULL;
@@ -244,8 +337,10 @@ choose_class (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, Gg
   class = find_by_name (name);
   if (class == NULL)
     check_agreement (self, splitters, work);
-  /* Many byte-level tokenizers claim to be Llama's, which transformers sees through. */
-  if (class == NULL || (class == find_by_name ("Llama") && kind == KIND_BYTE_LEVEL))
+  /* Many byte-level tokenizers claim to be Llama's, which transformers sees through. Nor does a
+   * class say anything about a vocabulary with scores if it takes merges, or the reverse. */
+  if (class == NULL || (class == find_by_name ("Llama") && kind == KIND_BYTE_LEVEL) ||
+      (class->kind == KIND_UNIGRAM) != (kind == KIND_UNIGRAM))
     return plain_class;
   if (class != plain_class && class->kind != kind)
     ggo_work_fail (work, GGO_ERROR_MALFORMED,
@@ -257,11 +352,10 @@ choose_class (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, Gg
 static gboolean
 needs_mistral_fix (const GgoTokenizerFiles *self, GPtrArray *splitters, GgoWork *work)
 {
-  const GgoJson *vocabulary = ggo_json_get (ggo_json_get (self->tokenizer, "model"), "vocab");
   const char *version = ggo_json_get_string (self->model, "transformers_version", "");
 
   return ggo_tokenizer_files_get_flag (self, "fix_mistral_regex", FALSE, work) &&
-         ggo_json_length (vocabulary) > MISTRAL_MIN_TOKENS && splitters->len > 0 &&
+         ggo_json_length (self->vocabulary) > MISTRAL_MIN_TOKENS && splitters->len > 0 &&
          ggo_names_contain (MISTRAL_TYPES, ggo_json_get_string (self->model, "model_type", "")) &&
          g_ascii_strtoll (version, NULL, 10) < 5 &&
          !ggo_stage_has (ggo_json_get (splitters->pdata[0], "pattern"), "Regex",
@@ -285,7 +379,7 @@ refuse_settings (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters,
   refuse_if (ggo_json_length (ggo_json_get (self->config, "fast_tokenizer_files")) > 0,
              "fast_tokenizer_files", work);
   refuse_if (needs_mistral_fix (self, splitters, work), "fix_mistral_regex", work);
-  refuse_if (kind != KIND_WORD_PIECE && ggo_tokenizer_files_get_flag (self, corrupt, FALSE, work) &&
+  refuse_if (kind < KIND_WORD_PIECE && ggo_tokenizer_files_get_flag (self, corrupt, FALSE, work) &&
                  ggo_tokenizer_files_get_flag (self, "clean_up_tokenization_spaces", FALSE, work),
              corrupt, work);
 }
@@ -295,24 +389,32 @@ ggo_tokenizer_files_apply_class (GgoTokenizerFiles *self, GgoWork *work)
 {
   const char *type = ggo_token_model_get_type (ggo_json_get (self->tokenizer, "model"));
   g_autoptr (GPtrArray) splitters = g_ptr_array_new ();
+  gboolean is_whole = ggo_tokenizer_file_is_whole (self->file);
   const Class *class;
   Kind kind;
 
   self->stages = self->tokenizer;
-  if (!g_str_equal (type, "BPE") && !g_str_equal (type, "WordPiece"))
+  if (!g_str_equal (type, "BPE") && !g_str_equal (type, "WordPiece") &&
+      !g_str_equal (type, "Unigram"))
     return;
   ggo_stages_flatten (ggo_json_get (self->tokenizer, "pre_tokenizer"), "pretokenizers", splitters);
   kind = find_stage (splitters, "ByteLevel") != NULL ? KIND_BYTE_LEVEL : KIND_SENTENCE_PIECE;
   if (g_str_equal (type, "WordPiece"))
     kind = KIND_WORD_PIECE;
+  else if (g_str_equal (type, "Unigram"))
+    kind = KIND_UNIGRAM;
 
   refuse_settings (self, kind, splitters, work);
-  class = choose_class (self, kind, splitters, work);
+  class = is_whole ? choose_class (self, kind, splitters, work)
+                   : choose_for_older_file (self, kind, work);
+  self->wrap = class->wrap;
+  if (!is_whole &&
+      (self->wrap == GGO_POST_PROCESSOR_AS_IN_FILE || self->wrap == GGO_POST_PROCESSOR_NOTHING))
+    self->wrap = GGO_POST_PROCESSOR_AS_IN_SETTINGS;
   if (class == plain_class)
     return;
   self->defaults = ggo_tokenizer_files_keep (self, ggo_stages_parse ("{%s}", class->tokens));
   self->resets_special = class->resets_special;
-  self->wrap = class->wrap;
 
   /* SmolLM2 and others name GPT-2's class, but were trained with the further splits in their file.
    * transformers 5 loses those, unlike transformers 4 and llama.cpp. */

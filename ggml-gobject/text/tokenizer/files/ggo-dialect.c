@@ -1,4 +1,4 @@
-#include "ggml-gobject/text/tokenizer/ggo-dialect-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 
 #include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
 

@@ -15,6 +15,12 @@ typedef enum
   GGO_GGUF_TOKEN_BYTE,
 } GgoGgufTokenType;
 
+/* Keys of our own, for what llama.cpp has none. It ignores them. */
+#define GGO_KEY_PAIR_IDS "tokenizer.ggml.pair.ids" /* as in a GgoLayout */
+#define GGO_KEY_PAIR_TYPE_IDS "tokenizer.ggml.pair.type_ids"
+#define GGO_KEY_MASK_LSTRIP "tokenizer.ggml.mask_token_lstrip"
+#define GGO_KEY_BY_GRAPHEME "tokenizer.ggml.normalizer.by_grapheme"
+
 /* The kind of BPE that keeps SentencePiece's conventions, and can put a space at the start only. */
 #define GGO_PIECE_DIALECT "domyn-small"
 
