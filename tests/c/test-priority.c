@@ -72,14 +72,14 @@ test_overtaking (void)
   long_run = run_start (background, NULL, cancellable);
   wait_for_tiles (endless, 100);
 
-  /* So many can be in the gate only if every thread of the pool has moved over. */
+  /* So many can be in the gate only if the urgent run has all of its threads. */
   short_run = run_start (urgent, NULL, NULL);
   gate_wait_for_entries (gate, n_threads);
 
-  /* The leader of the background run stands back too, after the tile that it has taken. */
+  /* The threads of the background run stand back, each after the tile that it has taken. */
   n_before = g_atomic_int_get (&endless->n_tiles);
   g_usleep (50000);
-  g_assert_cmpint (g_atomic_int_get (&endless->n_tiles), <=, n_before + 1);
+  g_assert_cmpint (g_atomic_int_get (&endless->n_tiles), <=, n_before + n_threads);
 
   gate_open (gate);
   assert_values (run_wait (short_run), VALUES (1));

@@ -6,6 +6,7 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static int64_t
@@ -60,6 +61,14 @@ gge_get_core (void)
   return sched_getcpu ();
 }
 
+/* On Linux each thread has its own nice value. SCHED_IDLE would leave a fifth as much time on a
+ * busy core, and a cancel has to wait for the tile that the thread is in. */
+void
+gge_step_back (void)
+{
+  setpriority (PRIO_PROCESS, 0, 19);
+}
+
 void
 gge_leave_core (int core)
 {
@@ -80,6 +89,11 @@ int
 gge_get_core (void)
 {
   return -1;
+}
+
+void
+gge_step_back (void)
+{
 }
 
 void

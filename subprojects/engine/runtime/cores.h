@@ -4,6 +4,10 @@
 /* Negative if the system does not tell. */
 int gge_get_core (void);
 
+/* From now on the calling thread only gets the time that other threads leave. This cannot be
+ * undone, and threads that it starts inherit it. */
+void gge_step_back (void);
+
 /* Moves the calling thread if it is on @core, without pinning it anywhere. Linux tends to wake
  * a thread on its waker's core, above all in a virtual machine, and takes milliseconds to see
  * that another is idle. */

@@ -23,9 +23,23 @@
  * than the kernel's time slice, so it is rarely preempted inside a tile that others wait for. */
 #define SLICE_NS 1000000
 
+/* From this priority on, which is G_PRIORITY_LOW, a job leaves the cores to other programs. */
+#define BACKGROUND_PRIORITY 300
+
+/* How often the caller of such a job polls the abort callback and reports progress. */
+#define WATCH_NS 2000000
+
+/* A thread cannot regain the priority that it gave up, so the pool has two crews. */
+typedef struct
+{
+  pthread_cond_t wanted;
+  int n_threads;
+} Crew;
+
 struct GgeTeam
 {
   GgeJob *job;
+  Crew *crew; /* where its helpers come from */
 
   /* Written under the pool's lock, read anywhere. */
   atomic_int n_awake;    /* members that are working or spinning */
@@ -43,11 +57,17 @@ struct GgeTeam
 static struct
 {
   pthread_mutex_t lock;
-  pthread_cond_t wanted;
   GgeTeam *teams; /* the most urgent first */
-  int n_threads;
+  Crew foreground, background;
+  int n_reserved; /* background threads, for the teams whose callers only watch */
   atomic_uint n_offers;
-} pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .wanted = PTHREAD_COND_INITIALIZER };
+} pool = {
+  .lock = PTHREAD_MUTEX_INITIALIZER,
+  .foreground.wanted = PTHREAD_COND_INITIALIZER,
+  .background.wanted = PTHREAD_COND_INITIALIZER,
+};
+
+static _Thread_local bool is_background_thread;
 
 static void
 relax (void)
@@ -113,7 +133,7 @@ rebalance (void)
         {
           pthread_cond_broadcast (&team->changed);
           if (wants_helper (team))
-            pthread_cond_broadcast (&pool.wanted);
+            pthread_cond_broadcast (&team->crew->wanted);
         }
     }
 }
@@ -146,7 +166,7 @@ leave (GgeTeam *team, const GgeWorker *worker)
   team->seats[worker->index] = false;
   team->n_members--;
   count_awake (team, -1);
-  if (gge_job_is_over (team->job) || gge_job_has_work (team->job))
+  if (gge_job_is_over (team->job) || (team->n_asleep > 0 && gge_job_has_work (team->job)))
     pthread_cond_broadcast (&team->changed);
 }
 
@@ -156,7 +176,7 @@ gge_team_must_yield (GgeTeam *team, const GgeWorker *worker)
   int allowance = atomic_load_explicit (&team->allowance, memory_order_relaxed);
 
   gge_fork_checkpoint ();
-  if (worker->index == 0)
+  if (worker->index == 0 && worker->slice_end_ns == 0)
     return allowance < 1;
   return atomic_load_explicit (&team->n_awake, memory_order_relaxed) > allowance ||
          (worker->slice_end_ns > 0 && gge_now_ns () > worker->slice_end_ns);
@@ -190,9 +210,9 @@ work_and_spin (GgeTeam *team, GgeWorker *worker)
 }
 
 static void
-nap (GgeTeam *team)
+nap (GgeTeam *team, int64_t duration_ns)
 {
-  int64_t end = gge_now_ns () + NAP_NS;
+  int64_t end = gge_now_ns () + duration_ns;
   struct timespec until = { (time_t) (end / 1000000000), (long) (end % 1000000000) };
 
   pthread_cond_timedwait (&team->changed, &pool.lock, &until);
@@ -213,7 +233,7 @@ stay_to_the_end (GgeTeam *team, GgeWorker *worker)
       count_awake (team, -1);
       team->n_asleep++;
       if (team->allowance < 1)
-        nap (team);
+        nap (team, NAP_NS);
       else if (!gge_job_is_over (team->job) && !gge_job_has_work (team->job))
         pthread_cond_wait (&team->changed, &pool.lock);
       team->n_asleep--;
@@ -223,11 +243,11 @@ stay_to_the_end (GgeTeam *team, GgeWorker *worker)
 }
 
 static GgeTeam *
-find_team_to_help (void)
+find_team_to_help (const Crew *crew)
 {
   GgeTeam *team = pool.teams;
 
-  while (team && !wants_helper (team))
+  while (team && !(team->crew == crew && wants_helper (team)))
     team = team->next;
   return team;
 }
@@ -260,8 +280,9 @@ spin_for_offer (void)
 }
 
 static void *
-pool_thread (void *unused)
+pool_thread (void *data)
 {
+  Crew *crew = data;
   int64_t slice_end = 0;
   bool paused = false;
   int priority = 0; /* of the last job */
@@ -269,6 +290,9 @@ pool_thread (void *unused)
 #ifdef __linux__
   pthread_setname_np (pthread_self (), "ggml-worker");
 #endif
+  is_background_thread = crew == &pool.background;
+  if (is_background_thread)
+    gge_step_back ();
 
   lock_pool ();
   for (;;)
@@ -285,13 +309,13 @@ pool_thread (void *unused)
           lock_pool ();
         }
 
-      team = find_team_to_help ();
+      team = find_team_to_help (crew);
       if (!team && paused)
         team = find_team_to_wait_in (priority);
       if (!team)
         {
           paused = false;
-          pthread_cond_wait (&pool.wanted, &pool.lock);
+          pthread_cond_wait (&crew->wanted, &pool.lock);
           slice_end = gge_now_ns () + SLICE_NS;
           continue;
         }
@@ -306,7 +330,7 @@ pool_thread (void *unused)
       over = gge_job_is_over (team->job);
       leave (team, &worker);
 
-      if (over && !find_team_to_help ())
+      if (over && !find_team_to_help (crew))
         spin_for_offer ();
     }
   return NULL;
@@ -314,10 +338,14 @@ pool_thread (void *unused)
 
 /* If the system has no thread to give, fewer do the same work. */
 static void
-grow_pool (int n_threads)
+grow_crew (Crew *crew, int n_threads)
 {
   sigset_t blocked, saved;
   pthread_t thread;
+
+  /* A new thread would inherit the low priority. */
+  if (crew->n_threads >= n_threads || (is_background_thread && crew != &pool.background))
+    return;
 
   /* The host's signals are for the host's threads; faults stay with whoever causes them. */
   sigfillset (&blocked);
@@ -327,11 +355,11 @@ grow_pool (int n_threads)
   sigdelset (&blocked, SIGFPE);
   pthread_sigmask (SIG_BLOCK, &blocked, &saved);
 
-  while (pool.n_threads < n_threads && !gge_fault_due () &&
-         pthread_create (&thread, NULL, pool_thread, NULL) == 0)
+  while (crew->n_threads < n_threads && !gge_fault_due () &&
+         pthread_create (&thread, NULL, pool_thread, crew) == 0)
     {
       pthread_detach (thread);
-      pool.n_threads++;
+      crew->n_threads++;
     }
   pthread_sigmask (SIG_SETMASK, &saved, NULL);
 }
@@ -349,13 +377,13 @@ gge_team_offer (GgeTeam *team, int64_t n_tiles)
   n_wanted = GGE_MIN (n_tiles, team->allowance - team->n_awake) - team->n_asleep;
   if (team->n_asleep > 0)
     pthread_cond_broadcast (&team->changed);
-  if (uses_pool (team) && pool.n_threads < team->job->n_threads - 1)
-    grow_pool (team->job->n_threads - 1);
+  if (uses_pool (team))
+    grow_crew (team->crew, team->job->n_threads - 1);
   pthread_mutex_unlock (&pool.lock);
 
   pool.n_offers++;
   for (int64_t i = 0; i < n_wanted && uses_pool (team); i++)
-    pthread_cond_signal (&pool.wanted);
+    pthread_cond_signal (&team->crew->wanted);
 }
 
 void
@@ -400,13 +428,50 @@ run_on_lent_threads (GgeTeam *team, GgeWorker *worker)
     executor->wait (executor->data);
 }
 
+/* Gives the caller's seat to the background crew, if that has a thread for each seat of each such
+ * team. Then none can wait for ever for a thread that is held up in another's tile. */
+static bool
+give_up_seat (GgeTeam *team)
+{
+  int n_needed = pool.n_reserved + team->job->n_threads;
+
+  if (team->crew != &pool.background || n_needed > GGE_MAX_THREADS)
+    return false;
+
+  grow_crew (team->crew, n_needed);
+  if (team->crew->n_threads < n_needed)
+    return false;
+
+  pool.n_reserved = n_needed;
+  team->seats[0] = false;
+  team->n_members = team->n_awake = 0;
+  return true;
+}
+
+/* The life of a caller that gave up its seat. */
+static void
+watch (GgeTeam *team)
+{
+  while (gge_job_advance (team->job, 0) && !gge_job_is_over (team->job))
+    {
+      lock_pool ();
+      if (wants_helper (team))
+        pthread_cond_broadcast (&team->crew->wanted);
+      if (!gge_job_is_over (team->job))
+        nap (team, WATCH_NS);
+      pthread_mutex_unlock (&pool.lock);
+    }
+}
+
 static void
 run_on_pool (GgeTeam *team, GgeWorker *worker, int64_t n_ready_tiles)
 {
   GgeTeam **link = &pool.teams;
   int64_t deadline;
+  bool works;
 
   lock_pool ();
+  works = !give_up_seat (team);
   while (*link && (*link)->job->control->priority <= team->job->control->priority)
     link = &(*link)->next;
   team->next = *link;
@@ -414,17 +479,22 @@ run_on_pool (GgeTeam *team, GgeWorker *worker, int64_t n_ready_tiles)
   rebalance ();
   pthread_mutex_unlock (&pool.lock);
 
-  if (n_ready_tiles > 1)
+  if (works && n_ready_tiles > 1)
     gge_team_offer (team, n_ready_tiles - 1);
-  stay_to_the_end (team, worker);
+  if (works)
+    stay_to_the_end (team, worker);
+  else
+    watch (team);
 
   deadline = gge_now_ns () + SPIN_NS;
-  while (team->n_awake > 1 && gge_now_ns () < deadline)
+  while (team->n_awake > works && gge_now_ns () < deadline)
     relax ();
 
   lock_pool ();
-  while (team->n_members > 1)
+  while (team->n_members > works)
     pthread_cond_wait (&team->changed, &pool.lock);
+  if (!works)
+    pool.n_reserved -= team->job->n_threads;
   for (link = &pool.teams; *link != team;)
     link = &(*link)->next;
   *link = team->next;
@@ -437,6 +507,7 @@ gge_team_run (GgeJob *job, int64_t n_ready_tiles)
 {
   GgeTeam team = {
     .job = job,
+    .crew = job->control->priority >= BACKGROUND_PRIORITY ? &pool.background : &pool.foreground,
     .n_awake = 1,
     .allowance = job->n_threads,
     .waker_core = -1,
@@ -469,9 +540,10 @@ static void
 reset_in_child (void)
 {
   pthread_mutex_init (&pool.lock, NULL);
-  pthread_cond_init (&pool.wanted, NULL);
+  pthread_cond_init (&pool.foreground.wanted, NULL);
+  pthread_cond_init (&pool.background.wanted, NULL);
   pool.teams = NULL;
-  pool.n_threads = 0;
+  pool.foreground.n_threads = pool.background.n_threads = pool.n_reserved = 0;
 }
 
 __attribute__ ((constructor)) static void
