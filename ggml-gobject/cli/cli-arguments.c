@@ -158,6 +158,22 @@ cli_parse_type (const char *flag,
 }
 
 gboolean
+cli_parse_weights (const char *flag,
+                   const char *name,
+                   GgoDataType *type,
+                   GgoWeightMix *mix,
+                   GError **error)
+{
+  *mix = GGO_WEIGHT_MIX_NONE;
+  if (name != NULL && g_ascii_strcasecmp (name, "Q4_K_M") == 0)
+    *mix = GGO_WEIGHT_MIX_Q4_K_M;
+  else if (name != NULL && g_ascii_strcasecmp (name, "Q5_K_M") == 0)
+    *mix = GGO_WEIGHT_MIX_Q5_K_M;
+  return cli_parse_type (flag, *mix == GGO_WEIGHT_MIX_NONE ? name : NULL, CLI_WEIGHT_TYPES, type,
+                         error);
+}
+
+gboolean
 cli_check_range (const char *flag, double value, double min, double max, GError **error)
 {
   if (value >= min && value <= max)

@@ -116,16 +116,17 @@ GgoModelLoader *
 cli_loader_new (GFile *file, GError **error)
 {
   GgoDataType weights, cache;
+  GgoWeightMix mix;
   GgoModelLoader *loader;
 
   if (!check_options (error) ||
-      !cli_parse_type ("--weight-type", weight_type, CLI_WEIGHT_TYPES, &weights, error) ||
+      !cli_parse_weights ("--weight-type", weight_type, &weights, &mix, error) ||
       !cli_parse_type ("--cache-type", cache_type, "F32, F16, BF16, Q8_0", &cache, error))
     return NULL;
 
   loader = g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", n_threads,
-                         "context-length", context_length, "weight-type", weights, "cache-type",
-                         cache, "backends", backends, NULL);
+                         "context-length", context_length, "weight-type", weights, "weight-mix",
+                         mix, "cache-type", cache, "backends", backends, NULL);
   cli_progress_follow (loader, "Loading");
   return loader;
 }

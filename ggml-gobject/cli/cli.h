@@ -142,9 +142,15 @@ gboolean cli_parse_type (const char *flag,
                          const char *choices,
                          GgoDataType *type,
                          GError **error);
+/* @name is one of CLI_WEIGHT_TYPES, or NULL. */
+gboolean cli_parse_weights (const char *flag,
+                            const char *name,
+                            GgoDataType *type,
+                            GgoWeightMix *mix,
+                            GError **error);
 gboolean cli_check_range (const char *flag, double value, double min, double max, GError **error);
 
-#define CLI_WEIGHT_TYPES "F32, F16, BF16, Q8_0, Q6_K, Q5_0, Q4_K, Q4_0"
+#define CLI_WEIGHT_TYPES "F32, F16, BF16, Q8_0, Q6_K, Q5_K_M, Q5_K, Q5_0, Q4_K_M, Q4_K, Q4_0"
 
 /* cli-model.c */
 

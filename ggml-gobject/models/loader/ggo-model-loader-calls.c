@@ -93,15 +93,15 @@ check_conversion (const GgoLoadSettings *settings, GCancellable *cancellable, GE
   g_autoptr (GgoWeightFile) file = NULL;
   Sizes sizes;
 
-  if (settings->weight_type == GGO_DATA_TYPE_INVALID)
+  if (!ggo_load_settings_convert_weights (settings))
     return TRUE;
 
   file = ggo_weight_file_load (settings->file, cancellable, error);
   if (file == NULL)
     return FALSE;
 
-  /* No conversion more than doubles a weight, so the dry load is seldom needed. */
-  return ggo_memory_check (2 * ggo_weight_file_get_byte_size (file), "the weights", NULL) ||
+  /* FP8 to F32 is the most that a weight grows. What fits even so needs no dry load. */
+  return ggo_memory_check (4 * ggo_weight_file_get_byte_size (file), "the weights", NULL) ||
          (measure (*settings, &sizes, cancellable, error) &&
           ggo_memory_check (sizes.weights, "the weights", error));
 }
@@ -134,7 +134,7 @@ load_onnx_model (gpointer data, GCancellable *cancellable, GError **error)
 
   if (!check_settings (settings, error))
     return NULL;
-  if (settings->context_length != 0 || settings->weight_type != GGO_DATA_TYPE_INVALID ||
+  if (settings->context_length != 0 || ggo_load_settings_convert_weights (settings) ||
       settings->cache_type != GGO_DATA_TYPE_INVALID)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
@@ -161,7 +161,7 @@ estimate (gpointer data, GCancellable *cancellable, GError **error)
     return NULL;
 
   /* What a packed copy was made from stays in memory, unless it can be read again. */
-  if (settings->weight_type != GGO_DATA_TYPE_INVALID)
+  if (ggo_load_settings_convert_weights (settings))
     sizes.in_use += sizes.weights;
   else if (settings->file_flags == GGO_WEIGHT_FILE_FLAGS_NONE)
     sizes.in_use += sizes.tied;

@@ -17,6 +17,7 @@ enum
   PROP_CONTEXT_LENGTH,
   PROP_N_THREADS,
   PROP_WEIGHT_TYPE,
+  PROP_WEIGHT_MIX,
   PROP_CACHE_TYPE,
   PROP_UNMAPPED,
   PROP_MAPPED,
@@ -54,6 +55,9 @@ ggo_model_loader_get_property (GObject *object, guint id, GValue *value, GParamS
     case PROP_WEIGHT_TYPE:
       g_value_set_enum (value, (int) self->settings.weight_type);
       break;
+    case PROP_WEIGHT_MIX:
+      g_value_set_enum (value, (int) self->settings.weight_mix);
+      break;
     case PROP_CACHE_TYPE:
       g_value_set_enum (value, (int) self->settings.cache_type);
       break;
@@ -89,6 +93,9 @@ ggo_model_loader_set_property (GObject *object, guint id, const GValue *value, G
       break;
     case PROP_WEIGHT_TYPE:
       self->settings.weight_type = (GgoDataType) g_value_get_enum (value);
+      break;
+    case PROP_WEIGHT_MIX:
+      self->settings.weight_mix = (GgoWeightMix) g_value_get_enum (value);
       break;
     case PROP_CACHE_TYPE:
       self->settings.cache_type = (GgoDataType) g_value_get_enum (value);
@@ -152,6 +159,17 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
    */
   properties[PROP_WEIGHT_TYPE] = g_param_spec_enum ("weight-type", NULL, NULL, GGO_TYPE_DATA_TYPE,
                                                     GGO_DATA_TYPE_INVALID, fixed);
+
+  /**
+   * GgoModelLoader:weight-mix:
+   *
+   * Quantizes float matrices while loading, each by its place in the model. It takes the place of
+   * [property@GGML.ModelLoader:weight-type].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_WEIGHT_MIX] =
+      g_param_spec_enum ("weight-mix", NULL, NULL, GGO_TYPE_WEIGHT_MIX, GGO_WEIGHT_MIX_NONE, fixed);
 
   /**
    * GgoModelLoader:cache-type:
