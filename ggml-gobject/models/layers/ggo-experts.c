@@ -129,7 +129,8 @@ ggo_experts_multiply (const GgoExperts *self,
       ggo_layers_get_full (layers, name, gguf_name, flags,
                            GGO_DIMS (self->count, n_outputs, ggo_layers_get_length (x, -1)));
 
-  return OP (indexed_matmul, x, stack, routing.indices);
+  x = OP (indexed_matmul, x, stack, routing.indices);
+  return ggo_layers_apply_factors (layers, x, gguf_name, self->count, routing.indices);
 }
 
 /* Only some of llama.cpp's families read the fused form. */

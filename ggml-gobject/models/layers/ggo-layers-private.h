@@ -92,6 +92,14 @@ GgoTensor *ggo_layers_table (GgoLayers *layers,
 /* The rows of @table at @ids, in F32. */
 GgoTensor *ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids);
 
+/* NVFP4 and FP8 files have a factor for the products with the weight @gguf, a whole name within the
+ * layer. For a stack of @count matrices, @indices tell which each row of @x is from. */
+GgoTensor *ggo_layers_apply_factors (GgoLayers *layers,
+                                     GgoTensor *x,
+                                     const char *gguf,
+                                     gint64 count,
+                                     GgoTensor *indices);
+
 /* Adds the module's bias to @x, if the checkpoint has one. */
 GgoTensor *
 ggo_layers_add_bias (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf);

@@ -239,6 +239,24 @@ ggo_layers_look_up (GgoLayers *layers, GgoTensor *table, GgoTensor *ids)
 }
 
 GgoTensor *
+ggo_layers_apply_factors (GgoLayers *layers,
+                          GgoTensor *x,
+                          const char *gguf,
+                          gint64 count,
+                          GgoTensor *indices)
+{
+  g_autofree char *name = spell_as (layers, "blk", gguf, "");
+  GgoTensor *factors =
+      ggo_checkpoint_get_factors (layers->checkpoint, &layers->builder, name, count);
+
+  if (factors == NULL)
+    return x;
+  if (indices != NULL)
+    factors = OP (expand_dims, OP (take, factors, indices, 0), -1);
+  return OP (multiply, x, factors);
+}
+
+GgoTensor *
 ggo_layers_add_bias (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
 {
   GgoTensor *bias = get_vector (layers, name, gguf, TRUE, FALSE, ggo_layers_get_length (x, -1));
@@ -256,8 +274,10 @@ ggo_layers_linear_full (GgoLayers *layers,
 {
   GgoTensor *weight = get_matrix (layers, name, gguf, (flags & GGO_LINEAR_TRANSPOSED) != 0,
                                   n_outputs, ggo_layers_get_length (x, -1));
+  g_autofree char *gguf_weight = g_strconcat (gguf, ".weight", NULL);
 
   x = OP (matmul, x, OP (transpose, weight));
+  x = ggo_layers_apply_factors (layers, x, gguf_weight, 1, NULL);
   if (flags & GGO_LINEAR_BIAS)
     x = ggo_layers_add_bias (layers, x, name, gguf);
   return ggo_layers_name (layers, x, name);
