@@ -26,13 +26,14 @@ typedef struct
   gint64 shared_width; /* of the block that serves every token */
 } Granite;
 
-/* To llama.cpp, 0 means that there is no such factor. */
+/* There is no such factor if a folder says null, or GGUF 0. */
 static double
 read_scale (GgoCheckpoint *checkpoint, const char *key, const char *gguf, double none)
 {
-  double scale = ggo_checkpoint_get_double (checkpoint, key, gguf, checkpoint->is_gguf ? 0 : 1);
+  gboolean may_lack = checkpoint->is_gguf || ggo_checkpoint_is_null (checkpoint, key);
+  double scale = ggo_checkpoint_get_double (checkpoint, key, gguf, may_lack ? 0 : 1);
 
-  if (scale == 0 && !checkpoint->is_gguf)
+  if (scale == 0 && !may_lack)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, gguf, "is 0");
   return scale != 0 ? scale : none;
 }

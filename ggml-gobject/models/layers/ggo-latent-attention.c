@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* transformers has its own for these norms, where GGUF has the model's. Up to the second, that
- * makes no difference that counts. */
+/* transformers has its own for these norms, where GGUF has only the model's. That of the published
+ * model, the second, must be converted all the same. */
 #define FOLDER_EPSILON 1e-6
 #define MAX_GGUF_EPSILON 1e-5
 

@@ -43,6 +43,11 @@ ggo_mamba_read (GgoMamba *self, GgoCheckpoint *checkpoint, const GgoMambaKeys *k
   self->n_taps = ggo_taps_read (checkpoint, keys->n_taps, "ssm.conv_kernel", 4);
   self->activation = ggo_activation_read (checkpoint, keys->activation, "silu");
   self->has_conv_bias = ggo_checkpoint_get_boolean (checkpoint, keys->conv_bias, NULL, TRUE);
+  if (ggo_checkpoint_is_null (checkpoint, keys->conv_bias))
+    {
+      self->has_conv_bias = FALSE;
+      ggo_checkpoint_lose_setting (checkpoint, keys->conv_bias);
+    }
   if (ggo_checkpoint_get_boolean (checkpoint, keys->projection_bias, NULL, FALSE))
     self->projections = GGO_LINEAR_BIAS;
   read_step_limits (self, checkpoint);

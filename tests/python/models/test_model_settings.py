@@ -9,7 +9,16 @@ import numpy as np
 import pytest
 from field_changes import attempt, list_fields, vary
 from gi.repository import GGML, GLib
-from model_families import COMMON, FAMILIES, randomize, save, torch, transformers
+from model_families import (
+    COMMON,
+    FAMILIES,
+    get_class,
+    make_config,
+    randomize,
+    save,
+    torch,
+    transformers,
+)
 from tiny_models import BOS, edit_json, get_logits, write_json
 
 gguf = pytest.importorskip("gguf")
@@ -31,7 +40,21 @@ QWEN35 |= {"linear_key_head_dim": 16, "linear_value_head_dim": 16}
 GEMMA4 = {"head_dim": 16, "global_head_dim": 32, "hidden_size_per_layer_input": 16}
 GEMMA4 |= {"vocab_size_per_layer_input": COMMON["vocab_size"]}
 LFM2 = SIZES | {"num_key_value_heads": 1, "norm_eps": 0.05}
+MAMBA = {"mamba_n_heads": 4, "mamba_d_state": 8, "mamba_chunk_size": 8, "mamba_n_groups": 2}
+MAMBA |= {"layer_types": ["linear_attention", "full_attention"], "position_embedding_type": "rope"}
+ROUTED = {"n_routed_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 32}
+NEMOTRON = {"hidden_size": 32, "num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 16}
+NEMOTRON |= {"mamba_num_heads": 4, "mamba_head_dim": 8, "n_groups": 2, "ssm_state_size": 8}
+NEMOTRON |= {"hybrid_override_pattern": "M*E", "moe_shared_expert_intermediate_size": 32}
+LATENT = {"q_lora_rank": 16, "kv_lora_rank": 16, "qk_rope_head_dim": 16, "qk_nope_head_dim": 8}
+LFM3 = {"layer_types": ["sliding_attention", "full_attention"], "pad_token_id": None}
 BASES = {
+    "gpt_oss": RMS | WINDOW | {"head_dim": 16, "num_local_experts": 4, "num_experts_per_tok": 2},
+    "granitemoehybrid": RMS | MAMBA | {"num_local_experts": 4, "shared_intermediate_size": 32},
+    "nemotron_h": NEMOTRON | ROUTED | {"layer_norm_epsilon": 0.05, "chunk_size": 8},
+    "glm4_moe_lite": SIZES | ROUTED | LATENT | {"num_key_value_heads": 2, "v_head_dim": 8},
+    "lfm3": LFM2 | WINDOW | LFM3 | {"head_dim": 16},
+    "muse_glimmer": RMS | WINDOW | {"head_dim": 16, "output_multiplier": 0.8},
     "bert": SIZES | {"layer_norm_eps": 0.05},
     "gemma3_text": RMS | WINDOW | GEMMA,
     "gpt2": SIZES | {"layer_norm_epsilon": 0.05},
@@ -81,46 +104,54 @@ VALUES = {
     "sliding_window_pattern": [1, 3],
     "rope_scaling": [LINEAR, YARN],
     "rope_parameters": SCALINGS,
+    "time_step_limit": [[0.3, 1.0]],
+    "mlp_layer_types": [["sparse", "dense"]],
+    "layer_rope_theta": [[0, 10000.0], [50.0, 0]],
 }
-VALUES |= dict.fromkeys(["hidden_activation", "activation_function"], VALUES["hidden_act"])
+VALUES |= dict.fromkeys(
+    ["hidden_activation", "activation_function", "mamba_hidden_act", "mlp_hidden_act"],
+    VALUES["hidden_act"],
+)
 
 # No published model of these families needs one of these. Anything else must be obeyed.
 REFUSED = re.compile(
     "“(is_causal|is_decoder|per_layer_config|qk_layernorm|use_bidirectional_attention)”"
-    "|“(quick_gelu|longrope)”"
+    "|“(quick_gelu|longrope|n_group|topk_group)”"
 )
 
 
 def write_base(model_type, folder):
-    config = transformers.AutoConfig.for_model(model_type, **COMMON, **BASES[model_type])
+    config = make_config(model_type, BASES[model_type])
     model = randomize(get_class(model_type).from_config(config))
     return save(model, folder), model
 
 
-def get_class(model_type):
-    return transformers.AutoModel if model_type == "bert" else transformers.AutoModelForCausalLM
-
-
 def list_changes(model, saved):
     """Each field, and the config.json in which it has another value."""
+    if "text_config" in saved:
+        for field, value, config in list_changes(model.model.language_model, saved["text_config"]):
+            yield field, value, saved | {"text_config": config}
+        return
+
     fields = list_fields(model.config, sys.modules[type(model).__module__])
     for field in sorted(fields.keys() | VALUES.keys()):
         if "rope" in field and "rope_parameters" not in saved:
             continue
         # What transformers works out must not hide the field that it is worked out from.
         derived = {"layer_types", "rope_parameters" if field != "rope_scaling" else None}
-        if saved["model_type"] == "ministral3":
-            derived.discard("rope_parameters")  # It has no older spelling.
-        if saved["model_type"] == "lfm2_moe":
+        if saved["model_type"] in ("ministral3", "gpt_oss", "lfm3"):
+            derived.discard("rope_parameters")  # They have no older spelling.
+        if saved["model_type"] in ("lfm2_moe", "lfm3", "granitemoehybrid"):
             derived.discard("layer_types")
         base = {key: value for key, value in saved.items() if key not in derived}
         base |= {"sliding_window_pattern": 2}
         for value in VALUES.get(field) or vary(saved.get(field), fields[field]):
             if field == "rope_parameters" and "full_attention" in saved[field]:
-                yield field, base | {field: {"sliding_attention": value}}
-                yield field, base | {field: {"full_attention": value}}
+                for section in ("sliding_attention", "full_attention"):
+                    sections = base.get(field, {}) | {section: value}
+                    yield field, sections, base | {field: sections}
             else:
-                yield field, base | {field: value}
+                yield field, value, base | {field: value}
 
 
 @torch.no_grad()
@@ -174,7 +205,7 @@ def test_each_field_of_the_config_class(model_type, tmp_path):
     assert original is not None
     faults, n_effective = [], 0
 
-    for field, config in list_changes(model, saved):
+    for field, value, config in list_changes(model, saved):
         (folder / "model.gguf").unlink(missing_ok=True)
         write_json(folder / "config.json", config)
         ours, refusal = attempt(lambda: ask_us(model_type, folder))
@@ -185,7 +216,7 @@ def test_each_field_of_the_config_class(model_type, tmp_path):
         if expected is None or (refusal and (not fits or "lm_head.weight” is missing" in refusal)):
             continue
         if refusal or not measure_error(model_type, ours, expected) < 1e-3:
-            faults.append((field, config[field], refusal or "wrong"))
+            faults.append((field, value, refusal or "wrong"))
         elif np.abs(expected - original).max() > 0.01:
             n_effective += 1
             ours, refusal = attempt(lambda: convert_and_ask(model_type, folder))
@@ -194,7 +225,7 @@ def test_each_field_of_the_config_class(model_type, tmp_path):
                 if refusal
                 else measure_error(model_type, ours, expected) > 1e-3
             ):
-                faults.append((field, config[field], refusal or "wrong as GGUF"))
+                faults.append((field, value, refusal or "wrong as GGUF"))
 
     assert not faults
     assert n_effective >= 3
