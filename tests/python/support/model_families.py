@@ -1,5 +1,6 @@
 """A tiny random checkpoint of each family, written by transformers, and its GGUF twin."""
 
+import copy
 import hashlib
 import json
 import re
@@ -262,16 +263,16 @@ def get_class(model_type):
 
 
 def make_config(model_type, settings):
-    settings = COMMON | settings
+    settings = copy.deepcopy(COMMON | settings)  # transformers writes into them.
     if model_type == "muse_glimmer":  # Its text model has no class with logits.
         settings = {"text_config": settings, "vision_config": MUSE_TOWER}
         settings |= {"out_hidden_size": 8, "projector_hidden_size": 8}
     return transformers.AutoConfig.for_model(model_type, **settings)
 
 
-def make_model(family):
+def make_model(family, **changes):
     model_type, settings = ("phi3", LONG_PHI) if family == "phi3-long" else FAMILIES[family]
-    config = make_config(model_type, settings)
+    config = make_config(model_type, settings | changes)
     return randomize(get_class(model_type).from_config(config, attn_implementation="eager"))
 
 
