@@ -84,11 +84,11 @@ rope_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
 
   while (row < end)
     {
-      int64_t token = row / self->n_heads;
+      int64_t token = row / self->n_heads, first_head = row % self->n_heads, first_row = row;
 
       kernels->sincos (sines, cosines, gge_step_input (step, FREQUENCIES)->data, self->n_pairs,
                        get_position (gge_step_input (step, POSITIONS), token));
-      for (int64_t head = row % self->n_heads; head < self->n_heads && row < end; head++, row++)
+      for (int64_t head = first_head; head < self->n_heads && row < end; head++, row++)
         {
           const float *in = (const float *) x->data + gge_view_offset (x, token_axis, head) +
                             token * x->strides[token_axis];
@@ -99,6 +99,8 @@ rope_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
             memcpy (out + n_rotated, in + n_rotated,
                     (size_t) (self->head_size - n_rotated) * sizeof (float));
         }
+      gge_epilogue_apply (step, (first_head * self->n_tokens + token) * self->head_size,
+                          row - first_row, self->n_tokens * self->head_size, self->head_size);
     }
 }
 
@@ -120,6 +122,7 @@ rope_prepare (GgeStep *step, GgeError *error)
 
   row_ns =
       10 + 0.3 * (double) self->head_size + 3 * (double) self->n_pairs / (double) self->n_heads;
+  row_ns += gge_epilogue_get_cost (step) * (double) self->head_size;
   self->tile_rows = gge_tile_length (n_rows, row_ns);
   if (self->tile_rows > self->n_heads)
     self->tile_rows = gge_round_up (self->tile_rows, self->n_heads);
@@ -133,7 +136,7 @@ rope_prepare (GgeStep *step, GgeError *error)
 const GgeOp gge_op_rope = {
   .name = "rope",
   .params_size = sizeof (GgeRopePairing),
-  .flags = GGE_OP_F32_RESULT,
+  .flags = GGE_OP_F32_RESULT | GGE_OP_EPILOGUE,
   .needs = { GGE_NEED_F32 | GGE_NEED_ROWS, 0, GGE_NEED_F32 | GGE_NEED_DENSE },
   .infer = rope_infer,
   .prepare = rope_prepare,
