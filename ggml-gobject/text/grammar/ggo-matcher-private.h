@@ -29,7 +29,8 @@ ggo_token_mask_allows (const GgoTokenMask *mask, gsize token)
   return token < mask->n_tokens && (mask->words[token / 32] >> token % 32 & 1);
 }
 
-/* The first one for a tokenizer indexes its vocabulary, so call it on the worker. */
+/* The first one for a tokenizer indexes its vocabulary, so call it on the worker. With no
+ * @tokenizer, it takes only text. */
 GgoMatcher *ggo_matcher_new (GgoGrammar *grammar,
                              GgoTokenizer *tokenizer,
                              GgoMatcherFlags flags,

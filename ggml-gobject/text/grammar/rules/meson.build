@@ -1,0 +1,1 @@
+sources += files('ggo-chart.c', 'ggo-gbnf.c', 'ggo-rules.c', 'ggo-terminal.c')
