@@ -160,6 +160,7 @@ gge_vk_launch_get_key (const GgeVkLaunch *launch, GgeVkPipelineKey *key)
                                (operand->has_vectors ? GGE_VK_FLAG_VECTORS : 0);
     }
   gge_vk_encode_program (&launch->program, key->constants + GGE_VK_CONSTANT_CODE);
+  key->constants[GGE_VK_CONSTANT_CODE_LENGTH] = (uint32_t) launch->program.n_instructions;
   key->constants[GGE_VK_CONSTANT_GROUP_SIZE] = (uint32_t) launch->group_size;
   memcpy (key->constants + GGE_VK_CONSTANT_OPTIONS, launch->options, sizeof launch->options);
 }

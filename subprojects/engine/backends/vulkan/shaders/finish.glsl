@@ -10,20 +10,34 @@
 EIGHT (DECLARE_OPERAND, 0)
 EIGHT (DECLARE_CODE, 0)
 EIGHT (DECLARE_CODE, 8)
+layout (constant_id = GGE_VK_CONSTANT_CODE_LENGTH) const int CODE_LENGTH = 0;
 
-/* The first operand of a program that is not in memory is @value, and any other is @second. */
+/* The first operand of a program that is not in memory is @value, and any other is @second.
+ *
+ * Drivers inline before they specialize. Loops that they unroll afterwards compile several times
+ * faster than a call of apply() for each instruction that there might be. */
 float
 run_program (ivec4 at, float value, float second)
 {
   float registers[24];
 
-#define LOAD(unused, i) registers[i] = OPERAND_##i != 0 ? load (OPERAND_##i, index_of (OPERAND_##i, at)) : i == 0 ? value : second;
-#define RUN(first, i) \
-  if (CODE_##first##_##i != 0) \
-    value = registers[8 + first + i] = apply (CODE_##first##_##i & 255u, registers[CODE_##first##_##i >> 8 & 255u], registers[CODE_##first##_##i >> 16]);
-  EIGHT (LOAD, 0)
-  EIGHT (RUN, 0)
-  EIGHT (RUN, 8)
+  if (CODE_LENGTH == 0)
+    return value;
+
+#define PICK_OPERAND(unused, j) i == j ? OPERAND_##j :
+#define PICK_CODE(first, j) i == first + j ? CODE_##first##_##j :
+  [[unroll]] for (int i = 0; i < 8; i++)
+    {
+      uint operand = EIGHT (PICK_OPERAND, 0) 0;
+
+      registers[i] = operand != 0 ? load (operand, index_of (operand, at)) : i == 0 ? value : second;
+    }
+  [[unroll]] for (int i = 0; i < CODE_LENGTH; i++)
+    {
+      uint code = EIGHT (PICK_CODE, 0) EIGHT (PICK_CODE, 8) 0;
+
+      registers[8 + i] = value = apply (code & 255u, registers[code >> 8 & 255u], registers[code >> 16]);
+    }
   return value;
 }
 

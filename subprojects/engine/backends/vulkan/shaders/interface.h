@@ -22,7 +22,8 @@
 #define GGE_VK_CONSTANT_CODE 18 /* 16 instructions: function | first << 8 | second << 16 */
 #define GGE_VK_CONSTANT_GROUP_SIZE 34
 #define GGE_VK_CONSTANT_OPTIONS 35 /* six, with a meaning for each shader */
-#define GGE_VK_N_CONSTANTS 41
+#define GGE_VK_CONSTANT_CODE_LENGTH 41
+#define GGE_VK_N_CONSTANTS 42
 
 /* Runs of four elements are dense, whole and aligned, so that one load reads them. */
 #define GGE_VK_FLAG_VECTORS 0x10000
