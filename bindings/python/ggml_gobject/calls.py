@@ -36,7 +36,7 @@ def call_blocking(function: Callable[..., Any], *arguments: Any, cancellable: An
 def wrap_call(
     class_name: str, name: str, convert: Callable[..., tuple[Any, ...]], c_name: str = ""
 ) -> None:
-    """Gives a class `name` and `name_async`, over the C functions of that name or of `c_name`.
+    """Gives a class `name`, `name_async` and `name_finish`, over C's of that name or `c_name`.
 
     `convert` declares the Python parameters, `self` included, and returns the C function's
     arguments up to the cancellable. Both forms take a cancellable after its positional
@@ -81,6 +81,8 @@ def wrap_call(
         signature = inspect.Signature([*declared[:count], *added, *declared[count:]])
         vars(wrapper).update(__signature__=signature, convert=convert, c_name=c_name)
         extend(class_name, **{name + end: wrapper if is_method else staticmethod(wrapper)})
+    if c_name != name:
+        extend(class_name, **{f"{name}_finish": finish})
 
 
 def as_file(location: Location) -> Gio.File:

@@ -251,23 +251,35 @@ read_merge_stages (const GgoImporter *importer, const GgoDialect *dialect)
 {
   const char *scheme =
       ggo_importer_get_string (importer, KEY ("metaspace.prepend_scheme"), "never");
+  GgoPreTokenizer *pre_tokenizer = importer->pipeline->pre_tokenizer;
   gboolean prepends = dialect->pieces && g_str_equal (scheme, "first");
 
   if (!prepends && !g_str_equal (scheme, "never"))
     ggo_work_refuse (importer->work, KEY ("metaspace.prepend_scheme"), scheme);
   if (ggo_importer_get_boolean (importer, KEY ("normalizer.nfc"), dialect->nfc))
     ggo_importer_add_stages (importer, "{'normalizer': {'type': 'NFC'}}");
+  if (dialect->stages != NULL)
+    ggo_importer_add_stages (importer, "%s", dialect->stages);
   if (dialect->pieces)
     read_piece_stages (importer, prepends ? "first" : "never");
-  for (gsize i = 0; i < G_N_ELEMENTS (dialect->patterns) && dialect->patterns[i] != NULL; i++)
-    ggo_pre_tokenizer_add_split (importer->pipeline->pre_tokenizer, dialect->patterns[i],
-                                 importer->work);
-  if (!dialect->pieces)
+  for (int i = 0; i < GGO_DIALECT_MAX_PATTERNS && dialect->patterns[i] != NULL; i++)
+    if (i + 1 == dialect->grouping)
+      ggo_pre_tokenizer_add_grouping (pre_tokenizer, dialect->patterns[i], importer->work);
+    else
+      ggo_pre_tokenizer_add_split (pre_tokenizer, dialect->patterns[i], importer->work);
+  if (dialect->marks_lines)
+    {
+      ggo_pre_tokenizer_add_prefix (pre_tokenizer, GGO_PREFIX_LINES, importer->work);
+      ggo_importer_add_stages (
+          importer, "{'pre_tokenizer': {'type': 'Metaspace', 'prepend_scheme': 'never'}}");
+    }
+  if (!dialect->pieces && !dialect->plain)
     ggo_importer_add_stages (
         importer,
         "{'pre_tokenizer': {'type': 'ByteLevel', 'add_prefix_space': false, 'use_regex': false}}");
   importer->pipeline->detokenizer.strip_first_space =
-      ggo_importer_get_boolean (importer, KEY ("add_space_prefix"), FALSE) || prepends;
+      ggo_importer_get_boolean (importer, KEY ("add_space_prefix"), FALSE) || prepends ||
+      dialect->marks_lines;
 }
 
 static void
@@ -277,11 +289,11 @@ read_merges (const GgoImporter *importer, const char *implied_dialect)
   GVariant *merges = ggo_importer_get_strings (importer, KEY ("merges"));
   const GgoDialect *dialect = find_dialect (importer, implied_dialect);
   g_autoptr (GString) line = g_string_new (NULL);
-  GgoBpeOptions options = { .unknown_id = -1 };
+  GgoBpeOptions options = { 0 };
 
   if (merges == NULL || dialect == NULL)
     return;
-  if (!dialect->pieces)
+  if (!dialect->pieces && !dialect->plain)
     ggo_importer_add_stages (importer, "{'decoder': {'type': 'ByteLevel'}}");
   if (!read_vocabulary (importer, FALSE))
     return;
@@ -296,7 +308,8 @@ read_merges (const GgoImporter *importer, const char *implied_dialect)
   else
     read_additions (importer, dialect->add_bos, FALSE);
 
-  options.byte_fallback = dialect->pieces;
+  options.unknown_id = dialect->uses_unknown ? pipeline->roles[GGO_ROLE_UNKNOWN] : -1;
+  options.byte_fallback = dialect->pieces || (dialect->plain && !dialect->uses_unknown);
   options.ignore_merges = dialect->ignore_merges;
   pipeline->bpe =
       ggo_bpe_new (&pipeline->vocabulary, &options, g_variant_n_children (merges), importer->work);
@@ -306,6 +319,16 @@ read_merges (const GgoImporter *importer, const char *implied_dialect)
       ggo_importer_copy_string (merges, i, line);
       ggo_bpe_add_merge_line (pipeline->bpe, line->str, line->len, importer->work);
     }
+}
+
+/* As the model "gpt2", but white space is dropped. */
+static void
+read_words_with_merges (const GgoImporter *importer)
+{
+  if (ggo_importer_get_boolean (importer, KEY ("normalizer.lowercase"), FALSE))
+    ggo_importer_add_stages (importer, "{'normalizer': {'type': 'Lowercase'}}");
+  ggo_importer_add_stages (importer, "{'pre_tokenizer': {'type': 'WhitespaceSplit'}}");
+  read_merges (importer, NULL);
 }
 
 static float *
@@ -384,7 +407,8 @@ read_unigram_spaces (const GgoImporter *importer)
     {
       ggo_importer_add_stages (importer, "{'pre_tokenizer': {'type': 'Split', 'pattern': {'Regex': "
                                          "' +'}, 'behavior': 'Removed'}}");
-      ggo_pre_tokenizer_add_prefix (importer->pipeline->pre_tokenizer, importer->work);
+      ggo_pre_tokenizer_add_prefix (importer->pipeline->pre_tokenizer, GGO_PREFIX_EACH_WORD,
+                                    importer->work);
     }
   else if (!is_always)
     {
@@ -479,6 +503,8 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
     read_merges (&importer, NULL);
   else if (g_str_equal (model, "gemma4"))
     read_merges (&importer, model);
+  else if (g_str_equal (model, "whitespace"))
+    read_words_with_merges (&importer);
   else if (g_str_equal (model, "llama"))
     read_sentence_piece (&importer);
   else if (g_str_equal (model, "t5"))

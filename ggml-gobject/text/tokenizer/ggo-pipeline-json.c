@@ -189,6 +189,8 @@ ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWo
 
   self->truncates_left =
       ggo_stage_has (ggo_json_get (files->tokenizer, "truncation"), "direction", "Left");
+  if (ggo_json_get_string (files->config, "truncation_side", NULL) != NULL)
+    self->truncates_left = ggo_stage_has (files->config, "truncation_side", "left");
   self->detokenizer.tidies_text =
       !is_bpe && ggo_tokenizer_files_get_flag (files, "clean_up_tokenization_spaces", FALSE, work);
   unknown_id = ggo_vocabulary_find_string (&self->vocabulary, unknown);

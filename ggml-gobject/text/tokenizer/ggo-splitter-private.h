@@ -1,8 +1,7 @@
 /* Cuts a long text into overlapping pieces that fit a model. */
 #pragma once
 
-#include "ggml-gobject/text/tokenizer/ggo-text-span.h"
-#include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
+#include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
 /* The number of tokens that the model would be given for @length bytes of @text, which are not
  * terminated, with its prompt and special tokens. -1 with @error set. */
@@ -31,3 +30,8 @@ GPtrArray *ggo_tokenizer_split_with (GgoTokenizer *self,
                                      const GgoSplitRequest *request,
                                      GCancellable *cancellable,
                                      GError **error);
+GPtrArray *ggo_pipeline_split (const GgoPipeline *pipeline,
+                               const char *text,
+                               gsize length,
+                               const GgoSplitRequest *request,
+                               GgoWork *work);

@@ -33,7 +33,7 @@ GArray *ggo_tokenizer_encode_guarded (GgoTokenizer *self,
 /* Whether @id, which may be any number, is a control token. */
 gboolean ggo_tokenizer_is_control (GgoTokenizer *self, gint32 id);
 
-/* Whether tokenizer.json cuts a long text at its start. */
+/* Whether the tokenizer's files cut a long text at its start. */
 gboolean ggo_tokenizer_file_truncates_left (GgoTokenizer *self);
 
 /* Lowercases as a tokenizer does: in any locale, and one character at a time. */

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-macros.h"
+#include "ggml-gobject/text/tokenizer/ggo-encoding.h"
+#include "ggml-gobject/text/tokenizer/ggo-text-span.h"
 
 #include <gio/gio.h>
 
@@ -72,6 +74,49 @@ void ggo_tokenizer_encode_full_async (GgoTokenizer *self,
                                       gpointer user_data);
 GGO_AVAILABLE_IN_ALL
 GArray *ggo_tokenizer_encode_full_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GgoEncoding *ggo_tokenizer_tokenize (GgoTokenizer *self,
+                                     const char *text,
+                                     const char *pair,
+                                     int max_tokens,
+                                     GgoEncodeFlags flags,
+                                     GgoTextUnit unit,
+                                     GCancellable *cancellable,
+                                     GError **error);
+GGO_AVAILABLE_IN_0_2
+void ggo_tokenizer_tokenize_async (GgoTokenizer *self,
+                                   const char *text,
+                                   const char *pair,
+                                   int max_tokens,
+                                   GgoEncodeFlags flags,
+                                   GgoTextUnit unit,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data);
+GGO_AVAILABLE_IN_0_2
+GgoEncoding *
+ggo_tokenizer_tokenize_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_tokenizer_split (GgoTokenizer *self,
+                                const char *text,
+                                int max_tokens,
+                                int overlap,
+                                GgoTextUnit unit,
+                                GCancellable *cancellable,
+                                GError **error);
+GGO_AVAILABLE_IN_0_2
+void ggo_tokenizer_split_async (GgoTokenizer *self,
+                                const char *text,
+                                int max_tokens,
+                                int overlap,
+                                GgoTextUnit unit,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_tokenizer_split_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 char *ggo_tokenizer_decode (GgoTokenizer *self, const gint32 *ids, gsize n_ids, GError **error);

@@ -5,6 +5,7 @@ sources += files(
   'files/ggo-tokenizer-files-lists.c',
   'files/ggo-tokenizer-files-pieces.c',
   'files/ggo-tokenizer-files.c',
+  'ggo-encoding.c',
   'ggo-exporter.c',
   'ggo-importer.c',
   'ggo-pipeline-added.c',
@@ -17,12 +18,15 @@ sources += files(
   'ggo-pipeline-load.c',
   'ggo-pipeline-markers.c',
   'ggo-pipeline.c',
+  'ggo-splitter.c',
   'ggo-text-span.c',
   'ggo-tokenizer-decode.c',
   'ggo-tokenizer-encode.c',
+  'ggo-tokenizer-offsets.c',
   'ggo-tokenizer.c',
   'ggo-tokens.c',
   'stages/ggo-added-tokens.c',
+  'stages/ggo-boundary.c',
   'stages/ggo-bpe.c',
   'stages/ggo-character-map.c',
   'stages/ggo-detokenizer.c',
@@ -39,4 +43,4 @@ sources += files(
   'stages/ggo-word-piece.c',
   'stages/ggo-work.c',
 )
-public_headers += {'text/tokenizer': ['ggo-text-span.h', 'ggo-tokenizer.h']}
+public_headers += {'text/tokenizer': ['ggo-encoding.h', 'ggo-text-span.h', 'ggo-tokenizer.h']}

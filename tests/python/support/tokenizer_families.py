@@ -1,6 +1,8 @@
 """A seeded corpus, and small tokenizers trained on it with the pipeline of each model family."""
 
+import base64
 import functools
+import io
 import json
 import random
 
@@ -52,10 +54,10 @@ def edit(tokenizer, change):
     return tokenizers.Tokenizer.from_str(json.dumps(document))
 
 
-def add_template(tokenizer, template):
+def add_template(tokenizer, template, pair=None):
     names = [name for name in template.split() if name != "$A"]
     special = [(name, tokenizer.token_to_id(name)) for name in names]
-    tokenizer.post_processor = processors.TemplateProcessing(template, special_tokens=special)
+    tokenizer.post_processor = processors.TemplateProcessing(template, pair, special_tokens=special)
 
 
 def byte_level(special, splits=(), normalizer=None, use_regex=False, llama=False):
@@ -115,6 +117,36 @@ def word_piece(lowercase):
     return tokenizer
 
 
+def train_pieces(**options):
+    """The bytes of a SentencePiece model, which by default is Unigram with a character map."""
+    sentencepiece = pytest.importorskip("sentencepiece")
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(corpus(seed=0)),
+        model_writer=model,
+        vocab_size=600,
+        hard_vocab_limit=False,
+        num_threads=1,
+        minloglevel=2,
+        **options,
+    )
+    return model.getvalue()
+
+
+def unigram():
+    schema = pytest.importorskip("sentencepiece.sentencepiece_model_pb2")
+    proto = schema.ModelProto.FromString(train_pieces())
+    special = ["<s>", "<pad>", "</s>", "<unk>"]
+    vocab = [(token, 0.0) for token in special] + [(p.piece, p.score) for p in proto.pieces[3:]]
+    tokenizer = tokenizers.Tokenizer(models.Unigram(vocab, 3))
+    tokenizer.normalizer = normalizers.Precompiled(proto.normalizer_spec.precompiled_charsmap)
+    tokenizer.pre_tokenizer = pre.Sequence([pre.WhitespaceSplit(), pre.Metaspace()])
+    tokenizer.decoder = decoders.Metaspace()
+    tokenizer.add_special_tokens(special)
+    add_template(tokenizer, "<s> $A </s>", "<s> $A </s> </s> $B </s>")
+    return tokenizer
+
+
 def split(pattern):
     return [pre.Split(Regex(pattern), "isolated")]
 
@@ -142,6 +174,7 @@ FAMILIES = {
     "gemma": lambda: sentence_piece(MARK_SPACES, pre.Split(" ", "merged_with_previous"), False),
     "bert": lambda: word_piece(lowercase=True),
     "bert-cased": lambda: word_piece(lowercase=False),
+    "xlm-roberta": unigram,
 }
 
 
@@ -158,7 +191,8 @@ def write_gguf(family, path, **overrides):
     """Writes a family's tokenizer as llama.cpp's converter lays it out. None drops a key."""
     gguf = pytest.importorskip("gguf")
     tokenizer = train(family)
-    model = json.loads(tokenizer.to_str())["model"]
+    document = json.loads(tokenizer.to_str())
+    model = document["model"]
     tokens = [tokenizer.id_to_token(i) for i in range(tokenizer.get_vocab_size())]
     types = [gguf.TokenType.NORMAL] * len(tokens)
     for i, token in tokenizer.get_added_tokens_decoder().items():
@@ -171,6 +205,13 @@ def write_gguf(family, path, **overrides):
             for token, kind in zip(tokens, types, strict=True)
         ]
         keys |= {"model": "bert", "normalizer.lowercase": family == "bert"}
+    elif model["type"] == "Unigram":
+        keys |= {"model": "t5", "scores": [score for _, score in model["vocab"]]}
+        keys["precompiled_charsmap"] = base64.b64decode(
+            document["normalizer"]["precompiled_charsmap"]
+        )
+        keys |= {"add_space_prefix": True, "remove_extra_whitespaces": True, "add_bos_token": True}
+        keys |= {"bos_token_id": 0, "eos_token_id": 2, "unknown_token_id": 3}
     elif model["byte_fallback"]:
         scores = [-float(i) for i in range(len(tokens))]
         keys |= {"model": "llama", "scores": scores, "add_space_prefix": family != "gemma"}
@@ -183,6 +224,8 @@ def write_gguf(family, path, **overrides):
         name = f"tokenizer.{key}" if key.startswith("chat_template") else f"tokenizer.ggml.{key}"
         if key.endswith("_id") and value is not None:
             writer.add_uint32(name, value)
+        elif isinstance(value, bytes):
+            writer.add_array(name, value)
         elif value is not None:
             writer.add_key_value(name, value, gguf.GGUFValueType.get_type(value))
     writer.write_header_to_file()

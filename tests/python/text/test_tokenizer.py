@@ -25,11 +25,14 @@ def convert(theirs, folder):
 
 def assert_same(ours, theirs, count=300):
     added = [token.content for token in theirs.get_added_tokens_decoder().values()]
+    is_unigram = isinstance(theirs.model, tokenizers.models.Unigram)
     for text in corpus(count, added):
         for special in (False, True):
             theirs.encode_special_tokens = not special
             ids = theirs.encode(text, add_special_tokens=special).ids
-            assert ours.encode(text, parse_special=special, add_special=special) == ids, text
+            # Their Unigram makes special tokens of plain text.
+            if special or not (is_unigram and any(token in text for token in added)):
+                assert ours.encode(text, parse_special=special, add_special=special) == ids, text
             assert ours.decode(ids, skip_special=special) == theirs.decode(ids, special), text
 
 
@@ -53,8 +56,9 @@ def test_families(family, tmp_path):
         assert (ours.token_to_id(token), ours.id_to_token(i)) == (i, token)
 
 
-# llama.cpp's converter does not say that Mistral puts a space only at the start of a text.
-@pytest.mark.parametrize("family", [family for family in FAMILIES if family != "mistral"])
+# llama.cpp's converter does not say that Mistral puts a space only at the start of a text. It
+# applies a character map otherwise than tokenizers does.
+@pytest.mark.parametrize("family", sorted(FAMILIES.keys() - {"mistral", "xlm-roberta"}))
 def test_families_through_gguf(family, tmp_path):
     assert_same(GGML.Tokenizer.load(write_gguf(family, tmp_path / "a.gguf")), train(family))
 
@@ -64,6 +68,7 @@ PATTERNS = [
     TEKKEN.replace("]+|", "]+(?i:'s|'t|'re)?|"),
     r"'(?i:[sdmt]|ll)|[^\r\n\p{L}\p{N}]?+\p{L}++|\d{2,}|\s+$|^.",
     r"[一-龥぀-ゟ゠-ヿ]+| ?[^(\s|[.,!?…])]{,3}e|\P{L}(?=\p{Lu})|[\x41-\x{5a}\u00e9\-]\D",
+    r"\A.|.\z|\p{L}(?:\p{L}+| \d)*+",
 ]
 
 

@@ -1,6 +1,7 @@
 """Tokenizers in GGUF, from llama.cpp's converter and from ours, against llama.cpp."""
 
 import ctypes
+import itertools
 import json
 import re
 
@@ -9,8 +10,9 @@ import pytest
 from chat_tools import say
 from common_tools import fails
 from gi.repository import GGML
+from random_texts import random_texts
 from tiny_models import safetensors_numpy, write_json, write_llama
-from tokenizer_families import corpus, edit, tokenizers, train, write_gguf
+from tokenizer_families import add_template, corpus, edit, tokenizers, train, write_gguf
 from tokenizers import pre_tokenizers as pre
 
 pytest_plugins = ["llama_tools"]
@@ -56,15 +58,28 @@ PLAIN = [
     "the quick brown fox, don't I'M we'll 1234567 3.14 a+=b[i]; // `x` #include<stdio.h>",
     "Hello  World\n\n\tcafé 你好世界 日本語のテキスト 한국어 😀 a.b/c?d=e …\r\n  42   \n    x ",
     " camelCase HTTPServer привет (٣٤٥) ½ $5!\n/ they'RE " + " " * 21 + "x",
+    "12 123  1234 a123456b 12345678901\n[\u200cx <\u200cy two words, 中文a's",
 ]
-# These need patterns or steps beyond ours.
-REFUSED = {"afmoe", "cohere2moe", "exaone-moe", "kimi-k2", "mmbert", "soprano"}
-REFUSED |= {"nemotron-3.5-embed", "superbpe", "tekken-num3", "tiny_aya", "whitespace"}
-PIECES = {"domyn-small", "gemma4", "granite-embed-multi-311m", "sarvam-moe"}
+PIECES = {"domyn-small", "gemma4", "granite-embed-multi-311m", "mmbert", "sarvam-moe"}
+# Not in the byte-level alphabet.
+UNENCODED = {"soprano": {}, "whitespace": {"model": "whitespace"}}
 
 
 def get_merges(tokenizer):
     return [" ".join(merge) for merge in json.loads(tokenizer.to_str())["model"]["merges"]]
+
+
+def train_greedy(pre_tokenizer, unmerged):
+    """The keys of a vocabulary whose tokens span every place where a pattern might cut."""
+    greedy = tokenizers.Tokenizer(tokenizers.models.BPE())
+    greedy.pre_tokenizer = pre_tokenizer
+    trainer = tokenizers.trainers.BpeTrainer(
+        initial_alphabet=pre.ByteLevel.alphabet(), max_token_length=4, show_progress=False
+    )
+    greedy.train_from_iterator(PLAIN, trainer)
+    tokens = [*sorted(greedy.get_vocab(), key=greedy.token_to_id), unmerged]
+    merges = get_merges(greedy)
+    return {"tokens": tokens, "merges": merges, "token_type": None}
 
 
 def test_each_pre_tokenizer_name(llama, tmp_path):
@@ -72,25 +87,19 @@ def test_each_pre_tokenizer_name(llama, tmp_path):
     names = set(re.findall(r'tokenizer_pre == "([^"]+)"', source))
     assert len(names) > 90
 
-    # Its tokens span every place where a pattern might cut, and some only ignore_merges reaches.
-    greedy = tokenizers.Tokenizer(tokenizers.models.BPE())
-    greedy.pre_tokenizer = pre.ByteLevel(add_prefix_space=False, use_regex=False)
-    trainer = tokenizers.trainers.BpeTrainer(
-        initial_alphabet=pre.ByteLevel.alphabet(), max_token_length=4, show_progress=False
-    )
-    greedy.train_from_iterator(PLAIN, trainer)
-    tokens = [*sorted(greedy.get_vocab(), key=greedy.token_to_id), "Ġquick"]
-    byte_level = {"tokens": tokens, "merges": get_merges(greedy), "token_type": None}
+    byte_level = train_greedy(pre.ByteLevel(add_prefix_space=False, use_regex=False), "Ġquick")
+    unencoded = train_greedy(pre.Split(" ", "isolated"), "quick") | {"unknown_token_id": 2}
     pieces = {"model": "gpt2", "merges": get_merges(train("gemma")), "add_space_prefix": None}
 
     for name in sorted(names):
         family, keys = ("gemma", pieces) if name in PIECES else ("gpt-2", byte_level)
+        keys = unencoded | UNENCODED[name] if name in UNENCODED else keys
         path = write_gguf(family, tmp_path / "a.gguf", **keys, pre=name, bos_token_id=1)
-        if name in REFUSED:
-            with fails(GGML.Error.UNSUPPORTED, re.escape(name)):
-                GGML.Tokenizer.load(path)
-        else:
-            assert read_by_us(path, PLAIN)[0] == read_by_llama(llama, path, PLAIN)[0], name
+        assert read_by_us(path, PLAIN)[0] == read_by_llama(llama, path, PLAIN)[0], name
+
+    keys = unencoded | {"model": "whitespace", "normalizer.lowercase": True}
+    path = write_gguf("gpt-2", tmp_path / "a.gguf", **keys, pre="whitespace")
+    assert read_by_us(path, PLAIN)[0] == read_by_llama(llama, path, PLAIN)[0]
 
 
 @pytest.mark.parametrize("family", ["qwen2", "llama-2", "bert"])
@@ -99,7 +108,7 @@ def test_each_key(llama, family, tmp_path):
     keys = set(re.findall(r'"tokenizer\.ggml\.([\w.]+)"', source))
     flags = {key for key in keys if re.match(r"add_|normalizer|remove_|clean_|dna_", key)}
     ids = {key for key in keys if key.endswith("_id")}
-    # Other tests vary these, and only models that we refuse have a character map.
+    # Other tests vary these.
     others = {"model", "pre", "tokens", "token_type", "scores", "merges", "suppress_tokens"}
     others |= {"metaspace.prepend_scheme", "precompiled_charsmap", "token_type_count"}
     assert keys - flags - ids == others
@@ -190,10 +199,91 @@ def test_conversion_keeps_the_legacy_spaces(llama, tmp_path):
     assert read_by_llama(llama, path, texts)[0] == read_by_us(tmp_path, texts)[0]
 
 
+def describe(path, texts):
+    ours = GGML.Tokenizer.load(path)
+    options = {"parse_special": True, "add_special": True}
+    encodings = [ours.tokenize(a, b, **options) for a, b in itertools.pairwise(texts)]
+    return [(each.ids, each.type_ids, each.offsets) for each in encodings]
+
+
+def only_metaspace(family):
+    tokenizer = train(family)
+    tokenizer.pre_tokenizer = pre.Metaspace()
+    return tokenizer
+
+
+def with_mask(family):
+    tokenizer = train(family)
+    tokenizer.add_special_tokens([tokenizers.AddedToken("<mask>", lstrip=True)])
+    return tokenizer
+
+
+def with_template(single, pair):
+    def make(family):
+        tokenizer = with_mask(family)
+        add_template(tokenizer, single, pair)
+        return tokenizer
+
+    return make
+
+
+MASK = {"mask_token": "<mask>"}
+AROUND = MASK | {"cls_token": "<|im_start|>", "sep_token": "<|im_end|>"}
+MODERN_BERT = "<|im_start|> $A <|im_end|>"
+
+
+@pytest.mark.parametrize(
+    "make, family, settings",
+    [
+        (with_mask, "xlm-roberta", {"tokenizer_class": "XLMRobertaTokenizer"}),
+        (train, "xlm-roberta", {"tokenizer_class": "T5Tokenizer", "extra_ids": 0}),
+        (only_metaspace, "xlm-roberta", {"bos_token": "<s>", "eos_token": "</s>"}),
+        (with_template("<s> $A </s>", "<s> $A </s> $B:1 </s>:1"), "xlm-roberta", MASK),
+        (with_template(MODERN_BERT, f"{MODERN_BERT} $B <|im_end|>"), "qwen2", AROUND),
+        # As Qwen3-Embedding.
+        (
+            with_template("$A <|endoftext|>", "$A $B <|endoftext|>"),
+            "qwen2",
+            MASK | {"eos_token": "<|im_end|>"},
+        ),
+        (train, "bert", BERT),
+    ],
+)
+def test_conversion_keeps_the_input_of_encoders(llama, make, family, settings, tmp_path):
+    path = convert(tmp_path, make(family), settings)
+    texts = [text.replace("▁", "") for text in random_texts(60, ["<mask>", " <mask>"])]
+    assert describe(path, texts) == describe(tmp_path, texts)
+    texts = ["Hello world", "the quick brown ﬁn, café 你好世界 ｶ 12345 ꙮꙮ 😀"]
+    assert read_by_llama(llama, path, texts)[0] == read_by_us(tmp_path, texts)[0]
+
+
+def test_a_real_unigram_vocabulary(llama):
+    path = llama.source / "models" / "ggml-vocab-nomic-bert-moe.gguf"
+    texts = random_texts(400, ["<s>", "</s>", " <mask>"])
+    assert read_by_us(path, texts)[0] == read_by_llama(llama, path, texts)[0]
+
+
+@pytest.mark.parametrize("prefix, merges", [(True, True), (True, False), (False, False)])
+@pytest.mark.parametrize("joins_words", [False, True])
+def test_the_spaces_of_unigram(llama, prefix, merges, joins_words, tmp_path):
+    keys = {"add_space_prefix": prefix, "remove_extra_whitespaces": merges}
+    if joins_words:
+        tokens = sorted(train("xlm-roberta").get_vocab(), key=train("xlm-roberta").token_to_id)
+        keys["tokens"] = [*tokens[:40], "▁▁", "▁the▁quick", *tokens[42:]]
+    path = write_gguf("xlm-roberta", tmp_path / "a.gguf", **keys)
+    # llama.cpp puts no space before a text that has nothing else.
+    texts = [f"{text}the quick" + " " * (i % 3) for i, text in enumerate(random_texts(100))]
+    assert read_by_us(path, texts)[0] == read_by_llama(llama, path, texts)[0]
+
+
 def with_option(option):
     return lambda family: edit(
         train(family), lambda d: d["added_tokens"][-1].update({option: True})
     )
+
+
+def with_model_option(option, value):
+    return lambda family: edit(train(family), lambda d: d["model"].update({option: value}))
 
 
 def without_added_tokens(family):
@@ -215,6 +305,8 @@ def without_added_tokens(family):
         (with_option("rstrip"), "smollm", {}, [], "rstrip"),
         (with_option("single_word"), "smollm", {}, [], "single_word"),
         (with_option("normalized"), "llama-2", {}, [], "normalized"),
+        (with_model_option("byte_fallback", True), "xlm-roberta", {}, [], "byte_fallback"),
+        (with_model_option("unk_id", None), "xlm-roberta", {}, [], "unk_id"),
         (without_added_tokens, "smollm", {}, [], "added_tokens"),
     ],
 )

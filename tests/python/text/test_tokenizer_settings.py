@@ -33,6 +33,7 @@ CLASSES = {
     "GemmaTokenizer": ("gemma", PIECES | {"mask_token": "<unk>"}),
     "BertTokenizer": ("bert-cased", WORDS),
     "MPNetTokenizer": ("bert-cased", WORDS | {"bos_token": "[CLS]", "eos_token": "[SEP]"}),
+    "XLMRobertaTokenizer": ("xlm-roberta", {"mask_token": "<pad>"}),
 }
 
 NEW = "<New>"
@@ -87,6 +88,10 @@ def compare(folder, field=None, theirs=None):
         ids = theirs.encode(text)
         assert ours.encode(text, parse_special=True, add_special=True) == ids, (field, text)
         assert ours.decode(ids) == theirs.decode(ids), (field, text)
+    pair = theirs(*TEXTS[-2:], return_offsets_mapping=True, return_token_type_ids=True)
+    tokens = ours.tokenize(*TEXTS[-2:], parse_special=True, add_special=True)
+    assert (tokens.ids, tokens.type_ids) == (pair.input_ids, pair.token_type_ids), field
+    assert tokens.offsets == pair.offset_mapping, field
     return True
 
 

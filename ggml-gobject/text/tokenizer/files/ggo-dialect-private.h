@@ -30,7 +30,12 @@ typedef struct
   const char *names; /* each between spaces; the first is the one to write */
   const char *patterns[GGO_DIALECT_MAX_PATTERNS];
   gboolean nfc, ignore_merges, add_bos;
-  gboolean pieces; /* spelled as in SentencePiece, and not in the byte-level alphabet */
+  gboolean pieces;      /* spelled as in SentencePiece, and not in the byte-level alphabet */
+  gboolean plain;       /* spelled as the text is */
+  gboolean marks_lines; /* each line starts with a space, and each space starts a word */
+  gboolean uses_unknown;
+  int grouping;       /* which pattern, counted from 1, finds digits that are cut into threes */
+  const char *stages; /* more of them, for ggo_stages_parse() */
 } GgoDialect;
 
 /* Whether @name is among @names, each of which stands between spaces. */

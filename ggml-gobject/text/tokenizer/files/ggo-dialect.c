@@ -14,7 +14,7 @@
 #define THREE_DIGITS "\\p{N}{1,3}"
 #define LLAMA_3(digits) CONTRACTION "|" LEAD "\\p{L}+|" digits "|" SIGNS "[\\r\\n]*|" SPACES
 #define BY_CASE(suffix) LEAD UPPER "*" LOWER "+" suffix "|" LEAD UPPER "+" LOWER "*" suffix
-#define TEKKEN BY_CASE ("") "|" DIGIT "|" SIGNS "[\\r\\n/]*|" SPACES
+#define TEKKEN(digits) BY_CASE ("") "|" digits "|" SIGNS "[\\r\\n/]*|" SPACES
 #define O200K(digits) BY_CASE (CONTRACTION "?") "|" digits "|" SIGNS "[\\r\\n/]*|" SPACES
 #define QWEN_3_5                                                                                   \
   CONTRACTION "|" LEAD "[\\p{L}\\p{M}]+|" DIGIT "| ?[^\\s\\p{L}\\p{M}\\p{N}]+[\\r\\n]*|" SPACES
@@ -23,6 +23,19 @@
 #define JAIS_SPACES(count) "\\s{" #count "}(?!\\S)|"
 #define LINES "[^\\n]+|\\n+"
 #define HAN_AND_KANA "[\\u4e00-\\u9fa5\\u3040-\\u30ff]+"
+#define HAN                                                                                        \
+  "[\\u3400-\\u4dbf\\u4e00-\\u9fff\\uf900-\\ufaff\\x{20000}-\\x{2a6df}\\x{2a700}-\\x{2ebef}\\x{"   \
+  "2f800}-\\x{2fa1f}]"
+#define OTHER_THAN_HAN "(?!" HAN ")\\p{L}"
+#define AFMOE_ASIAN                                                                                \
+  "[\\u0e40-\\u0eff\\u1000-\\u109f\\u1100-\\u11ff\\u1780-\\u17ff\\u2f00-\\u2fdf\\u3040-\\u30ff"    \
+  "\\u3400-\\u4dbf\\u4e00-\\u9fff\\ua9e0-\\ua9ff\\uaa60-\\uaa7f\\uac00-\\ud7af\\u8c48-\\ufaff"     \
+  "\\uff65-\\uff9f]+"
+
+#define NORMALIZERS(first, second)                                                                 \
+  "{'normalizer': {'type': 'Sequence', 'normalizers': [" first ", " second "]}"
+#define REPLACE(kind, pattern, content)                                                            \
+  "{'type': 'Replace', 'pattern': {'" kind "': '" pattern "'}, 'content': '" content "'}"
 
 /* DeepSeek's tokenizers list their letters one range at a time. */
 #define DEEPSEEK_3_WORDS                                                                           \
@@ -59,7 +72,7 @@ static const GgoDialect dialects[] = {
   { " stablelm2 domyn-edge f2llmv2 grok-2 hunyuan kormo megrez solar-open ",
     .patterns = { LLAMA_3 (DIGIT) } },
   { " qwen35 ", .patterns = { QWEN_3_5 } },
-  { " tekken pixtral ", { TEKKEN }, .ignore_merges = TRUE, .add_bos = TRUE },
+  { " tekken pixtral ", { TEKKEN (DIGIT) }, .ignore_merges = TRUE, .add_bos = TRUE },
   { " gpt-4o kanana2 llama4 minimax-m2 talkie ", .patterns = { O200K (THREE_DIGITS) } },
   { " inkling2 granite-embed-multi-97m ", { O200K (THREE_DIGITS) }, .ignore_merges = TRUE },
   { " bloom gpt3-finnish poro-chat ", .patterns = { BLOOM } },
@@ -102,6 +115,33 @@ static const GgoDialect dialects[] = {
       GGO_GPT2_PATTERN },
     .add_bos = TRUE },
   { " zonos3 ", .patterns = { THREE_DIGITS "| ?[^\\s\\p{L}\\p{N}]{2,}[\\r\\n/]*| +(?!\\S)" } },
+  { " tekken-num3 ",
+    { TEKKEN (DIGIT "+"), DIGIT "+" },
+    .ignore_merges = TRUE,
+    .add_bos = TRUE,
+    .grouping = 2 },
+  { " nemotron-3.5-embed ",
+    { TEKKEN (DIGIT) },
+    .ignore_merges = TRUE,
+    .add_bos = TRUE,
+    .stages = NORMALIZERS (REPLACE ("String", "[\\u200c", "["),
+                           REPLACE ("String", "<\\u200c", "<")) "}" },
+  { " tiny_aya cohere2moe ", { DIGIT "+", O200K (THREE_DIGITS) }, .grouping = 1 },
+  { " afmoe ", { DIGIT "+", AFMOE_ASIAN, DEEPSEEK_3_WORDS "[\\r\\n]*|" SPACES }, .grouping = 1 },
+  { " superbpe ", { DIGIT "+", "[0-9]+" }, .grouping = 2 },
+  { " exaone-moe ",
+    .patterns = { CONTRACTION "|" LEAD "\\p{L}(?:[\\p{L}\\p{M}]+| \\p{L})*+|" DIGIT "|" SIGNS
+                              "[\\r\\n/]?|\\s*[\\r\\n]|\\s+(?!\\S)|\\s+" } },
+  { " kimi-k2 ", .patterns = { HAN "+|" LEAD OTHER_THAN_HAN "(?:" OTHER_THAN_HAN ")*+" CONTRACTION
+                                   "?|" THREE_DIGITS "|" SIGNS "[\\r\\n]*|" SPACES } },
+  { " soprano ",
+    { DIGIT, "\\s+|[\\p{L}\\p{N}_]+|[^\\p{L}\\p{N}_\\s]+" },
+    .plain = TRUE,
+    .uses_unknown = TRUE,
+    .stages = NORMALIZERS (REPLACE ("Regex", "\\\\s+", " "),
+                           "{'type': 'Lowercase'}") ", 'decoder': {'type': 'Fuse'}}" },
+  { " whitespace ", { "\\S+" }, .plain = TRUE },
+  { " mmbert ", { LINES }, .pieces = TRUE, .marks_lines = TRUE },
   { " " GGO_PIECE_DIALECT " sarvam-moe ", { LINES }, .pieces = TRUE },
   { " gemma4 granite-embed-multi-311m ", { LINES }, .add_bos = TRUE, .pieces = TRUE },
 };
@@ -128,7 +168,9 @@ ggo_dialect_match (GPtrArray *patterns, gboolean ignore_merges)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (dialects) && patterns->len <= GGO_DIALECT_MAX_PATTERNS; i++)
     {
-      gboolean matches = dialects[i].ignore_merges == ignore_merges && !dialects[i].pieces;
+      gboolean matches = dialects[i].ignore_merges == ignore_merges && !dialects[i].pieces &&
+                         !dialects[i].plain && dialects[i].grouping == 0 &&
+                         dialects[i].stages == NULL;
 
       for (guint j = 0; j < GGO_DIALECT_MAX_PATTERNS; j++)
         matches &=

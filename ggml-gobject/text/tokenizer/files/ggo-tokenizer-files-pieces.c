@@ -248,7 +248,7 @@ describe_tokenizer (const GgoSentencePiece *model,
   const GgoPiece *unknown = ggo_sentence_piece_get (model, model->unknown_id);
   GString *json = g_string_new ("{");
 
-  describe_added_tokens (json, model, model->is_bpe, work);
+  describe_added_tokens (json, model, model->is_bpe && !is_plain, work);
   describe_normalizer (json, model, legacy);
 
   g_string_append (json, "\"pre_tokenizer\": {\"type\": \"Sequence\", \"pretokenizers\": [");

@@ -67,6 +67,10 @@ match (const GgoPatternNode *node, const char *p, const Subject *subject)
           if ((match (node->other, p, subject) != NULL) != (node->kind == GGO_PATTERN_IF))
             return NULL;
           break;
+        case GGO_PATTERN_LOOP:
+          while ((end = match (node->other, p, subject)) != NULL && end != p)
+            p = end;
+          break;
         case GGO_PATTERN_LINE_START:
           if (p > subject->start && p[-1] != '\n')
             return NULL;

@@ -1,7 +1,8 @@
 /* The regular expressions of tokenizer files: a subset of Oniguruma's syntax.
  *
  * GRegex will not do. A match cannot be cancelled there, a long run of spaces passes its limits,
- * and its \s is another set. Groups never repeat here, so the stack is bounded by the pattern. */
+ * and its \s is another set. Groups repeat only possessively here, so the stack
+ * is bounded by the pattern. */
 #pragma once
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
@@ -14,6 +15,7 @@ typedef enum
   GGO_PATTERN_BRANCH, /* tries other, then next */
   GGO_PATTERN_IF,     /* lookahead at other */
   GGO_PATTERN_UNLESS,
+  GGO_PATTERN_LOOP, /* matches other as often as it can, and gives nothing back */
   GGO_PATTERN_LINE_START,
   GGO_PATTERN_LINE_END,
   GGO_PATTERN_START,

@@ -270,6 +270,13 @@ parse_group (Compiler *compiler, GgoPatternNode **last, gboolean *consumes)
       (*last)->other = first;
       return *last;
     }
+  if (skip (compiler, "*+"))
+    {
+      (*last)->kind = GGO_PATTERN_ACCEPT;
+      *last = add_node (compiler, GGO_PATTERN_LOOP);
+      (*last)->other = first;
+      return *last;
+    }
   if (skip (compiler, "?"))
     {
       GgoPatternNode *branch = add_node (compiler, GGO_PATTERN_BRANCH);

@@ -30,8 +30,18 @@ gboolean ggo_pre_tokenizer_add (GgoPreTokenizer *self, const GgoJson *json, GgoW
 /* Appends a stage that makes a word of each match, and of each gap between two. */
 gboolean ggo_pre_tokenizer_add_split (GgoPreTokenizer *self, const char *regex, GgoWork *work);
 
-/* Appends a stage that puts SentencePiece's mark before each word, even one that starts with it. */
-gboolean ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoWork *work);
+/* Appends a stage that cuts each match into threes from its end, as digits are grouped. What comes
+ * before a match stays with its first group. */
+gboolean ggo_pre_tokenizer_add_grouping (GgoPreTokenizer *self, const char *regex, GgoWork *work);
+
+typedef enum
+{
+  GGO_PREFIX_EACH_WORD = 1, /* even one that starts with the mark */
+  GGO_PREFIX_LINES,         /* each word that starts with neither the mark nor a newline */
+} GgoPrefixRule;
+
+/* Appends a stage that puts SentencePiece's mark before words, and in place of each space. */
+gboolean ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoPrefixRule rule, GgoWork *work);
 
 /* @first tells whether @text is the start of all that is being encoded. */
 gboolean ggo_pre_tokenizer_run (const GgoPreTokenizer *self,

@@ -12,6 +12,7 @@
 typedef enum
 {
   STAGE_SPLIT,
+  STAGE_GROUP,
   STAGE_MARK_SPACES,
   STAGE_MAP_BYTES,
 } StageKind;
@@ -34,7 +35,7 @@ typedef struct
   gboolean invert;
   char mark[8]; /* replaces spaces */
   gboolean prepend_first, prepend_others;
-  gboolean repeats_mark; /* it prepends even to a text that starts with the mark */
+  GgoPrefixRule rule; /* or 0, for each word that does not start with the mark */
 } Stage;
 
 struct _GgoPreTokenizer
@@ -92,6 +93,37 @@ split (const GgoPreTokenizer *self,
   return run_from (self, index + 1, word, end, first && word == text, sink);
 }
 
+static gboolean
+group (const GgoPreTokenizer *self,
+       gsize index,
+       const char *text,
+       const char *end,
+       gboolean first,
+       GgoWordSink *sink)
+{
+  const char *word = text, *match_end;
+
+  while (word < end && !sink->work->failed)
+    {
+      const char *p =
+          ggo_pattern_find (self->stages[index].pattern, text, word, end, &match_end, sink->work);
+      gsize n_left = 0;
+
+      if (p == end)
+        break;
+      for (const char *q = p; q < match_end && ggo_work_step (sink->work, 1);
+           q = g_utf8_next_char (q))
+        n_left++;
+      while (n_left > 0 && !sink->work->failed)
+        {
+          p = g_utf8_next_char (p);
+          if (--n_left % 3 == 0 && run_from (self, index + 1, word, p, first && word == text, sink))
+            word = p;
+        }
+    }
+  return run_from (self, index + 1, word, end, first && word == text, sink);
+}
+
 static inline gboolean
 may_write (const GString *out, gsize length, GgoWork *work)
 {
@@ -110,7 +142,8 @@ mark_spaces (const Stage *stage,
   gboolean marked =
       *text == ' ' || ((gsize) (end - text) >= length && memcmp (text, stage->mark, length) == 0);
 
-  if (prepends && (!marked || stage->repeats_mark))
+  if (prepends && (!marked || stage->rule == GGO_PREFIX_EACH_WORD) &&
+      !(*text == '\n' && stage->rule == GGO_PREFIX_LINES))
     g_string_append (out, stage->mark);
   for (const char *p = text; p < end && may_write (out, length, work); p++)
     if (*p == ' ')
@@ -189,6 +222,8 @@ run_from (const GgoPreTokenizer *self,
     return sink->take_word (text, end - text, sink->data);
   if (stage->kind == STAGE_SPLIT)
     return split (self, index, text, end, first, sink);
+  if (stage->kind == STAGE_GROUP)
+    return group (self, index, text, end, first, sink);
 
   if (sink->buffers[index] == NULL)
     sink->buffers[index] = g_string_new (NULL);
@@ -263,13 +298,20 @@ ggo_pre_tokenizer_add_split (GgoPreTokenizer *self, const char *regex, GgoWork *
 }
 
 gboolean
-ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoWork *work)
+ggo_pre_tokenizer_add_grouping (GgoPreTokenizer *self, const char *regex, GgoWork *work)
+{
+  return add_stage (self, (Stage){ .kind = STAGE_GROUP, .pattern = ggo_pattern_new (regex, work) },
+                    work);
+}
+
+gboolean
+ggo_pre_tokenizer_add_prefix (GgoPreTokenizer *self, GgoPrefixRule rule, GgoWork *work)
 {
   const Stage stage = { .kind = STAGE_MARK_SPACES,
                         .mark = GGO_SPACE_MARK,
                         .prepend_first = TRUE,
                         .prepend_others = TRUE,
-                        .repeats_mark = TRUE };
+                        .rule = rule };
 
   return add_stage (self, stage, work);
 }
