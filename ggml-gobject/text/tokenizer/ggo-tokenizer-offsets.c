@@ -1,8 +1,8 @@
 /* GgoTokenizer's calls that give offsets into a text. */
 #include "ggml-gobject/core/call/ggo-call-private.h"
-#include "ggml-gobject/text/tokenizer/ggo-encoding-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-splitter-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-text-span-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenization-private.h"
 
 #include <string.h>
 
@@ -49,7 +49,7 @@ start (GgoCallSpec spec,
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
-static GgoEncoding *
+static GgoTokenization *
 tokenize (const GgoPipeline *pipeline,
           const char *text,
           const char *pair,
@@ -73,7 +73,7 @@ tokenize (const GgoPipeline *pipeline,
                    max_tokens);
   else if (ggo_text_unit_check (unit, work->error))
     tokens = ggo_pipeline_make_tokens (pipeline, &request, work);
-  return tokens != NULL ? ggo_encoding_new (tokens, &request, unit, work) : NULL;
+  return tokens != NULL ? ggo_tokenization_new (tokens, &request, unit, work) : NULL;
 }
 
 /**
@@ -97,7 +97,7 @@ tokenize (const GgoPipeline *pipeline,
  *
  * Since: 0.2
  */
-GgoEncoding *
+GgoTokenization *
 ggo_tokenizer_tokenize (GgoTokenizer *self,
                         const char *text,
                         const char *pair,
@@ -182,7 +182,7 @@ ggo_tokenizer_tokenize_async (GgoTokenizer *self,
  *
  * Since: 0.2
  */
-GgoEncoding *
+GgoTokenization *
 ggo_tokenizer_tokenize_finish (GgoTokenizer *self, GAsyncResult *result, GError **error)
 {
   return ggo_call_finish (self, ggo_tokenizer_tokenize_async, result, error);

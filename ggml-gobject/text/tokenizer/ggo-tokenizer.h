@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-macros.h"
-#include "ggml-gobject/text/tokenizer/ggo-encoding.h"
 #include "ggml-gobject/text/tokenizer/ggo-text-span.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenization.h"
 
 #include <gio/gio.h>
 
@@ -76,14 +76,14 @@ GGO_AVAILABLE_IN_ALL
 GArray *ggo_tokenizer_encode_full_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_0_2
-GgoEncoding *ggo_tokenizer_tokenize (GgoTokenizer *self,
-                                     const char *text,
-                                     const char *pair,
-                                     int max_tokens,
-                                     GgoEncodeFlags flags,
-                                     GgoTextUnit unit,
-                                     GCancellable *cancellable,
-                                     GError **error);
+GgoTokenization *ggo_tokenizer_tokenize (GgoTokenizer *self,
+                                         const char *text,
+                                         const char *pair,
+                                         int max_tokens,
+                                         GgoEncodeFlags flags,
+                                         GgoTextUnit unit,
+                                         GCancellable *cancellable,
+                                         GError **error);
 GGO_AVAILABLE_IN_0_2
 void ggo_tokenizer_tokenize_async (GgoTokenizer *self,
                                    const char *text,
@@ -95,7 +95,7 @@ void ggo_tokenizer_tokenize_async (GgoTokenizer *self,
                                    GAsyncReadyCallback callback,
                                    gpointer user_data);
 GGO_AVAILABLE_IN_0_2
-GgoEncoding *
+GgoTokenization *
 ggo_tokenizer_tokenize_finish (GgoTokenizer *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_0_2

@@ -5,7 +5,6 @@ sources += files(
   'files/ggo-tokenizer-files-lists.c',
   'files/ggo-tokenizer-files-pieces.c',
   'files/ggo-tokenizer-files.c',
-  'ggo-encoding.c',
   'ggo-exporter.c',
   'ggo-importer.c',
   'ggo-pipeline-added.c',
@@ -20,6 +19,7 @@ sources += files(
   'ggo-pipeline.c',
   'ggo-splitter.c',
   'ggo-text-span.c',
+  'ggo-tokenization.c',
   'ggo-tokenizer-decode.c',
   'ggo-tokenizer-encode.c',
   'ggo-tokenizer-offsets.c',
@@ -43,4 +43,4 @@ sources += files(
   'stages/ggo-word-piece.c',
   'stages/ggo-work.c',
 )
-public_headers += {'text/tokenizer': ['ggo-encoding.h', 'ggo-text-span.h', 'ggo-tokenizer.h']}
+public_headers += {'text/tokenizer': ['ggo-text-span.h', 'ggo-tokenization.h', 'ggo-tokenizer.h']}

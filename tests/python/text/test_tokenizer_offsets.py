@@ -161,7 +161,7 @@ def test_bad_arguments(tokenizer):
     tokenizer.release()
     with fails(GGML.Error.INVALID_OBJECT, "released"):
         asyncio.run(tokenizer.tokenize_async("a"))
-    assert GGML.Encoding().offsets == []
+    assert GGML.Tokenization().offsets == []
 
 
 def test_async_and_cancel(tokenizer):

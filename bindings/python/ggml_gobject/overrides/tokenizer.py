@@ -75,7 +75,7 @@ def _split_arguments(
 
 wrap_call("Tokenizer", "tokenize", _tokenize_arguments)
 wrap_call("Tokenizer", "split", _split_arguments)
-expose("Encoding", "ids", "type_ids", "sequence_ids", "word_ids", "n_truncated")
+expose("Tokenization", "ids", "type_ids", "sequence_ids", "word_ids", "n_truncated")
 expose("TextSpan", "text", "start", "end")
 
 # The blocking form of encode() is replaced again below.
@@ -106,8 +106,8 @@ class _Tokenizer(Releasable):
     encode.__doc__ = _encode_arguments.__doc__
 
 
-@extends("Encoding")
-class _Encoding:
+@extends("Tokenization")
+class _Tokenization:
     @property
     def offsets(self: Any) -> list[tuple[int, int]]:
         """The start and end of each token, which slice its text."""

@@ -1,9 +1,9 @@
-#include "ggml-gobject/text/tokenizer/ggo-encoding-private.h"
+#include "ggml-gobject/text/tokenizer/ggo-tokenization-private.h"
 
 #include "ggml-gobject/text/tokenizer/ggo-text-span-private.h"
 
 /**
- * GgoEncoding:
+ * GgoTokenization:
  *
  * The tokens of a text or of a pair of texts, and where each one comes from. It never changes.
  *
@@ -22,7 +22,7 @@ enum
   N_COLUMNS = OFFSETS + 2,
 };
 
-struct _GgoEncoding
+struct _GgoTokenization
 {
   GObject parent_instance;
 
@@ -31,29 +31,29 @@ struct _GgoEncoding
   int n_truncated;
 };
 
-G_DEFINE_FINAL_TYPE (GgoEncoding, ggo_encoding, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (GgoTokenization, ggo_tokenization, G_TYPE_OBJECT)
 
 static void
-ggo_encoding_finalize (GObject *object)
+ggo_tokenization_finalize (GObject *object)
 {
-  g_free (GGO_ENCODING (object)->columns);
+  g_free (GGO_TOKENIZATION (object)->columns);
 
-  G_OBJECT_CLASS (ggo_encoding_parent_class)->finalize (object);
+  G_OBJECT_CLASS (ggo_tokenization_parent_class)->finalize (object);
 }
 
 static void
-ggo_encoding_class_init (GgoEncodingClass *klass)
+ggo_tokenization_class_init (GgoTokenizationClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = ggo_encoding_finalize;
+  G_OBJECT_CLASS (klass)->finalize = ggo_tokenization_finalize;
 }
 
 static void
-ggo_encoding_init (GgoEncoding *self)
+ggo_tokenization_init (GgoTokenization *self)
 {
 }
 
 static gint32 *
-get_column (GgoEncoding *self, int column)
+get_column (GgoTokenization *self, int column)
 {
   return self->columns != NULL ? self->columns + column * self->length : NULL;
 }
@@ -67,13 +67,13 @@ seek (GgoTextCursor *cursor, gsize byte, GgoWork *work)
   return work->failed ? 0 : (gint32) ggo_text_cursor_seek (cursor, byte);
 }
 
-GgoEncoding *
-ggo_encoding_new (const GgoTokens *tokens,
-                  const GgoTokensRequest *request,
-                  GgoTextUnit unit,
-                  GgoWork *work)
+GgoTokenization *
+ggo_tokenization_new (const GgoTokens *tokens,
+                      const GgoTokensRequest *request,
+                      GgoTextUnit unit,
+                      GgoWork *work)
 {
-  g_autoptr (GgoEncoding) self = g_object_new (GGO_TYPE_ENCODING, NULL);
+  g_autoptr (GgoTokenization) self = g_object_new (GGO_TYPE_TOKENIZATION, NULL);
 
   self->length = tokens->ids->len;
   self->n_truncated = (int) tokens->n_cut;
@@ -105,8 +105,8 @@ ggo_encoding_new (const GgoTokens *tokens,
 }
 
 /**
- * ggo_encoding_get_ids:
- * @self: an encoding
+ * ggo_tokenization_get_ids:
+ * @self: a tokenization
  * @n_ids: (out): the length of the result
  *
  * Gets the tokens, in the order in which the model takes them.
@@ -116,17 +116,17 @@ ggo_encoding_new (const GgoTokens *tokens,
  * Since: 0.2
  */
 const gint32 *
-ggo_encoding_get_ids (GgoEncoding *self, gsize *n_ids)
+ggo_tokenization_get_ids (GgoTokenization *self, gsize *n_ids)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), NULL);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), NULL);
 
   *n_ids = self->length;
   return get_column (self, IDS);
 }
 
 /**
- * ggo_encoding_get_type_ids:
- * @self: an encoding
+ * ggo_tokenization_get_type_ids:
+ * @self: a tokenization
  * @n_ids: (out): the length of the result
  *
  * Gets the type of each token, by which a model such as BERT tells the texts of a pair apart.
@@ -136,17 +136,17 @@ ggo_encoding_get_ids (GgoEncoding *self, gsize *n_ids)
  * Since: 0.2
  */
 const gint32 *
-ggo_encoding_get_type_ids (GgoEncoding *self, gsize *n_ids)
+ggo_tokenization_get_type_ids (GgoTokenization *self, gsize *n_ids)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), NULL);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), NULL);
 
   *n_ids = self->length;
   return get_column (self, TYPE_IDS);
 }
 
 /**
- * ggo_encoding_get_sequence_ids:
- * @self: an encoding
+ * ggo_tokenization_get_sequence_ids:
+ * @self: a tokenization
  * @n_ids: (out): the length of the result
  *
  * Tells which text each token comes from.
@@ -157,17 +157,17 @@ ggo_encoding_get_type_ids (GgoEncoding *self, gsize *n_ids)
  * Since: 0.2
  */
 const gint32 *
-ggo_encoding_get_sequence_ids (GgoEncoding *self, gsize *n_ids)
+ggo_tokenization_get_sequence_ids (GgoTokenization *self, gsize *n_ids)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), NULL);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), NULL);
 
   *n_ids = self->length;
   return get_column (self, SEQUENCE_IDS);
 }
 
 /**
- * ggo_encoding_get_word_ids:
- * @self: an encoding
+ * ggo_tokenization_get_word_ids:
+ * @self: a tokenization
  * @n_ids: (out): the length of the result
  *
  * Tells which word of its text each token is a part of. The words are those that the tokenizer
@@ -179,17 +179,17 @@ ggo_encoding_get_sequence_ids (GgoEncoding *self, gsize *n_ids)
  * Since: 0.2
  */
 const gint32 *
-ggo_encoding_get_word_ids (GgoEncoding *self, gsize *n_ids)
+ggo_tokenization_get_word_ids (GgoTokenization *self, gsize *n_ids)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), NULL);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), NULL);
 
   *n_ids = self->length;
   return get_column (self, WORD_IDS);
 }
 
 /**
- * ggo_encoding_get_offsets:
- * @self: an encoding
+ * ggo_tokenization_get_offsets:
+ * @self: a tokenization
  * @n_offsets: (out): the length of the result
  *
  * Tells where each token is in its own text, as that was before it was normalized. Tokens that
@@ -201,17 +201,17 @@ ggo_encoding_get_word_ids (GgoEncoding *self, gsize *n_ids)
  * Since: 0.2
  */
 const gint32 *
-ggo_encoding_get_offsets (GgoEncoding *self, gsize *n_offsets)
+ggo_tokenization_get_offsets (GgoTokenization *self, gsize *n_offsets)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), NULL);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), NULL);
 
   *n_offsets = 2 * self->length;
   return get_column (self, OFFSETS);
 }
 
 /**
- * ggo_encoding_get_n_truncated:
- * @self: an encoding
+ * ggo_tokenization_get_n_truncated:
+ * @self: a tokenization
  *
  * Counts the tokens that were left out to keep within the limit.
  *
@@ -220,9 +220,9 @@ ggo_encoding_get_offsets (GgoEncoding *self, gsize *n_offsets)
  * Since: 0.2
  */
 int
-ggo_encoding_get_n_truncated (GgoEncoding *self)
+ggo_tokenization_get_n_truncated (GgoTokenization *self)
 {
-  g_return_val_if_fail (GGO_IS_ENCODING (self), 0);
+  g_return_val_if_fail (GGO_IS_TOKENIZATION (self), 0);
 
   return self->n_truncated;
 }
