@@ -12,7 +12,12 @@ ENGINE = Path("subprojects/engine")
 LIBRARY = Path("ggml-gobject")
 CLIENTS = [LIBRARY / "cli", Path("bindings"), Path("examples")]
 UMBRELLA = "ggml-gobject/ggml-gobject.h"
-GENERATED = {UMBRELLA, "ggml-gobject/ggo-enum-types.h", "backends/backends-config.h"}
+GENERATED = {
+    UMBRELLA,
+    "ggml-gobject/ggo-enum-types.h",
+    "backends/backends-config.h",
+    "backends/vulkan/spirv.h",
+}
 
 # The parts of each folder that has subfolders, lowest first. A part may use those before it, but
 # parts that a bar joins may not use each other. A dot stands for the folder's own files.
@@ -21,13 +26,14 @@ ORDERS = {
     ENGINE / "kernels": ". types generic portable|x86|arm",
     ENGINE / "ops": "support elementwise . window attention conv|matmul|reduce|scan",
     ENGINE / "backends": ". cpu|blas|onednn|vulkan",
+    ENGINE / "backends/vulkan": "shaders . module",
     LIBRARY: "core formats text onnx|hub|debug models cli",
     LIBRARY / "core": "base call tensor ops plan",
     LIBRARY / "formats": "io json table gguf|safetensors|onnx weights",
     LIBRARY / "text": "tokenizer template|grammar sampling|tools",
     LIBRARY / "text/tokenizer": "stages files .",
     LIBRARY / "text/template": "jinja .",
-    LIBRARY / "text/grammar": "rules regex schema .",
+    LIBRARY / "text/grammar": "regex rules schema .",
     LIBRARY / "onnx": "operators .",
     LIBRARY / "hub": ". module",
     LIBRARY / "models": "checkpoint layers architectures language|encoder convert|loader|download",

@@ -37,6 +37,7 @@ test_sources = [
   'test-private-json.c',
   'test-private-pool.c',
   'test-private-save.c',
+  'test-sequences.c',
   'test-tensor.c',
   'test-weights.c',
 ]
@@ -53,3 +54,6 @@ foreach source : test_sources
     timeout: 300,
   )
 endforeach
+
+# Python's tests drive this one.
+executable('run-batches', 'run-batches.c', dependencies: [c_test_deps, c_test_private_dep])

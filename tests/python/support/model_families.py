@@ -14,6 +14,8 @@ from tiny_models import BOS, END, VOCABULARY_SIZE, write_json, write_tokenizer
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
+# Tiny models gain nothing from threads, whose spinning slows the tests beside them.
+torch.set_num_threads(1)
 
 COMMON = {"vocab_size": VOCABULARY_SIZE, "bos_token_id": BOS, "eos_token_id": END}
 SIZES = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2}
