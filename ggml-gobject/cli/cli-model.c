@@ -8,6 +8,7 @@ static int context_length;
 static char *weight_type;
 static char *cache_type;
 static char **backends;
+static char **adapters;
 
 const GOptionEntry cli_model_options[] = {
   { "threads", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Compute on N threads (default: all cores)",
@@ -19,6 +20,12 @@ const GOptionEntry cli_model_options[] = {
     "Keep the KV cache as F32, F16, BF16 or Q8_0", "TYPE" },
   { "backend", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &backends, "Prefer this back end (repeatable)",
     "NAME" },
+  G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry cli_session_options[] = {
+  { "adapter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &adapters, "Apply a LoRA adapter (repeatable)",
+    "PATH" },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -131,6 +138,15 @@ cli_loader_new (GFile *file, GError **error)
   return loader;
 }
 
+static gboolean
+add_adapter (GgoSession *session, GgoLanguageModel *model, const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GgoAdapter) adapter = ggo_adapter_load (model, file, cli_cancellable, error);
+
+  return adapter != NULL && ggo_session_add_adapter (session, adapter, 1, error);
+}
+
 GgoSession *
 cli_load_session (const char *argument, GError **error)
 {
@@ -138,8 +154,12 @@ cli_load_session (const char *argument, GError **error)
   g_autoptr (GgoModelLoader) loader = file != NULL ? cli_loader_new (file, error) : NULL;
   g_autoptr (GgoLanguageModel) model =
       loader != NULL ? ggo_model_loader_load_language_model (loader, cli_cancellable, error) : NULL;
+  g_autoptr (GgoSession) session = model != NULL ? ggo_session_new (model) : NULL;
 
-  return model != NULL ? ggo_session_new (model) : NULL;
+  for (char **path = adapters; session != NULL && path != NULL && *path != NULL; path++)
+    if (!add_adapter (session, model, *path, error))
+      return NULL;
+  return g_steal_pointer (&session);
 }
 
 static gboolean

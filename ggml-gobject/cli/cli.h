@@ -114,7 +114,7 @@ char *cli_read_prompt (char **words, GError **error);
 
 /* cli-arguments.c */
 
-#define CLI_MAX_TABLES 5
+#define CLI_MAX_TABLES 6
 
 typedef struct
 {
@@ -155,6 +155,7 @@ gboolean cli_check_range (const char *flag, double value, double min, double max
 /* cli-model.c */
 
 extern const GOptionEntry cli_model_options[];
+extern const GOptionEntry cli_session_options[];
 
 /* The file or folder of a MODEL argument, which is downloaded if it starts with “hf:”. */
 GFile *cli_locate (const char *argument, GError **error);

@@ -128,6 +128,6 @@ const CliCommand cli_chat = {
              "  " CLI_NAME " chat hf:HuggingFaceTB/SmolLM2-135M-Instruct --system 'Be brief.'",
   .min_arguments = 1,
   .max_arguments = 1,
-  .options = { cli_reply_options, cli_model_options },
+  .options = { cli_reply_options, cli_session_options, cli_model_options },
   .run = run,
 };

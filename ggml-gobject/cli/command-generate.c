@@ -36,6 +36,7 @@ const CliCommand cli_generate = {
              "  " CLI_NAME " generate hf:distilbert/distilgpt2 'Once upon a time' -n 40",
   .min_arguments = 1,
   .max_arguments = G_MAXUINT,
-  .options = { options, cli_reply_options, cli_completion_options, cli_model_options },
+  .options = { options, cli_reply_options, cli_completion_options, cli_session_options,
+               cli_model_options },
   .run = run,
 };

@@ -58,7 +58,7 @@ ggo_timeline_save (const GArray *events,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_autoptr (GgoAtomicFile) out = ggo_atomic_file_new (file, error);
+  g_autoptr (GgoAtomicFile) out = ggo_atomic_file_new (file, FALSE, error);
   g_autoptr (GString) json = g_string_new ("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
                                            "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\","
                                            "\"args\":{\"name\":\"ggml-gobject\"}}");

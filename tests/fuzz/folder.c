@@ -33,6 +33,10 @@ static const char *const names[] = {
   "config_sentence_transformers.json",
   "sentence_bert_config.json",
   "1_Pooling/config.json",
+  "adapter.gguf",
+  "adapter_config.json",
+  "adapter_model.safetensors",
+  "session",
 };
 
 #define N_FILES G_N_ELEMENTS (names)

@@ -37,3 +37,7 @@ gboolean fuzz_use_tokenizer (GgoTokenizer *tokenizer, const char *text, GCancell
 gboolean fuzz_use_template (GgoChatTemplate *template, GCancellable *cancellable);
 gboolean fuzz_use_model (GFile *file, GgoDataType weight_type, GCancellable *cancellable);
 gboolean fuzz_use_onnx (GFile *file, GCancellable *cancellable);
+
+/* The targets that have files of their own. */
+gboolean fuzz_run_adapter (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_session (const char *data, gsize size, GCancellable *cancellable);

@@ -294,6 +294,26 @@ def make_template_seeds():
     yield "space", "a\n  {%- raw %}{{ b }}{% endraw -%}\n {#+ c #}{{- 1 -}}\r\n"
 
 
+def make_adapter_seeds():
+    shapes = {"layers.0.mlp.up_proj.lora_A.weight": [2, WIDTH]}
+    shapes |= {"layers.0.mlp.up_proj.lora_B.weight": [INNER, 2]}
+    shapes |= {"embed_tokens.lora_embedding_A": [1, len(TOKENS)]}
+    shapes |= {"embed_tokens.lora_embedding_B": [WIDTH, 1]}
+    header = safetensors_header({f"base_model.model.{k}": v for k, v in shapes.items()})
+    config = {"peft_type": "LORA", "lora_alpha": 4, "alpha_pattern": {"up_.*": 2}}
+    yield "peft", bundle(config | {"use_rslora": True}, {"adapter_model.safetensors": header})
+
+    keys = {"general.architecture": "llama", "adapter.type": "lora", "adapter.lora.alpha": 2.0}
+    pair = {"a": [2, WIDTH], "b": [WIDTH, 2]}
+    weights = [(None, f"blk.0.attn_q.weight.lora_{half}", shape) for half, shape in pair.items()]
+    yield "gguf", gguf_header(keys, weights)
+
+
+def make_session_seeds():
+    for path in (HERE.parent / "python/models/sessions").iterdir():
+        yield path.stem, path.read_bytes()
+
+
 def write(path, contents):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(to_bytes(contents))
@@ -307,11 +327,13 @@ def main():
     write(HERE / "folder.txt", bundle(make_configs()["llama"], files))
 
     for target, seeds in {
+        "adapter": make_adapter_seeds(),
         "config": make_config_seeds(),
         "gguf": make_gguf_seeds(),
         "json": make_json_seeds(),
         "onnx": make_onnx_seeds(),
         "safetensors": make_safetensors_seeds(),
+        "session": make_session_seeds(),
         "template": make_template_seeds(),
         "tokenizer": make_tokenizer_seeds(),
     }.items():

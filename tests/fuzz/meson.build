@@ -1,15 +1,34 @@
 # run.sh gives the library libFuzzer's instrumentation. Any other build replays the corpus.
 fuzzing = get_option('fuzzers')
 
+fuzz_sources = files(
+  'folder.c',
+  'sessions.c',
+  'targets.c',
+  'use.c',
+)
+
 fuzz = executable(
   'fuzz',
-  files('folder.c', 'targets.c', 'use.c', fuzzing ? 'libfuzzer.c' : 'replay.c'),
+  fuzz_sources + files(fuzzing ? 'libfuzzer.c' : 'replay.c'),
   c_args: ['-D_GNU_SOURCE', '-DFUZZ_SOURCE_DIR="@0@"'.format(meson.current_source_dir())],
   link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   dependencies: [c_test_deps, c_test_private_dep],
 )
 
-foreach target : ['config', 'gguf', 'json', 'onnx', 'safetensors', 'template', 'tokenizer']
+fuzz_targets = [
+  'adapter',
+  'config',
+  'gguf',
+  'json',
+  'onnx',
+  'safetensors',
+  'session',
+  'template',
+  'tokenizer',
+]
+
+foreach target : fuzz_targets
   test(
     target,
     fuzz,

@@ -1,5 +1,7 @@
 /* Computing one tensor without a plan of the caller's. */
 
+#include "ggml-gobject/core/plan/ggo-tensor-evaluate-private.h"
+
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
 
@@ -141,4 +143,12 @@ GgoTensor *
 ggo_tensor_evaluate_finish (GgoTensor *self, GAsyncResult *result, GError **error)
 {
   return ggo_call_finish (self, ggo_tensor_evaluate_async, result, error);
+}
+
+GgoTensor *
+ggo_tensor_dup_value (GgoTensor *self, GCancellable *cancellable, GError **error)
+{
+  return g_strcmp0 (ggo_tensor_get_operation (self), "constant") == 0
+             ? g_object_ref (self)
+             : ggo_tensor_evaluate (self, cancellable, error);
 }

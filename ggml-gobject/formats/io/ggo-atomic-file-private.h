@@ -8,8 +8,9 @@
 
 typedef struct _GgoAtomicFile GgoAtomicFile;
 
-/* @file must be local. If it is a symbolic link, the link is replaced and not its target. */
-GgoAtomicFile *ggo_atomic_file_new (GFile *file, GError **error);
+/* @file must be local. If it is a symbolic link, the link is replaced and not its target. Unless
+ * it @is_private to its owner, it keeps the permissions of the file that it replaces. */
+GgoAtomicFile *ggo_atomic_file_new (GFile *file, gboolean is_private, GError **error);
 
 gboolean ggo_atomic_file_write (GgoAtomicFile *self, const void *data, gsize size, GError **error);
 

@@ -33,21 +33,22 @@ fail (const char *path, int code, GError **error)
 
 /* A file without a name leaves nothing behind even if the process is killed. */
 static int
-open_nameless (const char *folder)
+open_nameless (const char *folder, int mode)
 {
 #ifdef O_TMPFILE
   if (g_access (FD_FOLDER, X_OK) == 0)
-    return g_open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    return g_open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
 #endif
   return -1;
 }
 
 GgoAtomicFile *
-ggo_atomic_file_new (GFile *file, GError **error)
+ggo_atomic_file_new (GFile *file, gboolean is_private, GError **error)
 {
   const char *path = g_file_peek_path (file);
   g_autoptr (GgoAtomicFile) self = NULL;
   g_autofree char *folder = NULL;
+  int mode = is_private ? 0600 : 0666;
   GStatBuf old;
   gboolean replaces;
 
@@ -76,10 +77,10 @@ ggo_atomic_file_new (GFile *file, GError **error)
   self->path = g_strdup (path);
   self->temporary =
       g_strdup_printf ("%s/.ggo-%d-%08x.tmp", folder, (int) getpid (), g_random_int ());
-  self->fd = open_nameless (folder);
+  self->fd = open_nameless (folder, mode);
   if (self->fd < 0)
     {
-      self->fd = g_open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+      self->fd = g_open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
       if (self->fd < 0)
         {
           fail (path, errno, error);
@@ -89,7 +90,7 @@ ggo_atomic_file_new (GFile *file, GError **error)
     }
 
   /* It fails where the file system has no modes, and then there is none to keep. */
-  if (replaces)
+  if (replaces && !is_private)
     (void) fchmod (self->fd, old.st_mode & 0777);
   return g_steal_pointer (&self);
 }

@@ -1,5 +1,6 @@
 sources += files(
   'ggo-atomic-file.c',
+  'ggo-checksum.c',
   'ggo-data-file.c',
   'ggo-disk.c',
   'ggo-file-window.c',

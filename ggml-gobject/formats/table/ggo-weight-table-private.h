@@ -49,6 +49,7 @@ typedef struct
 typedef struct
 {
   GgoWeightFormat format;
+  gboolean is_private; /* only its owner may read the file that it is written to */
   GPtrArray *weights;
   GHashTable *weights_by_name;
   GPtrArray *metadata;

@@ -98,6 +98,7 @@ ggo_weight_table_copy (const GgoWeightTable *table, gboolean with_metadata, guin
   GgoWeightTable *copy = ggo_weight_table_new ();
 
   copy->format = table->format;
+  copy->is_private = table->is_private;
   for (guint i = first; i < end; i++)
     {
       GgoWeight *weight = g_memdup2 (table->weights->pdata[i], sizeof *weight);

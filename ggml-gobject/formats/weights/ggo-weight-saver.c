@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-saver-private.h"
 
+#include "ggml-gobject/core/plan/ggo-tensor-evaluate-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
@@ -54,12 +55,7 @@ static gboolean
 write_weight (Saver *saver, GgoAtomicFile *out, const GgoWeight *weight, GError **error)
 {
   g_autofree char *chunk = g_malloc (MIN (weight->size, CHUNK_SIZE));
-  g_autoptr (GgoTensor) value = NULL;
-
-  if (g_strcmp0 (ggo_tensor_get_operation (weight->tensor), "constant") == 0)
-    value = g_object_ref (weight->tensor);
-  else
-    value = ggo_tensor_evaluate (weight->tensor, saver->cancellable, error);
+  g_autoptr (GgoTensor) value = ggo_tensor_dup_value (weight->tensor, saver->cancellable, error);
 
   if (value == NULL)
     {
@@ -86,7 +82,8 @@ write_file (Saver *saver, GgoWeightTable *table, GFile *file, GError **error)
   g_autoptr (GBytes) header = table->format == GGO_WEIGHT_FORMAT_GGUF
                                   ? ggo_gguf_write_header (table, saver->alignment, error)
                                   : ggo_safetensors_write_header (table, error);
-  g_autoptr (GgoAtomicFile) out = header != NULL ? ggo_atomic_file_new (file, error) : NULL;
+  g_autoptr (GgoAtomicFile) out =
+      header != NULL ? ggo_atomic_file_new (file, table->is_private, error) : NULL;
 
   if (out == NULL || !write_header (saver, out, header, error))
     return NULL;

@@ -1,4 +1,4 @@
-#include "ggml-gobject/formats/weights/ggo-weight-writer.h"
+#include "ggml-gobject/formats/weights/ggo-weight-writer-private.h"
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
@@ -157,6 +157,12 @@ ggo_weight_writer_new (GgoWeightFormat format)
   return g_object_new (GGO_TYPE_WEIGHT_WRITER, "format",
                        format <= GGO_WEIGHT_FORMAT_SAFETENSORS ? format : GGO_WEIGHT_FORMAT_INVALID,
                        NULL);
+}
+
+void
+ggo_weight_writer_make_private (GgoWeightWriter *self)
+{
+  self->table->is_private = TRUE;
 }
 
 /* Locks the writer, if it is fit for use. */

@@ -54,7 +54,8 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   d->max_context = 2048;
   ggo_llama_configure (&self->llama, d, checkpoint, TRUE);
-  ggo_llama_read_layout (&self->llama, checkpoint);
+  ggo_llama_read_layout (&self->llama, d, checkpoint);
+  self->shared_width = d->inner_width;
   read_scales (self, checkpoint);
   self->rotates = ggo_checkpoint_get_boolean (checkpoint, NULL, GGUF_ROTATES, TRUE);
 }
@@ -134,7 +135,7 @@ configure_hybrid (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint
   ggo_dimensions_read (d, checkpoint, &keys);
   ggo_rotary_read (&self->llama.rotary, checkpoint, &source, d);
   self->llama.activation = ggo_activation_read (checkpoint, "hidden_act", "silu");
-  ggo_llama_read_layout (&self->llama, checkpoint);
+  ggo_llama_read_layout (&self->llama, d, checkpoint);
   read_scales (self, checkpoint);
   read_experts (self, checkpoint, d);
   read_mixers (self, checkpoint, d);
@@ -185,35 +186,23 @@ mix_tokens (GgoForward *forward, GgoTensor *x)
 }
 
 static GgoTensor *
-layer (GgoForward *forward, GgoTensor *x)
-{
-  const Granite *self = forward->settings;
-  GgoLayers *layers = forward->layers;
-
-  x = mix_tokens (forward, x);
-  return OP (add, x,
-             OP (multiply_scalar, ggo_llama_feed_forward (forward, x), self->residual_scale));
-}
-
-static GgoTensor *
 apply_shared (GgoForward *forward, GgoTensor *x)
 {
   const Granite *self = forward->settings;
   GgoLayers *layers = forward->layers;
   gboolean has_experts = self->experts.count > 0;
   GgoProjection parts[] = {
-    { "shared_mlp.gate_proj", has_experts ? "ffn_gate_shexp" : "ffn_gate",
-      .width = self->shared_width },
-    { "shared_mlp.up_proj", has_experts ? "ffn_up_shexp" : "ffn_up", .width = self->shared_width },
+    { "mlp.gate_proj", has_experts ? "ffn_gate_shexp" : "ffn_gate", .width = self->shared_width },
+    { "mlp.up_proj", has_experts ? "ffn_up_shexp" : "ffn_up", .width = self->shared_width },
   };
 
   ggo_layers_project (layers, x, "shared_mlp.input_linear", NULL, parts, G_N_ELEMENTS (parts),
-                      GGO_LINEAR_PLAIN);
+                      self->llama.mlp);
   x = OP (multiply, ggo_layers_activate (layers, parts[0].result, self->llama.activation),
           parts[1].result);
-  return ggo_layers_linear_full (layers, x, "shared_mlp.output_linear",
-                                 has_experts ? "ffn_down_shexp" : "ffn_down",
-                                 forward->dimensions->width, GGO_LINEAR_PLAIN);
+  return ggo_layers_linear_either (layers, x, "mlp.down_proj", "shared_mlp.output_linear",
+                                   has_experts ? "ffn_down_shexp" : "ffn_down",
+                                   forward->dimensions->width, self->llama.mlp);
 }
 
 /* The published folders have other names for these modules than transformers. */
@@ -224,9 +213,9 @@ mix_experts (GgoForward *forward, GgoTensor *x)
   const char *published_router = "block_sparse_moe.router.layer";
   GgoLayers *layers = forward->layers;
   gboolean is_published = ggo_layers_has (layers, published_router, NULL);
-  GgoTensor *logits = ggo_layers_linear_full (
-      layers, x, is_published ? published_router : "block_sparse_moe.router", "ffn_gate_inp",
-      self->experts.count, GGO_LINEAR_PLAIN);
+  GgoTensor *logits =
+      ggo_layers_linear_either (layers, x, "block_sparse_moe.router", published_router,
+                                "ffn_gate_inp", self->experts.count, GGO_LINEAR_PLAIN);
   GgoRouting routing = ggo_experts_route (&self->experts, layers, logits, logits, FALSE);
 
   routing.weights = OP (softmax, routing.weights, -1);
@@ -236,7 +225,7 @@ mix_experts (GgoForward *forward, GgoTensor *x)
 }
 
 static GgoTensor *
-hybrid_layer (GgoForward *forward, GgoTensor *x)
+layer (GgoForward *forward, GgoTensor *x)
 {
   const Granite *self = forward->settings;
   GgoLayers *layers = forward->layers;
@@ -262,11 +251,11 @@ predict (GgoForward *forward, GgoTensor *x)
 #define PARTS                                                                                      \
   .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model.", .layer_prefix = "layers",                \
   .embeddings = "embed_tokens", .settings_size = sizeof (Granite), .embed = embed,                 \
-  .predict = predict, .export = ggo_llama_export_pairs
+  .predict = predict
 
 #define HYBRID_PARTS                                                                               \
   PARTS, .model_types = "granitemoehybrid", .has_experts = TRUE, .configure = configure_hybrid,    \
-         .layer = hybrid_layer
+         .layer = layer
 
 const GgoArchitecture ggo_architecture_granite = {
   PARTS, .model_types = "granite", .gguf_name = "granite", .configure = configure, .layer = layer,

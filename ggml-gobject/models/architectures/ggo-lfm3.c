@@ -100,11 +100,8 @@ attend (GgoForward *forward, GgoTensor *x)
 
   if (self->has_gate)
     {
-      const char *name = ggo_layers_has (layers, "self_attn.g_proj", NULL) ? "self_attn.g_proj"
-                                                                           : "self_attn.gate_proj";
-
-      x = ggo_layers_linear_full (layers, ggo_forward_trim (forward, x), name, "attn_gate",
-                                  d->n_heads, GGO_LINEAR_PLAIN);
+      x = ggo_layers_linear_either (layers, ggo_forward_trim (forward, x), "self_attn.gate_proj",
+                                    "self_attn.g_proj", "attn_gate", d->n_heads, GGO_LINEAR_PLAIN);
       y = OP (multiply, y, ggo_layers_split_heads (layers, OP (sigmoid, x), 1));
     }
   return ggo_layers_linear_full (layers, ggo_layers_join_heads (layers, y), "self_attn.o_proj",

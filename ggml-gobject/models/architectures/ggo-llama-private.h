@@ -31,15 +31,13 @@ void ggo_llama_configure_full (GgoLlama *self,
                                GgoCheckpoint *checkpoint,
                                const GgoRotarySource *source);
 
-/* Reads the switches for biases, and pairs RoPE's elements as ggo_llama_export() leaves them. */
-void ggo_llama_read_layout (GgoLlama *self, GgoCheckpoint *checkpoint);
+/* For the families whose RoPE works on neighbours in GGUF. The second also reads the switches for
+ * biases. */
+void ggo_llama_interleave (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
+void ggo_llama_read_layout (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);
 
 /* GGUF has no window for these families. Within a context of its size, a window hides nothing, so
  * a conversion gets no longer context than that. */
-void ggo_llama_export_windows (GgoForward *forward);
-/* Reorders the queries and keys for RoPE on neighbours. */
-void ggo_llama_export_pairs (GgoForward *forward);
-/* Both of those. */
 void ggo_llama_export (GgoForward *forward);
 
 /* A layer is these two halves. */

@@ -25,11 +25,17 @@ ggo_llama_configure_full (GgoLlama *self,
 }
 
 void
-ggo_llama_read_layout (GgoLlama *self, GgoCheckpoint *checkpoint)
+ggo_llama_interleave (GgoLlama *self, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
+  d->is_interleaved = TRUE;
   if (checkpoint->is_gguf)
     self->rotary.pairing = GGO_ROPE_PAIRING_ADJACENT;
+}
 
+void
+ggo_llama_read_layout (GgoLlama *self, GgoDimensions *d, GgoCheckpoint *checkpoint)
+{
+  ggo_llama_interleave (self, d, checkpoint);
   if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*.self_attn.*.bias"))
     self->projections = self->output = GGO_LINEAR_BIAS;
   if (ggo_checkpoint_get_switch (checkpoint, "mlp_bias", "*.mlp.*.bias"))
@@ -41,7 +47,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
   d->max_context = 2048;
   ggo_llama_configure (settings, d, checkpoint, TRUE);
-  ggo_llama_read_layout (settings, checkpoint);
+  ggo_llama_read_layout (settings, d, checkpoint);
 }
 
 GgoHeads
@@ -97,7 +103,7 @@ ggo_llama_predict (GgoForward *forward, GgoTensor *x)
 }
 
 void
-ggo_llama_export_windows (GgoForward *forward)
+ggo_llama_export (GgoForward *forward)
 {
   const GgoWindows *windows = &((const GgoLlama *) forward->settings)->windows;
   const GgoDimensions *d = forward->dimensions;
@@ -106,44 +112,6 @@ ggo_llama_export_windows (GgoForward *forward)
     ggo_checkpoint_keep_setting (
         forward->layers->checkpoint, "context_length",
         g_variant_new_uint32 ((guint32) MIN (d->max_context, windows->size)));
-}
-
-/* GGUF's Llama rotates neighbours, where the folder's pairs each half of a head with the other. */
-static void
-interleave (GgoForward *forward, int layer, const char *part)
-{
-  g_autofree char *name = g_strdup_printf ("blk.%d.%s", layer, part);
-  GgoLayers *layers = forward->layers;
-  GgoTensor *x = g_hash_table_lookup (layers->exported, name);
-  gint64 head_size = forward->dimensions->head_size;
-  const gint64 *shape;
-  gsize rank;
-
-  if (x == NULL)
-    return;
-
-  shape = ggo_tensor_get_shape (x, &rank);
-  x = OP (reshape, x, GGO_DIMS (shape[0] / head_size, 2, head_size / 2, -1));
-  ggo_layers_export (layers, name, OP (reshape, OP (swapaxes, x, 1, 2), shape, rank));
-}
-
-void
-ggo_llama_export_pairs (GgoForward *forward)
-{
-  for (int i = 0; i < forward->dimensions->n_layers; i++)
-    {
-      interleave (forward, i, "attn_q.weight");
-      interleave (forward, i, "attn_q.bias");
-      interleave (forward, i, "attn_k.weight");
-      interleave (forward, i, "attn_k.bias");
-    }
-}
-
-void
-ggo_llama_export (GgoForward *forward)
-{
-  ggo_llama_export_windows (forward);
-  ggo_llama_export_pairs (forward);
 }
 
 const GgoArchitecture ggo_architecture_llama = {

@@ -30,8 +30,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
                         .max_context = is_older ? 131072 : 262144,
                         .epsilon = is_older ? 1e-6 : 1e-5 };
   ggo_llama_configure_full (&self->llama, d, checkpoint, &source);
-  if (checkpoint->is_gguf)
-    self->llama.rotary.pairing = GGO_ROPE_PAIRING_ADJACENT;
+  ggo_llama_interleave (&self->llama, d, checkpoint);
 
   if (ggo_json_get (checkpoint->config, "sliding_window") != NULL || is_older)
     ggo_windows_read_size (windows, checkpoint);

@@ -8,6 +8,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   *d = (GgoDimensions){ .n_kv_heads = 8, .max_context = 131072 };
   ggo_llama_configure (self, d, checkpoint, TRUE);
+  ggo_llama_interleave (self, d, checkpoint);
 
   /* With a list of types it is Ministral, as which transformers then loads it. */
   ggo_windows_read_size (&self->windows, checkpoint);

@@ -71,6 +71,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
                         .head_size = 128,
                         .max_context = 131072,
                         .epsilon = 1e-5 };
+  d->is_interleaved = TRUE;
   ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
   read_layer_types (self, checkpoint, d);
   read_rotary (&self->rotary, checkpoint, d);
@@ -172,7 +173,6 @@ predict (GgoForward *forward, GgoTensor *x)
 static void
 export_weights (GgoForward *forward)
 {
-  ggo_llama_export_pairs (forward);
   ggo_layers_export_untied (forward->layers);
 }
 

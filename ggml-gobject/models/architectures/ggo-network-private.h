@@ -48,3 +48,9 @@ GgoTensor *ggo_network_encode (GgoNetwork *self,
 /* A folder's weights as GGUF holds them, lazy and by name. The checkpoint then has the settings
  * that go with them. Fails with GGO_ERROR_UNSUPPORTED if GGUF cannot hold one of those. */
 GHashTable *ggo_network_export (GgoNetwork *self, GError **error);
+
+/* Matches an adapter with a decoder's modules, and reads it. Only once the checkpoint is sealed. */
+GgoLora *ggo_network_fit_lora (GgoNetwork *self,
+                               const GgoLoraFile *file,
+                               GCancellable *cancellable,
+                               GError **error);

@@ -23,6 +23,18 @@ refuse_common_settings (GgoNetwork *self)
                          "Rotated weights (“prism.hadamard.version”) are not supported");
 }
 
+static gboolean build_any (GgoNetwork *self, GgoLayers *layers, GError **error);
+
+/* What fails here fails again when the first plan is built. */
+static void
+survey_weights (GgoNetwork *self)
+{
+  g_auto (GgoLayers) layers = { 0 };
+
+  build_any (self, &layers, NULL);
+  ggo_checkpoint_end_survey (self->checkpoint);
+}
+
 GgoNetwork *
 ggo_network_new (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **error)
 {
@@ -47,6 +59,8 @@ ggo_network_new (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **e
   self->is_tied = kind == GGO_ARCHITECTURE_ENCODER ||
                   (checkpoint->error == NULL &&
                    ggo_tying_read (checkpoint, architecture->embeddings, architecture->is_tied));
+  if (checkpoint->error == NULL && ggo_checkpoint_begin_survey (checkpoint))
+    survey_weights (self);
   return ggo_checkpoint_check (checkpoint, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -77,7 +91,8 @@ refuse_unused (GgoNetwork *self, GError **error)
   if (architecture->heads != NULL)
     g_string_append_printf (harmless, " %s", architecture->heads);
   for (int i = 0; i < d->n_draft_layers; i++)
-    g_string_append_printf (harmless, " blk.%d.*", d->n_layers + i);
+    g_string_append_printf (harmless, " blk.%d.* *%s.%d.*", d->n_layers + i,
+                            architecture->layer_prefix, d->n_layers + i);
 
   name = ggo_checkpoint_find_unused (checkpoint, harmless->str);
   if (name != NULL)
@@ -176,9 +191,9 @@ ggo_network_encode (GgoNetwork *self,
   return build (self, &forward);
 }
 
-/* Each weight is named for folders and for GGUF, so any one graph tells what to write. */
+/* Each weight is named for folders and for GGUF, so any one graph tells all about them. */
 static gboolean
-collect_weights (GgoNetwork *self, GgoLayers *layers, GError **error)
+build_any (GgoNetwork *self, GgoLayers *layers, GError **error)
 {
   const GgoCacheSettings settings = { .type = GGO_DATA_TYPE_F32, .length = 1 };
   g_autoptr (GgoCache) cache = ggo_cache_new (&settings, NULL, NULL);
@@ -200,7 +215,7 @@ ggo_network_export (GgoNetwork *self, GError **error)
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   g_auto (GgoLayers) layers = { .exported = weights };
 
-  if (!collect_weights (self, &layers, error))
+  if (!build_any (self, &layers, error))
     return NULL;
   if (self->checkpoint->lost_setting == NULL)
     return g_steal_pointer (&weights);
@@ -209,4 +224,76 @@ ggo_network_export (GgoNetwork *self, GError **error)
                "GGUF cannot hold this model's “%s”, so the file would compute something else",
                self->checkpoint->lost_setting);
   return NULL;
+}
+
+static const GgoModule *
+find_module (GgoNetwork *self, const GgoModules *modules, const GgoLoraFile *file, const char *name)
+{
+  g_auto (GStrv) prefixes = g_strsplit (self->architecture->prefixes, " ", 0);
+  const GgoModule *module = g_hash_table_lookup (
+      file->architecture != NULL ? modules->by_gguf_name : modules->by_name, name);
+
+  for (char **prefix = prefixes; module == NULL && file->architecture == NULL && *prefix != NULL;
+       prefix++)
+    if (g_str_has_prefix (name, *prefix))
+      module = g_hash_table_lookup (modules->by_name, name + strlen (*prefix));
+  return module;
+}
+
+/* Training often adapts a vision tower as well. */
+static gboolean
+is_harmless (GgoNetwork *self, const char *module)
+{
+  const char *harmless = self->architecture->harmless;
+  g_auto (GStrv) patterns = g_strsplit (harmless != NULL ? harmless : "", " ", 0);
+
+  for (char **pattern = patterns; *pattern != NULL; pattern++)
+    if (g_pattern_match_simple (*pattern, module))
+      return TRUE;
+  return FALSE;
+}
+
+GgoLora *
+ggo_network_fit_lora (GgoNetwork *self,
+                      const GgoLoraFile *file,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (GgoLora) lora = ggo_lora_new ();
+  g_auto (GgoModules) modules = { 0 };
+  g_auto (GgoLayers) layers = { .modules = &modules };
+  GHashTableIter iter;
+  gpointer name, pair;
+
+  if (file->architecture != NULL &&
+      !g_str_equal (file->architecture, self->architecture->gguf_name))
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                   "The adapter is for a “%s” model, but this is a “%s” one", file->architecture,
+                   self->architecture->gguf_name);
+      return NULL;
+    }
+
+  ggo_modules_init (&modules);
+  if (!build_any (self, &layers, error))
+    return NULL;
+
+  g_hash_table_iter_init (&iter, file->pairs);
+  while (g_hash_table_iter_next (&iter, &name, &pair))
+    {
+      const GgoModule *module = find_module (self, &modules, file, name);
+
+      if (module == NULL && !is_harmless (self, name))
+        {
+          g_set_error (
+              error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+              "The adapter changes “%s”, which this model lacks, or which cannot be adapted",
+              (char *) name);
+          return NULL;
+        }
+      if (module != NULL && !ggo_lora_add (lora, module, pair, file->architecture != NULL,
+                                           self->checkpoint->is_gguf, cancellable, error))
+        return NULL;
+    }
+  return g_steal_pointer (&lora);
 }

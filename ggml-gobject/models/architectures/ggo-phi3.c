@@ -44,5 +44,5 @@ layer (GgoForward *forward, GgoTensor *x)
 
 const GgoArchitecture ggo_architecture_phi3 = {
   GGO_LLAMA_PARTS (GgoLlama), .model_types = "phi3", .gguf_name = "phi3",
-  .configure = configure,     .layer = layer,        .export = ggo_llama_export_windows,
+  .configure = configure,     .layer = layer,        .export = ggo_llama_export,
 };

@@ -34,5 +34,5 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
 const GgoArchitecture ggo_architecture_qwen2 = {
   GGO_LLAMA_PARTS (GgoLlama), .model_types = "qwen2",   .gguf_name = "qwen2",
-  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export_windows,
+  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export,
 };

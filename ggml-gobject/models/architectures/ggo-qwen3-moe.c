@@ -77,11 +77,7 @@ layer (GgoForward *forward, GgoTensor *x)
 }
 
 const GgoArchitecture ggo_architecture_qwen3_moe = {
-  GGO_LLAMA_PARTS (Qwen3Moe),
-  .model_types = "qwen3_moe",
-  .gguf_name = "qwen3moe",
-  .has_experts = TRUE,
-  .configure = configure,
-  .layer = layer,
-  .export = ggo_llama_export_windows,
+  GGO_LLAMA_PARTS (Qwen3Moe), .model_types = "qwen3_moe", .gguf_name = "qwen3moe",
+  .has_experts = TRUE,        .configure = configure,     .layer = layer,
+  .export = ggo_llama_export,
 };

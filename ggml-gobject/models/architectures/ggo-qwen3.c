@@ -38,5 +38,5 @@ layer (GgoForward *forward, GgoTensor *x)
 
 const GgoArchitecture ggo_architecture_qwen3 = {
   GGO_LLAMA_PARTS (GgoLlama), .model_types = "qwen3", .gguf_name = "qwen3",
-  .configure = configure,     .layer = layer,         .export = ggo_llama_export_windows,
+  .configure = configure,     .layer = layer,         .export = ggo_llama_export,
 };

@@ -131,7 +131,10 @@ mix_experts (GgoForward *forward, GgoTensor *x)
   GgoTensor *shared = ggo_layers_gated_mlp (layers, x, "mlp.shared_expert", "_shexp",
                                             self->shared_width, activation, GGO_LINEAR_PLAIN);
 
-  shared = OP (multiply, shared, OP (expand_dims, OP (sigmoid, OP (matmul, x, gate)), -1));
+  gate = ggo_layers_adapt (layers, x, OP (expand_dims, OP (matmul, x, gate), -1),
+                           "mlp.shared_expert_gate", "ffn_gate_inp_shexp",
+                           (GgoModule){ .n_outputs = 1, .n_inputs = width });
+  shared = OP (multiply, shared, OP (sigmoid, gate));
   return OP (add, shared,
              ggo_experts_apply (&self->experts, layers, x, routing, "mlp.experts", activation));
 }

@@ -23,7 +23,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   *d = (GgoDimensions){ .n_kv_heads = 4, .max_context = 32768, .epsilon = 1e-6 };
   ggo_llama_configure_full (&self->llama, d, checkpoint, &source);
-  ggo_llama_read_layout (&self->llama, checkpoint);
+  ggo_llama_read_layout (&self->llama, d, checkpoint);
   if (self->llama.mlp != GGO_LINEAR_PLAIN)
     ggo_checkpoint_lose_setting (checkpoint, "mlp_bias");
   if (self->llama.output != GGO_LINEAR_PLAIN)

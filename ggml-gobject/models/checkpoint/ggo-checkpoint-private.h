@@ -176,5 +176,13 @@ void ggo_checkpoint_end_survey (GgoCheckpoint *self);
 guint64 ggo_checkpoint_get_byte_size (GgoCheckpoint *self);
 gboolean ggo_checkpoint_is_quantized (GgoCheckpoint *self);
 
+/* In ggo-checkpoint-checksum.c. The first works only before sealing. The second reads all weights
+ * that were handed out, and adds to @sum. */
+guint64 ggo_checkpoint_sum_settings (GgoCheckpoint *self);
+gboolean ggo_checkpoint_sum_weights (GgoCheckpoint *self,
+                                     guint64 *sum,
+                                     GCancellable *cancellable,
+                                     GError **error);
+
 /* Prepares the first plan, and so packs the weights, with the loader's progress. */
 gboolean ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **error);

@@ -1,6 +1,7 @@
 /* A loaded language model: immutable, reference-counted, and shared by its sessions. */
 #pragma once
 
+#include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
 #include "ggml-gobject/text/template/ggo-chat-template.h"
@@ -9,6 +10,7 @@
 
 typedef struct
 {
+  guint id; /* no other in the process has it */
   GgoCheckpoint *checkpoint;
   GgoNetwork *network;
   GgoDimensions dimensions; /* the network's */
@@ -25,6 +27,11 @@ typedef struct
 
   GgoCache *first_cache;      /* the pattern for those of sessions */
   GgoComputePlan *first_plan; /* keeps the packed weights alive between sessions */
+
+  /*< private >*/
+  GgoMutex mutex;
+  guint64 checksum;
+  gboolean has_summed_weights;
 } GgoDecoder;
 
 /* With @dry, it only tells its sizes. */
@@ -39,8 +46,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoDecoder, ggo_decoder_unref)
 GgoCache *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
 guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens);
 
-/* For ggo_batch_run(). */
-GgoComputePlan *ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, GError **error);
+/* For ggo_batch_run(). @loras are GgoScaledLoras, or NULL. */
+GgoComputePlan *
+ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, const GArray *loras, GError **error);
+
+/* Of all that decides what its caches hold. The first call reads the weights. */
+gboolean ggo_decoder_get_checksum (GgoDecoder *self,
+                                   guint64 *checksum,
+                                   GCancellable *cancellable,
+                                   GError **error);
 
 /* With one session that has filled its context. */
 guint64 ggo_decoder_estimate_memory (GgoDecoder *self);

@@ -1,6 +1,9 @@
 #include "ggml-gobject/models/language/ggo-decoder-private.h"
 
+#include "ggml-gobject/core/base/ggo-version.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/core/plan/ggo-plan-device-private.h"
+#include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
 static void
 clear_decoder (gpointer data)
@@ -16,6 +19,7 @@ clear_decoder (gpointer data)
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_clear_error (&self->template_error);
   g_strfreev (self->backends);
+  ggo_mutex_clear (&self->mutex);
 }
 
 GgoDecoder *
@@ -33,7 +37,8 @@ ggo_decoder_unref (GgoDecoder *self)
 GgoCache *
 ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 {
-  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads };
+  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads,
+                                      (const char *const *) self->backends };
 
   return ggo_cache_new (&settings, self->first_cache, error);
 }
@@ -41,15 +46,20 @@ ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 guint64
 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens)
 {
-  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads };
+  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads,
+                                      (const char *const *) self->backends };
 
   return ggo_cache_measure (self->first_cache, &settings, n_tokens);
 }
 
 static GgoComputePlan *
-build_plan (GgoDecoder *self, const GgoBatch *batch, int *n_logits, GError **error)
+build_plan (GgoDecoder *self,
+            const GgoBatch *batch,
+            const GArray *loras,
+            int *n_logits,
+            GError **error)
 {
-  g_auto (GgoLayers) layers = { 0 };
+  g_auto (GgoLayers) layers = { .loras = loras };
   GgoTensor *outputs[2];
   gsize n_outputs = ggo_network_decode (self->network, &layers, batch, outputs);
 
@@ -59,11 +69,44 @@ build_plan (GgoDecoder *self, const GgoBatch *batch, int *n_logits, GError **err
 }
 
 GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, GError **error)
+ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, const GArray *loras, GError **error)
 {
   int n_logits;
 
-  return build_plan (self, batch, &n_logits, error);
+  return build_plan (self, batch, loras, &n_logits, error);
+}
+
+/* Another release may compute other keys and values. */
+static guint64
+sum_settings (GgoDecoder *self)
+{
+  const int numbers[] = { (int) self->cache_type, ggo_get_major_version (),
+                          ggo_get_minor_version (), ggo_get_micro_version () };
+
+  return ggo_checksum_add (ggo_checkpoint_sum_settings (self->checkpoint), numbers, sizeof numbers);
+}
+
+gboolean
+ggo_decoder_get_checksum (GgoDecoder *self,
+                          guint64 *checksum,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  gboolean is_whole;
+
+  ggo_mutex_lock (&self->mutex);
+  *checksum = self->checksum;
+  is_whole = self->has_summed_weights;
+  ggo_mutex_unlock (&self->mutex);
+
+  if (!is_whole && !ggo_checkpoint_sum_weights (self->checkpoint, checksum, cancellable, error))
+    return FALSE;
+
+  ggo_mutex_lock (&self->mutex);
+  self->checksum = *checksum;
+  self->has_summed_weights = TRUE;
+  ggo_mutex_unlock (&self->mutex);
+  return TRUE;
 }
 
 guint64
@@ -106,13 +149,38 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
   self->cache_type =
       settings->cache_type != GGO_DATA_TYPE_INVALID ? settings->cache_type : GGO_DATA_TYPE_F16;
   span.cache = self->first_cache = ggo_decoder_new_cache (self, 1, NULL);
-  self->first_plan = build_plan (self, &batch, &self->vocabulary_size, error);
+  self->first_plan = build_plan (self, &batch, NULL, &self->vocabulary_size, error);
 
   /* Rounding the cache would be the largest error in a model that is not quantized. */
   if (settings->cache_type == GGO_DATA_TYPE_INVALID &&
       !ggo_checkpoint_is_quantized (self->checkpoint))
     self->cache_type = GGO_DATA_TYPE_F32;
   return self->first_plan != NULL;
+}
+
+/* A device gets as many layers as fit with their caches, so the weights are placed beside a whole
+ * cache. That plan never runs. */
+static gboolean
+leave_room_for_cache (GgoDecoder *self, GError **error)
+{
+  g_autoptr (GgoCache) cache = NULL;
+  GgoSpan span = { .n_rows = 1, .n_logits = 1 };
+
+  if (!ggo_backends_have_device ((const char *const *) self->backends))
+    return TRUE;
+
+  span.cache = cache = ggo_decoder_new_cache (self, self->context_length, error);
+  if (cache == NULL)
+    return FALSE;
+
+  g_object_unref (self->first_plan);
+  self->first_plan =
+      ggo_decoder_new_plan (self, &(GgoBatch){ .spans = &span, .n_spans = 1 }, NULL, error);
+  if (self->first_plan == NULL)
+    return FALSE;
+
+  ggo_compute_plan_hold_only_weights (self->first_plan);
+  return TRUE;
 }
 
 static gboolean
@@ -133,11 +201,13 @@ load (GgoDecoder *self,
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
   if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
+      (!dry && (!leave_room_for_cache (self, error) ||
+                !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error))))
     return FALSE;
 
   /* A model without a usable template still completes text. */
   self->template = ggo_chat_template_new_for_tokenizer (self->tokenizer, &self->template_error);
+  self->checksum = sum_settings (self);
   ggo_checkpoint_seal (self->checkpoint);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
@@ -148,8 +218,11 @@ ggo_decoder_load (const GgoLoadSettings *settings,
                   GCancellable *cancellable,
                   GError **error)
 {
+  static int last_id;
   GgoDecoder *self = g_atomic_rc_box_new0 (GgoDecoder);
 
+  self->id = (guint) g_atomic_int_add (&last_id, 1) + 1;
+  ggo_mutex_init (&self->mutex);
   if (load (self, settings, dry, cancellable, error))
     return self;
   ggo_discard (self, (GDestroyNotify) ggo_decoder_unref, cancellable);

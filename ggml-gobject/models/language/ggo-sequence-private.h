@@ -11,9 +11,11 @@ typedef struct
   int length;
   int priority;
   GArray *tokens; /* of gint32: those that the caches hold */
+  GgoCache *cache;
+  guint64 adapters_checksum; /* of those that the tokens were read with */
 
   /*< private >*/
-  GgoCache *cache;
+  GArray *loras;
   guint max_tokens_held; /* the cache has memory for as many */
   GgoPlanCache *plans;
 } GgoSequence;
@@ -22,6 +24,21 @@ typedef struct
 GgoSequence *ggo_sequence_new (GgoDecoder *decoder, int length, GError **error);
 void ggo_sequence_free (GgoSequence *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoSequence, ggo_sequence_free)
+
+/* One that counts @tokens as seen. The caller must add all parts to its cache. */
+GgoSequence *ggo_sequence_new_unfilled (GgoDecoder *decoder,
+                                        int length,
+                                        const gint32 *tokens,
+                                        gsize n_tokens,
+                                        const GgoCacheOutline *outline,
+                                        GError **error);
+
+/* Whether there is anything to copy or save. @self may be NULL. */
+gboolean ggo_sequence_has_contents (GgoSequence *self);
+GgoSequence *ggo_sequence_copy (GgoSequence *self, GCancellable *cancellable, GError **error);
+
+/* @loras are GgoScaledLoras that never change, or NULL. Tokens read with others are forgotten. */
+void ggo_sequence_set_loras (GgoSequence *self, GArray *loras);
 
 /* The plan for batches of @n_tokens, prepared, which stays in use from now on. */
 GgoComputePlan *

@@ -1,6 +1,8 @@
 #include "ggml-gobject/models/language/ggo-sequence-private.h"
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
+#include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
 #include <math.h>
 
@@ -35,9 +37,61 @@ ggo_sequence_free (GgoSequence *self)
 {
   ggo_plan_cache_free (self->plans);
   g_clear_pointer (&self->cache, ggo_cache_free);
+  g_clear_pointer (&self->loras, g_array_unref);
   g_array_unref (self->tokens);
   ggo_decoder_unref (self->decoder);
   g_free (self);
+}
+
+void
+ggo_sequence_set_loras (GgoSequence *self, GArray *loras)
+{
+  guint64 checksum = 0;
+
+  for (guint i = 0; loras != NULL && i < loras->len; i++)
+    {
+      const GgoScaledLora *scaled = &g_array_index (loras, GgoScaledLora, i);
+
+      checksum = ggo_checksum_add (ggo_checksum_add_number (checksum, scaled->lora->checksum),
+                                   &scaled->scale, sizeof scaled->scale);
+    }
+  if (checksum != self->adapters_checksum)
+    g_array_set_size (self->tokens, 0);
+  self->adapters_checksum = checksum;
+
+  if (loras == self->loras)
+    return;
+
+  ggo_plan_cache_clear (self->plans);
+  g_clear_pointer (&self->loras, g_array_unref);
+  self->loras = loras != NULL ? g_array_ref (loras) : NULL;
+}
+
+/* The caller has the tokens, so all that a lost device costs is reading them again. */
+static gboolean
+replace_lost_cache (GgoSequence *self, GError **error)
+{
+  GgoCache *cache;
+
+  if (!ggo_cache_is_lost (self->cache))
+    return TRUE;
+
+  cache = ggo_decoder_new_cache (self->decoder, self->length, error);
+  if (cache == NULL)
+    return FALSE;
+
+  ggo_plan_cache_clear (self->plans);
+  ggo_cache_free (self->cache);
+  self->cache = cache;
+  self->max_tokens_held = 0;
+  g_array_set_size (self->tokens, 0);
+  return TRUE;
+}
+
+gboolean
+ggo_sequence_has_contents (GgoSequence *self)
+{
+  return self != NULL && self->tokens->len > 0 && !ggo_cache_is_lost (self->cache);
 }
 
 static GgoComputePlan *
@@ -45,7 +99,8 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
   const Blueprint *blueprint = data;
 
-  return ggo_decoder_new_plan (blueprint->sequence->decoder, blueprint->batch, error);
+  return ggo_decoder_new_plan (blueprint->sequence->decoder, blueprint->batch,
+                               blueprint->sequence->loras, error);
 }
 
 /* Plans fit their batch exactly, since planning costs less than a few tokens of padding would. */
@@ -72,7 +127,8 @@ get_plan (GgoSequence *self,
 GgoComputePlan *
 ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellable, GError **error)
 {
-  const GgoBatch batch = { .spans = &(GgoSpan){ self->cache, 0, n_tokens, 1 }, .n_spans = 1 };
+  GgoSpan span = { .n_rows = n_tokens, .n_logits = 1 };
+  const GgoBatch batch = { .spans = &span, .n_spans = 1 };
   GgoComputePlan *plan;
 
   if (n_tokens < 1 || n_tokens > MIN (GGO_MAX_BATCH, self->length))
@@ -83,6 +139,10 @@ ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellabl
       return NULL;
     }
 
+  if (!replace_lost_cache (self, error))
+    return NULL;
+
+  span.cache = self->cache;
   plan = get_plan (self, &batch, GGO_PLAN_USE_PIN, cancellable, error);
   return plan != NULL ? g_object_ref (plan) : NULL;
 }
@@ -151,6 +211,54 @@ check_memory (GgoSequence *self, gsize n_tokens, GError **error)
              "the KV cache", error);
 }
 
+GgoSequence *
+ggo_sequence_new_unfilled (GgoDecoder *decoder,
+                           int length,
+                           const gint32 *tokens,
+                           gsize n_tokens,
+                           const GgoCacheOutline *outline,
+                           GError **error)
+{
+  g_autoptr (GgoSequence) self = ggo_sequence_new (decoder, length, error);
+
+  if (self == NULL || !check_memory (self, n_tokens, error))
+    return NULL;
+
+  g_array_append_vals (self->tokens, tokens, (guint) n_tokens);
+  self->max_tokens_held = self->tokens->len;
+  ggo_cache_set_outline (self->cache, outline);
+  return g_steal_pointer (&self);
+}
+
+GgoSequence *
+ggo_sequence_copy (GgoSequence *self, GCancellable *cancellable, GError **error)
+{
+  int n_tokens = (int) self->tokens->len;
+  GgoCacheOutline outline;
+  g_autoptr (GArray) parts = ggo_cache_list_parts (self->cache, n_tokens, &outline);
+  GgoSequence *copy =
+      ggo_sequence_new_unfilled (self->decoder, self->length, (const gint32 *) self->tokens->data,
+                                 self->tokens->len, &outline, error);
+
+  if (copy == NULL)
+    return NULL;
+
+  copy->adapters_checksum = self->adapters_checksum;
+  for (guint i = 0; i < parts->len; i++)
+    {
+      GgoCachePart *part = &g_array_index (parts, GgoCachePart, i);
+      g_autoptr (GgoTensor) rows = ggo_cache_part_get_rows (part, error);
+
+      if (rows == NULL || !ggo_cache_add_part (copy->cache, n_tokens, part, error) ||
+          !ggo_cache_part_write (part, rows, &copy->cache->settings, cancellable, error))
+        {
+          ggo_discard (copy, (GDestroyNotify) ggo_sequence_free, cancellable);
+          return NULL;
+        }
+    }
+  return copy;
+}
+
 gboolean
 ggo_sequence_seek (GgoSequence *self,
                    const gint32 *tokens,
@@ -158,9 +266,14 @@ ggo_sequence_seek (GgoSequence *self,
                    GCancellable *cancellable,
                    GError **error)
 {
-  gsize n_reusable = count_reusable (self, tokens, n_tokens);
-  int start = ggo_cache_find_start (self->cache, (int) n_reusable);
+  gsize n_reusable;
+  int start;
 
+  if (!replace_lost_cache (self, error))
+    return FALSE;
+
+  n_reusable = count_reusable (self, tokens, n_tokens);
+  start = ggo_cache_find_start (self->cache, (int) n_reusable);
   if (!check_tokens (self, tokens, n_tokens, n_reusable, error) ||
       !check_memory (self, n_tokens, error))
     return FALSE;
@@ -241,8 +354,8 @@ ggo_sequence_step (GgoSequence *self,
                    GCancellable *cancellable,
                    GError **error)
 {
-  /* A reply that outgrows the short context has all tokens read again. */
-  if (is_long (self, n_tokens) != self->cache->is_long &&
+  /* A reply that outgrows the short context has all tokens read again, as after a loss. */
+  if ((is_long (self, n_tokens) != self->cache->is_long || ggo_cache_is_lost (self->cache)) &&
       !ggo_sequence_seek (self, tokens, n_tokens, cancellable, error))
     return NULL;
   return run_step (self, tokens, n_tokens, cancellable, error);

@@ -9,6 +9,9 @@ typedef struct
 {
   GgoDecoder *decoder;
   GgoSequence *sequence; /* made by the first call */
+
+  /* Under the session's mutex: GgoScaledLoras, replaced and never changed; or NULL. */
+  GArray *loras;
 } GgoSessionCore;
 
 struct _GgoSession
@@ -18,6 +21,7 @@ struct _GgoSession
   /* Set at construction. */
   GgoLanguageModel *model;
   int context_length;
+  gboolean has_own_length; /* and not the model's */
 
   /* Under the mutex. */
   GgoMutex mutex;
@@ -32,7 +36,15 @@ struct _GgoSession
   int n_cached_tokens;
 };
 
+/* Takes over @decoder. */
+GgoSessionCore *ggo_session_core_new (GgoDecoder *decoder);
 void ggo_session_core_unref (GgoSessionCore *core);
+
+/* Fails for NULL. */
+gboolean ggo_session_core_check (const GgoSessionCore *core, GError **error);
+
+/* The first thing in a call that runs the model: makes the sequence, and gives it the adapters. */
+gboolean ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **error);
 
 /* Fails if @messages end with calls of which some have no result. */
 gboolean ggo_session_check_results (const GPtrArray *messages, GError **error);

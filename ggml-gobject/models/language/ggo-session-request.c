@@ -21,6 +21,7 @@ struct Request
   int n_tokens;
   gboolean no_memory;
 
+  gboolean has_begun;
   guint n_reused_tokens;
   GgoGeneration *generation;
   GError *failure; /* of the generation, while its chunks are on their way */
@@ -279,18 +280,10 @@ take_step (gpointer data, GCancellable *cancellable, GError **error)
   GgoSession *self = request->session;
   GgoSessionCore *core = request->core;
 
-  if (core == NULL)
-    {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                           "The session was released, or was made without a loaded model");
-      return NULL;
-    }
-
-  if (core->sequence == NULL)
-    core->sequence = ggo_sequence_new (core->decoder, self->context_length, error);
-  if (core->sequence == NULL)
+  if (!request->has_begun && !ggo_session_core_begin (core, self, error))
     return NULL;
 
+  request->has_begun = TRUE;
   ggo_mutex_lock (&self->mutex);
   core->sequence->priority = self->priority;
   ggo_mutex_unlock (&self->mutex);

@@ -32,7 +32,45 @@ clear_core (gpointer data)
   GgoSessionCore *core = data;
 
   g_clear_pointer (&core->sequence, ggo_sequence_free);
+  g_clear_pointer (&core->loras, g_array_unref);
   ggo_decoder_unref (core->decoder);
+}
+
+GgoSessionCore *
+ggo_session_core_new (GgoDecoder *decoder)
+{
+  GgoSessionCore *core = g_atomic_rc_box_new0 (GgoSessionCore);
+
+  core->decoder = decoder;
+  return core;
+}
+
+gboolean
+ggo_session_core_check (const GgoSessionCore *core, GError **error)
+{
+  if (core == NULL)
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
+                         "The session was released, or was made without a loaded model");
+  return core != NULL;
+}
+
+gboolean
+ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **error)
+{
+  g_autoptr (GArray) loras = NULL;
+
+  if (!ggo_session_core_check (core, error))
+    return FALSE;
+  if (core->sequence == NULL)
+    core->sequence = ggo_sequence_new (core->decoder, session->context_length, error);
+  if (core->sequence == NULL)
+    return FALSE;
+
+  ggo_mutex_lock (&session->mutex);
+  loras = core->loras != NULL ? g_array_ref (core->loras) : NULL;
+  ggo_mutex_unlock (&session->mutex);
+  ggo_sequence_set_loras (core->sequence, loras);
+  return TRUE;
 }
 
 void
@@ -51,9 +89,9 @@ ggo_session_constructed (GObject *object)
   if (decoder == NULL)
     return;
 
-  self->core = g_atomic_rc_box_new0 (GgoSessionCore);
-  self->core->decoder = decoder;
-  if (self->context_length == 0)
+  self->core = ggo_session_core_new (decoder);
+  self->has_own_length = self->context_length != 0;
+  if (!self->has_own_length)
     self->context_length = decoder->context_length;
 }
 

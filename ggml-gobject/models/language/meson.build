@@ -1,4 +1,7 @@
 sources += files(
+  'ggo-adapter.c',
+  'ggo-cache-file.c',
+  'ggo-conversation-file.c',
   'ggo-decoder.c',
   'ggo-generate-options.c',
   'ggo-generation.c',
@@ -8,14 +11,17 @@ sources += files(
   'ggo-reply.c',
   'ggo-sequence.c',
   'ggo-session-calls.c',
+  'ggo-session-file.c',
   'ggo-session-request.c',
   'ggo-session-tools.c',
   'ggo-session.c',
   'ggo-text-stream.c',
 )
 public_headers += {'models/language': [
+  'ggo-adapter.h',
   'ggo-generate-options.h',
   'ggo-language-model.h',
   'ggo-reply.h',
+  'ggo-session-file.h',
   'ggo-session.h',
 ]}

@@ -73,6 +73,13 @@ ggo_attention_project_full (GgoForward *forward,
   };
 
   ggo_layers_project (layers, x, fused, "attn_qkv", parts, G_N_ELEMENTS (parts), flags);
+  if (d->is_interleaved)
+    {
+      ggo_layers_reorder (layers, "attn_q",
+                          (GgoReordering){ 0, 0, d->n_heads, 2, d->head_size / 2 });
+      ggo_layers_reorder (layers, "attn_k",
+                          (GgoReordering){ 0, 0, d->n_kv_heads, 2, d->head_size / 2 });
+    }
   return (GgoHeads){
     .query = ggo_layers_split_heads (layers, parts[0].result, d->head_size),
     .key = ggo_layers_split_heads (layers, parts[1].result, d->head_size),

@@ -63,3 +63,21 @@ gboolean ggo_cache_begin_step (GgoCache *self,
                                GCancellable *cancellable,
                                GError **error);
 void ggo_cache_end_step (GgoCache *self, int end);
+
+/* All that a copy needs beside the parts. It is saved as it is. */
+typedef struct
+{
+  gint64 is_long;
+  gint64 marks[GGO_MAX_SNAPSHOTS];
+} GgoCacheOutline;
+
+/* Gives the GgoCacheParts of a cache that has seen @n_tokens, which hold until it changes. */
+GArray *ggo_cache_list_parts (GgoCache *self, int n_tokens, GgoCacheOutline *outline);
+
+/* A new cache becomes a copy by the outline, and then by each part, whose layer, version and reach
+ * may come from a file. Adding a part tells where to write its rows. */
+void ggo_cache_set_outline (GgoCache *self, const GgoCacheOutline *outline);
+gboolean ggo_cache_add_part (GgoCache *self, int n_tokens, GgoCachePart *part, GError **error);
+
+/* Whether a lost device has taken some of its contents, so that it is of no more use. */
+gboolean ggo_cache_is_lost (GgoCache *self);

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-cache-private.h"
 
+#include "ggml-gobject/core/plan/ggo-plan-device-private.h"
+
 /* The next prompt may differ in the tokens that open the reply, as when a template strips the
  * last turn's thinking. So a prompt's mark lies this far before its end. */
 #define MARK_MARGIN 16
@@ -246,4 +248,72 @@ ggo_cache_end_step (GgoCache *self, int end)
       if (layer->shape.klass->end_step != NULL)
         layer->shape.klass->end_step (layer, end);
     }
+}
+
+GArray *
+ggo_cache_list_parts (GgoCache *self, int n_tokens, GgoCacheOutline *outline)
+{
+  GArray *parts = g_array_new (FALSE, FALSE, sizeof (GgoCachePart));
+
+  outline->is_long = self->is_long;
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    outline->marks[i] = self->marks[i];
+
+  for (guint i = 0; i < self->layers->len; i++)
+    for (int version = 0; version <= GGO_CURRENT_VERSION; version++)
+      {
+        GgoLayerCache *layer = get_layer (self, i);
+        GgoCachePart part = { .layer = i, .version = version };
+
+        if (version != GGO_CURRENT_VERSION && !layer->has_snapshot[version])
+          continue;
+        layer->shape.klass->find_part (layer, n_tokens, &part);
+        g_array_append_val (parts, part);
+      }
+  return parts;
+}
+
+void
+ggo_cache_set_outline (GgoCache *self, const GgoCacheOutline *outline)
+{
+  self->is_long = outline->is_long != 0;
+  for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
+    self->marks[i] = (int) CLAMP (outline->marks[i], 0, self->settings.length);
+}
+
+gboolean
+ggo_cache_add_part (GgoCache *self, int n_tokens, GgoCachePart *part, GError **error)
+{
+  GgoLayerCache *layer = part->layer < self->layers->len ? get_layer (self, part->layer) : NULL;
+  gboolean is_snapshot = part->version >= 0 && part->version < GGO_MAX_SNAPSHOTS;
+
+  if (layer == NULL ||
+      (is_snapshot ? layer->has_snapshot[part->version] : part->version != GGO_CURRENT_VERSION))
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The model has no such cache");
+      return FALSE;
+    }
+  if (!layer->shape.klass->add_part (layer, part, error))
+    return FALSE;
+
+  if (is_snapshot)
+    layer->has_snapshot[part->version] = TRUE;
+  layer->shape.klass->find_part (layer, n_tokens, part);
+  return TRUE;
+}
+
+gboolean
+ggo_cache_is_lost (GgoCache *self)
+{
+  GgoCacheOutline outline;
+  g_autoptr (GArray) parts = NULL;
+
+  if (!ggo_backends_have_device (self->settings.backends))
+    return FALSE;
+
+  parts = ggo_cache_list_parts (self, 0, &outline);
+  for (guint i = 0; i < parts->len; i++)
+    if (ggo_tensor_was_lost (g_array_index (parts, GgoCachePart, i).state))
+      return TRUE;
+  return FALSE;
 }

@@ -39,40 +39,25 @@ ggo_delta_net_read (GgoDeltaNet *self, GgoCheckpoint *checkpoint, const GgoDimen
     ggo_checkpoint_lose_setting (checkpoint, "rms_norm_eps");
 }
 
-/* Puts the heads of an exported weight into GGUF's order. They start at @first along @axis. */
 static void
-export_heads (const GgoDeltaNet *self, GgoLayers *layers, const char *gguf, int axis, gint64 first)
+reorder_heads (const GgoDeltaNet *self, GgoLayers *layers)
 {
-  GgoTensor *weight = ggo_layers_find_exported (layers, gguf);
-  GgoTensor *parts[2];
-  const gint64 *shape;
-  gsize rank;
+  static const char *const by_rows[] = { "attn_gate", "ssm_alpha", "ssm_beta", "ssm_a", "ssm_dt" };
+  const GgoReordering rows = { .n_blocks = 1,
+                               .n_outer = self->n_key_heads,
+                               .n_inner = self->n_heads / self->n_key_heads };
+  GgoReordering values = rows, columns = rows;
 
-  if (weight == NULL || self->n_heads == self->n_key_heads)
+  if (rows.n_inner == 1)
     return;
 
-  parts[0] = OP (slice, weight, axis, 0, first, 1);
-  parts[1] = OP (slice, weight, axis, first, G_MAXINT64, 1);
-  shape = ggo_tensor_get_shape (parts[1], &rank);
-  weight = OP (reshape, parts[1],
-               GGO_DIMS (axis == 1 ? shape[0] : 1, self->n_key_heads,
-                         self->n_heads / self->n_key_heads, -1));
-  parts[1] = OP (reshape, OP (swapaxes, weight, 1, 2), shape, rank);
-  ggo_layers_export_as (layers, gguf, OP (concat, parts, 2, axis));
-}
-
-static void
-export_all_heads (const GgoDeltaNet *self, GgoLayers *layers)
-{
-  static const char *const by_rows[] = { "attn_gate.weight", "ssm_alpha.weight", "ssm_beta.weight",
-                                         "ssm_a", "ssm_dt.bias" };
-  gint64 first_value = 2 * self->n_key_heads * self->key_size;
-
+  values.first = 2 * self->n_key_heads * self->key_size;
+  columns.axis = 1;
   for (gsize i = 0; i < G_N_ELEMENTS (by_rows); i++)
-    export_heads (self, layers, by_rows[i], 0, 0);
-  export_heads (self, layers, "attn_qkv.weight", 0, first_value);
-  export_heads (self, layers, "ssm_conv1d.weight", 0, first_value);
-  export_heads (self, layers, "ssm_out.weight", 1, 0);
+    ggo_layers_reorder (layers, by_rows[i], rows);
+  ggo_layers_reorder (layers, "attn_qkv", values);
+  ggo_layers_reorder (layers, "ssm_conv1d", values);
+  ggo_layers_reorder (layers, "ssm_out", columns);
 }
 
 /* From [tokens, heads × size] to [groups, heads of a group, tokens, size]. */
@@ -153,6 +138,6 @@ ggo_delta_net_apply (const GgoDeltaNet *self, GgoForward *forward, GgoTensor *x)
   x = ggo_layers_linear_full (layers, x, "linear_attn.out_proj", "ssm_out",
                               forward->dimensions->width, GGO_LINEAR_PLAIN);
 
-  export_all_heads (self, layers);
+  reorder_heads (self, layers);
   return x;
 }

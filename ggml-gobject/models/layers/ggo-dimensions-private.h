@@ -21,6 +21,7 @@ typedef struct
   gint64 short_context;      /* if not 0, a longer text has other keys from its first token on */
   double epsilon;            /* of the norms */
   gboolean is_bidirectional; /* a token also attends to those after it */
+  gboolean is_interleaved; /* GGUF mixes the halves of each query and key, for RoPE on neighbours */
 } GgoDimensions;
 
 /* What a family calls each size in config.json. Without a name, it has its default. */

@@ -45,6 +45,10 @@ ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
   forward->embeddings = ggo_layers_table (layers, is_stored_as_output ? OUTPUT : name, "token_embd",
                                           GGO_ANY_LENGTH, forward->dimensions->width);
   x = ggo_layers_look_up (layers, forward->embeddings, forward->tokens);
+  x = ggo_layers_adapt (layers, forward->tokens, x, name, "token_embd",
+                        (GgoModule){ .n_outputs = forward->dimensions->width,
+                                     .n_inputs = ggo_layers_get_length (forward->embeddings, -2),
+                                     .is_table = TRUE });
   if (scale != 1)
     x = OP (multiply_scalar, x, scale);
   if (forward->given != NULL)
@@ -82,13 +86,18 @@ GgoTensor *
 ggo_forward_predict (GgoForward *forward, GgoTensor *x, gboolean has_bias)
 {
   GgoLayers *layers = forward->layers;
-  GgoTensor *matrix = forward->embeddings;
+  GgoTensor *matrix = forward->embeddings, *y;
 
   if (!layers->is_tied)
     matrix = ggo_layers_table (layers, OUTPUT, "output", ggo_layers_get_length (matrix, -2),
                                forward->dimensions->width);
 
-  x = OP (matmul, x, OP (transpose, matrix));
+  y = OP (matmul, x, OP (transpose, matrix));
+  if (!layers->is_tied)
+    y = ggo_layers_apply_factors (layers, y, "output.weight", 1, NULL);
+  x = ggo_layers_adapt (layers, x, y, OUTPUT, "output",
+                        (GgoModule){ .n_outputs = ggo_layers_get_length (matrix, -2),
+                                     .n_inputs = forward->dimensions->width });
   if (has_bias || layers->checkpoint->is_gguf)
     x = ggo_layers_add_bias (layers, x, OUTPUT, "output");
   return ggo_layers_name (layers, x, OUTPUT);

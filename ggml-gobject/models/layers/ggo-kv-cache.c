@@ -91,19 +91,8 @@ copy_state (KvCache *self,
             GCancellable *cancellable,
             GError **error)
 {
-  g_auto (GgoBuilder) builder = { 0 };
-  GgoTensor *start = GGO_BUILD (&builder, new_scalar, GGO_DATA_TYPE_I32, 0);
-  GgoTensor *written = GGO_BUILD (&builder, write, to, from, start, 0);
-  g_autoptr (GgoComputePlan) plan = ggo_builder_make_plan (
-      &builder, GGO_BUILD (&builder, slice, written, 1, 0, 1, 1), NULL, error);
-  g_autoptr (GgoTensor) result = NULL;
-
-  if (plan == NULL)
-    return FALSE;
-
-  ggo_compute_plan_set_n_threads (plan, self->parent.settings->n_threads);
-  result = ggo_builder_run (&builder, plan, cancellable, error, NULL);
-  return result != NULL;
+  return ggo_cache_part_write (&(GgoCachePart){ .state = to, .axis = 1 }, from,
+                               self->parent.settings, cancellable, error);
 }
 
 static gboolean
@@ -134,6 +123,35 @@ restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **er
 }
 
 static void
+find_part (GgoLayerCache *cache, int n_tokens, GgoCachePart *part)
+{
+  KvCache *self = (KvCache *) cache;
+  Snapshot version = part->version == GGO_CURRENT_VERSION ? (Snapshot){ cache->state, self->oldest }
+                                                          : self->snapshots[part->version];
+
+  part->reach = version.oldest;
+  part->state = version.state;
+  part->axis = 1;
+  part->first = 0;
+  part->length = MIN (n_tokens, self->n_rows);
+}
+
+static gboolean
+add_part (GgoLayerCache *cache, const GgoCachePart *part, GError **error)
+{
+  KvCache *self = (KvCache *) cache;
+
+  if (part->version == GGO_CURRENT_VERSION)
+    {
+      self->oldest = part->reach;
+      return TRUE;
+    }
+
+  self->snapshots[part->version] = (Snapshot){ new_state (self, error), part->reach };
+  return self->snapshots[part->version].state != NULL;
+}
+
+static void
 begin_step (GgoLayerCache *cache, int end, gint32 slots[2])
 {
   KvCache *self = (KvCache *) cache;
@@ -150,5 +168,7 @@ const GgoLayerCacheClass ggo_kv_cache_class = {
   .rewind = rewind_to,
   .save = save,
   .restore = restore,
+  .find_part = find_part,
+  .add_part = add_part,
   .begin_step = begin_step,
 };

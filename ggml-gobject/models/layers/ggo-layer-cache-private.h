@@ -24,6 +24,7 @@ typedef struct
   GgoDataType type; /* of keys and values */
   int length;
   int n_threads;
+  const char *const *backends;
 } GgoCacheSettings;
 
 /* Each kind's struct starts with this. */
@@ -34,6 +35,29 @@ typedef struct
   GgoTensor *state;
   gboolean has_snapshot[GGO_MAX_SNAPSHOTS];
 } GgoLayerCache;
+
+/* Beside the numbers of snapshots, the version that steps go on from. */
+#define GGO_CURRENT_VERSION GGO_MAX_SNAPSHOTS
+
+/* One version of one layer's cache, as it is copied and saved. */
+typedef struct
+{
+  guint layer;
+  int version;
+  gint64 reach; /* a position that tells its kind how far it can go back */
+
+  /* Where its contents lie. */
+  GgoTensor *state;
+  int axis;
+  gint64 first, length;
+} GgoCachePart;
+
+GgoTensor *ggo_cache_part_get_rows (const GgoCachePart *self, GError **error);
+gboolean ggo_cache_part_write (const GgoCachePart *self,
+                               GgoTensor *rows,
+                               const GgoCacheSettings *settings,
+                               GCancellable *cancellable,
+                               GError **error);
 
 /* Positions count tokens. Snapshots are numbered by the caller, who keeps @has_snapshot. */
 struct GgoLayerCacheClass
@@ -55,6 +79,11 @@ struct GgoLayerCacheClass
                        int snapshot,
                        GCancellable *cancellable,
                        GError **error);
+
+  /* The first fills @part, given its version, for a sequence of @n_tokens. The second makes room
+   * in a new cache for a part of which the reach is given too. */
+  void (*find_part) (GgoLayerCache *self, int n_tokens, GgoCachePart *part);
+  gboolean (*add_part) (GgoLayerCache *self, const GgoCachePart *part, GError **error);
 
   /* A step that is begun and never ended loses only what @reaches said that it would. @slots are
    * for the kinds that tell the graph where to read and write. @end_step is optional. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
+#include "ggml-gobject/models/layers/ggo-modules-private.h"
 
 typedef enum
 {
@@ -33,6 +34,8 @@ typedef struct
   int layer;
 
   GHashTable *exported; /* if not NULL, collects the weights as GGUF holds them, by name */
+  GgoModules *modules;  /* likewise, for what an adapter can change */
+  const GArray *loras;  /* the GgoScaledLoras to apply, or NULL */
 } GgoLayers;
 
 /* In a function with `GgoLayers *layers`, OP (add, x, y) is ggo_tensor_add (x, y). */
@@ -74,6 +77,19 @@ GgoTensor *ggo_layers_get_full (GgoLayers *layers,
                                 gsize rank);
 
 /* The others take the names of modules. */
+char *ggo_layers_spell (GgoLayers *layers, gboolean for_gguf, const char *name);
+
+/* Adds what adapters change to the result @y of a module for @x. @module gives its sizes. */
+GgoTensor *ggo_layers_adapt (GgoLayers *layers,
+                             GgoTensor *x,
+                             GgoTensor *y,
+                             const char *name,
+                             const char *gguf,
+                             GgoModule module);
+
+/* Says, once a module has been used, that GGUF has its weights in another order than a folder. */
+void ggo_layers_reorder (GgoLayers *layers, const char *gguf, GgoReordering reordering);
+
 gboolean ggo_layers_has (GgoLayers *layers, const char *name, const char *gguf);
 
 /* Lets a checkpoint have weights for a module that the model does without. */
@@ -110,6 +126,15 @@ GgoTensor *ggo_layers_linear_full (GgoLayers *layers,
                                    const char *gguf,
                                    gint64 n_outputs,
                                    GgoLinearFlags flags);
+
+/* For a module that folders and adapters may also call @other. */
+GgoTensor *ggo_layers_linear_either (GgoLayers *layers,
+                                     GgoTensor *x,
+                                     const char *name,
+                                     const char *other,
+                                     const char *gguf,
+                                     gint64 n_outputs,
+                                     GgoLinearFlags flags);
 
 /* With GGO_LINEAR_BIAS. */
 GgoTensor *ggo_layers_linear (GgoLayers *layers,

@@ -69,6 +69,12 @@ spell (GgoLayers *layers, const char *name, const char *gguf, const char *parame
                                      : spell_as (layers, layers->layer_prefix, name, parameter);
 }
 
+char *
+ggo_layers_spell (GgoLayers *layers, gboolean for_gguf, const char *name)
+{
+  return spell_as (layers, for_gguf ? "blk" : layers->layer_prefix, name, "");
+}
+
 void
 ggo_layers_export (GgoLayers *layers, const char *name, GgoTensor *weight)
 {
@@ -272,15 +278,16 @@ ggo_layers_linear_full (GgoLayers *layers,
                         gint64 n_outputs,
                         GgoLinearFlags flags)
 {
+  const GgoModule module = { .n_outputs = n_outputs, .n_inputs = ggo_layers_get_length (x, -1) };
   GgoTensor *weight = get_matrix (layers, name, gguf, (flags & GGO_LINEAR_TRANSPOSED) != 0,
-                                  n_outputs, ggo_layers_get_length (x, -1));
+                                  n_outputs, module.n_inputs);
   g_autofree char *gguf_weight = g_strconcat (gguf, ".weight", NULL);
+  GgoTensor *y = OP (matmul, x, OP (transpose, weight));
 
-  x = OP (matmul, x, OP (transpose, weight));
-  x = ggo_layers_apply_factors (layers, x, gguf_weight, 1, NULL);
+  y = ggo_layers_apply_factors (layers, y, gguf_weight, 1, NULL);
   if (flags & GGO_LINEAR_BIAS)
-    x = ggo_layers_add_bias (layers, x, name, gguf);
-  return ggo_layers_name (layers, x, name);
+    y = ggo_layers_add_bias (layers, y, name, gguf);
+  return ggo_layers_name (layers, ggo_layers_adapt (layers, x, y, name, gguf, module), name);
 }
 
 GgoTensor *
@@ -306,6 +313,24 @@ export_parts (GgoLayers *layers, const GgoProjection *parts, gsize n_parts)
              "weight");
 }
 
+/* An adapter for a folder's fused matrix also fits the parts that GGUF makes of it. */
+static void
+adapt_together (GgoLayers *layers,
+                GgoTensor *x,
+                const char *fused,
+                GgoProjection *parts,
+                gsize n_parts,
+                gint64 width)
+{
+  const GgoModule module = { .n_outputs = width, .n_inputs = ggo_layers_get_length (x, -1) };
+  GgoTensor *zero = OP (new_scalar, GGO_DATA_TYPE_F32, 0);
+  GgoTensor *change = ggo_layers_adapt (layers, x, zero, fused, NULL, module);
+
+  for (gsize i = n_parts; change != zero && i-- > 0; width -= parts[i].width)
+    parts[i].result =
+        OP (add, parts[i].result, OP (slice, change, -1, width - parts[i].width, width, 1));
+}
+
 void
 ggo_layers_project (GgoLayers *layers,
                     GgoTensor *x,
@@ -316,23 +341,35 @@ ggo_layers_project (GgoLayers *layers,
                     GgoLinearFlags flags)
 {
   gint64 end = 0;
+  GgoTensor *y;
+
+  for (gsize i = 0; i < n_parts; i++)
+    end += parts[i].width;
 
   if (!ggo_layers_has (layers, fused, fused_gguf))
     {
       for (GgoProjection *part = parts; part < parts + n_parts; part++)
         part->result =
             ggo_layers_linear_full (layers, x, part->name, part->gguf, part->width, flags);
+      if (fused != NULL)
+        adapt_together (layers, x, fused, parts, n_parts, end);
       return;
     }
 
-  for (gsize i = 0; i < n_parts; i++)
-    end += parts[i].width;
-  x = ggo_layers_linear_full (layers, x, fused != NULL ? fused : fused_gguf,
+  y = ggo_layers_linear_full (layers, x, fused != NULL ? fused : fused_gguf,
                               fused_gguf != NULL ? fused_gguf : parts[0].gguf, end, flags);
   if (fused_gguf == NULL)
     export_parts (layers, parts, n_parts);
   for (gsize i = n_parts; i-- > 0; end -= parts[i].width)
-    parts[i].result = OP (slice, x, -1, end - parts[i].width, end, 1);
+    {
+      GgoProjection *part = &parts[i];
+      const GgoModule module = { .n_outputs = part->width,
+                                 .n_inputs = ggo_layers_get_length (x, -1) };
+
+      part->result =
+          ggo_layers_adapt (layers, x, OP (slice, y, -1, end - part->width, end, 1),
+                            part->name != NULL ? part->name : part->gguf, part->gguf, module);
+    }
 }
 
 static GgoTensor *

@@ -65,6 +65,33 @@ restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **er
   return TRUE;
 }
 
+static Version *
+get_version (GgoLayerCache *cache, int version)
+{
+  RecurrentCache *self = (RecurrentCache *) cache;
+
+  return version == GGO_CURRENT_VERSION ? &self->current : &self->snapshots[version];
+}
+
+static void
+find_part (GgoLayerCache *cache, int n_tokens, GgoCachePart *part)
+{
+  const Version *version = get_version (cache, part->version);
+
+  part->reach = version->position;
+  part->state = cache->state;
+  part->axis = 0;
+  part->first = version->slot;
+  part->length = 1;
+}
+
+static gboolean
+add_part (GgoLayerCache *cache, const GgoCachePart *part, GError **error)
+{
+  *get_version (cache, part->version) = (Version){ 1 + part->version, (int) part->reach };
+  return TRUE;
+}
+
 static int
 find_free_slot (RecurrentCache *self)
 {
@@ -101,6 +128,8 @@ const GgoLayerCacheClass ggo_recurrent_cache_class = {
   .rewind = rewind_to,
   .save = save,
   .restore = restore,
+  .find_part = find_part,
+  .add_part = add_part,
   .begin_step = begin_step,
   .end_step = end_step,
 };

@@ -1,6 +1,7 @@
 sources += files(
   'ggo-attention.c',
   'ggo-batch.c',
+  'ggo-cache-part.c',
   'ggo-cache.c',
   'ggo-delta-net.c',
   'ggo-dimensions.c',
@@ -9,8 +10,10 @@ sources += files(
   'ggo-forward.c',
   'ggo-kv-cache.c',
   'ggo-latent-attention.c',
+  'ggo-layers-modules.c',
   'ggo-layers.c',
   'ggo-mamba.c',
+  'ggo-modules.c',
   'ggo-recurrent-cache.c',
   'ggo-recurrent.c',
   'ggo-rotary.c',
