@@ -227,7 +227,7 @@ ggo_grammar_new_from_choices (const char *const *choices, GError **error)
 
   automaton = ggo_automata_from_words (&builder->automata, (gpointer) words->data, words->len);
   return ggo_grammar_builder_finish (
-      builder, ggo_rule_text (builder, automaton, 0, GGO_UNBOUNDED, GGO_ENCODING_RAW), error);
+      builder, ggo_rule_text (builder, automaton, 0, GGO_UNBOUNDED, GGO_NOTATION_RAW), error);
 }
 
 /**

@@ -153,7 +153,7 @@ add_set (Parser *parser, GArray *set, gboolean negated)
 {
   ggo_character_set_normalize (set, negated);
   return ggo_rule_text (parser->builder, ggo_automata_from_set (&parser->builder->automata, set), 1,
-                        1, GGO_ENCODING_RAW);
+                        1, GGO_NOTATION_RAW);
 }
 
 static GgoRule

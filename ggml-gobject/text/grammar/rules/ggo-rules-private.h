@@ -77,7 +77,7 @@ GgoRule ggo_rule_text (GgoGrammarBuilder *builder,
                        const GgoAutomaton *automaton,
                        guint32 min,
                        guint32 max,
-                       GgoEncoding encoding);
+                       GgoNotation notation);
 GgoRule ggo_rule_literal (GgoGrammarBuilder *builder, const char *text);
 /* A control token. An end token cannot be one: those are allowed wherever the grammar may end. */
 GgoRule ggo_rule_token (GgoGrammarBuilder *builder, gint32 id);

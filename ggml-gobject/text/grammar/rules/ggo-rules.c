@@ -83,13 +83,13 @@ ggo_rule_text (GgoGrammarBuilder *builder,
                const GgoAutomaton *automaton,
                guint32 min,
                guint32 max,
-               GgoEncoding encoding)
+               GgoNotation notation)
 {
-  GgoTerminal terminal = { .automaton = automaton, .min = min, .max = max, .encoding = encoding };
+  GgoTerminal terminal = { .automaton = automaton, .min = min, .max = max, .notation = notation };
   GArray *terminals = builder->rules->terminals;
 
   /* A reply is a C string. */
-  if (encoding == GGO_ENCODING_RAW && takes_nul (automaton))
+  if (notation == GGO_NOTATION_RAW && takes_nul (automaton))
     {
       g_autoptr (GArray) others = ggo_character_set_new ();
 
@@ -107,7 +107,7 @@ ggo_rule_text (GgoGrammarBuilder *builder,
 static GgoRule
 add_raw_text (GgoGrammarBuilder *builder, const GgoAutomaton *automaton)
 {
-  return ggo_rule_text (builder, automaton, 0, GGO_UNBOUNDED, GGO_ENCODING_RAW);
+  return ggo_rule_text (builder, automaton, 0, GGO_UNBOUNDED, GGO_NOTATION_RAW);
 }
 
 GgoRule
@@ -245,9 +245,9 @@ ggo_rule_repeat (GgoGrammarBuilder *builder, GgoRule rule, guint32 min, guint32 
     {
       const GgoTerminal *terminal = ggo_rules_get_terminal (builder->rules, node);
 
-      if (terminal->encoding == GGO_ENCODING_RAW && terminal->automaton->n_states == 1 &&
+      if (terminal->notation == GGO_NOTATION_RAW && terminal->automaton->n_states == 1 &&
           terminal->min == 1 && terminal->max == 1)
-        return ggo_rule_text (builder, terminal->automaton, min, max, GGO_ENCODING_RAW);
+        return ggo_rule_text (builder, terminal->automaton, min, max, GGO_NOTATION_RAW);
     }
   return add_parent (builder, GGO_RULE_REPEAT, rule, min, max);
 }

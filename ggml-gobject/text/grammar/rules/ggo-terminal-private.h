@@ -6,16 +6,16 @@
 
 typedef enum
 {
-  GGO_ENCODING_RAW,  /* UTF-8 */
-  GGO_ENCODING_JSON, /* a string with its quotes, in which ASCII is escaped only where it must be */
-  GGO_ENCODING_JSON_ANY_ESCAPE,
-} GgoEncoding;
+  GGO_NOTATION_RAW,  /* UTF-8 */
+  GGO_NOTATION_JSON, /* a string with its quotes, in which ASCII is escaped only where it must be */
+  GGO_NOTATION_JSON_ANY_ESCAPE,
+} GgoNotation;
 
 typedef struct
 {
   const GgoAutomaton *automaton;
   guint32 min, max;
-  GgoEncoding encoding;
+  GgoNotation notation;
   gboolean always_accepts;
 
   /* For 1 to @n_rows characters that are still needed, and each state: the fewest that must follow

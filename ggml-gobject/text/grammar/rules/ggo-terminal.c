@@ -157,7 +157,7 @@ enter (const GgoTerminal *self, GgoCursor *cursor, Phase phase, guint left, guin
   cursor->phase = left > 0 ? phase : BETWEEN;
   cursor->left = left;
   cursor->code = code;
-  if (left > 0 || self->encoding != GGO_ENCODING_RAW || !is_complete (self, cursor))
+  if (left > 0 || self->notation != GGO_NOTATION_RAW || !is_complete (self, cursor))
     return GGO_TERMINAL_GOES_ON;
   return GGO_TERMINAL_ENDS |
          (takes_any (self, cursor, 0, GGO_MAX_CHARACTER) ? GGO_TERMINAL_GOES_ON : 0);
@@ -238,7 +238,7 @@ takes_unit (const GgoTerminal *self, const GgoCursor *cursor, guint32 first, gui
   if (first_high <= last_high && takes_any (self, cursor, join_surrogates (first_high, 0),
                                             join_surrogates (last_high, SURROGATE_MASK)))
     return TRUE;
-  if (self->encoding == GGO_ENCODING_JSON_ANY_ESCAPE)
+  if (self->notation == GGO_NOTATION_JSON_ANY_ESCAPE)
     return takes_any (self, cursor, first, last);
   return takes_any (self, cursor, first, MIN (last, 0x1f)) ||
          takes_any (self, cursor, MAX (first, 0x7f), last);
@@ -255,7 +255,7 @@ continue_escape (const GgoTerminal *self, GgoCursor *cursor, guint byte)
     {
       const char *letter = memchr (letters, (int) byte, sizeof letters - 1);
 
-      if (letter == NULL || (byte == '/' && self->encoding != GGO_ENCODING_JSON_ANY_ESCAPE))
+      if (letter == NULL || (byte == '/' && self->notation != GGO_NOTATION_JSON_ANY_ESCAPE))
         return GGO_TERMINAL_FAILS;
       return take_character (self, cursor, meanings[letter - letters]);
     }
@@ -310,7 +310,7 @@ start_character (const GgoTerminal *self, GgoCursor *cursor, guint byte, guint *
       return GGO_TERMINAL_FAILS;
     }
 
-  if (self->encoding != GGO_ENCODING_RAW && byte <= '\\')
+  if (self->notation != GGO_NOTATION_RAW && byte <= '\\')
     {
       *last = byte < ' ' ? ' ' - 1 : byte < '"' ? '"' - 1 : MAX (byte, '\\' - 1);
       if (byte < ' ')
@@ -333,7 +333,7 @@ GgoTerminalOutcome
 ggo_terminal_start (const GgoTerminal *self, GgoCursor *cursor)
 {
   *cursor = (GgoCursor){ 0 };
-  return enter (self, cursor, OPENING, self->encoding != GGO_ENCODING_RAW, 0);
+  return enter (self, cursor, OPENING, self->notation != GGO_NOTATION_RAW, 0);
 }
 
 GgoTerminalOutcome
@@ -370,6 +370,6 @@ ggo_terminal_measure_room (const GgoTerminal *self, const GgoCursor *cursor, gbo
     return GGO_UNBOUNDED;
   if (!self->always_accepts)
     return room > reserve ? (guint32) (room - reserve) : 0;
-  *exact = self->encoding != GGO_ENCODING_RAW;
+  *exact = self->notation != GGO_NOTATION_RAW;
   return room;
 }

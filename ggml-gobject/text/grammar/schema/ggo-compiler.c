@@ -62,7 +62,7 @@ ggo_compiler_get_mark (GgoCompiler *self, GgoMark mark)
 
   if (self->marks[mark] == GGO_RULE_EMPTY)
     self->marks[mark] = ggo_rule_text (self->builder, ggo_terms_get_regex (&self->terms, pattern),
-                                       0, MAX_MARK_LENGTH, GGO_ENCODING_RAW);
+                                       0, MAX_MARK_LENGTH, GGO_NOTATION_RAW);
   return self->marks[mark];
 }
 
@@ -85,7 +85,7 @@ add_raw (GgoCompiler *self, const GgoAutomaton *automaton, const GgoAutomaton *f
 {
   return ggo_rule_text (self->builder,
                         ggo_automata_intersect (self->terms.automata, automaton, filter), size.min,
-                        size.max, GGO_ENCODING_RAW);
+                        size.max, GGO_NOTATION_RAW);
 }
 
 GgoRule
@@ -103,7 +103,7 @@ ggo_compiler_add_quoted (GgoCompiler *self, const GgoAutomaton *automaton, GgoSi
 
   /* With a second way to write each letter, no key would be forced. */
   json = ggo_rule_text (builder, automaton, size.min, size.max,
-                        automaton == anything ? GGO_ENCODING_JSON_ANY_ESCAPE : GGO_ENCODING_JSON);
+                        automaton == anything ? GGO_NOTATION_JSON_ANY_ESCAPE : GGO_NOTATION_JSON);
   if (!self->syntax.values.single_quotes)
     return json;
 
@@ -155,7 +155,7 @@ add_case (GgoCompiler *self, GgoTerm atoms, GgoValueType type, gboolean is_bare)
   automaton = ggo_case_get_automaton (terms, atoms, type);
   if (type == GGO_VALUE_NUMBER)
     return ggo_rule_text (self->builder, automaton, 0,
-                          ggo_case_limit_number (terms, atoms, automaton), GGO_ENCODING_RAW);
+                          ggo_case_limit_number (terms, atoms, automaton), GGO_NOTATION_RAW);
   if (is_bare)
     return add_raw (self, automaton,
                     ggo_grammar_builder_avoid (self->builder, self->syntax.bare_end),

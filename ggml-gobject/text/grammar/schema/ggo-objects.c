@@ -62,7 +62,7 @@ static GgoRule
 add_key (Object *self, const GgoAutomaton *keys, GgoSize size)
 {
   if (has_bare_keys (self))
-    return ggo_rule_text (self->compiler->builder, keys, size.min, size.max, GGO_ENCODING_RAW);
+    return ggo_rule_text (self->compiler->builder, keys, size.min, size.max, GGO_NOTATION_RAW);
   return ggo_compiler_add_quoted (self->compiler, keys, size);
 }
 
