@@ -126,10 +126,34 @@ def take(inputs: Inputs) -> GGML.Tensor:
     return inputs.floats(*SQUARE).take(inputs.add(indices), 0)
 
 
+def experts(inputs: Inputs, tokens: int) -> GGML.Tensor:
+    weights = GGML.Tensor.from_numpy(random_floats(8, 2048, 2048)).cast(GGML.DataType.Q4_0)
+    indices = np.random.default_rng(2).integers(8, size=(tokens, 4), dtype=np.int32)
+    return inputs.floats(tokens, 1, 2048).indexed_matmul(weights.evaluate(), inputs.add(indices))
+
+
+def scan(inputs: Inputs, has_beta: bool) -> GGML.Tensor:
+    query, key, value = (inputs.floats(4, 4096, 128) / 16 for _ in range(3))
+    gates = [-inputs.floats(4, 4096), inputs.floats(4, 4096) if has_beta else None]
+    return query.linear_attention(key, value, inputs.floats(4, 128, 128), *gates)[0]
+
+
+def ring(inputs: Inputs) -> GGML.Tensor:
+    state = GGML.Tensor.new_state(GGML.DataType.Q8_0, [8, 16384, 128])
+    start = inputs.add(np.array(9000, np.int32))
+    keys = state.write_ring(inputs.floats(8, 12000, 128), start, 1)
+    options = {"causal": True, "window": 4096, "ring": True, "length": start + 12000}
+    return inputs.floats(8, 64, 128).attention(keys, keys, sinks=inputs.floats(8), **options)
+
+
 def list_cases() -> dict[str, Case]:
     builds: dict[str, Build] = {
         "attention-prompt": lambda x: attention(x, 2048, 2048),
         "attention-decode": lambda x: attention(x, 1, 1 << 18),
+        "attention-ring": ring,
+        "experts": lambda x: experts(x, 256),
+        "scan-delta": lambda x: scan(x, True),
+        "scan-mamba": lambda x: scan(x, False),
         "softmax": lambda x: x.floats(*SQUARE).softmax(-1),
         "softmax-one-row": lambda x: x.floats(*ROW).softmax(-1),
         "layer-norm": lambda x: x.floats(*SQUARE).layer_norm(x.floats(4096), x.floats(4096), 1e-5),
