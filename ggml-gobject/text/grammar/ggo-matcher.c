@@ -302,7 +302,7 @@ find_only (GgoMatcher *self, guint32 state, gint32 *token, GgoWork *work)
 
   *token = -1;
   if (!prospect.may_end && !prospect.takes_text &&
-      ggo_sort_rows (tokens->data, tokens->len, 1) == 1)
+      ggo_sort_rows (tokens->data, tokens->len, 1, work) == 1)
     *token = (gint32) ggo_words_at (tokens, 0);
   if (prospect.may_end || tokens->len > 0)
     return -1;

@@ -8,7 +8,7 @@
 void ggo_character_set_add (GArray *set, gunichar first, gunichar last);
 
 /* Sorts and joins the ranges, and if @negated puts the others in their place. */
-void ggo_character_set_normalize (GArray *set, gboolean negated);
+void ggo_character_set_normalize (GArray *set, gboolean negated, GgoWork *work);
 
 /* Adds what ECMAScript means by a backslash and one of d, w and s. */
 void ggo_character_set_add_class (GArray *set, char letter);

@@ -11,10 +11,10 @@ ggo_character_set_add (GArray *set, gunichar first, gunichar last)
 }
 
 void
-ggo_character_set_normalize (GArray *set, gboolean negated)
+ggo_character_set_normalize (GArray *set, gboolean negated, GgoWork *work)
 {
   GgoRange *ranges = (gpointer) set->data;
-  gsize n_sorted = ggo_sort_rows (ranges, set->len, GGO_N_WORDS (GgoRange));
+  gsize n_sorted = ggo_sort_rows (ranges, set->len, GGO_N_WORDS (GgoRange), work);
   gunichar next = 0;
   guint n = 0;
 
@@ -94,7 +94,7 @@ ggo_character_set_add_category (GArray *set, const char *name, GgoWork *work)
 
   for (gunichar c = 0; types != 0 && c <= GGO_MAX_CHARACTER + 1; c++)
     {
-      if (c % 64 == 0 && !ggo_work_step (work, 8))
+      if (c % 64 == 0 && !ggo_work_step (work, 32))
         break;
       if (c <= GGO_MAX_CHARACTER && (types >> g_unichar_type (c) & 1))
         continue;

@@ -2,7 +2,7 @@
  * and the parser all name their states this way. */
 #pragma once
 
-#include <glib.h>
+#include "ggml-gobject/text/tokenizer/stages/ggo-work-private.h"
 
 #define GGO_NONE G_MAXUINT32
 #define GGO_N_WORDS(type) (sizeof (type) / sizeof (guint32))
@@ -57,5 +57,6 @@ ggo_words_pop (GArray *array)
   return ggo_words_at (array, --array->len);
 }
 
-/* Sorts rows of @width words each, drops repeated ones, and returns how many are left. */
-gsize ggo_sort_rows (gpointer rows, gsize n_rows, gsize width);
+/* Sorts rows of @width words each, drops repeated ones, and returns how many are left. Once
+ * @work has failed, they are in any order. */
+gsize ggo_sort_rows (gpointer rows, gsize n_rows, gsize width, GgoWork *work);

@@ -112,19 +112,28 @@ ggo_interner_get_text (const GgoInterner *self, guint32 id, gsize *length)
   return (const char *) (self->rows[id] + 1);
 }
 
+typedef struct
+{
+  gsize width;
+  GgoWork *work;
+} Sorter;
+
 static int
-compare_rows (gconstpointer a, gconstpointer b, gpointer width)
+compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 {
   const guint32 *x = a, *y = b;
+  const Sorter *sorter = data;
 
-  for (gsize i = 0; i < GPOINTER_TO_SIZE (width); i++)
+  if (!ggo_work_step (sorter->work, 1))
+    return 0;
+  for (gsize i = 0; i < sorter->width; i++)
     if (x[i] != y[i])
       return x[i] < y[i] ? -1 : 1;
   return 0;
 }
 
 gsize
-ggo_sort_rows (gpointer rows, gsize n_rows, gsize width)
+ggo_sort_rows (gpointer rows, gsize n_rows, gsize width, GgoWork *work)
 {
   guint32 *words = rows;
   gsize size = width * sizeof *words, n_kept = 1;
@@ -132,7 +141,7 @@ ggo_sort_rows (gpointer rows, gsize n_rows, gsize width)
   if (n_rows < 2)
     return n_rows;
 
-  g_qsort_with_data (rows, (int) n_rows, size, compare_rows, GSIZE_TO_POINTER (width));
+  g_qsort_with_data (rows, (int) n_rows, size, compare_rows, &(Sorter){ width, work });
   for (gsize i = 1; i < n_rows; i++)
     if (memcmp (words + i * width, words + (n_kept - 1) * width, size) != 0)
       memmove (words + n_kept++ * width, words + i * width, size);

@@ -150,7 +150,7 @@ parse_class (Parser *parser, char letter, GArray *set)
       else
         fail (parser, GGO_ERROR_UNSUPPORTED, "\\p takes only general categories, such as {Lu}");
     }
-  ggo_character_set_normalize (members, g_ascii_isupper (letter));
+  ggo_character_set_normalize (members, g_ascii_isupper (letter), parser->work);
   ggo_work_step (parser->work, 8 * (gsize) members->len);
   g_array_append_vals (set, members->data, members->len);
 }
@@ -232,7 +232,7 @@ parse_brackets (Parser *parser, GArray *set)
       else if (first != GGO_NONE)
         ggo_character_set_add (set, first, last);
     }
-  ggo_character_set_normalize (set, negated);
+  ggo_character_set_normalize (set, negated, parser->work);
 }
 
 /* After the opening parenthesis. */
@@ -289,7 +289,7 @@ parse_atom (Parser *parser)
       ggo_character_set_add (node->set, '\n', '\n');
       ggo_character_set_add (node->set, '\r', '\r');
       ggo_character_set_add (node->set, 0x2028, 0x2029);
-      ggo_character_set_normalize (node->set, TRUE);
+      ggo_character_set_normalize (node->set, TRUE, parser->work);
     }
   else if (skip (parser, "*") || skip (parser, "+") || skip (parser, "?") ||
            ggo_regex_read_counts (&parser->p, &min, &max))

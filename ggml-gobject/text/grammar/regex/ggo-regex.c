@@ -155,9 +155,9 @@ add_closure (Compiler *self, const guint32 *kernel, gsize length, gboolean at_st
         ggo_words_add (stack, 2 * node->other + at_end);
     }
 
-  ggo_work_step (self->work, 4 * (gsize) closure->len);
+  ggo_work_step (self->work, closure->len);
   return ggo_interner_add (&self->subsets, closure->data,
-                           ggo_sort_rows (closure->data, closure->len, 1));
+                           ggo_sort_rows (closure->data, closure->len, 1, self->work));
 }
 
 static guint32

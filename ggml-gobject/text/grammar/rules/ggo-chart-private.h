@@ -16,7 +16,9 @@ typedef struct
 {
   guint32 *row;   /* the next state for each byte, as far as it is known */
   guint32 follow; /* the state of the terminals that may start here, once it is known */
-  gboolean may_end;
+  guint8 may_end;
+  guint8
+      was_left; /* it gets a row only the second time, since a long text leaves most states once */
 } GgoChartState;
 
 typedef struct

@@ -81,23 +81,23 @@ add_state (GgoChart *self, gconstpointer items, gsize n_items)
   return id;
 }
 
-/* These two empty the array that they intern. */
+/* These two empty the array that they intern. Once @work has failed, nothing may refer to the result. */
 static guint32
 add_new_state (GgoChart *self, GgoWork *work)
 {
   gsize n_items = self->new_items->len;
 
-  ggo_work_step (work, 16 + 16 * n_items);
+  ggo_work_step (work, 16 + 8 * n_items);
   self->new_items->len = 0;
   return add_state (self, self->new_items->data,
-                    ggo_sort_rows (self->new_items->data, n_items, GGO_N_WORDS (Item)));
+                    ggo_sort_rows (self->new_items->data, n_items, GGO_N_WORDS (Item), work));
 }
 
 static guint32
-add_new_column (GgoChart *self)
+add_new_column (GgoChart *self, GgoWork *work)
 {
   gsize n_entries =
-      ggo_sort_rows (self->new_entries->data, self->new_entries->len, GGO_N_WORDS (Entry));
+      ggo_sort_rows (self->new_entries->data, self->new_entries->len, GGO_N_WORDS (Entry), work);
 
   self->new_entries->len = 0;
   return ggo_interner_add (&self->columns, self->new_entries->data,
@@ -286,11 +286,13 @@ expand (GgoChart *self, guint32 state, GgoWork *work)
       return;
     }
 
-  column = add_new_column (self);
+  column = add_new_column (self, work);
   for (guint i = 0; i < self->new_items->len; i++)
     if (g_array_index (self->new_items, Item, i).address.column == THIS_COLUMN)
       g_array_index (self->new_items, Item, i).address.column = column;
   follow = add_new_state (self, work);
+  if (work->failed)
+    return;
   STATE (self, state)->follow = follow;
   STATE (self, state)->may_end = closure.may_end;
 }
@@ -395,6 +397,13 @@ ggo_chart_compute_step (GgoChart *self, guint32 state, guint byte, GgoWork *work
       next = add_new_state (self, work);
     }
 
+  if (work->failed)
+    return GGO_CHART_DEAD;
+  if (!STATE (self, state)->was_left)
+    {
+      STATE (self, state)->was_left = TRUE;
+      return next;
+    }
   if (STATE (self, state)->row == unknown_row)
     ggo_work_step (work, ROW_SIZE / 8);
   row = get_own_row (self, state);
@@ -498,7 +507,7 @@ ggo_chart_extract (GgoChart *self, guint32 *states, gsize n_states, GgoWork *wor
         g_array_append_vals (copy->new_entries, entries, (guint) n);
         for (gsize i = 0; i < n; i++)
           renumber (ids, &g_array_index (copy->new_entries, Entry, i).resume.address);
-        ids[column] = add_new_column (copy);
+        ids[column] = add_new_column (copy, work);
       }
 
   for (gsize i = 0; i < n_states && !work->failed; i++)

@@ -151,7 +151,7 @@ parse_literal (Parser *parser)
 static GgoRule
 add_set (Parser *parser, GArray *set, gboolean negated)
 {
-  ggo_character_set_normalize (set, negated);
+  ggo_character_set_normalize (set, negated, parser->work);
   return ggo_rule_text (parser->builder, ggo_automata_from_set (&parser->builder->automata, set), 1,
                         1, GGO_NOTATION_RAW);
 }

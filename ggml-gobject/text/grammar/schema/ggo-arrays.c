@@ -112,7 +112,7 @@ list_values (GgoTerms *terms, GgoTerm item, GgoValueType type, GArray *values)
         ggo_words_add (texts, constants->list[j] & ~1u);
     }
 
-  texts->len = (guint) ggo_sort_rows (texts->data, texts->len, 1);
+  texts->len = (guint) ggo_sort_rows (texts->data, texts->len, 1, terms->work);
   for (guint i = 0; i < texts->len; i++)
     {
       const GgoTermNode head = { GGO_TERM_CONSTANTS, type, .length = 1 };

@@ -104,7 +104,7 @@ ggo_term_new_members (GgoTerms *self, GArray *properties, const GArray *patterns
 
   if (n_patterns > 0)
     g_array_append_vals (list, patterns->data, n_patterns * GGO_N_WORDS (GgoPatternProperty));
-  ggo_sort_rows (sorted, properties->len, GGO_N_WORDS (GgoProperty));
+  ggo_sort_rows (sorted, properties->len, GGO_N_WORDS (GgoProperty), self->work);
   for (guint i = 0; i < properties->len;)
     {
       GgoProperty property = sorted[i];

@@ -109,7 +109,7 @@ add_names (Object *self,
   for (const GgoProperty *p = properties; p < properties + n_properties; p++)
     if ((p->value != GGO_NONE && p->value != GGO_TERM_FALSE) == described)
       g_array_append_vals (ranked, (guint32[]){ p->rank, p->name }, 2);
-  ggo_sort_rows (ranked->data, ranked->len / 2, 2);
+  ggo_sort_rows (ranked->data, ranked->len / 2, 2, self->terms->work);
 
   for (guint i = 1; i < ranked->len; i += 2)
     if (ggo_interner_add (seen, &ggo_words_at (ranked, i), 1) == names->len)
