@@ -94,7 +94,8 @@ def is_balanced(text):
         'root ::= ("(" root ")")*',
         'root ::= "(" root ")" root |',
         'root ::= root "(" root ")" | ""',
-        '\ufeff# Ambiguous\r\nroot ::= root root\r\n  | pair? # or none\r\npair ::= ( "("\n root ")" )\n',
+        "\ufeff# Ambiguous\r\nroot ::= root root\r\n  | pair? # or none\r\n"
+        'pair ::= ( "("\n root ")" )\n',
         'root ::= a\na ::= root | b b | ""\nb ::= a | "(" b ")" | "(" never\nnever ::= ")" never',
     ],
 )

@@ -266,6 +266,16 @@ def test_references_do_not_deepen_the_stack():
     assert refusal(chain(lambda inner: inner)).code == GGML.Error.LIMIT
 
 
+def test_references_by_id_and_anchor():
+    target = {"$id": "item.json", "$defs": {"a/b": {"$anchor": "small", "maximum": 3}}}
+    decoy = {"$id": "item.json", "$defs": {"a/b": {"$anchor": "small"}}}
+    for reference in ("item.json#small", "https://example.org/item.json#/$defs/a~1b"):
+        schema = {"$id": "https://example.org/root", "x-note": decoy, "$defs": {"item": target}}
+        matches = compile_to_matcher(schema | {"$ref": reference})
+        assert matches("3")
+        assert not matches("4")
+
+
 def test_too_many_cases_are_refused():
     choices = [{"anyOf": [{"required": [f"a{i}"]}, {"required": [f"b{i}"]}]} for i in range(40)]
     error = refusal({"allOf": choices})
@@ -279,7 +289,7 @@ def test_pydantic_models():
     class Note(pydantic.BaseModel):
         title: str = pydantic.Field(max_length=5)
         due: datetime.date | None = None
-        parts: list["Note"] = []
+        parts: tuple["Note", ...] = ()
 
     matches = GGML.Grammar.new_from_json_schema(Note).matches
     note = Note(title="a", parts=[Note(title="b", due=datetime.date(2024, 2, 29))])

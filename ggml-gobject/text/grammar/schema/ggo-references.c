@@ -66,30 +66,63 @@ add_names (GgoReferences *self, const GgoJson *schema, const char *base, GgoWork
   return base;
 }
 
-/* A pointer may lead anywhere, so all but data is searched. The document's depth is limited. */
-static void
-scan (GgoReferences *self, const GgoJson *value, gboolean is_map, const char *base, GgoWork *work)
+typedef enum
 {
-  static const char *const data[] = { "const", "default", "enum", "examples", NULL };
+  SCHEMAS, /* one, or an array */
+  MAP,     /* of schemas */
+  UNKNOWN, /* A pointer may lead here, but an id means nothing */
+} Role;
+
+static Role
+find_role (const char *keyword)
+{
+  static const char *const schemas[] = {
+    "additionalItems",
+    "additionalProperties",
+    "allOf",
+    "anyOf",
+    "contains",
+    "else",
+    "if",
+    "items",
+    "not",
+    "oneOf",
+    "prefixItems",
+    "propertyNames",
+    "then",
+    "unevaluatedItems",
+    "unevaluatedProperties",
+    NULL,
+  };
   static const char *const maps[] = {
     "$defs",      "definitions", "dependencies", "dependentSchemas", "patternProperties",
     "properties", NULL
   };
-  gboolean is_schema = ggo_json_type (value) == GGO_JSON_OBJECT && !is_map;
 
-  if (ggo_json_type (value) != GGO_JSON_OBJECT && ggo_json_type (value) != GGO_JSON_ARRAY)
+  return g_strv_contains (maps, keyword)      ? MAP
+         : g_strv_contains (schemas, keyword) ? SCHEMAS
+                                              : UNKNOWN;
+}
+
+/* The document's depth is limited. */
+static void
+scan (GgoReferences *self, const GgoJson *value, Role role, const char *base, GgoWork *work)
+{
+  gboolean is_object = ggo_json_type (value) == GGO_JSON_OBJECT;
+
+  if (!is_object && ggo_json_type (value) != GGO_JSON_ARRAY)
     return;
-  if (is_schema)
+  if (is_object && role == SCHEMAS)
     base = add_names (self, value, base, work);
 
   for (gsize i = 0; i < ggo_json_length (value) && ggo_work_step (work, 8); i++)
     {
-      const char *key = is_schema ? ggo_json_to_string (ggo_json_key_at (value, i), "") : "";
+      const char *key = ggo_json_to_string (ggo_json_key_at (value, i), "");
+      Role inner = role == MAP ? SCHEMAS : role == SCHEMAS && is_object ? find_role (key) : role;
 
       if (g_str_equal (key, "$ref"))
         g_hash_table_insert (self->bases, (gpointer) ggo_json_at (value, i), (gpointer) base);
-      else if (!g_strv_contains (data, key))
-        scan (self, ggo_json_at (value, i), g_strv_contains (maps, key), base, work);
+      scan (self, ggo_json_at (value, i), inner, base, work);
     }
 }
 
@@ -105,7 +138,7 @@ ggo_references_new (const GgoJson *root, gboolean is_old, GgoWork *work)
     .bases = g_hash_table_new (NULL, NULL),
   };
   add_name (self, DEFAULT_BASE, root);
-  scan (self, root, FALSE, DEFAULT_BASE, work);
+  scan (self, root, SCHEMAS, DEFAULT_BASE, work);
   return self;
 }
 
