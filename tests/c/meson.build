@@ -35,7 +35,9 @@ test_sources = [
   'test-priority.c',
   'test-private-call.c',
   'test-private-json.c',
+  'test-private-matcher.c',
   'test-private-pool.c',
+  'test-private-sampler.c',
   'test-private-save.c',
   'test-sequences.c',
   'test-tensor.c',
@@ -57,3 +59,6 @@ endforeach
 
 # Python's tests drive this one.
 executable('run-batches', 'run-batches.c', dependencies: [c_test_deps, c_test_private_dep])
+
+# Half of tests/benchmarks/constraints.py.
+executable('mask-times', '../benchmarks/mask-times.c', c_args: '-D_GNU_SOURCE', dependencies: [c_test_deps, c_test_private_dep])

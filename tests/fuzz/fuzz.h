@@ -41,3 +41,8 @@ gboolean fuzz_use_onnx (GFile *file, GCancellable *cancellable);
 /* The targets that have files of their own. */
 gboolean fuzz_run_adapter (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_session (const char *data, gsize size, GCancellable *cancellable);
+
+/* Each of these compiles a grammar, and follows it with random bytes. */
+gboolean fuzz_run_schema (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_regex (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_gbnf (const char *data, gsize size, GCancellable *cancellable);

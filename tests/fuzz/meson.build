@@ -3,6 +3,7 @@ fuzzing = get_option('fuzzers')
 
 fuzz_sources = files(
   'folder.c',
+  'grammar.c',
   'sessions.c',
   'targets.c',
   'use.c',
@@ -19,10 +20,13 @@ fuzz = executable(
 fuzz_targets = [
   'adapter',
   'config',
+  'gbnf',
   'gguf',
   'json',
   'onnx',
+  'regex',
   'safetensors',
+  'schema',
   'session',
   'template',
   'tokenizer',

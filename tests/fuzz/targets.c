@@ -128,10 +128,13 @@ fuzz_get_target (void)
   static const FuzzTarget targets[] = {
     { "adapter", FUZZ_SYNTAX_TEXT, fuzz_run_adapter },
     { "config", FUZZ_SYNTAX_TEXT, run_config },
+    { "gbnf", FUZZ_SYNTAX_TEXT, fuzz_run_gbnf },
     { "gguf", FUZZ_SYNTAX_BINARY, run_gguf },
     { "json", FUZZ_SYNTAX_TEXT, run_json },
     { "onnx", FUZZ_SYNTAX_PROTOBUF, run_onnx },
+    { "regex", FUZZ_SYNTAX_TEXT, fuzz_run_regex },
     { "safetensors", FUZZ_SYNTAX_TEXT, run_safetensors },
+    { "schema", FUZZ_SYNTAX_TEXT, fuzz_run_schema },
     { "session", FUZZ_SYNTAX_BINARY, fuzz_run_session },
     { "template", FUZZ_SYNTAX_TEXT, run_template },
     { "tokenizer", FUZZ_SYNTAX_TEXT, run_tokenizer },
