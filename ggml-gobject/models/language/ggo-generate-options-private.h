@@ -13,6 +13,14 @@ struct _GgoGenerateOptions
   gboolean parse_special;
   gboolean allow_repetition;
   gboolean ignore_model_settings;
+  char *json_schema;
+  GgoGrammar *grammar;
+  char *prefix;
+  int max_reasoning_tokens;
+  gboolean require_call;
+  char *required_tool;
+  gboolean log_probabilities;
+  int n_top_tokens;
 };
 
 /* A copy of @options, or the defaults if that is NULL, which a call may read on any thread. */

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/language/ggo-generate-options-private.h"
 
+#include "ggml-gobject/text/sampling/ggo-pick-private.h"
+
 /**
  * GgoGenerateOptions:
  *
@@ -18,8 +20,18 @@ enum
   PROP_PARSE_SPECIAL,
   PROP_ALLOW_REPETITION,
   PROP_IGNORE_MODEL_SETTINGS,
+  PROP_JSON_SCHEMA,
+  PROP_GRAMMAR,
+  PROP_PREFIX,
+  PROP_MAX_REASONING_TOKENS,
+  PROP_REQUIRE_CALL,
+  PROP_REQUIRED_TOOL,
+  PROP_LOG_PROBABILITIES,
+  PROP_N_TOP_TOKENS,
   N_PROPS
 };
+
+static GParamSpec *properties[N_PROPS];
 
 static void
 ggo_generate_options_finalize (GObject *object)
@@ -29,6 +41,10 @@ ggo_generate_options_finalize (GObject *object)
   g_strfreev (self->stop);
   g_clear_object (&self->sampler);
   g_free (self->template_variables);
+  g_free (self->json_schema);
+  g_clear_object (&self->grammar);
+  g_free (self->prefix);
+  g_free (self->required_tool);
 
   G_OBJECT_CLASS (ggo_generate_options_parent_class)->finalize (object);
 }
@@ -60,6 +76,30 @@ ggo_generate_options_get_property (GObject *object, guint id, GValue *value, GPa
       break;
     case PROP_IGNORE_MODEL_SETTINGS:
       g_value_set_boolean (value, self->ignore_model_settings);
+      break;
+    case PROP_JSON_SCHEMA:
+      g_value_set_string (value, self->json_schema);
+      break;
+    case PROP_GRAMMAR:
+      g_value_set_object (value, self->grammar);
+      break;
+    case PROP_PREFIX:
+      g_value_set_string (value, self->prefix);
+      break;
+    case PROP_MAX_REASONING_TOKENS:
+      g_value_set_int (value, self->max_reasoning_tokens);
+      break;
+    case PROP_REQUIRE_CALL:
+      g_value_set_boolean (value, self->require_call);
+      break;
+    case PROP_REQUIRED_TOOL:
+      g_value_set_string (value, self->required_tool);
+      break;
+    case PROP_LOG_PROBABILITIES:
+      g_value_set_boolean (value, self->log_probabilities);
+      break;
+    case PROP_N_TOP_TOKENS:
+      g_value_set_int (value, self->n_top_tokens);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -99,6 +139,33 @@ ggo_generate_options_set_property (GObject *object,
     case PROP_IGNORE_MODEL_SETTINGS:
       self->ignore_model_settings = g_value_get_boolean (value);
       break;
+    case PROP_JSON_SCHEMA:
+      g_free (self->json_schema);
+      self->json_schema = g_value_dup_string (value);
+      break;
+    case PROP_GRAMMAR:
+      g_set_object (&self->grammar, g_value_get_object (value));
+      break;
+    case PROP_PREFIX:
+      g_free (self->prefix);
+      self->prefix = g_value_dup_string (value);
+      break;
+    case PROP_MAX_REASONING_TOKENS:
+      self->max_reasoning_tokens = g_value_get_int (value);
+      break;
+    case PROP_REQUIRE_CALL:
+      self->require_call = g_value_get_boolean (value);
+      break;
+    case PROP_REQUIRED_TOOL:
+      g_free (self->required_tool);
+      self->required_tool = g_value_dup_string (value);
+      break;
+    case PROP_LOG_PROBABILITIES:
+      self->log_probabilities = g_value_get_boolean (value);
+      break;
+    case PROP_N_TOP_TOKENS:
+      self->n_top_tokens = g_value_get_int (value);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
     }
@@ -109,7 +176,6 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  static GParamSpec *properties[N_PROPS];
 
   object_class->finalize = ggo_generate_options_finalize;
   object_class->get_property = ggo_generate_options_get_property;
@@ -127,8 +193,9 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
   /**
    * GgoGenerateOptions:stop:
    *
-   * Strings that end the reply, and are left out of it. They also match the spelling of special
-   * tokens. If unset, they are those in the model's files.
+   * Strings that end the answer, and are left out of it. They also match the spelling of special
+   * tokens, but not reasoning or calls. Under a grammar, one counts only if the text before it
+   * fits, and under a JSON schema none does. If unset, they are those in the model's files.
    */
   properties[PROP_STOP] = g_param_spec_boxed ("stop", NULL, NULL, G_TYPE_STRV, flags);
 
@@ -179,6 +246,89 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
   properties[PROP_IGNORE_MODEL_SETTINGS] =
       g_param_spec_boolean ("ignore-model-settings", NULL, NULL, FALSE, flags);
 
+  /**
+   * GgoGenerateOptions:json-schema:
+   *
+   * A JSON schema, as JSON text, that the answer is held to. It is compiled for each reply; to do
+   * that once, set [property@GGML.GenerateOptions:grammar] in its place.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_JSON_SCHEMA] = g_param_spec_string ("json-schema", NULL, NULL, NULL, flags);
+
+  /**
+   * GgoGenerateOptions:grammar:
+   *
+   * What the answer is held to. An answer that the model or a stop string ends always fits it.
+   * Reasoning and calls are not bound by it.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_GRAMMAR] = g_param_spec_object ("grammar", NULL, NULL, GGO_TYPE_GRAMMAR, flags);
+
+  /**
+   * GgoGenerateOptions:prefix:
+   *
+   * For chat: plain text that the answer starts with, and that the model goes on from. It is part
+   * of the reply's text, and the model does not reason before it.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_PREFIX] = g_param_spec_string ("prefix", NULL, NULL, NULL, flags);
+
+  /**
+   * GgoGenerateOptions:max-reasoning-tokens:
+   *
+   * For chat: how many tokens the model may reason for, after which it is made to answer. 0 turns
+   * thinking off, and more turns it on where the template has a switch. If negative, there is no
+   * limit, and the template decides. These tokens count towards
+   * [property@GGML.GenerateOptions:max-tokens].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_MAX_REASONING_TOKENS] =
+      g_param_spec_int ("max-reasoning-tokens", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
+
+  /**
+   * GgoGenerateOptions:require-call:
+   *
+   * For chat: whether the reply must call one of the session's tools.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_REQUIRE_CALL] = g_param_spec_boolean ("require-call", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:required-tool:
+   *
+   * For chat: the name of the one tool that the reply must call.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_REQUIRED_TOOL] = g_param_spec_string ("required-tool", NULL, NULL, NULL, flags);
+
+  /**
+   * GgoGenerateOptions:log-probabilities:
+   *
+   * Whether the reply keeps the log probability of each token; see
+   * [method@GGML.Reply.get_log_probabilities].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_LOG_PROBABILITIES] =
+      g_param_spec_boolean ("log-probabilities", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:n-top-tokens:
+   *
+   * How many of the likeliest tokens at each place the reply keeps, up to 20; see
+   * [method@GGML.Reply.get_top_tokens]. Above 0, it keeps log probabilities too.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_N_TOP_TOKENS] =
+      g_param_spec_int ("n-top-tokens", NULL, NULL, 0, GGO_MAX_LIKELIEST, 0, flags);
+
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -192,12 +342,13 @@ ggo_generate_options_copy (GgoGenerateOptions *options)
 {
   GgoGenerateOptions *copy = ggo_generate_options_new ();
 
-  if (options != NULL)
-    g_object_set (copy, "max-tokens", options->max_tokens, "stop", options->stop, "sampler",
-                  options->sampler, "template-variables", options->template_variables,
-                  "parse-special", options->parse_special, "allow-repetition",
-                  options->allow_repetition, "ignore-model-settings",
-                  options->ignore_model_settings, NULL);
+  for (int id = 1; options != NULL && id < N_PROPS; id++)
+    {
+      g_auto (GValue) value = G_VALUE_INIT;
+
+      g_object_get_property (G_OBJECT (options), properties[id]->name, &value);
+      g_object_set_property (G_OBJECT (copy), properties[id]->name, &value);
+    }
   return copy;
 }
 
@@ -212,231 +363,4 @@ GgoGenerateOptions *
 ggo_generate_options_new (void)
 {
   return g_object_new (GGO_TYPE_GENERATE_OPTIONS, NULL);
-}
-
-/**
- * ggo_generate_options_get_max_tokens:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:max-tokens].
- *
- * Returns: the most tokens to generate, or -1
- */
-int
-ggo_generate_options_get_max_tokens (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), 0);
-
-  return self->max_tokens;
-}
-
-/**
- * ggo_generate_options_set_max_tokens:
- * @self: options
- * @max_tokens: the most tokens to generate, or -1
- *
- * Sets [property@GGML.GenerateOptions:max-tokens].
- */
-void
-ggo_generate_options_set_max_tokens (GgoGenerateOptions *self, int max_tokens)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "max-tokens", max_tokens, NULL);
-}
-
-/**
- * ggo_generate_options_get_stop:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:stop].
- *
- * Returns: (nullable) (array zero-terminated=1) (transfer none): the strings that end a reply
- */
-const char *const *
-ggo_generate_options_get_stop (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
-
-  return (const char *const *) self->stop;
-}
-
-/**
- * ggo_generate_options_set_stop:
- * @self: options
- * @stop: (nullable) (array zero-terminated=1): the strings that end a reply
- *
- * Sets [property@GGML.GenerateOptions:stop].
- */
-void
-ggo_generate_options_set_stop (GgoGenerateOptions *self, const char *const *stop)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "stop", stop, NULL);
-}
-
-/**
- * ggo_generate_options_get_sampler:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:sampler].
- *
- * Returns: (nullable) (transfer none): what picks each token
- */
-GgoSampler *
-ggo_generate_options_get_sampler (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
-
-  return self->sampler;
-}
-
-/**
- * ggo_generate_options_set_sampler:
- * @self: options
- * @sampler: (nullable): what picks each token
- *
- * Sets [property@GGML.GenerateOptions:sampler].
- */
-void
-ggo_generate_options_set_sampler (GgoGenerateOptions *self, GgoSampler *sampler)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "sampler", sampler, NULL);
-}
-
-/**
- * ggo_generate_options_get_template_variables:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:template-variables].
- *
- * Returns: (nullable): a JSON object
- */
-const char *
-ggo_generate_options_get_template_variables (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), NULL);
-
-  return self->template_variables;
-}
-
-/**
- * ggo_generate_options_set_template_variables:
- * @self: options
- * @template_variables: (nullable): a JSON object
- *
- * Sets [property@GGML.GenerateOptions:template-variables].
- */
-void
-ggo_generate_options_set_template_variables (GgoGenerateOptions *self,
-                                             const char *template_variables)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "template-variables", template_variables, NULL);
-}
-
-/**
- * ggo_generate_options_get_parse_special:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:parse-special].
- *
- * Returns: whether a prompt may spell special tokens
- */
-gboolean
-ggo_generate_options_get_parse_special (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
-
-  return self->parse_special;
-}
-
-/**
- * ggo_generate_options_set_parse_special:
- * @self: options
- * @parse_special: whether a prompt may spell special tokens
- *
- * Sets [property@GGML.GenerateOptions:parse-special].
- */
-void
-ggo_generate_options_set_parse_special (GgoGenerateOptions *self, gboolean parse_special)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "parse-special", !!parse_special, NULL);
-}
-
-/**
- * ggo_generate_options_get_allow_repetition:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:allow-repetition].
- *
- * Returns: whether a reply may repeat itself without end
- *
- * Since: 0.2
- */
-gboolean
-ggo_generate_options_get_allow_repetition (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
-
-  return self->allow_repetition;
-}
-
-/**
- * ggo_generate_options_set_allow_repetition:
- * @self: options
- * @allow_repetition: whether a reply may repeat itself without end
- *
- * Sets [property@GGML.GenerateOptions:allow-repetition].
- *
- * Since: 0.2
- */
-void
-ggo_generate_options_set_allow_repetition (GgoGenerateOptions *self, gboolean allow_repetition)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "allow-repetition", !!allow_repetition, NULL);
-}
-
-/**
- * ggo_generate_options_get_ignore_model_settings:
- * @self: options
- *
- * Gets [property@GGML.GenerateOptions:ignore-model-settings].
- *
- * Returns: whether the model's own settings are ignored
- *
- * Since: 0.2
- */
-gboolean
-ggo_generate_options_get_ignore_model_settings (GgoGenerateOptions *self)
-{
-  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
-
-  return self->ignore_model_settings;
-}
-
-/**
- * ggo_generate_options_set_ignore_model_settings:
- * @self: options
- * @ignore_model_settings: whether the model's own settings are ignored
- *
- * Sets [property@GGML.GenerateOptions:ignore-model-settings].
- *
- * Since: 0.2
- */
-void
-ggo_generate_options_set_ignore_model_settings (GgoGenerateOptions *self,
-                                                gboolean ignore_model_settings)
-{
-  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
-
-  g_object_set (self, "ignore-model-settings", !!ignore_model_settings, NULL);
 }

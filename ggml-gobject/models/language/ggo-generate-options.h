@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ggml-gobject/text/grammar/ggo-grammar.h"
 #include "ggml-gobject/text/sampling/ggo-sampler.h"
 
 G_BEGIN_DECLS
@@ -42,5 +43,39 @@ gboolean ggo_generate_options_get_ignore_model_settings (GgoGenerateOptions *sel
 GGO_AVAILABLE_IN_0_2
 void ggo_generate_options_set_ignore_model_settings (GgoGenerateOptions *self,
                                                      gboolean ignore_model_settings);
+GGO_AVAILABLE_IN_0_2
+const char *ggo_generate_options_get_json_schema (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_json_schema (GgoGenerateOptions *self, const char *json_schema);
+GGO_AVAILABLE_IN_0_2
+GgoGrammar *ggo_generate_options_get_grammar (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_grammar (GgoGenerateOptions *self, GgoGrammar *grammar);
+GGO_AVAILABLE_IN_0_2
+const char *ggo_generate_options_get_prefix (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_prefix (GgoGenerateOptions *self, const char *prefix);
+GGO_AVAILABLE_IN_0_2
+int ggo_generate_options_get_max_reasoning_tokens (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_max_reasoning_tokens (GgoGenerateOptions *self,
+                                                    int max_reasoning_tokens);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_generate_options_get_require_call (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_require_call (GgoGenerateOptions *self, gboolean require_call);
+GGO_AVAILABLE_IN_0_2
+const char *ggo_generate_options_get_required_tool (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_required_tool (GgoGenerateOptions *self, const char *required_tool);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_generate_options_get_log_probabilities (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_log_probabilities (GgoGenerateOptions *self,
+                                                 gboolean log_probabilities);
+GGO_AVAILABLE_IN_0_2
+int ggo_generate_options_get_n_top_tokens (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_n_top_tokens (GgoGenerateOptions *self, int n_top_tokens);
 
 G_END_DECLS

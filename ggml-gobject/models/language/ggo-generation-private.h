@@ -12,8 +12,8 @@ typedef struct _GgoGeneration GgoGeneration;
 /* These are called within a step. */
 typedef struct
 {
-  void (*progress) (double fraction, gpointer data); /* of the prompt's new tokens */
-  void (*chunk) (char *text, gpointer data);         /* takes over @text */
+  void (*progress) (double fraction, gpointer data);                /* of the prompt's new tokens */
+  void (*chunk) (char *text, gboolean is_reasoning, gpointer data); /* takes over @text */
   gpointer data;
 } GgoGenerationListener;
 
@@ -30,9 +30,15 @@ guint64 ggo_generation_measure_start (const char *text);
  * ended, or with @error set, that it has failed. */
 guint ggo_generation_step (GgoGeneration *self, GCancellable *cancellable, GError **error);
 
-/* Makes the reply, once no more steps follow. Its text is cut to @max_bytes. @failure, which may be
- * NULL, is what the call fails with. */
-GgoReply *ggo_generation_make_reply (GgoGeneration *self, gsize max_bytes, const GError *failure);
+/* How many bytes of chunks, of each kind. */
+typedef struct
+{
+  gsize answer, reasoning;
+} GgoChunkCounts;
 
-/* @reply as a message, in which the control tokens that the model produced stay tokens. */
-GgoChatMessage *ggo_generation_make_message (GgoGeneration *self, GgoReply *reply);
+/* Makes the reply, once no more steps follow. Unless @delivered is NULL, it has no more text than
+ * that. @failure, which may be NULL, is what the call fails with. In a chat, the reply also has its
+ * message. */
+GgoReply *ggo_generation_make_reply (GgoGeneration *self,
+                                     const GgoChunkCounts *delivered,
+                                     const GError *failure);

@@ -52,6 +52,28 @@ GGO_AVAILABLE_IN_ALL
 GgoReply *
 ggo_language_model_generate_finish (GgoLanguageModel *self, GAsyncResult *result, GError **error);
 
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_language_model_generate_from_tokens (GgoLanguageModel *self,
+                                                   const gint32 *tokens,
+                                                   gsize n_tokens,
+                                                   GgoGenerateOptions *options,
+                                                   GCancellable *cancellable,
+                                                   GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_language_model_generate_from_tokens_async (GgoLanguageModel *self,
+                                                    const gint32 *tokens,
+                                                    gsize n_tokens,
+                                                    GgoGenerateOptions *options,
+                                                    GCancellable *cancellable,
+                                                    GAsyncReadyCallback callback,
+                                                    gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_language_model_generate_from_tokens_finish (GgoLanguageModel *self,
+                                                          GAsyncResult *result,
+                                                          GError **error);
+
 GGO_AVAILABLE_IN_ALL
 void ggo_language_model_release (GgoLanguageModel *self);
 

@@ -3,6 +3,7 @@
 
 #include "ggml-gobject/models/language/ggo-decoder-private.h"
 #include "ggml-gobject/models/language/ggo-generate-options-private.h"
+#include "ggml-gobject/models/language/ggo-reply-private.h"
 
 /* It borrows all that it points to. */
 typedef struct
@@ -12,12 +13,24 @@ typedef struct
 
   /* The text to continue, or the content of the last message. */
   const char *text;
+  /* With no text: the tokens to continue, as they are. */
+  const gint32 *tokens;
+  guint n_tokens;
 
   /* NULL for a completion. A turn is a user's message and what follows it; system messages at the
    * start belong to none. */
   const GPtrArray *messages;
   gboolean drop_old_turns;
   guint n_dropped_turns; /* the oldest, which the model does not see */
+  const GPtrArray *tools;
+  GgoChatTemplate *template;
+  const char *variables;
+  GgoChatMessage *empty_reply; /* see GgoReasoningFormat */
+
+  /* The reply to go on with, which is not among @messages, or NULL. And where it came from, if the
+   * tokens of that still spell it. */
+  GgoChatMessage *continued;
+  const GgoReply *continued_reply;
 } GgoPrompt;
 
 /* The most tokens that the model can be given, and the setting that says so. */

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/language/ggo-prompt-private.h"
 
+#include "ggml-gobject/text/template/ggo-chat-message-private.h"
+
 /* When turns are dropped, this part of the context is cleared for the reply and later turns,
  * since each drop means reading all the others again. */
 #define HEADROOM_DIVISOR 4
@@ -62,6 +64,24 @@ ggo_prompt_can_shrink (const GgoPrompt *self)
   return self->drop_old_turns && self->n_dropped_turns + 1 < count_turns (self->messages);
 }
 
+static GgoChatMessage *
+get_shown_message (const GgoPrompt *self, guint index)
+{
+  GgoChatMessage *message = g_ptr_array_index (self->messages, index);
+  g_autoptr (GgoJsonDocument) fields = NULL;
+  const GgoJson *root;
+
+  if (self->empty_reply == NULL || *ggo_chat_message_get_content (message) != '\0' ||
+      !has_role (self->messages, index, "assistant"))
+    return message;
+
+  fields = ggo_chat_message_parse_fields (message);
+  root = ggo_json_document_get_root (fields);
+  return ggo_json_get (root, "tool_calls") != NULL || ggo_json_get (root, "content") != NULL
+             ? message
+             : self->empty_reply;
+}
+
 static GArray *
 encode_messages (const GgoPrompt *self,
                  guint n_dropped_turns,
@@ -71,20 +91,14 @@ encode_messages (const GgoPrompt *self,
   guint n_system = ggo_prompt_find_turn (self->messages, 0);
   guint first = ggo_prompt_find_turn (self->messages, n_dropped_turns);
   g_autoptr (GPtrArray) seen = g_ptr_array_new ();
-  g_autoptr (GgoTemplateOptions) options = g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "variables",
-                                                         self->options->template_variables, NULL);
-
-  if (self->decoder->template == NULL)
-    {
-      g_propagate_error (error, g_error_copy (self->decoder->template_error));
-      return NULL;
-    }
+  g_autoptr (GgoTemplateOptions) options =
+      g_object_new (GGO_TYPE_TEMPLATE_OPTIONS, "variables", self->variables, NULL);
 
   for (guint i = 0; i < self->messages->len; i++)
     if (i < n_system || i >= first)
-      g_ptr_array_add (seen, g_ptr_array_index (self->messages, i));
-  return ggo_chat_template_encode (self->decoder->template, (GgoChatMessage **) seen->pdata,
-                                   seen->len, options, cancellable, error);
+      g_ptr_array_add (seen, get_shown_message (self, i));
+  return ggo_chat_template_encode (self->template, (GgoChatMessage **) seen->pdata, seen->len,
+                                   options, cancellable, error);
 }
 
 /* Drops as few more turns as give the headroom, or else all but the last. The search works back
@@ -169,7 +183,7 @@ ggo_prompt_encode (GgoPrompt *self,
   g_autofree char *excess = NULL;
 
   /* Tokenizing a text that cannot possibly fit would take long. */
-  if (!ggo_text_check_for_context (self->text, (int) room.n_tokens, NULL))
+  if (self->text != NULL && !ggo_text_check_for_context (self->text, (int) room.n_tokens, NULL))
     {
       excess = g_strdup_printf ("The %s has %" G_GSIZE_FORMAT " bytes",
                                 self->messages != NULL ? "message" : "text", strlen (self->text));
@@ -177,9 +191,13 @@ ggo_prompt_encode (GgoPrompt *self,
       return NULL;
     }
 
-  ids = self->messages != NULL
-            ? encode_conversation (self, room.n_tokens, n_generated, cancellable, error)
-            : encode_text (self, cancellable, error);
+  if (self->messages != NULL)
+    ids = encode_conversation (self, room.n_tokens, n_generated, cancellable, error);
+  else if (self->text != NULL)
+    ids = encode_text (self, cancellable, error);
+  else
+    ids = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (gint32)), self->tokens,
+                               self->n_tokens);
   if (ids == NULL || ids->len <= room.n_tokens)
     return g_steal_pointer (&ids);
 

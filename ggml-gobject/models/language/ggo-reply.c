@@ -1,6 +1,8 @@
 #include "ggml-gobject/models/language/ggo-reply-private.h"
 
+#include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/ggo-enum-types.h"
+#include "ggml-gobject/text/sampling/ggo-pick-private.h"
 
 /**
  * GgoReply:
@@ -13,6 +15,7 @@ G_DEFINE_FINAL_TYPE (GgoReply, ggo_reply, G_TYPE_OBJECT)
 enum
 {
   PROP_TEXT = 1,
+  PROP_REASONING,
   PROP_FINISH_REASON,
   PROP_N_PROMPT_TOKENS,
   PROP_N_REUSED_TOKENS,
@@ -29,7 +32,12 @@ ggo_reply_finalize (GObject *object)
   GgoReply *self = GGO_REPLY (object);
 
   g_free (self->text);
+  g_free (self->reasoning);
+  g_ptr_array_unref (self->tool_calls);
   g_array_unref (self->tokens);
+  g_array_unref (self->log_probabilities);
+  g_clear_object (&self->message);
+  g_clear_pointer (&self->all_tokens, g_array_unref);
 
   G_OBJECT_CLASS (ggo_reply_parent_class)->finalize (object);
 }
@@ -43,6 +51,9 @@ ggo_reply_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
     {
     case PROP_TEXT:
       g_value_set_string (value, ggo_reply_get_text (self));
+      break;
+    case PROP_REASONING:
+      g_value_set_string (value, ggo_reply_get_reasoning (self));
       break;
     case PROP_FINISH_REASON:
       g_value_set_enum (value, (int) self->finish_reason);
@@ -83,9 +94,18 @@ ggo_reply_class_init (GgoReplyClass *klass)
   /**
    * GgoReply:text:
    *
-   * The generated text: the chunks of the stream, joined.
+   * The answer: the chunks of the stream, joined, after what a continued reply had before.
    */
   properties[PROP_TEXT] = g_param_spec_string ("text", NULL, NULL, "", flags);
+
+  /**
+   * GgoReply:reasoning:
+   *
+   * What the model thought before it answered, without its markers. It is empty in a completion.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_REASONING] = g_param_spec_string ("reasoning", NULL, NULL, "", flags);
 
   /**
    * GgoReply:finish-reason:
@@ -154,6 +174,8 @@ static void
 ggo_reply_init (GgoReply *self)
 {
   self->tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
+  self->tool_calls = g_ptr_array_new_with_free_func (g_object_unref);
+  self->log_probabilities = g_array_new (FALSE, FALSE, sizeof (GgoLogProbabilities));
 }
 
 /**
@@ -170,6 +192,164 @@ ggo_reply_get_text (GgoReply *self)
   g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
 
   return self->text != NULL ? self->text : "";
+}
+
+/**
+ * ggo_reply_get_reasoning: (get-property reasoning)
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:reasoning].
+ *
+ * Returns: valid UTF-8
+ *
+ * Since: 0.2
+ */
+const char *
+ggo_reply_get_reasoning (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  return self->reasoning != NULL ? self->reasoning : "";
+}
+
+/**
+ * ggo_reply_get_tool_calls:
+ * @self: a reply
+ *
+ * Gets the calls that the model asks for. A reply that was cut short has none.
+ *
+ * Returns: (transfer container) (element-type GgoToolCall): the calls
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_reply_get_tool_calls (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  return g_ptr_array_copy (self->tool_calls, (GCopyFunc) (GCallback) g_object_ref, NULL);
+}
+
+/**
+ * ggo_reply_get_json:
+ * @self: a reply
+ * @error: return location for an error
+ *
+ * Gets the text, if it is a whole value that fits the JSON schema of the call. The error is
+ * %GGO_ERROR_LIMIT for a reply that was cut short, and %GGO_ERROR_NOT_FOUND for one that had no
+ * schema or calls tools.
+ *
+ * Returns: JSON text
+ *
+ * Since: 0.2
+ */
+const char *
+ggo_reply_get_json (GgoReply *self, GError **error)
+{
+  g_autoptr (GEnumClass) reasons = g_type_class_ref (GGO_TYPE_FINISH_REASON);
+
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  if (!self->is_json || self->tool_calls->len > 0)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The reply has no value, since it %s",
+                 self->is_json ? "calls a tool" : "was not held to a JSON schema");
+  else if (self->finish_reason != GGO_FINISH_REASON_END_TOKEN)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                 "The reply was cut short before its value was whole: its finish reason is “%s”",
+                 g_enum_get_value (reasons, (int) self->finish_reason)->value_nick);
+  else
+    return self->text;
+  return NULL;
+}
+
+/**
+ * ggo_reply_get_log_probabilities:
+ * @self: a reply
+ *
+ * Gets the natural logarithm of the probability that the model gave each of the generated tokens,
+ * before any sampler or grammar. There are none without
+ * [property@GGML.GenerateOptions:log-probabilities].
+ *
+ * Returns: (transfer full) (element-type gfloat): a number for each token
+ *
+ * Since: 0.2
+ */
+GArray *
+ggo_reply_get_log_probabilities (GgoReply *self)
+{
+  GArray *values;
+
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  values = g_array_new (FALSE, FALSE, sizeof (float));
+  for (guint i = 0; i < self->log_probabilities->len; i++)
+    g_array_append_val (values,
+                        g_array_index (self->log_probabilities, GgoLogProbabilities, i).chosen);
+  return values;
+}
+
+static GArray *
+list_likeliest (GgoReply *self, int index, gboolean as_tokens, GError **error)
+{
+  const GgoLogProbabilities *place;
+  GArray *values;
+
+  if (index < 0 || (guint) index >= self->log_probabilities->len)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE,
+                   "The reply has log probabilities for %u tokens, and none at index %d",
+                   self->log_probabilities->len, index);
+      return NULL;
+    }
+
+  place = &g_array_index (self->log_probabilities, GgoLogProbabilities, index);
+  values = g_array_new (FALSE, FALSE, as_tokens ? sizeof (gint32) : sizeof (float));
+  for (guint i = 0; i < place->n_likeliest; i++)
+    if (as_tokens)
+      g_array_append_val (values, place->likeliest[i].token);
+    else
+      g_array_append_val (values, place->likeliest[i].log_probability);
+  return values;
+}
+
+/**
+ * ggo_reply_get_top_tokens:
+ * @self: a reply
+ * @index: a place among the generated tokens
+ * @error: return location for an error
+ *
+ * Gets the [property@GGML.GenerateOptions:n-top-tokens] that the model found likeliest there.
+ *
+ * Returns: (transfer full) (element-type gint32): the ids, the likeliest first
+ *
+ * Since: 0.2
+ */
+GArray *
+ggo_reply_get_top_tokens (GgoReply *self, int index, GError **error)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  return list_likeliest (self, index, TRUE, error);
+}
+
+/**
+ * ggo_reply_get_top_log_probabilities:
+ * @self: a reply
+ * @index: a place among the generated tokens
+ * @error: return location for an error
+ *
+ * Gets the log probabilities of [method@GGML.Reply.get_top_tokens].
+ *
+ * Returns: (transfer full) (element-type gfloat): a number for each of those
+ *
+ * Since: 0.2
+ */
+GArray *
+ggo_reply_get_top_log_probabilities (GgoReply *self, int index, GError **error)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
+
+  return list_likeliest (self, index, FALSE, error);
 }
 
 /**

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/base/ggo-macros.h"
+#include "ggml-gobject/text/tools/ggo-tool-call.h"
 
 G_BEGIN_DECLS
 
@@ -43,6 +43,22 @@ G_DECLARE_FINAL_TYPE (GgoReply, ggo_reply, GGO, REPLY, GObject)
 
 GGO_AVAILABLE_IN_ALL
 const char *ggo_reply_get_text (GgoReply *self);
+
+GGO_AVAILABLE_IN_0_2
+const char *ggo_reply_get_reasoning (GgoReply *self);
+
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_reply_get_tool_calls (GgoReply *self);
+
+GGO_AVAILABLE_IN_0_2
+const char *ggo_reply_get_json (GgoReply *self, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GArray *ggo_reply_get_log_probabilities (GgoReply *self);
+GGO_AVAILABLE_IN_0_2
+GArray *ggo_reply_get_top_tokens (GgoReply *self, int index, GError **error);
+GGO_AVAILABLE_IN_0_2
+GArray *ggo_reply_get_top_log_probabilities (GgoReply *self, int index, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 GgoFinishReason ggo_reply_get_finish_reason (GgoReply *self);

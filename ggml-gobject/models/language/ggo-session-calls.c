@@ -12,8 +12,8 @@
  * Adds a turn to the conversation, through the model's chat template, and streams the reply by
  * [signal@GGML.Session::chunk].
  *
- * If the call is cancelled or fails, the turn is kept with the text that was streamed; if there
- * was none, the conversation stays as it was.
+ * If the call is cancelled or fails, the turn is kept with the text and the reasoning that were
+ * streamed; if there was none, the conversation stays as it was.
  *
  * Returns: (transfer full): the reply
  */
@@ -73,6 +73,82 @@ GgoReply *
 ggo_session_send_finish (GgoSession *self, GAsyncResult *result, GError **error)
 {
   return ggo_call_finish (self, ggo_session_send_async, result, error);
+}
+
+/**
+ * ggo_session_respond:
+ * @self: a session
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [method@GGML.Session.send], for the conversation as it stands: after the results of tools, or
+ * after [method@GGML.Session.set_messages]. It fails while a call has no result.
+ *
+ * If the last message is a reply, such as one that was stopped, the model goes on with that. Only
+ * the new text is streamed, and the whole reply replaces the message.
+ *
+ * Returns: (transfer full): the reply
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_respond (GgoSession *self,
+                     GgoGenerateOptions *options,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
+
+  spec = ggo_session_request_respond (self, ggo_session_respond_async, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_session_respond_async:
+ * @self: a session
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.Session.respond] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_session_respond_async (GgoSession *self,
+                           GgoGenerateOptions *options,
+                           GCancellable *cancellable,
+                           GAsyncReadyCallback callback,
+                           gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_SESSION (self));
+
+  spec = ggo_session_request_respond (self, ggo_session_respond_async, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_session_respond_finish:
+ * @self: a session
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.Session.respond_async].
+ *
+ * Returns: (transfer full): the reply
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_respond_finish (GgoSession *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_session_respond_async, result, error);
 }
 
 /**
@@ -144,6 +220,89 @@ GgoReply *
 ggo_session_generate_finish (GgoSession *self, GAsyncResult *result, GError **error)
 {
   return ggo_call_finish (self, ggo_session_generate_async, result, error);
+}
+
+/**
+ * ggo_session_generate_from_tokens:
+ * @self: a session
+ * @tokens: (array length=n_tokens): the prompt
+ * @n_tokens: how many there are
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [method@GGML.Session.generate], for a prompt such as [method@GGML.ChatTemplate.encode] gives.
+ * No token is added to it.
+ *
+ * Returns: (transfer full): the continuation
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_generate_from_tokens (GgoSession *self,
+                                  const gint32 *tokens,
+                                  gsize n_tokens,
+                                  GgoGenerateOptions *options,
+                                  GCancellable *cancellable,
+                                  GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_SESSION (self), NULL);
+
+  spec = ggo_session_request_generate_from_tokens (self, ggo_session_generate_from_tokens_async,
+                                                   tokens, n_tokens, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_session_generate_from_tokens_async:
+ * @self: a session
+ * @tokens: (array length=n_tokens): the prompt
+ * @n_tokens: how many there are
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.Session.generate_from_tokens] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_session_generate_from_tokens_async (GgoSession *self,
+                                        const gint32 *tokens,
+                                        gsize n_tokens,
+                                        GgoGenerateOptions *options,
+                                        GCancellable *cancellable,
+                                        GAsyncReadyCallback callback,
+                                        gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_SESSION (self));
+
+  spec = ggo_session_request_generate_from_tokens (self, ggo_session_generate_from_tokens_async,
+                                                   tokens, n_tokens, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_session_generate_from_tokens_finish:
+ * @self: a session
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.Session.generate_from_tokens_async].
+ *
+ * Returns: (transfer full): the continuation
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_generate_from_tokens_finish (GgoSession *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_session_generate_from_tokens_async, result, error);
 }
 
 /**

@@ -12,6 +12,13 @@ GgoCallSpec ggo_session_request_generate (GgoSession *self,
                                           gpointer source_tag,
                                           const char *prompt,
                                           GgoGenerateOptions *options);
+GgoCallSpec
+ggo_session_request_respond (GgoSession *self, gpointer source_tag, GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_generate_from_tokens (GgoSession *self,
+                                                      gpointer source_tag,
+                                                      const gint32 *tokens,
+                                                      gsize n_tokens,
+                                                      GgoGenerateOptions *options);
 GgoCallSpec ggo_session_request_evaluate (GgoSession *self,
                                           gpointer source_tag,
                                           const gint32 *tokens,

@@ -28,10 +28,13 @@ struct Request
 
   /* Only in a chat. */
   GPtrArray *history;  /* the session's messages when the turn began */
-  GPtrArray *messages; /* the system prompt, the history and the user's message */
+  GPtrArray *earlier;  /* those that the reply will follow in the session */
+  GPtrArray *messages; /* the same after the system prompt */
+  GPtrArray *tools;
+  GgoReply *last_reply;
 
   /* Under the session's mutex. */
-  gsize n_bytes_emitted;
+  GgoChunkCounts emitted;
   gboolean is_closed; /* the reply's text is settled, so no more chunks may be emitted */
 };
 
@@ -39,6 +42,7 @@ typedef struct
 {
   Request *request;
   char *text;
+  gboolean is_reasoning;
 } Chunk;
 
 static void
@@ -49,7 +53,10 @@ request_free (gpointer data)
   g_clear_pointer (&request->generation, ggo_generation_free);
   g_clear_error (&request->failure);
   g_clear_pointer (&request->history, g_ptr_array_unref);
+  g_clear_pointer (&request->earlier, g_ptr_array_unref);
   g_clear_pointer (&request->messages, g_ptr_array_unref);
+  g_clear_pointer (&request->tools, g_ptr_array_unref);
+  g_clear_object (&request->last_reply);
   g_clear_pointer (&request->core, ggo_session_core_unref);
   g_free (request->text);
   g_clear_object (&request->options);
@@ -64,16 +71,18 @@ emit_chunk (gpointer data)
 {
   const Chunk *chunk = data;
   Request *request = chunk->request;
+  gsize *count = chunk->is_reasoning ? &request->emitted.reasoning : &request->emitted.answer;
   gboolean is_closed;
 
   ggo_mutex_lock (&request->session->mutex);
   is_closed = request->is_closed;
   if (!is_closed)
-    request->n_bytes_emitted += strlen (chunk->text);
+    *count += strlen (chunk->text);
   ggo_mutex_unlock (&request->session->mutex);
 
   if (!is_closed)
-    g_signal_emit_by_name (request->session, "chunk", chunk->text);
+    g_signal_emit_by_name (request->session, chunk->is_reasoning ? "reasoning-chunk" : "chunk",
+                           chunk->text);
 }
 
 static void
@@ -86,12 +95,13 @@ chunk_free (gpointer data)
 }
 
 static void
-post_chunk (char *text, gpointer data)
+post_chunk (char *text, gboolean is_reasoning, gpointer data)
 {
   Chunk *chunk = g_new (Chunk, 1);
 
   chunk->request = data;
   chunk->text = text;
+  chunk->is_reasoning = is_reasoning;
   ggo_call_post (emit_chunk, chunk, chunk_free);
 }
 
@@ -131,11 +141,9 @@ static void
 add_turn (Request *request, GgoReply *reply)
 {
   GgoSession *self = request->session;
-  GPtrArray *messages = copy_messages (request->history);
+  GPtrArray *messages = copy_messages (request->earlier);
 
-  g_ptr_array_add (
-      messages, g_object_ref (g_ptr_array_index (request->messages, request->messages->len - 1)));
-  g_ptr_array_add (messages, ggo_generation_make_message (request->generation, reply));
+  g_ptr_array_add (messages, g_object_ref (reply->message));
 
   ggo_mutex_lock (&self->mutex);
   if (self->messages == request->history)
@@ -166,9 +174,9 @@ close_reply (Request *request, GCancellable *cancellable, GError **error)
       g_cancellable_set_error_if_cancelled (cancellable, &request->failure);
     }
 
-  reply =
-      ggo_generation_make_reply (request->generation, request->n_bytes_emitted, request->failure);
-  if (request->history != NULL && (request->failure == NULL || reply->text[0] != '\0'))
+  reply = ggo_generation_make_reply (request->generation, &request->emitted, request->failure);
+  if (request->history != NULL &&
+      (request->failure == NULL || request->emitted.answer + request->emitted.reasoning > 0))
     add_turn (request, reply);
 
   ggo_mutex_lock (&self->mutex);
@@ -204,7 +212,6 @@ start_reply (Request *request, GgoPrompt prompt, GCancellable *cancellable, GErr
 {
   prompt.decoder = request->core->decoder;
   prompt.options = request->options;
-  prompt.text = request->text;
   request->generation =
       ggo_generation_new (request->core->sequence, &prompt,
                           &(GgoGenerationListener){ post_progress, post_chunk, request });
@@ -215,7 +222,36 @@ start_reply (Request *request, GgoPrompt prompt, GCancellable *cancellable, GErr
 static gpointer
 start_completion (Request *request, GCancellable *cancellable, GError **error)
 {
-  return start_reply (request, (GgoPrompt){ 0 }, cancellable, error);
+  return start_reply (request,
+                      (GgoPrompt){ .text = request->text,
+                                   .tokens = request->tokens,
+                                   .n_tokens = (guint) request->n_tokens },
+                      cancellable, error);
+}
+
+/* A conversation that ends with a reply goes on within that reply. */
+static gboolean
+prepare_response (Request *request, GgoPrompt *prompt, GError **error)
+{
+  GPtrArray *earlier = request->earlier;
+  const GgoReply *last_reply = request->last_reply;
+
+  if (!ggo_session_check_results (earlier, error))
+    return FALSE;
+
+  if (earlier->len > 0 &&
+      g_str_equal (ggo_chat_message_get_role (earlier->pdata[earlier->len - 1]), "assistant"))
+    {
+      prompt->continued = earlier->pdata[earlier->len - 1];
+      if (last_reply != NULL && last_reply->message == prompt->continued && last_reply->all_tokens)
+        prompt->continued_reply = last_reply;
+      g_ptr_array_set_size (earlier, (int) earlier->len - 1);
+    }
+
+  if (earlier->len == 0)
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                         "The conversation has no message to respond to");
+  return earlier->len > 0;
 }
 
 static gpointer
@@ -227,15 +263,24 @@ start_turn (Request *request, GCancellable *cancellable, GError **error)
 
   ggo_mutex_lock (&self->mutex);
   request->history = g_ptr_array_ref (self->messages);
+  prompt.tools = request->tools = g_ptr_array_ref (self->tools);
+  if (request->text == NULL)
+    g_set_object (&request->last_reply, self->last_reply);
   system_prompt = g_strdup (self->system_prompt);
   prompt.drop_old_turns = self->drop_old_turns;
   prompt.n_dropped_turns = self->drop_old_turns ? self->n_dropped_turns : 0;
   ggo_mutex_unlock (&self->mutex);
 
-  prompt.messages = request->messages = copy_messages (request->history);
+  request->earlier = copy_messages (request->history);
+  if (request->text != NULL)
+    g_ptr_array_add (request->earlier, ggo_chat_message_new ("user", request->text));
+  else if (!prepare_response (request, &prompt, error))
+    return NULL;
+
+  prompt.text = ggo_chat_message_get_content (request->earlier->pdata[request->earlier->len - 1]);
+  prompt.messages = request->messages = copy_messages (request->earlier);
   if (system_prompt != NULL)
     g_ptr_array_insert (request->messages, 0, ggo_chat_message_new ("system", system_prompt));
-  g_ptr_array_add (request->messages, ggo_chat_message_new ("user", request->text));
   return start_reply (request, prompt, cancellable, error);
 }
 
@@ -347,16 +392,46 @@ ggo_session_request_generate (GgoSession *self,
 }
 
 GgoCallSpec
+ggo_session_request_respond (GgoSession *self, gpointer source_tag, GgoGenerateOptions *options)
+{
+  return make_spec (
+      self, source_tag, 1,
+      (Request){ .step = start_turn, .options = ggo_generate_options_copy (options) });
+}
+
+static GgoCallSpec
+make_tokens_spec (GgoSession *self,
+                  gpointer source_tag,
+                  const gint32 *tokens,
+                  gsize n_tokens,
+                  Request arguments)
+{
+  arguments.n_tokens = (int) MIN (n_tokens, G_MAXINT);
+  arguments.tokens =
+      ggo_call_copy (tokens, (gsize) arguments.n_tokens * sizeof *tokens, &arguments.no_memory);
+  return make_spec (self, source_tag, 1, arguments);
+}
+
+GgoCallSpec
+ggo_session_request_generate_from_tokens (GgoSession *self,
+                                          gpointer source_tag,
+                                          const gint32 *tokens,
+                                          gsize n_tokens,
+                                          GgoGenerateOptions *options)
+{
+  return make_tokens_spec (
+      self, source_tag, tokens, n_tokens,
+      (Request){ .step = start_completion, .options = ggo_generate_options_copy (options) });
+}
+
+GgoCallSpec
 ggo_session_request_evaluate (GgoSession *self,
                               gpointer source_tag,
                               const gint32 *tokens,
                               gsize n_tokens)
 {
-  Request arguments = { .step = start_evaluation, .n_tokens = (int) MIN (n_tokens, G_MAXINT) };
-
-  arguments.tokens =
-      ggo_call_copy (tokens, (gsize) arguments.n_tokens * sizeof *tokens, &arguments.no_memory);
-  return make_spec (self, source_tag, 1, arguments);
+  return make_tokens_spec (self, source_tag, tokens, n_tokens,
+                           (Request){ .step = start_evaluation });
 }
 
 GgoCallSpec

@@ -150,7 +150,7 @@ ggo_session_check_results (const GPtrArray *messages, GError **error)
  * @error: return location for an error
  *
  * Adds a tool's result to the conversation. Several may be added in any order. Once each call has
- * its result, ask for the next reply.
+ * its result, [method@GGML.Session.respond] gives the next reply.
  *
  * Returns: whether the conversation was waiting for this result
  *

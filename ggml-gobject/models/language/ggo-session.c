@@ -244,11 +244,23 @@ ggo_session_class_init (GgoSessionClass *klass)
    * @self: the object
    * @text: valid UTF-8, never empty
    *
-   * Emitted for each new piece of a reply, on the caller's thread or main context. The pieces
+   * Emitted for each new piece of an answer, on the caller's thread or main context. The pieces
    * join to [property@GGML.Reply:text].
    */
   g_signal_new ("chunk", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_STRING);
+
+  /**
+   * GgoSession::reasoning-chunk:
+   * @self: the object
+   * @text: valid UTF-8, never empty
+   *
+   * As [signal@GGML.Session::chunk], for [property@GGML.Reply:reasoning].
+   *
+   * Since: 0.2
+   */
+  g_signal_new ("reasoning-chunk", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 
   /**
    * GgoSession::progress:

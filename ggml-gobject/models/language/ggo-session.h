@@ -33,6 +33,22 @@ void ggo_session_send_async (GgoSession *self,
 GGO_AVAILABLE_IN_ALL
 GgoReply *ggo_session_send_finish (GgoSession *self, GAsyncResult *result, GError **error);
 
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_session_respond (GgoSession *self,
+                               GgoGenerateOptions *options,
+                               GCancellable *cancellable,
+                               GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_session_respond_async (GgoSession *self,
+                                GgoGenerateOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_session_respond_finish (GgoSession *self, GAsyncResult *result, GError **error);
+
 GGO_AVAILABLE_IN_ALL
 GgoReply *ggo_session_generate (GgoSession *self,
                                 const char *prompt,
@@ -50,6 +66,27 @@ void ggo_session_generate_async (GgoSession *self,
 
 GGO_AVAILABLE_IN_ALL
 GgoReply *ggo_session_generate_finish (GgoSession *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_session_generate_from_tokens (GgoSession *self,
+                                            const gint32 *tokens,
+                                            gsize n_tokens,
+                                            GgoGenerateOptions *options,
+                                            GCancellable *cancellable,
+                                            GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_session_generate_from_tokens_async (GgoSession *self,
+                                             const gint32 *tokens,
+                                             gsize n_tokens,
+                                             GgoGenerateOptions *options,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoReply *
+ggo_session_generate_from_tokens_finish (GgoSession *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_session_evaluate (GgoSession *self,

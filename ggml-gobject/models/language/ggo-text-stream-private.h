@@ -1,6 +1,7 @@
 /* Turns the bytes of tokens into chunks of valid UTF-8, up to a stop string. */
 #pragma once
 
+#include "ggml-gobject/text/grammar/ggo-grammar.h"
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 
 typedef struct
@@ -19,12 +20,23 @@ typedef struct
   GPtrArray *hidden; /* for each control token, its spelling if the text lacks that, or "" */
   GString *incomplete;
   const char *const *stops;
+  gsize stops_start;
+  GgoGrammar *grammar;
   GgoTextPosition released;
 } GgoTextStream;
 
-/* @stops is borrowed, and may be NULL. */
-void ggo_text_stream_init (GgoTextStream *self, const char *const *stops);
+void ggo_text_stream_init (GgoTextStream *self);
 void ggo_text_stream_clear (GgoTextStream *self);
+
+/* A stop string counts from the byte @start on, and only if the text before it fits @grammar. Both
+ * pointers are borrowed, and may be NULL. */
+void ggo_text_stream_set_stops (GgoTextStream *self,
+                                const char *const *stops,
+                                gsize start,
+                                GgoGrammar *grammar);
+
+/* Leaves the first @length bytes of the text out of the chunks. */
+void ggo_text_stream_skip (GgoTextStream *self, gsize length);
 
 /* What is no character, and NUL, become U+FFFD. */
 void ggo_text_stream_add_bytes (GgoTextStream *self, const char *bytes, gsize length);

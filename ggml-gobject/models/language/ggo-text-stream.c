@@ -10,13 +10,12 @@ typedef enum
 } Match;
 
 void
-ggo_text_stream_init (GgoTextStream *self, const char *const *stops)
+ggo_text_stream_init (GgoTextStream *self)
 {
   *self = (GgoTextStream){ .text = g_string_new (NULL),
                            .controls = g_array_new (FALSE, FALSE, sizeof (GgoControlToken)),
                            .hidden = g_ptr_array_new_with_free_func (g_free),
-                           .incomplete = g_string_new (NULL),
-                           .stops = stops };
+                           .incomplete = g_string_new (NULL) };
 }
 
 void
@@ -26,6 +25,27 @@ ggo_text_stream_clear (GgoTextStream *self)
   g_array_unref (self->controls);
   g_ptr_array_unref (self->hidden);
   g_string_free (self->incomplete, TRUE);
+}
+
+void
+ggo_text_stream_set_stops (GgoTextStream *self,
+                           const char *const *stops,
+                           gsize start,
+                           GgoGrammar *grammar)
+{
+  /* JSON is whole only at its end. */
+  self->stops = grammar != NULL && ggo_grammar_is_json (grammar) ? NULL : stops;
+  self->stops_start = start;
+  self->grammar = grammar;
+}
+
+void
+ggo_text_stream_skip (GgoTextStream *self, gsize length)
+{
+  self->released.offset = length;
+  while (self->released.control < self->controls->len &&
+         g_array_index (self->controls, GgoControlToken, self->released.control).offset < length)
+    self->released.control++;
 }
 
 /* How many of @bytes, which start no whole character, could be the start of one. */
@@ -140,6 +160,15 @@ match_stops (GgoTextStream *self, GgoTextPosition at)
   return best;
 }
 
+static gboolean
+may_stop (GgoTextStream *self, gsize offset)
+{
+  g_autofree char *before = self->grammar != NULL ? g_strndup (self->text->str, offset) : NULL;
+
+  return offset >= self->stops_start &&
+         (before == NULL || ggo_grammar_matches (self->grammar, before, NULL));
+}
+
 /* Cuts the text at the first stop string. Returns where one might yet begin, or the end. */
 static GgoTextPosition
 apply_stops (GgoTextStream *self)
@@ -151,6 +180,8 @@ apply_stops (GgoTextStream *self)
     {
       Match match = match_stops (self, at);
 
+      if (match == MATCH_WHOLE && !may_stop (self, at.offset))
+        match = MATCH_NONE;
       if (match == MATCH_WHOLE)
         {
           g_string_truncate (self->text, at.offset);

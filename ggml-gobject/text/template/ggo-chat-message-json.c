@@ -143,17 +143,6 @@ ggo_append_model_output (GString *fields,
     g_string_truncate (fields, before);
 }
 
-GgoChatMessage *
-ggo_chat_message_new_reply (GgoTokenizer *tokenizer, const char *text, const GArray *tokens)
-{
-  g_autoptr (GString) fields = g_string_new ("{");
-
-  ggo_append_model_output (fields, tokenizer, text, tokens);
-  g_string_append_c (fields, '}');
-  return g_object_new (GGO_TYPE_CHAT_MESSAGE, "role", "assistant", "content", text, "fields",
-                       fields->len > strlen ("{}") ? fields->str : NULL, NULL);
-}
-
 const char *const ggo_reasoning_fields[] = { "reasoning_content", "thinking", "reasoning", NULL };
 
 GgoJsonDocument *

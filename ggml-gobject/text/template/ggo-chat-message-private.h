@@ -23,9 +23,6 @@ void ggo_append_model_output (GString *fields,
                               const char *text,
                               const GArray *tokens);
 
-GgoChatMessage *
-ggo_chat_message_new_reply (GgoTokenizer *tokenizer, const char *text, const GArray *tokens);
-
 /* The fields in which templates look for reasoning. A reply uses the first. */
 extern const char *const ggo_reasoning_fields[];
 

@@ -1,4 +1,4 @@
-#include "ggml-gobject/text/template/ggo-chat-template.h"
+#include "ggml-gobject/text/template/ggo-chat-template-private.h"
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
@@ -174,6 +174,23 @@ ggo_chat_template_get_source (GgoChatTemplate *self)
   g_return_val_if_fail (GGO_IS_CHAT_TEMPLATE (self), NULL);
 
   return self->variants[GGO_TEMPLATE_DEFAULT].source;
+}
+
+GgoTokenizer *
+ggo_chat_template_get_tokenizer (GgoChatTemplate *self)
+{
+  return self->tokenizer;
+}
+
+GgoChatTemplate *
+ggo_chat_template_prepend (GgoChatTemplate *self, const char *source, GError **error)
+{
+  const char *usual = self->variants[GGO_TEMPLATE_DEFAULT].source;
+  const char *for_tools = self->variants[GGO_TEMPLATE_TOOL_USE].source;
+  g_autofree char *first = usual ? g_strconcat (source, usual, NULL) : NULL;
+  g_autofree char *second = for_tools ? g_strconcat (source, for_tools, NULL) : NULL;
+
+  return create (first, second, self->tokenizer, error);
 }
 
 static const JinjaNode *

@@ -4,6 +4,11 @@
 
 GgoToolCall *ggo_tool_call_new (const char *id, const char *name, const char *arguments);
 
+/* These are only for calls that nobody else has yet. The second gives each of @calls an id that no
+ * other has, here or in @messages. It keeps those that do already. */
+void ggo_tool_call_set_id (GgoToolCall *self, const char *id);
+void ggo_tool_calls_assign_ids (GPtrArray *calls, const GPtrArray *messages);
+
 /* Adds the field `tool_calls` to an open JSON object, unless @calls is empty. */
 void ggo_append_tool_calls (GString *fields, const GPtrArray *calls);
 

@@ -107,6 +107,38 @@ ggo_tool_call_new (const char *id, const char *name, const char *arguments)
   return self;
 }
 
+void
+ggo_tool_call_set_id (GgoToolCall *self, const char *id)
+{
+  g_free (self->values[PROP_ID]);
+  self->values[PROP_ID] = g_strdup (id);
+}
+
+/* They are counted and not random, since they are part of later prompts, which a seed repeats. */
+void
+ggo_tool_calls_assign_ids (GPtrArray *calls, const GPtrArray *messages)
+{
+  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  g_hash_table_add (taken, g_strdup (""));
+  for (guint i = 0; calls->len > 0 && i < messages->len; i++)
+    {
+      g_autoptr (GPtrArray) earlier = ggo_chat_message_get_tool_calls (messages->pdata[i]);
+
+      for (guint j = 0; j < earlier->len; j++)
+        g_hash_table_add (taken, g_strdup (get_value (earlier->pdata[j], PROP_ID)));
+    }
+
+  for (guint i = 0; i < calls->len; i++)
+    for (guint number = g_hash_table_size (taken);
+         !g_hash_table_add (taken, g_strdup (get_value (calls->pdata[i], PROP_ID))); number++)
+      {
+        g_autofree char *id = g_strdup_printf ("call%05u", number);
+
+        ggo_tool_call_set_id (calls->pdata[i], id);
+      }
+}
+
 /* A template refuses a NUL, so one in the arguments would end the conversation for good. */
 static void
 append_without_nul (GString *out, const char *json)

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/tools/ggo-tool-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/text/grammar/ggo-grammar-builder-private.h"
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ struct _GgoTool
 
   char *values[N_PROPERTIES];
   GgoJsonDocument *schema;
+  GgoGrammar *grammar;
 };
 
 G_DEFINE_FINAL_TYPE (GgoTool, ggo_tool, G_TYPE_OBJECT)
@@ -55,6 +57,7 @@ ggo_tool_finalize (GObject *object)
   for (int id = 0; id < N_PROPERTIES; id++)
     g_free (self->values[id]);
   g_clear_pointer (&self->schema, ggo_json_document_free);
+  g_clear_object (&self->grammar);
 
   G_OBJECT_CLASS (ggo_tool_parent_class)->finalize (object);
 }
@@ -91,7 +94,7 @@ ggo_tool_class_init (GgoToolClass *klass)
   /**
    * GgoTool:parameters:
    *
-   * The JSON schema of the arguments, which are an object. If it lists `properties` and says
+   * The JSON schema of the arguments, which are an object. Where it lists `properties` and says
    * nothing of others, the model can give no others.
    *
    * Since: 0.2
@@ -119,42 +122,32 @@ is_valid_name (const char *name)
   return TRUE;
 }
 
+/* Within the arguments, an empty list of properties leaves an object open, but a function that lists
+ * none takes none. */
 static gboolean
-lists_all_members (const GgoJson *schema)
+takes_nothing (const GgoJson *schema)
 {
-  const char *const others[] = { "additionalProperties",
-                                 "patternProperties",
-                                 "minProperties",
-                                 "unevaluatedProperties",
-                                 "dependentRequired",
-                                 "dependencies",
-                                 "dependentSchemas",
-                                 "allOf",
-                                 "anyOf",
-                                 "oneOf",
-                                 "if",
-                                 "$ref" };
+  const char *const others[] = {
+    "additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"
+  };
   const GgoJson *properties = ggo_json_get (schema, "properties");
-  const GgoJson *required = ggo_json_get (schema, "required");
 
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     if (ggo_json_get (schema, others[i]) != NULL)
       return FALSE;
-  for (gsize i = 0; i < ggo_json_length (required); i++)
-    if (ggo_json_get (properties, ggo_json_to_string (ggo_json_at (required, i), "")) == NULL)
-      return FALSE;
-  return properties != NULL;
+  return properties != NULL &&
+         ggo_json_length (properties) + ggo_json_length (ggo_json_get (schema, "required")) == 0;
 }
 
-/* JSON Schema allows any further member by default, but a function takes none. */
+/* Arguments are an object, also if the schema does not say so. */
 static GgoJsonDocument *
-close_schema (const GgoJson *schema, GError **error)
+complete_schema (const GgoJson *schema, GError **error)
 {
-  g_autoptr (GString) closed = g_string_new ("{\"type\":\"object\"");
+  g_autoptr (GString) typed = g_string_new ("{\"type\":\"object\"");
 
-  ggo_json_append_members (closed, schema, ggo_json_get (schema, "type"), NULL);
-  g_string_append (closed, lists_all_members (schema) ? ",\"additionalProperties\":false}" : "}");
-  return ggo_json_parse (closed->str, closed->len, NULL, error);
+  ggo_json_append_members (typed, schema, ggo_json_get (schema, "type"), NULL);
+  g_string_append (typed, takes_nothing (schema) ? ",\"additionalProperties\":false}" : "}");
+  return ggo_json_parse (typed->str, typed->len, NULL, error);
 }
 
 static gboolean
@@ -164,6 +157,7 @@ read_parameters (GgoTool *self, GError **error)
       ggo_json_parse_object (get_value (self, PROP_PARAMETERS), "Its parameters", error);
   const GgoJson *schema = ggo_json_document_get_root (document);
   const GgoJson *type = ggo_json_get (schema, "type");
+  g_autoptr (GgoGrammarBuilder) builder = ggo_grammar_builder_new (NULL);
 
   if (document == NULL)
     return FALSE;
@@ -174,8 +168,13 @@ read_parameters (GgoTool *self, GError **error)
       return FALSE;
     }
 
-  self->schema = close_schema (schema, error);
-  return self->schema != NULL;
+  self->schema = complete_schema (schema, error);
+  if (self->schema != NULL)
+    self->grammar = ggo_grammar_builder_finish (
+        builder,
+        ggo_rule_schema (builder, ggo_tool_get_schema (self), &(GgoValueSyntax){ .closed = TRUE }),
+        error);
+  return self->grammar != NULL;
 }
 
 /**
@@ -307,6 +306,12 @@ const GgoJson *
 ggo_tool_get_schema (GgoTool *self)
 {
   return ggo_json_document_get_root (self->schema);
+}
+
+GgoGrammar *
+ggo_tool_get_grammar (GgoTool *self)
+{
+  return self->grammar;
 }
 
 GgoTool *

@@ -145,16 +145,16 @@ def test_stop_strings_match_special_tokens(session, stop, expected):
 def test_the_models_tags_stay_its_tokens(tmp_path):
     write_llama(tmp_path)
     tokenizer = json.loads((tmp_path / "tokenizer.json").read_text())
-    tokenizer["added_tokens"][-1] |= {"content": "<think>", "special": False}
+    tokenizer["added_tokens"][-1] |= {"content": "<cite>", "special": False}
     write_json(tmp_path / "tokenizer.json", tokenizer)
     write_json(tmp_path / "generation_config.json", {"eos_token_id": END})
-    think, session = EOS, GGML.Session(GGML.LanguageModel.load(tmp_path))
+    cite, session = EOS, GGML.Session(GGML.LanguageModel.load(tmp_path))
 
-    said = [think, *b"a", START, *b"b<think>"]
-    first = session.send("<think>", sampler=(script := Script(said)))
-    assert first.text == "<think>ab<think>"
+    said = [cite, *b"a", START, *b"b<cite>"]
+    first = session.send("<cite>", sampler=(script := Script(said)))
+    assert first.text == "<cite>ab<cite>"
     expected = [*script.prompt, *said, END, *spell("user", "More")[1:]]
-    assert expected.count(think) == 1
+    assert expected.count(cite) == 1
 
     saved = json.dumps([message.to_dict() for message in session.get_messages()])
     for restore in (False, True):
