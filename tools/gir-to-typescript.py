@@ -34,6 +34,8 @@ role: string;
 content?: unknown;
 [field: string]: unknown;
 }
+/** A tool as JSON has it. */
+type PlainTool = Record<string, unknown>;
 /** One turn of a session, sent when the loop starts and stopped when it is left. */
 interface ReplyStream extends AsyncIterable<string> {
 /** Set if the loop reaches the end. */
@@ -49,9 +51,15 @@ toJSON(): PlainMessage;
 /** Undoes `toJSON()`. */
 static fromJSON(data: PlainMessage): ChatMessage;
 """,
+    "Reply": """
+/** The answer, parsed. This throws unless it is whole and was held to a JSON schema. */
+readonly value: any;
+readonly tool_calls: ToolCall[];
+readonly toolCalls: ToolCall[];
+""",
     "Session": """
-/** As `send_async()`, for use in `for await`. A new stream stops the one before. */
-stream(message: string, options?: GenerateOptions | GenerateOptions.Plain | null,
+/** As `send_async()`, or with no message as `respond_async()`, for use in `for await`. */
+stream(message?: string | null, options?: GenerateOptions | GenerateOptions.Plain | null,
     cancellable?: Gio.Cancellable | null): ReplyStream;
 """,
     "Tensor": """
@@ -59,6 +67,14 @@ stream(message: string, options?: GenerateOptions | GenerateOptions.Plain | null
 static from_array(values: Values, shape?: number[]): Tensor;
 /** The elements, row-major. Narrow floats and quantized types give a Float32Array. */
 to_array(): TypedArray;
+""",
+    "Tool": """
+/** The tool as plain data, which is what `JSON.stringify()` writes. */
+toJSON(): PlainTool;
+""",
+    "ToolCall": """
+/** The arguments, parsed. */
+readonly arguments: Record<string, any>;
 """,
 }
 
@@ -119,6 +135,8 @@ def spell_parameter(parameter: Element, call: str = "", optional: bool = False) 
     name, kind = name_of(parameter), type_of(parameter, True)
     if call and (options := re.match(r"\w+Options\b", kind)):
         kind += f" | {options[0]}.Plain"
+    elif call and parameter.get("takes-data"):
+        kind += " | object | number | boolean"
     elif call and kind.startswith("Gio.File"):
         kind += " | string"
     elif call and kind.startswith("GLib.Bytes"):
@@ -128,6 +146,7 @@ def spell_parameter(parameter: Element, call: str = "", optional: bool = False) 
     elif call:
         kind = kind.replace("Record<string, Tensor>", "Record<string, Tensor | Values>")
         kind = kind.replace("Array<ChatMessage>", "Array<ChatMessage | PlainMessage>")
+        kind = kind.replace("Array<Tool>", "Array<Tool | PlainTool>")
     return f"{name}{'_' * (name in RESERVED)}{'?' * optional}: {kind}"
 
 
@@ -189,6 +208,10 @@ def declare_properties(cls: Element) -> Iterator[str]:
     """What the constructor takes, and what a plain object holds in place of options."""
     name = name_of(cls)
     fields = {name_of(p): type_of(p, True) for p in visible(cls, "property") if p.get("writable")}
+    if name == "Session":
+        fields["tools"] = "Array<Tool | PlainTool>"
+    elif name == "GenerateOptions":
+        fields["json_schema"] += " | object | boolean"
     yield from (f"namespace {name} {{", "interface Properties {", *declare_fields(fields), "}")
     if name.endswith("Options"):
         for method in visible(cls, "method"):
@@ -199,6 +222,8 @@ def declare_properties(cls: Element) -> Iterator[str]:
         base = ""
         if name == "GenerateOptions":
             fields["stop"] += " | string"
+            fields |= {"regex": "string", "choices": "string[]"}
+            fields["logit_bias"] = "Record<number, number> | Map<number, number>"
             base = "extends StandardSampler.Properties "
         yield from (f"interface Plain {base}{{", *declare_fields(fields), "}")
     yield "}"
@@ -264,6 +289,15 @@ def mark_defaults(namespace: Element, module: str) -> None:
         function.set("n-defaults", str(values.count(",") + 1))
 
 
+def mark_json_parameters(namespace: Element, module: str) -> None:
+    """Notes the parameters for which the module writes data as JSON."""
+    for owner, name, parameter in re.findall(r"^    '(\w+)\.(\w+):(\w+)',$", module, re.M):
+        for form in (name, f"{name}_async"):
+            path = f"class[@name='{owner}']/*[@name='{form}']/parameters/*[@name='{parameter}']"
+            for element in namespace.findall(path):
+                element.set("takes-data", "1")
+
+
 def indent(lines: list[str]) -> Iterator[str]:
     depth = 0
     for line in lines:
@@ -281,7 +315,9 @@ def main(gir: str, module: str) -> None:
     (namespace,) = root.findall("namespace")
     name, version = name_of(namespace), namespace.attrib["version"]
 
-    mark_defaults(namespace, Path(module).read_text(encoding="utf-8"))
+    source = Path(module).read_text(encoding="utf-8")
+    mark_defaults(namespace, source)
+    mark_json_parameters(namespace, source)
 
     uri = f"gi://{name}?version={version}"
     lines = [f"declare module '{uri}' {{"]

@@ -149,6 +149,11 @@ function asJson(data) {
     });
 }
 
+/** @param {unknown} value JSON text already, or data */
+function asJsonText(value) {
+    return typeof value === 'string' || value === null ? value : asJson(value);
+}
+
 // Properties
 
 /** @type {Record<string, Type>} */
@@ -186,8 +191,10 @@ function asPropertyValue(value, spec) {
     const kind = /** @type {string} */ (GObject.type_name(spec.value_type));
     const family = /** @type {string} */ (
         GObject.type_name(GObject.type_fundamental(spec.value_type)));
-    if (spec.name === 'max-tokens' && value === Infinity)
+    if (/^max-(reasoning-)?tokens$/.test(spec.name) && value === Infinity)
         return GLib.MAXINT32;
+    if (spec.name === 'json-schema')
+        value = asJsonText(value);
     checkValue(value, PROPERTY_TYPES[kind] ?? PROPERTY_TYPES[family] ?? {kind}, role);
 
     if (kind in VALUE_SETTERS) {
@@ -368,6 +375,40 @@ function asMessage(message) {
     return isPlainObject(message) ? GGML.ChatMessage.fromJSON(message) : message;
 }
 
+// Tools and their calls, and the value of a reply
+
+/** @param {any} tool */
+function asTool(tool) {
+    return isPlainObject(tool) ? GGML.Tool.new_from_json(asJson(tool)) : tool;
+}
+
+GGML.Tool.prototype.toJSON = function () {
+    return JSON.parse(this.to_json());
+};
+
+const initSession = /** @type {any} */ (GGML.Session.prototype._init);
+GGML.Session.prototype._init = function (/** @type {any} */ properties) {
+    const {tools, ...others} = properties ?? {};
+    const result = initSession.call(this, others);
+    if (tools)
+        this.set_tools(tools);
+    return result;
+};
+
+/** @type {Array<[object, string[], (self: any) => unknown]>} */
+const GETTERS = [
+    [GGML.Reply.prototype, ['value'], reply => JSON.parse(reply.get_json())],
+    [GGML.Reply.prototype, ['tool_calls', 'toolCalls'], reply => reply.get_tool_calls()],
+    [GGML.ToolCall.prototype, ['arguments'], call => JSON.parse(call.get_arguments_json())],
+];
+for (const [prototype, names, read] of GETTERS) {
+    for (const name of names) {
+        Object.defineProperty(prototype, name, {configurable: true, get() {
+            return read(this);
+        }});
+    }
+}
+
 // Arguments
 
 /**
@@ -450,17 +491,31 @@ function construct(objectClass, entries) {
 }
 
 /**
- * Also takes the properties of a standard sampler, and a single stop string.
+ * Also takes the settings of a standard sampler, a single stop string, and a regex or choices.
  *
  * @param {Array<[string, any]>} entries
  */
 function constructGenerateOptions(entries) {
-    const sampling = entries.filter(([name]) => name in GGML.StandardSampler.prototype);
+    const sampling = entries.filter(([name]) =>
+        name in GGML.StandardSampler.prototype || name === 'logit_bias');
     const own = new Map(entries.filter(entry => !sampling.includes(entry)));
     if (sampling.length > 0) {
         if (own.get('sampler'))
             throw new TypeError(`Give either a sampler or “${sampling[0][0]}”, not both`);
-        own.set('sampler', construct(GGML.StandardSampler, sampling));
+        const sampler =
+            construct(GGML.StandardSampler, sampling.filter(([name]) => name !== 'logit_bias'));
+        const biases = new Map(sampling).get('logit_bias') ?? {};
+        for (const [token, bias] of biases instanceof Map ? biases : Object.entries(biases))
+            sampler.set_logit_bias(Number(token), bias);
+        own.set('sampler', sampler);
+    }
+
+    if (['json_schema', 'grammar', 'regex', 'choices'].filter(name => own.has(name)).length > 1)
+        throw new TypeError('Give only one of json_schema, grammar, regex and choices');
+    for (const name of /** @type {const} */ (['regex', 'choices'])) {
+        if (own.has(name))
+            own.set('grammar', GGML.Grammar[`new_from_${name}`](own.get(name)));
+        own.delete(name);
     }
     if (typeof own.get('stop') === 'string')
         own.set('stop', [own.get('stop')]);
@@ -491,6 +546,7 @@ const DEFAULTS = {
     'ComputePlan.compute': [null],
     'OnnxModel.compute': [null],
     'OnnxModel.prepare_plan': [null],
+    'Session.add_adapter': [1],
     'Session.prepare_plan': [1],
     'Tensor.argmax': [false],
     'Tensor.argmin': [false],
@@ -522,24 +578,39 @@ const DEFAULTS = {
     'Tokenizer.decode_full': [GGML.DecodeFlags.NONE],
     'Tokenizer.encode_bytes': [GGML.EncodeFlags.NONE],
     'Tokenizer.encode_full': [GGML.EncodeFlags.NONE],
+    'Tokenizer.split': [-1, GGML.TextUnit.UTF16],
+    'Tokenizer.tokenize': [null, 0, GGML.EncodeFlags.NONE, GGML.TextUnit.UTF16],
+    'Tool.new': [null, null],
     'WeightFile.load_full': [GGML.WeightFileFlags.NONE],
 };
 
 // Besides the calls that can be cancelled, these can take much memory.
 const ALLOCATING = /^(Tensor\.(new_from_|new_state|get_bytes)|ChatTemplate\.new)/;
 
+// Text for which any other value stands as JSON. The generator of the declarations reads this too.
+const JSON_PARAMETERS = [
+    'Grammar.compile:source',
+    'Grammar.new_from_json_schema:schema',
+    'Session.add_tool_result:result',
+    'Tool.new:parameters',
+];
+
 /**
  * Gives what turns the module's own spelling of an argument into the typelib's, if it has one.
  *
  * @param {string} name as in “Session.send”
- * @param {Type} type
+ * @param {Parameter} parameter
  * @returns {((value: any, self: any) => unknown) | undefined}
  */
-function findConversion(name, {kind, element}) {
+function findConversion(name, {name: parameter, kind, element}) {
+    if (JSON_PARAMETERS.includes(`${name}:${parameter}`))
+        return asJsonText;
     if (kind.endsWith('Options'))
         return options => asOptions(options, Reflect.get(GGML, kind.replace('GGML.', '')));
     if (element?.kind === 'GGML.ChatMessage')
         return messages => Array.isArray(messages) ? messages.map(asMessage) : messages;
+    if (element?.kind === 'GGML.Tool')
+        return tools => Array.isArray(tools) ? tools.map(asTool) : tools;
     if (kind === 'ghash' && /^(ComputePlan|OnnxModel)\./.test(name))
         return asInputs;
     return {'Gio.File': asFile, 'GLib.Bytes': asBytes}[kind];
@@ -698,7 +769,9 @@ class ReplyStream {
                 pending.push(text);
             wake();
         });
-        const sent = session.send_async(message, options, this.#cancellable);
+        const sent = typeof message === 'string'
+            ? session.send_async(message, options, this.#cancellable)
+            : session.respond_async(options, this.#cancellable);
         const settled = Promise.allSettled([sent]).then(() => {
             session.disconnect(handler);
             ended = true;
@@ -725,6 +798,8 @@ class ReplyStream {
 }
 
 /** @type {GGML.Session['stream']} */
-GGML.Session.prototype.stream = function (message, options = null, cancellable = null) {
+GGML.Session.prototype.stream = function (message = null, options = null, cancellable = null) {
+    if (message !== null && typeof message !== 'string')
+        throw new TypeError(`Expected a message or null, not ${message}`);
     return new ReplyStream(this, message, options, cancellable);
 };

@@ -23,7 +23,9 @@ class ReplyStream:
 
     reply: GGML.Reply | None
 
-    def __init__(self, session: Any, message: str, outer: Any, options: dict[str, Any]) -> None:
+    def __init__(
+        self, session: Any, message: str | None, outer: Any, options: dict[str, Any]
+    ) -> None:
         self.reply = None
         self._session = session
         self._message = message
@@ -37,6 +39,11 @@ class ReplyStream:
     def stop(self) -> None:
         """Ends the loop without an error. Any thread may call this."""
         self._cancellable.cancel()
+
+    def _send(self, suffix: str = "") -> Any:
+        name, arguments = ("respond", []) if self._message is None else ("send", [self._message])
+        method = getattr(self._session, name + suffix)
+        return method(*arguments, cancellable=self._cancellable, **self._options)
 
     @contextlib.contextmanager
     def _sending(self, chunks: Any) -> Iterator[None]:
@@ -62,9 +69,7 @@ class ReplyStream:
 
         def send() -> None:
             try:
-                self.reply = self._session.send(
-                    self._message, cancellable=self._cancellable, **self._options
-                )
+                self.reply = self._send()
             except Exception as error:
                 chunks.put(error)
             chunks.put(None)
@@ -87,11 +92,7 @@ class ReplyStream:
 
         chunks: asyncio.Queue[str | None] = asyncio.Queue()
         with self._sending(chunks):
-            task = asyncio.create_task(
-                self._session.send_async(
-                    self._message, cancellable=self._cancellable, **self._options
-                )
-            )
+            task = asyncio.create_task(self._send("_async"))
             task.add_done_callback(lambda _: chunks.put_nowait(None))
             try:
                 while (chunk := await chunks.get()) and not self._cancellable.is_cancelled():
@@ -106,10 +107,13 @@ class ReplyStream:
 class _Session:
     def stream(
         self,
-        message: str,
+        message: str | None = None,
         options: GGML.GenerateOptions | None = None,
         cancellable: Gio.Cancellable | None = None,
         **keywords: Unpack[GenerateKeywords],
     ) -> ReplyStream:
-        """As `send()`, for use in `for` or `async for`. A new stream stops the one before."""
+        """As `send()`, for use in `for` or `async for`. A new stream stops the one before.
+
+        Without a message, it is as `respond()`.
+        """
         return ReplyStream(self, message, cancellable, {"options": options, **keywords})
