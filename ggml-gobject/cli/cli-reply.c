@@ -13,10 +13,14 @@ static gint64 seed = -1;
 static char **stop;
 static char *system_prompt;
 static char *template_variables;
+static char *json_schema;
+static int max_reasoning_tokens = -1;
 static gboolean parse_special;
 static gboolean allow_repetition;
 static gboolean ignore_model_settings;
 static gboolean wants_stats;
+
+static gboolean is_reasoning; /* its last line on standard error is still open */
 
 /* No -t or -s, which users of llama.cpp would take for the threads and the seed. */
 const GOptionEntry cli_reply_options[] = {
@@ -37,6 +41,10 @@ const GOptionEntry cli_reply_options[] = {
   { "system", 0, 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat", "TEXT" },
   { "template-variables", 0, 0, G_OPTION_ARG_FILENAME, &template_variables,
     "An object for the chat template", "JSON" },
+  { "json-schema", 0, 0, G_OPTION_ARG_FILENAME, &json_schema, "Hold the answer to this schema",
+    "JSON" },
+  { "max-reasoning-tokens", 0, 0, G_OPTION_ARG_INT, &max_reasoning_tokens,
+    "Limit thinking; 0 turns it off", "N" },
   { "stats", 0, 0, G_OPTION_ARG_NONE, &wants_stats, "Report the speed on standard error", NULL },
   G_OPTION_ENTRY_NULL,
 };
@@ -52,13 +60,16 @@ check_options (gboolean is_chat, GError **error)
 {
   if (!is_chat && (system_prompt != NULL || template_variables != NULL))
     return cli_fail (error, CLI_USAGE, "--system and --template-variables need --chat");
+  if (!is_chat && max_reasoning_tokens >= 0)
+    return cli_fail (error, CLI_USAGE, "--max-reasoning-tokens needs --chat");
   if (is_chat && parse_special)
     return cli_fail (error, CLI_USAGE, "--parse-special does not go with --chat");
 
   return cli_check_range ("--max-tokens", max_tokens, -1, G_MAXINT, error) &&
          (top_k == UNSET || cli_check_range ("--top-k", top_k, 0, G_MAXINT, error)) &&
          cli_decode_all (stop, error) && cli_decode (&system_prompt, error) &&
-         cli_decode (&template_variables, error);
+         cli_decode (&template_variables, error) && cli_decode (&json_schema, error) &&
+         cli_check_range ("--max-reasoning-tokens", max_reasoning_tokens, -1, G_MAXINT, error);
 }
 
 /* What is not given stays unset, so that the sampler takes it from the model. */
@@ -112,7 +123,8 @@ cli_generate_options_new (gboolean is_chat, GError **error)
   return g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", max_tokens, "sampler", sampler,
                        "stop", stop, "template-variables", template_variables, "parse-special",
                        parse_special, "allow-repetition", allow_repetition, "ignore-model-settings",
-                       ignore_model_settings, NULL);
+                       ignore_model_settings, "json-schema", json_schema, "max-reasoning-tokens",
+                       max_reasoning_tokens, NULL);
 }
 
 gboolean
@@ -129,8 +141,24 @@ cli_check_template (GgoSession *session, GError **error)
 }
 
 static void
+print_reasoning (GgoSession *session, const char *text, gpointer data)
+{
+  cli_note ("%s", text);
+  is_reasoning = TRUE;
+}
+
+static void
+end_reasoning (void)
+{
+  if (is_reasoning)
+    cli_note ("\n\n");
+  is_reasoning = FALSE;
+}
+
+static void
 print_chunk (GgoSession *session, const char *text, gpointer data)
 {
+  end_reasoning ();
   cli_write (text);
   cli_flush ();
 }
@@ -142,6 +170,8 @@ cli_follow_session (GgoSession *session)
   cli_progress_follow (session, "Reading");
   if (!cli_wants_json)
     g_signal_connect (session, "chunk", G_CALLBACK (print_chunk), NULL);
+  if (!cli_wants_json && !cli_is_quiet)
+    g_signal_connect (session, "reasoning-chunk", G_CALLBACK (print_reasoning), NULL);
 }
 
 void
@@ -159,10 +189,12 @@ cli_end_reply (GgoReply *reply)
                   &n_reused, "n-generated-tokens", &n_generated, "prompt-seconds", &prompt_seconds,
                   "generate-seconds", &generate_seconds, "n-dropped-turns", &n_dropped, NULL);
 
+  end_reasoning ();
   if (cli_wants_json)
     {
       cli_json_open (NULL, '{');
       cli_json_string ("text", reply != NULL ? ggo_reply_get_text (reply) : "");
+      cli_json_string ("reasoning", reply != NULL ? ggo_reply_get_reasoning (reply) : "");
       cli_json_string ("finish_reason", g_enum_get_value (reasons, (int) reason)->value_nick);
       cli_json_open ("tokens", '[');
       for (gsize i = 0; i < n_tokens; i++)
@@ -186,6 +218,8 @@ cli_end_reply (GgoReply *reply)
     cli_note ("The reply ends here because the context is full; see --context-length.\n");
   if (reason == GGO_FINISH_REASON_REPETITION && !cli_is_quiet)
     cli_note ("The reply ends here because it was repeating itself; see --allow-repetition.\n");
+  if (reason == GGO_FINISH_REASON_MAX_TOKENS && json_schema != NULL && !cli_is_quiet)
+    cli_note ("The JSON is not whole, because the reply reached its limit; see --max-tokens.\n");
   if (wants_stats)
     cli_note ("Read %d tokens in %.3f s, and wrote %d at %.1f tokens/s.\n", n_prompt - n_reused,
               prompt_seconds, n_generated,

@@ -88,7 +88,7 @@ export class Chat extends GObject.Object {
 
     /**
      * @param {string} message
-     * @param {(chunk: string) => void} onChunk
+     * @param {(chunk: string, isReasoning: boolean) => void} onChunk
      * @param {(reply: GGML.Reply, forgot: boolean) => void} onEnd unless it fails or is stopped
      */
     send(message, onChunk, onEnd) {
@@ -101,15 +101,24 @@ export class Chat extends GObject.Object {
                     this.#report('reading', fraction);
             });
 
+            /** @type {typeof onChunk} */
+            const receive = (chunk, isReasoning) => {
+                if (this.phase === 'reading')
+                    this.#report('replying');
+                onChunk(chunk, isReasoning);
+            };
+            const thinker = session.connect('reasoning-chunk', (_, chunk) => {
+                if (!cancellable.is_cancelled())
+                    receive(chunk, true);
+            });
+
             const stream = session.stream(message, null, cancellable);
             try {
-                for await (const chunk of stream) {
-                    if (this.phase === 'reading')
-                        this.#report('replying');
-                    onChunk(chunk);
-                }
+                for await (const chunk of stream)
+                    receive(chunk, false);
             } finally {
                 session.disconnect(handler);
+                session.disconnect(thinker);
             }
             if (stream.reply && !cancellable.is_cancelled()) {
                 this.#nDroppedTurns = stream.reply.n_dropped_turns;

@@ -5,23 +5,23 @@ import Gtk from 'gi://Gtk?version=4.0';
 import GGML from './ggml.js';
 import {uriOf} from './util.js';
 
-/** A message and its reply. Its labels do not use markup, so any text is safe in them. */
 const ENDINGS = new Map([
     [GGML.FinishReason.CONTEXT_FULL, 'Too long to finish'],
     [GGML.FinishReason.MAX_TOKENS, 'Too long to finish'],
     [GGML.FinishReason.REPETITION, 'Stopped because it kept repeating itself'],
 ]);
 
+/** A message and its reply. Its labels do not use markup, so any text is safe in them. */
 export class Turn extends Gtk.Box {
     static {
         GObject.registerClass({
             GTypeName: 'ChatTurn',
             Template: uriOf('turn.ui'),
-            InternalChildren: ['message', 'reply', 'notes'],
+            InternalChildren: ['message', 'thinking', 'reasoning', 'reply', 'notes'],
         }, this);
     }
 
-    #text = '';
+    #texts = {reasoning: '', reply: ''};
     #nChunks = 0;
     #firstChunkTime = 0;
     #speed = '';
@@ -43,11 +43,16 @@ export class Turn extends Gtk.Box {
         this.#showNotes(fraction > 0 ? `Reading… ${Math.round(100 * fraction)}%` : 'Reading…');
     }
 
-    /** @param {string} chunk */
-    addChunk(chunk) {
-        this.#text += chunk;
-        this.#label('reply').label = this.#text.trim();
-        this.#label('reply').visible = true;
+    /**
+     * @param {string} chunk
+     * @param {boolean} isReasoning
+     */
+    addChunk(chunk, isReasoning) {
+        const part = isReasoning ? 'reasoning' : 'reply';
+        this.#texts[part] += chunk;
+        this.#label(part).label = this.#texts[part].trim();
+        const shown = this.get_template_child(Turn.$gtype, isReasoning ? 'thinking' : 'reply');
+        /** @type {Gtk.Widget} */ (shown).visible = true;
 
         // A chunk is nearly always one token. The exact figure comes with the reply.
         const now = GLib.get_monotonic_time() / 1e6;

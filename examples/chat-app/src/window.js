@@ -102,7 +102,7 @@ export class Window extends Adw.ApplicationWindow {
         this.#followsReply = true;
         this.#toast?.dismiss();
         turns.append(turn);
-        this.chat.send(turn.message, chunk => turn.addChunk(chunk), (reply, forgot) => {
+        this.chat.send(turn.message, turn.addChunk.bind(turn), (reply, forgot) => {
             turn.finish(reply, forgot);
             this.#turn = null;
         });

@@ -184,6 +184,17 @@ const SCENARIOS = {
         quit();
     },
 
+    async reasoning() {
+        await until(() => shows('Ask Anything'));
+        script = `<think>${MARKUP}</think>Yes.`;
+        await send('Hi');
+        await until(() => shows('Yes.') && isIdle());
+        assert(!shows('think>') && !shows(MARKUP));
+        find(Gtk.Expander)[0].expanded = true;
+        await until(() => shows(MARKUP));
+        quit();
+    },
+
     async errors() {
         await until(() => shows('Ask Anything'));
         await converse('Hi', 'first');
@@ -247,4 +258,4 @@ const SCENARIOS = {
     },
 };
 
-use(['chat', 'errors', 'loop'].includes(name) ? [modelPath] : [], SCENARIOS[name]);
+use(['chat', 'errors', 'loop', 'reasoning'].includes(name) ? [modelPath] : [], SCENARIOS[name]);

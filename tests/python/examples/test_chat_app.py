@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from fake_hub import FakeHub, read_folder
 from gi.repository import GGML
-from tiny_models import edit_json, write_llama
+from tiny_models import TEMPLATE, edit_json, write_llama
 
 ROOT = Path(__file__).parents[3]
 ID = "org.example.LocalChat"
@@ -129,6 +129,11 @@ def test_choosing_a_file_and_a_folder(play, broken):
 
 def test_a_reply_that_loops_gets_a_note(play):
     play("loop")
+
+
+def test_reasoning_is_shown_apart(play, model):
+    edit_json(model / "tokenizer_config.json", chat_template=TEMPLATE + "{# </think> #}")
+    play("reasoning")
 
 
 def test_errors_and_a_full_context(play, model, broken):
