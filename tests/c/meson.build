@@ -41,6 +41,7 @@ test_sources = [
   'test-private-save.c',
   'test-sequences.c',
   'test-tensor.c',
+  'test-tools.c',
   'test-weights.c',
 ]
 

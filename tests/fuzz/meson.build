@@ -4,6 +4,7 @@ fuzzing = get_option('fuzzers')
 fuzz_sources = files(
   'folder.c',
   'grammar.c',
+  'reply.c',
   'sessions.c',
   'targets.c',
   'use.c',
@@ -25,6 +26,7 @@ fuzz_targets = [
   'json',
   'onnx',
   'regex',
+  'reply',
   'safetensors',
   'schema',
   'session',

@@ -133,6 +133,7 @@ fuzz_get_target (void)
     { "json", FUZZ_SYNTAX_TEXT, run_json },
     { "onnx", FUZZ_SYNTAX_PROTOBUF, run_onnx },
     { "regex", FUZZ_SYNTAX_TEXT, fuzz_run_regex },
+    { "reply", FUZZ_SYNTAX_TEXT, fuzz_run_reply },
     { "safetensors", FUZZ_SYNTAX_TEXT, run_safetensors },
     { "schema", FUZZ_SYNTAX_TEXT, fuzz_run_schema },
     { "session", FUZZ_SYNTAX_BINARY, fuzz_run_session },
