@@ -7,12 +7,13 @@
 #include <math.h>
 
 G_DECLARE_DERIVABLE_TYPE (TestFixed, test_fixed, TEST, FIXED, GgoSampler)
-G_DECLARE_FINAL_TYPE (TestHeir, test_heir, TEST, HEIR, TestFixed)
 
 struct _TestFixedClass
 {
   GgoSamplerClass parent_class;
 };
+
+G_DECLARE_FINAL_TYPE (TestHeir, test_heir, TEST, HEIR, TestFixed)
 
 struct _TestHeir
 {
