@@ -115,7 +115,7 @@ cli_subject_load (CliSubject *self, const char *argument, GError **error)
   g_autoptr (GFile) file = cli_locate (argument, error);
   g_autoptr (GgoLanguageModel) model = NULL;
   g_autoptr (GgoModelLoader) loader = NULL;
-  g_autoptr (GError) second = NULL;
+  GgoModelKind kind;
 
   if (file != NULL && cli_is_onnx (file))
     {
@@ -128,26 +128,23 @@ cli_subject_load (CliSubject *self, const char *argument, GError **error)
   if (loader == NULL)
     return FALSE;
 
-  model = ggo_model_loader_load_language_model (loader, cli_cancellable, error);
-  if (model != NULL)
-    {
-      self->session = ggo_session_new (model);
-      self->tokenizer = g_object_ref (ggo_language_model_get_tokenizer (model));
-      return TRUE;
-    }
-  if (!g_error_matches (*error, GGO_ERROR, GGO_ERROR_UNSUPPORTED))
+  kind = ggo_model_loader_detect_kind (loader, cli_cancellable, error);
+  if (kind == GGO_MODEL_KIND_TEXT_CLASSIFIER)
+    return cli_fail (error, CLI_UNUSABLE,
+                     "The model is a classifier, which only “rank” and “classify” run");
+
+  if (kind == GGO_MODEL_KIND_EMBEDDING_MODEL)
+    self->embedder = ggo_model_loader_load_embedding_model (loader, cli_cancellable, error);
+  else if (kind == GGO_MODEL_KIND_LANGUAGE_MODEL)
+    model = ggo_model_loader_load_language_model (loader, cli_cancellable, error);
+  if (*error != NULL)
     return FALSE;
 
-  /* A model of the wrong kind is refused before its weights are read. */
-  self->embedder = ggo_model_loader_load_embedding_model (loader, cli_cancellable, &second);
-  if (g_error_matches (second, GGO_ERROR, GGO_ERROR_UNSUPPORTED))
-    return FALSE;
-
-  g_clear_error (error);
-  *error = g_steal_pointer (&second);
-  if (self->embedder != NULL)
-    self->tokenizer = g_object_ref (ggo_embedding_model_get_tokenizer (self->embedder));
-  return self->embedder != NULL;
+  self->session = model != NULL ? ggo_session_new (model) : NULL;
+  self->tokenizer =
+      g_object_ref (model != NULL ? ggo_language_model_get_tokenizer (model)
+                                  : ggo_embedding_model_get_tokenizer (self->embedder));
+  return TRUE;
 }
 
 void

@@ -213,7 +213,22 @@ GHashTable *cli_make_onnx_inputs (GgoOnnxModel *model, GError **error);
 char *cli_subject_make_text (CliSubject *self, int n_tokens, GError **error);
 gint32 *cli_subject_encode (CliSubject *self, const char *text, gsize *n_tokens, GError **error);
 
+/* cli-texts.c */
+
+extern const GOptionEntry cli_text_options[];
+
+GgoTextOptions *cli_text_options_new (GError **error);
+GgoTextClassifier *cli_load_classifier (const char *argument, GError **error);
+
+/* Gives @func the texts in @words, or else the lines of standard input, some at a time. */
+typedef gboolean (*CliTextsFunc) (const char *const *texts, gpointer data, GError **error);
+gboolean cli_for_each_batch (char **words,
+                             gboolean from_input,
+                             CliTextsFunc func,
+                             gpointer data,
+                             GError **error);
+
 /* command-*.c */
 
-extern const CliCommand cli_bench, cli_chat, cli_download, cli_embed, cli_explain, cli_generate,
-    cli_inspect, cli_quantize, cli_trace;
+extern const CliCommand cli_bench, cli_chat, cli_classify, cli_download, cli_embed, cli_explain,
+    cli_generate, cli_inspect, cli_quantize, cli_rank, cli_trace;

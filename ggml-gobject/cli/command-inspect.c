@@ -13,6 +13,7 @@
 typedef struct
 {
   const char *format;
+  const char *kind; /* NULL unless it is a text model of a known family */
   GgoWeightFile *weights;
   GgoOnnxModel *onnx;
   char *config; /* the text of config.json */
@@ -83,6 +84,22 @@ read_config (GFile *model)
   return g_utf8_make_valid (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0), -1);
 }
 
+static const char *
+name_kind (GgoModelKind kind)
+{
+  switch (kind)
+    {
+    case GGO_MODEL_KIND_LANGUAGE_MODEL:
+      return "language model";
+    case GGO_MODEL_KIND_EMBEDDING_MODEL:
+      return "embedding model";
+    case GGO_MODEL_KIND_TEXT_CLASSIFIER:
+      return "text classifier";
+    default:
+      return NULL;
+    }
+}
+
 static gboolean
 read_weights (Report *self, GFile *file, GError **error)
 {
@@ -97,6 +114,7 @@ read_weights (Report *self, GFile *file, GError **error)
       ggo_weight_file_get_format (self->weights) == GGO_WEIGHT_FORMAT_GGUF ? "GGUF" : "safetensors";
   if (ggo_weight_file_get_format (self->weights) != GGO_WEIGHT_FORMAT_GGUF)
     self->config = read_config (file);
+  self->kind = name_kind (ggo_model_loader_detect_kind (loader, cli_cancellable, NULL));
   self->memory = ggo_model_loader_estimate_memory (loader, cli_cancellable, &self->memory_error);
 
   /* A file that is no model is still worth listing, but a wrong option is the user's to mend. */
@@ -239,6 +257,7 @@ write_json (const Report *self)
 
   cli_json_open (NULL, '{');
   cli_json_string ("format", self->format);
+  cli_json_string ("kind", self->kind);
   cli_json_int ("n_parameters", self->n_parameters);
   cli_json_int ("tensor_bytes", (gint64) self->n_bytes);
   if (self->memory_error == NULL)
@@ -331,6 +350,8 @@ print_summary (const Report *self, GPtrArray *table)
 
   cli_write ("Model\n");
   cli_add_row (table, "Format", self->format, NULL);
+  if (self->kind != NULL)
+    cli_add_row (table, "Kind", self->kind, NULL);
   cli_add_row (table, "Parameters", parameters, NULL);
   cli_add_row (table, "Tensors", tensors, NULL);
   cli_add_row (table, "Memory", estimate, NULL);

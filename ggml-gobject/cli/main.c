@@ -5,8 +5,8 @@
 #include <signal.h>
 
 static const CliCommand *const commands[] = {
-  &cli_generate, &cli_chat,    &cli_embed, &cli_inspect,  &cli_quantize,
-  &cli_trace,    &cli_explain, &cli_bench, &cli_download,
+  &cli_generate, &cli_chat,  &cli_embed,   &cli_rank,  &cli_classify, &cli_inspect,
+  &cli_quantize, &cli_trace, &cli_explain, &cli_bench, &cli_download,
 };
 
 static void

@@ -9,6 +9,11 @@
 
 /* What the loaders read beside the weights. */
 static const char *const companions[] = {
+  "*_Dense/config.json",
+  "*_Dense/model.safetensors",
+  "*_LayerNorm/config.json",
+  "*_LayerNorm/model.safetensors",
+  "*_LogitScore/config.json",
   "*_Pooling/config.json",
   "adapter_config.json",
   "additional_chat_templates/*.jinja",
@@ -22,6 +27,13 @@ static const char *const companions[] = {
   "special_tokens_map.json",
   "tokenizer.json",
   "tokenizer_config.json",
+};
+
+/* The other forms of a tokenizer, which they read only where there is no tokenizer.json. */
+static const char *const vocabularies[] = {
+  "added_tokens.json",   "merges.txt",   "sentencepiece.bpe.model",
+  "sentencepiece.model", "spiece.model", "spm.model",
+  "tokenizer.model",     "vocab.json",   "vocab.txt",
 };
 
 /* They read this too, but sentence-transformers only ever saves its defaults for one vector a text. */
@@ -112,8 +124,13 @@ choose_matches (GgoHubChoice *self, GPtrArray *list, const char *prefix, const c
 static void
 choose_companions (GgoHubChoice *self, GPtrArray *list, const char *folder)
 {
+  g_autofree char *whole = g_strconcat (folder, "tokenizer.json", NULL);
+
   for (gsize i = 0; i < G_N_ELEMENTS (companions); i++)
     choose_matches (self, list, folder, companions[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (vocabularies) && g_tree_lookup (self->listing, whole) == NULL;
+       i++)
+    choose_matches (self, list, folder, vocabularies[i]);
   choose_matches (self, self->extras, folder, NORMALIZE_CONFIG);
 }
 

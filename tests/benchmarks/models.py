@@ -1,10 +1,9 @@
-"""Embeddings beside onnxruntime, and a language model's cancel delays and peak memory."""
+"""A language model's cancel delays and peak memory."""
 
 import argparse
 import functools
 import random
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -19,11 +18,7 @@ gi.require_version("GGML", "1.0")
 from gi.repository import GGML, Gio, GLib
 
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
-EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
-ONNX = "Xenova/all-MiniLM-L6-v2"
 WORDS = ("the", "old", "ship", "sailed", "on", "while", "rain", "fell", "over", "green", "hills")
-# How many texts, and their fewest and most words.
-BATCHES = ((1, 14, 14), (32, 14, 14), (32, 4, 60), (16, 126, 126))
 
 
 def fetch(name: str, *files: str) -> Path:
@@ -34,41 +29,6 @@ def fetch(name: str, *files: str) -> Path:
 
 def make_text(n_words: int, seed: int = 0) -> str:
     return " ".join(random.Random(seed).choices(WORDS, k=n_words))
-
-
-def report_embedding(options: argparse.Namespace) -> None:
-    import onnxruntime
-    import tokenizers
-
-    ours = GGML.ModelLoader(fetch(EMBEDDING), n_threads=options.threads).load_embedding_model()
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = options.threads
-    peer = onnxruntime.InferenceSession(
-        fetch(ONNX, "onnx/model.onnx") / "onnx/model.onnx", settings
-    )
-    tokenizer = tokenizers.Tokenizer.from_file(str(fetch(EMBEDDING) / "tokenizer.json"))
-    tokenizer.enable_padding()
-
-    def theirs(texts: list[str]) -> np.ndarray:
-        encodings = tokenizer.encode_batch(texts)
-        ids = np.array([encoding.ids for encoding in encodings])
-        mask = np.array([encoding.attention_mask for encoding in encodings])
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-        sums = (mask[:, None].astype(np.float32) @ peer.run(None, inputs)[0])[:, 0]
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
-
-    table = harness.Table("Texts", "Tokens each", "Ours, ms", "onnxruntime, ms", "Speed".ljust(17))
-    for count, fewest, most in BATCHES:
-        texts = [make_text(random.Random(i).randint(fewest, most), i) for i in range(count)]
-        np.testing.assert_allclose(ours.embed(texts).numpy(), theirs(texts), atol=1e-4)
-        calls = {
-            "ours": functools.partial(ours.embed, texts),
-            "theirs": functools.partial(theirs, texts),
-        }
-        samples = harness.interleave(calls, rounds=7).values()
-        lengths = "–".join(str(words + 2) for words in sorted({fewest, most}))
-        medians = (f"{statistics.median(seconds) * 1e3:.1f}" for seconds in samples)
-        table.row(count, lengths, *medians, harness.speedup(*samples))
 
 
 class Phases:
@@ -182,7 +142,7 @@ def report_memory(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    known = ["embedding", *PHASES, "memory"]
+    known = [*PHASES, "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}")
     parser.add_argument("--model", type=Path, help="a language model in place of SmolLM2")
@@ -198,8 +158,6 @@ def main() -> None:
     names = options.names or known
 
     print(f"{harness.get_cpu_name()}, {options.threads} threads")
-    if "embedding" in names:
-        report_embedding(options)
     if phases := [name for name in PHASES if name in names]:
         report_cancels(options, phases)
     if "memory" in names:

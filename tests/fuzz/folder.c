@@ -10,7 +10,8 @@
 
 #define MARK "\n@@ "
 #define FILLER_SIZE (48 << 10)
-#define POOLING_FOLDER "1_Pooling"
+
+static const char *const subfolders[] = { "1_Pooling", "2_Dense" };
 
 /* No other name is ever written. */
 static const char *const names[] = {
@@ -37,6 +38,8 @@ static const char *const names[] = {
   "adapter_config.json",
   "adapter_model.safetensors",
   "session",
+  "2_Dense/config.json",
+  "2_Dense/model.safetensors",
 };
 
 #define N_FILES G_N_ELEMENTS (names)
@@ -140,7 +143,8 @@ remove_folder (void)
 {
   for (gsize i = 0; i < N_FILES; i++)
     write_file (names[i], (Part){ 0 });
-  write_file (POOLING_FOLDER, (Part){ 0 });
+  for (gsize i = 0; i < G_N_ELEMENTS (subfolders); i++)
+    write_file (subfolders[i], (Part){ 0 });
   g_rmdir (g_file_peek_path (folder));
 }
 
@@ -148,11 +152,15 @@ static void
 make_folder (void)
 {
   g_autofree char *path = g_dir_make_tmp ("ggo-fuzz-XXXXXX", NULL);
-  g_autofree char *pooling = g_build_filename (path, POOLING_FOLDER, NULL);
   gsize size;
 
   g_assert_nonnull (path);
-  g_assert_cmpint (g_mkdir (pooling, 0700), ==, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (subfolders); i++)
+    {
+      g_autofree char *subfolder = g_build_filename (path, subfolders[i], NULL);
+
+      g_assert_cmpint (g_mkdir (subfolder, 0700), ==, 0);
+    }
   folder = g_file_new_for_path (path);
   atexit (remove_folder);
 

@@ -158,19 +158,39 @@ embed (GgoModelLoader *loader, GCancellable *cancellable)
   return fuzz_check (vectors != NULL, &error) && read_tensor (vectors);
 }
 
+static gboolean
+classify (GgoModelLoader *loader, GCancellable *cancellable)
+{
+  static const char *const texts[] = { "ab a b", "A", NULL };
+  GError *error = NULL;
+  g_autoptr (GgoTextClassifier) model =
+      ggo_model_loader_load_text_classifier (loader, cancellable, &error);
+  g_autoptr (GPtrArray) results = NULL;
+
+  if (model != NULL && ggo_text_classifier_get_finds_spans (model))
+    results = ggo_text_classifier_find_spans (model, "ab a b, b ab 中 a a b b ab ab a", NULL,
+                                              GGO_TEXT_UNIT_UTF16, cancellable, &error);
+  else if (model != NULL)
+    results = ggo_text_classifier_classify_pairs (model, texts, texts, NULL, cancellable, &error);
+  return fuzz_check (results != NULL, &error);
+}
+
 gboolean
 fuzz_use_model (GFile *file, GgoDataType weight_type, GCancellable *cancellable)
 {
   g_autoptr (GgoModelLoader) loader = g_object_new (
       GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", 1, "weight-type", weight_type, NULL);
   GError *error = NULL;
-  g_autoptr (GgoLanguageModel) model =
-      ggo_model_loader_load_language_model (loader, cancellable, &error);
-  gboolean may_embed = g_error_matches (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED);
+  GgoModelKind kind = ggo_model_loader_detect_kind (loader, cancellable, &error);
+  g_autoptr (GgoLanguageModel) model = NULL;
 
-  if (fuzz_check (model != NULL, &error))
-    return generate (model, cancellable);
-  return may_embed && embed (loader, cancellable);
+  if (!fuzz_check (kind != GGO_MODEL_KIND_INVALID, &error))
+    return FALSE;
+  if (kind != GGO_MODEL_KIND_LANGUAGE_MODEL)
+    return (kind == GGO_MODEL_KIND_EMBEDDING_MODEL ? embed : classify) (loader, cancellable);
+
+  model = ggo_model_loader_load_language_model (loader, cancellable, &error);
+  return fuzz_check (model != NULL, &error) && generate (model, cancellable);
 }
 
 /* Axes that the model leaves open get a length of 2. */

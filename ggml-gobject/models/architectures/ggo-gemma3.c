@@ -1,4 +1,5 @@
-/* Gemma 3's text model: norms on both sides of each block, and mostly sliding windows. */
+/* Gemma 3's text model: norms on both sides of each block, and mostly sliding windows.
+ * EmbeddingGemma is the same, but attends both ways. */
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 
 /* One layer in this many sees the whole context. */
 #define USUAL_PERIOD 6
+#define BOTH_WAYS "use_bidirectional_attention"
 #define GGUF_WINDOW "attention.sliding_window"
 #define GGUF_PATTERN "attention.sliding_window_pattern"
 
@@ -63,10 +65,9 @@ read_attention_scale (GgoCheckpoint *checkpoint, const GgoDimensions *d)
 }
 
 static void
-configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+read_settings (Gemma3 *self, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
   const GgoRotarySource source = { .section = "rope_parameters.full_attention", .base = 1e6 };
-  Gemma3 *self = settings;
 
   /* The larger checkpoints leave out what equals these. */
   *d = (GgoDimensions){ .n_layers = 26,
@@ -87,13 +88,38 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   self->attention_scale = read_attention_scale (checkpoint, d);
   self->logit_cap = ggo_checkpoint_get_double (checkpoint, "final_logit_softcapping",
                                                "final_logit_softcapping", 0);
-  ggo_checkpoint_require (checkpoint, "use_bidirectional_attention", NULL, FALSE);
 
-  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*model.layers.*.self_attn.*.bias"))
+  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias",
+                                 "*model.layers.*.self_attn.*.bias layers.*.bias"))
     {
       self->projections = GGO_LINEAR_BIAS;
       ggo_checkpoint_lose_setting (checkpoint, "attention_bias");
     }
+}
+
+static void
+configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+{
+  read_settings (settings, d, checkpoint);
+  if (ggo_checkpoint_get_boolean (checkpoint, BOTH_WAYS, NULL, FALSE))
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, BOTH_WAYS, NULL,
+                           "is true, so this is no language model; load it as an embedding model");
+}
+
+static void
+configure_encoder (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
+{
+  Gemma3 *self = settings;
+
+  read_settings (self, d, checkpoint);
+  d->is_bidirectional =
+      ggo_checkpoint_get_boolean (checkpoint, BOTH_WAYS, GGO_KEPT, checkpoint->is_gguf);
+
+  /* The files give the whole span, of which a token then sees half on each side. */
+  if (d->is_bidirectional && self->windows.size > 0)
+    self->windows.size = self->windows.size / 2 + 1;
+  if (!d->is_bidirectional)
+    ggo_checkpoint_lose_setting (checkpoint, BOTH_WAYS);
 }
 
 static GgoTensor *
@@ -128,13 +154,18 @@ layer (GgoForward *forward, GgoTensor *x)
 }
 
 static GgoTensor *
+finish (GgoForward *forward, GgoTensor *x)
+{
+  return ggo_layers_centered_norm (forward->layers, x, "norm", "output_norm");
+}
+
+static GgoTensor *
 predict (GgoForward *forward, GgoTensor *x)
 {
   const Gemma3 *self = forward->settings;
   GgoLayers *layers = forward->layers;
 
-  x = ggo_forward_predict (forward, ggo_layers_centered_norm (layers, x, "norm", "output_norm"),
-                           FALSE);
+  x = ggo_forward_predict (forward, finish (forward, x), FALSE);
   return ggo_layers_cap (layers, x, self->logit_cap);
 }
 
@@ -175,4 +206,22 @@ const GgoArchitecture ggo_architecture_gemma3 = {
   .layer = layer,
   .predict = predict,
   .export = export,
+};
+
+static const GgoEncoderParts encoder_parts = { .finish = finish };
+
+const GgoArchitecture ggo_architecture_embedding_gemma = {
+  .kind = GGO_ARCHITECTURE_ENCODER,
+  .model_types = "gemma3_text",
+  .gguf_name = "gemma-embedding",
+  .prefixes = "model.",
+  .layer_prefix = "layers",
+  .harmless = "lm_head.weight output.weight",
+  .heads = "score.*",
+  .settings_size = sizeof (Gemma3),
+  .configure = configure_encoder,
+  .embed = embed,
+  .layer = layer,
+  .export = export,
+  .encoder = &encoder_parts,
 };

@@ -1,8 +1,7 @@
 /* Gemma 4's text model. Layers with a window and those without differ in their heads. Some sizes
  * give each layer an embedding of its own, let the upper layers attend to the caches of lower ones,
  * or have experts beside the feed-forward block. */
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
-#include "ggml-gobject/models/layers/ggo-experts-private.h"
+#include "ggml-gobject/models/architectures/ggo-gemma4-private.h"
 
 #include <math.h>
 
@@ -12,35 +11,9 @@
 #define SHARED_KEY "num_kv_shared_layers"
 #define GGUF_SHARED "attention.shared_kv_layers"
 
-/* What differs by whether a layer's window slides. */
-typedef struct
-{
-  gint64 head_size;
-  GgoRotary rotary;
-} LayerType;
-
-typedef struct
-{
-  GgoActivation activation;
-  GgoWindows windows;
-  LayerType types[2];
-  gint64 n_kv_heads[GGO_MAX_LAYERS];
-  gint64 inner_widths[GGO_MAX_LAYERS];
-  gboolean keys_are_values; /* in the layers without a window */
-  gint64 layer_input_width; /* 0 if layers have no embeddings */
-  GgoExperts experts;       /* none in a dense model */
-  double logit_cap;
-} Gemma4;
-
-typedef struct
-{
-  GgoTensor *layer_inputs; /* [layers, tokens, width] */
-  GgoStored latest[2];     /* the caches of each type of layer */
-} Scratch;
-
 /* The first head size that “per_layer_config” gives, which is that of the layers without a window. */
-static gint64
-find_full_head_size (GgoCheckpoint *checkpoint)
+gint64
+ggo_gemma4_find_full_head_size (GgoCheckpoint *checkpoint)
 {
   const GgoJson *overrides = ggo_checkpoint_get_json (checkpoint, "per_layer_config");
 
@@ -58,7 +31,7 @@ find_full_head_size (GgoCheckpoint *checkpoint)
 }
 
 static void
-read_overrides (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
+read_overrides (GgoGemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
 {
   const GgoJson *overrides = ggo_checkpoint_get_json (checkpoint, "per_layer_config");
   gint64 head_sizes[GGO_MAX_LAYERS];
@@ -96,12 +69,13 @@ read_overrides (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
         "may only set the key heads, and one head size for all layers without a window");
 }
 
-static void
-read_heads (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
+void
+ggo_gemma4_read_heads (GgoGemma4 *self,
+                       GgoCheckpoint *checkpoint,
+                       const GgoDimensions *d,
+                       gint64 n_full_heads)
 {
   gint64 size = ggo_checkpoint_get_int (checkpoint, "head_dim", "attention.key_length_swa", 256);
-  gint64 n_full_heads =
-      ggo_checkpoint_get_int (checkpoint, "num_global_key_value_heads", GGO_KEPT, d->n_kv_heads);
 
   if (size % 2 != 0 || size > GGO_MAX_HEAD_SIZE)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "head_dim", "attention.key_length_swa",
@@ -113,30 +87,26 @@ read_heads (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
                                g_variant_new_uint32 ((guint32) size));
   self->types[FALSE].head_size = d->head_size;
   self->types[TRUE].head_size = size;
-  self->keys_are_values =
-      ggo_checkpoint_get_boolean (checkpoint, "attention_k_eq_v", GGO_KEPT, FALSE);
 
   for (int i = 0; i < d->n_layers; i++)
     self->n_kv_heads[i] = d->n_kv_heads;
   if (ggo_json_get (checkpoint->config, "per_layer_config") != NULL)
     read_overrides (self, checkpoint, d);
-  else if (self->keys_are_values)
+  else
     for (int i = 0; i < d->n_layers; i++)
       self->n_kv_heads[i] = self->windows.slides[i] ? d->n_kv_heads : n_full_heads;
   ggo_layer_sizes_exchange (self->n_kv_heads, checkpoint, d, "attention.head_count_kv");
 }
 
-static void
-read_windows (GgoWindows *windows,
-              GgoCheckpoint *checkpoint,
-              const GgoDimensions *d,
-              gboolean is_unified)
+void
+ggo_gemma4_read_layer_types (GgoWindows *windows,
+                             GgoCheckpoint *checkpoint,
+                             const GgoDimensions *d,
+                             gint64 period)
 {
-  windows->size = ggo_checkpoint_get_int (checkpoint, "sliding_window", "attention.sliding_window",
-                                          is_unified ? 1024 : 512);
   if (!ggo_layer_flags_read (windows->slides, checkpoint, d, "sliding_attention", GGUF_PATTERN))
     for (int i = 0; i < d->n_layers; i++)
-      windows->slides[i] = (i + 1) % USUAL_PERIOD != 0;
+      windows->slides[i] = (i + 1) % period != 0;
 
   /* transformers overrules a list that says otherwise. */
   if (!checkpoint->is_gguf)
@@ -145,7 +115,7 @@ read_windows (GgoWindows *windows,
 }
 
 static void
-read_sharing (Gemma4 *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
+read_sharing (GgoGemma4 *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
 {
   const guint8 *slides = self->windows.slides;
   gint64 n_shared = ggo_checkpoint_get_int (checkpoint, SHARED_KEY, GGUF_SHARED, 0);
@@ -166,15 +136,26 @@ read_sharing (Gemma4 *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
   ggo_layer_sizes_exchange (self->inner_widths, checkpoint, d, "feed_forward_length");
 }
 
+void
+ggo_gemma4_read_sliding_rotary (GgoGemma4 *self,
+                                GgoCheckpoint *checkpoint,
+                                const GgoDimensions *d,
+                                double base)
+{
+  GgoRotary pattern = self->types[FALSE].rotary;
+
+  pattern.n_pairs = self->types[TRUE].head_size / 2;
+  ggo_rotary_read_sliding (&self->types[TRUE].rotary, checkpoint, &pattern, NULL, base, d);
+}
+
 static void
-read_rotaries (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
+read_rotaries (GgoGemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
 {
   gboolean is_stated = ggo_checkpoint_get_json (checkpoint, "rope_parameters") != NULL;
   const GgoRotarySource source = { .section = "rope_parameters.full_attention",
                                    .base = is_stated ? GGO_REQUIRED : USUAL_BASE,
                                    .has_divisors = TRUE };
   GgoRotary *full = &self->types[FALSE].rotary;
-  GgoRotary pattern;
 
   ggo_rotary_read (full, checkpoint, &source, d);
   if (!checkpoint->is_gguf && !is_stated)
@@ -186,40 +167,46 @@ read_rotaries (Gemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
   if (full->scaling != GGO_SCALING_PROPORTIONAL)
     ggo_checkpoint_lose_setting (checkpoint, "rope_parameters");
 
-  pattern = *full;
-  pattern.n_pairs = self->types[TRUE].head_size / 2;
-  ggo_rotary_read_sliding (&self->types[TRUE].rotary, checkpoint, &pattern, NULL,
-                           is_stated ? GGO_REQUIRED : 10000, d);
+  ggo_gemma4_read_sliding_rotary (self, checkpoint, d, is_stated ? GGO_REQUIRED : 10000);
 }
 
 static void
 configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
-  Gemma4 *self = settings;
+  GgoGemma4 *self = settings;
   gboolean is_unified = strstr (checkpoint->architecture, "unified") != NULL;
   g_autofree char *both_ways =
       ggo_checkpoint_dup_string (checkpoint, "use_bidirectional_attention", NULL, "");
   GgoDimensionKeys keys = ggo_usual_dimension_keys;
+  gint64 n_full_heads;
 
   *d = (GgoDimensions){ .n_layers = 30,
                         .width = 2304,
                         .inner_width = 9216,
                         .n_heads = 8,
                         .n_kv_heads = 4,
-                        .head_size = find_full_head_size (checkpoint),
+                        .head_size = ggo_gemma4_find_full_head_size (checkpoint),
                         .max_context = is_unified ? 262144 : 131072,
                         .epsilon = 1e-6 };
   keys.head_size = NULL;
   keys.vary_by_layer = TRUE;
   ggo_dimensions_read (d, checkpoint, &keys);
-  read_windows (&self->windows, checkpoint, d, is_unified);
-  read_heads (self, checkpoint, d);
+  self->windows.size = ggo_checkpoint_get_int (checkpoint, "sliding_window",
+                                               "attention.sliding_window", is_unified ? 1024 : 512);
+  ggo_gemma4_read_layer_types (&self->windows, checkpoint, d, USUAL_PERIOD);
+
+  self->keys_are_values =
+      ggo_checkpoint_get_boolean (checkpoint, "attention_k_eq_v", GGO_KEPT, FALSE);
+  n_full_heads =
+      ggo_checkpoint_get_int (checkpoint, "num_global_key_value_heads", GGO_KEPT, d->n_kv_heads);
+  ggo_gemma4_read_heads (self, checkpoint, d, self->keys_are_values ? n_full_heads : d->n_kv_heads);
   read_sharing (self, checkpoint, d);
   read_rotaries (self, checkpoint, d);
 
   self->activation = ggo_activation_read (checkpoint, "hidden_activation", "gelu_pytorch_tanh");
   self->logit_cap = ggo_checkpoint_get_double (checkpoint, "final_logit_softcapping",
                                                "final_logit_softcapping", 0);
+  self->layer_input_module = "";
   self->layer_input_width = ggo_checkpoint_get_count (
       checkpoint, is_unified ? NULL : "hidden_size_per_layer_input",
       "embedding_length_per_layer_input", is_unified || checkpoint->is_gguf ? 0 : 256);
@@ -243,11 +230,27 @@ norm (GgoLayers *layers, GgoTensor *x, const char *name, const char *gguf)
   return ggo_layers_rms_norm (layers, x, name, gguf, 0);
 }
 
+GgoTensor *
+ggo_gemma4_project_for_layers (GgoForward *forward,
+                               GgoTensor *x,
+                               const char *projection,
+                               const char *projection_norm)
+{
+  const GgoDimensions *d = forward->dimensions;
+  GgoLayers *layers = forward->layers;
+  gint64 width = ((const GgoGemma4 *) forward->settings)->layer_input_width;
+
+  x = ggo_layers_linear_full (layers, x, projection, "per_layer_model_proj", d->n_layers * width,
+                              GGO_LINEAR_PLAIN);
+  x = ggo_layers_split_heads (layers, OP (divide_scalar, x, sqrt ((double) d->width)), width);
+  return norm (layers, x, projection_norm, "per_layer_proj_norm");
+}
+
 /* Each layer's input is the mean of a projection of @x and a row of a table, scaled to length. */
 static GgoTensor *
 embed_for_layers (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
   gint64 width = self->layer_input_width;
@@ -256,10 +259,8 @@ embed_for_layers (GgoForward *forward, GgoTensor *x)
   GgoTensor *rows = OP (multiply_scalar, ggo_layers_look_up (layers, table, forward->tokens),
                         sqrt ((double) width));
 
-  x = ggo_layers_linear_full (layers, x, "per_layer_model_projection", "per_layer_model_proj",
-                              d->n_layers * width, GGO_LINEAR_PLAIN);
-  x = ggo_layers_split_heads (layers, OP (divide_scalar, x, sqrt ((double) d->width)), width);
-  x = norm (layers, x, "per_layer_projection_norm", "per_layer_proj_norm");
+  x = ggo_gemma4_project_for_layers (forward, x, "per_layer_model_projection",
+                                     "per_layer_projection_norm");
   return OP (multiply_scalar, OP (add, x, ggo_layers_split_heads (layers, rows, width)),
              sqrt (0.5));
 }
@@ -267,25 +268,25 @@ embed_for_layers (GgoForward *forward, GgoTensor *x)
 static GgoTensor *
 embed (GgoForward *forward)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   GgoTensor *x = ggo_forward_embed_scaled (forward, "embed_tokens",
                                            sqrt ((double) forward->dimensions->width));
 
   if (self->layer_input_width > 0)
-    ((Scratch *) forward->scratch)->layer_inputs = embed_for_layers (forward, x);
+    ((GgoGemma4Scratch *) forward->scratch)->layer_inputs = embed_for_layers (forward, x);
   return x;
 }
 
 static GgoTensor *
 attend (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
   gint64 window = ggo_windows_get_size (&self->windows, forward);
-  const LayerType *type = &self->types[window > 0];
+  const GgoGemma4LayerType *type = &self->types[window > 0];
   const GgoAttention attention = { .rotary = &type->rotary, .scale = 1, .window = window };
-  GgoStored *stored = &((Scratch *) forward->scratch)->latest[window > 0];
+  GgoStored *stored = &((GgoGemma4Scratch *) forward->scratch)->latest[window > 0];
   gint64 kv_width = self->n_kv_heads[layers->layer] * type->head_size;
   GgoProjection parts[] = {
     { "self_attn.q_proj", "attn_q", .width = d->n_heads * type->head_size },
@@ -325,7 +326,7 @@ attend (GgoForward *forward, GgoTensor *x)
 static GgoTensor *
 mix_experts (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   const GgoDimensions *d = forward->dimensions;
   GgoLayers *layers = forward->layers;
   GgoTensor *input_scales =
@@ -350,24 +351,29 @@ mix_experts (GgoForward *forward, GgoTensor *x)
 static GgoTensor *
 add_layer_input (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   GgoLayers *layers = forward->layers;
-  GgoTensor *input = ((Scratch *) forward->scratch)->layer_inputs;
-  GgoTensor *y = ggo_layers_linear_full (layers, x, "per_layer_input_gate", "inp_gate",
-                                         self->layer_input_width, GGO_LINEAR_PLAIN);
+  GgoTensor *input = ((GgoGemma4Scratch *) forward->scratch)->layer_inputs;
+  g_autofree char *gate = g_strconcat (self->layer_input_module, "per_layer_input_gate", NULL);
+  g_autofree char *projection =
+      g_strconcat (self->layer_input_module, "per_layer_projection", NULL);
+  g_autofree char *last_norm =
+      g_strconcat (self->layer_input_module, "post_per_layer_input_norm", NULL);
+  GgoTensor *y = ggo_layers_linear_full (layers, x, gate, "inp_gate", self->layer_input_width,
+                                         GGO_LINEAR_PLAIN);
 
-  input = OP (squeeze, OP (slice, input, 0, layers->layer, layers->layer + 1, 1), 0);
+  input = OP (squeeze, OP (slice, input, -3, layers->layer, layers->layer + 1, 1), -3);
   y = OP (multiply, ggo_layers_activate (layers, y, self->activation),
           ggo_forward_trim (forward, input));
-  y = ggo_layers_linear_full (layers, y, "per_layer_projection", "proj", forward->dimensions->width,
+  y = ggo_layers_linear_full (layers, y, projection, "proj", forward->dimensions->width,
                               GGO_LINEAR_PLAIN);
-  return OP (add, x, norm (layers, y, "post_per_layer_input_norm", "post_norm"));
+  return OP (add, x, norm (layers, y, last_norm, "post_norm"));
 }
 
-static GgoTensor *
-layer (GgoForward *forward, GgoTensor *x)
+GgoTensor *
+ggo_gemma4_layer (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
   GgoLayers *layers = forward->layers;
   GgoTensor *y = attend (forward, norm (layers, x, "input_layernorm", "attn_norm"));
 
@@ -395,7 +401,7 @@ layer (GgoForward *forward, GgoTensor *x)
 static GgoTensor *
 predict (GgoForward *forward, GgoTensor *x)
 {
-  const Gemma4 *self = forward->settings;
+  const GgoGemma4 *self = forward->settings;
 
   x = ggo_forward_predict (forward, norm (forward->layers, x, "norm", "output_norm"), FALSE);
   return ggo_layers_cap (forward->layers, x, self->logit_cap);
@@ -413,10 +419,10 @@ const GgoArchitecture ggo_architecture_gemma4 = {
   .is_tied = TRUE,
   .has_experts = TRUE,
   .has_layer_config = TRUE,
-  .settings_size = sizeof (Gemma4),
-  .scratch_size = sizeof (Scratch),
+  .settings_size = sizeof (GgoGemma4),
+  .scratch_size = sizeof (GgoGemma4Scratch),
   .configure = configure,
   .embed = embed,
-  .layer = layer,
+  .layer = ggo_gemma4_layer,
   .predict = predict,
 };

@@ -31,34 +31,42 @@ export_settings (GgoCheckpoint *checkpoint,
   return TRUE;
 }
 
-/* These two write what is stored beside the network, and return the model's tokenizer. */
-static GgoTokenizer *
-export_generation (GgoCheckpoint *checkpoint,
-                   const GgoLoadSettings *settings,
-                   GgoWeightWriter *writer,
-                   GCancellable *cancellable,
-                   GError **error)
+/* Writes what is stored beside the weights of @network. */
+static gboolean
+export_rest (GgoNetwork *network,
+             GgoTokenizer *tokenizer,
+             GHashTable *weights,
+             GgoWeightWriter *writer,
+             GCancellable *cancellable,
+             GError **error)
 {
-  g_autoptr (GgoGenerationConfig) generation =
-      ggo_generation_config_load (settings->file, checkpoint->file, cancellable, error);
+  GgoCheckpoint *checkpoint = network->checkpoint;
+  gint64 n_tokens = ggo_layers_get_length (g_hash_table_lookup (weights, "token_embd.weight"), -2);
 
-  if (generation == NULL || !ggo_generation_config_export (generation, writer, error))
-    return NULL;
-  return ggo_tokenizer_load (settings->file, cancellable, error);
+  return export_settings (checkpoint, network->architecture->gguf_name, writer, error) &&
+         ggo_tokenizer_export (tokenizer, checkpoint->settings->file, (gint32) n_tokens, writer,
+                               cancellable, error);
 }
 
-static GgoTokenizer *
-export_pooling (const GgoArchitecture *architecture,
-                const GgoLoadSettings *settings,
+static GHashTable *
+export_decoder (GgoCheckpoint *checkpoint,
                 GgoWeightWriter *writer,
                 GCancellable *cancellable,
                 GError **error)
 {
-  g_autoptr (GgoEncoder) encoder = ggo_encoder_load (settings, TRUE, cancellable, error);
+  GFile *file = checkpoint->settings->file;
+  g_autoptr (GgoNetwork) network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_DECODER, error);
+  g_autoptr (GHashTable) weights = network != NULL ? ggo_network_export (network, error) : NULL;
+  g_autoptr (GgoGenerationConfig) generation =
+      weights != NULL ? ggo_generation_config_load (file, checkpoint->file, cancellable, error)
+                      : NULL;
+  g_autoptr (GgoTokenizer) tokenizer =
+      generation != NULL ? ggo_tokenizer_load (file, cancellable, error) : NULL;
 
-  if (encoder == NULL || !ggo_encoder_export (encoder, architecture->gguf_name, writer, error))
+  if (tokenizer == NULL || !export_rest (network, tokenizer, weights, writer, cancellable, error) ||
+      !ggo_generation_config_export (generation, writer, error))
     return NULL;
-  return g_object_ref (encoder->tokenizer);
+  return g_steal_pointer (&weights);
 }
 
 GHashTable *
@@ -68,30 +76,20 @@ ggo_export_folder (const GgoLoadSettings *settings,
                    GError **error)
 {
   g_autoptr (GgoCheckpoint) checkpoint = ggo_checkpoint_open (settings, FALSE, cancellable, error);
-  g_autoptr (GgoNetwork) network = NULL;
+  g_autoptr (GgoEncoder) encoder = NULL;
   g_autoptr (GHashTable) weights = NULL;
-  g_autoptr (GgoTokenizer) tokenizer = NULL;
-  const GgoArchitecture *architecture;
-  GgoArchitectureKind kind;
-  gint64 n_tokens;
+  GgoEncoderUse use;
 
   if (checkpoint == NULL)
     return NULL;
 
-  architecture = ggo_architecture_find (checkpoint);
-  kind = architecture != NULL ? architecture->kind : GGO_ARCHITECTURE_DECODER;
-  network = ggo_network_new (checkpoint, kind, error);
-  weights = network != NULL ? ggo_network_export (network, error) : NULL;
-  if (weights == NULL ||
-      !export_settings (checkpoint, network->architecture->gguf_name, writer, error))
-    return NULL;
+  use = ggo_encoder_config_detect (checkpoint, settings->file, cancellable);
+  if (use == GGO_ENCODER_USE_NONE)
+    return export_decoder (checkpoint, writer, cancellable, error);
 
-  tokenizer = kind == GGO_ARCHITECTURE_DECODER
-                  ? export_generation (checkpoint, settings, writer, cancellable, error)
-                  : export_pooling (network->architecture, settings, writer, cancellable, error);
-  n_tokens = ggo_layers_get_length (g_hash_table_lookup (weights, "token_embd.weight"), -2);
-  if (tokenizer == NULL || !ggo_tokenizer_export (tokenizer, settings->file, (gint32) n_tokens,
-                                                  writer, cancellable, error))
+  encoder = ggo_encoder_export (g_steal_pointer (&checkpoint), use, &weights, cancellable, error);
+  if (encoder == NULL ||
+      !export_rest (encoder->network, encoder->tokenizer, weights, writer, cancellable, error))
     return NULL;
   return g_steal_pointer (&weights);
 }

@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
+#include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 static GgoJsonDocument *
@@ -23,7 +24,7 @@ gboolean
 ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GgoJsonDocument) config = load_config (folder, cancellable);
-  g_autoptr (GFile) file = ggo_model_file_find (folder, "tokenizer.json", cancellable);
+  g_autoptr (GFile) file = ggo_tokenizer_files_find (folder, cancellable);
   const GgoJson *root = ggo_json_document_get_root (config);
   const char *type = get_model_type (config);
   g_autoptr (GgoTokenizer) tokenizer = NULL;
@@ -39,10 +40,19 @@ ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **err
                  "The weights were quantized for another library (“quantization_config”)");
   else if (file == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "There is no tokenizer.json, and no other form of a tokenizer can be read");
+                 "There is no tokenizer.json, nor another form of a tokenizer that can be read");
   else
     tokenizer = ggo_tokenizer_load (folder, cancellable, error);
   return tokenizer != NULL;
+}
+
+/* These may do without the files of sentence-transformers, and transformers never looks for them. */
+static gboolean
+is_classifier (const GgoJsonDocument *config)
+{
+  const GgoJson *classes = ggo_json_get (ggo_json_document_get_root (config), "architectures");
+
+  return g_str_has_suffix (ggo_json_to_string (ggo_json_at (classes, 0), ""), "Classification");
 }
 
 GStrv
@@ -58,13 +68,13 @@ ggo_download_list_settings (GFile *folder, GCancellable *cancellable)
   if (architecture == NULL)
     return g_strv_builder_end (names);
 
-  if (architecture->kind == GGO_ARCHITECTURE_DECODER)
-    g_strv_builder_add_many (names, "generation_config.json", "chat_template.jinja", NULL);
-  else if (modules == NULL)
-    g_strv_builder_add (names, "modules.json");
-  else
+  if (modules != NULL)
     g_strv_builder_add_many (names, "sentence_bert_config.json",
                              "config_sentence_transformers.json", NULL);
+  else if (architecture->kind == GGO_ARCHITECTURE_DECODER)
+    g_strv_builder_add_many (names, "generation_config.json", "chat_template.jinja", NULL);
+  else if (!is_classifier (config))
+    g_strv_builder_add (names, "modules.json");
   g_strv_builder_add_many (names, "tokenizer_config.json", "special_tokens_map.json", NULL);
   return g_strv_builder_end (names);
 }

@@ -1,6 +1,6 @@
-#include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
+#include "ggml-gobject/models/encoder/ggo-encoder-host-private.h"
 
-#include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include <math.h>
 
 /**
  * GgoEmbeddingModel:
@@ -8,34 +8,77 @@
  * A model that turns texts into vectors, which lie close together if the texts mean the same.
  */
 
+/**
+ * GgoEmbeddingModel:embedding-length:
+ *
+ * The length of each vector.
+ */
+
+/**
+ * GgoEmbeddingModel:tokenizer:
+ *
+ * The model's tokenizer.
+ */
+
+/**
+ * GgoEmbeddingModel:context-length:
+ *
+ * The most tokens in a text, with those of the model's prompt and those that it adds around the
+ * text.
+ */
+
+/**
+ * GgoEmbeddingModel:prompt-names:
+ *
+ * The names of the prompts that the model's files define, for
+ * [property@GGML.TextOptions:prompt-name].
+ *
+ * Since: 0.2
+ */
+
+/**
+ * GgoEmbeddingModel:truncate:
+ *
+ * Whether a text that is too long is cut. Otherwise it is an error.
+ */
+
+/**
+ * GgoEmbeddingModel:parse-special:
+ *
+ * Whether the spellings of special tokens in a text, such as `[SEP]`, are those tokens. Otherwise
+ * they stay text.
+ *
+ * Since: 0.2
+ */
+
+/**
+ * GgoEmbeddingModel:priority:
+ *
+ * As [property@GGML.ComputePlan:priority].
+ */
+
+/**
+ * GgoEmbeddingModel::progress:
+ * @self: the object
+ * @fraction: the share of the tokens that is done
+ *
+ * Emitted after each batch of texts, on the caller's thread or main context. A call that runs
+ * beside another does not emit it until that has ended.
+ */
+
 struct _GgoEmbeddingModel
 {
   GObject parent_instance;
 
-  GgoMutex mutex;
-  GgoEncoder *encoder;
-  gboolean truncate;
-  int priority;
-  gboolean exposed; /* a plan was asked for, so it may have handlers */
-
-  /* These outlive a release. */
-  /* Once handed out, the tokenizer must last. Until then, it goes with the weights. */
-  GgoTokenizer *tokenizer;
-  GWeakRef weak_tokenizer;
+  GgoEncoderHost host;
   int embedding_length;
-  int context_length;
 };
 
 G_DEFINE_FINAL_TYPE (GgoEmbeddingModel, ggo_embedding_model, G_TYPE_OBJECT)
 
 enum
 {
-  PROP_TOKENIZER = 1,
-  PROP_EMBEDDING_LENGTH,
-  PROP_CONTEXT_LENGTH,
-  PROP_TRUNCATE,
-  PROP_PRIORITY,
-  N_PROPS
+  PROP_EMBEDDING_LENGTH = GGO_HOST_N_PROPS,
 };
 
 static void
@@ -43,155 +86,63 @@ ggo_embedding_model_finalize (GObject *object)
 {
   GgoEmbeddingModel *self = GGO_EMBEDDING_MODEL (object);
 
-  g_clear_pointer (&self->encoder, ggo_encoder_unref);
-  g_clear_object (&self->tokenizer);
-  g_weak_ref_clear (&self->weak_tokenizer);
-  ggo_mutex_clear (&self->mutex);
+  ggo_encoder_host_clear (&self->host);
 
   G_OBJECT_CLASS (ggo_embedding_model_parent_class)->finalize (object);
-}
-
-/* The mutex is held. */
-static GgoTokenizer *
-hand_out_tokenizer (GgoEmbeddingModel *self)
-{
-  if (self->tokenizer == NULL)
-    self->tokenizer = g_weak_ref_get (&self->weak_tokenizer);
-  return self->tokenizer;
 }
 
 static void
 ggo_embedding_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GgoEmbeddingModel *self = GGO_EMBEDDING_MODEL (object);
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
-  switch (id)
-    {
-    case PROP_TOKENIZER:
-      g_value_set_object (value, hand_out_tokenizer (self));
-      break;
-    case PROP_EMBEDDING_LENGTH:
-      g_value_set_int (value, self->embedding_length);
-      break;
-    case PROP_CONTEXT_LENGTH:
-      g_value_set_int (value, self->context_length);
-      break;
-    case PROP_TRUNCATE:
-      g_value_set_boolean (value, self->truncate);
-      break;
-    case PROP_PRIORITY:
-      g_value_set_int (value, self->priority);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    }
+  if (id == PROP_EMBEDDING_LENGTH)
+    g_value_set_int (value, self->embedding_length);
+  else
+    ggo_encoder_host_get_property (&self->host, id, value, pspec);
 }
 
 static void
 ggo_embedding_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GgoEmbeddingModel *self = GGO_EMBEDDING_MODEL (object);
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
-
-  switch (id)
-    {
-    case PROP_TRUNCATE:
-      self->truncate = g_value_get_boolean (value);
-      break;
-    case PROP_PRIORITY:
-      self->priority = g_value_get_int (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    }
+  ggo_encoder_host_set_property (&GGO_EMBEDDING_MODEL (object)->host, id, value, pspec);
 }
 
 static void
 ggo_embedding_model_class_init (GgoEmbeddingModelClass *klass)
 {
   const GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
-  const GParamFlags writable = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  static GParamSpec *properties[N_PROPS];
 
   object_class->finalize = ggo_embedding_model_finalize;
   object_class->get_property = ggo_embedding_model_get_property;
   object_class->set_property = ggo_embedding_model_set_property;
 
-  /**
-   * GgoEmbeddingModel:tokenizer:
-   *
-   * The model's tokenizer.
-   */
-  properties[PROP_TOKENIZER] =
-      g_param_spec_object ("tokenizer", NULL, NULL, GGO_TYPE_TOKENIZER, readable);
-
-  /**
-   * GgoEmbeddingModel:embedding-length:
-   *
-   * The length of each vector.
-   */
-  properties[PROP_EMBEDDING_LENGTH] =
-      g_param_spec_int ("embedding-length", NULL, NULL, 0, G_MAXINT, 0, readable);
-
-  /**
-   * GgoEmbeddingModel:context-length:
-   *
-   * The most tokens in a text, with those of the model's prompt and those that it adds around
-   * the text.
-   */
-  properties[PROP_CONTEXT_LENGTH] =
-      g_param_spec_int ("context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
-
-  /**
-   * GgoEmbeddingModel:truncate:
-   *
-   * Whether a text that is too long is cut. Otherwise it is an error.
-   */
-  properties[PROP_TRUNCATE] = g_param_spec_boolean ("truncate", NULL, NULL, FALSE, writable);
-
-  /**
-   * GgoEmbeddingModel:priority:
-   *
-   * As [property@GGML.ComputePlan:priority].
-   */
-  properties[PROP_PRIORITY] =
-      g_param_spec_int ("priority", NULL, NULL, G_MININT, G_MAXINT, 0, writable);
-
-  g_object_class_install_properties (object_class, N_PROPS, properties);
-
-  /**
-   * GgoEmbeddingModel::progress:
-   * @self: the object
-   * @fraction: the share of the tokens that is done
-   *
-   * Emitted after each batch of texts, on the caller's thread or main context.
-   */
-  g_signal_new ("progress", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                G_TYPE_NONE, 1, G_TYPE_DOUBLE);
+  ggo_encoder_host_class_init (object_class);
+  g_object_class_install_property (
+      object_class, PROP_EMBEDDING_LENGTH,
+      g_param_spec_int ("embedding-length", NULL, NULL, 0, G_MAXINT, 0, readable));
 }
 
 static void
 ggo_embedding_model_init (GgoEmbeddingModel *self)
 {
-  ggo_mutex_init (&self->mutex);
+  ggo_encoder_host_init (&self->host, self);
 }
 
 gpointer
 ggo_embedding_model_open (gpointer settings, GCancellable *cancellable, GError **error)
 {
-  GgoEncoder *encoder = ggo_encoder_load (settings, FALSE, cancellable, error);
+  GgoEncoder *encoder =
+      ggo_encoder_load (settings, GGO_ENCODER_USE_EMBED, FALSE, cancellable, error);
   GgoEmbeddingModel *self;
 
   if (encoder == NULL)
     return NULL;
 
   self = g_object_new (GGO_TYPE_EMBEDDING_MODEL, NULL);
-  self->encoder = encoder;
-  g_weak_ref_set (&self->weak_tokenizer, encoder->tokenizer);
-  self->embedding_length = (int) encoder->embedding_length;
-  self->context_length = encoder->preprocessor.max_tokens;
+  self->embedding_length = (int) encoder->output_length;
+  ggo_encoder_host_set_encoder (&self->host, encoder);
   return self;
 }
 
@@ -256,91 +207,77 @@ ggo_embedding_model_load_finish (GAsyncResult *result, GError **error)
   return ggo_call_finish (NULL, ggo_embedding_model_load_async, result, error);
 }
 
-typedef struct
-{
-  GgoEncoder *encoder;
-  char **texts;
-  gboolean wants_plan; /* for the one text, in place of its vector */
-  GgoEmbedSettings settings;
-} Request;
-
+/* Moves the first @length numbers of each vector together. */
 static void
-request_free (gpointer data)
+shorten (float *vectors, gsize n_texts, gsize full_length, gsize length, gboolean normalizes)
 {
-  Request *request = data;
+  for (gsize i = 0; i < n_texts; i++)
+    {
+      float *vector =
+          memmove (vectors + i * length, vectors + i * full_length, length * sizeof *vectors);
+      double sum = 0;
 
-  g_clear_pointer (&request->encoder, ggo_encoder_unref);
-  g_strfreev (request->texts);
-  g_free (request);
+      for (gsize j = 0; normalizes && j < length; j++)
+        sum += (double) vector[j] * vector[j];
+      for (gsize j = 0; sum > 0 && j < length; j++)
+        vector[j] = (float) (vector[j] / sqrt (sum));
+    }
 }
 
 static gpointer
-embed (gpointer data, GCancellable *cancellable, GError **error)
+embed (GgoEncoderRequest *request, GCancellable *cancellable, GError **error)
 {
-  Request *request = data;
+  const GgoEncoder *encoder = request->run.encoder;
+  float *vectors = ggo_encoder_request_compute (request, cancellable, error);
+  gint64 length = request->options->embedding_length;
 
-  if (request->encoder != NULL && request->wants_plan)
-    return ggo_encoder_pin_plan (request->encoder, request->texts[0], &request->settings,
-                                 cancellable, error);
-  if (request->encoder != NULL)
-    return ggo_encoder_embed (request->encoder, (const char *const *) request->texts,
-                              &request->settings, cancellable, error);
+  if (vectors == NULL)
+    return NULL;
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       "The embedding model was released, or never loaded");
-  return NULL;
+  if (length == 0)
+    length = encoder->output_length;
+  else
+    {
+      shorten (vectors, request->n_texts, (gsize) encoder->output_length, (gsize) length,
+               ggo_pooling_normalizes (&encoder->config.pooling));
+      vectors = g_realloc (vectors, request->n_texts * (gsize) length * sizeof *vectors + 1);
+    }
+  return ggo_encoder_wrap_result (vectors, GGO_DIMS ((gint64) request->n_texts, length), error);
 }
 
+/* Both forms have one tag, since a binding may start one and finish the other. */
 static GgoCallSpec
-request_spec (GgoEmbeddingModel *self, const char *const *texts)
+embed_spec (GgoEmbeddingModel *self, const char *const *texts, GgoTextOptions *options)
 {
-  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
-  Request *request = g_new0 (Request, 1);
-  gsize n_texts = g_strv_length ((char **) texts);
-  guint64 n_bytes = 0;
-  gboolean no_memory;
+  const GgoEncoderArguments arguments = { embed, ggo_embedding_model_embed_async, g_object_unref,
+                                          .texts = texts, .options = options };
 
-  request->encoder = self->encoder != NULL ? ggo_encoder_ref (self->encoder) : NULL;
-  request->texts = g_try_new0 (char *, n_texts + 1);
-  no_memory = request->texts == NULL;
-  for (gsize i = 0; i < n_texts && !no_memory; i++)
-    {
-      request->texts[i] = ggo_call_copy_text (texts[i], &no_memory);
-      n_bytes += strlen (texts[i]) + 1;
-    }
-  request->settings = (GgoEmbedSettings){ self->truncate, self->priority, ggo_model_post_progress,
-                                          G_OBJECT (self) };
+  return ggo_encoder_request_spec (&self->host, &arguments);
+}
 
-  return (GgoCallSpec){
-    .source = self,
-    .source_tag = ggo_embedding_model_embed_async,
-    .func = embed,
-    .data = request,
-    .data_free = request_free,
-    .no_memory = no_memory,
-    .result_free = g_object_unref,
-    .priority = self->priority,
-    .size = n_bytes / 64,
-    .resources = (gconstpointer const *) &request->settings.instance,
-    .n_resources = 1,
-    .invokes = self->exposed,
-  };
+static gpointer
+pin_plan (GgoEncoderRequest *request, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GgoTokens) tokens = NULL;
+
+  if (!ggo_preprocessor_start (&request->preprocessor, cancellable, error))
+    return NULL;
+
+  tokens = ggo_preprocessor_encode (&request->preprocessor, request->texts[0], NULL, 0, cancellable,
+                                    error);
+  return tokens != NULL ? ggo_encoder_pin_plan (&request->run, tokens->ids->len, cancellable, error)
+                        : NULL;
 }
 
 static GgoCallSpec
 plan_spec (GgoEmbeddingModel *self, const char *text)
 {
-  const char *const texts[] = { text, NULL };
-  GgoCallSpec spec;
+  const GgoEncoderArguments arguments = { pin_plan, ggo_embedding_model_prepare_plan_async,
+                                          g_object_unref,
+                                          .texts = (const char *const[]){ text, NULL },
+                                          .exposes_plan = TRUE };
 
-  ggo_mutex_lock (&self->mutex);
-  self->exposed = TRUE;
-  ggo_mutex_unlock (&self->mutex);
-
-  spec = request_spec (self, texts);
-  spec.source_tag = ggo_embedding_model_prepare_plan_async;
-  ((Request *) spec.data)->wants_plan = TRUE;
-  return spec;
+  return ggo_encoder_request_spec (&self->host, &arguments);
 }
 
 /**
@@ -350,7 +287,8 @@ plan_spec (GgoEmbeddingModel *self, const char *text)
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Computes a vector for each text. Calls on one model are served in order.
+ * Computes a vector for each text. Calls of one priority are served in order, except that a
+ * query, which is a call with up to 1 KiB of text, does not wait for longer calls.
  *
  * Returns: (transfer full): F32 of shape [texts, dimensions]
  */
@@ -364,7 +302,7 @@ ggo_embedding_model_embed (GgoEmbeddingModel *self,
 
   g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self), NULL);
 
-  spec = request_spec (self, texts);
+  spec = embed_spec (self, texts, NULL);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -389,7 +327,7 @@ ggo_embedding_model_embed_async (GgoEmbeddingModel *self,
 
   g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self));
 
-  spec = request_spec (self, texts);
+  spec = embed_spec (self, texts, NULL);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -410,6 +348,176 @@ ggo_embedding_model_embed_finish (GgoEmbeddingModel *self, GAsyncResult *result,
 }
 
 /**
+ * ggo_embedding_model_embed_full:
+ * @self: a model
+ * @texts: (array zero-terminated=1): the texts
+ * @options: (nullable): how to treat the texts
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [method@GGML.EmbeddingModel.embed], with a prompt, a shorter length, or other options for this
+ * call.
+ *
+ * Returns: (transfer full): F32 of shape [texts, dimensions]
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_embedding_model_embed_full (GgoEmbeddingModel *self,
+                                const char *const *texts,
+                                GgoTextOptions *options,
+                                GCancellable *cancellable,
+                                GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self), NULL);
+
+  spec = embed_spec (self, texts, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_embedding_model_embed_full_async:
+ * @self: a model
+ * @texts: (array zero-terminated=1): the texts
+ * @options: (nullable): how to treat the texts
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.EmbeddingModel.embed_full] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_embedding_model_embed_full_async (GgoEmbeddingModel *self,
+                                      const char *const *texts,
+                                      GgoTextOptions *options,
+                                      GCancellable *cancellable,
+                                      GAsyncReadyCallback callback,
+                                      gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self));
+
+  spec = embed_spec (self, texts, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_embedding_model_embed_full_finish:
+ * @self: a model
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.EmbeddingModel.embed_full_async].
+ *
+ * Returns: (transfer full): F32 of shape [texts, dimensions]
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_embedding_model_embed_full_finish (GgoEmbeddingModel *self,
+                                       GAsyncResult *result,
+                                       GError **error)
+{
+  return ggo_call_finish (self, ggo_embedding_model_embed_async, result, error);
+}
+
+/**
+ * ggo_embedding_model_split:
+ * @self: a model
+ * @text: a text of any length
+ * @max_tokens: the most tokens of a piece with all that the model adds, or 0 for `context-length`
+ * @overlap: the most tokens that a piece repeats of the one before, or -1 for an eighth
+ * @options: (nullable): those that the pieces will be used with
+ * @unit: what the offsets count
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Cuts a text into overlapping pieces that fit the model with their prompt. Where they can, pieces
+ * end with a paragraph, or else with a sentence or a word.
+ *
+ * Returns: (transfer container) (element-type GgoTextSpan): the pieces, in order
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_embedding_model_split (GgoEmbeddingModel *self,
+                           const char *text,
+                           int max_tokens,
+                           int overlap,
+                           GgoTextOptions *options,
+                           GgoTextUnit unit,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self) && text != NULL, NULL);
+
+  spec = ggo_encoder_split_spec (&self->host, text, max_tokens, overlap, options, unit,
+                                 ggo_embedding_model_split_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_embedding_model_split_async:
+ * @self: a model
+ * @text: a text of any length
+ * @max_tokens: the most tokens of a piece with all that the model adds, or 0 for `context-length`
+ * @overlap: the most tokens that a piece repeats of the one before, or -1 for an eighth
+ * @options: (nullable): those that the pieces will be used with
+ * @unit: what the offsets count
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.EmbeddingModel.split] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_embedding_model_split_async (GgoEmbeddingModel *self,
+                                 const char *text,
+                                 int max_tokens,
+                                 int overlap,
+                                 GgoTextOptions *options,
+                                 GgoTextUnit unit,
+                                 GCancellable *cancellable,
+                                 GAsyncReadyCallback callback,
+                                 gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self) && text != NULL);
+
+  spec = ggo_encoder_split_spec (&self->host, text, max_tokens, overlap, options, unit,
+                                 ggo_embedding_model_split_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_embedding_model_split_finish:
+ * @self: a model
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.EmbeddingModel.split_async].
+ *
+ * Returns: (transfer container) (element-type GgoTextSpan): the pieces, in order
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_embedding_model_split_finish (GgoEmbeddingModel *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_embedding_model_split_async, result, error);
+}
+
+/**
  * ggo_embedding_model_get_tokenizer: (get-property tokenizer)
  * @self: a model
  *
@@ -420,12 +528,9 @@ ggo_embedding_model_embed_finish (GgoEmbeddingModel *self, GAsyncResult *result,
 GgoTokenizer *
 ggo_embedding_model_get_tokenizer (GgoEmbeddingModel *self)
 {
-  g_autoptr (GgoMutexLocker) locker = NULL;
-
   g_return_val_if_fail (GGO_IS_EMBEDDING_MODEL (self), NULL);
 
-  locker = ggo_mutex_locker_new (&self->mutex);
-  return hand_out_tokenizer (self);
+  return ggo_encoder_host_get_tokenizer (&self->host);
 }
 
 /**
@@ -506,11 +611,7 @@ ggo_embedding_model_prepare_plan_finish (GgoEmbeddingModel *self,
 void
 ggo_embedding_model_release (GgoEmbeddingModel *self)
 {
-  g_autoptr (GgoEncoder) encoder = NULL;
-
   g_return_if_fail (GGO_IS_EMBEDDING_MODEL (self));
 
-  ggo_mutex_lock (&self->mutex);
-  encoder = g_steal_pointer (&self->encoder);
-  ggo_mutex_unlock (&self->mutex);
+  ggo_encoder_host_release (&self->host);
 }

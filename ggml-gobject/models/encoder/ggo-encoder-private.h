@@ -1,29 +1,35 @@
-/* A loaded embedding model, reference-counted. One call at a time may embed with it. */
+/* A loaded embedding model or classifier, reference-counted. Any number of calls may use it. */
 #pragma once
 
-#include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
+#include "ggml-gobject/models/encoder/ggo-lanes-private.h"
 #include "ggml-gobject/models/encoder/ggo-preprocessor-private.h"
-#include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
+
+/* Texts of like length go through the model together, up to this many tokens with padding. */
+#define GGO_ENCODER_BATCH_TOKENS 512
 
 typedef struct
 {
-  GgoEmbeddingConfig config;
+  GgoEncoderConfig config;
   GgoCheckpoint *checkpoint;
   GgoNetwork *network;
   GgoTokenizer *tokenizer;
-  GgoPreprocessor preprocessor;
-  gint64 embedding_length;
+  int max_tokens;
+  gint64 output_length; /* of a vector, or the number of labels */
+  gboolean takes_types;
   int n_threads;
-  char **backends;
+  GgoLanes lanes;
+  gpointer reporter; /* atomic; the call whose progress is emitted */
 
   /*< private >*/
+  char **backends;
+  GgoChatTemplate *template;
   GgoComputePlan *first_plan; /* keeps the packed weights alive */
-  GgoPlanCache *plans;
 } GgoEncoder;
 
 /* With @dry, it only tells its sizes. */
 GgoEncoder *ggo_encoder_load (const GgoLoadSettings *settings,
+                              GgoEncoderUse use,
                               gboolean dry,
                               GCancellable *cancellable,
                               GError **error);
@@ -33,30 +39,59 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoEncoder, ggo_encoder_unref)
 
 guint64 ggo_encoder_estimate_memory (GgoEncoder *self);
 
-/* Writes the settings that are not the network's, or refuses. @architecture is GGUF's name. */
-gboolean ggo_encoder_export (GgoEncoder *self,
-                             const char *architecture,
-                             GgoWeightWriter *writer,
-                             GError **error);
+/* Reads a folder's settings, and takes over @checkpoint. Sets @weights as ggo_network_export()
+ * gives them; the encoder's checkpoint then has all settings that go with them. */
+GgoEncoder *ggo_encoder_export (GgoCheckpoint *checkpoint,
+                                GgoEncoderUse use,
+                                GHashTable **weights,
+                                GCancellable *cancellable,
+                                GError **error);
+
+/* One with the default prompt, which the caller may amend before starting it. */
+GgoPreprocessor ggo_encoder_make_preprocessor (GgoEncoder *self);
 
 typedef struct
 {
-  gboolean truncate;
-  int priority;
-  void (*progress) (GObject *instance, double fraction);
-  GObject *instance;
-} GgoEmbedSettings;
+  gint64 n_texts;
+  gint64 length;
+  gboolean has_mask;
+  gboolean has_types;
+} GgoEncoderShape;
 
-/* The prepared plan for @string alone. From now on it serves all single texts of that length. */
-GgoComputePlan *ggo_encoder_pin_plan (GgoEncoder *self,
-                                      const char *string,
-                                      const GgoEmbedSettings *settings,
+/* Its inputs are "tokens", "mask" and "types" if @shape has those, and the pooling's "weights"
+ * unless the head is for tokens. */
+GgoComputePlan *
+ggo_encoder_build_plan (GgoEncoder *self, const GgoEncoderShape *shape, GError **error);
+
+/* The rest is in ggo-encoder-run.c. */
+
+/* One call's way through an encoder. It must have its turn in the lane. */
+typedef struct
+{
+  GgoEncoder *encoder;
+  GgoLane *lane;
+  int priority;
+  gsize n_skipped;   /* as in GgoPreprocessor */
+  GObject *instance; /* emits "progress" */
+} GgoEncoderRun;
+
+typedef struct
+{
+  const gint32 *ids;
+  const gint32 *types; /* or NULL */
+  gsize length;
+  float *result; /* with room for the output length, for each token if the head is for tokens */
+} GgoEncoderInput;
+
+/* Fills in the results, and leaves @inputs in another order. */
+gboolean ggo_encoder_run (const GgoEncoderRun *run,
+                          GgoEncoderInput *inputs,
+                          gsize n_inputs,
+                          GCancellable *cancellable,
+                          GError **error);
+
+/* The prepared plan for one text of @length tokens. From now on it serves all such in the lane. */
+GgoComputePlan *ggo_encoder_pin_plan (const GgoEncoderRun *run,
+                                      gsize length,
                                       GCancellable *cancellable,
                                       GError **error);
-
-/* Returns F32 [texts, embedding length]. */
-GgoTensor *ggo_encoder_embed (GgoEncoder *self,
-                              const char *const *strings,
-                              const GgoEmbedSettings *settings,
-                              GCancellable *cancellable,
-                              GError **error);

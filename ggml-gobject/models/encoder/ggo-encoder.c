@@ -1,39 +1,34 @@
+/* Loads an encoder, and builds its graphs. */
 #include "ggml-gobject/models/encoder/ggo-encoder-private.h"
 
-#include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
-
-/* Texts of like length go through the model together, up to this many tokens with padding. */
-#define BATCH_TOKENS 512
-#define MAX_PLANS 4
-
-typedef struct
-{
-  GgoEncoder *encoder;
-  gint64 n_texts;
-  gint64 length;
-} BatchShape;
-
-typedef struct
-{
-  gsize index;
-  gint32 *ids;
-  gsize n_ids;
-} Text;
 
 static void
 clear_encoder (gpointer data)
 {
   GgoEncoder *self = data;
 
-  ggo_plan_cache_free (self->plans);
+  ggo_lanes_clear (&self->lanes);
   g_clear_object (&self->first_plan);
+  g_clear_object (&self->template);
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->network, ggo_network_free);
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
   g_strfreev (self->backends);
-  ggo_embedding_config_clear (&self->config);
+  ggo_encoder_config_clear (&self->config);
+}
+
+static GgoEncoder *
+encoder_new (GgoCheckpoint *checkpoint)
+{
+  GgoEncoder *self = g_atomic_rc_box_new0 (GgoEncoder);
+
+  self->checkpoint = checkpoint;
+  self->n_threads = checkpoint->settings->n_threads;
+  self->backends = g_strdupv (checkpoint->settings->backends);
+  ggo_lanes_init (&self->lanes);
+  return self;
 }
 
 GgoEncoder *
@@ -48,320 +43,223 @@ ggo_encoder_unref (GgoEncoder *self)
   g_atomic_rc_box_release_full (self, clear_encoder);
 }
 
-static GgoComputePlan *
-build_plan (gpointer data, GCancellable *cancellable, GError **error)
+static GgoTensor *
+weigh_answers (GgoLayers *layers, GgoTensor *x, GgoTensor *answers)
 {
-  const BatchShape *shape = data;
-  GgoEncoder *self = shape->encoder;
-  const GgoPooling *pooling = &self->config.pooling;
-  gint64 n_texts = shape->n_texts, length = shape->length;
-  g_auto (GgoLayers) storage = { 0 };
-  GgoLayers *layers = &storage;
-  GgoTensor *tokens = OP (new_input, "tokens", GGO_DATA_TYPE_I32, GGO_DIMS (n_texts, length));
-  GgoTensor *mask = OP (new_input, "mask", GGO_DATA_TYPE_BOOL, GGO_DIMS (n_texts, length));
-  GgoTensor *weights =
-      OP (new_input, "weights", GGO_DATA_TYPE_F32, GGO_DIMS (n_texts, pooling->n_modes, length));
-  GgoTensor *states = ggo_network_encode (self->network, layers, tokens, mask, NULL);
+  ggo_layers_export (layers, "cls.output.weight", answers);
+  x = OP (matmul, x, OP (transpose, answers));
+  return OP (subtract, OP (slice, x, 1, 0, 1, 1), OP (slice, x, 1, 1, 2, 1));
+}
 
-  return ggo_builder_make_plan (&layers->builder,
-                                ggo_pooling_build (pooling, layers, states, weights),
+static GgoTensor *
+build_head (GgoForward *forward, GgoTensor *x, gpointer data)
+{
+  const GgoEncoder *self = data;
+  const GgoEncoderConfig *config = &self->config;
+  const GgoEncoderParts *parts = self->network->architecture->encoder;
+  gint64 n_labels = config->labels != NULL ? g_strv_length (config->labels) : 0;
+  GgoLayers *layers = forward->layers;
+  GgoTensor *weights;
+
+  if (parts->finish != NULL)
+    x = parts->finish (forward, x);
+  if (config->head == GGO_HEAD_TOKENS)
+    return parts->tag (forward, x, n_labels);
+
+  weights = OP (new_input, "weights", GGO_DATA_TYPE_F32,
+                GGO_DIMS (ggo_layers_get_length (x, -3), config->pooling.n_modes,
+                          ggo_layers_get_length (x, -2)));
+  x = ggo_pooling_build (&config->pooling, layers, x, weights);
+  if (config->head == GGO_HEAD_TEXT)
+    return parts->classify (forward, x, n_labels);
+  return config->head == GGO_HEAD_ANSWERS ? weigh_answers (layers, x, config->answers) : x;
+}
+
+static GgoTensor *
+build (GgoEncoder *self, GgoLayers *layers, const GgoEncoderShape *shape)
+{
+  const gint64 dims[] = { shape->n_texts, shape->length };
+
+  return ggo_network_encode (
+      self->network, layers, OP (new_input, "tokens", GGO_DATA_TYPE_I32, dims, 2),
+      shape->has_mask ? OP (new_input, "mask", GGO_DATA_TYPE_BOOL, dims, 2) : NULL,
+      shape->has_types ? OP (new_input, "types", GGO_DATA_TYPE_I32, dims, 2) : NULL);
+}
+
+GgoComputePlan *
+ggo_encoder_build_plan (GgoEncoder *self, const GgoEncoderShape *shape, GError **error)
+{
+  g_auto (GgoLayers) layers = { 0 };
+
+  return ggo_builder_make_plan (&layers.builder, build (self, &layers, shape),
                                 (const char *const *) self->backends, error);
 }
 
-static GgoComputePlan *
-get_plan (GgoEncoder *self,
-          gsize n_texts,
-          gsize length,
-          GgoPlanUse use,
-          const GgoEmbedSettings *settings,
-          GCancellable *cancellable,
-          GError **error)
+GgoPreprocessor
+ggo_encoder_make_preprocessor (GgoEncoder *self)
 {
-  g_autofree char *key = g_strdup_printf ("%" G_GSIZE_FORMAT " %" G_GSIZE_FORMAT, n_texts, length);
-  const GgoPlanQuery query = {
-    .key = key,
-    .build = build_plan,
-    .data = &(BatchShape){ self, (gint64) n_texts, (gint64) length },
-    .use = use,
-    .n_threads = self->n_threads,
-    .priority = settings->priority,
-  };
+  const char *name = self->config.default_prompt_name;
 
-  return ggo_plan_cache_get (self->plans, &query, cancellable, error);
-}
-
-static gboolean
-check_head (GgoEncoder *self, GError **error)
-{
-  const char *head = self->config.has_modules ? NULL : ggo_network_find_head (self->network);
-  g_autofree char *evidence =
-      head != NULL ? g_strdup_printf ("it has the tensor “%s”", head) : NULL;
-
-  return head == NULL || ggo_embedding_refuse_task (GGO_CLASSIFIER_KIND, evidence, error);
-}
-
-static gboolean
-read_config (GgoEncoder *self, GFile *file, GCancellable *cancellable, GError **error)
-{
-  GgoEmbeddingConfig *config = &self->config;
-
-  config->truncates_left = ggo_tokenizer_file_truncates_left (self->tokenizer);
-  if (!(self->checkpoint->is_gguf ? ggo_embedding_config_read_gguf (config, self->checkpoint, error)
-                                  : ggo_embedding_config_read_folder (config, self->checkpoint,
-                                                                      file, cancellable, error)))
-    return FALSE;
-
-  if (config->max_tokens == 0 || config->max_tokens > self->network->dimensions.max_context)
-    config->max_tokens = self->network->dimensions.max_context;
-  self->embedding_length =
-      ggo_pooling_get_length (&config->pooling, self->network->dimensions.width);
-  return check_head (self, error);
-}
-
-static gboolean
-set_up_preprocessor (GgoEncoder *self,
-                     int context_length,
-                     GCancellable *cancellable,
-                     GError **error)
-{
-  self->preprocessor = (GgoPreprocessor){
+  return (GgoPreprocessor){
     .tokenizer = self->tokenizer,
+    .template = self->template,
     .config = &self->config,
-    .max_tokens = context_length != 0 ? context_length : (int) self->config.max_tokens,
+    .max_tokens = self->max_tokens,
+    .prompt = name != NULL ? ggo_encoder_config_find_prompt (&self->config, name) : "",
   };
-  if (!ggo_dimensions_check_context_length (&self->network->dimensions,
-                                            self->preprocessor.max_tokens, error))
-    return FALSE;
+}
 
-  if (ggo_preprocessor_set_prompt (&self->preprocessor, self->config.default_prompt_name,
-                                   cancellable, error))
-    return TRUE;
-  g_prefix_error (error, "“default_prompt_name”: ");
+/* Finds at once what would fail every call. */
+static gboolean
+check_prompts (GgoEncoder *self, GCancellable *cancellable, GError **error)
+{
+  g_auto (GgoPreprocessor) preprocessor = { 0 };
+
+  if (self->config.messages != GGO_MESSAGES_NONE &&
+      (self->template = ggo_chat_template_new_for_tokenizer (self->tokenizer, error)) == NULL)
+    {
+      g_prefix_error (error, "“modality_config” asks for messages: ");
+      return FALSE;
+    }
+
+  preprocessor = ggo_encoder_make_preprocessor (self);
+  preprocessor.takes_pairs = self->config.head != GGO_HEAD_NONE;
+  if (preprocessor.prompt != NULL)
+    return ggo_preprocessor_start (&preprocessor, cancellable, error);
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+               "“default_prompt_name”: The model has no prompt “%.200s”",
+               self->config.default_prompt_name);
   return FALSE;
 }
 
 static gboolean
-load (GgoEncoder *self,
-      const GgoLoadSettings *settings,
-      gboolean dry,
-      GCancellable *cancellable,
-      GError **error)
+has_input (GgoComputePlan *plan, const char *name)
 {
-  self->n_threads = settings->n_threads;
-  self->backends = g_strdupv (settings->backends);
-  self->checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
-  if (self->checkpoint == NULL)
+  g_autoptr (GPtrArray) inputs = ggo_compute_graph_get_inputs (ggo_compute_plan_get_graph (plan));
+
+  for (guint i = 0; i < inputs->len; i++)
+    if (g_strcmp0 (ggo_tensor_get_name (inputs->pdata[i]), name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* The first graph asks for all weights, and tells what the network takes and gives. */
+static gboolean
+measure_output (GgoEncoder *self, GError **error)
+{
+  GgoEncoderConfig *config = &self->config;
+  g_auto (GgoLayers) layers = { 0 };
+  GgoTensor *output =
+      build (self, &layers, &(GgoEncoderShape){ .n_texts = 1, .length = 1, .has_types = TRUE });
+
+  self->first_plan =
+      ggo_builder_make_plan (&layers.builder, output, (const char *const *) self->backends, error);
+  if (self->first_plan == NULL)
     return FALSE;
+
+  self->takes_types = !config->ignores_types && has_input (self->first_plan, "types");
+  self->output_length = ggo_layers_get_length (output, -1);
+  if (config->head == GGO_HEAD_NONE)
+    return TRUE;
+  if (self->output_length > GGO_MAX_LABELS)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The model has more than %d labels",
+                   GGO_MAX_LABELS);
+      return FALSE;
+    }
+
+  if (config->labels == NULL)
+    config->labels = config->head == GGO_HEAD_ANSWERS ? g_strsplit ("yes", " ", 1)
+                                                      : ggo_labels_new (self->output_length);
+  if (config->scoring == GGO_SCORING_SOFTMAX && self->output_length == 1)
+    config->scoring = GGO_SCORING_SIGMOID;
+  return TRUE;
+}
+
+static gboolean
+configure (GgoEncoder *self, GgoEncoderUse use, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings *settings = self->checkpoint->settings;
+  GgoEncoderConfig *config = &self->config;
+  GgoConfigReader reader = { .config = config,
+                             .checkpoint = self->checkpoint,
+                             .path = settings->file,
+                             .cancellable = cancellable,
+                             .use = use };
+  const GgoDimensions *d;
 
   self->network = ggo_network_new (self->checkpoint, GGO_ARCHITECTURE_ENCODER, error);
-  if (self->network == NULL)
+  if (self->network == NULL ||
+      (self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error)) == NULL)
     return FALSE;
 
-  self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL || !read_config (self, settings->file, cancellable, error) ||
-      !set_up_preprocessor (self, settings->context_length, cancellable, error))
+  self->network->head = build_head;
+  self->network->head_data = self;
+  reader.architecture = self->network->architecture;
+  reader.tokenizer = self->tokenizer;
+  config->truncates_left = ggo_tokenizer_file_truncates_left (self->tokenizer);
+  if (!ggo_encoder_config_read (&reader, error))
     return FALSE;
 
-  self->first_plan = build_plan (&(BatchShape){ self, 1, 1 }, cancellable, error);
-  if (self->first_plan == NULL ||
-      (!dry && !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
-    return FALSE;
-
-  ggo_checkpoint_seal (self->checkpoint);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+  d = &self->network->dimensions;
+  if (config->max_tokens == 0 || config->max_tokens > d->max_context)
+    config->max_tokens = d->max_context;
+  self->max_tokens =
+      settings->context_length != 0 ? settings->context_length : (int) config->max_tokens;
+  return ggo_dimensions_check_context_length (d, self->max_tokens, error) &&
+         check_prompts (self, cancellable, error) && measure_output (self, error);
 }
 
 GgoEncoder *
 ggo_encoder_load (const GgoLoadSettings *settings,
+                  GgoEncoderUse use,
                   gboolean dry,
                   GCancellable *cancellable,
                   GError **error)
 {
-  GgoEncoder *self = g_atomic_rc_box_new0 (GgoEncoder);
+  GgoCheckpoint *checkpoint = ggo_checkpoint_open (settings, dry, cancellable, error);
+  GgoEncoder *self;
 
-  self->plans = ggo_plan_cache_new (MAX_PLANS);
-  if (load (self, settings, dry, cancellable, error))
-    return self;
+  if (checkpoint == NULL)
+    return NULL;
+
+  self = encoder_new (checkpoint);
+  if (configure (self, use, cancellable, error) &&
+      (dry || ggo_checkpoint_prepare (checkpoint, self->first_plan, error)) &&
+      !g_cancellable_set_error_if_cancelled (cancellable, error))
+    {
+      ggo_checkpoint_seal (checkpoint);
+      return self;
+    }
+
   ggo_discard (self, (GDestroyNotify) ggo_encoder_unref, cancellable);
   return NULL;
+}
+
+GgoEncoder *
+ggo_encoder_export (GgoCheckpoint *checkpoint,
+                    GgoEncoderUse use,
+                    GHashTable **weights,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  g_autoptr (GgoEncoder) self = encoder_new (checkpoint);
+
+  if (!configure (self, use, cancellable, error) ||
+      !ggo_encoder_config_export (&self->config, checkpoint, error) ||
+      (*weights = ggo_network_export (self->network, error)) == NULL)
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 guint64
 ggo_encoder_estimate_memory (GgoEncoder *self)
 {
-  guint64 row_size =
-      (guint64) (self->network->dimensions.inner_width + 4 * self->network->dimensions.width) *
-      sizeof (float);
+  const GgoDimensions *d = &self->network->dimensions;
+  guint64 row_size = (guint64) (d->inner_width + 4 * d->width) * sizeof (float);
 
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
          ggo_tokenizer_get_byte_size (self->tokenizer) +
-         MAX_PLANS * row_size * (guint64) MAX (self->preprocessor.max_tokens, BATCH_TOKENS);
-}
-
-gboolean
-ggo_encoder_export (GgoEncoder *self,
-                    const char *architecture,
-                    GgoWeightWriter *writer,
-                    GError **error)
-{
-  return ggo_embedding_config_write_gguf (&self->config, architecture, writer, error);
-}
-
-static void
-text_clear (gpointer data)
-{
-  g_free (((Text *) data)->ids);
-}
-
-static int
-compare_lengths (gconstpointer a, gconstpointer b)
-{
-  const Text *first = a, *second = b;
-
-  return (first->n_ids < second->n_ids) - (first->n_ids > second->n_ids);
-}
-
-static gboolean
-encode (GgoEncoder *self,
-        Text *text,
-        const char *string,
-        gboolean truncate,
-        GCancellable *cancellable,
-        GError **error)
-{
-  g_autoptr (GArray) ids = ggo_preprocessor_encode (&self->preprocessor, string, text->index,
-                                                    truncate, cancellable, error);
-
-  if (ids != NULL)
-    text->ids = g_array_steal (ids, &text->n_ids);
-  return ids != NULL;
-}
-
-GgoComputePlan *
-ggo_encoder_pin_plan (GgoEncoder *self,
-                      const char *string,
-                      const GgoEmbedSettings *settings,
-                      GCancellable *cancellable,
-                      GError **error)
-{
-  Text text = { 0 };
-  GgoComputePlan *plan = NULL;
-
-  if (encode (self, &text, string, settings->truncate, cancellable, error))
-    plan = get_plan (self, 1, text.n_ids, GGO_PLAN_USE_PIN, settings, cancellable, error);
-  text_clear (&text);
-  return plan != NULL ? g_object_ref (plan) : NULL;
-}
-
-/* The first of @texts is the longest. */
-static gboolean
-embed_batch (GgoEncoder *self,
-             const Text *texts,
-             gsize n_texts,
-             const GgoEmbedSettings *settings,
-             char *vectors,
-             GCancellable *cancellable,
-             GError **error)
-{
-  gsize length = texts[0].n_ids;
-  const GgoPooling *pooling = &self->config.pooling;
-  gsize vector_size = (gsize) self->embedding_length * sizeof (float);
-  GgoComputePlan *plan =
-      get_plan (self, n_texts, length, GGO_PLAN_USE_RUN, settings, cancellable, error);
-  const gint64 shape[] = { (gint64) n_texts, (gint64) length };
-  g_auto (GgoBuilder) builder = { 0 };
-  gint64 count = shape[0] * shape[1];
-  g_autofree gint32 *tokens = ggo_builder_allocate (&builder, count, sizeof *tokens);
-  g_autofree guint8 *mask = ggo_builder_allocate (&builder, count, sizeof *mask);
-  g_autofree float *weights =
-      ggo_builder_allocate (&builder, count * pooling->n_modes, sizeof *weights);
-  g_autoptr (GgoTensor) result = NULL;
-  g_autoptr (GBytes) bytes = NULL;
-
-  if (plan == NULL || !ggo_builder_check (&builder, error))
-    return FALSE;
-
-  for (gsize i = 0; i < n_texts; i++)
-    {
-      memcpy (tokens + i * length, texts[i].ids, texts[i].n_ids * sizeof (gint32));
-      memset (mask + i * length, 1, texts[i].n_ids);
-      ggo_pooling_weigh (pooling, self->preprocessor.n_skipped, texts[i].n_ids, length,
-                         weights + i * (gsize) pooling->n_modes * length);
-    }
-
-  result = ggo_builder_run (
-      &builder, plan, cancellable, error, "tokens",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_I32, tokens, shape, 2), "mask",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_BOOL, mask, shape, 2), "weights",
-      ggo_builder_constant (&builder, GGO_DATA_TYPE_F32, weights,
-                            GGO_DIMS (shape[0], pooling->n_modes, shape[1])),
-      NULL);
-  bytes = result != NULL ? ggo_tensor_get_bytes (result, error) : NULL;
-
-  for (gsize i = 0; bytes != NULL && i < n_texts; i++)
-    memcpy (vectors + texts[i].index * vector_size,
-            (const char *) g_bytes_get_data (bytes, NULL) + i * vector_size, vector_size);
-  return bytes != NULL;
-}
-
-/* Padding may waste about as many tokens as planning another batch would cost. */
-static gsize
-count_batch (const Text *texts, gsize n_left)
-{
-  gsize n_texts = 1, n_padding = 0;
-
-  for (; n_texts < n_left && (n_texts + 1) * texts[0].n_ids <= BATCH_TOKENS; n_texts++)
-    {
-      n_padding += texts[0].n_ids - texts[n_texts].n_ids;
-      if (n_padding > BATCH_TOKENS / 16)
-        break;
-    }
-  return n_texts;
-}
-
-GgoTensor *
-ggo_encoder_embed (GgoEncoder *self,
-                   const char *const *strings,
-                   const GgoEmbedSettings *settings,
-                   GCancellable *cancellable,
-                   GError **error)
-{
-  gsize n_texts = strings != NULL ? g_strv_length ((char **) strings) : 0;
-  gsize size = n_texts * (gsize) self->embedding_length * sizeof (float);
-  g_autoptr (GArray) texts = g_array_new (FALSE, TRUE, sizeof (Text));
-  g_autofree char *vectors = ggo_memory_allocate (size + 1, "the embeddings", error);
-  g_autoptr (GBytes) bytes = NULL;
-  gsize n_tokens = 0, n_tokens_done = 0;
-
-  if (vectors == NULL)
-    return NULL;
-
-  g_array_set_clear_func (texts, text_clear);
-  g_array_set_size (texts, (guint) n_texts);
-  for (gsize i = 0; i < n_texts; i++)
-    {
-      Text *text = &g_array_index (texts, Text, i);
-
-      text->index = i;
-      if (!encode (self, text, strings[i], settings->truncate, cancellable, error))
-        return NULL;
-      n_tokens += text->n_ids;
-    }
-  g_array_sort (texts, compare_lengths);
-
-  for (gsize i = 0; i < n_texts;)
-    {
-      gsize end = i + count_batch (&g_array_index (texts, Text, i), n_texts - i);
-
-      if (!embed_batch (self, &g_array_index (texts, Text, i), end - i, settings, vectors,
-                        cancellable, error))
-        return NULL;
-      for (; i < end; i++)
-        n_tokens_done += g_array_index (texts, Text, i).n_ids;
-      settings->progress (settings->instance, (double) n_tokens_done / (double) n_tokens);
-    }
-
-  bytes = ggo_memory_bytes_new_take (g_steal_pointer (&vectors), size);
-  return ggo_tensor_new_borrowing_bytes (
-      GGO_DATA_TYPE_F32, GGO_DIMS ((gint64) n_texts, self->embedding_length), bytes, error);
+         GGO_PLANS_PER_LANE * row_size * (guint64) MAX (self->max_tokens, GGO_ENCODER_BATCH_TOKENS);
 }

@@ -1,10 +1,31 @@
 sources += files(
-  'ggo-embedding-config.c',
-  'ggo-embedding-folder.c',
-  'ggo-embedding-gguf.c',
+  'ggo-classification.c',
   'ggo-embedding-model.c',
+  'ggo-encoder-config.c',
+  'ggo-encoder-folder.c',
+  'ggo-encoder-gguf.c',
+  'ggo-encoder-host.c',
+  'ggo-encoder-modules.c',
+  'ggo-encoder-request.c',
+  'ggo-encoder-run.c',
   'ggo-encoder.c',
+  'ggo-frame.c',
+  'ggo-labeled-span.c',
+  'ggo-lanes.c',
   'ggo-pooling.c',
   'ggo-preprocessor.c',
+  'ggo-settings-file.c',
+  'ggo-tagging.c',
+  'ggo-text-classifier-calls.c',
+  'ggo-text-classifier.c',
+  'ggo-text-options.c',
 )
-public_headers += {'models/encoder': ['ggo-embedding-model.h']}
+public_headers += {
+  'models/encoder': [
+    'ggo-classification.h',
+    'ggo-embedding-model.h',
+    'ggo-labeled-span.h',
+    'ggo-text-classifier.h',
+    'ggo-text-options.h',
+  ],
+}

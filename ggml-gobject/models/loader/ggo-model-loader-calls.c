@@ -1,174 +1,5 @@
 /* The calls of a loader that read its file. */
-#include "ggml-gobject/core/base/ggo-data-type-private.h"
-#include "ggml-gobject/core/base/ggo-memory-private.h"
-#include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
-#include "ggml-gobject/models/architectures/ggo-architecture-private.h"
-#include "ggml-gobject/models/encoder/ggo-embedding-model-private.h"
-#include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
-#include "ggml-gobject/onnx/ggo-onnx-model-private.h"
-
-/* The engine's take leaves a larger table in its file. */
-#define MAX_LOADED_TABLE_SIZE ((guint64) 64 << 20)
-
-typedef struct
-{
-  guint64 in_use;  /* the weights as they will be, and all else that a model needs */
-  guint64 weights; /* after any conversion */
-  guint64 stored;  /* the weights in the files */
-  guint64 tied;    /* embeddings that are in memory both as a table and packed */
-} Sizes;
-
-static gboolean
-check_settings (const GgoLoadSettings *settings, GError **error)
-{
-  const char *problem = NULL;
-
-  if (settings->file == NULL)
-    problem = "The loader has no file";
-  else if (settings->cache_type != GGO_DATA_TYPE_INVALID &&
-           !ggo_data_type_is_float (settings->cache_type) &&
-           settings->cache_type != GGO_DATA_TYPE_Q8_0)
-    problem = "The cache type must be F32, F16, BF16 or Q8_0";
-  else if (settings->weight_type != GGO_DATA_TYPE_INVALID &&
-           !ggo_data_type_is_real (settings->weight_type))
-    problem = "The weight type must be a float or quantized type";
-
-  if (problem != NULL)
-    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, problem);
-  return problem == NULL;
-}
-
-static guint64
-measure_tied_table (const GgoDecoder *decoder, GgoWeightFile *file)
-{
-  g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (file, NULL);
-
-  for (guint i = 0; decoder->network->is_tied && i < table->weights->len; i++)
-    {
-      const GgoWeight *weight = table->weights->pdata[i];
-
-      if (weight->rank == 2 && weight->shape[0] == decoder->vocabulary_size)
-        return weight->size <= MAX_LOADED_TABLE_SIZE ? weight->size : 0;
-    }
-  return 0;
-}
-
-/* By a dry load, which reads no matrix. */
-static gboolean
-measure (GgoLoadSettings settings, Sizes *sizes, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GgoCheckpoint) checkpoint = NULL;
-  g_autoptr (GgoDecoder) decoder = NULL;
-  g_autoptr (GgoEncoder) encoder = NULL;
-  const GgoArchitecture *architecture;
-
-  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
-  checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error);
-  if (checkpoint == NULL)
-    return FALSE;
-
-  architecture = ggo_architecture_find (checkpoint);
-  if (architecture != NULL && architecture->kind == GGO_ARCHITECTURE_ENCODER)
-    encoder = ggo_encoder_load (&settings, TRUE, cancellable, error);
-  else
-    decoder = ggo_decoder_load (&settings, TRUE, cancellable, error);
-  if (encoder == NULL && decoder == NULL)
-    return FALSE;
-
-  sizes->in_use = encoder != NULL ? ggo_encoder_estimate_memory (encoder)
-                                  : ggo_decoder_estimate_memory (decoder);
-  sizes->weights =
-      ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
-  sizes->stored = ggo_weight_file_get_byte_size (checkpoint->file);
-  sizes->tied = decoder != NULL ? measure_tied_table (decoder, checkpoint->file) : 0;
-  return TRUE;
-}
-
-/* A plan checks that its weights fit before it packs them. But converting comes before that, takes
- * long, and gives weights that are held beside their packed copies. */
-static gboolean
-check_conversion (const GgoLoadSettings *settings, GCancellable *cancellable, GError **error)
-{
-  g_autoptr (GgoWeightFile) file = NULL;
-  Sizes sizes;
-
-  if (!ggo_load_settings_convert_weights (settings))
-    return TRUE;
-
-  file = ggo_weight_file_load (settings->file, cancellable, error);
-  if (file == NULL)
-    return FALSE;
-
-  /* FP8 to F32 is the most that a weight grows. What fits even so needs no dry load. */
-  return ggo_memory_check (4 * ggo_weight_file_get_byte_size (file), "the weights", NULL) ||
-         (measure (*settings, &sizes, cancellable, error) &&
-          ggo_memory_check (sizes.weights, "the weights", error));
-}
-
-static gpointer
-load_language_model (gpointer data, GCancellable *cancellable, GError **error)
-{
-  GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-
-  if (!check_settings (settings, error) || !check_conversion (settings, cancellable, error))
-    return NULL;
-  return ggo_language_model_open (settings, cancellable, error);
-}
-
-static gpointer
-load_embedding_model (gpointer data, GCancellable *cancellable, GError **error)
-{
-  GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-
-  if (!check_settings (settings, error) || !check_conversion (settings, cancellable, error))
-    return NULL;
-  return ggo_embedding_model_open (settings, cancellable, error);
-}
-
-static gpointer
-load_onnx_model (gpointer data, GCancellable *cancellable, GError **error)
-{
-  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-  GgoOnnxModel *model;
-
-  if (!check_settings (settings, error))
-    return NULL;
-  if (settings->context_length != 0 || ggo_load_settings_convert_weights (settings) ||
-      settings->cache_type != GGO_DATA_TYPE_INVALID)
-    {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "An ONNX model takes no context length, weight type or cache type");
-      return NULL;
-    }
-
-  model = ggo_onnx_model_open (settings->file, settings->file_flags, cancellable, error);
-  if (model == NULL)
-    return NULL;
-
-  g_object_set (model, "n-threads", settings->n_threads, "backends", settings->backends, NULL);
-  settings->progress (settings->loader, 1);
-  return model;
-}
-
-static gpointer
-estimate (gpointer data, GCancellable *cancellable, GError **error)
-{
-  const GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
-  Sizes sizes;
-
-  if (!check_settings (settings, error) || !measure (*settings, &sizes, cancellable, error))
-    return NULL;
-
-  /* What a packed copy was made from stays in memory, unless it can be read again. */
-  if (ggo_load_settings_convert_weights (settings))
-    sizes.in_use += sizes.weights;
-  else if (settings->file_flags == GGO_WEIGHT_FILE_FLAGS_NONE)
-    sizes.in_use += sizes.tied;
-  if (settings->file_flags & GGO_WEIGHT_FILE_FLAGS_UNMAPPED)
-    sizes.in_use += sizes.stored;
-  return g_memdup2 (&sizes.in_use, sizeof sizes.in_use);
-}
 
 static guint64
 take_size (gpointer result)
@@ -187,8 +18,78 @@ make_spec (GgoModelLoader *self, GgoCallFunc func, gpointer source_tag)
     .func = func,
     .data = g_object_ref (self),
     .data_free = g_object_unref,
-    .result_free = func == estimate ? g_free : g_object_unref,
+    .result_free = func == ggo_loading_detect_kind       ? NULL
+                   : func == ggo_loading_estimate_memory ? g_free
+                                                         : g_object_unref,
   };
+}
+
+/**
+ * ggo_model_loader_detect_kind:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Reads the headers and settings of a GGUF file or a Hugging Face folder, and tells what the model
+ * was made for. That does not promise that it loads. A family that is not supported is an error.
+ *
+ * Returns: the kind, or %GGO_MODEL_KIND_INVALID on error
+ *
+ * Since: 0.2
+ */
+GgoModelKind
+ggo_model_loader_detect_kind (GgoModelLoader *self, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), GGO_MODEL_KIND_INVALID);
+
+  spec = make_spec (self, ggo_loading_detect_kind, ggo_model_loader_detect_kind_async);
+  return GPOINTER_TO_INT (ggo_call_run (&spec, cancellable, error));
+}
+
+/**
+ * ggo_model_loader_detect_kind_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.detect_kind] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_model_loader_detect_kind_async (GgoModelLoader *self,
+                                    GCancellable *cancellable,
+                                    GAsyncReadyCallback callback,
+                                    gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, ggo_loading_detect_kind, ggo_model_loader_detect_kind_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_detect_kind_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.detect_kind_async].
+ *
+ * Returns: the kind, or %GGO_MODEL_KIND_INVALID on error
+ *
+ * Since: 0.2
+ */
+GgoModelKind
+ggo_model_loader_detect_kind_finish (GgoModelLoader *self, GAsyncResult *result, GError **error)
+{
+  return GPOINTER_TO_INT (
+      ggo_call_finish (self, ggo_model_loader_detect_kind_async, result, error));
 }
 
 /**
@@ -209,7 +110,7 @@ ggo_model_loader_estimate_memory (GgoModelLoader *self, GCancellable *cancellabl
 
   g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), 0);
 
-  spec = make_spec (self, estimate, ggo_model_loader_estimate_memory_async);
+  spec = make_spec (self, ggo_loading_estimate_memory, ggo_model_loader_estimate_memory_async);
   return take_size (ggo_call_run (&spec, cancellable, error));
 }
 
@@ -232,7 +133,7 @@ ggo_model_loader_estimate_memory_async (GgoModelLoader *self,
 
   g_return_if_fail (GGO_IS_MODEL_LOADER (self));
 
-  spec = make_spec (self, estimate, ggo_model_loader_estimate_memory_async);
+  spec = make_spec (self, ggo_loading_estimate_memory, ggo_model_loader_estimate_memory_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -271,7 +172,8 @@ ggo_model_loader_load_language_model (GgoModelLoader *self,
 
   g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
 
-  spec = make_spec (self, load_language_model, ggo_model_loader_load_language_model_async);
+  spec =
+      make_spec (self, ggo_loading_open_language_model, ggo_model_loader_load_language_model_async);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -294,7 +196,8 @@ ggo_model_loader_load_language_model_async (GgoModelLoader *self,
 
   g_return_if_fail (GGO_IS_MODEL_LOADER (self));
 
-  spec = make_spec (self, load_language_model, ggo_model_loader_load_language_model_async);
+  spec =
+      make_spec (self, ggo_loading_open_language_model, ggo_model_loader_load_language_model_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -335,7 +238,8 @@ ggo_model_loader_load_embedding_model (GgoModelLoader *self,
 
   g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
 
-  spec = make_spec (self, load_embedding_model, ggo_model_loader_load_embedding_model_async);
+  spec = make_spec (self, ggo_loading_open_embedding_model,
+                    ggo_model_loader_load_embedding_model_async);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -358,7 +262,8 @@ ggo_model_loader_load_embedding_model_async (GgoModelLoader *self,
 
   g_return_if_fail (GGO_IS_MODEL_LOADER (self));
 
-  spec = make_spec (self, load_embedding_model, ggo_model_loader_load_embedding_model_async);
+  spec = make_spec (self, ggo_loading_open_embedding_model,
+                    ggo_model_loader_load_embedding_model_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -378,6 +283,78 @@ ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
                                               GError **error)
 {
   return ggo_call_finish (self, ggo_model_loader_load_embedding_model_async, result, error);
+}
+
+/**
+ * ggo_model_loader_load_text_classifier:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [func@GGML.TextClassifier.load], with the loader's options.
+ *
+ * Returns: (transfer full): the classifier
+ *
+ * Since: 0.2
+ */
+GgoTextClassifier *
+ggo_model_loader_load_text_classifier (GgoModelLoader *self,
+                                       GCancellable *cancellable,
+                                       GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
+
+  spec = make_spec (self, ggo_loading_open_text_classifier,
+                    ggo_model_loader_load_text_classifier_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_model_loader_load_text_classifier_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.load_text_classifier] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_model_loader_load_text_classifier_async (GgoModelLoader *self,
+                                             GCancellable *cancellable,
+                                             GAsyncReadyCallback callback,
+                                             gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, ggo_loading_open_text_classifier,
+                    ggo_model_loader_load_text_classifier_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_load_text_classifier_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.load_text_classifier_async].
+ *
+ * Returns: (transfer full): the classifier
+ *
+ * Since: 0.2
+ */
+GgoTextClassifier *
+ggo_model_loader_load_text_classifier_finish (GgoModelLoader *self,
+                                              GAsyncResult *result,
+                                              GError **error)
+{
+  return ggo_call_finish (self, ggo_model_loader_load_text_classifier_async, result, error);
 }
 
 /**
@@ -401,7 +378,7 @@ ggo_model_loader_load_onnx_model (GgoModelLoader *self, GCancellable *cancellabl
 
   g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
 
-  spec = make_spec (self, load_onnx_model, ggo_model_loader_load_onnx_model_async);
+  spec = make_spec (self, ggo_loading_open_onnx_model, ggo_model_loader_load_onnx_model_async);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -424,7 +401,7 @@ ggo_model_loader_load_onnx_model_async (GgoModelLoader *self,
 
   g_return_if_fail (GGO_IS_MODEL_LOADER (self));
 
-  spec = make_spec (self, load_onnx_model, ggo_model_loader_load_onnx_model_async);
+  spec = make_spec (self, ggo_loading_open_onnx_model, ggo_model_loader_load_onnx_model_async);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

@@ -9,3 +9,13 @@ struct _GgoModelLoader
 
   GgoLoadSettings settings;
 };
+
+/* GgoCallFuncs whose data is a loader. The kind is the pointer itself, and the size a guint64. */
+gpointer ggo_loading_open_language_model (gpointer data, GCancellable *cancellable, GError **error);
+gpointer
+ggo_loading_open_embedding_model (gpointer data, GCancellable *cancellable, GError **error);
+gpointer
+ggo_loading_open_text_classifier (gpointer data, GCancellable *cancellable, GError **error);
+gpointer ggo_loading_open_onnx_model (gpointer data, GCancellable *cancellable, GError **error);
+gpointer ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **error);
+gpointer ggo_loading_estimate_memory (gpointer data, GCancellable *cancellable, GError **error);

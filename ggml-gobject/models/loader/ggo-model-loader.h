@@ -1,10 +1,30 @@
 #pragma once
 
 #include "ggml-gobject/models/encoder/ggo-embedding-model.h"
+#include "ggml-gobject/models/encoder/ggo-text-classifier.h"
 #include "ggml-gobject/models/language/ggo-language-model.h"
 #include "ggml-gobject/onnx/ggo-onnx-model.h"
 
 G_BEGIN_DECLS
+
+/**
+ * GgoModelKind:
+ * @GGO_MODEL_KIND_INVALID: stands for an error
+ * @GGO_MODEL_KIND_LANGUAGE_MODEL: for [class@GGML.LanguageModel]
+ * @GGO_MODEL_KIND_EMBEDDING_MODEL: for [class@GGML.EmbeddingModel]
+ * @GGO_MODEL_KIND_TEXT_CLASSIFIER: for [class@GGML.TextClassifier]
+ *
+ * Which class a model was made for.
+ *
+ * Since: 0.2
+ */
+typedef enum
+{
+  GGO_MODEL_KIND_INVALID,
+  GGO_MODEL_KIND_LANGUAGE_MODEL,
+  GGO_MODEL_KIND_EMBEDDING_MODEL,
+  GGO_MODEL_KIND_TEXT_CLASSIFIER,
+} GgoModelKind;
 
 #define GGO_TYPE_MODEL_LOADER (ggo_model_loader_get_type ())
 
@@ -13,6 +33,20 @@ G_DECLARE_FINAL_TYPE (GgoModelLoader, ggo_model_loader, GGO, MODEL_LOADER, GObje
 
 GGO_AVAILABLE_IN_ALL
 GgoModelLoader *ggo_model_loader_new (GFile *file);
+
+GGO_AVAILABLE_IN_0_2
+GgoModelKind
+ggo_model_loader_detect_kind (GgoModelLoader *self, GCancellable *cancellable, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_model_loader_detect_kind_async (GgoModelLoader *self,
+                                         GCancellable *cancellable,
+                                         GAsyncReadyCallback callback,
+                                         gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoModelKind
+ggo_model_loader_detect_kind_finish (GgoModelLoader *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_ALL
 guint64
@@ -58,6 +92,22 @@ void ggo_model_loader_load_embedding_model_async (GgoModelLoader *self,
 
 GGO_AVAILABLE_IN_ALL
 GgoEmbeddingModel *ggo_model_loader_load_embedding_model_finish (GgoModelLoader *self,
+                                                                 GAsyncResult *result,
+                                                                 GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GgoTextClassifier *ggo_model_loader_load_text_classifier (GgoModelLoader *self,
+                                                          GCancellable *cancellable,
+                                                          GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_model_loader_load_text_classifier_async (GgoModelLoader *self,
+                                                  GCancellable *cancellable,
+                                                  GAsyncReadyCallback callback,
+                                                  gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoTextClassifier *ggo_model_loader_load_text_classifier_finish (GgoModelLoader *self,
                                                                  GAsyncResult *result,
                                                                  GError **error);
 

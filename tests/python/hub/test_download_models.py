@@ -102,3 +102,18 @@ def test_offline_a_file_of_version_numbers_is_not_needed(hub, bert):
     snapshot = fetch()
     (snapshot / PROMPTS).unlink()
     assert fetch(offline=True) == snapshot
+
+
+def test_the_files_of_modules_are_fetched(hub, bert):
+    names = ["2_Dense/config.json", "2_Dense/model.safetensors", "1_LogitScore/config.json"]
+    files = bert | dict.fromkeys(names, b"{}")
+    hub.publish(NAME, files | {"2_Dense/pytorch_model.bin": b"x", "vocab.txt": b"x"})
+    assert_fetches(files)
+
+
+def test_a_bare_vocabulary_is_fetched_where_there_is_no_other(hub, bert):
+    del bert["tokenizer.json"]
+    files = bert | {"tokenizer_config.json": b"{}"}
+    files["vocab.txt"] = b"[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\n"
+    hub.publish(NAME, files)
+    assert_fetches(files)

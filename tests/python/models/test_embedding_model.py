@@ -108,8 +108,8 @@ def test_a_plain_bert_gives_means(folder, states):
 
 
 def test_what_cannot_be_pooled_is_refused(folder):
-    write_json(folder / "modules.json", [{"type": "sentence_transformers.models.Dense"}])
-    with fails(GGML.Error.UNSUPPORTED, "Dense"):
+    write_json(folder / "modules.json", [{"type": "sentence_transformers.models.CNN"}])
+    with fails(GGML.Error.UNSUPPORTED, "CNN"):
         GGML.EmbeddingModel.load(folder)
     with fails(GGML.Error.UNSUPPORTED, "load it as an embedding model"):
         GGML.LanguageModel.load(folder)

@@ -25,6 +25,7 @@ MODELS = {
     "models/distilgpt2": ("distilbert/distilgpt2", MODEL_FILES),
     "models/gpt2": ("openai-community/gpt2", MODEL_FILES),
     "models/all-MiniLM-L6-v2": ("sentence-transformers/all-MiniLM-L6-v2", MODEL_FILES),
+    "models/ms-marco-MiniLM-L6-v2": ("cross-encoder/ms-marco-MiniLM-L6-v2", MODEL_FILES),
     "models/MiniLM-onnx": ("Xenova/all-MiniLM-L6-v2", ["onnx/model.onnx"]),
 }
 
