@@ -34,7 +34,8 @@ typedef struct
   guint64 size;
   GgoDataFile *file; /* of a tensor that was read; the table has the reference */
   guint64 file_offset;
-  GgoTensor *tensor; /* to write, or made from the file when first asked for */
+  GgoTensor *tensor;  /* to write, or made from the file when first asked for */
+  GgoTensor *widened; /* likewise, if there is an encoding */
 } GgoWeight;
 
 typedef struct

@@ -6,6 +6,7 @@ weight_free (gpointer data)
   GgoWeight *weight = data;
 
   g_clear_object (&weight->tensor);
+  g_clear_object (&weight->widened);
   g_free (weight->foreign_type);
   g_free (weight->name);
   g_free (weight);

@@ -9,7 +9,7 @@ GgoWeightFile *ggo_weight_file_load_model (GFile *file,
                                            GCancellable *cancellable,
                                            GError **error);
 
-/* As ggo_weight_file_get_tensor(), but floats of one byte come as U8, with their @encoding. */
+/* As ggo_weight_file_get_tensor(), but given an @encoding, floats of one byte come as U8. */
 GgoTensor *ggo_weight_file_get_stored (GgoWeightFile *self,
                                        const char *name,
                                        GgoByteFloat *encoding,

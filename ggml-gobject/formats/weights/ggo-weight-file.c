@@ -433,8 +433,19 @@ ggo_weight_file_get_stored (GgoWeightFile *self,
         }
       ggo_tensor_set_name (weight->tensor, name);
     }
-  *encoding = weight->encoding;
-  return ggo_tensor_share (weight->tensor, error);
+  if (encoding != NULL)
+    *encoding = weight->encoding;
+  if (encoding != NULL || weight->encoding == GGO_BYTE_FLOAT_NONE)
+    return ggo_tensor_share (weight->tensor, error);
+
+  if (weight->widened == NULL)
+    {
+      weight->widened = ggo_weight_widen (weight->tensor, weight->encoding, error);
+      if (weight->widened == NULL)
+        return NULL;
+      ggo_tensor_set_name (weight->widened, name);
+    }
+  return ggo_tensor_share (weight->widened, error);
 }
 
 /**
@@ -454,20 +465,9 @@ ggo_weight_file_get_stored (GgoWeightFile *self,
 GgoTensor *
 ggo_weight_file_get_tensor (GgoWeightFile *self, const char *name, GError **error)
 {
-  g_autoptr (GgoTensor) stored = NULL;
-  GgoByteFloat encoding;
-  GgoTensor *widened;
-
   g_return_val_if_fail (name != NULL, NULL);
 
-  stored = ggo_weight_file_get_stored (self, name, &encoding, error);
-  if (stored == NULL || encoding == GGO_BYTE_FLOAT_NONE)
-    return g_steal_pointer (&stored);
-
-  widened = ggo_weight_widen (stored, encoding, error);
-  if (widened != NULL)
-    ggo_tensor_set_name (widened, name);
-  return widened;
+  return ggo_weight_file_get_stored (self, name, NULL, error);
 }
 
 /**
