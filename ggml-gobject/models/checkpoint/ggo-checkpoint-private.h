@@ -7,6 +7,7 @@
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-quantization-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
 
 /* As a fallback: there is none. As a dimension: any length will do. */
@@ -44,8 +45,7 @@ typedef struct
   guint64 n_bytes;     /* of those, in memory */
   guint64 n_bytes_read;
   gboolean is_quantized;
-  gboolean needs_scales; /* for its FP8 weights */
-  gint64 tile_sizes[2];  /* of those, or 0 */
+  GgoQuantization quantization;
   GgoRecipe recipe;
   gboolean is_surveying;
   const GgoLoadSettings *settings;

@@ -10,9 +10,6 @@
 #define GGO_ROUNDING_SCALES                                                                        \
   "*.input_scale *.input_scale_ub *activation_scale *.k_scale *.v_scale *.q_scale *.prob_scale"
 
-/* Obeys or refuses “quantization_config”. */
-void ggo_checkpoint_read_quantization (GgoCheckpoint *self);
-
 /* The name of an FP8 weight's scales, or NULL. */
 char *ggo_checkpoint_find_scales (GgoCheckpoint *self, const char *full);
 

@@ -4,80 +4,8 @@
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
 
-#define SECTION "quantization_config"
-
 /* What follows the name of an FP8 weight in that of its scales. Both are factors. */
 static const char *const scale_suffixes[] = { "_scale_inv", "_scale" };
-
-static void
-refuse (GgoCheckpoint *self, const char *key, const char *value)
-{
-  ggo_checkpoint_fail (self, GGO_ERROR_UNSUPPORTED,
-                       "The weights were quantized in a way that is not supported: “%s” of "
-                       "“" SECTION "” in config.json is “%s”. Use FP8, MXFP4 or the original "
-                       "weights, or a GGUF file",
-                       key, value);
-}
-
-static void
-require_text (GgoCheckpoint *self, const GgoJson *object, const char *key, const char *wanted)
-{
-  const char *text = ggo_json_get_string (object, key, "missing");
-
-  if (!g_str_equal (text, wanted))
-    refuse (self, key, text);
-}
-
-static void
-read_tiles (GgoCheckpoint *self, const GgoJson *sizes)
-{
-  for (gsize i = 0; i < 2 && ggo_json_length (sizes) == 2; i++)
-    self->tile_sizes[i] = CLAMP (ggo_json_to_int (ggo_json_at (sizes, i), 0), 0, GGO_MAX_SETTING);
-}
-
-static void
-read_compressed_tensors (GgoCheckpoint *self, const GgoJson *section)
-{
-  const GgoJson *groups = ggo_json_get (section, "config_groups");
-  const GgoJson *sparsity = ggo_json_get (section, "sparsity_config");
-
-  if (g_strcmp0 (ggo_json_get_string (section, "format", NULL), "naive-quantized") != 0)
-    require_text (self, section, "format", "float-quantized");
-  if (ggo_json_length (sparsity) > 0)
-    require_text (self, sparsity, "format", "dense");
-  if (ggo_json_length (ggo_json_get (section, "transform_config")) > 0)
-    refuse (self, "transform_config", "not empty");
-
-  for (gsize i = 0; i < ggo_json_length (groups); i++)
-    {
-      const GgoJson *weights = ggo_json_get (ggo_json_at (groups, i), "weights");
-
-      require_text (self, weights, "type", "float");
-      if (ggo_json_to_int (ggo_json_get (weights, "num_bits"), 0) != 8)
-        refuse (self, "num_bits", "not 8");
-      read_tiles (self, ggo_json_get (weights, "block_structure"));
-    }
-}
-
-void
-ggo_checkpoint_read_quantization (GgoCheckpoint *self)
-{
-  static const char *const plain_methods[] = { "fp8", "fbgemm_fp8", "mxfp8", "mxfp4", NULL };
-  const GgoJson *section = ggo_checkpoint_get_json (self, "/" SECTION "|" SECTION);
-  const char *method = ggo_json_get_string (section, "quant_method", "missing");
-
-  if (section == NULL)
-    return;
-
-  self->needs_scales = TRUE;
-  read_tiles (self, ggo_json_get (section, "weight_block_size"));
-  if (g_str_equal (method, "compressed-tensors"))
-    read_compressed_tensors (self, section);
-  else if (g_str_equal (method, "modelopt"))
-    require_text (self, section, "quant_algo", "FP8");
-  else if (!g_strv_contains (plain_methods, method))
-    refuse (self, "quant_method", method);
-}
 
 char *
 ggo_checkpoint_find_scales (GgoCheckpoint *self, const char *full)
@@ -132,7 +60,8 @@ find_tiles (GgoCheckpoint *self, GgoTensor *weight, GgoTensor *scales, GgoTiles 
       gint64 count = i < scales_rank ? counts[i] : 1;
 
       if (i + 2 >= rank)
-        sizes[i + 2 - rank] = measure_tiles (shape[i], count, self->tile_sizes[i + 2 - rank]);
+        sizes[i + 2 - rank] =
+            measure_tiles (shape[i], count, self->quantization.tile_sizes[i + 2 - rank]);
       else if (count != shape[i])
         return FALSE;
     }
@@ -171,7 +100,7 @@ join_fp8 (GgoCheckpoint *self, const char *full, GgoTensor *bytes, GError **erro
   if (!ggo_builder_check (&builder, error))
     return NULL;
 
-  if (name == NULL && self->needs_scales)
+  if (name == NULL && self->quantization.is_stated)
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
                  "The tensor “%s” is FP8, but its scales, “%s%s”, are missing", full, full,
                  scale_suffixes[0]);

@@ -3,7 +3,6 @@
 
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
-#include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
 
 static gboolean
 read_architecture (GgoCheckpoint *self, GError **error)
@@ -49,7 +48,9 @@ read_config (GgoCheckpoint *self, GError **error)
   if (ggo_json_type (ggo_json_get (self->config, "text_config")) == GGO_JSON_OBJECT)
     self->config = ggo_json_get (self->config, "text_config");
 
-  ggo_checkpoint_read_quantization (self);
+  if (self->error == NULL)
+    ggo_quantization_read (&self->quantization, ggo_json_document_get_root (self->document),
+                           &self->error);
 
   /* transformers would apply the adapter on top of the weights. */
   adapter = ggo_model_file_find (self->settings->file, "adapter_config.json", self->cancellable);

@@ -8,6 +8,7 @@ sources += files(
   'ggo-generation-config.c',
   'ggo-load-settings.c',
   'ggo-lora-file.c',
+  'ggo-quantization.c',
   'ggo-recipe.c',
 )
 public_headers += {'models/checkpoint': ['ggo-weight-mix.h']}

@@ -112,9 +112,9 @@ def test_an_unused_tensor_in_gguf_and_in_an_encoder(folder):
     writer.copy_metadata(source)
     for name in source.get_tensor_names():
         writer.add_tensor(name, source.get_tensor(name))
-    writer.add_tensor("blk.0.attn_v.scale", GGML.Tensor.from_numpy(np.float32([2])))
+    writer.add_tensor("blk.0.attn_v.shift", GGML.Tensor.from_numpy(np.float32([2])))
     writer.save(folder / "scaled.gguf")
-    with fails(Error.UNSUPPORTED, "blk.0.attn_v.scale"):
+    with fails(Error.UNSUPPORTED, "blk.0.attn_v.shift"):
         GGML.LanguageModel.load(folder / "scaled.gguf")
 
     (folder / "bert").mkdir()
