@@ -17,13 +17,3 @@ gint32 ggo_standard_sampler_draw (GgoStandardSampler *self,
                                   GgoScores *scores,
                                   const GgoPick *pick,
                                   GError **error);
-
-/* As ggo_sampler_sample(), with @defaults for the properties that were never set, unless the
- * sampler was made with its own. It never picks one of @banned, an array of gint32. Both may be
- * NULL. */
-gint32 ggo_standard_sampler_pick (GgoStandardSampler *self,
-                                  const GgoSampling *defaults,
-                                  const GArray *banned,
-                                  GgoTensor *logits,
-                                  const GArray *tokens,
-                                  GError **error);

@@ -224,19 +224,6 @@ draw (GgoStandardSampler *self)
 }
 
 gint32
-ggo_standard_sampler_pick (GgoStandardSampler *self,
-                           const GgoSampling *defaults,
-                           const GArray *banned,
-                           GgoTensor *logits,
-                           const GArray *tokens,
-                           GError **error)
-{
-  const GgoPick pick = { logits, (GArray *) tokens, .defaults = defaults, .banned = banned };
-
-  return ggo_sampler_pick (GGO_SAMPLER (self), &pick, NULL, error);
-}
-
-gint32
 ggo_standard_sampler_draw (GgoStandardSampler *self,
                            GgoScores *scores,
                            const GgoPick *pick,
