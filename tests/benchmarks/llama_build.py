@@ -80,6 +80,7 @@ class Build:
 
 
 FOR_BENCHMARKS = Build(FOLDER / "optimized", "GGML_LLAMAFILE=ON")
+FOR_GPU = Build(FOLDER / "vulkan", "GGML_VULKAN=ON")
 # Tests need only its results, and optimizing its C++ takes most of the time to build it.
 FOR_TESTS = Build(
     FOLDER / "unoptimized",

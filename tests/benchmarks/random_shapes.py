@@ -115,6 +115,8 @@ def _lfm2_moe() -> Shape:
 SHAPES = {
     "small": _llama(576, 30, 9, 3, 1536, 49152),
     "large": _llama(2048, 16, 32, 8, 8192, 128256),
+    "8b": _llama(4096, 32, 32, 8, 14336, 128256),
+    "tiny": _llama(256, 2, 4, 2, 512, 40960),
     "qwen35": _qwen35(),
     "gemma4": _gemma4(),
     "moe": _lfm2_moe(),

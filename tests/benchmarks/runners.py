@@ -14,17 +14,17 @@ from gi.repository import GGML
 
 
 class Ours:
-    def __init__(self, path: Path, n_threads: int, context: int) -> None:
-        loader = GGML.ModelLoader(path, n_threads=n_threads, context_length=context)
+    def __init__(self, path: Path, n_threads: int, context: int, **settings: Any) -> None:
+        loader = GGML.ModelLoader(path, n_threads=n_threads, context_length=context, **settings)
         self._model = loader.load_language_model()
-        self._session = GGML.Session(self._model)
+        self.session = GGML.Session(self._model)
 
     def evaluate(self, tokens: Sequence[int], n_cached: int) -> Any:
         """The logits after `tokens`, of which exactly `n_cached` must be in the cache."""
-        return self._session.evaluate(tokens).numpy()
+        return self.session.evaluate(tokens).numpy()
 
     def close(self) -> None:
-        self._session.release()
+        self.session.release()
         self._model.release()
 
 

@@ -253,6 +253,13 @@ def test_rope(rng, inputs):
     check([x.rope(positions, frequencies, pairing) * 3 for pairing in pairings], inputs, None, 3e-5)
 
 
+def test_a_norm_and_rope_are_one_dispatch(rng, inputs):
+    normed = inputs.dense(normal(rng, (3, 1, 200))).rms_norm(normal(rng, 200))
+    turned = normed.rope(np.int32([77]), rng.random(90, "f4"), GGML.RopePairing.HALVES)
+    assert count(check([turned + normed[::-1]], inputs, None, 3e-5), "dispatches") == 2
+    assert count(check([turned.softmax(-1) * normed], inputs, None, 3e-5), "dispatches") == 3
+
+
 def attend(rng, inputs, heads, n_tokens, capacity, sizes=(32, 32), cache=T.F16, **options):
     query = inputs.strided(normal(rng, (heads[0], n_tokens, sizes[0])), rng, whole_rows=True)
     key, value = (

@@ -4,6 +4,7 @@ If GGML_GOBJECT_VULKAN_DEVICE is set already, they run on that device, and witho
 """
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,12 @@ os.environ[SWITCHES] = ""
 if IS_VALIDATED:
     os.environ["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
     os.environ["VK_LAYER_ENABLES"] = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
+    os.environ["VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC"] = "1"
+
+
+def assert_valid(printed):
+    """Newer layers remark that they have another name for the setting above."""
+    assert not re.search(r"Validation \w+(?!\w|: \[ VALIDATION-SETTINGS)", printed), printed[:2000]
 
 
 @pytest.fixture
@@ -31,8 +38,7 @@ def gpu(monkeypatch, capfd):
     assert not IS_VALIDATED or "libVkLayer_khronos" in Path("/proc/self/maps").read_text()
 
     yield backends["vulkan"]
-    printed = "".join(capfd.readouterr())
-    assert "Validation " not in printed, printed[:2000]
+    assert_valid("".join(capfd.readouterr()))
 
 
 @pytest.fixture

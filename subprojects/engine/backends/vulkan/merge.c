@@ -14,6 +14,8 @@ enum
   SECOND_WEIGHTS
 };
 
+#define ROPE_NORM_WEIGHTS 3
+
 static bool
 has (const GgeVkLaunch *launch, int slot)
 {
@@ -76,6 +78,56 @@ merge_products (GgeVkLaunch *first, const GgeVkLaunch *second, const GgeVkTraits
   merged.tile[3] = merged.options[1] /= 2;
   merged.ns += first->ns;
   return second->program.n_instructions > 0 && replace (first, &merged, traits);
+}
+
+static bool
+depend (const GgeVkLaunch *a, const GgeVkLaunch *b)
+{
+  for (int slot = GGE_VK_N_INPUTS; slot < GGE_VK_N_SLOTS; slot++)
+    if (gge_vk_launch_touches (a, gge_vk_launch_get_range (b, slot)) ||
+        gge_vk_launch_touches (b, gge_vk_launch_get_range (a, slot)))
+      return true;
+  return false;
+}
+
+static bool
+is_weighted_rms_norm (const GgeVkLaunch *launch)
+{
+  const GgeInstruction *code = launch->program.code;
+
+  return launch->shader == GGE_VK_SHADER_NORMALIZE && launch->options[0] == GGE_VK_NORM_RMS &&
+         launch->program.n_instructions == 1 && code->fn == GGE_FN_MULTIPLY &&
+         code->args[0] + code->args[1] == 1 && !has (launch, GGE_VK_SLOT_STATE);
+}
+
+/* RoPE, and the norm that gives its operand. */
+static bool
+merge_rope (GgeVkLaunch *const *earlier,
+            int n_earlier,
+            const GgeVkLaunch *rope,
+            const GgeVkTraits *traits)
+{
+  GgeVkLaunch *norm, merged;
+
+  while (n_earlier > 0 && !depend (earlier[n_earlier - 1], rope))
+    n_earlier--;
+  if (n_earlier == 0)
+    return false;
+
+  norm = earlier[n_earlier - 1];
+  merged = *rope;
+  merged.operands[X] = (GgeVkOperand){ 0 };
+  if (!is_weighted_rms_norm (norm) || memcmp (norm->dims, rope->dims, sizeof rope->dims) != 0 ||
+      !are_same (&norm->operands[GGE_VK_SLOT_OUT], &rope->operands[X]) || depend (norm, &merged))
+    return false;
+
+  merged.operands[X] = norm->operands[X];
+  merged.operands[ROPE_NORM_WEIGHTS] = norm->operands[GGE_VK_SLOT_PROGRAM + 1];
+  merged.operands[GGE_VK_SLOT_SECOND_OUT] = norm->operands[GGE_VK_SLOT_OUT];
+  memcpy (merged.tile, norm->tile, sizeof merged.tile);
+  merged.args[1] = norm->args[0];
+  merged.ns += norm->ns;
+  return replace (norm, &merged, traits);
 }
 
 /* Describes @write in the order of its value's memory. False unless that is dense. */
@@ -173,5 +225,7 @@ gge_vk_merge (GgeVkLaunch *const *earlier,
 {
   if (launch->shader == GGE_VK_SHADER_COPY && launch->options[0] == GGE_VK_COPY_WRITE)
     return merge_write (earlier, n_earlier, launch, traits);
+  if (launch->shader == GGE_VK_SHADER_ROPE)
+    return merge_rope (earlier, n_earlier, launch, traits);
   return n_earlier > 0 && merge_products (earlier[n_earlier - 1], launch, traits);
 }

@@ -179,7 +179,7 @@ guess_speed (GgeVkTraits *traits, const GgeDeviceInfo *info)
 
   traits->is_large = info->kind == GGE_DEVICE_DISCRETE;
   traits->flops_per_ns = traits->is_large ? 600 * size : is_software ? 20 : 400;
-  traits->bytes_per_ns = traits->is_large ? 30 * size : is_software ? 4 : 30;
+  traits->bytes_per_ns = traits->is_large ? 30 * size : is_software ? 10 : 30;
   traits->n_busy_groups = traits->is_large ? 256 : is_software ? 16 : 64;
   traits->dispatch_ns = is_software ? 20000 : 3000;
 }

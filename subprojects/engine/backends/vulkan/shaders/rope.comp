@@ -1,17 +1,21 @@
 #version 450
-/* RoPE, with a thread for each element.
+/* RoPE, with a thread for each element. With NORM_WEIGHTS, a workgroup takes a row, and first does
+ * the RMS norm that many models have before it.
  *
  * An angle of thousands of radians has no digits left in F32, and GLSL's sine is good to only
  * eleven bits. So angles are fractions of a turn in 64 bits, which wrap exactly. */
 #include "common.glsl"
 #include "finish.glsl"
+#include "workgroup.glsl"
 
 SLOT (X, 0);
 SLOT (POSITIONS, 1);
 SLOT (FREQUENCIES, 2);
+SLOT (NORM_WEIGHTS, 3);
 OPTION (IS_ADJACENT, 0);
 
 #define N_PAIRS params.args[0].x
+#define EPSILON intBitsToFloat (params.args[0].y)
 
 /* 32 binary digits of 1 / (2 pi), the first of which is worth 2^-(@start + 1). */
 uint
@@ -66,29 +70,56 @@ get_rotation (ivec2 position, float frequency)
   return magnitude_bits (frequency) < 0x7f800000u ? rotation : vec2 (NAN);
 }
 
+float norm_factor;
+
+float
+load_x (ivec4 at)
+{
+  float x = load (X, index_of (X, at));
+
+  return NORM_WEIGHTS != 0 ? x * norm_factor * load (NORM_WEIGHTS, index_of (NORM_WEIGHTS, at)) : x;
+}
+
 void
 main ()
 {
-  int index, column;
-  float value;
+  int end = params.dims.w;
   ivec4 at;
 
-  if (!locate_element (at))
-    return;
+  if (NORM_WEIGHTS != 0)
+    {
+      float total = 0;
+
+      at = locate_tile ();
+      [[dont_unroll]] for (at.w = THREAD; at.w < end; at.w += N_THREADS)
+        {
+          float x = load (X, index_of (X, at));
+
+          total = fma (x, x, total);
+        }
+      norm_factor = 1 / sqrt (workgroup_sum (total) / float (end) + EPSILON);
+      at.w = THREAD;
+    }
+  else
+    end = locate_element (at) ? at.w + 1 : 0;
 
   /* The last axis is never cut, so an element's partner is in reach. */
-  column = at.w;
-  index = index_of (X, at);
-  value = load (X, index);
-  if (column < 2 * N_PAIRS)
+  [[dont_unroll]] for (; at.w < end; at.w += N_THREADS)
     {
-      bool is_second = IS_ADJACENT != 0 ? (column & 1) != 0 : column >= N_PAIRS;
-      int distance = IS_ADJACENT != 0 ? 1 : N_PAIRS;
-      int pair = IS_ADJACENT != 0 ? column >> 1 : is_second ? column - N_PAIRS : column;
-      float partner = is_second ? load (X, index - distance) : -load (X, index + distance);
-      vec2 rotation = get_rotation (load_integer (POSITIONS, index_of (POSITIONS, at)), load (FREQUENCIES, LAYOUT_OF (FREQUENCIES).offset + pair));
+      float value = load_x (at);
 
-      value = value * rotation.x + partner * rotation.y;
+      if (NORM_WEIGHTS != 0)
+        store (SECOND_OUT, index_of (SECOND_OUT, at), value);
+      if (at.w < 2 * N_PAIRS)
+        {
+          bool is_second = IS_ADJACENT != 0 ? (at.w & 1) != 0 : at.w >= N_PAIRS;
+          int distance = IS_ADJACENT != 0 ? 1 : N_PAIRS;
+          int pair = IS_ADJACENT != 0 ? at.w >> 1 : is_second ? at.w - N_PAIRS : at.w;
+          float partner = load_x (ivec4 (at.xyz, is_second ? at.w - distance : at.w + distance));
+          vec2 rotation = get_rotation (load_integer (POSITIONS, index_of (POSITIONS, at)), load (FREQUENCIES, LAYOUT_OF (FREQUENCIES).offset + pair));
+
+          value = value * rotation.x + (is_second ? partner : -partner) * rotation.y;
+        }
+      finish (at, value, 0);
     }
-  finish (at, value, 0);
 }
