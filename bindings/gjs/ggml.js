@@ -544,6 +544,7 @@ function asOptions(options, optionsClass) {
 /** @type {Record<string, unknown[]>} */
 const DEFAULTS = {
     'ComputePlan.compute': [null],
+    'EmbeddingModel.split': [0, -1, null, GGML.TextUnit.UTF16],
     'OnnxModel.compute': [null],
     'OnnxModel.prepare_plan': [null],
     'Session.add_adapter': [1],
@@ -575,6 +576,8 @@ const DEFAULTS = {
     'Tensor.top_k_indices': [-1, true],
     'Tensor.tril': [0],
     'Tensor.triu': [0],
+    'TextClassifier.find_spans': [null, GGML.TextUnit.UTF16],
+    'TextClassifier.split': [0, -1, null, GGML.TextUnit.UTF16],
     'Tokenizer.decode_full': [GGML.DecodeFlags.NONE],
     'Tokenizer.encode_bytes': [GGML.EncodeFlags.NONE],
     'Tokenizer.encode_full': [GGML.EncodeFlags.NONE],

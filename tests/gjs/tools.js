@@ -1,5 +1,5 @@
-// Schemas, tools and reasoning from GJS. tests/python/models/test_tools.py runs this with the folder
-// of a tiny model.
+// Schemas, tools and reasoning from GJS. tests/python/models/test_tools.py runs this with the
+// folder of a tiny model.
 
 import GGML from '../../bindings/gjs/ggml.js';
 import {assert, assertEqual, assertFails, run, test} from './harness.js';

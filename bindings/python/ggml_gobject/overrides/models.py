@@ -1,4 +1,4 @@
-"""Paths and keywords for language and embedding models."""
+"""Paths and keywords for language models."""
 
 import json
 import math
@@ -149,18 +149,6 @@ def _prepare_plan(self: Any, n_tokens: int = 1) -> tuple[Any, ...]:
     return self, n_tokens
 
 
-def _embed(self: Any, texts: Iterable[str]) -> tuple[Any, ...]:
-    """Takes any sequence of texts."""
-    if isinstance(texts, str):
-        raise TypeError("Expected a sequence of texts; put a single one in a list")
-    return self, [_check_text(text) for text in texts]
-
-
-def _prepare_embedding_plan(self: Any, text: str) -> tuple[Any, ...]:
-    """The plan that embeds this text alone."""
-    return self, _check_text(text)
-
-
 def _init_loader(self: Any, file: Location | None = None, **properties: Any) -> None:
     if isinstance(properties.get("weight_type"), GGML.WeightMix):
         properties["weight_mix"] = properties.pop("weight_type")
@@ -198,7 +186,7 @@ class _Reply:
         ]
 
 
-for _name in ("LanguageModel", "EmbeddingModel", "Session"):
+for _name in ("LanguageModel", "Session"):
     extends(_name)(Releasable)
 expose("Reply", "text", "tokens", "finish_reason", "prompt_seconds", "generate_seconds")
 expose("Reply", "n_prompt_tokens", "n_reused_tokens", "n_generated_tokens", "n_dropped_turns")
@@ -214,8 +202,5 @@ for _name in ("LanguageModel", "Session"):
     wrap_call(_name, "generate", _generate)
 wrap_call("Session", "evaluate", _evaluate)
 wrap_call("Session", "prepare_plan", _prepare_plan)
-wrap_call("EmbeddingModel", "load", from_path)
-wrap_call("EmbeddingModel", "embed", _embed)
-wrap_call("EmbeddingModel", "prepare_plan", _prepare_embedding_plan)
-for _name in ("estimate_memory", "load_language_model", "load_embedding_model", "load_onnx_model"):
+for _name in ("estimate_memory", "load_language_model", "load_onnx_model"):
     wrap_call("ModelLoader", _name, only_self)
