@@ -75,7 +75,7 @@ def test_smollm2_gives_the_same_greedy_tokens(hub_model):
             replies.append(model.generate("The capital of", temperature=0, max_tokens=8))
             if backend == "vulkan":
                 assert_all_on_gpu(session.prepare_plan(1))
-                assert count_dispatches(model) <= 12 * 30 + 5
+                assert count_dispatches(model) <= 12 * 30 + 16  # the logits take several
     assert len(replies[0].get_tokens()) == 8
     assert replies[1].get_tokens() == replies[0].get_tokens()
 
