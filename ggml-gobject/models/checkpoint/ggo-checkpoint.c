@@ -5,9 +5,23 @@
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 
 static gboolean
+refuse_adapter (const char *what, GError **error)
+{
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+               "%s. Load its base model, and then the adapter with Adapter.load(), or with "
+               "--adapter in the command",
+               what);
+  return FALSE;
+}
+
+static gboolean
 read_architecture (GgoCheckpoint *self, GError **error)
 {
   g_autoptr (GVariant) name = ggo_checkpoint_get_metadata (self, "general.architecture");
+  g_autoptr (GVariant) adapter = ggo_checkpoint_get_metadata (self, "adapter.type");
+
+  if (adapter != NULL)
+    return refuse_adapter ("This is an adapter (“adapter.type”), and no model", error);
 
   if (name != NULL && g_variant_is_of_type (name, G_VARIANT_TYPE_STRING))
     {
@@ -25,7 +39,15 @@ read_config (GgoCheckpoint *self, GError **error)
 {
   g_autoptr (GFile) file =
       ggo_model_file_find (self->settings->file, "config.json", self->cancellable);
-  g_autoptr (GFile) adapter = NULL;
+  g_autoptr (GFile) adapter =
+      ggo_model_file_find (self->settings->file, "adapter_config.json", self->cancellable);
+
+  /* transformers would apply the adapter on top of the weights. */
+  if (adapter != NULL)
+    return refuse_adapter (file != NULL ? "The folder holds an adapter (adapter_config.json) "
+                                          "beside the model. Move it to a folder of its own"
+                                        : "This is an adapter (adapter_config.json), and no model",
+                           error);
 
   if (file == NULL)
     {
@@ -51,13 +73,6 @@ read_config (GgoCheckpoint *self, GError **error)
   if (self->error == NULL)
     ggo_quantization_read (&self->quantization, ggo_json_document_get_root (self->document),
                            &self->error);
-
-  /* transformers would apply the adapter on top of the weights. */
-  adapter = ggo_model_file_find (self->settings->file, "adapter_config.json", self->cancellable);
-  if (adapter != NULL)
-    ggo_checkpoint_fail (self, GGO_ERROR_UNSUPPORTED,
-                         "Adapters (adapter_config.json) are not supported; merge the adapter "
-                         "into the weights, and remove its files");
   return ggo_checkpoint_check (self, error);
 }
 
