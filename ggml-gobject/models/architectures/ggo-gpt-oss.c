@@ -104,13 +104,16 @@ expand (const GptOss *self, GgoLayers *layers, GgoTensor *x, GgoRouting routing)
     }
   else
     {
-      x = project (self, layers, x, routing, "gate_up_proj", "ffn_gate_up_exps", 2 * width);
-      gate = OP (slice, x, -1, 0, G_MAXINT64, 2);
-      up = OP (slice, x, -1, 1, G_MAXINT64, 2);
+      GgoTensor *both =
+          project (self, layers, x, routing, "gate_up_proj", "ffn_gate_up_exps", 2 * width);
+
+      gate = OP (slice, both, -1, 0, G_MAXINT64, 2);
+      up = OP (slice, both, -1, 1, G_MAXINT64, 2);
       export_apart (layers, "weight");
       export_apart (layers, "bias");
     }
 
+  ggo_experts_adapt_halves (&self->experts, layers, x, &gate, &up, routing, EXPERTS, TRUE);
   gate = OP (clip, gate, -INFINITY, self->limit);
   gate = OP (multiply, gate, OP (sigmoid, OP (multiply_scalar, gate, self->gate_slope)));
   return OP (multiply, gate, OP (add_scalar, OP (clip, up, -self->limit, self->limit), 1));
@@ -124,11 +127,14 @@ mix_experts (GgoForward *forward, GgoTensor *x)
   GgoTensor *logits =
       ggo_layers_linear (layers, x, "mlp.router", "ffn_gate_inp", self->experts.count);
   GgoRouting routing = ggo_experts_route (&self->experts, layers, logits, logits, FALSE);
+  GgoTensor *y;
 
   routing.weights = OP (softmax, routing.weights, -1);
   x = expand (self, layers, OP (expand_dims, x, -2), routing);
-  x = project (self, layers, x, routing, "down_proj", "ffn_down_exps", forward->dimensions->width);
-  return ggo_layers_name (layers, ggo_experts_combine (layers, x, routing), EXPERTS);
+  y = project (self, layers, x, routing, "down_proj", "ffn_down_exps", forward->dimensions->width);
+  y = ggo_experts_adapt (&self->experts, layers, x, y, routing, EXPERTS, "down_proj",
+                         "ffn_down_exps");
+  return ggo_layers_name (layers, ggo_experts_combine (layers, y, routing), EXPERTS);
 }
 
 static GgoTensor *

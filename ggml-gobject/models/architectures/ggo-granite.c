@@ -210,17 +210,14 @@ static GgoTensor *
 mix_experts (GgoForward *forward, GgoTensor *x)
 {
   const Granite *self = forward->settings;
-  const char *published_router = "block_sparse_moe.router.layer";
   GgoLayers *layers = forward->layers;
-  gboolean is_published = ggo_layers_has (layers, published_router, NULL);
-  GgoTensor *logits =
-      ggo_layers_linear_either (layers, x, "block_sparse_moe.router", published_router,
-                                "ffn_gate_inp", self->experts.count, GGO_LINEAR_PLAIN);
+  GgoTensor *logits = ggo_layers_linear_either (layers, x, "block_sparse_moe.router",
+                                                "block_sparse_moe.router.layer", "ffn_gate_inp",
+                                                self->experts.count, GGO_LINEAR_PLAIN);
   GgoRouting routing = ggo_experts_route (&self->experts, layers, logits, logits, FALSE);
 
   routing.weights = OP (softmax, routing.weights, -1);
-  return ggo_experts_apply (&self->experts, layers, x, routing,
-                            is_published ? "block_sparse_moe" : "block_sparse_moe.experts",
+  return ggo_experts_apply (&self->experts, layers, x, routing, "block_sparse_moe.experts",
                             self->llama.activation);
 }
 

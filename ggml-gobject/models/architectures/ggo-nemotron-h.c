@@ -7,6 +7,7 @@
 #define LIST_KEY "layer_types|layers_block_type"
 #define PATTERN_KEY "hybrid_override_pattern"
 #define TYPES_KEY LIST_KEY "|" PATTERN_KEY
+#define EXPERTS_MODULE "mixer.experts"
 
 /* In the order of their letters in a pattern. */
 typedef enum
@@ -191,10 +192,25 @@ feed_forward (GgoForward *forward, GgoTensor *x, gboolean is_shared)
 }
 
 static GgoTensor *
+project (const NemotronH *self,
+         GgoLayers *layers,
+         GgoTensor *x,
+         GgoRouting routing,
+         const char *part,
+         const char *gguf,
+         gint64 width)
+{
+  g_autofree char *spellings = g_strdup_printf ("%s *.%s.weight", part, part);
+  GgoTensor *y = ggo_experts_multiply (&self->experts, layers, x, routing, EXPERTS_MODULE,
+                                       spellings, gguf, width, GGO_LINEAR_PLAIN);
+
+  return ggo_experts_adapt (&self->experts, layers, x, y, routing, EXPERTS_MODULE, part, gguf);
+}
+
+static GgoTensor *
 mix_experts (GgoForward *forward, GgoTensor *x)
 {
   const NemotronH *self = forward->settings;
-  const char *module = "mixer.experts";
   GgoLayers *layers = forward->layers;
   gint64 width = forward->dimensions->width;
   GgoRouting routing = ggo_experts_route_by_sigmoid (
@@ -204,14 +220,12 @@ mix_experts (GgoForward *forward, GgoTensor *x)
   if (self->latent_width > 0)
     y = ggo_layers_linear_full (layers, y, "mixer.fc1_latent_proj", "ffn_latent_down",
                                 self->latent_width, self->mlp);
-  y = ggo_experts_multiply (&self->experts, layers, OP (expand_dims, y, -2), routing, module,
-                            "up_proj *.up_proj.weight", "ffn_up_exps", self->experts.inner_width,
-                            GGO_LINEAR_PLAIN);
+  y = project (self, layers, OP (expand_dims, y, -2), routing, "up_proj", "ffn_up_exps",
+               self->experts.inner_width);
   y = ggo_layers_activate (layers, y, self->activation);
-  y = ggo_experts_multiply (&self->experts, layers, y, routing, module,
-                            "down_proj *.down_proj.weight", "ffn_down_exps",
-                            self->latent_width > 0 ? self->latent_width : width, GGO_LINEAR_PLAIN);
-  y = ggo_layers_name (layers, ggo_experts_combine (layers, y, routing), module);
+  y = project (self, layers, y, routing, "down_proj", "ffn_down_exps",
+               self->latent_width > 0 ? self->latent_width : width);
+  y = ggo_layers_name (layers, ggo_experts_combine (layers, y, routing), EXPERTS_MODULE);
   if (self->latent_width > 0)
     y = ggo_layers_linear_full (layers, y, "mixer.fc2_latent_proj", "ffn_latent_up", width,
                                 self->mlp);

@@ -3,7 +3,7 @@
 
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 
-/* A module's matrix changes by @scale × @b × @a. */
+/* A module's matrix changes by @scale × @b × @a. For routed experts, both are stacks of matrices. */
 typedef struct
 {
   GgoTensor *a; /* [rank, inputs]; for a table of embeddings, [rows, rank] */
@@ -18,7 +18,7 @@ GHashTable *ggo_lora_pairs_new (void);
 typedef struct
 {
   char *architecture; /* only GGUF tells it */
-  GHashTable *pairs;  /* each of two real matrices of the same rank */
+  GHashTable *pairs;  /* each of two real matrices or stacks, of the same rank */
 } GgoLoraFile;
 
 GgoLoraFile *ggo_lora_file_load (GFile *path, GCancellable *cancellable, GError **error);

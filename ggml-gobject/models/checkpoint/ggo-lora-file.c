@@ -1,16 +1,21 @@
 #include "ggml-gobject/models/checkpoint/ggo-lora-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
-#include "ggml-gobject/core/ops/ggo-tensor-layout.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
+#include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 
 #include <math.h>
 
 #define CONFIG "adapter_config.json"
 #define PEFT_PREFIX "base_model.model."
 #define MAX_PATTERNS 4096
+#define WRAPPED ".base_layer"
+
+/* Of both “r” and “lora_alpha”. */
+#define PEFT_DEFAULT 8
 
 /* PEFT's settings that are obeyed, that the tensors tell as well, or that only steer training.
  * Any other is refused if it is set. */
@@ -38,6 +43,7 @@ static const char *const known_settings[] = {
   "revision",
   "runtime_config",
   "target_modules",
+  "target_parameters",
   "task_type",
   "use_rslora",
   NULL,
@@ -56,6 +62,18 @@ static const struct
   { ".lora_A.weight", FALSE, FALSE },   { ".lora_B.weight", TRUE, FALSE },
   { ".lora_embedding_A", FALSE, TRUE }, { ".lora_embedding_B", TRUE, FALSE },
 };
+
+/* The stacks that transformers has in a module of experts, from the last to the first. */
+static const char *const stack_names[] = { "down_proj", "up_proj", "gate_up_proj" };
+
+static gint64
+get_length (GgoTensor *x, int axis)
+{
+  gsize n_axes;
+  const gint64 *shape = ggo_tensor_get_shape (x, &n_axes);
+
+  return shape[(int) n_axes + axis];
+}
 
 static void
 free_pair (gpointer data)
@@ -84,11 +102,11 @@ add_half (GgoLoraFile *self, GgoWeightFile *file, const char *name, gsize kind, 
 
   if (tensor == NULL)
     return FALSE;
-  if (ggo_tensor_get_rank (tensor) != 2 ||
+  if ((ggo_tensor_get_rank (tensor) != 2 &&
+       (ggo_tensor_get_rank (tensor) != 3 || self->architecture == NULL)) ||
       !ggo_data_type_is_real (ggo_tensor_get_data_type (tensor)))
-    return ggo_weight_fail (
-        error, GGO_ERROR_UNSUPPORTED,
-        "The tensor “%s” is no matrix of floats. Adapters for experts are not supported", name);
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, "The tensor “%s” is no matrix of floats",
+                            name);
 
   if (pair == NULL)
     {
@@ -115,7 +133,7 @@ read_pairs (GgoLoraFile *self, GgoWeightFile *file, GCancellable *cancellable, G
       gsize kind = 0;
 
       /* Beside an adapter for embeddings, PEFT saves those as they were before. */
-      if (g_str_has_suffix (*name, ".base_layer.weight"))
+      if (g_str_has_suffix (*name, WRAPPED ".weight"))
         continue;
 
       while (kind < G_N_ELEMENTS (halves) && !g_str_has_suffix (*name, halves[kind].suffix))
@@ -146,11 +164,9 @@ read_ranks (GgoLoraFile *self, gboolean is_rank_stable, GError **error)
   g_hash_table_iter_init (&iter, self->pairs);
   while (g_hash_table_iter_next (&iter, (gpointer *) &module, (gpointer *) &pair))
     {
-      gsize n_axes;
-      gint64 rank = pair->b != NULL ? ggo_tensor_get_shape (pair->b, &n_axes)[1] : 0;
+      gint64 rank = pair->b != NULL ? get_length (pair->b, -1) : 0;
 
-      if (rank == 0 || pair->a == NULL ||
-          ggo_tensor_get_shape (pair->a, &n_axes)[pair->is_table] != rank)
+      if (rank == 0 || pair->a == NULL || get_length (pair->a, pair->is_table ? -1 : -2) != rank)
         return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
                                 "The module “%s” lacks two matrices of one rank", module);
       pair->scale = 1 / (is_rank_stable ? sqrt ((double) rank) : (double) rank);
@@ -230,60 +246,254 @@ check_settings (const GgoJson *config, GError **error)
   return TRUE;
 }
 
-/* The keys of “alpha_pattern” match the ends of modules' names. */
-static GPtrArray *
-compile_patterns (const GgoJson *patterns, GError **error)
+/* A number that a module may have its own of. The keys of @patterns match the ends of names. */
+typedef struct
 {
-  g_autoptr (GPtrArray) regexes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_regex_unref);
+  const GgoJson *usual;
+  const GgoJson *patterns;
+  GPtrArray *regexes;
+} Setting;
 
-  for (gsize i = 0; i < ggo_json_length (patterns); i++)
+static gboolean
+read_setting (Setting *self,
+              const GgoJson *config,
+              const char *key,
+              const char *patterns_key,
+              GError **error)
+{
+  self->usual = ggo_json_get (config, key);
+  self->patterns = ggo_json_get (config, patterns_key);
+  self->regexes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_regex_unref);
+  for (gsize i = 0; i < ggo_json_length (self->patterns); i++)
     {
-      const char *key = ggo_json_to_string (ggo_json_key_at (patterns, i), "(");
-      g_autofree char *whole = g_strconcat ("^(.*\\.)?(", key, ")$", NULL);
+      const char *pattern = ggo_json_to_string (ggo_json_key_at (self->patterns, i), "(");
+      g_autofree char *whole = g_strconcat ("^(.*\\.)?(", pattern, ")$", NULL);
       GRegex *regex = i < MAX_PATTERNS ? g_regex_new (whole, 0, 0, NULL) : NULL;
 
       if (regex == NULL)
-        {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "“alpha_pattern” in " CONFIG
-                       " must have up to %d regular expressions as keys",
-                       MAX_PATTERNS);
-          return NULL;
-        }
-      g_ptr_array_add (regexes, regex);
+        return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                                "“%s” in " CONFIG " must have up to %d regular expressions as keys",
+                                patterns_key, MAX_PATTERNS);
+      g_ptr_array_add (self->regexes, regex);
     }
-  return g_steal_pointer (&regexes);
+  return TRUE;
+}
+
+/* NaN if it is no number. After a cancel, the result means nothing. */
+static double
+get_setting (const Setting *self, const char *name, GCancellable *cancellable)
+{
+  for (guint i = 0; i < self->regexes->len && !g_cancellable_is_cancelled (cancellable); i++)
+    if (g_regex_match (self->regexes->pdata[i], name, 0, NULL))
+      return ggo_json_to_double (ggo_json_at (self->patterns, i), NAN);
+  return self->usual != NULL ? ggo_json_to_double (self->usual, NAN) : PEFT_DEFAULT;
+}
+
+typedef struct
+{
+  Setting rank;
+  Setting alpha;
+  GHashTable *parameters; /* those of “target_parameters”, which PEFT adapts without a module */
+} Peft;
+
+static void
+peft_clear (Peft *self)
+{
+  g_clear_pointer (&self->rank.regexes, g_ptr_array_unref);
+  g_clear_pointer (&self->alpha.regexes, g_ptr_array_unref);
+  g_clear_pointer (&self->parameters, g_hash_table_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Peft, peft_clear)
+
+static gboolean
+peft_init (Peft *self, const GgoJson *config, GError **error)
+{
+  const GgoJson *parameters = ggo_json_get (config, "target_parameters");
+
+  self->parameters = g_hash_table_new (ggo_weight_hash_name, g_str_equal);
+  for (gsize i = 0; i < ggo_json_length (parameters); i++)
+    g_hash_table_add (self->parameters,
+                      (gpointer) ggo_json_to_string (ggo_json_at (parameters, i), ""));
+  return read_setting (&self->rank, config, "r", "rank_pattern", error) &&
+         read_setting (&self->alpha, config, "lora_alpha", "alpha_pattern", error);
 }
 
 static gboolean
-apply_alphas (GgoLoraFile *self, const GgoJson *config, GCancellable *cancellable, GError **error)
+is_target (const Peft *peft, const char *parameter)
 {
-  const GgoJson *patterns = ggo_json_get (config, "alpha_pattern");
-  g_autoptr (GPtrArray) regexes = compile_patterns (patterns, error);
-  GHashTableIter iter;
-  const char *module;
-  GgoLoraPair *pair;
+  for (const char *dot = strchr (parameter, '.'); dot != NULL; dot = strchr (dot + 1, '.'))
+    if (g_hash_table_contains (peft->parameters, dot + 1))
+      return TRUE;
+  return g_hash_table_contains (peft->parameters, parameter);
+}
 
-  g_hash_table_iter_init (&iter, self->pairs);
-  while (regexes != NULL &&
-         g_hash_table_iter_next (&iter, (gpointer *) &module, (gpointer *) &pair))
+/* PEFT wraps a module once for each parameter that it adapts, and names a pair only by how many
+ * wrappers lie around its own. Gives the name of the stack, or NULL if @key is of none. */
+static char *
+name_stack (const Peft *peft, const char *key)
+{
+  g_autofree char *module = g_strdup (key);
+  gsize depth = 0;
+
+  for (; depth < G_N_ELEMENTS (stack_names) && g_str_has_suffix (module, WRAPPED); depth++)
+    module[strlen (module) - strlen (WRAPPED)] = '\0';
+
+  for (gsize i = 0; g_str_has_suffix (module, ".experts") && i < G_N_ELEMENTS (stack_names); i++)
     {
-      const GgoJson *alpha = NULL;
+      g_autofree char *name = g_strconcat (module, ".", stack_names[i], NULL);
 
-      for (guint i = 0; i < regexes->len && alpha == NULL; i++)
-        if (g_cancellable_set_error_if_cancelled (cancellable, error))
-          return FALSE;
-        else if (g_regex_match (regexes->pdata[i], module, 0, NULL))
-          alpha = ggo_json_at (patterns, i);
-
-      alpha = alpha != NULL ? alpha : ggo_json_get (config, "lora_alpha");
-      pair->scale *= alpha != NULL ? ggo_json_to_double (alpha, NAN) : 8;
-      if (!isfinite (pair->scale))
-        return ggo_weight_fail (
-            error, GGO_ERROR_MALFORMED,
-            "“lora_alpha” or “alpha_pattern” in " CONFIG " gives “%s” no number", module);
+      if (is_target (peft, name) && depth-- == 0)
+        return g_steal_pointer (&name);
     }
-  return regexes != NULL;
+  return NULL;
+}
+
+/* Takes over @name. @pair only borrows its tensors. */
+static gboolean
+add_stacks (GgoLoraFile *self, char *name, GgoLoraPair pair, GError **error)
+{
+  g_autofree char *own = name;
+
+  if (g_hash_table_contains (self->pairs, name))
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The module “%s” is there under two names",
+                            name);
+  g_object_ref (pair.a);
+  g_object_ref (pair.b);
+  return g_hash_table_insert (self->pairs, g_steal_pointer (&own), g_memdup2 (&pair, sizeof pair));
+}
+
+/* The pair for a stack is stored as [experts × rank, inputs] and [outputs, rank × experts]. */
+static gboolean
+unfold_stack (GgoLoraFile *self,
+              const Peft *peft,
+              const char *key,
+              GCancellable *cancellable,
+              GError **error)
+{
+  g_autofree char *name = name_stack (peft, key);
+  GgoLoraPair pair = *(GgoLoraPair *) g_hash_table_lookup (self->pairs, key);
+  g_auto (GgoBuilder) builder = { 0 };
+  double rank;
+
+  if (name == NULL || pair.a == NULL || pair.b == NULL)
+    return TRUE;
+
+  rank = get_setting (&peft->rank, name, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (!(rank >= 1 && rank <= G_MAXINT) || get_length (pair.a, -2) % (gint64) rank != 0)
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            "“r” or “rank_pattern” in " CONFIG " does not fit “%s”", name);
+
+  pair.a =
+      GGO_BUILD (&builder, reshape, pair.a, GGO_DIMS (-1, (gint64) rank, get_length (pair.a, -1)));
+  pair.b =
+      GGO_BUILD (&builder, reshape, pair.b, GGO_DIMS (get_length (pair.b, -2), (gint64) rank, -1));
+  pair.b = GGO_BUILD (&builder, permute, pair.b, ((const int[]){ 2, 0, 1 }), 3);
+  g_hash_table_remove (self->pairs, key);
+  return ggo_builder_check (&builder, error) &&
+         add_stacks (self, g_steal_pointer (&name), pair, error);
+}
+
+static gboolean
+apply_alpha (GgoLoraFile *self,
+             const Peft *peft,
+             const char *module,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autofree char *weight = g_strconcat (module, ".weight", NULL);
+  GgoLoraPair *pair = g_hash_table_lookup (self->pairs, module);
+
+  pair->scale *=
+      get_setting (&peft->alpha, is_target (peft, weight) ? weight : module, cancellable);
+  return isfinite (pair->scale) ||
+         ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                          "“lora_alpha” or “alpha_pattern” in " CONFIG " gives “%s” no number",
+                          module);
+}
+
+static gboolean
+are_alike (GgoTensor *x, GgoTensor *y)
+{
+  return ggo_tensor_get_data_type (x) == ggo_tensor_get_data_type (y) &&
+         get_length (x, -1) == get_length (y, -1) && get_length (x, -2) == get_length (y, -2);
+}
+
+static const char *
+rename_part (const char *part)
+{
+  return g_str_equal (part, "w1")   ? "gate_proj"
+         : g_str_equal (part, "w2") ? "down_proj"
+         : g_str_equal (part, "w3") ? "up_proj"
+                                    : part;
+}
+
+/* Older versions of transformers had a module for each expert. Given that of the first, this makes
+ * one pair of them all. Those after a gap stay, to be refused as modules that no model has. */
+static gboolean
+stack_experts (GgoLoraFile *self,
+               const Peft *peft,
+               const char *key,
+               GCancellable *cancellable,
+               GError **error)
+{
+  const char *middle = g_strrstr (key, ".experts.0.");
+  const char *part = middle != NULL ? middle + strlen (".experts.0.") : NULL;
+  g_autofree char *module =
+      middle != NULL ? g_strdup_printf ("%.*s.experts", (int) (middle - key), key) : NULL;
+  g_autoptr (GPtrArray) as = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) bs = g_ptr_array_new_with_free_func (g_object_unref);
+  g_auto (GgoBuilder) builder = { 0 };
+  GgoLoraPair stacks = *(GgoLoraPair *) g_hash_table_lookup (self->pairs, key);
+
+  if (module == NULL)
+    return TRUE;
+
+  while (!g_cancellable_set_error_if_cancelled (cancellable, error))
+    {
+      g_autofree char *name = g_strdup_printf ("%s.%u.%s", module, as->len, part);
+      const GgoLoraPair *pair = g_hash_table_lookup (self->pairs, name);
+
+      if (pair == NULL)
+        {
+          stacks.a = GGO_BUILD (&builder, stack_lazily, as);
+          stacks.b = GGO_BUILD (&builder, stack_lazily, bs);
+          return ggo_builder_check (&builder, error) &&
+                 add_stacks (self, g_strconcat (module, ".", rename_part (part), NULL), stacks,
+                             error);
+        }
+      if (pair->is_table || ggo_tensor_get_rank (pair->a) != 2 || pair->scale != stacks.scale ||
+          !are_alike (pair->a, stacks.a) || !are_alike (pair->b, stacks.b))
+        return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
+                                "“%s” has another rank, alpha or type than the first expert", name);
+
+      g_ptr_array_add (as, g_object_ref (pair->a));
+      g_ptr_array_add (bs, g_object_ref (pair->b));
+      g_hash_table_remove (self->pairs, name);
+    }
+  return FALSE;
+}
+
+/* @func may add and remove pairs. It sees those that were there at first, and still are. */
+static gboolean
+visit_pairs (
+    GgoLoraFile *self,
+    const Peft *peft,
+    gboolean (*func) (GgoLoraFile *, const Peft *, const char *, GCancellable *, GError **),
+    GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree gpointer *keys = g_hash_table_get_keys_as_array (self->pairs, NULL);
+  g_auto (GStrv) names = g_strdupv ((char **) keys);
+
+  for (char **name = names; *name != NULL; name++)
+    if ((g_hash_table_contains (self->pairs, *name) &&
+         !func (self, peft, *name, cancellable, error)) ||
+        g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -297,15 +507,18 @@ read_peft (GgoLoraFile *self,
   g_autoptr (GgoJsonDocument) document =
       found != NULL ? ggo_json_load (found, cancellable, error) : NULL;
   const GgoJson *config = ggo_json_document_get_root (document);
+  g_auto (Peft) peft = { 0 };
 
   if (found == NULL && !g_cancellable_set_error_if_cancelled (cancellable, error))
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                          "There is no " CONFIG " beside the weights, so they are no adapter");
 
-  return document != NULL && check_settings (config, error) &&
+  return document != NULL && check_settings (config, error) && peft_init (&peft, config, error) &&
          read_pairs (self, file, cancellable, error) &&
+         visit_pairs (self, &peft, unfold_stack, cancellable, error) &&
          read_ranks (self, ggo_json_get_boolean (config, "use_rslora", FALSE), error) &&
-         apply_alphas (self, config, cancellable, error);
+         visit_pairs (self, &peft, apply_alpha, cancellable, error) &&
+         visit_pairs (self, &peft, stack_experts, cancellable, error);
 }
 
 GgoLoraFile *

@@ -53,7 +53,7 @@ GgoRouting ggo_experts_route_by_sigmoid (const GgoExperts *self,
 
 /* Multiplies each row of @x [tokens, 1 or used, inputs] by its expert's matrix, which gives
  * [tokens, used, @n_outputs]. @gguf is a module. A folder has the matrices in @module, under one of
- * @spellings; those have spaces between them. */
+ * @spellings; those have spaces between them, and one that starts with a slash lies beside @module. */
 GgoTensor *ggo_experts_multiply (const GgoExperts *self,
                                  GgoLayers *layers,
                                  GgoTensor *x,
@@ -63,6 +63,28 @@ GgoTensor *ggo_experts_multiply (const GgoExperts *self,
                                  const char *gguf,
                                  gint64 n_outputs,
                                  GgoLinearFlags flags);
+
+/* Adds what adapters change to such a product @y. They call its matrices @part of @module, however
+ * the model stores them. */
+GgoTensor *ggo_experts_adapt (const GgoExperts *self,
+                              GgoLayers *layers,
+                              GgoTensor *x,
+                              GgoTensor *y,
+                              GgoRouting routing,
+                              const char *module,
+                              const char *part,
+                              const char *gguf);
+
+/* The same for the gate and the up projection, which an adapter may also change as one matrix. In
+ * that, the outputs of one follow those of the other, unless they @take_turns. */
+void ggo_experts_adapt_halves (const GgoExperts *self,
+                               GgoLayers *layers,
+                               GgoTensor *x,
+                               GgoTensor **gate,
+                               GgoTensor **up,
+                               GgoRouting routing,
+                               const char *module,
+                               gboolean take_turns);
 
 /* The weighted sum of the gated feed-forward blocks in a folder's module @name. They may be stored
  * each by itself, or stacked. */

@@ -7,7 +7,7 @@
 #define GATE_UP "ffn_gate_up_exps"
 #define DOWN "ffn_down_exps"
 
-#define FUSED_SPELLINGS "gate_up_proj input_linear.weight"
+#define FUSED_SPELLINGS "gate_up_proj /input_linear.weight"
 
 void
 ggo_experts_read (GgoExperts *self,
@@ -102,10 +102,14 @@ static char *
 find_stack (GgoLayers *layers, const char *module, const char *spellings, const char *gguf)
 {
   g_auto (GStrv) names = g_strsplit (spellings, " ", 0);
+  const char *dot = strrchr (module, '.');
+  int parent_length = dot != NULL ? (int) (dot + 1 - module) : 0;
 
   for (char **part = names;; part++)
     {
-      g_autofree char *name = g_strconcat (module, ".", *part, NULL);
+      g_autofree char *name = **part == '/'
+                                  ? g_strdup_printf ("%.*s%s", parent_length, module, *part + 1)
+                                  : g_strconcat (module, ".", *part, NULL);
 
       if (part[1] == NULL || ggo_layers_holds (layers, name, gguf))
         return g_steal_pointer (&name);
@@ -133,6 +137,62 @@ ggo_experts_multiply (const GgoExperts *self,
   return ggo_layers_apply_factors (layers, x, gguf_name, self->count, routing.indices);
 }
 
+static GgoTensor *
+adapt (const GgoExperts *self,
+       GgoLayers *layers,
+       GgoTensor *x,
+       GgoTensor *y,
+       GgoRouting routing,
+       const char *name,
+       const char *gguf,
+       gint64 n_outputs)
+{
+  const GgoModule module = { .n_outputs = n_outputs,
+                             .n_inputs = ggo_layers_get_length (x, -1),
+                             .n_experts = self->count };
+
+  return ggo_layers_adapt_indexed (layers, x, routing.indices, y, name, gguf, module);
+}
+
+GgoTensor *
+ggo_experts_adapt (const GgoExperts *self,
+                   GgoLayers *layers,
+                   GgoTensor *x,
+                   GgoTensor *y,
+                   GgoRouting routing,
+                   const char *module,
+                   const char *part,
+                   const char *gguf)
+{
+  g_autofree char *name = g_strconcat (module, ".", part, NULL);
+
+  return adapt (self, layers, x, y, routing, name, gguf, ggo_layers_get_length (y, -1));
+}
+
+void
+ggo_experts_adapt_halves (const GgoExperts *self,
+                          GgoLayers *layers,
+                          GgoTensor *x,
+                          GgoTensor **gate,
+                          GgoTensor **up,
+                          GgoRouting routing,
+                          const char *module,
+                          gboolean take_turns)
+{
+  g_autofree char *fused = g_strconcat (module, ".gate_up_proj", NULL);
+  gint64 inner = self->inner_width, step = take_turns ? 2 : 1;
+  GgoTensor *zero = OP (new_scalar, GGO_DATA_TYPE_F32, 0);
+  GgoTensor *change = adapt (self, layers, x, zero, routing, fused, GATE_UP, 2 * inner);
+
+  *gate = ggo_experts_adapt (self, layers, x, *gate, routing, module, "gate_proj", GATE);
+  *up = ggo_experts_adapt (self, layers, x, *up, routing, module, "up_proj", UP);
+  if (change == zero)
+    return;
+
+  *gate = OP (add, *gate, OP (slice, change, -1, 0, step * inner, step));
+  *up = OP (add, *up, OP (slice, change, -1, take_turns ? 1 : inner, G_MAXINT64, step));
+}
+
 /* Only some of llama.cpp's families read the fused form. */
 static void
 export_halves (const GgoExperts *self, GgoLayers *layers)
@@ -158,15 +218,15 @@ ggo_experts_apply (const GgoExperts *self,
 {
   g_autofree char *fused = find_stack (layers, name, FUSED_SPELLINGS, GATE_UP ".weight");
   gint64 width = ggo_layers_get_length (x, -1), inner = self->inner_width;
-  GgoTensor *gate, *up;
+  GgoTensor *gate, *up, *y;
 
   x = OP (expand_dims, x, -2);
   if (ggo_layers_holds (layers, fused, GATE_UP ".weight"))
     {
-      x = ggo_experts_multiply (self, layers, x, routing, name, FUSED_SPELLINGS, GATE_UP, 2 * inner,
+      y = ggo_experts_multiply (self, layers, x, routing, name, FUSED_SPELLINGS, GATE_UP, 2 * inner,
                                 GGO_LINEAR_PLAIN);
-      gate = OP (slice, x, -1, 0, inner, 1);
-      up = OP (slice, x, -1, inner, G_MAXINT64, 1);
+      gate = OP (slice, y, -1, 0, inner, 1);
+      up = OP (slice, y, -1, inner, G_MAXINT64, 1);
       export_halves (self, layers);
     }
   else
@@ -177,9 +237,11 @@ ggo_experts_apply (const GgoExperts *self,
                                  inner, GGO_LINEAR_PLAIN);
     }
 
+  ggo_experts_adapt_halves (self, layers, x, &gate, &up, routing, name, FALSE);
   x = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
-  x = ggo_experts_multiply (self, layers, x, routing, name,
-                            "down_proj output_linear.weight *.w2.weight *.down_proj.weight", DOWN,
+  y = ggo_experts_multiply (self, layers, x, routing, name,
+                            "down_proj /output_linear.weight *.w2.weight *.down_proj.weight", DOWN,
                             width, GGO_LINEAR_PLAIN);
-  return ggo_layers_name (layers, ggo_experts_combine (layers, x, routing), name);
+  y = ggo_experts_adapt (self, layers, x, y, routing, name, "down_proj", DOWN);
+  return ggo_layers_name (layers, ggo_experts_combine (layers, y, routing), name);
 }

@@ -2,12 +2,13 @@
 #include "ggml-gobject/models/layers/ggo-layers-private.h"
 
 GgoTensor *
-ggo_layers_adapt (GgoLayers *layers,
-                  GgoTensor *x,
-                  GgoTensor *y,
-                  const char *name,
-                  const char *gguf,
-                  GgoModule module)
+ggo_layers_adapt_indexed (GgoLayers *layers,
+                          GgoTensor *x,
+                          GgoTensor *indices,
+                          GgoTensor *y,
+                          const char *name,
+                          const char *gguf,
+                          GgoModule module)
 {
   g_autofree char *full = NULL;
 
@@ -19,7 +20,7 @@ ggo_layers_adapt (GgoLayers *layers,
     {
       const GgoScaledLora *scaled = &g_array_index (layers->loras, GgoScaledLora, i);
 
-      y = ggo_lora_apply (scaled->lora, scaled->scale, &layers->builder, full, x, y);
+      y = ggo_lora_apply (scaled->lora, scaled->scale, &layers->builder, full, x, indices, y);
     }
 
   if (layers->modules != NULL)
@@ -29,6 +30,17 @@ ggo_layers_adapt (GgoLayers *layers,
                        gguf != NULL ? ggo_layers_spell (layers, TRUE, gguf) : NULL);
     }
   return y;
+}
+
+GgoTensor *
+ggo_layers_adapt (GgoLayers *layers,
+                  GgoTensor *x,
+                  GgoTensor *y,
+                  const char *name,
+                  const char *gguf,
+                  GgoModule module)
+{
+  return ggo_layers_adapt_indexed (layers, x, NULL, y, name, gguf, module);
 }
 
 void

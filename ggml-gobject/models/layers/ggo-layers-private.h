@@ -87,6 +87,15 @@ GgoTensor *ggo_layers_adapt (GgoLayers *layers,
                              const char *gguf,
                              GgoModule module);
 
+/* The same for a stack of matrices, from which @indices pick. */
+GgoTensor *ggo_layers_adapt_indexed (GgoLayers *layers,
+                                     GgoTensor *x,
+                                     GgoTensor *indices,
+                                     GgoTensor *y,
+                                     const char *name,
+                                     const char *gguf,
+                                     GgoModule module);
+
 /* Says, once a module has been used, that GGUF has its weights in another order than a folder. */
 void ggo_layers_reorder (GgoLayers *layers, const char *gguf, GgoReordering reordering);
 

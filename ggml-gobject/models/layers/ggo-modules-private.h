@@ -22,7 +22,8 @@ typedef struct
 {
   char *name; /* in a folder, without what the model's class puts before it */
   gint64 n_outputs;
-  gint64 n_inputs; /* of a table, its rows */
+  gint64 n_inputs;  /* of a table, its rows */
+  gint64 n_experts; /* 0 unless it is a stack of their matrices */
   gboolean is_table;
   GgoReordering reordering;
 } GgoModule;
@@ -61,12 +62,14 @@ gboolean ggo_lora_add (GgoLora *self,
                        GCancellable *cancellable,
                        GError **error);
 
-/* Adds to @y what the adapter changes in the result of @module for @x. */
+/* Adds to @y what the adapter changes in the result of @module for @x. @indices pick the experts
+ * of a stack, and are otherwise NULL. */
 GgoTensor *ggo_lora_apply (const GgoLora *self,
                            double scale,
                            GgoBuilder *builder,
                            const char *module,
                            GgoTensor *x,
+                           GgoTensor *indices,
                            GgoTensor *y);
 
 /* An adapter in use. */

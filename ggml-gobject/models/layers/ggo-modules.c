@@ -89,13 +89,21 @@ ggo_lora_unref (GgoLora *self)
 }
 
 static gboolean
-fits (const GgoModule *module, const GgoLoraPair *pair)
+has_shape (GgoTensor *x, gint64 n_matrices, gsize axis, gint64 length)
 {
   gsize rank;
+  const gint64 *shape = ggo_tensor_get_shape (x, &rank);
 
+  return n_matrices > 0 ? rank == 3 && shape[0] == n_matrices && shape[axis + 1] == length
+                        : rank == 2 && shape[axis] == length;
+}
+
+static gboolean
+fits (const GgoModule *module, const GgoLoraPair *pair)
+{
   return pair->is_table == module->is_table &&
-         ggo_tensor_get_shape (pair->a, &rank)[!pair->is_table] == module->n_inputs &&
-         ggo_tensor_get_shape (pair->b, &rank)[0] == module->n_outputs;
+         has_shape (pair->a, module->n_experts, !pair->is_table, module->n_inputs) &&
+         has_shape (pair->b, module->n_experts, 0, module->n_outputs);
 }
 
 gboolean
@@ -116,10 +124,15 @@ ggo_lora_add (GgoLora *self,
 
   if (!fits (module, pair) || g_hash_table_contains (self->pairs, module->name))
     {
+      g_autofree char *experts =
+          module->n_experts > 0
+              ? g_strdup_printf (" in each of %" G_GINT64_FORMAT " experts", module->n_experts)
+              : g_strdup ("");
+
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
                    "The adapter does not fit the model's “%s”, of %" G_GINT64_FORMAT
-                   " inputs and %" G_GINT64_FORMAT " outputs. It was made for another model",
-                   module->name, module->n_inputs, module->n_outputs);
+                   " inputs and %" G_GINT64_FORMAT " outputs%s. It was made for another model",
+                   module->name, module->n_inputs, module->n_outputs, experts);
       return FALSE;
     }
 
@@ -145,12 +158,20 @@ ggo_lora_add (GgoLora *self,
   return TRUE;
 }
 
+static GgoTensor *
+multiply (GgoBuilder *builder, GgoTensor *x, GgoTensor *weights, GgoTensor *indices)
+{
+  return indices != NULL ? BUILD (indexed_matmul, x, weights, indices)
+                         : BUILD (matmul, x, BUILD (transpose, weights));
+}
+
 GgoTensor *
 ggo_lora_apply (const GgoLora *self,
                 double scale,
                 GgoBuilder *builder,
                 const char *module,
                 GgoTensor *x,
+                GgoTensor *indices,
                 GgoTensor *y)
 {
   const GgoLoraPair *pair = g_hash_table_lookup (self->pairs, module);
@@ -159,7 +180,7 @@ ggo_lora_apply (const GgoLora *self,
     return y;
 
   x = pair->is_table ? BUILD (cast, BUILD (take, pair->a, x, 0), GGO_DATA_TYPE_F32)
-                     : BUILD (matmul, x, BUILD (transpose, pair->a));
+                     : multiply (builder, x, pair->a, indices);
   x = BUILD (multiply_scalar, x, pair->scale * scale);
-  return BUILD (add, y, BUILD (matmul, x, BUILD (transpose, pair->b)));
+  return BUILD (add, y, multiply (builder, x, pair->b, indices));
 }

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from cli_tools import run_json
 from common_tools import fails
-from gi.repository import GGML
+from gi.repository import GGML, GLib
 from model_families import FAMILIES, make_model, predict, save, torch
 from safetensors.numpy import load_file, save_file
 from tiny_models import edit_json, get_logits, random_tokens
@@ -100,6 +101,7 @@ def test_converted_by_llama_cpp(llama, trained, tmp_path):
     ends = train(model, tmp_path / "ends", target_modules=["embed_tokens", "lm_head"])
     cases = [*map(trained, ["llama", "phi3", "gemma3"])]
     cases.append((base, tmp_path / "ends", predict(ends, TOKENS)[-1]))
+    cases.append(adapt_each_expert("qwen3-moe", tmp_path / "experts"))
     paths = [path for case in cases for path in case[:2]]
     script = llama.source / "convert_lora_to_gguf.py"
     subprocess.run([sys.executable, "-c", CONVERT, script, *paths], check=True, capture_output=True)
@@ -107,8 +109,77 @@ def test_converted_by_llama_cpp(llama, trained, tmp_path):
     for base, adapter, expected in cases:
         for model in map(GGML.LanguageModel.load, (base, quantize(base))):
             assert_close(apply(model, f"{adapter}.gguf"), expected)
-    with fails(GGML.Error.INVALID_ARGUMENT, "for a “phi3” model, but this is a “llama” one"):
+    with fails(GGML.Error.INVALID_ARGUMENT, "for a “phi3” model, but this is a “qwen3moe” one"):
         GGML.Adapter.load(model, f"{cases[1][1]}.gguf")
+
+
+STACKS = ["experts.gate_up_proj", "experts.down_proj"]
+WITH_EXPERTS = ["qwen3-moe", "gemma4-moe", "lfm2-moe", "gpt-oss", "granite-hybrid-moe"]
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        *[(family, {"target_parameters": STACKS}) for family in WITH_EXPERTS],
+        ("nemotron-latent", {"target_parameters": ["experts.down_proj", "experts.up_proj"]}),
+        ("gpt-oss", {"target_parameters": ["0.mlp." + STACKS[0], "1.mlp." + STACKS[1]]}),
+        ("glm", {"target_parameters": STACKS, "use_rslora": True, "rank_pattern": {STACKS[1]: 3}}),
+        ("qwen3-moe", {"target_parameters": ["gate.weight"], "alpha_pattern": {"gate.weight": 30}}),
+        # PEFT makes parameters of these, with a rank and an alpha of their own.
+        ("qwen3-moe", {"target_modules": ["q_proj", "gate_proj", "up_proj", "down_proj"]}),
+    ],
+)
+def test_experts(family, settings, tmp_path):
+    model = make_model(family)
+    base, plain = save(model, tmp_path / "base"), predict(model, TOKENS)[-1]
+    fused = save(model, tmp_path / "fused", save_original_format=False)
+    adapted = train(model, tmp_path / "adapter", **{"target_modules": []} | settings)
+    expected = predict(adapted, TOKENS)[-1]
+    assert np.abs(expected - plain).max() > 0.02
+    for path in (base, fused, quantize(base)):
+        assert_close(apply(GGML.LanguageModel.load(path), tmp_path / "adapter"), expected)
+
+
+def adapt_each_expert(family, folder):
+    """As PEFT did while each expert was a module. transformers runs the merged weights."""
+    model, rng, pairs = make_model(family), np.random.default_rng(0), {}
+    base, merged = save(model, folder / "base"), save(model, folder / "merged")
+    weights = load_file(base / "model.safetensors")
+    for name in filter(re.compile(r"experts\.\d").search, sorted(weights)):
+        a, b = (rng.normal(size=(4, n)).astype("f4") / 8 for n in weights[name].shape[::-1])
+        weights[name] += 1.5 * b.T @ a
+        module = "base_model.model." + name.removesuffix(".weight")
+        pairs |= {f"{module}.lora_A.weight": a, f"{module}.lora_B.weight": b.T.copy()}
+    save_file(weights, merged / "model.safetensors")
+    peft.LoraConfig(r=4, lora_alpha=6).save_pretrained(folder / "adapter")
+    save_file(pairs, folder / "adapter/adapter_model.safetensors")
+
+    expected = predict(type(model).from_pretrained(merged), TOKENS)[-1]
+    assert np.abs(expected - predict(model, TOKENS)[-1]).max() > 0.02
+    return base, folder / "adapter", expected
+
+
+@pytest.mark.parametrize("family", ["qwen3-moe", "lfm2-moe", "nemotron-moe"])
+def test_a_module_for_each_expert(family, tmp_path):
+    base, adapter, expected = adapt_each_expert(family, tmp_path)
+    fused = save(make_model(family), tmp_path / "fused", save_original_format=False)
+    for path in (base, fused, quantize(base)):
+        assert_close(apply(GGML.LanguageModel.load(path), adapter), expected)
+
+
+def test_experts_that_are_adapted_unevenly(tmp_path):
+    base, adapter, _ = adapt_each_expert("qwen3-moe", tmp_path)
+    model, path = GGML.LanguageModel.load(base), adapter / "adapter_model.safetensors"
+    weights = load_file(path)
+    for absent in (0, 2, 5):
+        save_file({k: v for k, v in weights.items() if f"experts.{absent}." not in k}, path)
+        with pytest.raises(GLib.Error, match="“.*mlp.experts.*”"):
+            GGML.Adapter.load(model, adapter)
+
+    save_file(weights, path)
+    edit_json(adapter / "adapter_config.json", alpha_pattern={"experts.3.up_proj": 1})
+    with fails(GGML.Error.UNSUPPORTED, "experts.3.up_proj"):
+        GGML.Adapter.load(model, adapter)
 
 
 @pytest.mark.parametrize(
