@@ -70,10 +70,7 @@ if have_onednn
   shared_module('gge-onednn', 'onednn/module.c', dependencies: onednn_dep, kwargs: module_options)
 endif
 
-have_vulkan = false
-if fs.exists('vulkan/meson.build')
-  subdir('vulkan')
-endif
+subdir('vulkan')
 
 if have_openblas or have_onednn
   engine_sources += files('blocking.c')

@@ -150,7 +150,7 @@ def test_decoding_step(folder, tmp_path, switches):
     drop_last_layer(shorter)
     counts = []
     for path in (shorter, folder):
-        model = GGML.ModelLoader(path, context_length=64, **ON_GPU).load_language_model()
+        model = GGML.ModelLoader(path, **ON_GPU).load_language_model()
         session = GGML.Session(model)
         plan = session.prepare_plan(1)
         counts.append(count_dispatches(plan))
