@@ -47,7 +47,7 @@ typedef enum
 gboolean ggo_terminal_init (GgoTerminal *self, GgoWork *work);
 /* For a copy of the struct. */
 void ggo_terminal_retain (GgoTerminal *self);
-void ggo_terminal_clear (gpointer self);
+void ggo_terminal_clear (gpointer data);
 
 GgoTerminalOutcome ggo_terminal_start (const GgoTerminal *self, GgoCursor *cursor);
 

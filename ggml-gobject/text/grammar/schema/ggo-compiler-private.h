@@ -50,8 +50,8 @@ GgoRule ggo_compiler_get_value (GgoCompiler *self, GgoTerm term, gboolean is_bar
 GgoRule ggo_compiler_add_quoted (GgoCompiler *self, const GgoAutomaton *automaton, GgoSize size);
 
 /* What stands between the brackets of a case. */
-GgoRule ggo_compiler_add_items (GgoCompiler *self, GgoTerm atoms);
-GgoRule ggo_compiler_add_members (GgoCompiler *self, GgoTerm atoms, gboolean is_bare);
+GgoRule ggo_compiler_add_items (GgoCompiler *compiler, GgoTerm atoms);
+GgoRule ggo_compiler_add_members (GgoCompiler *compiler, GgoTerm atoms, gboolean is_bare);
 
 /* A negated atom about items or members is a duty: to break that atom at some place. The rules keep
  * a bit for each duty that is still open, which costs less than a case for each place. */

@@ -1,10 +1,8 @@
 #include "ggml-gobject/text/grammar/schema/ggo-keywords-private.h"
 
 #include "ggml-gobject/text/grammar/schema/ggo-constants-private.h"
-#include "ggml-gobject/text/grammar/schema/ggo-formats-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct
@@ -13,33 +11,11 @@ typedef struct
   const char *reference; /* the first that led to it */
 } Definition;
 
-typedef struct
-{
-  GgoTerms *terms;
-  GgoWork *work;
-  const GgoJson *root;
-  gboolean is_old;
-  GgoReferences *references; /* made on first use */
-  GArray *definitions;
-  GHashTable *indices; /* of the definitions, plus 1, by schema */
-
-  GString *path;
-  gboolean error_has_path;
-} Reader;
-
-/* A keyword where it stands. */
-typedef struct
-{
-  const char *name;
-  const GgoJson *schema, *value;
-  GgoValueType type; /* that it is about */
-} Keyword;
-
-static GgoTerm read_schema (Reader *reader, const GgoJson *schema);
+static GgoTerm read_schema (GgoSchemaReader *reader, const GgoJson *schema);
 
 /* Returns what to give to leave(). */
 static gsize
-enter (Reader *reader, const char *name)
+enter (GgoSchemaReader *reader, const char *name)
 {
   gsize length = reader->path->len;
 
@@ -48,7 +24,7 @@ enter (Reader *reader, const char *name)
 }
 
 static GgoTerm
-leave (Reader *reader, gsize length, GgoTerm result)
+leave (GgoSchemaReader *reader, gsize length, GgoTerm result)
 {
   if (reader->work->failed && !reader->error_has_path &&
       (*reader->work->error)->domain == GGO_ERROR)
@@ -63,26 +39,7 @@ leave (Reader *reader, gsize length, GgoTerm result)
 }
 
 static GgoTerm
-expect (Reader *reader, const char *what)
-{
-  ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, "it must be %s", what);
-  return GGO_TERM_FALSE;
-}
-
-/* An atom that fails the compiling if a value of the keyword's type can come to it. */
-static GgoTerm
-refuse (Reader *reader, const Keyword *keyword, const char *reason)
-{
-  g_autofree char *message =
-      g_strdup_printf ("Cannot use the schema at %s: “%s” cannot be enforced %s", reader->path->str,
-                       keyword->name, reason);
-
-  return ggo_term_new (reader->terms, GGO_TERM_REFUSED, keyword->type,
-                       ggo_terms_add_text (reader->terms, message, -1), 0);
-}
-
-static GgoTerm
-read_named (Reader *reader, const char *name, const GgoJson *schema)
+read_named (GgoSchemaReader *reader, const char *name, const GgoJson *schema)
 {
   gsize length = enter (reader, name);
 
@@ -90,7 +47,7 @@ read_named (Reader *reader, const char *name, const GgoJson *schema)
 }
 
 static GgoTerm
-read_child (Reader *reader, const GgoJson *parent, gsize index)
+read_child (GgoSchemaReader *reader, const GgoJson *parent, gsize index)
 {
   char name[24];
 
@@ -102,167 +59,27 @@ read_child (Reader *reader, const GgoJson *parent, gsize index)
 }
 
 static GArray *
-read_list (Reader *reader, const GgoJson *list)
+read_list (GgoSchemaReader *reader, const GgoJson *list)
 {
   GArray *terms = ggo_words_new ();
 
   if (ggo_json_type (list) != GGO_JSON_ARRAY)
-    expect (reader, "an array");
+    ggo_schema_reader_expect (reader, "an array");
   for (gsize i = 0; i < ggo_json_length (list) && !reader->work->failed; i++)
     ggo_words_add (terms, read_child (reader, list, i));
   return terms;
 }
 
-static gboolean
-is_number (const GgoJson *value)
-{
-  return ggo_json_type (value) == GGO_JSON_INTEGER || ggo_json_type (value) == GGO_JSON_DOUBLE;
-}
-
 static GgoTerm
-read_type_name (Reader *reader, const GgoJson *value)
-{
-  static const char *const names[] = { "null",   "boolean", "boolean", "number",
-                                       "string", "array",   "object" };
-  const char *name = ggo_json_to_string (value, "");
-  guint32 types = 0;
-
-  if (g_str_equal (name, "integer"))
-    return GGO_ALL (reader->terms, ggo_term_is (reader->terms, GGO_VALUE_NUMBER),
-                    ggo_term_new (reader->terms, GGO_TERM_INTEGER, GGO_VALUE_NUMBER, 0, 0));
-  for (GgoValueType type = 0; type < GGO_N_VALUE_TYPES; type++)
-    types |= (guint32) g_str_equal (name, names[type]) << type;
-  return types != 0 ? ggo_term_new (reader->terms, GGO_TERM_TYPES, 0, types, 0)
-                    : expect (reader, "null, boolean, integer, number, string, array or object");
-}
-
-static GgoTerm
-read_type (Reader *reader, const Keyword *keyword)
-{
-  GgoTerm term = GGO_TERM_FALSE;
-
-  if (ggo_json_type (keyword->value) != GGO_JSON_ARRAY)
-    return read_type_name (reader, keyword->value);
-  for (gsize i = 0; i < ggo_json_length (keyword->value) && !reader->work->failed; i++)
-    term = GGO_ANY (reader->terms, term, read_type_name (reader, ggo_json_at (keyword->value, i)));
-  return term;
-}
-
-static GgoTerm
-read_const (Reader *reader, const Keyword *keyword)
-{
-  return ggo_term_new_enum (reader->terms, keyword->value, 1);
-}
-
-static GgoTerm
-read_enum (Reader *reader, const Keyword *keyword)
-{
-  if (ggo_json_type (keyword->value) != GGO_JSON_ARRAY)
-    return expect (reader, "an array");
-  return ggo_term_new_enum (reader->terms, ggo_json_at (keyword->value, 0),
-                            ggo_json_length (keyword->value));
-}
-
-static GgoTerm
-read_size (Reader *reader, const Keyword *keyword)
-{
-  double size = ggo_json_to_double (keyword->value, -1);
-  gboolean is_min = g_str_has_prefix (keyword->name, "min");
-
-  if (!(size >= 0) || size != floor (size))
-    return expect (reader, "a whole number, at least 0");
-  /* No reply is that long. */
-  if (is_min ? size == 0 : size >= G_MAXINT32)
-    return GGO_TERM_TRUE;
-  return ggo_term_new (reader->terms, is_min ? GGO_TERM_MIN_SIZE : GGO_TERM_MAX_SIZE, keyword->type,
-                       (guint32) MIN (size, G_MAXINT32), 0);
-}
-
-static GgoTerm
-read_bound (Reader *reader, const Keyword *keyword)
-{
-  gboolean is_upper = g_str_has_suffix (keyword->name, "aximum"),
-           is_exclusive = keyword->name[0] == 'e';
-
-  /* In draft 4, the exclusive keywords are flags for the others. */
-  if (is_exclusive && ggo_json_type (keyword->value) == GGO_JSON_BOOLEAN)
-    return GGO_TERM_TRUE;
-  if (!is_number (keyword->value))
-    return expect (reader, "a number");
-  is_exclusive |= ggo_json_get_boolean (keyword->schema,
-                                        is_upper ? "exclusiveMaximum" : "exclusiveMinimum", FALSE);
-  return ggo_term_new_bound (reader->terms, keyword->value, is_upper, is_exclusive);
-}
-
-static GgoTerm
-read_multiple (Reader *reader, const Keyword *keyword)
-{
-  if (!(ggo_json_to_double (keyword->value, 0) > 0))
-    return expect (reader, "a number above 0");
-  return ggo_term_new (reader->terms, GGO_TERM_MULTIPLE, GGO_VALUE_NUMBER,
-                       ggo_terms_add_value (reader->terms, keyword->value), 0);
-}
-
-static GgoTerm
-read_pattern (Reader *reader, const Keyword *keyword)
-{
-  if (ggo_json_type (keyword->value) != GGO_JSON_STRING)
-    return expect (reader, "a string");
-  return ggo_term_new_pattern (reader->terms, ggo_json_to_string (keyword->value, ""),
-                               ggo_json_length (keyword->value));
-}
-
-static GgoTerm
-add_format_bound (GgoTerms *terms, GgoTermKind kind, const char *inside, const char *outside)
-{
-  return ggo_term_new (terms, kind, GGO_VALUE_NUMBER, ggo_terms_add_text (terms, inside, -1),
-                       ggo_terms_add_text (terms, outside, -1));
-}
-
-static GgoTerm
-read_format (Reader *reader, const Keyword *keyword)
-{
-  const char *name = ggo_json_to_string (keyword->value, NULL);
-  const GgoFormat *format = name != NULL ? ggo_format_find (name) : NULL;
-  GgoTerms *terms = reader->terms;
-  g_autofree char *reason = NULL;
-
-  if (name == NULL)
-    return expect (reader, "a string");
-  if (format == NULL)
-    return refuse (reader, keyword, reason = g_strdup_printf ("for “%.100s”", name));
-
-  if (format->lowest != NULL)
-    return GGO_ALL (terms,
-                    add_format_bound (terms, GGO_TERM_AT_LEAST, format->lowest, format->below),
-                    add_format_bound (terms, GGO_TERM_AT_MOST, format->highest, format->above));
-  if (format->pattern == NULL)
-    return GGO_TERM_TRUE;
-  return ggo_term_new (terms, GGO_TERM_FORMAT, GGO_VALUE_STRING,
-                       ggo_terms_add_text (terms, format->pattern, -1),
-                       format->max_length > 0 ? format->max_length : GGO_UNBOUNDED);
-}
-
-static GgoTerm
-read_unique (Reader *reader, const Keyword *keyword)
-{
-  if (ggo_json_type (keyword->value) != GGO_JSON_BOOLEAN)
-    return expect (reader, "true or false");
-  if (!ggo_json_to_boolean (keyword->value, FALSE))
-    return GGO_TERM_TRUE;
-  return ggo_term_new (reader->terms, GGO_TERM_UNIQUE, GGO_VALUE_ARRAY,
-                       ggo_terms_add_text (reader->terms, reader->path->str, -1), 0);
-}
-
-static GgoTerm
-read_contains (Reader *reader, const Keyword *keyword)
+read_contains (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   const GgoJson *least = ggo_json_get (keyword->schema, "minContains");
   gint64 count = least != NULL ? ggo_json_to_int (least, -1) : 1;
   GgoTerm all_fail;
 
   if (ggo_json_get (keyword->schema, "maxContains") != NULL || (count != 0 && count != 1))
-    return refuse (reader, keyword, "with “maxContains”, or with a “minContains” above 1");
+    return ggo_schema_reader_refuse (reader, keyword,
+                                     "with “maxContains”, or with a “minContains” above 1");
   if (count == 0)
     return GGO_TERM_TRUE;
 
@@ -287,16 +104,19 @@ evaluates_in_place (const GgoJson *schema)
 }
 
 static GgoTerm
-read_unevaluated (Reader *reader, const Keyword *keyword)
+read_unevaluated (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (ggo_json_to_boolean (keyword->value, FALSE) || !evaluates_in_place (keyword->schema))
     return GGO_TERM_TRUE;
-  return refuse (reader, keyword, "beside “$ref”, “allOf” and the like");
+  return ggo_schema_reader_refuse (reader, keyword, "beside “$ref”, “allOf” and the like");
 }
 
 /* The term for what the keywords of @schema leave over, or GGO_NONE. */
 static GgoTerm
-read_rest (Reader *reader, const GgoJson *schema, const char *name, const char *unevaluated)
+read_rest (GgoSchemaReader *reader,
+           const GgoJson *schema,
+           const char *name,
+           const char *unevaluated)
 {
   if (ggo_json_get (schema, name) != NULL)
     return read_named (reader, name, ggo_json_get (schema, name));
@@ -306,7 +126,7 @@ read_rest (Reader *reader, const GgoJson *schema, const char *name, const char *
 }
 
 static GgoTerm
-read_items (Reader *reader, const GgoJson *schema)
+read_items (GgoSchemaReader *reader, const GgoJson *schema)
 {
   gboolean is_tuple = ggo_json_type (ggo_json_get (schema, "items")) == GGO_JSON_ARRAY;
   const char *name = is_tuple ? "items" : "prefixItems";
@@ -323,7 +143,7 @@ read_items (Reader *reader, const GgoJson *schema)
 
   length = enter (reader, name);
   if (is_tuple && ggo_json_get (schema, "prefixItems") != NULL)
-    expect (reader, "one schema beside “prefixItems”");
+    ggo_schema_reader_expect (reader, "one schema beside “prefixItems”");
   first = read_list (reader, ggo_json_get (schema, name));
   head.length = first->len;
   return leave (reader, length,
@@ -331,20 +151,20 @@ read_items (Reader *reader, const GgoJson *schema)
 }
 
 static void
-add_required (Reader *reader, GArray *properties, const GgoJson *names)
+add_required (GgoSchemaReader *reader, GArray *properties, const GgoJson *names)
 {
   if (ggo_json_type (names) != GGO_JSON_ARRAY)
-    expect (reader, "an array of names");
+    ggo_schema_reader_expect (reader, "an array of names");
   for (gsize i = 0; i < ggo_json_length (names) && !reader->work->failed; i++)
     if (ggo_json_type (ggo_json_at (names, i)) == GGO_JSON_STRING)
       ggo_terms_add_property (reader->terms, properties, ggo_json_at (names, i), GGO_NONE, TRUE);
     else
-      expect (reader, "an array of names");
+      ggo_schema_reader_expect (reader, "an array of names");
 }
 
 /* Adds to one of @properties and @patterns; the other is NULL. */
 static void
-read_map (Reader *reader,
+read_map (GgoSchemaReader *reader,
           const GgoJson *schema,
           const char *name,
           GArray *properties,
@@ -354,7 +174,7 @@ read_map (Reader *reader,
   gsize length = enter (reader, name);
 
   if (map != NULL && ggo_json_type (map) != GGO_JSON_OBJECT)
-    expect (reader, "an object");
+    ggo_schema_reader_expect (reader, "an object");
   for (gsize i = 0; i < ggo_json_length (map) && !reader->work->failed; i++)
     {
       const GgoJson *key = ggo_json_key_at (map, i);
@@ -363,15 +183,18 @@ read_map (Reader *reader,
       if (properties != NULL)
         ggo_terms_add_property (reader->terms, properties, key, value, FALSE);
       else
-        g_array_append_vals (
-            patterns,
-            &(GgoPatternProperty){ read_pattern (reader, &(Keyword){ .value = key }), value }, 1);
+        g_array_append_vals (patterns,
+                             &(GgoPatternProperty){
+                                 ggo_term_new_pattern (reader->terms, ggo_json_to_string (key, ""),
+                                                       ggo_json_length (key)),
+                                 value },
+                             1);
     }
   leave (reader, length, GGO_TERM_TRUE);
 }
 
 static GgoTerm
-read_members (Reader *reader, const GgoJson *schema)
+read_members (GgoSchemaReader *reader, const GgoJson *schema)
 {
   g_autoptr (GArray) properties = g_array_new (FALSE, FALSE, sizeof (GgoProperty));
   g_autoptr (GArray) patterns = g_array_new (FALSE, FALSE, sizeof (GgoPatternProperty));
@@ -387,21 +210,21 @@ read_members (Reader *reader, const GgoJson *schema)
 }
 
 static GgoTerm
-read_names (Reader *reader, const Keyword *keyword)
+read_names (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   return ggo_term_new (reader->terms, GGO_TERM_NAMES, GGO_VALUE_OBJECT,
                        read_schema (reader, keyword->value), 0);
 }
 
 static GgoTerm
-read_dependencies (Reader *reader, const Keyword *keyword)
+read_dependencies (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   g_autoptr (GArray) properties = g_array_new (FALSE, FALSE, sizeof (GgoProperty));
   GgoTerms *terms = reader->terms;
   GgoTerm all = GGO_TERM_TRUE;
 
   if (ggo_json_type (keyword->value) != GGO_JSON_OBJECT)
-    return expect (reader, "an object");
+    return ggo_schema_reader_expect (reader, "an object");
   for (gsize i = 0; i < ggo_json_length (keyword->value) && !reader->work->failed; i++)
     {
       const GgoJson *name = ggo_json_key_at (keyword->value, i),
@@ -425,13 +248,13 @@ read_dependencies (Reader *reader, const Keyword *keyword)
 }
 
 static GgoTerm
-read_reference (Reader *reader, const Keyword *keyword)
+read_reference (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   Definition definition = { .reference = ggo_json_to_string (keyword->value, NULL) };
   guint index;
 
   if (definition.reference == NULL)
-    return expect (reader, "a string");
+    return ggo_schema_reader_expect (reader, "a string");
   if (reader->references == NULL)
     reader->references = ggo_references_new (reader->root, reader->is_old, reader->work);
   if (!(definition.schema =
@@ -448,7 +271,7 @@ read_reference (Reader *reader, const Keyword *keyword)
 }
 
 static GgoTerm
-read_all_or_any (Reader *reader, const Keyword *keyword)
+read_all_or_any (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   g_autoptr (GArray) list = read_list (reader, keyword->value);
 
@@ -476,7 +299,7 @@ has_distinct_constants (const GgoJson *branches)
 }
 
 static GgoTerm
-read_one_of (Reader *reader, const Keyword *keyword)
+read_one_of (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   g_autoptr (GArray) branches = read_list (reader, keyword->value);
   g_autoptr (GArray) choices = ggo_words_new (), parts = ggo_words_new ();
@@ -498,13 +321,13 @@ read_one_of (Reader *reader, const Keyword *keyword)
 }
 
 static GgoTerm
-read_not (Reader *reader, const Keyword *keyword)
+read_not (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   return GGO_NOT (read_schema (reader, keyword->value));
 }
 
 static GgoTerm
-read_optional (Reader *reader, const GgoJson *schema, const char *name)
+read_optional (GgoSchemaReader *reader, const GgoJson *schema, const char *name)
 {
   return ggo_json_get (schema, name) != NULL
              ? read_named (reader, name, ggo_json_get (schema, name))
@@ -512,7 +335,7 @@ read_optional (Reader *reader, const GgoJson *schema, const char *name)
 }
 
 static GgoTerm
-read_condition (Reader *reader, const GgoJson *schema)
+read_condition (GgoSchemaReader *reader, const GgoJson *schema)
 {
   GgoTerm then = read_optional (reader, schema, "then"),
           otherwise = read_optional (reader, schema, "else");
@@ -525,39 +348,17 @@ read_condition (Reader *reader, const GgoJson *schema)
 }
 
 static GgoTerm
-read_unsupported (Reader *reader, const Keyword *keyword)
+read_unsupported (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   ggo_work_fail (reader->work, GGO_ERROR_UNSUPPORTED, "“%s” cannot be enforced", keyword->name);
   return GGO_TERM_FALSE;
 }
 
-/* Those that stand alone. Properties come in the order of this table. What is in no draft, or only
- * describes a value, says nothing about whether it is valid. */
-static const struct
-{
-  const char *name;
-  GgoTerm (*read) (Reader *reader, const Keyword *keyword);
-  GgoValueType type;
-} keywords[] = {
-  { "type", .read = read_type },
-  { "const", .read = read_const },
-  { "enum", .read = read_enum },
-  { "minimum", .read = read_bound },
-  { "maximum", .read = read_bound },
-  { "exclusiveMinimum", .read = read_bound },
-  { "exclusiveMaximum", .read = read_bound },
-  { "multipleOf", .read = read_multiple },
-  { "minLength", read_size, GGO_VALUE_STRING },
-  { "maxLength", read_size, GGO_VALUE_STRING },
-  { "pattern", .read = read_pattern },
-  { "format", read_format, GGO_VALUE_STRING },
-  { "minItems", read_size, GGO_VALUE_ARRAY },
-  { "maxItems", read_size, GGO_VALUE_ARRAY },
-  { "uniqueItems", .read = read_unique },
+/* Those with schemas in them, which each stand alone. Properties come in the order of this table.
+ * What is in no draft, or only describes a value, says nothing about whether it is valid. */
+static const GgoKeywordReader applicators[] = {
   { "contains", read_contains, GGO_VALUE_ARRAY },
   { "unevaluatedItems", read_unevaluated, GGO_VALUE_ARRAY },
-  { "minProperties", read_size, GGO_VALUE_OBJECT },
-  { "maxProperties", read_size, GGO_VALUE_OBJECT },
   { "propertyNames", .read = read_names },
   { "unevaluatedProperties", read_unevaluated, GGO_VALUE_OBJECT },
   { "$ref", .read = read_reference },
@@ -573,42 +374,53 @@ static const struct
   { "disallow", .read = read_unsupported },
   { "divisibleBy", .read = read_unsupported },
   { "extends", .read = read_unsupported },
+  { NULL },
 };
 
-static GgoTerm
-read_schema (Reader *reader, const GgoJson *schema)
+static void
+read_keywords (GgoSchemaReader *reader,
+               const GgoJson *schema,
+               const GgoKeywordReader *table,
+               GArray *parts)
 {
-  GgoTerm parts[G_N_ELEMENTS (keywords) + 3];
   gboolean only_refers = reader->is_old && ggo_json_get (schema, "$ref") != NULL;
-  gsize n_parts = 0;
+
+  for (const GgoKeywordReader *row = table; row->name != NULL; row++)
+    {
+      GgoKeyword keyword = { row->name, schema, ggo_json_get (schema, row->name), row->type };
+
+      if (keyword.value != NULL && (!only_refers || row->read == read_reference))
+        {
+          gsize length = enter (reader, keyword.name);
+
+          ggo_words_add (parts, leave (reader, length, row->read (reader, &keyword)));
+        }
+    }
+}
+
+static GgoTerm
+read_schema (GgoSchemaReader *reader, const GgoJson *schema)
+{
+  g_autoptr (GArray) parts = ggo_words_new ();
+  gboolean only_refers = reader->is_old && ggo_json_get (schema, "$ref") != NULL;
 
   if (ggo_json_type (schema) == GGO_JSON_BOOLEAN)
     return ggo_json_to_boolean (schema, FALSE) ? GGO_TERM_TRUE : GGO_TERM_FALSE;
   if (ggo_json_type (schema) != GGO_JSON_OBJECT)
-    return expect (reader, "a schema: an object, true or false");
+    return ggo_schema_reader_expect (reader, "a schema: an object, true or false");
   if (!ggo_work_step (reader->work, 64 + 32 * ggo_json_length (schema)))
     return GGO_TERM_FALSE;
 
   if (!only_refers)
     {
-      parts[n_parts++] = read_members (reader, schema);
-      parts[n_parts++] = read_items (reader, schema);
+      ggo_words_add (parts, read_members (reader, schema));
+      ggo_words_add (parts, read_items (reader, schema));
+      read_keywords (reader, schema, ggo_assertions, parts);
     }
-  for (gsize i = 0; i < G_N_ELEMENTS (keywords); i++)
-    {
-      Keyword keyword = { keywords[i].name, schema, ggo_json_get (schema, keywords[i].name),
-                          keywords[i].type };
-
-      if (keyword.value != NULL && (!only_refers || keywords[i].read == read_reference))
-        {
-          gsize length = enter (reader, keyword.name);
-
-          parts[n_parts++] = leave (reader, length, keywords[i].read (reader, &keyword));
-        }
-    }
+  read_keywords (reader, schema, applicators, parts);
   if (!only_refers && ggo_json_get (schema, "if") != NULL)
-    parts[n_parts++] = read_condition (reader, schema);
-  return ggo_term_all (reader->terms, parts, n_parts);
+    ggo_words_add (parts, read_condition (reader, schema));
+  return ggo_term_all (reader->terms, ggo_words_data (parts), parts->len);
 }
 
 GgoTerm
@@ -617,7 +429,7 @@ ggo_term_read (GgoTerms *terms, const GgoJson *root)
   g_autoptr (GArray) definitions = g_array_new (FALSE, FALSE, sizeof (Definition));
   g_autoptr (GHashTable) indices = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) path = g_string_new (NULL);
-  Reader reader = {
+  GgoSchemaReader reader = {
     .terms = terms,
     .work = terms->work,
     .root = root,

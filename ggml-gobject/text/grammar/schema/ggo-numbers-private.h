@@ -11,10 +11,10 @@ char *ggo_number_spell (double number);
 /* Likewise with an exponent, or NULL where neither Python nor JavaScript would write one. */
 char *ggo_number_spell_scientific (double number);
 
-/* Those up to @bound, or from it on. An exponent must follow one digit other than 0. */
+/* Those up to the number @text, or from it on. An exponent must follow one digit other than 0. */
 const GgoAutomaton *
-ggo_automata_from_bound (GgoAutomata *self, const char *bound, gboolean is_upper);
+ggo_automata_from_bound (GgoAutomata *self, const char *text, gboolean is_upper);
 
-/* Those without an exponent that @divisor divides; or NULL if its digits, without the point, are
+/* Those without an exponent that @text divides; or NULL if its digits, without the point, are
  * above GGO_MAX_DIVISOR. */
-const GgoAutomaton *ggo_automata_from_divisor (GgoAutomata *self, const char *divisor);
+const GgoAutomaton *ggo_automata_from_divisor (GgoAutomata *self, const char *text);

@@ -1,5 +1,6 @@
 sources += files(
   'ggo-arrays.c',
+  'ggo-assertions.c',
   'ggo-cases.c',
   'ggo-compiler.c',
   'ggo-constants.c',
