@@ -63,6 +63,21 @@ def test_each_allocation_of_a_first_use_may_fail():
     assert int(run_quietly(script)) > 5
 
 
+@pytest.mark.parametrize("fault", ["lose", "drop"])
+def test_a_lost_device_gives_no_stale_result(fault):
+    script = f"""
+    plan = make_plan(["vulkan"], 4, 4, 4)
+    plan.compute({{"x": ones(4, 4)}})
+    os.environ["GGML_GOBJECT_VULKAN_DEBUG"] = "{fault}=1"
+    try:
+        plan.compute({{"x": (-ones(4, 4)).evaluate()}})
+    except GLib.Error as error:
+        print(error.matches(GGML.error_quark(), GGML.Error.DEVICE_LOST))
+    multiply("vulkan", 4)
+    """
+    assert run_quietly(script).split() == ["True"]
+
+
 def test_the_pipeline_cache_is_kept_and_may_be_damaged(tmp_path):
     script = """
     import glob

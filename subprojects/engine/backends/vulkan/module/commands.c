@@ -7,7 +7,7 @@ struct GgeVkCommandList
 {
   VkCommandPool command_pool;
   VkDescriptorPool descriptor_pool;
-  VkFence fences[GGE_MAX_IN_FLIGHT];
+  Fence fences[GGE_MAX_IN_FLIGHT];
   GgeDeviceBuffer *params;
   size_t n_pieces; /* these two so far */
   size_t n_dispatches;
@@ -90,19 +90,6 @@ gge_vk_new_command_buffers (Device *device,
                        "allocate command buffers", error);
 }
 
-bool
-gge_vk_new_fence (Device *device, VkFence *fence, GgeError *error)
-{
-  const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
-  VkFence made;
-
-  if (!gge_vk_check (device, vkCreateFence (device->handle, &info, NULL, &made), "make a fence",
-                     error))
-    return false;
-  *fence = made;
-  return true;
-}
-
 static bool
 new_descriptor_pool (Device *device, VkDescriptorPool *pool, uint32_t n_sets, GgeError *error)
 {
@@ -144,7 +131,7 @@ gge_vk_new_list (GgeDevice *base,
        (n_dispatches == 0 ||
         new_descriptor_pool (device, &list->descriptor_pool, (uint32_t) n_dispatches, error));
   for (int i = 0; ok && i < GGE_MAX_IN_FLIGHT; i++)
-    ok = gge_vk_new_fence (device, &list->fences[i], error);
+    ok = gge_vk_fence_init (device, &list->fences[i], error);
   if (!ok)
     gge_vk_free_list (base, list);
   return ok ? list : NULL;
@@ -156,7 +143,7 @@ gge_vk_free_list (GgeDevice *base, GgeVkCommandList *list)
   VkDevice handle = ((Device *) base)->handle;
 
   for (int i = 0; i < GGE_MAX_IN_FLIGHT; i++)
-    vkDestroyFence (handle, list->fences[i], NULL);
+    gge_vk_fence_clear ((Device *) base, &list->fences[i]);
   vkDestroyCommandPool (handle, list->command_pool, NULL);
   vkDestroyDescriptorPool (handle, list->descriptor_pool, NULL);
   free (list);
@@ -221,9 +208,9 @@ gge_vk_add_piece (GgeDevice *base,
                   GgeError *error)
 {
   const VkCommandBufferBeginInfo begin = { .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO };
+  const Fence *fence = &list->fences[list->n_pieces % GGE_MAX_IN_FLIGHT];
   VkCommandBuffer piece = list->pieces[list->n_pieces++];
   Device *device = (Device *) base;
-  bool has_copies = false;
 
   if (!gge_vk_check (device, vkBeginCommandBuffer (piece, &begin), "record commands", error))
     return false;
@@ -240,23 +227,20 @@ gge_vk_add_piece (GgeDevice *base,
         gge_vk_put_transfer (piece, &commands[i]);
       else if (!put_dispatch (device, list, piece, &commands[i], error))
         return false;
-      has_copies |= commands[i].kind == GGE_VK_COPY;
     }
 
-  if (has_copies)
-    gge_vk_put_barrier (piece, BARRIER_HOST);
-  return gge_vk_check (device, vkEndCommandBuffer (piece), "record commands", error);
+  return gge_vk_end_commands (device, piece, fence, error);
 }
 
 bool
 gge_vk_submit (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeError *error)
 {
   return gge_vk_queue_submit ((Device *) device, list->pieces[piece],
-                              list->fences[piece % GGE_MAX_IN_FLIGHT], error);
+                              &list->fences[piece % GGE_MAX_IN_FLIGHT], error);
 }
 
 bool
 gge_vk_wait (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeError *error)
 {
-  return gge_vk_queue_wait ((Device *) device, list->fences[piece % GGE_MAX_IN_FLIGHT], error);
+  return gge_vk_queue_wait ((Device *) device, &list->fences[piece % GGE_MAX_IN_FLIGHT], error);
 }

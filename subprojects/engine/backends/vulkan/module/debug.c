@@ -40,7 +40,7 @@ gge_vk_debug_get_number (const char *name, uint64_t fallback)
 bool
 gge_vk_debug_is_due (Fault fault)
 {
-  static const char *const names[N_FAULTS] = { "lose=", "fail=" };
+  static const char *const names[N_FAULTS] = { "lose=", "drop=", "fail=" };
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static uint64_t counts[N_FAULTS], last_text;
   const char *text = gge_vk_debug_find ("");

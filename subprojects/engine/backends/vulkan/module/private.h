@@ -52,6 +52,14 @@ struct GgeDeviceBuffer
   uint64_t size;
 };
 
+/* A driver may signal the fence of work that it has dropped, when it has reset the device. So the
+ * last command of each submission also leaves a mark. */
+typedef struct
+{
+  VkFence handle;
+  GgeDeviceBuffer *mark;
+} Fence;
+
 #define N_PIPELINE_BUCKETS 256
 
 typedef struct
@@ -68,7 +76,7 @@ typedef struct
   pthread_mutex_t copy_lock;
   VkCommandPool copy_pool;
   VkCommandBuffer copy_commands;
-  VkFence copy_fence;
+  Fence copy_fence;
   GgeDeviceBuffer *copy_buffer;
 
   pthread_mutex_t memory_lock;
@@ -107,6 +115,7 @@ VkResult gge_vk_create_device (const Adapter *adapter, VkDevice *handle);
 typedef enum
 {
   FAULT_LOSE,
+  FAULT_DROP,
   FAULT_FAIL,
   N_FAULTS
 } Fault;
@@ -121,22 +130,29 @@ bool gge_vk_debug_is_due (Fault fault);
 /* memory.c */
 
 bool gge_vk_memory_init (Device *device, GgeError *error);
-uint64_t gge_vk_get_budget (GgeDevice *device);
+uint64_t gge_vk_get_budget (GgeDevice *base);
 GgeDeviceBuffer *
-gge_vk_new_buffer (GgeDevice *device, GgeMemoryUsage usage, uint64_t size, GgeError *error);
-void gge_vk_free_buffer (GgeDevice *device, GgeDeviceBuffer *buffer);
+gge_vk_new_buffer (GgeDevice *base, GgeMemoryUsage usage, uint64_t size, GgeError *error);
+void gge_vk_free_buffer (GgeDevice *base, GgeDeviceBuffer *buffer);
 void *gge_vk_map (GgeDeviceBuffer *buffer);
 
 /* queue.c */
 
 bool gge_vk_queue_init (Device *device, GgeError *error);
 void gge_vk_queue_clear (Device *device);
-bool gge_vk_queue_submit (Device *device, VkCommandBuffer commands, VkFence fence, GgeError *error);
-bool gge_vk_queue_wait (Device *device, VkFence fence, GgeError *error);
+/* A fence that has failed to be made must be cleared too. */
+bool gge_vk_fence_init (Device *device, Fence *fence, GgeError *error);
+void gge_vk_fence_clear (Device *device, Fence *fence);
+/* Ends commands that will be submitted with @fence. */
+bool
+gge_vk_end_commands (Device *device, VkCommandBuffer commands, const Fence *fence, GgeError *error);
+bool
+gge_vk_queue_submit (Device *device, VkCommandBuffer commands, const Fence *fence, GgeError *error);
+bool gge_vk_queue_wait (Device *device, const Fence *fence, GgeError *error);
 /* Waits until the device has let go of all its work, so that everything may be freed. */
 void gge_vk_queue_set_lost (Device *device);
-bool gge_vk_write (GgeDevice *device, GgePlace to, const void *from, size_t size, GgeError *error);
-bool gge_vk_read (GgeDevice *device, GgePlace from, void *to, size_t size, GgeError *error);
+bool gge_vk_write (GgeDevice *base, GgePlace to, const void *from, size_t size, GgeError *error);
+bool gge_vk_read (GgeDevice *base, GgePlace from, void *to, size_t size, GgeError *error);
 bool gge_vk_zero (Device *device, GgeDeviceBuffer *buffer, GgeError *error);
 
 /* commands.c */
@@ -152,25 +168,24 @@ void gge_vk_put_barrier (VkCommandBuffer commands, Barrier barrier);
 /* A copy, or zeros. */
 void gge_vk_put_transfer (VkCommandBuffer commands, const GgeVkCommand *command);
 
-/* Both may be left partly made on failure. */
+/* The pool may have been made even if this fails. */
 bool gge_vk_new_command_buffers (Device *device,
                                  VkCommandPool *pool,
                                  VkCommandBuffer *buffers,
                                  size_t n_buffers,
                                  GgeError *error);
-bool gge_vk_new_fence (Device *device, VkFence *fence, GgeError *error);
 
-GgeVkCommandList *gge_vk_new_list (GgeDevice *device,
+GgeVkCommandList *gge_vk_new_list (GgeDevice *base,
                                    size_t n_pieces,
                                    size_t n_dispatches,
                                    GgeDeviceBuffer *params,
                                    GgeError *error);
-bool gge_vk_add_piece (GgeDevice *device,
+bool gge_vk_add_piece (GgeDevice *base,
                        GgeVkCommandList *list,
                        const GgeVkCommand *commands,
                        size_t n_commands,
                        GgeError *error);
-void gge_vk_free_list (GgeDevice *device, GgeVkCommandList *list);
+void gge_vk_free_list (GgeDevice *base, GgeVkCommandList *list);
 bool gge_vk_submit (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeError *error);
 bool gge_vk_wait (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeError *error);
 
@@ -179,7 +194,7 @@ bool gge_vk_wait (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeEr
 bool gge_vk_pipelines_init (Device *device, GgeError *error);
 void gge_vk_pipelines_clear (Device *device);
 GgeVkPipeline *
-gge_vk_request_pipeline (GgeDevice *device, const GgeVkPipelineKey *key, GgeError *error);
+gge_vk_request_pipeline (GgeDevice *base, const GgeVkPipelineKey *key, GgeError *error);
 bool
 gge_vk_await_pipeline (GgeDevice *device, GgeVkPipeline *pipeline, bool *ready, GgeError *error);
 VkPipeline gge_vk_pipeline_get_handle (const GgeVkPipeline *pipeline);

@@ -4,13 +4,53 @@
 
 #include <string.h>
 
+#define MARK 1
+
+bool
+gge_vk_fence_init (Device *device, Fence *fence, GgeError *error)
+{
+  const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+  VkFence handle;
+
+  if (!gge_vk_check (device, vkCreateFence (device->handle, &info, NULL, &handle), "make a fence",
+                     error))
+    return false;
+  fence->handle = handle;
+  fence->mark = gge_vk_new_buffer (&device->parent, GGE_MEMORY_STAGING, sizeof (uint32_t), error);
+  return fence->mark != NULL;
+}
+
+void
+gge_vk_fence_clear (Device *device, Fence *fence)
+{
+  vkDestroyFence (device->handle, fence->handle, NULL);
+  if (fence->mark)
+    gge_vk_free_buffer (&device->parent, fence->mark);
+}
+
+static volatile uint32_t *
+get_mark (const Fence *fence)
+{
+  return gge_vk_map (fence->mark);
+}
+
+bool
+gge_vk_end_commands (Device *device, VkCommandBuffer commands, const Fence *fence, GgeError *error)
+{
+  gge_vk_put_barrier (commands, BARRIER_ALL);
+  vkCmdFillBuffer (commands, fence->mark->block->buffer, fence->mark->offset, sizeof (uint32_t),
+                   MARK);
+  gge_vk_put_barrier (commands, BARRIER_HOST);
+  return gge_vk_check (device, vkEndCommandBuffer (commands), "record commands", error);
+}
+
 bool
 gge_vk_queue_init (Device *device, GgeError *error)
 {
   vkGetDeviceQueue (device->handle, device->adapter.queue_family, 0, &device->queue);
   return gge_vk_new_command_buffers (device, &device->copy_pool, &device->copy_commands, 1,
                                      error) &&
-         gge_vk_new_fence (device, &device->copy_fence, error) &&
+         gge_vk_fence_init (device, &device->copy_fence, error) &&
          (device->copy_buffer =
               gge_vk_new_buffer (&device->parent, GGE_MEMORY_STAGING, GGE_MAX_COPY_SIZE, error));
 }
@@ -20,7 +60,7 @@ gge_vk_queue_clear (Device *device)
 {
   if (device->copy_buffer)
     gge_vk_free_buffer (&device->parent, device->copy_buffer);
-  vkDestroyFence (device->handle, device->copy_fence, NULL);
+  gge_vk_fence_clear (device, &device->copy_fence);
   vkDestroyCommandPool (device->handle, device->copy_pool, NULL);
 }
 
@@ -34,36 +74,37 @@ gge_vk_queue_set_lost (Device *device)
 }
 
 bool
-gge_vk_queue_submit (Device *device, VkCommandBuffer commands, VkFence fence, GgeError *error)
+gge_vk_queue_submit (Device *device, VkCommandBuffer commands, const Fence *fence, GgeError *error)
 {
   const VkSubmitInfo info = {
     .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-    .commandBufferCount = 1,
+    .commandBufferCount = gge_vk_debug_is_due (FAULT_DROP) ? 0 : 1,
     .pCommandBuffers = &commands,
   };
   VkResult result = VK_ERROR_DEVICE_LOST;
 
+  *get_mark (fence) = 0;
   pthread_mutex_lock (&device->queue_lock);
   if (!device->is_lost && !gge_vk_debug_is_due (FAULT_LOSE) &&
-      (result = vkResetFences (device->handle, 1, &fence)) == VK_SUCCESS)
-    result = vkQueueSubmit (device->queue, 1, &info, fence);
+      (result = vkResetFences (device->handle, 1, &fence->handle)) == VK_SUCCESS)
+    result = vkQueueSubmit (device->queue, 1, &info, fence->handle);
   pthread_mutex_unlock (&device->queue_lock);
   return gge_vk_check (device, result, "submit work", error);
 }
 
-/* The driver ends work that hangs. A fence may then be signalled although its work was dropped. After
- * any failure the work may still be running, so the device is of no further use. */
+/* The driver ends work that hangs. After any failure the work may still be running, so the device is
+ * of no further use. */
 bool
-gge_vk_queue_wait (Device *device, VkFence fence, GgeError *error)
+gge_vk_queue_wait (Device *device, const Fence *fence, GgeError *error)
 {
   VkResult result;
 
   do
-    result = vkWaitForFences (device->handle, 1, &fence, VK_TRUE, UINT64_MAX);
+    result = vkWaitForFences (device->handle, 1, &fence->handle, VK_TRUE, UINT64_MAX);
   while (result == VK_TIMEOUT);
-  return gge_vk_check (device,
-                       result == VK_SUCCESS && !device->is_lost ? VK_SUCCESS : VK_ERROR_DEVICE_LOST,
-                       "finish its work", error);
+  if (result != VK_SUCCESS || device->is_lost || *get_mark (fence) != MARK)
+    result = VK_ERROR_DEVICE_LOST;
+  return gge_vk_check (device, result, "finish its work", error);
 }
 
 /* The caller holds the lock for copies. */
@@ -83,10 +124,9 @@ run_transfer (Device *device, const GgeVkCommand *command, GgeError *error)
 
   gge_vk_put_barrier (commands, BARRIER_ALL);
   gge_vk_put_transfer (commands, command);
-  gge_vk_put_barrier (commands, BARRIER_HOST);
-  return gge_vk_check (device, vkEndCommandBuffer (commands), "record a copy", error) &&
-         gge_vk_queue_submit (device, commands, device->copy_fence, error) &&
-         gge_vk_queue_wait (device, device->copy_fence, error);
+  return gge_vk_end_commands (device, commands, &device->copy_fence, error) &&
+         gge_vk_queue_submit (device, commands, &device->copy_fence, error) &&
+         gge_vk_queue_wait (device, &device->copy_fence, error);
 }
 
 static bool

@@ -52,7 +52,7 @@ static const uint32_t top_k[] = {
 #include <top-k.spirv>
 };
 
-#define SHADER(name, code) [GGE_VK_SHADER_##name] = { code, sizeof code }
+#define SHADER(name, code) [GGE_VK_SHADER_##name] = { (code), sizeof (code) }
 
 const Spirv gge_vk_spirv[GGE_VK_N_SHADERS] = {
   SHADER (ATTENTION, attention),
