@@ -10,7 +10,7 @@ import harness
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML
 
-N_TOKENS = 64
+N_TOKENS = 24
 PROMPT = "Five fruits, each with a name, a description and a price, as JSON:\n"
 FRUIT = {
     "type": "object",
@@ -32,7 +32,7 @@ SCHEMAS: dict[str, Any] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=31)
     arguments = parser.parse_args()
     model = GGML.LanguageModel.load(arguments.model)
 
