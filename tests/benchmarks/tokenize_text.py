@@ -23,10 +23,12 @@ from tokenizers import Tokenizer
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML, Gio, GLib
 
+UNIGRAM = "XLM-RoBERTa"
 MODELS = {
     "GPT-2": "openai-community/gpt2",
     "SmolLM2": "HuggingFaceTB/SmolLM2-135M-Instruct",
     "MiniLM": "sentence-transformers/all-MiniLM-L6-v2",
+    UNIGRAM: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 LARGE = "Gemma-sized"
 TEXT_LENGTH = 200_000
@@ -35,12 +37,14 @@ CANCELS = 300
 
 def make_texts() -> dict[str, str]:
     library = Path(sysconfig.get_path("stdlib"))
+    prose = (library / "pydoc_data/topics.py").read_text()[:TEXT_LENGTH]
     rng = random.Random(0)
     ideographs = [chr(0x4E00 + i) for i in range(3000)] + ["。"] * 200
     return {
-        "prose": (library / "pydoc_data/topics.py").read_text()[:TEXT_LENGTH],
+        "prose": prose,
         "code": (library / "_pydecimal.py").read_text()[:TEXT_LENGTH],
         "CJK": "".join(rng.choices(ideographs, k=TEXT_LENGTH // 3)),
+        "Cyrillic": prose.translate({ord("a") + i: ord("\u0430") + i for i in range(26)}),
         "one word": "".join(rng.choices("etaoinshr", k=TEXT_LENGTH)),
     }
 
@@ -90,6 +94,19 @@ def time_encoding(files: dict[str, Path]) -> None:
             table.row(name, kind, f"{size / a:.1f}", f"{size / b:.1f}", ratio)
 
 
+def time_offsets(files: dict[str, Path]) -> None:
+    table = Table("Tokenizer  ", "MB/s", "tokenizers", "Speed-up            ", "Splitting, MB/s")
+    text = make_texts()["prose"]
+    size = len(text.encode()) / 1e6
+    for name, path in files.items():
+        ours, peer = GGML.Tokenizer.load(path), Tokenizer.from_file(str(path))
+        peer.no_truncation()
+        peer.no_padding()
+        a, b, ratio = compare(partial(ours.tokenize, text), partial(peer.encode, text))
+        splitting = size / time_calls(partial(ours.split, text, 256))
+        table.row(name, f"{size / a:.1f}", f"{size / b:.1f}", ratio, f"{splitting:.1f}")
+
+
 def time_loading(files: dict[str, Path]) -> None:
     table = Table(
         "Tokenizer  ", "File, MB", "Tables, MB", "ms", "tokenizers", "Speed-up           "
@@ -127,6 +144,7 @@ def time_cancels(files: dict[str, Path]) -> None:
         "load GPT-2": partial(GGML.Tokenizer.load, files["GPT-2"]),
         f"load {LARGE}": partial(GGML.Tokenizer.load, files[LARGE]),
         "encode one word": partial(tokenizer.encode, texts["one word"]),
+        "split": partial(tokenizer.split, texts["prose"], 256),
     }
     table = Table("Cancel in       ", "Median, ms", "p99, ms")
     rng = random.Random(0)
@@ -139,13 +157,15 @@ def time_cancels(files: dict[str, Path]) -> None:
 
 
 def main() -> None:
-    parts = {"encode": time_encoding, "load": time_loading, "cancel": time_cancels}
+    parts = {"encode": time_encoding, "offsets": time_offsets, "load": time_loading}
+    parts["cancel"] = time_cancels
+    parts["unigram"] = lambda files: time_encoding({UNIGRAM: files[UNIGRAM]})
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     print(get_cpu_name())
     files = {name: Path(hf_hub_download(model, "tokenizer.json")) for name, model in MODELS.items()}
     with tempfile.TemporaryDirectory() as folder:
         files[LARGE] = write_large(files["GPT-2"], Path(folder) / "tokenizer.json")
-        for part in sys.argv[1:] or parts:
+        for part in sys.argv[1:] or [part for part in parts if part != "unigram"]:
             parts[part](files)
 
 

@@ -121,6 +121,10 @@ def replacing(pattern, content=""):
     return tokenizer(normalizer={"type": "Replace", "pattern": pattern, "content": content})
 
 
+def mapping(table):
+    return tokenizer(normalizer={"type": "Precompiled", "precompiled_charsmap": table})
+
+
 def adding(count):
     single = [{"SpecialToken": {"id": "a"}}, {"Sequence": {"id": "A"}}]
     processor = {"type": "TemplateProcessing", "single": single}
@@ -142,7 +146,8 @@ for name, words, make, *size in [
     ("normalizers", "32 steps", lambda: tokenizer(normalizer=NORMALIZERS)),
     ("inserted text", "256 inserted", lambda: replacing({"String": "a"}, "b" * 257)),
     ("pre-tokenizers", "16 stages", lambda: tokenizer(pre_tokenizer=PRE_TOKENIZERS)),
-    ("post-processor", "64 tokens", lambda: adding(65)),
+    ("post-processor", "128 tokens", lambda: adding(129)),
+    ("character map", "4 MiB", lambda: mapping("A" * 6 * MIB)),
 ]:
     file_case(name, words, GGML.Tokenizer.load, make, *size)
 
