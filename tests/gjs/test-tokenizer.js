@@ -42,10 +42,10 @@ test('pieces know where they are', async () => {
     assertEqual(pieces.map(({start, end}) => text.slice(start, end)), pieces.map(p => p.text));
 });
 
-test('a misspelled unit fails, and a cancel stops', async () => {
+test('a large overlap fails, and a cancel stops', async () => {
     const tokenizer = load();
     const {INVALID_ARGUMENT} = GGML.Error;
-    await assertFails(() => tokenizer.split('a', 6, 0, 0), GGML.Error, INVALID_ARGUMENT, 'TextUnit');
+    await assertFails(() => tokenizer.split('a', 6, 4), GGML.Error, INVALID_ARGUMENT, 'overlap');
 
     const cancellable = new Gio.Cancellable();
     const pieces = tokenizer.split_async('café '.repeat(1e6), 6, 0, GGML.TextUnit.BYTE, cancellable);

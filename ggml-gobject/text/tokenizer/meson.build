@@ -28,6 +28,7 @@ sources += files(
   'stages/ggo-added-tokens.c',
   'stages/ggo-boundary.c',
   'stages/ggo-bpe.c',
+  'stages/ggo-category.c',
   'stages/ggo-character-map.c',
   'stages/ggo-detokenizer.c',
   'stages/ggo-grapheme.c',

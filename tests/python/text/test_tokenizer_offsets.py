@@ -2,6 +2,8 @@
 
 import asyncio
 import itertools
+import re
+import unicodedata
 
 import pytest
 from common_tools import fails
@@ -79,6 +81,14 @@ def test_stages(part, stage, tmp_path):
     setattr(theirs, part, stage)
     theirs.add_tokens([AddedToken("Fox", lstrip=True, rstrip=True, normalized=True)])
     assert_same_on_random_texts(convert(theirs, tmp_path), theirs, 300)
+
+
+def test_bert_with_each_mark_and_sign(tmp_path):
+    theirs = train("bert")
+    signs = [
+        c for c in map(chr, range(1, 0x20000)) if re.match("M|P|Cf|So", unicodedata.category(c))
+    ]
+    assert_same(convert(theirs, tmp_path), theirs, " ".join(f"a{sign}b" for sign in signs))
 
 
 @pytest.mark.parametrize("byte_fallback", [False, True])

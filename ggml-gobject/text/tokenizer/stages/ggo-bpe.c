@@ -288,7 +288,7 @@ ggo_bpe_scratch_clear (GgoBpeScratch *scratch)
 
 /* Pages that short stretches never touch cost nothing. */
 static gboolean
-reserve (GgoBpeScratch *scratch, gsize length, GgoWork *work)
+reserve (GgoBpeScratch *scratch, gsize length, gboolean wants_starts, GgoWork *work)
 {
   if (length <= scratch->capacity)
     return TRUE;
@@ -297,8 +297,9 @@ reserve (GgoBpeScratch *scratch, gsize length, GgoWork *work)
   scratch->symbols = g_try_new (Symbol, scratch->capacity);
   /* Each merge takes one key off the heap, and adds two at most. */
   scratch->heap = g_try_new (guint64, 2 * scratch->capacity);
-  scratch->starts = g_try_new (guint32, scratch->capacity);
-  if (scratch->symbols == NULL || scratch->heap == NULL || scratch->starts == NULL)
+  scratch->starts = wants_starts ? g_try_new (guint32, scratch->capacity) : NULL;
+  if (scratch->symbols == NULL || scratch->heap == NULL ||
+      (wants_starts && scratch->starts == NULL))
     return ggo_work_fail (work, GGO_ERROR_NO_MEMORY,
                           "A word is too long to tokenize in this much memory");
   return TRUE;
@@ -336,7 +337,7 @@ ggo_bpe_encode (const GgoBpe *self,
       ggo_token_list_append (tokens, id, 0, length);
       return ggo_work_step (work, length);
     }
-  if (!reserve (scratch, length, work))
+  if (!reserve (scratch, length, tokens->places != NULL, work))
     return FALSE;
 
   for (const char *p = word; p < word + length && ggo_work_step (work, 2);)

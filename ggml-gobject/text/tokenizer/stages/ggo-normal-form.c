@@ -160,9 +160,19 @@ ggo_normalize_form (const GgoText *text,
   for (const char *p = text->data;
        p < text->data + text->length && out->data->len <= limit && ggo_work_step (work, 4);)
     {
-      const char *from = p;
+      const char *from = p, *ascii_end = ggo_skip_ascii (p, text->data + text->length);
       gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
       gsize n_parts = 1;
+
+      /* ASCII stays as it is, but the last of it may have marks. */
+      if (ascii_end - p > 1)
+        {
+          settle_marks (&cluster);
+          flush (&cluster);
+          ggo_text_buffer_copy (out, text, p, ascii_end - 1);
+          cluster.starter = NO_STARTER;
+          cluster.cursor = from = p = ascii_end - 1;
+        }
 
       parts[0] = ggo_utf8_read (&p);
       if (parts[0] >= 0x80)

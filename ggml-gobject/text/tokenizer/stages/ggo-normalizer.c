@@ -42,9 +42,22 @@ ggo_normalize_case (const GgoText *text, GgoTextBuffer *out, GgoWork *work)
   for (const char *p = text->data; p < text->data + text->length && ggo_work_step (work, 2);)
     {
       const char *from = p;
-      gunichar c = ggo_utf8_read (&p), lower = g_unichar_tolower (c);
+      gunichar c, lower;
       char bytes[6];
 
+      p = ggo_skip_ascii (p, text->data + text->length);
+      if (p > from)
+        {
+          gsize i = out->data->len;
+
+          ggo_text_buffer_copy (out, text, from, p);
+          for (; i < out->data->len; i++)
+            out->data->str[i] += g_ascii_isupper (out->data->str[i]) ? 'a' - 'A' : 0;
+          continue;
+        }
+
+      c = ggo_utf8_read (&p);
+      lower = g_unichar_tolower (c);
       /* GLib maps letters only, which Roman numerals and circled letters are not. */
       if (c >= 0x2160 && c <= 0x216f)
         lower = c + 16;
@@ -137,7 +150,7 @@ ggo_normalizer_run (const GgoNormalizer *self,
       if (continues && self->steps[i].kind == STEP_PREPEND)
         continue;
       n_run++;
-      ggo_text_buffer_reset (out, work);
+      ggo_text_buffer_reset (out, text, work);
       run_step (&self->steps[i], text, limit, out, work);
       if (out->data->len > limit)
         return ggo_work_fail (work, GGO_ERROR_LIMIT,
@@ -180,14 +193,22 @@ add_rewrite (GgoNormalizer *self,
 }
 
 static gboolean
+add_dated_removal (GgoNormalizer *self, const char *regex, GgoWork *work)
+{
+  return add_step (self,
+                   (Step){ .kind = STEP_REPLACE, .pattern = ggo_pattern_new_dated (regex, work) },
+                   "", work);
+}
+
+static gboolean
 add_bert (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
 {
   gboolean lowers = ggo_json_get_boolean (json, "lowercase", TRUE);
 
   if (ggo_json_get_boolean (json, "clean_text", TRUE))
     {
-      add_rewrite (self, STEP_REPLACE,
-                   "[\\x00-\\x08\\v\\f\\x0e-\\x1f\\x7f-\\x{9f}\\ufffd\\p{Cf}\\p{Co}]+", "", work);
+      add_dated_removal (self, "[\\x00-\\x08\\v\\f\\x0e-\\x1f\\x7f-\\x{9f}\\ufffd\\p{Cf}\\p{Co}]+",
+                         work);
       add_rewrite (self, STEP_REPLACE, "\\s", " ", work);
     }
   if (ggo_json_get_boolean (json, "handle_chinese_chars", TRUE))
@@ -198,7 +219,7 @@ add_bert (GgoNormalizer *self, const GgoJson *json, GgoWork *work)
   if (ggo_json_get_boolean (json, "strip_accents", lowers))
     {
       add_step (self, (Step){ .kind = STEP_FORM }, "", work);
-      add_rewrite (self, STEP_REPLACE, "\\p{Mn}+", "", work);
+      add_dated_removal (self, "\\p{Mn}+", work);
     }
   if (lowers)
     add_step (self, (Step){ .kind = STEP_LOWERCASE }, "", work);

@@ -10,7 +10,9 @@ typedef struct
 gboolean
 ggo_pattern_set_contains (const GgoPatternNode *set, gunichar c)
 {
-  gboolean found = set->categories != 0 && (set->categories & ggo_category (c)) != 0;
+  gboolean found =
+      set->categories != 0 &&
+      (set->categories & (set->is_dated ? ggo_category_dated (c) : ggo_category (c))) != 0;
 
   for (guint i = 0; !found && i < set->ranges->len; i += 2)
     found = c >= g_array_index (set->ranges, gunichar, i) &&
@@ -39,6 +41,14 @@ skip_set (const GgoPatternNode *set, const char **position, const Subject *subje
   return count;
 }
 
+/* A quick test that rules out most places in ASCII. */
+static inline gboolean
+may_start (const GgoPatternNode *node, const char *p, const char *end)
+{
+  return node->kind != GGO_PATTERN_SET || node->min == 0 ||
+         (p < end && ((guchar) *p >= 0x80 || node->ascii[(guchar) *p]));
+}
+
 /* Returns the end of the match that starts at @p, or NULL. */
 static const char *
 match (const GgoPatternNode *node, const char *p, const Subject *subject)
@@ -59,7 +69,8 @@ match (const GgoPatternNode *node, const char *p, const Subject *subject)
               return end;
           break;
         case GGO_PATTERN_BRANCH:
-          if ((end = match (node->other, p, subject)) != NULL)
+          if (may_start (node->other, p, subject->end) &&
+              (end = match (node->other, p, subject)) != NULL)
             return end;
           break;
         case GGO_PATTERN_IF:
@@ -103,11 +114,10 @@ ggo_pattern_find (const GgoPattern *pattern,
 {
   const Subject subject = { start, end, work };
   const GgoPatternNode *first = pattern->start;
-  gboolean needs_first = first->kind == GGO_PATTERN_SET && first->min > 0;
 
   for (const char *p = from; p < end && ggo_work_step (work, 1); p = g_utf8_next_char (p))
     {
-      if (needs_first && (guchar) *p < 0x80 && !first->ascii[(guchar) *p])
+      if (!may_start (first, p, end))
         continue;
       *match_end = match (first, p, &subject);
       if (*match_end != NULL)

@@ -34,6 +34,7 @@ struct _GgoPatternNode
   guint32 min, max;
   gboolean possessive, negated;
   guint32 categories; /* of ggo_category() */
+  gboolean is_dated;  /* or of ggo_category_dated() */
   GArray *ranges;     /* first and last gunichar of each */
   guint8 ascii[128];  /* all of the above, worked out */
 };
@@ -64,9 +65,15 @@ ggo_category (gunichar c)
                                                : 1u << g_unichar_type (c);
 }
 
+/* The same, but marks, punctuation and format characters are those of Unicode 8. The tokenizers
+ * library goes by that version for BERT, and takes the newer ones for letters. */
+guint32 ggo_category_dated (gunichar c);
+
 /* A pattern that could match nothing at all is refused. */
 GgoPattern *ggo_pattern_new (const char *source, GgoWork *work);
 GgoPattern *ggo_pattern_new_literal (const char *text, GgoWork *work);
+/* The same as ggo_pattern_new(), with the categories of ggo_category_dated(). */
+GgoPattern *ggo_pattern_new_dated (const char *source, GgoWork *work);
 /* From {"Regex": …} or {"String": …}. */
 GgoPattern *ggo_pattern_new_from_json (const GgoJson *json, GgoWork *work);
 void ggo_pattern_free (GgoPattern *pattern); /* takes NULL */

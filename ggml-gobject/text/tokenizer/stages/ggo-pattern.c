@@ -355,6 +355,16 @@ ggo_pattern_new (const char *source, GgoWork *work)
 }
 
 GgoPattern *
+ggo_pattern_new_dated (const char *source, GgoWork *work)
+{
+  GgoPattern *pattern = ggo_pattern_new (source, work);
+
+  for (guint i = 0; pattern != NULL && i < pattern->nodes->len; i++)
+    ((GgoPatternNode *) pattern->nodes->pdata[i])->is_dated = TRUE;
+  return pattern;
+}
+
+GgoPattern *
 ggo_pattern_new_literal (const char *text, GgoWork *work)
 {
   g_autofree char *source = g_regex_escape_string (text, -1);

@@ -14,9 +14,9 @@ typedef struct
   gboolean (*take_word) (const char *word, gsize length, gpointer data); /* never empty */
   gpointer data;
   GgoWork *work;
-  gboolean continues; /* nothing may be put before the next word */
-  GgoText source;     /* what the word lies in, for its origins */
-  GString *buffers[GGO_MAX_STAGES];
+  gboolean continues;               /* nothing may be put before the next word */
+  GgoText source;                   /* what the word lies in, for its origins */
+  GString *buffers[GGO_MAX_STAGES]; /* not terminated */
   GArray *origins[GGO_MAX_STAGES];
 } GgoWordSink;
 

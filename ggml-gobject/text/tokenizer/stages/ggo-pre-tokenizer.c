@@ -124,10 +124,24 @@ group (const GgoPreTokenizer *self,
   return run_from (self, index + 1, word, end, first && word == text, sink);
 }
 
-static inline gboolean
-may_write (const GString *out, gsize length, GgoWork *work)
+/* Makes room in @out for what the text at @p becomes, up to @stop, which is set. Returns where to
+ * write, or NULL once the work has failed. */
+static inline char *
+make_room (GString *out,
+           const char *p,
+           const char *end,
+           gsize growth,
+           const char **stop,
+           GgoWork *work)
 {
-  return ggo_work_step (work, 1) && ggo_work_may_grow (work, out->len, length + 1);
+  gsize length = MIN (end - p, 1024), old = out->len;
+
+  *stop = p + length;
+  if (!ggo_work_step (work, length) || !ggo_work_may_grow (work, old, growth * length + 1))
+    return NULL;
+  if (old + growth * length >= out->allocated_len)
+    g_string_truncate (g_string_set_size (out, old + growth * length), old);
+  return out->str + old;
 }
 
 static void
@@ -141,28 +155,36 @@ mark_spaces (const Stage *stage,
   gsize length = strlen (stage->mark);
   gboolean marked =
       *text == ' ' || ((gsize) (end - text) >= length && memcmp (text, stage->mark, length) == 0);
+  char *q;
 
   if (prepends && (!marked || stage->rule == GGO_PREFIX_EACH_WORD) &&
       !(*text == '\n' && stage->rule == GGO_PREFIX_LINES))
     g_string_append (out, stage->mark);
-  for (const char *p = text; p < end && may_write (out, length, work); p++)
-    if (*p == ' ')
-      g_string_append_len (out, stage->mark, (gssize) length);
-    else
-      g_string_append_c (out, *p);
+  for (const char *p = text, *stop;
+       p < end && (q = make_room (out, p, end, length, &stop, work)) != NULL;
+       out->len = q - out->str)
+    for (; p < stop; p++)
+      if (*p == ' ')
+        q = (char *) memcpy (q, stage->mark, length) + length;
+      else
+        *q++ = *p;
 }
 
 static void
 map_bytes (const char *text, const char *end, GString *out, GgoWork *work)
 {
-  for (const char *p = text; p < end && may_write (out, 2, work); p++)
-    {
-      gunichar letter = ggo_byte_to_letter (*p);
+  char *q;
 
-      if (letter >= 0x80)
-        g_string_append_c (out, 0xc0 | letter >> 6);
-      g_string_append_c (out, letter >= 0x80 ? 0x80 | (letter & 0x3f) : letter);
-    }
+  for (const char *p = text, *stop;
+       p < end && (q = make_room (out, p, end, 2, &stop, work)) != NULL; out->len = q - out->str)
+    for (; p < stop; p++)
+      {
+        gunichar letter = ggo_byte_to_letter (*p);
+
+        if (letter >= 0x80)
+          *q++ = (char) (0xc0 | letter >> 6);
+        *q++ = (char) (letter >= 0x80 ? 0x80 | (letter & 0x3f) : letter);
+      }
 }
 
 /* As run_from(), for what the stage @index has made of the text, with the origins of that. */
@@ -408,10 +430,11 @@ ggo_pre_tokenizer_add (GgoPreTokenizer *self, const GgoJson *json, GgoWork *work
     return ggo_pre_tokenizer_add_split (
         self, ggo_json_get_boolean (json, "individual_digits", FALSE) ? "\\p{N}" : "\\p{N}+", work);
   if (g_str_equal (type, "Punctuation"))
-    return add_split (self, ggo_pattern_new ("[" PUNCTUATION "]", work), read_behavior (json, work),
-                      FALSE, work);
+    return add_split (self, ggo_pattern_new_dated ("[" PUNCTUATION "]", work),
+                      read_behavior (json, work), FALSE, work);
   if (g_str_equal (type, "BertPreTokenizer"))
-    return add_keep_matches (self, "[^\\s" PUNCTUATION "]+|\\S", work);
+    return add_split (self, ggo_pattern_new_dated ("[^\\s" PUNCTUATION "]+|\\S", work), REMOVED,
+                      TRUE, work);
   if (g_str_equal (type, "Whitespace"))
     return add_keep_matches (self, "[" WORD "]+|[^\\s" WORD "]+", work);
   if (g_str_equal (type, "WhitespaceSplit"))

@@ -37,8 +37,8 @@ typedef struct
   GgoWork *work;
 } GgoTextBuffer;
 
-/* Must come before the other calls. */
-void ggo_text_buffer_reset (GgoTextBuffer *self, GgoWork *work);
+/* Empties @self, for what is written from @source. */
+void ggo_text_buffer_reset (GgoTextBuffer *self, const GgoText *source, GgoWork *work);
 void ggo_text_buffer_clear (GgoTextBuffer *self);
 /* What has been written from @source. */
 GgoText ggo_text_buffer_get_text (const GgoTextBuffer *self, const GgoText *source);

@@ -5,22 +5,25 @@
 #define COPY_LENGTH 16384
 
 void
-ggo_text_buffer_reset (GgoTextBuffer *self, GgoWork *work)
+ggo_text_buffer_reset (GgoTextBuffer *self, const GgoText *source, GgoWork *work)
 {
   if (self->data == NULL)
-    *self = (GgoTextBuffer){ g_string_new (NULL), g_string_new (NULL), g_string_new (NULL), work };
+    *self = (GgoTextBuffer){ .data = g_string_new (NULL), .work = work };
   g_string_truncate (self->data, 0);
-  g_string_truncate (self->guards, 0);
+  if (source->guards != NULL)
+    self->guards = self->guards != NULL ? g_string_truncate (self->guards, 0) : g_string_new (NULL);
+  if (source->original != NULL && self->origins == NULL)
+    self->origins = g_string_new (NULL);
 }
 
 void
 ggo_text_buffer_clear (GgoTextBuffer *self)
 {
-  if (self->data == NULL)
-    return;
-  g_string_free (self->data, TRUE);
-  g_string_free (self->guards, TRUE);
-  g_string_free (self->origins, TRUE);
+  GString *strings[] = { self->data, self->guards, self->origins };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (strings); i++)
+    if (strings[i] != NULL)
+      g_string_free (strings[i], TRUE);
 }
 
 GgoText

@@ -65,6 +65,16 @@ ggo_work_append (GgoWork *work, GArray *array, guint32 value)
 /* Whether @text is UTF-8, in which NUL counts as a character. */
 gboolean ggo_work_validate (GgoWork *work, const char *text, gsize length);
 
+/* The end of the ASCII at @p, or of as much of it as may be handled between two polls. */
+static inline const char *
+ggo_skip_ascii (const char *p, const char *end)
+{
+  end = p + MIN (end - p, 4096);
+  while (p < end && (guchar) *p < 0x80)
+    p++;
+  return p;
+}
+
 /* Reads a character of valid UTF-8, and moves past it. */
 static inline gunichar
 ggo_utf8_read (const char **position)
