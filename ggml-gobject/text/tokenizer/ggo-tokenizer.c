@@ -9,8 +9,8 @@
  *
  * Turns text into a model's token ids, and back.
  *
- * It reads byte-level BPE, SentencePiece-style BPE and WordPiece, from a `tokenizer.json` or a
- * GGUF file. Any number of threads may use one tokenizer at once.
+ * It reads byte-level BPE, SentencePiece-style BPE, Unigram and WordPiece, from a model's folder or
+ * a GGUF file. Any number of threads may use one tokenizer at once.
  *
  * Once it is released, calls that can fail do so with %GGO_ERROR_INVALID_OBJECT, and the
  * others answer as for an empty vocabulary.
@@ -179,7 +179,8 @@ load_func (gpointer data, GCancellable *cancellable, GError **error)
  * @cancellable: (nullable): stops the loading
  * @error: return location for an error
  *
- * Loads a tokenizer. The files beside a `tokenizer.json` supply its settings, its special tokens
+ * Loads a tokenizer. A `vocab.txt`, a `vocab.json` with its `merges.txt`, or a SentencePiece model
+ * may stand in for `tokenizer.json`. The files beside it supply its settings, its special tokens
  * and the chat template, as they do in transformers. A kind or setting that is not supported is
  * refused by name, with %GGO_ERROR_UNSUPPORTED.
  *
