@@ -48,7 +48,8 @@ test('a large overlap fails, and a cancel stops', async () => {
     await assertFails(() => tokenizer.split('a', 6, 4), GGML.Error, INVALID_ARGUMENT, 'overlap');
 
     const cancellable = new Gio.Cancellable();
-    const pieces = tokenizer.split_async('café '.repeat(1e6), 6, 0, GGML.TextUnit.BYTE, cancellable);
+    const text = 'café '.repeat(1e6);
+    const pieces = tokenizer.split_async(text, 6, 0, GGML.TextUnit.BYTE, cancellable);
     cancellable.cancel();
     await assertCancelled(() => pieces);
 });

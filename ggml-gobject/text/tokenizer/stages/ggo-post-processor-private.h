@@ -5,7 +5,8 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-token-list-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-vocabulary-private.h"
 
-#define GGO_MAX_LAYOUT_LENGTH 130
+#define GGO_MAX_ADDED_TOKENS 128
+#define GGO_MAX_LAYOUT_LENGTH (GGO_MAX_ADDED_TOKENS + 2)
 
 /* In a layout, in place of an id. */
 #define GGO_FIRST_TEXT (-1)

@@ -82,10 +82,14 @@ read_id (const GgoJson *json, const GgoVocabulary *vocabulary, GgoWork *work)
 static void
 append_checked (GgoLayout *layout, gint32 id, gint64 type_id, GgoWork *work)
 {
-  if (layout->length == GGO_MAX_LAYOUT_LENGTH)
+  guint n_tokens = id >= 0;
+
+  for (guint i = 0; i < layout->length; i++)
+    n_tokens += layout->ids[i] >= 0;
+  if (n_tokens > GGO_MAX_ADDED_TOKENS || layout->length == GGO_MAX_LAYOUT_LENGTH)
     ggo_work_fail (work, GGO_ERROR_LIMIT,
                    "The post-processor adds more than the limit of %d tokens",
-                   GGO_MAX_LAYOUT_LENGTH - 2);
+                   GGO_MAX_ADDED_TOKENS);
   else if (type_id < 0 || type_id > G_MAXINT32)
     ggo_work_fail (work, GGO_ERROR_MALFORMED, "The post-processor has an invalid “type_id”");
   else
