@@ -28,6 +28,7 @@ ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **err
   const GgoJson *root = ggo_json_document_get_root (config);
   const char *type = get_model_type (config);
   g_autoptr (GgoTokenizer) tokenizer = NULL;
+  GgoQuantization quantization;
 
   if (type == NULL)
     return TRUE;
@@ -35,9 +36,8 @@ ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **err
   if (ggo_architecture_find_model_type (type) == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                  "The architecture “%.200s” is not supported", type);
-  else if (ggo_json_type (ggo_json_get (root, "quantization_config")) != GGO_JSON_NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The weights were quantized for another library (“quantization_config”)");
+  else if (!ggo_quantization_read (&quantization, root, error))
+    return FALSE;
   else if (file == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                  "There is no tokenizer.json, nor another form of a tokenizer that can be read");

@@ -52,6 +52,13 @@ def test_a_model_that_would_not_load_costs_no_weights(hub, llama, name, changes,
     assert_fetches(files)
 
 
+@pytest.mark.parametrize("method", ["fp8", "mxfp4"])
+def test_a_quantization_that_loads_is_fetched(hub, llama, method):
+    config = json.loads(llama["config.json"]) | {"quantization_config": {"quant_method": method}}
+    hub.publish(NAME, files := llama | {"config.json": encode(config)})
+    assert_fetches(files)
+
+
 def test_nor_any_shard(hub):
     index = encode({"weight_map": {"a": "part.safetensors"}})
     files = {f"{WEIGHTS}.index.json": index, "part.safetensors": b"x"}
