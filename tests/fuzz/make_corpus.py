@@ -4,8 +4,10 @@ import itertools
 import json
 import math
 import struct
+import sys
 from pathlib import Path
 
+import encoder_seeds
 from onnx_seeds import make_onnx_seeds
 
 HERE = Path(__file__).parent
@@ -326,10 +328,11 @@ def main():
     files |= {"tokenizer_config.json": {"bos_token": "<s>", "eos_token": "</s>"}}
     write(HERE / "folder.txt", bundle(make_configs()["llama"], files))
 
+    corpus = sys.modules[__name__]
     for target, seeds in {
         "adapter": make_adapter_seeds(),
-        "config": make_config_seeds(),
-        "gguf": make_gguf_seeds(),
+        "config": [*make_config_seeds(), *encoder_seeds.make_config_seeds(corpus)],
+        "gguf": [*make_gguf_seeds(), *encoder_seeds.make_gguf_seeds(corpus)],
         "json": make_json_seeds(),
         "onnx": make_onnx_seeds(),
         "safetensors": make_safetensors_seeds(),
