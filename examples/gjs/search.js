@@ -96,7 +96,8 @@ function readText(file) {
         throw new Error('It has more than 16 MiB');
 
     const utf8 = encoding === 'utf-8' ? data : GLib.convert(data, 'utf-8', encoding)[0];
-    return new TextDecoder().decode(utf8).replaceAll('\0', ' ').replaceAll('\r\n', '\n');
+    const text = new TextDecoder().decode(utf8).replace(/^\ufeff/, '');
+    return text.replaceAll('\0', ' ').replaceAll('\r\n', '\n');
 }
 
 /**
@@ -107,7 +108,8 @@ function readText(file) {
  * @param {Gio.File} entry
  */
 async function add(model, text, entry) {
-    const options = {promptName: 'document', priority: GLib.PRIORITY_LOW};
+    // Somebody waits for this. An app that indexes in the background adds a low `priority`.
+    const options = {promptName: 'document'};
     const limit = Math.min(PASSAGE_TOKENS, model.context_length);
     const pieces = await model.split_async(text, limit, -1, options, GGML.TextUnit.UTF16);
     const vectors = await model.embed_full_async(pieces.map(piece => piece.text), options);

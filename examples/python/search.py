@@ -95,8 +95,9 @@ class Index:
         text = await asyncio.to_thread(read_text, path)
         limit = min(PASSAGE_TOKENS, self.model.props.context_length)
         pieces = await self.model.split_async(text, limit, prompt_name="document")
+        # Somebody waits for this. An app that indexes in the background adds a low `priority`.
         vectors = await self.model.embed_async(
-            [piece.text for piece in pieces], prompt_name="document", priority=GLib.PRIORITY_LOW
+            [piece.text for piece in pieces], prompt_name="document"
         )
 
         passages, line, start = [], 1, 0

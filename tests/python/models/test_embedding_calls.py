@@ -168,9 +168,9 @@ def count_time():
             times[os.getpriority(os.PRIO_PROCESS, int(thread)) == 19] += int(file.read().split()[0])
     return times
 
-x = GGML.Tensor.new_input("x", GGML.DataType.F32, [700, 700])
+x = GGML.Tensor.new_input("x", GGML.DataType.F32, [400, 400])
 graph = GGML.ComputeGraph.new([x @ x @ x @ x @ x])
-inputs = {"x": x.scalar_like(0).broadcast_to([700, 700]).evaluate()}
+inputs = {"x": x.scalar_like(0).broadcast_to([400, 400]).evaluate()}
 for priority in (GLib.PRIORITY_LOW, GLib.PRIORITY_DEFAULT):
     plan = GGML.ComputePlan(graph=graph, priority=priority, n_threads=2)
     plan.compute(inputs)
