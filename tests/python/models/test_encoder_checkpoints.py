@@ -66,7 +66,8 @@ def test_sentiment(hub_model, tmp_path):
 def test_named_entities(hub_model, tmp_path):
     folder = hub_model("dslim/bert-base-NER", FILES)
     text = "😀 Wolfgang Amadeus Müller left the Zürich office of Acme Corp. for São Paulo. "
-    found = transformers.pipeline("ner", str(folder), aggregation_strategy="first")(text)
+    pipeline = transformers.pipeline("ner", str(folder), aggregation_strategy="first")
+    found = pipeline(text)
     for path in and_as_gguf(folder, tmp_path):
         model = GGML.TextClassifier.load(path)
         spans = model.find_spans(text)
@@ -75,8 +76,12 @@ def test_named_entities(hub_model, tmp_path):
         ]
         np.testing.assert_allclose([s.score for s in spans], [e["score"] for e in found], atol=1e-4)
 
+    # The end of a long text is read in a window of its last 510 tokens.
     long = "It rained all day, and nobody came. " * 70 + "Then Angela Merkel flew to Paris."
-    assert [span.text for span in model.find_spans(long)] == ["Angela Merkel", "Paris"]
+    offsets = pipeline.tokenizer(long, return_offsets_mapping=True).offset_mapping
+    expected = [entity["word"] for entity in pipeline(long[offsets[-511][0] :])]
+    assert [span.text for span in model.find_spans(long)] == expected
+    assert "Paris" in expected
 
 
 @pytest.mark.large
