@@ -17,11 +17,11 @@ const [path, question] = ARGV;
 const model = await GGML.LanguageModel.load_async(path);
 const session = new GGML.Session({model, tools: [GET_WEATHER]});
 
-// A larger model can decide for itself, without requireCall.
+// A larger model can decide for itself, without requireCall and forbidCall.
 const reply = await session.send_async(question, {requireCall: true, temperature: 0});
 for (const call of reply.toolCalls) {
     const {city} = call.arguments;
     print('Calling', call.name, call.argumentsJson);
     session.add_tool_result(call, `It is ${DEGREES.get(city)} degrees in ${city}.`);
 }
-print((await session.respond_async({maxTokens: 64, temperature: 0})).text);
+print((await session.respond_async({forbidCall: true, maxTokens: 64, temperature: 0})).text);

@@ -17,8 +17,8 @@ def get_weather(city: Literal["Berlin", "Oslo", "Rome"]) -> str:
 
 session = GGML.Session(GGML.LanguageModel.load(sys.argv[1]), tools=[get_weather])
 
-# A larger model can decide for itself, without require_call.
+# A larger model can decide for itself, without require_call and forbid_call.
 for call in session.send(sys.argv[2], require_call=True, temperature=0).tool_calls:
     print("Calling", call.name, call.arguments)
     session.add_tool_result(call, get_weather(**call.arguments))
-print(session.respond(max_tokens=64, temperature=0).text)
+print(session.respond(forbid_call=True, max_tokens=64, temperature=0).text)

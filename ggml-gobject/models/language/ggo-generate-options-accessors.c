@@ -404,6 +404,41 @@ ggo_generate_options_set_require_call (GgoGenerateOptions *self, gboolean requir
 }
 
 /**
+ * ggo_generate_options_get_forbid_call:
+ * @self: options
+ *
+ * Gets [property@GGML.GenerateOptions:forbid-call].
+ *
+ * Returns: whether the reply must not call a tool
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_generate_options_get_forbid_call (GgoGenerateOptions *self)
+{
+  g_return_val_if_fail (GGO_IS_GENERATE_OPTIONS (self), FALSE);
+
+  return self->forbid_call;
+}
+
+/**
+ * ggo_generate_options_set_forbid_call:
+ * @self: options
+ * @forbid_call: whether the reply must not call a tool
+ *
+ * Sets [property@GGML.GenerateOptions:forbid-call].
+ *
+ * Since: 0.2
+ */
+void
+ggo_generate_options_set_forbid_call (GgoGenerateOptions *self, gboolean forbid_call)
+{
+  g_return_if_fail (GGO_IS_GENERATE_OPTIONS (self));
+
+  g_object_set (self, "forbid-call", !!forbid_call, NULL);
+}
+
+/**
  * ggo_generate_options_get_required_tool:
  * @self: options
  *

@@ -18,6 +18,7 @@ struct _GgoGenerateOptions
   char *prefix;
   int max_reasoning_tokens;
   gboolean require_call;
+  gboolean forbid_call;
   char *required_tool;
   gboolean log_probabilities;
   int n_top_tokens;

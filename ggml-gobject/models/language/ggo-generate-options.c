@@ -25,6 +25,7 @@ enum
   PROP_PREFIX,
   PROP_MAX_REASONING_TOKENS,
   PROP_REQUIRE_CALL,
+  PROP_FORBID_CALL,
   PROP_REQUIRED_TOOL,
   PROP_LOG_PROBABILITIES,
   PROP_N_TOP_TOKENS,
@@ -92,6 +93,9 @@ ggo_generate_options_get_property (GObject *object, guint id, GValue *value, GPa
     case PROP_REQUIRE_CALL:
       g_value_set_boolean (value, self->require_call);
       break;
+    case PROP_FORBID_CALL:
+      g_value_set_boolean (value, self->forbid_call);
+      break;
     case PROP_REQUIRED_TOOL:
       g_value_set_string (value, self->required_tool);
       break;
@@ -155,6 +159,9 @@ ggo_generate_options_set_property (GObject *object,
       break;
     case PROP_REQUIRE_CALL:
       self->require_call = g_value_get_boolean (value);
+      break;
+    case PROP_FORBID_CALL:
+      self->forbid_call = g_value_get_boolean (value);
       break;
     case PROP_REQUIRED_TOOL:
       g_free (self->required_tool);
@@ -297,6 +304,15 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
    * Since: 0.2
    */
   properties[PROP_REQUIRE_CALL] = g_param_spec_boolean ("require-call", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:forbid-call:
+   *
+   * For chat: whether the reply must be an answer, though the model still sees the tools.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_FORBID_CALL] = g_param_spec_boolean ("forbid-call", NULL, NULL, FALSE, flags);
 
   /**
    * GgoGenerateOptions:required-tool:

@@ -65,6 +65,10 @@ gboolean ggo_generate_options_get_require_call (GgoGenerateOptions *self);
 GGO_AVAILABLE_IN_0_2
 void ggo_generate_options_set_require_call (GgoGenerateOptions *self, gboolean require_call);
 GGO_AVAILABLE_IN_0_2
+gboolean ggo_generate_options_get_forbid_call (GgoGenerateOptions *self);
+GGO_AVAILABLE_IN_0_2
+void ggo_generate_options_set_forbid_call (GgoGenerateOptions *self, gboolean forbid_call);
+GGO_AVAILABLE_IN_0_2
 const char *ggo_generate_options_get_required_tool (GgoGenerateOptions *self);
 GGO_AVAILABLE_IN_0_2
 void ggo_generate_options_set_required_tool (GgoGenerateOptions *self, const char *required_tool);

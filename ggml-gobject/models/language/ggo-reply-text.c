@@ -44,6 +44,8 @@ check_options (const GgoPrompt *prompt, GError **error)
     return refuse ("“prefix”, “max-reasoning-tokens”, “require-call” and “required-tool” are for "
                    "a chat, not for a completion",
                    error);
+  if (must_call && options->forbid_call)
+    return refuse ("A call cannot be both required and forbidden", error);
   if (must_call && prompt->tools->len == 0)
     return refuse ("A call is required, but the session has no tools", error);
   if (options->prefix != NULL && (must_call || prompt->continued != NULL))
@@ -132,6 +134,7 @@ prepare_tools (GgoReplyText *self, GgoPrompt *prompt, GCancellable *cancellable,
   self->rules.calls = format;
   self->rules.tools = self->callable;
   self->rules.must_call = required != NULL || prompt->options->require_call;
+  self->rules.must_not_call = prompt->options->forbid_call;
   return TRUE;
 }
 

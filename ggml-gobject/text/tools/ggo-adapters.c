@@ -62,10 +62,17 @@ static const char write_tags[] = WRITE_CALLS (
   "{{ '<tool_call>\\n' }}" CALL_AS_JSON "{{ '\\n</tool_call>' }}",
   "");
 
-/* Many templates demand that the roles alternate, so a user's messages in a row become one. */
+/* A result is quoted, so that it cannot pass for the user's words. Small models echo any tags
+ * around it, or call again, unless they are told to answer. Many templates demand that the roles
+ * alternate, so a user's messages in a row become one. */
 static const char results_as_user[] = PASS (
-  "{% set text = '<tool_response>\\n' ~ m.content ~ '\\n</tool_response>' if m.role == 'tool' "
-                "else m.content %}"
+  "{% set text = m.content %}"
+  "{% if m.role == 'tool' %}"
+    "{% set text = (m.name or 'The function') ~ ' returned: ' ~ m.content | tojson %}"
+    "{% if loop.last or loop.nextitem.role == 'assistant' %}"
+      "{% set text = text ~ '\\n\\nNow tell me the answer in words.' %}"
+    "{% endif %}"
+  "{% endif %}"
   "{% if m.role in ['tool', 'user'] and not loop.first and loop.previtem.role == 'tool' %}"
     "{% set text = ggo.messages[-1].content ~ '\\n' ~ text %}"
     "{% set ggo.messages = ggo.messages[:-1] %}"
@@ -74,6 +81,7 @@ static const char results_as_user[] = PASS (
     ADD ("{'role': 'user', 'content': text} if m.role == 'tool' else m")
   "{% endif %}");
 
+/* Without the examples, small models never call. As turns, those would leak into the answers. */
 #define INSTRUCT(condition)                                                                        \
   "{% if tools %}"                                                                                 \
     "{% set ggo_text %}"                                                                           \
@@ -81,7 +89,10 @@ static const char results_as_user[] = PASS (
       "{% for tool in tools %}{{ (tool.function or tool) | tojson ~ '\\n' }}{% endfor %}"          \
       "{{ '\\nTo call one, reply in this form, and wait for its result:\\n<tool_call>\\n"          \
       "{\"name\": \"function name\", \"arguments\": {\"argument name\": \"value\"}}\\n"            \
-      "</tool_call>\\nIf you need none, or have the result, answer in plain words.' }}"            \
+      "</tool_call>\\nIf you need none, or have the result, answer in plain words."                \
+      "\\n\\nExamples, with another function:\\nUser: What is the time in Lima?\\n"                \
+      "Assistant: <tool_call>\\n{\"name\": \"get_time\", \"arguments\": {\"city\": \"Lima\"}}"     \
+      "\\n</tool_call>\\nUser: Thanks for being here.\\nAssistant: You are welcome.' }}"           \
     "{% endset %}"                                                                                 \
     "{% if " condition " %}"                                                                       \
       "{% set first = messages[0] %}"                                                              \

@@ -18,7 +18,7 @@ typedef struct
 
   const GgoCallFormat *calls; /* NULL without tools */
   const GPtrArray *tools;
-  gboolean must_call;
+  gboolean must_call, must_not_call;
 
   GgoGrammar *grammar; /* of the answer, or NULL */
 } GgoReplyRules;
@@ -55,7 +55,8 @@ gboolean ggo_reply_guide_get_mask (GgoReplyGuide *self,
                                    GError **error);
 
 /* Fails with GGO_ERROR_INVALID_ARGUMENT, and changes nothing, for a token that does not fit. A mask
- * allows such a token only if it ends a marker and goes on wrongly, and the next mask will not. */
+ * allows such a token only if it starts a forbidden call, or ends a marker and goes on wrongly. The
+ * next mask will not. */
 gboolean ggo_reply_guide_accept (GgoReplyGuide *self,
                                  gint32 token,
                                  GCancellable *cancellable,

@@ -95,7 +95,7 @@ make_opening_grammar (GgoReplyGuide *self,
   if (!make_calls_grammar (self, cancellable, error))
     return NULL;
 
-  if (self->calls != NULL)
+  if (self->calls != NULL && !self->rules.must_not_call)
     calls = ggo_rule_grammar (builder, self->calls);
   if (has_reasoning (self) && !after_close && !self->prompt_closes &&
       self->rules.max_reasoning_tokens != 0)
@@ -300,6 +300,20 @@ has_false_space (GgoReplyGuide *self, gint32 token)
   return decoded != NULL && strlen (decoded) + 1 == self->text->len;
 }
 
+/* Where a tag is text, a reply is kept from starting it at all. Refusing only its last token would
+ * leave the model to go on with a broken call. */
+static gboolean
+starts_call (GgoReplyGuide *self, const GgoReplyParser *parser)
+{
+  const char *opening = self->rules.calls->openings[0], *held = self->text->str + parser->position;
+
+  held += strspn (held, GGO_WHITE_SPACE);
+  return parser->part == GGO_PART_CALLS ||
+         (parser->part == GGO_PART_OPENING && self->matcher == NULL && *held == '<' &&
+          g_str_has_prefix (opening, held) &&
+          !(has_reasoning (self) && g_str_has_prefix (self->rules.reasoning->open, held)));
+}
+
 /* Brings the matcher to the end of the text, whose last token is @token. The token may cross any
  * number of markers, and the matcher starts anew at the last that needs one. */
 static gboolean
@@ -311,6 +325,12 @@ follow (GgoReplyGuide *self, gint32 token, GCancellable *cancellable, GError **e
 
   while (ggo_reply_parser_next (&ahead, self->text->str, FALSE, &piece))
     ;
+
+  if (self->rules.must_not_call && starts_call (self, &ahead))
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Calls are forbidden");
+      return FALSE;
+    }
 
   if (ahead.part == GGO_PART_CALLS && self->parser.part != GGO_PART_CALLS)
     {

@@ -204,7 +204,7 @@ def test_random_logits_give_calls_that_fit(llama, tmp_path, family):
             'So:\n<tool_call>\n{"name": "note", "arguments": {}}\n</tool_call>',
             "",
             "So:",
-            "</tool_call><end_of_turn>\n<start_of_turn>user\n<tool_response>\nDone\n",
+            '</tool_call><end_of_turn>\n<start_of_turn>user\nnote returned: "Done"\n',
         ),
     ],
 )

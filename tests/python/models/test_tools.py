@@ -190,6 +190,17 @@ def test_a_required_tool(talker, session):
         session.send("Hi", require_call=True, sampler=Script("No"))
 
 
+@pytest.mark.parametrize("tags", [TAGS, TAGS[:2]])
+def test_a_forbidden_call(tmp_path, tags):
+    talker = Talker(tmp_path, TOOL_TEMPLATE, tags)
+    session = GGML.Session(talker.model, tools=[add])
+    options = {"logit_bias": {talker.spell("<call>")[0]: 200, ord("a"): 100}, "max_tokens": 1}
+    assert session.send("Hi", **options).text == ""
+    assert session.send("Hi", forbid_call=True, **options).text == "a"
+    with fails(INVALID, "forbidden"):
+        session.send("Hi", forbid_call=True, require_call=True)
+
+
 def test_with_a_schema_the_model_may_call_or_answer(talker, session):
     schema = {"type": "string"}
     assert session.send("Hi", sampler=Script('"<call>"'), json_schema=schema).value == "<call>"
@@ -209,7 +220,7 @@ def test_a_template_that_ignores_tools_gets_instructions(tmp_path):
 
     prompt = talker.read(script.prompt)
     assert prompt.index("brief.") < prompt.index('"description": "Adds."') < prompt.index("Hi")
-    assert f"{said}<|im_end|><|im_start|>user\n<tool_response>\n<|im_end|>5\n" in prompt
+    assert f'{said}<|im_end|><|im_start|>user\nadd returned: "<|im_end|>5"\n' in prompt
     assert (script.prompt.count(END), after.text) == (4, "Five")
     assert after.n_reused_tokens == reply.n_prompt_tokens + reply.n_generated_tokens
 

@@ -29,6 +29,7 @@ class GenerateKeywords(TypedDict, total=False):
     prefix: str | None
     max_reasoning_tokens: int | None
     require_call: bool | None
+    forbid_call: bool | None
     required_tool: str | None
     log_probabilities: bool | None
     n_top_tokens: int | None
