@@ -43,6 +43,3 @@ char *ggo_text_lowercase (const char *text, GCancellable *cancellable, GError **
 char *ggo_tokenizer_dup_template (GgoTokenizer *self, GgoTemplateKind kind);
 /* The spellings of the special tokens by name, such as "bos_token", or NULL once released. */
 GHashTable *ggo_tokenizer_dup_named_tokens (GgoTokenizer *self);
-
-/* How many ids GGO_ENCODE_ADD_SPECIAL puts before and after a text; truncation keeps those. */
-void ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after);

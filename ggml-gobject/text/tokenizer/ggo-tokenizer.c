@@ -455,17 +455,6 @@ ggo_tokenizer_file_truncates_left (GgoTokenizer *self)
   return pipeline != NULL && pipeline->truncates_left;
 }
 
-void
-ggo_tokenizer_count_added (GgoTokenizer *self, gsize *n_before, gsize *n_after)
-{
-  g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
-
-  const GgoLayout *layout = pipeline != NULL ? &pipeline->post_processor.single : NULL;
-
-  *n_before = layout != NULL ? ggo_layout_find (layout, GGO_FIRST_TEXT) : 0;
-  *n_after = layout != NULL ? layout->length - *n_before - 1 : 0;
-}
-
 /**
  * ggo_tokenizer_dup_chat_template:
  * @self: a tokenizer

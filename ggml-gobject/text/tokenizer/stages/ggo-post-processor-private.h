@@ -55,5 +55,3 @@ void ggo_post_processor_trim (const GgoPostProcessor *self,
 /* Whether @self has each of @n_texts once, and otherwise only tokens of @vocabulary. */
 gboolean ggo_layout_is_valid (const GgoLayout *self, int n_texts, const GgoVocabulary *vocabulary);
 gboolean ggo_layout_equal (const GgoLayout *a, const GgoLayout *b);
-/* The index of @id, or the length if there is none. */
-guint ggo_layout_find (const GgoLayout *self, gint32 id);

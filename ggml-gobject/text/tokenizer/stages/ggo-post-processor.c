@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-guint
-ggo_layout_find (const GgoLayout *self, gint32 id)
-{
-  guint i = 0;
-
-  while (i < self->length && self->ids[i] != id)
-    i++;
-  return i;
-}
-
 gboolean
 ggo_layout_is_valid (const GgoLayout *self, int n_texts, const GgoVocabulary *vocabulary)
 {
