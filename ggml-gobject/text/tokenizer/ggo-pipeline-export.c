@@ -59,6 +59,10 @@ check_options (const GgoExporter *self, gint32 id, const GString *spelling)
   g_autofree char *part = NULL;
   const char *option = NULL;
   gboolean is_mask = id == find_named (self, "mask_token");
+  /* Many encoders' files have a special token normalized, which would only find it in other cases
+   * or widths, and only where special tokens are parsed. */
+  gboolean is_encoders = ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_SPECIAL) &&
+                         (self->kind == GGO_EXPORT_UNIGRAM || self->kind == GGO_EXPORT_WORD_PIECE);
 
   /* WordPiece drops white space anyway, and the mask has a key of its own. */
   if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_LSTRIP) &&
@@ -69,8 +73,8 @@ check_options (const GgoExporter *self, gint32 id, const GString *spelling)
     option = "rstrip";
   else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_SINGLE_WORD))
     option = "single_word";
-  else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_NORMALIZED) &&
-           !(is_mask && self->kind == GGO_EXPORT_UNIGRAM) && depends_on_normalizer (self, spelling))
+  else if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_NORMALIZED) && !is_encoders &&
+           depends_on_normalizer (self, spelling))
     option = "normalized";
   if (option == NULL)
     return;

@@ -247,6 +247,7 @@ MODERN_BERT = "<|im_start|> $A <|im_end|>"
             MASK | {"eos_token": "<|im_end|>"},
         ),
         (train, "bert", BERT),
+        (lambda family: with_option("normalized")(family), "bert", BERT),
     ],
 )
 def test_conversion_keeps_the_input_of_encoders(llama, make, family, settings, tmp_path):
