@@ -81,8 +81,20 @@ def wrap_call(
         signature = inspect.Signature([*declared[:count], *added, *declared[count:]])
         vars(wrapper).update(__signature__=signature, convert=convert, c_name=c_name)
         extend(class_name, **{name + end: wrapper if is_method else staticmethod(wrapper)})
-    if c_name != name:
-        extend(class_name, **{f"{name}_finish": finish})
+    if c_name != name and is_method:
+        _add_finish(class_name, f"{name}_finish", f"{c_name}_finish")
+
+
+def _add_finish(class_name: str, name: str, c_name: str) -> None:
+    """Gives the method `c_name` the name that matches its async form's in Python."""
+    function = getattr(introspected(class_name), c_name)
+
+    def finish(self: Any, result: Gio.AsyncResult) -> Any:
+        return function(self, result)
+
+    finish.__name__, finish.__qualname__ = name, f"{class_name}.{name}"
+    vars(finish).update(c_name=c_name)
+    extend(class_name, **{name: finish})
 
 
 def as_file(location: Location) -> Gio.File:
