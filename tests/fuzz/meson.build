@@ -7,7 +7,7 @@ fuzz_sources = files(
   'reply.c',
   'sessions.c',
   'targets.c',
-  'use.c',
+  'use.c', 'vocabularies.c',
 )
 
 fuzz = executable(
@@ -31,7 +31,7 @@ fuzz_targets = [
   'schema',
   'session',
   'template',
-  'tokenizer',
+  'tokenizer', 'sentencepiece', 'vocabulary',
 ]
 
 foreach target : fuzz_targets

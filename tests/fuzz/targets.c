@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "vocabularies.h"
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 
@@ -139,6 +140,8 @@ fuzz_get_target (void)
     { "session", FUZZ_SYNTAX_BINARY, fuzz_run_session },
     { "template", FUZZ_SYNTAX_TEXT, run_template },
     { "tokenizer", FUZZ_SYNTAX_TEXT, run_tokenizer },
+    { "sentencepiece", FUZZ_SYNTAX_PROTOBUF, fuzz_run_sentencepiece },
+    { "vocabulary", FUZZ_SYNTAX_TEXT, fuzz_run_vocabulary },
   };
 
   g_log_set_always_fatal (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);

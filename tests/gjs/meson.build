@@ -16,6 +16,7 @@ test_sources = [
   'test-observe.js',
   'test-operator.js',
   'test-reentrancy.js',
+  'test-tokenizer.js',
   'test-sequences.js',
 ]
 
