@@ -180,7 +180,8 @@ async function search(modelFile, folder, question) {
     const hits = [];
     for (const [name, entry] of await update(model, modelFile, folder)) {
         const file = await GGML.WeightFile.load_async(entry);
-        const scores = normalize(file.get_tensor('vectors')).matmul(wanted.transpose()).to_doubles();
+        const vectors = normalize(file.get_tensor('vectors'));
+        const scores = vectors.matmul(wanted.transpose()).to_doubles();
         const passages = file.get_tensor('passages').get_bytes().toArray();
         const best = scores.reduce((first, score, i) => score > scores[first] ? i : first, 0);
         const [line, text] = JSON.parse(new TextDecoder().decode(passages))[best] ?? [];

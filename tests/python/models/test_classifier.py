@@ -176,7 +176,7 @@ def test_calls_that_make_no_sense(classifiers):
     with fails(GGML.Error.UNSUPPORTED, "finds no spans"):
         model.find_spans(QUERY)
     with fails(GGML.Error.INVALID_ARGUMENT, "5 texts and 1"):
-        model.classify_pairs(TEXTS, [QUERY], None, None)
+        model.classify_pairs(TEXTS, [QUERY])
     with fails(GGML.Error.INVALID_ARGUMENT, "embedding-length"):
         model.classify(TEXTS, embedding_length=2)
     with fails(Gio.IOErrorEnum.CANCELLED):

@@ -83,6 +83,16 @@ def _classify(
     return self, _as_texts(firsts), _as_texts(seconds), _options(**keywords)
 
 
+def _classify_pairs(
+    self: Any, texts: Iterable[str], others: Iterable[str], **keywords: Unpack[TextKeywords]
+) -> tuple[Any, ...]:
+    """Takes the first and the second text of each pair as two sequences."""
+    firsts, seconds = _as_texts(texts), _as_texts(others)
+    if firsts and not seconds:  # which PyGObject would pass as no list at all
+        raise ValueError("There are no second texts to pair the first with")
+    return self, firsts, seconds, _options(**keywords)
+
+
 def _rank(
     self: Any, query: str, texts: Iterable[str], **keywords: Unpack[TextKeywords]
 ) -> tuple[Any, ...]:
@@ -127,6 +137,7 @@ for _name in ("EmbeddingModel", "TextClassifier"):
 wrap_call("EmbeddingModel", "embed", _embed, "embed_full")
 wrap_call("EmbeddingModel", "prepare_plan", _prepare_plan)
 wrap_call("TextClassifier", "classify", _classify, "classify_pairs")
+wrap_call("TextClassifier", "classify_pairs", _classify_pairs)
 wrap_call("TextClassifier", "rank", _rank)
 wrap_call("TextClassifier", "find_spans", _find_spans)
 for _name in ("detect_kind", "load_embedding_model", "load_text_classifier"):
