@@ -444,7 +444,8 @@ give_up_seat (GgeTeam *team)
 
   pool.n_reserved = n_needed;
   team->seats[0] = false;
-  team->n_members = team->n_awake = 0;
+  team->n_members = 0;
+  team->n_awake = 0;
   return true;
 }
 
