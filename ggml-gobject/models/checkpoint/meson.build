@@ -8,6 +8,7 @@ sources += files(
   'ggo-generation-config.c',
   'ggo-load-settings.c',
   'ggo-lora-file.c',
+  'ggo-lora-peft.c',
   'ggo-quantization.c',
   'ggo-recipe.c',
 )
