@@ -116,10 +116,30 @@ find_mark (GgoCache *self, int position)
   return found;
 }
 
+static int
+find_snapshot (GgoCache *self, int mark)
+{
+  int index = GGO_MAX_SNAPSHOTS - 1;
+
+  while (index > 0 && self->marks[index] != mark)
+    index--;
+  return index;
+}
+
 int
 ggo_cache_find_start (GgoCache *self, int n_common)
 {
-  return all_reach (self, n_common, 0) ? n_common : find_mark (self, n_common);
+  int mark = find_mark (self, n_common);
+
+  if (all_reach (self, n_common, 0))
+    return n_common;
+
+  /* Steps keep every mark within reach, but a file can state any. */
+  for (guint i = 0; i < self->layers->len; i++)
+    if (!reaches (get_layer (self, i), mark, 0) &&
+        !get_layer (self, i)->has_snapshot[find_snapshot (self, mark)])
+      return 0;
+  return mark;
 }
 
 static void
@@ -165,13 +185,11 @@ ggo_cache_seek (GgoCache *self,
                 GCancellable *cancellable,
                 GError **error)
 {
-  int snapshot = 0;
+  int snapshot = find_snapshot (self, start);
 
   for (int i = 0; i < GGO_MAX_SNAPSHOTS; i++)
     if (self->marks[i] > start)
       set_mark (self, i, 0);
-    else if (self->marks[i] == start)
-      snapshot = i;
 
   for (guint i = 0; i < self->layers->len; i++)
     {

@@ -1,6 +1,7 @@
 """Saving, loading and copying sessions."""
 
 import asyncio
+import functools
 import hashlib
 import json
 import os
@@ -146,6 +147,37 @@ def test_damage_never_goes_unnoticed(folder, tmp_path):
                 continue
             assert describe(loaded) == said
             np.testing.assert_allclose(go_on(loaded)[1], expected, atol=1e-4)
+
+
+def checksum(words):
+    """That of the library, for a whole number of 64-bit words."""
+
+    def add(total, number):
+        total = (total % 2**64 ^ number) * 0x9E3779B97F4A7C15 % 2**64
+        return total ^ total >> 29
+
+    lanes, n_whole = [0] * 8, len(words) // 8 * 8
+    for i, word in enumerate(words[:n_whole].tolist()):
+        lanes[i % 8] = add(lanes[i % 8] + 1, word)
+    return functools.reduce(add, [*words[n_whole:].tobytes(), *lanes, words.nbytes], 0)
+
+
+@pytest.mark.parametrize("family", ["gemma3-options", "lfm2"])
+def test_a_forged_mark_without_a_snapshot(family, tmp_path):
+    oracle, tokens = make_model(family), random_tokens(400)
+    session = GGML.Session(GGML.LanguageModel.load(save(oracle, tmp_path / "model")))
+    session.evaluate(tokens)
+    session.save(tmp_path / "saved")
+
+    tensors = {tensor.name: tensor for tensor in gguf.GGUFReader(tmp_path / "saved", "r+").tensors}
+    index = tensors["cache.index"].data.view("u8")
+    index[7] = 50  # The last of the marks.
+    index[-1] = checksum(index[:-1])
+
+    loaded = GGML.Session.load(session.props.model, tmp_path / "saved")
+    assert loaded.props.n_cached_tokens == len(tokens)
+    actual = loaded.evaluate(tokens[:60]).numpy()
+    np.testing.assert_allclose(actual, predict(oracle, tokens[:60])[-1], atol=1e-3, rtol=0)
 
 
 def test_the_format_is_as_documented(folder, tmp_path):
