@@ -92,10 +92,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 static GgoTensor *
 embed (GgoForward *forward)
 {
-  GgoLayers *layers = forward->layers;
-  GgoTensor *x = ggo_layers_name (layers, ggo_forward_embed (forward, "embed_tokens"), NULL);
-
-  return ggo_layers_name (layers, OP (rms_norm, x, NULL, layers->epsilon), "embed_tokens");
+  return ggo_forward_embed_normalized (forward, "embed_tokens");
 }
 
 /* A folder has one @scale for all elements, and GGUF a vector. */

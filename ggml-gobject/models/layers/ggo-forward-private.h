@@ -69,6 +69,7 @@ gboolean ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean u
 
 GgoTensor *ggo_forward_embed (GgoForward *forward, const char *name);
 GgoTensor *ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale);
+GgoTensor *ggo_forward_embed_normalized (GgoForward *forward, const char *name);
 
 /* From a decoder's last layer with a cache on, drops the rows of @x [..., rows, width] that give no
  * logits. */

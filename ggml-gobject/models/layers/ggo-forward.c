@@ -28,14 +28,9 @@ ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual)
          ggo_checkpoint_is_copy (checkpoint, embeddings, OUTPUT ".weight");
 }
 
-GgoTensor *
-ggo_forward_embed (GgoForward *forward, const char *name)
-{
-  return ggo_forward_embed_scaled (forward, name, 1);
-}
-
-GgoTensor *
-ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
+/* In PEFT, an adapter adds to the rows after their norm, and is scaled with them. */
+static GgoTensor *
+embed (GgoForward *forward, const char *name, gboolean normalizes, double scale)
 {
   GgoLayers *layers = forward->layers;
   gboolean is_stored_as_output = layers->is_tied && !ggo_layers_has (layers, name, "token_embd") &&
@@ -45,6 +40,8 @@ ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
   forward->embeddings = ggo_layers_table (layers, is_stored_as_output ? OUTPUT : name, "token_embd",
                                           GGO_ANY_LENGTH, forward->dimensions->width);
   x = ggo_layers_look_up (layers, forward->embeddings, forward->tokens);
+  if (normalizes)
+    x = OP (rms_norm, x, NULL, layers->epsilon);
   x = ggo_layers_adapt (layers, forward->tokens, x, name, "token_embd",
                         (GgoModule){ .n_outputs = forward->dimensions->width,
                                      .n_inputs = ggo_layers_get_length (forward->embeddings, -2),
@@ -54,6 +51,24 @@ ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
   if (forward->given != NULL)
     x = OP (where, forward->is_given, forward->given, x);
   return ggo_layers_name (layers, x, name);
+}
+
+GgoTensor *
+ggo_forward_embed (GgoForward *forward, const char *name)
+{
+  return embed (forward, name, FALSE, 1);
+}
+
+GgoTensor *
+ggo_forward_embed_scaled (GgoForward *forward, const char *name, double scale)
+{
+  return embed (forward, name, FALSE, scale);
+}
+
+GgoTensor *
+ggo_forward_embed_normalized (GgoForward *forward, const char *name)
+{
+  return embed (forward, name, TRUE, 1);
 }
 
 GgoTensor *

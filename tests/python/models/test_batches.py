@@ -46,7 +46,7 @@ def test_sequences_share_batches(family, tmp_path):
     np.testing.assert_allclose(run(oracle, batches, tmp_path), expected, atol=1e-3, rtol=0)
 
 
-@pytest.mark.parametrize("family", ["llama", "gemma3", "qwen35"])
+@pytest.mark.parametrize("family", ["llama", "gemma3", "qwen35", "muse"])
 @torch.no_grad()
 def test_embeddings_among_tokens(family, tmp_path):
     oracle, tokens = make_model(family), np.array(random_tokens(12))
