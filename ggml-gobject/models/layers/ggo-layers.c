@@ -174,6 +174,7 @@ ggo_layers_skip (GgoLayers *layers, const char *name, const char *gguf)
   g_autofree char *full = spell (layers, name, gguf, "weight");
 
   ggo_checkpoint_skip (layers->checkpoint, full);
+  ggo_layers_adapt (layers, NULL, NULL, name, gguf, (GgoModule){ 0 });
 }
 
 GgoTensor *

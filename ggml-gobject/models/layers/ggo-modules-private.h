@@ -20,8 +20,8 @@ GgoTensor *ggo_reordering_apply (const GgoReordering *self,
 
 typedef struct
 {
-  char *name; /* in a folder, without what the model's class puts before it */
-  gint64 n_outputs;
+  char *name;       /* in a folder, without what the model's class puts before it */
+  gint64 n_outputs; /* 0 if the model does without it */
   gint64 n_inputs;  /* of a table, its rows */
   gint64 n_experts; /* 0 unless it is a stack of their matrices */
   gboolean is_table;

@@ -122,6 +122,8 @@ ggo_lora_add (GgoLora *self,
                                   sizeof pair->scale);
   GgoLoraPair added = *pair;
 
+  if (module->n_outputs == 0)
+    return TRUE;
   if (!fits (module, pair) || g_hash_table_contains (self->pairs, module->name))
     {
       g_autofree char *experts =

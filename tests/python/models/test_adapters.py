@@ -2,10 +2,14 @@
 
 import asyncio
 import functools
+import hashlib
+import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,6 +99,27 @@ def test_peft_on_a_folder_and_on_gguf(trained, family):
         assert_close(apply(GGML.LanguageModel.load(quantize(base)), adapter), expected)
 
 
+def convert(llama, cases):
+    """Puts its GGUF file beside each adapter. The converter is slow, so its results are kept."""
+    script, kept = llama.source / "convert_lora_to_gguf.py", {}
+    for base, adapter, _ in cases:
+        inputs = [script, base / "config.json", adapter / "adapter_model.safetensors"]
+        alpha = json.loads((adapter / "adapter_config.json").read_text())["lora_alpha"]
+        digest = hashlib.sha256(
+            f"{CONVERT}{alpha}".encode() + b"".join(map(Path.read_bytes, inputs))
+        )
+        kept[base, adapter] = llama.cache / "converted" / f"{digest.hexdigest()[:24]}-lora.gguf"
+
+    if missing := [path for case in kept if not kept[case].exists() for path in case]:
+        command = [sys.executable, "-c", CONVERT, script, *missing]
+        subprocess.run(command, check=True, capture_output=True)
+    for (_, adapter), path in kept.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            Path(shutil.copy(f"{adapter}.gguf", f"{path}.{os.getpid()}")).rename(path)
+        shutil.copy(path, f"{adapter}.gguf")
+
+
 def test_converted_by_llama_cpp(llama, trained, tmp_path):
     model = make_model("llama")
     base = save(model, tmp_path / "base")
@@ -102,15 +127,15 @@ def test_converted_by_llama_cpp(llama, trained, tmp_path):
     cases = [*map(trained, ["llama", "phi3", "gemma3"])]
     cases.append((base, tmp_path / "ends", predict(ends, TOKENS)[-1]))
     cases.append(adapt_each_expert("qwen3-moe", tmp_path / "experts"))
-    paths = [path for case in cases for path in case[:2]]
-    script = llama.source / "convert_lora_to_gguf.py"
-    subprocess.run([sys.executable, "-c", CONVERT, script, *paths], check=True, capture_output=True)
+    convert(llama, cases)
 
     for base, adapter, expected in cases:
         for model in map(GGML.LanguageModel.load, (base, quantize(base))):
             assert_close(apply(model, f"{adapter}.gguf"), expected)
     with fails(GGML.Error.INVALID_ARGUMENT, "for a “phi3” model, but this is a “qwen3moe” one"):
         GGML.Adapter.load(model, f"{cases[1][1]}.gguf")
+    with fails(GGML.Error.UNSUPPORTED, "Adapter.load"):
+        GGML.LanguageModel.load(f"{adapter}.gguf")
 
 
 STACKS = ["experts.gate_up_proj", "experts.down_proj"]
@@ -190,6 +215,7 @@ def test_experts_that_are_adapted_unevenly(tmp_path):
         ("llama", {"target_modules": ["v_proj"], "layers_to_transform": [1]}),
         ("llama", {"target_modules": ["embed_tokens", "lm_head"]}),
         ("gemma3", {"target_modules": ["embed_tokens", "lm_head"]}),
+        ("muse", {"target_modules": ["embed_tokens", "lm_head"]}),
     ],
 )
 def test_settings(family, settings, tmp_path):
@@ -197,6 +223,29 @@ def test_settings(family, settings, tmp_path):
     ours = GGML.LanguageModel.load(save(model, tmp_path / "base"))
     expected = predict(train(model, tmp_path / "adapter", **settings), TOKENS)[-1]
     assert_close(apply(ours, tmp_path / "adapter"), expected)
+
+
+def test_keys_and_values_that_gemma_does_without(trained, tmp_path):
+    """transformers used to have these modules in the layers that share another's cache."""
+    base, adapter, expected = trained("gemma4")
+    path = shutil.copytree(adapter, tmp_path, dirs_exist_ok=True) / "adapter_model.safetensors"
+    weights = load_file(path)
+    unused = {
+        k.replace(".0.", ".2."): v
+        for k, v in weights.items()
+        if re.search(r"\.0\..*\.[kv]_proj", k)
+    }
+    assert len(unused.keys() - weights.keys()) == 4
+    save_file(weights | unused, path)
+    for model in map(GGML.LanguageModel.load, (base, quantize(base))):
+        assert_close(apply(model, tmp_path), expected)
+
+
+def test_an_adapter_is_no_model(trained, tmp_path):
+    base, adapter, _ = trained("llama")
+    for folder in (adapter, base):
+        with fails(GGML.Error.UNSUPPORTED, "Adapter.load"):
+            GGML.LanguageModel.load(shutil.copytree(folder, tmp_path, dirs_exist_ok=True))
 
 
 def test_adding_scaling_and_removing(trained, tmp_path):
