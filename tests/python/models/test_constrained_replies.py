@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from common_tools import fails
 from gi.repository import GGML
-from tiny_models import BOS, Script, get_each_logits, write_json, write_llama
+from tiny_models import BOS, Script, get_each_logits, safetensors_numpy, write_json, write_llama
+from tokenizer_families import train
 
 jsonschema = pytest.importorskip("jsonschema")
 Reason = GGML.FinishReason
@@ -55,6 +56,25 @@ def test_the_other_kinds(model):
     assert (reply.text, reply.finish_reason) == ("12", Reason.END_TOKEN)
     with fails(GGML.Error.NOT_FOUND, "schema"):
         reply.get_json()
+
+
+def test_the_space_that_sentencepiece_starts_with_is_no_part_of_an_answer(tmp_path):
+    tokenizer = train("llama-2")
+    tokenizer.save(str(write_llama(tmp_path) / "tokenizer.json"))
+    template = "{% for m in messages %}{{ m.content }}</s>{% endfor %}"
+    write_json(tmp_path / "tokenizer_config.json", {"chat_template": template, "eos_token": "</s>"})
+    write_json(tmp_path / "generation_config.json", {})
+    weights = safetensors_numpy.load_file(tmp_path / "model.safetensors")
+    rows = np.random.default_rng(0).normal(0, 0.15, (tokenizer.get_vocab_size(), 64))
+    weights["model.embed_tokens.weight"] = rows.astype(np.float32)
+    safetensors_numpy.save_file(weights, tmp_path / "model.safetensors")
+
+    session = GGML.Session(GGML.LanguageModel.load(tmp_path))
+    for seed in range(6):
+        choices = ["the a", " the", "a"]
+        assert session.send("Hi", choices=choices, seed=seed).text in choices
+    for prefix in ("the", " the"):
+        assert session.send("Hi", prefix=prefix, regex=" ?the end").text == f"{prefix} end"
 
 
 def test_bad_options(model, session):
