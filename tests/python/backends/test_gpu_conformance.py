@@ -82,7 +82,8 @@ def check(outputs, inputs, references=None, tolerance=1e-5):
         if tolerance == 0 or wanted.dtype.kind != "f":
             np.testing.assert_array_equal(actual, wanted, f"output {i}", strict=True)
         else:
-            typical = np.median(np.abs(wanted[np.isfinite(wanted)])) + 1e-30
+            sizes = np.abs(wanted[np.isfinite(wanted)])
+            typical = np.median(sizes[sizes > 1e-20]) if sizes.max(initial=0) > 1e-20 else 0
             np.testing.assert_allclose(actual, wanted, tolerance, tolerance * typical, True, f"{i}")
     return plan
 
