@@ -161,6 +161,11 @@ SIZES = {
         shared_intermediate_size=8192,
         **MAMBA,
     ),
+    "granite-4.0-h-tiny": granite(
+        *("granitemoehybrid", 40, 1536, 512, 12, 4, 100352, 131072),
+        shared_intermediate_size=1024,
+        **MAMBA | {"mamba_n_heads": 48, "num_local_experts": 64, "num_experts_per_tok": 6},
+    ),
     "Muse-Glimmer-30B": wrap("muse_glimmer", "muse_glimmer_text", MUSE),
     "Nemotron-3-Nano-30B-A3B": NEMOTRON,
     "GLM-4.7-Flash": GLM,
