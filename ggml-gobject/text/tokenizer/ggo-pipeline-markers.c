@@ -7,9 +7,22 @@
 
 /* llama.cpp also ends a turn at each of these. */
 static const char *const usual_ends[] = {
-  "<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>",         "<|eom_id|>",
-  "<|eot|>",       "<|end|>",         "<|return|>", "<|call|>",           "<end_of_turn>",
-  "<turn|>",       "<eos>",           "<EOT>",      "<end_of_utterance>", "<｜end▁of▁sentence｜>",
+  "<|endoftext|>",
+  "<|end_of_text|>",
+  "<|im_end|>",
+  "<|eot_id|>",
+  "<|eom_id|>",
+  "<|eot|>",
+  "<|end|>",
+  "<|return|>",
+  "<|call|>",
+  "<end_of_turn>",
+  "<turn|>",
+  "<eos>",
+  "<EOT>",
+  "<end_of_utterance>",
+  "<｜end▁of▁sentence｜>",
+  "<|tool_response>",
 };
 
 static gint32

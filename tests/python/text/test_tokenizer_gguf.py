@@ -53,6 +53,12 @@ def test_llama_cpps_own_vocabulary_tests(llama):
                 assert ours.encode(text) == list(map(int, line.split())), (path.name, text)
 
 
+def test_gemma_4_ends_its_turn_where_a_tools_result_starts(llama):
+    path = llama.source / "models/ggml-vocab-gemma-4.gguf"
+    ids, ends = read_by_us(path, ["<|tool_response>"])
+    assert ids[0][-1] in ends == read_by_llama(llama, path, [])[1]
+
+
 # llama.cpp has no NFC, takes only ASCII for the cases of letters, and has its own white space.
 PLAIN = [
     "the quick brown fox, don't I'M we'll 1234567 3.14 a+=b[i]; // `x` #include<stdio.h>",
