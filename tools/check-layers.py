@@ -36,7 +36,8 @@ ORDERS = {
     LIBRARY / "text/grammar": "regex rules schema .",
     LIBRARY / "onnx": "operators .",
     LIBRARY / "hub": ". module",
-    LIBRARY / "models": "checkpoint layers architectures language|encoder convert|loader|download",
+    LIBRARY / "models": "checkpoint layers architectures decoder generation language|encoder"
+    " convert|loader|download",
     LIBRARY / "models/architectures": ". encoders",
 }
 

@@ -3,7 +3,7 @@
 
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
-#include "ggml-gobject/models/language/ggo-generation-private.h"
+#include "ggml-gobject/models/generation/ggo-generation-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 
 typedef struct

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-decoder-private.h"
+#include "ggml-gobject/models/decoder/ggo-decoder-private.h"
 #include "ggml-gobject/models/language/ggo-language-model.h"
 
 /* A GgoCallFunc that loads a GgoLanguageModel with the GgoLoadSettings in @settings. */

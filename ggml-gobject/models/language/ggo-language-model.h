@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-generate-options.h"
-#include "ggml-gobject/models/language/ggo-reply.h"
+#include "ggml-gobject/models/generation/ggo-generate-options.h"
+#include "ggml-gobject/models/generation/ggo-reply.h"
 #include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 

@@ -4,7 +4,7 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-writer-private.h"
-#include "ggml-gobject/models/language/ggo-cache-file-private.h"
+#include "ggml-gobject/models/decoder/ggo-cache-file-private.h"
 #include "ggml-gobject/models/language/ggo-conversation-file-private.h"
 #include "ggml-gobject/models/language/ggo-session-private.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
-#include "ggml-gobject/models/language/ggo-sequence-private.h"
+#include "ggml-gobject/models/decoder/ggo-sequence-private.h"
 #include "ggml-gobject/models/language/ggo-session.h"
 
 /* What the calls of a session share with it. A release leaves it to those in flight. */

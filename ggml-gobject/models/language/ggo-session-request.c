@@ -2,7 +2,7 @@
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
-#include "ggml-gobject/models/language/ggo-generation-private.h"
+#include "ggml-gobject/models/generation/ggo-generation-private.h"
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
 typedef struct Request Request;

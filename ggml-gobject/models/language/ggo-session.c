@@ -1,7 +1,7 @@
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
+#include "ggml-gobject/models/generation/ggo-prompt-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
-#include "ggml-gobject/models/language/ggo-prompt-private.h"
 
 /**
  * GgoSession:

@@ -1,7 +1,7 @@
-#include "ggml-gobject/models/language/ggo-generation-private.h"
+#include "ggml-gobject/models/generation/ggo-generation-private.h"
 
-#include "ggml-gobject/models/language/ggo-repetition-private.h"
-#include "ggml-gobject/models/language/ggo-reply-text-private.h"
+#include "ggml-gobject/models/generation/ggo-repetition-private.h"
+#include "ggml-gobject/models/generation/ggo-reply-text-private.h"
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 

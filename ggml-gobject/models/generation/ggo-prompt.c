@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-prompt-private.h"
+#include "ggml-gobject/models/generation/ggo-prompt-private.h"
 
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 

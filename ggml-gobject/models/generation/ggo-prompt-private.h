@@ -1,9 +1,9 @@
 /* Turns a text, or as much of a conversation as fits, into the tokens that a reply follows. */
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-decoder-private.h"
-#include "ggml-gobject/models/language/ggo-generate-options-private.h"
-#include "ggml-gobject/models/language/ggo-reply-private.h"
+#include "ggml-gobject/models/decoder/ggo-decoder-private.h"
+#include "ggml-gobject/models/generation/ggo-generate-options-private.h"
+#include "ggml-gobject/models/generation/ggo-reply-private.h"
 
 /* It borrows all that it points to. */
 typedef struct

@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-reply-private.h"
+#include "ggml-gobject/models/generation/ggo-reply-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/ggo-enum-types.h"

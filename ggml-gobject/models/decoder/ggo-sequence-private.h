@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
-#include "ggml-gobject/models/language/ggo-decoder-private.h"
+#include "ggml-gobject/models/decoder/ggo-decoder-private.h"
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-writer.h"
-#include "ggml-gobject/models/language/ggo-sequence-private.h"
+#include "ggml-gobject/models/decoder/ggo-sequence-private.h"
 
 /* The tensors are read while @writer saves, and @sequence must not change until then. */
 gboolean ggo_cache_file_add (GgoWeightWriter *writer,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-generate-options.h"
+#include "ggml-gobject/models/generation/ggo-generate-options.h"
 
 struct _GgoGenerateOptions
 {

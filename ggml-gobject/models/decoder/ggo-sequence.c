@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-sequence-private.h"
+#include "ggml-gobject/models/decoder/ggo-sequence-private.h"
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"

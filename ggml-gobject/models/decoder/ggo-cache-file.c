@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-cache-file-private.h"
+#include "ggml-gobject/models/decoder/ggo-cache-file-private.h"
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-reply.h"
+#include "ggml-gobject/models/generation/ggo-reply.h"
 
 /* Written by the call that generates it, and immutable once anyone else has it. */
 struct _GgoReply

@@ -2,9 +2,9 @@
  * or runs the model on one batch. Between steps a generation holds no thread and no lock. */
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-prompt-private.h"
-#include "ggml-gobject/models/language/ggo-reply-private.h"
-#include "ggml-gobject/models/language/ggo-sequence-private.h"
+#include "ggml-gobject/models/decoder/ggo-sequence-private.h"
+#include "ggml-gobject/models/generation/ggo-prompt-private.h"
+#include "ggml-gobject/models/generation/ggo-reply-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message.h"
 
 typedef struct _GgoGeneration GgoGeneration;

@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-reply-text-private.h"
+#include "ggml-gobject/models/generation/ggo-reply-text-private.h"
 
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 #include "ggml-gobject/text/tools/ggo-tool-call-private.h"

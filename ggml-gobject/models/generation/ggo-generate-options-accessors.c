@@ -1,5 +1,5 @@
 /* The getters and setters of GgoGenerateOptions. */
-#include "ggml-gobject/models/language/ggo-generate-options-private.h"
+#include "ggml-gobject/models/generation/ggo-generate-options-private.h"
 
 /**
  * ggo_generate_options_get_max_tokens:

@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-decoder-private.h"
+#include "ggml-gobject/models/decoder/ggo-decoder-private.h"
 
 #include "ggml-gobject/core/base/ggo-version.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"

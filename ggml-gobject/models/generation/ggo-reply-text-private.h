@@ -1,8 +1,8 @@
 /* What the tokens of a reply say: its reasoning, its answer and its calls. */
 #pragma once
 
-#include "ggml-gobject/models/language/ggo-prompt-private.h"
-#include "ggml-gobject/models/language/ggo-text-stream-private.h"
+#include "ggml-gobject/models/generation/ggo-prompt-private.h"
+#include "ggml-gobject/models/generation/ggo-text-stream-private.h"
 #include "ggml-gobject/text/tools/ggo-reply-guide-private.h"
 
 typedef struct

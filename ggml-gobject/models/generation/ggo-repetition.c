@@ -1,6 +1,6 @@
 /* Cutting an honest reply loses text, while a loop only wastes time. So nothing but an exact
  * repetition counts, it must go on for long, and for longer if the prompt gives a reason for it. */
-#include "ggml-gobject/models/language/ggo-repetition-private.h"
+#include "ggml-gobject/models/generation/ggo-repetition-private.h"
 
 /* Spans, in tokens. */
 #define MIN_SPAN 512

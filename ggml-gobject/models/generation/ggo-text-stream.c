@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-text-stream-private.h"
+#include "ggml-gobject/models/generation/ggo-text-stream-private.h"
 
 #define REPLACEMENT 0xfffd
 

@@ -1,4 +1,4 @@
-#include "ggml-gobject/models/language/ggo-generate-options-private.h"
+#include "ggml-gobject/models/generation/ggo-generate-options-private.h"
 
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 

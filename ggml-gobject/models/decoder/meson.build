@@ -1,0 +1,5 @@
+sources += files(
+  'ggo-cache-file.c',
+  'ggo-decoder.c',
+  'ggo-sequence.c',
+)

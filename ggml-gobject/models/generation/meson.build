@@ -1,0 +1,14 @@
+sources += files(
+  'ggo-generate-options-accessors.c',
+  'ggo-generate-options.c',
+  'ggo-generation.c',
+  'ggo-prompt.c',
+  'ggo-repetition.c',
+  'ggo-reply-text.c',
+  'ggo-reply.c',
+  'ggo-text-stream.c',
+)
+public_headers += {'models/generation': [
+  'ggo-generate-options.h',
+  'ggo-reply.h',
+]}
