@@ -41,7 +41,10 @@ gboolean fuzz_use_onnx (GFile *file, GCancellable *cancellable);
 /* The targets that have files of their own. */
 gboolean fuzz_run_adapter (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_reply (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_sentencepiece (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_session (const char *data, gsize size, GCancellable *cancellable);
+/* A vocab.txt, a vocab.json with merges.txt, a tokenizer.json or a GGUF file, as the input looks. */
+gboolean fuzz_run_vocabulary (const char *data, gsize size, GCancellable *cancellable);
 
 /* Each of these compiles a grammar, and follows it with random bytes. */
 gboolean fuzz_run_schema (const char *data, gsize size, GCancellable *cancellable);

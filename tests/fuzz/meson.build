@@ -7,7 +7,8 @@ fuzz_sources = files(
   'reply.c',
   'sessions.c',
   'targets.c',
-  'use.c', 'vocabularies.c',
+  'use.c',
+  'vocabularies.c',
 )
 
 fuzz = executable(
@@ -29,9 +30,11 @@ fuzz_targets = [
   'reply',
   'safetensors',
   'schema',
+  'sentencepiece',
   'session',
   'template',
-  'tokenizer', 'sentencepiece', 'vocabulary',
+  'tokenizer',
+  'vocabulary',
 ]
 
 foreach target : fuzz_targets

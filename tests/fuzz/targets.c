@@ -1,5 +1,4 @@
 #include "fuzz.h"
-#include "vocabularies.h"
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 

@@ -1,5 +1,5 @@
 /* The files that stand in for a tokenizer.json, and the calls that give offsets. */
-#include "vocabularies.h"
+#include "fuzz.h"
 
 #define SAMPLE "\x01 ab  Ab's é\xcc\x81 12345ﬁ™\x1e,中<s>b</s>. A\r\n\r\n🙂[CLS] b "
 
