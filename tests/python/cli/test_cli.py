@@ -33,6 +33,8 @@ COMMANDS = [
     "generate",
     "chat",
     "embed",
+    "rank",
+    "classify",
     "inspect",
     "quantize",
     "trace",
