@@ -15,7 +15,7 @@ from common_tools import fails
 from gi.repository import GGML, Gio, GLib
 from model_families import make_model, predict, save
 from safetensors.numpy import load_file, save_file
-from tiny_models import Script, edit_json, random_tokens, write_llama
+from tiny_models import Script, edit_json, random_tokens, write_adapter, write_llama
 
 gguf = pytest.importorskip("gguf")
 
@@ -274,11 +274,7 @@ def test_files_that_are_no_sessions(folder, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("gjs"), reason="gjs is not installed")
 def test_from_gjs(folder, tmp_path):
-    rng = np.random.default_rng(0)
-    name = "base_model.model.model.layers.0.mlp.up_proj.lora_{}.weight"
-    pair = {name.format("A"): rng.normal(size=(2, 64)), name.format("B"): rng.normal(size=(96, 2))}
-    save_file({k: v.astype("f4") for k, v in pair.items()}, tmp_path / "adapter_model.safetensors")
-    (tmp_path / "adapter_config.json").write_text('{"peft_type": "LORA", "lora_alpha": 1}')
+    write_adapter(tmp_path)
     subprocess.run(
         ["gjs", "-m", TESTS / "gjs/saving.js", folder, tmp_path], check=True, timeout=120
     )

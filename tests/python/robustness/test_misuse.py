@@ -19,7 +19,7 @@ import misuse_module
 import pytest
 from gi.repository import GGML
 from onnx_tools import Net
-from tiny_models import edit_json, write_bert, write_llama
+from tiny_models import edit_json, write_adapter, write_bert, write_llama
 
 TESTS = Path(__file__).parents[2]
 PYTHON = [sys.executable, TESTS / "misuse/walk.py"]
@@ -58,10 +58,14 @@ def endpoint():
 @pytest.fixture
 def environment(tmp_path, endpoint):
     """Fills tmp_path with the files that the cases name, and confines downloads to it."""
-    for name in ("llama", "bert", "folder"):
+    for name in ("llama", "bert", "folder", "adapter", "classifier", "tagger"):
         (tmp_path / name).mkdir()
     edit_json(write_llama(tmp_path / "llama") / "config.json", max_position_embeddings=64)
     write_bert(tmp_path / "bert")
+    write_bert(tmp_path / "classifier", "Sequence")
+    write_bert(tmp_path / "tagger", "Token")
+    write_adapter(tmp_path / "adapter")
+    shutil.copy(TESTS / "python/models/sessions/version-1.gguf", tmp_path / "session.gguf")
     writer = GGML.WeightWriter.new(GGML.WeightFormat.GGUF)
     writer.set_metadata("general.architecture", "none")
     writer.add_tensor("pair", GGML.Tensor.new_state(GGML.DataType.F32, [2]))

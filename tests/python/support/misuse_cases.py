@@ -4,6 +4,7 @@ A case is an expression that Python and JavaScript read alike. The functions in 
 tests/misuse/walk.py and walk.js, and the SAMPLES below. See docs/robustness.md.
 """
 
+import json
 import re
 from xml.etree import ElementTree
 
@@ -14,6 +15,9 @@ OFF_LIMITS = re.compile("endpoint|offline|proxy|url|uri|host")
 
 F32 = 'member("DataType", "F32")'
 I32 = 'member("DataType", "I32")'
+
+CALL = {"id": "a", "function": {"name": "a", "arguments": {}}}
+CALLING = json.dumps({"role": "assistant", "content": "", "tool_calls": [CALL]})
 
 
 def floats(*shape):
@@ -35,9 +39,13 @@ SAMPLES = {
     "traced": 'first(it, ran(either(get(it, "plan"), ComputePlan())))',
     "saved": 'first(file("trace.gguf"), call("Tracer.save", Tracer(), file("trace.gguf"), null))',
     "brief": 'make("GenerateOptions", {"max-tokens": 2})',
+    "adapted": 'call("Adapter.load", it, file("adapter"), null)',
+    "tagger": 'call("TextClassifier.load", file("tagger"), null)',
+    "Adapter": "adapted(LanguageModel())",
     "Backend": 'call("Backend.list")[0]',
     "ChatMessage": 'call("ChatMessage.new", "user", "a")',
     "ChatTemplate": 'call("ChatTemplate.new_for_tokenizer", Tokenizer())',
+    "Classification": 'call("TextClassifier.classify", TextClassifier(), ["a"], null, null)[0]',
     "Comparison": 'call("Tracer.compare", Tracer(), saved(), 0, 0, null)',
     "ComputeGraph": 'call("ComputeGraph.new", [call("Tensor.named", '
     'call("Tensor.relu", placeholder()), "a")])',
@@ -45,6 +53,8 @@ SAMPLES = {
     "Download": 'call("Download.new", "walk/tiny")',
     "EmbeddingModel": 'call("EmbeddingModel.load", file("bert"), null)',
     "GenerateOptions": "brief()",
+    "Grammar": 'call("Grammar.new_from_regex", "a+")',
+    "LabeledSpan": 'call("TextClassifier.find_spans", tagger(), "a", null, 1, null)[0]',
     "LanguageModel": 'call("LanguageModel.load", file("llama"), null)',
     "ModelLoader": 'call("ModelLoader.new", file("llama"))',
     "OnnxModel": 'call("OnnxModel.load", file("net.onnx"), null)',
@@ -56,7 +66,13 @@ SAMPLES = {
     "Sampler": 'make("StandardSampler", {})',
     "Session": 'call("Session.new", LanguageModel())',
     "Tensor": f'call("Tensor.new_from_doubles", {F32}, [2, 2], [1, 2, 3, 4])',
+    "TextClassifier": 'call("TextClassifier.load", file("classifier"), null)',
+    "TextSpan": 'call("Tokenizer.split", Tokenizer(), "One. Two.", 16, -1, 1, null)[0]',
+    "Tokenization": 'call("Tokenizer.tokenize", Tokenizer(), "a b", "c", 0, '
+    'flags("EncodeFlags", 0), 1, null)',
     "Tokenizer": 'call("Tokenizer.load", file("llama"), null)',
+    "ToolCall": 'call("ChatMessage.get_tool_calls", '
+    f'call("ChatMessage.new_from_json", {json.dumps(CALLING)}))[0]',
     "TracedNode": 'call("Tracer.find", Tracer(), "a")',
     "Tracer": 'traced(make("Tracer", {"plan": ComputePlan(), "keep": ["*"]}))',
     "WeightFile": 'call("WeightFile.load", file("pair.gguf"), null)',
@@ -73,6 +89,7 @@ USES = {
     "Download": 'call("Download.fetch", it, null)',
     "EmbeddingModel": 'call("EmbeddingModel.embed", it, ["a"], null)',
     "GenerateOptions": 'briefly("Session.send_async", Session(), "a", it)',
+    "Grammar": 'call("Grammar.matches", it, "a")',
     "LanguageModel": 'call("LanguageModel.generate", it, "a", brief(), null)',
     "ModelConverter": 'call("ModelConverter.save", it, file("out.gguf"), null)',
     "ModelLoader": 'call("ModelLoader.load_language_model", it, null)',
@@ -83,6 +100,8 @@ USES = {
     "StandardSampler": 'call("Sampler.sample", it, row(4), [1], null)',
     "TemplateOptions": 'call("ChatTemplate.render", ChatTemplate(), [ChatMessage()], it, null)',
     "Tensor": 'first(null, call("Tensor.to_string", it), briefly("Tensor.evaluate_async", it))',
+    "TextClassifier": 'call("TextClassifier.classify", it, ["a"], null, null)',
+    "TextOptions": 'call("EmbeddingModel.embed_full", EmbeddingModel(), ["a"], it, null)',
     "Tracer": 'call("Tracer.to_string", traced(it))',
     "WeightWriter": 'call("WeightWriter.save", it, file("out.gguf"), null)',
     "WindowOptions": f"""[
@@ -131,6 +150,16 @@ ARGUMENTS = [
     ("Profile.collect.*", "plan", "ran(ComputePlan())"),
     ("Tracer.compare.*", "file", "saved()"),
     (".*save.*", "file|path", 'file("out.gguf")'),
+    ("Adapter.*", "file|path", 'file("adapter")'),
+    ("Session.load.*", "file|path", 'file("session.gguf")'),
+    ("TextClassifier.*", "file|path", 'file("classifier")'),
+    ("TextClassifier.find_spans.*", "self", "tagger()"),
+    ("ModelLoader.load_text.*", "self", 'call("ModelLoader.new", file("classifier"))'),
+    (".*(split|tokenize).*", "max_tokens", "16"),
+    (".*", "(json_)?schema|parameters", '"{}"'),
+    ("Grammar.*", "rules|source", json.dumps('root ::= "a"')),
+    ("ChatMessage.*", "json", json.dumps(CALLING)),
+    ("Tool.*", "json", json.dumps('{"name": "a"}')),
     ("EmbeddingModel.*", "file|path", 'file("bert")'),
     ("WeightFile.*", "file|path", 'file("pair.gguf")'),
     ("Tensor.to_ints", "self", "indices()"),

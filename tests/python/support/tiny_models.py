@@ -71,7 +71,8 @@ def write_llama(folder):
     return folder
 
 
-def write_bert(folder):
+def write_bert(folder, task=None):
+    """With a `task`, such as "Sequence" or "Token", it is a classifier of one label."""
     rng = np.random.default_rng(0)
     rows = {"word": VOCABULARY_SIZE, "position": 64, "token_type": 2}
     shapes = {f"embeddings.{name}_embeddings.weight": (n, 16) for name, n in rows.items()}
@@ -80,15 +81,29 @@ def write_bert(folder):
     layers = {f"encoder.layer.0.{name}": (16, 16) for name in linear}
     norms = ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"]
     layers |= {f"{name}.LayerNorm": (16,) for name in norms}
+    layers |= {"pooler.dense": (16, 16)} if task == "Sequence" else {}
+    layers |= {"classifier": (1, 16)} if task else {}
     for name, shape in layers.items():
-        shapes |= {f"{name}.weight": shape, f"{name}.bias": (16,)}
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
     weights = {name: rng.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
     safetensors_numpy.save_file(weights, folder / "model.safetensors")
 
     config = {"model_type": "bert", "hidden_size": 16, "intermediate_size": 16}
     config |= {"num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 64}
+    if task:
+        config |= {"architectures": [f"BertFor{task}Classification"], "id2label": {"0": "B-a"}}
     write_json(folder / "config.json", config)
     write_tokenizer(folder)
+    return folder
+
+
+def write_adapter(folder):
+    """For the model of write_llama()."""
+    rng, name = np.random.default_rng(0), "base_model.model.model.layers.0.mlp.up_proj.lora_"
+    shapes = {f"{name}A.weight": (2, 64), f"{name}B.weight": (96, 2)}
+    weights = {name: rng.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
+    safetensors_numpy.save_file(weights, folder / "adapter_model.safetensors")
+    write_json(folder / "adapter_config.json", {"peft_type": "LORA", "lora_alpha": 1})
     return folder
 
 
