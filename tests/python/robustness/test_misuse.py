@@ -79,7 +79,7 @@ def environment(tmp_path, endpoint):
     cached = tmp_path / "home/hub/models--walk--tiny"
     shutil.copytree(tmp_path / "llama", cached / "snapshots" / ("0" * 40))
     (absent := cached / ".no_exist" / ("0" * 40)).mkdir(parents=True)
-    for name in ("chat_template.jinja", "generation_config.json"):
+    for name in ("chat_template.jinja", "generation_config.json", "special_tokens_map.json"):
         (absent / name).touch()
     (cached / "refs").mkdir()
     (cached / "refs/main").write_text("0" * 40)
