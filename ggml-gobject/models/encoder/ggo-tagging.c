@@ -225,7 +225,7 @@ ggo_tagging_find_spans (GgoEncoderRequest *request, GCancellable *cancellable, G
     .texts = { { .data = text, .length = strlen (text) } },
     .flags =
         GGO_ENCODE_ADD_SPECIAL | (request->options->parse_special ? GGO_ENCODE_PARSE_SPECIAL : 0),
-    .wants_offsets = TRUE,
+    .offsets = GGO_OFFSETS_EXACT,
   };
   g_autoptr (GPtrArray) spans = g_ptr_array_new_with_free_func (g_object_unref);
   Gatherer gatherer = { .spans = spans, .cursor = { .text = text, .unit = request->unit } };

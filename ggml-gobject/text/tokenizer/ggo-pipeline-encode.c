@@ -191,7 +191,8 @@ ggo_pipeline_encode_to (const GgoPipeline *self,
     return FALSE;
   work->budget = work->steps + MAX_STEPS_PER_BYTE * ((guint64) length + 1024);
   guards = mark_guards (guarded, n_guarded, length, work);
-  encoder.text = (GgoText){ text, length, guards, tokens->places != NULL ? text : NULL, NULL };
+  encoder.text = (GgoText){ text, length, guards, tokens->places != NULL ? text : NULL,
+                            .may_shift = tokens->offsets == GGO_OFFSETS_COMPATIBLE };
 
   for (guint i = 0; i < layout->length; i++)
     if (layout->ids[i] == GGO_FIRST_TEXT)
@@ -221,7 +222,7 @@ ggo_pipeline_encode (const GgoPipeline *self,
   GgoWork work = { .cancellable = cancellable, .error = error };
   g_auto (GgoTokenList) tokens = { 0 };
 
-  ggo_token_list_init (&tokens, FALSE, &work);
+  ggo_token_list_init (&tokens, GGO_OFFSETS_NONE, &work);
   if (!ggo_pipeline_encode_to (self, text, length, guarded, n_guarded, flags, &tokens))
     return NULL;
   return g_steal_pointer (&tokens.ids);

@@ -48,7 +48,7 @@ count_tokens (Splitter *self, const char *start, const char *end)
                               self->work->error);
       return ggo_work_check (self->work, count >= 0) ? (gsize) count : 0;
     }
-  ggo_token_list_init (&tokens, FALSE, self->work);
+  ggo_token_list_init (&tokens, GGO_OFFSETS_NONE, self->work);
   return ggo_pipeline_encode_to (self->pipeline, start, end - start, NULL, 0,
                                  GGO_ENCODE_ADD_SPECIAL, &tokens)
              ? tokens.ids->len
@@ -259,7 +259,7 @@ ggo_pipeline_split (const GgoPipeline *pipeline,
     return NULL;
 
   spans = g_ptr_array_new_with_free_func (g_object_unref);
-  ggo_token_list_init (&self.window, TRUE, work);
+  ggo_token_list_init (&self.window, GGO_OFFSETS_EXACT, work);
   self.start = self.fresh = ggo_skip_spaces (text, self.end, work);
   while (self.fresh < self.end && !work->failed)
     {

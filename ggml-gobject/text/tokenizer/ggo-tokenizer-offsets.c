@@ -62,7 +62,7 @@ tokenize (const GgoPipeline *pipeline,
     .texts = { { .data = text, .length = strlen (text) },
                { .data = pair, .length = pair != NULL ? strlen (pair) : 0 } },
     .flags = flags,
-    .wants_offsets = TRUE,
+    .offsets = GGO_OFFSETS_COMPATIBLE,
     .max_tokens = MAX (max_tokens, 0),
     .truncates_left = pipeline->truncates_left,
   };

@@ -25,7 +25,7 @@ typedef struct
 {
   GgoTokensText texts[2]; /* the second has no data unless this is a pair */
   GgoEncodeFlags flags;
-  gboolean wants_offsets;
+  GgoOffsets offsets;
 
   /* With the added tokens, or 0 for any number. Fails with GGO_ERROR_CONTEXT_FULL if the added
    * tokens alone are more. */

@@ -41,7 +41,7 @@ lay_out (GgoTokens *self,
          const GgoTokenList lists[2],
          const gsize skips[2])
 {
-  GgoTokenList out = { self->ids, self->places, lists[0].work };
+  GgoTokenList out = { self->ids, self->places, lists[0].work, lists[0].offsets };
 
   for (guint i = 0; i < layout->length; i++)
     {
@@ -117,7 +117,7 @@ ggo_pipeline_make_tokens (const GgoPipeline *self, const GgoTokensRequest *reque
                    (int) n_added, (int) request->max_tokens);
   for (int i = 0; i < n_texts; i++)
     {
-      ggo_token_list_init (&lists[i], request->wants_offsets, work);
+      ggo_token_list_init (&lists[i], request->offsets, work);
       encode_text (self, &request->texts[i], request->flags, &lists[i]);
       counts[i] = lists[i].ids->len;
     }
@@ -134,7 +134,7 @@ ggo_pipeline_make_tokens (const GgoPipeline *self, const GgoTokensRequest *reque
 
   tokens->ids = new_array (sizeof (gint32), total, work);
   tokens->type_ids = new_array (sizeof (gint32), total, work);
-  if (request->wants_offsets)
+  if (request->offsets != GGO_OFFSETS_NONE)
     tokens->places = new_array (sizeof (GgoTokenPlace), total, work);
   if (!work->failed)
     lay_out (tokens, &layout, lists, skips);

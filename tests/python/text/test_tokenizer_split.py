@@ -131,6 +131,12 @@ def test_long_runs(load, family, unit):
     check(family, text, load(family).split(text, 64), 64)
 
 
+def test_characters_that_are_dropped_at_the_start(load):
+    ours, text = load("xlm-roberta"), "The fox runs. " * 30
+    first, *rest = texts_of(ours, text, 40, 10)
+    assert texts_of(ours, "\x1b" * 5000 + text, 40, 10) == ["\x1b" * 5000 + first, *rest]
+
+
 def test_short_and_blank_texts(load):
     assert texts_of(load("bert"), "", 10) == texts_of(load("bert"), " \n\u3000", 10) == []
     assert texts_of(load("bert"), " A b! C.\n\nD ", 10, 4) == ["A b! C.\n\nD"]

@@ -231,7 +231,7 @@ write_aligned (Rewriter *self, const char *from, const char *to, const char *rep
       n_old -= count;
       p += length;
     }
-  if (n_old > 0 && self->out->data->len > 0)
+  if (n_old > 0 && (self->out->data->len > 0 || !self->text->may_shift))
     {
       ggo_text_buffer_align (self->out, self->inserted, self->text, &self->cursor, n_old);
       self->inserted = 0;

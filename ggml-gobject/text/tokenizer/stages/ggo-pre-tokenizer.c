@@ -221,7 +221,7 @@ run_traced (const GgoPreTokenizer *self,
   while (i > 0 && !sink->work->failed)
     origins[--i] = ggo_text_get_origin (&source, text);
 
-  sink->source = (GgoText){ out->str, out->len, NULL, source.original, origins };
+  sink->source = (GgoText){ out->str, out->len, NULL, source.original, origins, source.may_shift };
   run_from (self, index + 1, out->str, out->str + out->len, first, sink);
   sink->source = source;
   return !sink->work->failed;

@@ -13,14 +13,18 @@ typedef struct
    * character there. @origins says which, or is NULL while @data still points into @original. */
   const char *original;
   const guint32 *origins;
+  gboolean may_shift; /* as for GGO_OFFSETS_COMPATIBLE */
 } GgoText;
 
 static inline GgoText
 ggo_text_slice (const GgoText *self, gsize start, gsize end)
 {
-  return (GgoText){ self->data + start, end - start,
-                    self->guards != NULL ? self->guards + start : NULL, self->original,
-                    self->origins != NULL ? self->origins + start : NULL };
+  return (GgoText){ self->data + start,
+                    end - start,
+                    self->guards != NULL ? self->guards + start : NULL,
+                    self->original,
+                    self->origins != NULL ? self->origins + start : NULL,
+                    self->may_shift };
 }
 
 /* The offset of some byte of the original character from which the byte at @p stems. */

@@ -29,9 +29,12 @@ ggo_text_buffer_clear (GgoTextBuffer *self)
 GgoText
 ggo_text_buffer_get_text (const GgoTextBuffer *self, const GgoText *source)
 {
-  return (GgoText){ self->data->str, self->data->len,
-                    source->guards != NULL ? self->guards->str : NULL, source->original,
-                    source->original != NULL ? (gconstpointer) self->origins->str : NULL };
+  return (GgoText){ self->data->str,
+                    self->data->len,
+                    source->guards != NULL ? self->guards->str : NULL,
+                    source->original,
+                    source->original != NULL ? (gconstpointer) self->origins->str : NULL,
+                    source->may_shift };
 }
 
 static inline gboolean

@@ -10,19 +10,31 @@ typedef struct
   guint32 word;       /* counts the words that the pre-tokenizer made of the text */
 } GgoTokenPlace;
 
+typedef enum
+{
+  GGO_OFFSETS_NONE,
+  GGO_OFFSETS_EXACT,
+  /* Those of the tokenizers library, which are too low by as many characters as a character map has
+   * dropped from the start of a text. Nothing may cut a text by these. */
+  GGO_OFFSETS_COMPATIBLE,
+} GgoOffsets;
+
 typedef struct
 {
   GArray *ids;    /* of gint32 */
   GArray *places; /* of GgoTokenPlace, or NULL if no offsets are wanted */
   GgoWork *work;
+  GgoOffsets offsets;
 } GgoTokenList;
 
 static inline void
-ggo_token_list_init (GgoTokenList *self, gboolean wants_offsets, GgoWork *work)
+ggo_token_list_init (GgoTokenList *self, GgoOffsets offsets, GgoWork *work)
 {
   self->ids = g_array_sized_new (FALSE, FALSE, sizeof (gint32), 16);
-  self->places = wants_offsets ? g_array_new (FALSE, FALSE, sizeof (GgoTokenPlace)) : NULL;
+  self->places =
+      offsets != GGO_OFFSETS_NONE ? g_array_new (FALSE, FALSE, sizeof (GgoTokenPlace)) : NULL;
   self->work = work;
+  self->offsets = offsets;
 }
 
 static inline void
