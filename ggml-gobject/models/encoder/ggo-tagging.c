@@ -5,6 +5,8 @@
 
 #define OUTSIDE "O"
 #define POLL_TOKENS 4096
+/* On one letter, as in Unicode's stream-safe format. */
+#define MAX_MARKS 30
 
 /* A text that is too long goes through the model in windows, which share a quarter of their
  * tokens. A token's label comes from the window in which it is furthest from an edge. */
@@ -139,6 +141,17 @@ continues_word (const char *text, const GgoTokenPlace *word, const GgoTokenPlace
          (!stands_alone (before) && !stands_alone (g_utf8_get_char (text + place->start)));
 }
 
+/* A normalizer may strip or compose the marks on a word's last letter, and no token then spans them.
+ * Moves the end of @word past those, up to the offset @limit. */
+static void
+take_marks (const char *text, GgoTokenPlace *word, gsize limit)
+{
+  for (int i = 0;
+       i < MAX_MARKS && word->end < limit && g_unichar_ismark (g_utf8_get_char (text + word->end));
+       i++)
+    word->end = (guint32) (g_utf8_next_char (text + word->end) - text);
+}
+
 static gboolean
 end_span (Gatherer *self, GError **error)
 {
@@ -207,6 +220,8 @@ gather (Gatherer *self,
            end < windows->n_tokens && continues_word (self->cursor.text, &word, &places[end]);
            end++)
         word.end = MAX (word.end, places[end].end);
+      take_marks (self->cursor.text, &word,
+                  end < windows->n_tokens ? places[end].start : G_MAXSIZE);
 
       if ((n_words++ % POLL_TOKENS == 0 &&
            g_cancellable_set_error_if_cancelled (cancellable, error)) ||

@@ -21,6 +21,7 @@ from encoder_families import (
 from gi.repository import GGML, Gio
 from model_families import convert_all, torch, transformers
 from tiny_models import VOCABULARY_SIZE, edit_json
+from tokenizer_families import train
 
 pytest_plugins = ["llama_tools"]
 
@@ -303,6 +304,19 @@ def test_words_where_only_spaces_split_tokens(tmp_path, family):
     spans = asyncio.run(GGML.TextClassifier.load(folder).find_spans_async(text))
     assert [span.text for span in spans] == words
     assert [span.label for span in spans] == [tags[logits[i].argmax()][2:] for i in firsts]
+
+
+@pytest.mark.parametrize("kind", ["bert", "xlm-roberta"])
+@pytest.mark.parametrize("start", ["", "\x1b\x1b"])
+def test_spans_hold_whole_words_whatever_is_normalized_away(tmp_path, kind, start):
+    tokenizer = train(kind)
+    size = tokenizer.get_vocab_size()
+    folder = write_classifier(tmp_path, "bert", ["S-a", "S-b"], "Token", vocab_size=size)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "PreTrainedTokenizerFast"}')
+    words = ["Jose\u0301", "the", "Zoe\u0308", ",", "fox", "cafe\u0301"]
+    spans = GGML.TextClassifier.load(folder).find_spans(start + " ".join(words).replace(" ,", ","))
+    assert [span.text for span in spans] == words
 
 
 def test_a_long_text_is_read_in_windows(tmp_path):
