@@ -134,6 +134,23 @@ tokenize_own_words (const GgoPreprocessor *self,
   return ggo_tokenizer_make_tokens (self->tokenizer, &request, cancellable, error);
 }
 
+/* Gives the tokens of an empty text. Truncation would cut all of any text if those filled the
+ * context, and each would then get the same result. */
+static gssize
+count_own_tokens (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
+{
+  gssize n_tokens = ggo_preprocessor_count ("", 0, self, cancellable, error);
+
+  if (n_tokens < self->max_tokens)
+    return n_tokens;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+               "%s %" G_GSSIZE_FORMAT " tokens, which leaves no room in a context of %d",
+               self->frame.n_texts > 0 ? "The model's template and prompt have" : "The prompt has",
+               n_tokens, self->max_tokens);
+  return -1;
+}
+
 static gboolean
 start_frame (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
 {
@@ -157,19 +174,12 @@ start_frame (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
 
   trailing = tokenize_own_words (self, self->frame.parts[self->frame.n_texts],
                                  get_frame_flags (self), cancellable, error);
-  n_tokens = trailing != NULL ? ggo_preprocessor_count ("", 0, self, cancellable, error) : -1;
+  n_tokens = trailing != NULL ? count_own_tokens (self, cancellable, error) : -1;
   if (n_tokens < 0)
     return FALSE;
 
   self->n_trailing = MIN (trailing->ids->len - trailing->texts[0].first, (guint) n_tokens);
-  if (n_tokens < self->max_tokens)
-    return TRUE;
-
-  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-               "The model's template and prompt have %" G_GSSIZE_FORMAT
-               " tokens, which leaves no room in a context of %d",
-               n_tokens, self->max_tokens);
-  return FALSE;
+  return TRUE;
 }
 
 /* Lowercasing comes first, and would change the spelling of a special token. */
@@ -222,8 +232,9 @@ ggo_preprocessor_start (GgoPreprocessor *self, GCancellable *cancellable, GError
   return ggo_text_check_for_context (self->prompt, self->max_tokens, error) &&
          (!is_framed || start_frame (self, cancellable, error)) &&
          (!config->lowercases || check_lowercasing (self, cancellable, error)) &&
-         (is_framed || !config->skips_prompt || self->prompt[0] == '\0' ||
-          count_skipped (self, cancellable, error));
+         (is_framed || self->prompt[0] == '\0' ||
+          (count_own_tokens (self, cancellable, error) >= 0 &&
+           (!config->skips_prompt || count_skipped (self, cancellable, error))));
 }
 
 void

@@ -49,6 +49,8 @@ def test_prompts_that_make_no_sense(model):
         model.embed(TEXTS, prompt_name="qeury")
     with fails(GGML.Error.INVALID_ARGUMENT, "not both"):
         model.embed(TEXTS, prompt_name="query", prompt="a")
+    with fails(GGML.Error.CONTEXT_FULL, "prompt has 400 tokens, which leaves no room"):
+        model.embed(TEXTS, prompt="a " * 398, truncate=True)
     with pytest.raises(TypeError, match="promt"):
         model.embed(TEXTS, promt="a")
 
