@@ -111,6 +111,35 @@ take_turn (void (*func) (gpointer data), Turn *turn, GError **error)
   return FALSE;
 }
 
+/* What a standard sampler among the @n_earlier stages has set holds for the draw too. */
+static gint32
+draw (GgoStandardSampler *last,
+      GgoSampler *const *earlier,
+      guint n_earlier,
+      GgoScores *scores,
+      GgoPick pick,
+      GError **error)
+{
+  GgoStandardSampler *seeded = NULL;
+  GgoSampling defaults = { 0 };
+
+  if (pick.defaults != NULL)
+    {
+      defaults = *pick.defaults;
+      pick.defaults = &defaults;
+    }
+  for (guint i = 0; i < n_earlier; i++)
+    if (GGO_IS_STANDARD_SAMPLER (earlier[i]))
+      {
+        GgoStandardSampler *stage = GGO_STANDARD_SAMPLER (earlier[i]);
+
+        ggo_standard_sampler_strike_out (stage, &defaults);
+        if (ggo_standard_sampler_has_seed (stage) && !ggo_standard_sampler_has_seed (last))
+          seeded = stage;
+      }
+  return ggo_standard_sampler_draw (last, seeded, scores, &pick, error);
+}
+
 gint32
 ggo_sampler_pick (GgoSampler *self, const GgoPick *pick, GCancellable *cancellable, GError **error)
 {
@@ -132,8 +161,7 @@ ggo_sampler_pick (GgoSampler *self, const GgoPick *pick, GCancellable *cancellab
       if (GGO_IS_STANDARD_SAMPLER (stages[i]))
         {
           if (i + 1 == n_stages)
-            return ggo_standard_sampler_draw (GGO_STANDARD_SAMPLER (stages[i]), &scores, pick,
-                                              error);
+            return draw (GGO_STANDARD_SAMPLER (stages[i]), stages, i, &scores, *pick, error);
           if (!ggo_standard_sampler_adjust (GGO_STANDARD_SAMPLER (stages[i]), &scores, pick, error))
             return -1;
         }
@@ -146,7 +174,7 @@ ggo_sampler_pick (GgoSampler *self, const GgoPick *pick, GCancellable *cancellab
   if (ggo_sampler_chooses_itself (self))
     return take_turn (choose, &turn, error) ? turn.token : -1;
   standard = ggo_standard_sampler_new ();
-  return ggo_standard_sampler_draw (standard, &scores, pick, error);
+  return draw (standard, stages, n_stages, &scores, *pick, error);
 }
 
 gboolean

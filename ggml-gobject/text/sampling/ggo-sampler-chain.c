@@ -12,7 +12,8 @@
  * Several samplers in a row: each changes the logits for the next, and the last picks the token.
  *
  * A [class@GGML.StandardSampler] before the last place applies only the properties that were set.
- * A sampler of your own needs [vfunc@GGML.Sampler.adjust] there.
+ * The model's values for those are then not used, and its seed serves the last if that has none.
+ * A sampler of your own needs [vfunc@GGML.Sampler.adjust] before the last place.
  *
  * Since: 0.2
  */

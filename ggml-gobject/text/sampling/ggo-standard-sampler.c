@@ -64,26 +64,35 @@ is_set (GgoStandardSampler *self, Property property)
   return (self->set_properties >> property) & 1;
 }
 
+/* @settings, but with @values for each property that was set. Needs the mutex. */
+static GgoSampling
+overrule (GgoStandardSampler *self, GgoSampling settings, const GgoSampling *values)
+{
+  GgoSamplingFilters *filters = &settings.filters;
+
+  /* Whoever sets a temperature wants it used, also with a model that is greedy by default. */
+  if (is_set (self, PROP_GREEDY) || is_set (self, PROP_TEMPERATURE))
+    filters->greedy = values->filters.greedy;
+  if (is_set (self, PROP_TEMPERATURE))
+    filters->temperature = values->filters.temperature;
+  if (is_set (self, PROP_TOP_K))
+    filters->top_k = values->filters.top_k;
+  if (is_set (self, PROP_TOP_P))
+    filters->top_p = values->filters.top_p;
+  if (is_set (self, PROP_MIN_P))
+    filters->min_p = values->filters.min_p;
+  if (is_set (self, PROP_REPETITION_PENALTY))
+    settings.repetition_penalty = values->repetition_penalty;
+  return settings;
+}
+
 static GgoSampling
 resolve_settings (GgoStandardSampler *self, const GgoSampling *defaults)
 {
   GgoSampling settings = self->defaults ? *self->defaults : defaults ? *defaults : neutral;
-  GgoSamplingFilters *filters = &settings.filters;
 
   ggo_mutex_lock (&self->mutex);
-  /* Whoever sets a temperature wants it used, also with a model that is greedy by default. */
-  if (is_set (self, PROP_GREEDY) || is_set (self, PROP_TEMPERATURE))
-    filters->greedy = self->chosen.filters.greedy;
-  if (is_set (self, PROP_TEMPERATURE))
-    filters->temperature = self->chosen.filters.temperature;
-  if (is_set (self, PROP_TOP_K))
-    filters->top_k = self->chosen.filters.top_k;
-  if (is_set (self, PROP_TOP_P))
-    filters->top_p = self->chosen.filters.top_p;
-  if (is_set (self, PROP_MIN_P))
-    filters->min_p = self->chosen.filters.min_p;
-  if (is_set (self, PROP_REPETITION_PENALTY))
-    settings.repetition_penalty = self->chosen.repetition_penalty;
+  settings = overrule (self, settings, &self->chosen);
   ggo_mutex_unlock (&self->mutex);
   return settings;
 }
@@ -196,6 +205,24 @@ ggo_standard_sampler_adjust (GgoStandardSampler *self,
   return TRUE;
 }
 
+void
+ggo_standard_sampler_strike_out (GgoStandardSampler *self, GgoSampling *defaults)
+{
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
+
+  (void) locker;
+  *defaults = self->defaults != NULL ? neutral : overrule (self, *defaults, &neutral);
+}
+
+gboolean
+ggo_standard_sampler_has_seed (GgoStandardSampler *self)
+{
+  g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
+
+  (void) locker;
+  return self->seed >= 0;
+}
+
 static gboolean
 find_candidates (GgoStandardSampler *self,
                  GgoScores *scores,
@@ -225,6 +252,7 @@ draw (GgoStandardSampler *self)
 
 gint32
 ggo_standard_sampler_draw (GgoStandardSampler *self,
+                           GgoStandardSampler *seeded,
                            GgoScores *scores,
                            const GgoPick *pick,
                            GError **error)
@@ -237,7 +265,7 @@ ggo_standard_sampler_draw (GgoStandardSampler *self,
   if (!find_candidates (self, scores, pick, &candidates, error))
     return -1;
 
-  rest = draw (self) * candidates.total;
+  rest = draw (seeded != NULL ? seeded : self) * candidates.total;
   for (; i + 1 < candidates.length && rest >= candidates.items[i].weight; i++)
     rest -= candidates.items[i].weight;
   token = candidates.items[i].token;

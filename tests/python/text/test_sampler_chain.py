@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tiny_models
 from gi.repository import GGML, GLib
 
 LOGITS = np.array([1, 3, -2, 2.5, 0], np.float32)
@@ -60,6 +61,19 @@ def test_stages_run_in_order():
 
 def test_a_sampler_that_only_adjusts_is_drawn_from():
     assert Adjust(lambda x: x * -100).sample(tensor()) == 2
+
+
+@pytest.mark.parametrize("last", [Adjust(lambda x: x), GGML.StandardSampler()])
+def test_the_seed_and_settings_of_an_earlier_stage_count(tmp_path, last):
+    folder = tiny_models.write_llama(tmp_path)
+    own = {"do_sample": True, "temperature": 0.25, "top_k": 2, "repetition_penalty": 5}
+    tiny_models.edit_json(folder / "generation_config.json", **own)
+    model = GGML.LanguageModel.load(folder)
+
+    settings = {"seed": 1, "temperature": 2, "top_k": 0, "repetition_penalty": 1}
+    chain = GGML.SamplerChain.new([GGML.StandardSampler(**settings), last])
+    expected = model.generate("Hi", max_tokens=20, **settings).tokens
+    assert list(model.generate("Hi", max_tokens=20, sampler=chain).tokens) == list(expected)
 
 
 @pytest.mark.parametrize("result", [None, [1, 2]])
