@@ -188,6 +188,16 @@ find_plain (GgoTokenIndex *self, GgoWork *work)
           (PlainToken){ token, lengths[token] };
 }
 
+/* MAX_BYTES keeps this below 1 GiB. */
+static guint
+measure (const GgoTokenIndex *self)
+{
+  return (guint) (self->bytes->len +
+                  (self->trie->len + self->other_trie->len) * sizeof (GgoTrieNode) +
+                  self->plain_by_length->len * sizeof (PlainToken) +
+                  (self->n_tokens + self->twins->len + 2 * self->n_words) * sizeof (guint32));
+}
+
 const GgoTokenIndex *
 ggo_token_index_get (GgoPipeline *pipeline, GgoWork *work)
 {
@@ -221,7 +231,10 @@ ggo_token_index_get (GgoPipeline *pipeline, GgoWork *work)
   if (work->failed || !g_atomic_pointer_compare_and_exchange (&pipeline->token_index, NULL, self))
     token_index_free (self);
   else
-    pipeline->token_index_free = token_index_free;
+    {
+      pipeline->token_index_free = token_index_free;
+      g_atomic_int_set (&pipeline->token_index_size, measure (self));
+    }
   return work->failed ? NULL : g_atomic_pointer_get (&pipeline->token_index);
 }
 

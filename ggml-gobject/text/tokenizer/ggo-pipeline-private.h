@@ -51,6 +51,7 @@ typedef struct
 
   gpointer token_index; /* for grammars; set once, atomically */
   GDestroyNotify token_index_free;
+  guint token_index_size; /* atomic */
 } GgoPipeline;
 
 /* @path is a folder, a tokenizer's file, a GGUF file, or weights beside a tokenizer's file. */

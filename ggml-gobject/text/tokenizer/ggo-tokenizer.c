@@ -498,5 +498,6 @@ ggo_tokenizer_get_byte_size (GgoTokenizer *self)
 {
   g_autoptr (GgoPipeline) pipeline = ggo_tokenizer_acquire (self, NULL);
 
-  return pipeline != NULL ? pipeline->byte_size : 0;
+  return pipeline != NULL ? pipeline->byte_size + g_atomic_int_get (&pipeline->token_index_size)
+                          : 0;
 }

@@ -83,3 +83,10 @@ def test_a_pattern_holds_across_split_characters(model):
     texts = {model.generate("x", grammar=grammar, seed=n, temperature=99).text for n in range(20)}
     assert len(texts) > 3
     assert {text.replace("aé", "🙂") for text in texts} == {"🙂🙂🙂"}
+
+
+def test_the_tokenizer_counts_its_index(tmp_path):
+    model = GGML.LanguageModel.load(tiny_models.write_llama(tmp_path))
+    before = model.get_tokenizer().get_byte_size()
+    model.generate("Hi", choices=["a"])
+    assert model.get_tokenizer().get_byte_size() > before + 4 * tiny_models.VOCABULARY_SIZE
