@@ -3,6 +3,8 @@
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 #include "ggml-gobject/text/tools/ggo-tool-call-private.h"
 
+#define MAX_QUOTED_TOKENS 16
+
 void
 ggo_reply_text_init (GgoReplyText *self)
 {
@@ -203,15 +205,27 @@ measure_known (const GgoTextStream *stream, const char *text)
 static gboolean
 accept_beginning (GgoReplyText *self, const GArray *ids, GCancellable *cancellable, GError **error)
 {
-  for (guint i = 0; i < ids->len; i++)
-    if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !ggo_reply_guide_accept (self->guide, g_array_index (ids, gint32, i), cancellable, error))
-      {
-        if (error != NULL && (*error)->domain == GGO_ERROR)
-          g_prefix_error (error, "The beginning of the reply does not fit: ");
-        return FALSE;
-      }
-  return TRUE;
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *misfit = NULL;
+  guint i = 0;
+
+  while (
+      i < ids->len && !g_cancellable_set_error_if_cancelled (cancellable, &failure) &&
+      ggo_reply_guide_accept (self->guide, g_array_index (ids, gint32, i), cancellable, &failure))
+    i++;
+  if (failure == NULL)
+    return TRUE;
+
+  if (g_error_matches (failure, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT))
+    misfit = ggo_tokenizer_decode (self->rules.tokenizer, &g_array_index (ids, gint32, i),
+                                   MIN (ids->len - i, MAX_QUOTED_TOKENS), NULL);
+  if (misfit != NULL)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 "The beginning of the reply does not fit its grammar or tools, from “%s” on",
+                 misfit);
+  else
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
 }
 
 gboolean

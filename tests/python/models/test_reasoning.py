@@ -136,7 +136,7 @@ def test_a_given_beginning(talker, session, options):
 def test_a_beginning_under_a_schema(session):
     schema = {"enum": ["apple", "pear"]}
     assert session.send("Hi", json_schema=schema, prefix='"p').value == "pear"
-    with fails(GGML.Error.INVALID_ARGUMENT, "beginning"):
+    with fails(GGML.Error.INVALID_ARGUMENT, "beginning.*“x”"):
         session.send("Hi", json_schema=schema, prefix='"x')
     assert len(session.get_messages()) == 2
 
