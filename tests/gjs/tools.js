@@ -1,6 +1,8 @@
 // Schemas, tools and reasoning from GJS. tests/python/models/test_tools.py runs this with the
 // folder of a tiny model.
 
+import GObject from 'gi://GObject';
+
 import GGML from '../../bindings/gjs/ggml.js';
 import {assert, assertEqual, assertFails, run, test} from './harness.js';
 
@@ -23,6 +25,29 @@ test('a regex, choices, a bias and log probabilities', () => {
     const reply = model.generate('Hi', {choices: ['a', 'b'], logitBias: {98: 100}, nTopTokens: 2});
     assertEqual([reply.text, reply.get_top_tokens(0).length], ['b', 2]);
     assert(reply.get_log_probabilities()[0] <= reply.get_top_log_probabilities(0)[0]);
+});
+
+test('each kind of grammar tells what matches', async () => {
+    const sums = GGML.Grammar.new_from_gbnf('root ::= root "+" root | [0-9]');
+    const schema = await GGML.Grammar.compile_async(GGML.GrammarFormat.JSON_SCHEMA, PARAMETERS);
+    assertEqual([sums.matches('1+2'), sums.matches('1+')], [true, false]);
+    assertEqual([schema.matches('{"a": [1, "é"]}'), schema.matches('{}')], [true, false]);
+    assert(GGML.Grammar.new_from_choices(['é', 'b']).matches('é'));
+    await assertFails(() => GGML.Grammar.new_from_regex('(a)\\1'), GGML.error_quark(),
+        GGML.Error.UNSUPPORTED, 'back references');
+});
+
+test('a sampler of the app’s own adjusts the logits in a chain', async () => {
+    const Negate = GObject.registerClass(class Negate extends GGML.Sampler {
+        vfunc_adjust(logits) {
+            return logits.negative();
+        }
+    });
+    const favour = new GGML.StandardSampler();
+    favour.set_logit_bias(98, 100);
+    const sampler = GGML.SamplerChain.new([favour, new Negate(), new GGML.StandardSampler()]);
+    assertEqual(model.generate('Hi', {regex: '[ab]{3}', sampler}).text, 'aaa');
+    assertEqual((await model.generate_async('Hi', {regex: '[ab]{3}', sampler})).text, 'aaa');
 });
 
 test('a call, its result and the next reply', async () => {
