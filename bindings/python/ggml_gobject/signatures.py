@@ -7,7 +7,7 @@ import json
 import re
 import types
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 _SCALARS = {
@@ -17,6 +17,17 @@ _SCALARS = {
     bool: "boolean",
     types.NoneType: "null",
 }
+# The attributes by which annotated_types and pydantic state limits.
+_LIMITS = {
+    "ge": "minimum",
+    "gt": "exclusiveMinimum",
+    "le": "maximum",
+    "lt": "exclusiveMaximum",
+    "multiple_of": "multipleOf",
+    "pattern": "pattern",
+    "description": "description",
+}
+_SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
 _SECTION = re.compile(r"^(?:(?:Args|Arguments|Parameters|Returns|Raises):$|:\w+[ :])", re.M)
 
 
@@ -41,11 +52,29 @@ def _record(hint: Any, outer: tuple[Any, ...]) -> dict[str, Any]:
     }
 
 
+def _annotate(schema: dict[str, Any], notes: Iterable[Any]) -> dict[str, Any]:
+    """Adds the description and the limits of `Annotated`, such as `Field(ge=1)`."""
+    kinds = {branch.get("type") for branch in schema.get("anyOf", [schema])}
+    keywords = [*_LIMITS.items()] + [
+        (f"{end}_length", end + size)
+        for kind, size in _SIZES.items()
+        for end in ("min", "max")
+        if kinds & {kind, None}
+    ]
+    for note in notes:
+        if isinstance(note, str):
+            schema.setdefault("description", note)
+        for attribute, keyword in keywords:
+            if (value := getattr(note, attribute, None)) is not None:
+                schema[keyword] = getattr(value, "pattern", value)
+        _annotate(schema, getattr(note, "metadata", ()))
+    return schema
+
+
 def _schema(hint: Any, outer: tuple[Any, ...] = ()) -> dict[str, Any]:
     origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is typing.Annotated:
-        notes = [note for note in arguments[1:] if isinstance(note, str)]
-        return _schema(arguments[0], outer) | ({"description": notes[0]} if notes else {})
+        return _annotate(_schema(arguments[0], outer), arguments[1:])
     if origin in (typing.Required, typing.NotRequired):
         return _schema(arguments[0], outer)
     if origin is typing.Literal:
@@ -73,6 +102,11 @@ def _find_note(details: str, name: str) -> str | None:
 
 def describe(function: Callable[..., Any]) -> dict[str, Any]:
     """Gives the name, the description and the parameters."""
+    if hasattr(function, "model_json_schema"):
+        schema = dict(function.model_json_schema())
+        summary = schema.pop("description", "")
+        return {"name": function.__name__, "description": summary, "parameters": schema}
+
     name, doc = function.__name__, inspect.getdoc(function) or ""
     summary = _SECTION.split(doc)[0]
     hints = typing.get_type_hints(function, include_extras=True)

@@ -5,7 +5,7 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict, get_type_hints
 
 import pytest
 from common_tools import fails
@@ -66,6 +66,33 @@ def test_a_tool_from_a_function():
     parameters = {"type": "object", "properties": properties, "required": ["stops", "unit"]}
     function = {"name": "plan", "description": "Plans a trip.", "parameters": parameters}
     assert GGML.Tool.from_function(plan).to_dict() == {"type": "function", "function": function}
+
+
+def test_the_limits_of_pydantic_are_kept():
+    pydantic = pytest.importorskip("pydantic")
+
+    def book(
+        seats: Annotated[int, pydantic.Field(ge=1, lt=9, description="How many")],
+        code: Annotated[str, pydantic.StringConstraints(pattern="^a", max_length=3)],
+        names: pydantic.conlist(pydantic.PositiveFloat, min_length=2),
+    ): ...
+
+    class Book(pydantic.BaseModel):
+        seats: int = pydantic.Field(ge=1)
+
+    def described(tool):
+        return GGML.Session(tools=[tool]).get_tools()[0].to_dict()["function"]
+
+    assert described(book)["parameters"] == {
+        "type": "object",
+        "properties": {
+            name: pydantic.TypeAdapter(hint).json_schema()
+            for name, hint in get_type_hints(book, include_extras=True).items()
+        },
+        "required": ["seats", "code", "names"],
+    }
+    assert described(Book)["parameters"] == Book.model_json_schema()
+    assert not described(Book).get("description")
 
 
 def test_functions_that_json_cannot_call():
