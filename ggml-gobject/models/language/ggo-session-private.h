@@ -46,5 +46,6 @@ gboolean ggo_session_core_check (const GgoSessionCore *core, GError **error);
 /* The first thing in a call that runs the model: makes the sequence, and gives it the adapters. */
 gboolean ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **error);
 
-/* Fails if @messages end with calls of which some have no result. */
-gboolean ggo_session_check_results (const GPtrArray *messages, GError **error);
+/* Fails if @messages end with calls of which some have no result. With @may_skip, all may have none.
+ * Results for only some would pass for those of the first calls. */
+gboolean ggo_session_check_results (const GPtrArray *messages, gboolean may_skip, GError **error);

@@ -236,9 +236,6 @@ prepare_response (Request *request, GgoPrompt *prompt, GError **error)
   GPtrArray *earlier = request->earlier;
   const GgoReply *last_reply = request->last_reply;
 
-  if (!ggo_session_check_results (earlier, error))
-    return FALSE;
-
   if (earlier->len > 0 &&
       g_str_equal (ggo_chat_message_get_role (earlier->pdata[earlier->len - 1]), "assistant"))
     {
@@ -270,6 +267,9 @@ start_turn (Request *request, GCancellable *cancellable, GError **error)
   prompt.drop_old_turns = self->drop_old_turns;
   prompt.n_dropped_turns = self->drop_old_turns ? self->n_dropped_turns : 0;
   ggo_mutex_unlock (&self->mutex);
+
+  if (!ggo_session_check_results (request->history, request->text != NULL, error))
+    return NULL;
 
   request->earlier = copy_messages (request->history);
   if (request->text != NULL)

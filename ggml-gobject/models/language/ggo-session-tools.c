@@ -129,17 +129,19 @@ find_place (const GPtrArray *messages, GgoToolCall *call)
 }
 
 gboolean
-ggo_session_check_results (const GPtrArray *messages, GError **error)
+ggo_session_check_results (const GPtrArray *messages, gboolean may_skip, GError **error)
 {
   g_autoptr (GPtrArray) calls = get_last_calls (messages);
   guint n_results = messages->len - find_results (messages);
 
-  if (n_results < calls->len)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The last reply has %u calls, but only %u of them have a result. Add the others "
-                 "with add_tool_result()",
-                 calls->len, n_results);
-  return n_results >= calls->len;
+  if (n_results >= calls->len || (may_skip && n_results == 0))
+    return TRUE;
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+               "The last reply has %u calls, but only %u of them have a result. Add the others "
+               "with add_tool_result()",
+               calls->len, n_results);
+  return FALSE;
 }
 
 /**

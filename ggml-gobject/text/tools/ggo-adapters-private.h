@@ -20,6 +20,10 @@ typedef enum
    * GGO_ADAPT_WRITE_TAGS join the system message, or else the first. */
   GGO_ADAPT_INSTRUCT = 1 << 5,
   GGO_ADAPT_NO_SYSTEM = 1 << 6,
+
+  /* For one that wants an answer between calls or results and the user's next message, which a
+   * stopped reply does not leave: it gets a blank one. */
+  GGO_ADAPT_END_TURNS = 1 << 7,
 } GgoAdapters;
 
 /* The result also finds reasoning under any of its usual names. */

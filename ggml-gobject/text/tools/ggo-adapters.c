@@ -43,6 +43,13 @@ static const char single_calls[] = PASS (
     ADD ("dict(m, tool_calls=m.tool_calls[:1])")
   "{% else %}" ADD ("m") "{% endif %}");
 
+static const char end_turns[] = PASS (
+  "{% if m.role == 'user' and not loop.first "
+        "and (loop.previtem.role == 'tool' or loop.previtem.tool_calls) %}"
+    ADD ("{'role': 'assistant', 'content': ' '}")
+  "{% endif %}"
+  ADD ("m"));
+
 static const char write_python[] = WRITE_CALLS (
   "<|tool_call_start|>[",
   "{{ call.name }}("
@@ -116,6 +123,7 @@ ggo_adapt_template (GgoChatTemplate *template, GgoAdapters adapters, GError **er
   } passes[] = {
     { GGO_ADAPT_NO_TEXT_WITH_CALLS, no_text_with_calls },
     { GGO_ADAPT_SINGLE_CALLS, single_calls },
+    { GGO_ADAPT_END_TURNS, end_turns },
     { GGO_ADAPT_WRITE_PYTHON, write_python },
     { GGO_ADAPT_WRITE_LIST, write_list },
     { GGO_ADAPT_WRITE_TAGS, write_tags },

@@ -364,6 +364,17 @@ takes_text_with_calls (GgoProbe *probe)
   return result != NULL && strstr (result, ANSWER) == NULL;
 }
 
+/* Mistral counts only answers when it checks that the roles alternate. */
+static gboolean
+takes_user_after_result (GgoProbe *probe)
+{
+  g_autofree char *text = ggo_probe_render_reply (
+      probe, CALLING (CALL (ID, NAME, TEXTS)) ANSWERED ",{\"role\":\"user\",\"content\":\"Hi\"}",
+      VARIABLES);
+
+  return text != NULL;
+}
+
 /* NULL if the template, so adapted, shows no calls that can be read. */
 static GgoCallFormat *
 try_adapters (GgoProbe *original, const GgoReasoningFormat *reasoning, GgoAdapters adapters)
@@ -387,6 +398,7 @@ try_adapters (GgoProbe *original, const GgoReasoningFormat *reasoning, GgoAdapte
     {
       adapters |= self->between == NULL ? GGO_ADAPT_SINGLE_CALLS : 0;
       adapters |= takes_text_with_calls (&probe) ? 0 : GGO_ADAPT_NO_TEXT_WITH_CALLS;
+      adapters |= takes_user_after_result (&probe) ? 0 : GGO_ADAPT_END_TURNS;
       self->template = ggo_adapt_template (original->template, adapters, NULL);
     }
   original->error = probe.error;

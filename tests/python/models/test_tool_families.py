@@ -152,6 +152,31 @@ def test_random_logits_give_calls_that_fit(llama, tmp_path, family):
         assert reply.tool_calls or reply.text == "Yes"
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_user_can_go_on_after_a_call_or_its_result(llama, tmp_path, family):
+    name, ends, _ = FAMILIES[family]
+    talker = make_talker(tmp_path, read_template(llama, name), ends, "")
+    session = GGML.Session(talker.model, tools=TOOLS)
+    for results in ([], ["Done"]):
+        session.set_messages([say("user", "Question"), calling(CALLS[1:], ["abcdefgh1"])])
+        for result in results:
+            session.add_tool_result(session.get_messages()[-1].tool_calls[0], result)
+        session.send("Never mind", sampler=(script := talker.script("")))
+        prompt = talker.read(script.prompt)
+        assert re.findall("Done|Never mind", prompt) == [*results, "Never mind"]
+
+
+@pytest.mark.parametrize("family", ["gemma4", "lfm2.5"])
+def test_a_key_may_hold_the_sign_that_follows_it(llama, tmp_path, family):
+    name, ends, _ = FAMILIES[family]
+    talker = make_talker(tmp_path, read_template(llama, name), ends, "")
+    arguments = {"a:1": 2, "a=none": None, "dc:title": "x:1,y=2", "x=e": {"y:true": [True]}}
+    described = tool("f", **{key: {"const": value} for key, value in arguments.items()})
+    session = GGML.Session(talker.model, tools=[described])
+    reply = session.send("Question", require_call=True, max_reasoning_tokens=0, seed=1)
+    assert reply.tool_calls[0].arguments == arguments
+
+
 # What the models write where their template writes nothing, or something else.
 @pytest.mark.parametrize(
     "name, ends, said, reasoning, text, history",

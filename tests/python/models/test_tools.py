@@ -153,6 +153,8 @@ def test_several_calls_and_their_results(talker, session):
     session.add_tool_result(second, {"sum": 5})
     with fails(INVALID, "2 calls, but only 1"):
         session.respond()
+    with fails(INVALID, "2 calls, but only 1"):
+        session.send("Never mind")
     with fails(INVALID, "already"):
         session.add_tool_result(second, "again")
     session.add_tool_result(first, 2)
