@@ -192,13 +192,44 @@ read_scalar (Reader *self, GString *out)
   return length > 0 || read_string (self, out);
 }
 
+/* Whether a value is at @at, and not the rest of a key that @sign follows. */
+static gboolean
+is_at_value (Reader at, const char *sign)
+{
+  g_autoptr (GString) scalar = g_string_new (NULL);
+
+  return has_bare_strings (at.format) || skip_sign (&at, "{") || skip (&at, "[") ||
+         (read_scalar (&at, scalar) && !g_ascii_isalnum (*at.next) && *at.next != '_' &&
+          !g_str_has_prefix (at.next, sign));
+}
+
+/* Passes a key without quotes up to @sign, which it may also hold, as in dc:title:1. */
+static gboolean
+read_bare_key (Reader *self, const char *sign, GString *out)
+{
+  Reader at = *self;
+  const char *end;
+
+  while ((end = ggo_marked_find (at.next, sign)) != NULL)
+    {
+      at.next = end + strlen (sign);
+      if (is_at_value (at, sign))
+        {
+          ggo_json_append_string (out, self->next, end - self->next);
+          self->next = end;
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
 static gboolean
 read_key (Reader *self, GString *out)
 {
   const char *quote = self->format->quote;
 
   self->next += strspn (self->next, GGO_WHITE_SPACE);
-  if (!(quote != NULL && *quote != '\0' ? read_until (self, ":", out) : read_string (self, out)))
+  if (!(quote != NULL && *quote != '\0' ? read_bare_key (self, ":", out) : read_string (self, out)))
     return FALSE;
   g_string_append_c (out, ':');
   return skip_sign (self, ":");
@@ -295,7 +326,7 @@ read_members (Reader *self, GgoTool *tool, GString *out)
   while (is_at_member (self, out->len == 1))
     {
       ggo_json_separate (out);
-      if (*format->after_key == '\0' || !read_until (self, format->after_key, out) ||
+      if (*format->after_key == '\0' || !read_bare_key (self, format->after_key, out) ||
           !skip (self, format->after_key))
         return FALSE;
       g_string_append_c (out, ':');
