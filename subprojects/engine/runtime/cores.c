@@ -9,6 +9,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define NICE_STEP 10
+
 static int64_t
 apply_quota (int64_t n_cores, int64_t quota, int64_t period)
 {
@@ -61,12 +63,13 @@ gge_get_core (void)
   return sched_getcpu ();
 }
 
-/* On Linux each thread has its own nice value. SCHED_IDLE would leave a fifth as much time on a
- * busy core, and a cancel has to wait for the tile that the thread is in. */
+/* On Linux each thread has its own nice value, and the process's id names its first thread. This
+ * step leaves a tenth of a busy core. A larger one gains other programs little, and a cancel has to
+ * wait until a thread that was preempted in a tile gets its turn again. */
 void
 gge_step_back (void)
 {
-  setpriority (PRIO_PROCESS, 0, 19);
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, (id_t) getpid ()) + NICE_STEP);
 }
 
 void

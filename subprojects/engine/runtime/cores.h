@@ -4,7 +4,7 @@
 /* Negative if the system does not tell. */
 int gge_get_core (void);
 
-/* From now on the calling thread only gets the time that other threads leave. This cannot be
+/* From now on the calling thread gets little time where other threads want it. This cannot be
  * undone, and threads that it starts inherit it. */
 void gge_step_back (void);
 

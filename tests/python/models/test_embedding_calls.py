@@ -164,10 +164,11 @@ from gi.repository import GGML, GLib
 
 def count_time():
     '''The nanoseconds on a core so far, by whether the thread has stepped back.'''
-    times = {False: 0, True: 0}
+    times, stepped_back = {False: 0, True: 0}, min(os.nice(0) + 10, 19)
     for thread in os.listdir("/proc/self/task"):
         with open(f"/proc/self/task/{thread}/schedstat") as file:
-            times[os.getpriority(os.PRIO_PROCESS, int(thread)) == 19] += int(file.read().split()[0])
+            nice = os.getpriority(os.PRIO_PROCESS, int(thread))
+            times[nice == stepped_back] += int(file.read().split()[0])
     return times
 
 x = GGML.Tensor.new_input("x", GGML.DataType.F32, [400, 400])
