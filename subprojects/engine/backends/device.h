@@ -7,7 +7,7 @@
  *
  * A function that fails sets GGE_ERROR_MEMORY for an allocation, GGE_ERROR_LOST if the device is
  * gone, and otherwise GGE_ERROR_BACKEND. Once it is lost, the engine starts no calls but those that
- * free. */
+ * free, and may free a buffer before the recordings that use it. */
 #pragma once
 
 #include "graph/op.h"
@@ -165,7 +165,9 @@ struct GgeDevice
   /*< private >*/
   atomic_bool lost;
   atomic_size_t ref_count;
-  _Atomic (uint64_t) n_allocated; /* but for staging memory, which is the host's */
-  _Atomic (uint64_t) n_kept;      /* bytes of constants and state, committed or not */
+  atomic_size_t n_entered;
+  struct GgeAllocation *allocations; /* but for staging memory; under gge_lock() */
+  _Atomic (uint64_t) n_allocated;    /* but for staging memory, which is the host's */
+  _Atomic (uint64_t) n_kept;         /* bytes of constants and state, committed or not */
   int process;
 };

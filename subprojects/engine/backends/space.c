@@ -10,8 +10,9 @@
 #define ARENA_SHARE 8
 #define MAX_ARENA_RESERVE ((uint64_t) 1 << 30)
 
-typedef struct
+typedef struct GgeAllocation
 {
+  struct GgeAllocation *next, **link; /* in the device's list, until @buffer is freed */
   GgeDevice *device;
   GgeDeviceBuffer *buffer;
   GgeMemoryUsage usage;
@@ -113,6 +114,8 @@ gge_device_open (const GgeBackend *backend, GgeError *error)
 
   device->lost = false;
   device->ref_count = 1;
+  device->n_entered = 0;
+  device->allocations = NULL;
   device->n_allocated = device->n_kept = 0;
   device->process = getpid ();
   return publish (backend, device);
@@ -132,12 +135,83 @@ gge_device_check (const GgeDevice *device, GgeError *error)
                         device->lost ? "was lost" : "belongs to the parent of this forked process");
 }
 
+static void
+list_memory (Memory *memory)
+{
+  gge_lock ();
+  memory->link = &memory->device->allocations;
+  memory->next = *memory->link;
+  if (memory->next)
+    memory->next->link = &memory->next;
+  *memory->link = memory;
+  gge_unlock ();
+}
+
+/* Hands the buffer of @memory over to the caller, unless that has been done. */
+static GgeDeviceBuffer *
+unlist_memory_locked (Memory *memory)
+{
+  if (!memory || !memory->link)
+    return NULL;
+
+  *memory->link = memory->next;
+  if (memory->next)
+    memory->next->link = memory->link;
+  memory->link = NULL;
+  memory->device->n_allocated -= memory->n_allocated;
+  gge_buffer_adjust_total_size (-(ptrdiff_t) memory->n_allocated);
+  return memory->buffer;
+}
+
+bool
+gge_device_enter (GgeDevice *device, GgeError *error)
+{
+  device->n_entered++;
+  if (gge_device_check (device, error))
+    return true;
+  gge_device_leave (device);
+  return false;
+}
+
+void
+gge_device_leave (GgeDevice *device)
+{
+  /* In this order, since whoever enters after the loss leaves without a call. */
+  device->n_entered--;
+  if (!device->lost || device->n_entered > 0 || is_inherited (device))
+    return;
+
+  for (;;)
+    {
+      GgeDeviceBuffer *buffer;
+
+      gge_lock ();
+      buffer = unlist_memory_locked (device->allocations);
+      gge_unlock ();
+      if (!buffer)
+        return;
+      device->klass->free_buffer (device, buffer);
+    }
+}
+
 bool
 gge_device_note_failure (GgeDevice *device, const GgeError *error)
 {
   if (error->status == GGE_ERROR_LOST)
-    device->lost = true;
+    {
+      device->n_entered++;
+      device->lost = true;
+      gge_device_leave (device);
+    }
   return false;
+}
+
+/* Leaves the device after a call that has returned @ok. */
+static bool
+end_call (GgeDevice *device, bool ok, const GgeError *error)
+{
+  gge_device_leave (device);
+  return ok || gge_device_note_failure (device, error);
 }
 
 void
@@ -174,13 +248,20 @@ free_memory (void *data)
 {
   Memory *memory = data;
   GgeDevice *device = memory->device;
+  GgeDeviceBuffer *buffer = memory->buffer;
 
-  if (!is_inherited (device))
-    device->klass->free_buffer (device, memory->buffer);
-  if (memory->usage != GGE_MEMORY_STAGING)
-    device->n_allocated -= memory->n_allocated;
+  if (memory->usage == GGE_MEMORY_STAGING)
+    gge_buffer_adjust_total_size (-(ptrdiff_t) memory->n_allocated);
+  else
+    {
+      gge_lock ();
+      buffer = unlist_memory_locked (memory);
+      gge_unlock ();
+    }
+
+  if (buffer && !is_inherited (device))
+    device->klass->free_buffer (device, buffer);
   device->n_kept -= memory->n_kept;
-  gge_buffer_adjust_total_size (-(ptrdiff_t) memory->n_allocated);
   gge_device_unref (device);
   free (memory);
 }
@@ -194,18 +275,18 @@ gge_device_buffer_new (GgeDevice *device,
 {
   bool is_state = usage == GGE_MEMORY_STATE;
   size_t n_pages = is_state ? size / GGE_STATE_PAGE_SIZE + 1 : 0;
-  Memory *memory;
+  Memory *memory = gge_alloc (1, sizeof *memory + n_pages * sizeof (bool), error);
 
-  if (!gge_device_check (device, error))
-    return NULL;
-  memory = gge_alloc (1, sizeof *memory + n_pages * sizeof (bool), error);
-  if (!memory)
-    return NULL;
+  if (!memory || !gge_device_enter (device, error))
+    {
+      free (memory);
+      return NULL;
+    }
 
   memory->buffer = device->klass->new_buffer (device, usage, type, size, error);
   if (!memory->buffer)
     {
-      gge_device_note_failure (device, error);
+      end_call (device, false, error);
       free (memory);
       return NULL;
     }
@@ -215,6 +296,9 @@ gge_device_buffer_new (GgeDevice *device,
   memory->n_kept = is_state || usage == GGE_MEMORY_CONSTANT ? size : 0;
   device->n_kept += memory->n_kept;
   count_allocation (memory, is_state && device->klass->commit ? 0 : size);
+  if (usage != GGE_MEMORY_STAGING)
+    list_memory (memory);
+  gge_device_leave (device);
   return gge_buffer_wrap (memory, size, 0, free_memory, memory, error);
 }
 
@@ -238,20 +322,20 @@ gge_device_buffer_write (GgeBuffer *buffer,
                          GgeError *error)
 {
   GgeDevice *device = gge_device_buffer_get_device (buffer);
+  GgePlace to = gge_device_buffer_at (buffer, offset);
 
-  return gge_device_check (device, error) &&
-         (device->klass->write (device, gge_device_buffer_at (buffer, offset), from, size, error) ||
-          gge_device_note_failure (device, error));
+  return gge_device_enter (device, error) &&
+         end_call (device, device->klass->write (device, to, from, size, error), error);
 }
 
 bool
 gge_device_buffer_read (GgeBuffer *buffer, size_t offset, void *to, size_t size, GgeError *error)
 {
   GgeDevice *device = gge_device_buffer_get_device (buffer);
+  GgePlace from = gge_device_buffer_at (buffer, offset);
 
-  return gge_device_check (device, error) &&
-         (device->klass->read (device, gge_device_buffer_at (buffer, offset), to, size, error) ||
-          gge_device_note_failure (device, error));
+  return gge_device_enter (device, error) &&
+         end_call (device, device->klass->read (device, from, to, size, error), error);
 }
 
 /* Fills the pages from @first up to @end, none of which is filled. */
@@ -265,11 +349,15 @@ fill_pages (GgeBuffer *buffer, size_t first, size_t end, GgeError *error)
 
   if (device->klass->commit)
     {
-      if (!gge_device_check (device, error))
+      bool ok;
+
+      if (!gge_device_enter (device, error))
         return false;
-      if (!device->klass->commit (device, gge_device_buffer_at (buffer, offset), size, error))
-        return gge_device_note_failure (device, error);
-      count_allocation (memory, size);
+      ok = device->klass->commit (device, gge_device_buffer_at (buffer, offset), size, error);
+      if (ok)
+        count_allocation (memory, size);
+      if (!end_call (device, ok, error))
+        return false;
     }
 
   while (first < end)

@@ -15,8 +15,15 @@ bool gge_device_was_opened (const GgeBackend *backend);
 /* A forked child has lost its parent's devices too. */
 bool gge_device_is_lost (const GgeDevice *device);
 
-/* These go before a call of the device's class, and after one that has failed. */
 bool gge_device_check (const GgeDevice *device, GgeError *error);
+
+/* These go around the calls of the device's class that use buffers. Enter fails if the device is
+ * lost. The last to leave a lost device frees its memory, which idle plans would otherwise keep
+ * from the device that replaces it. */
+bool gge_device_enter (GgeDevice *device, GgeError *error);
+void gge_device_leave (GgeDevice *device);
+
+/* Comes after a call of the device's class has failed. Returns false. */
 bool gge_device_note_failure (GgeDevice *device, const GgeError *error);
 
 void gge_device_free_recording (GgeDevice *device, GgeRecording *recording); /* accepts NULL */

@@ -46,8 +46,11 @@ gge_device_task_record (GgePlan *plan, GgeDeviceTask *task, GgeJob *job)
   if (task->recording || task->n_steps == 0)
     return true;
 
-  if (gge_device_check (plan->device, job->error))
-    task->recording = plan->device->klass->record (plan->device, task->steps, task->n_steps, job);
+  if (gge_device_enter (plan->device, job->error))
+    {
+      task->recording = plan->device->klass->record (plan->device, task->steps, task->n_steps, job);
+      gge_device_leave (plan->device);
+    }
   return task->recording || gge_plan_blame_device (plan, job->error);
 }
 

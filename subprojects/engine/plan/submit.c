@@ -84,9 +84,16 @@ run_pieces (GgePlan *plan, GgeRecording *recording, uint64_t weight, GgeJob *job
 static bool
 run_task (GgePlan *plan, const GgeDeviceTask *task, uint64_t weight, GgeJob *job)
 {
-  return stage (plan, task, &gge_op_upload, job) &&
-         run_pieces (plan, task->recording, weight, job) &&
-         stage (plan, task, &gge_op_download, job);
+  bool ok;
+
+  if (!stage (plan, task, &gge_op_upload, job))
+    return false;
+  if (!gge_device_enter (plan->device, job->error))
+    return gge_plan_blame_device (plan, job->error);
+
+  ok = run_pieces (plan, task->recording, weight, job);
+  gge_device_leave (plan->device);
+  return ok && stage (plan, task, &gge_op_download, job);
 }
 
 /* Each step is submitted alone, so that its time is its own. */

@@ -125,8 +125,9 @@ test_idle_plan (bool is_gone)
   GgePlan *plan = try_plan ((GgePlanOptions){ ON_TEST_DEVICE }, NODES (y));
   GgeBuffer *output;
 
-  CHECK (plan && !gge_plan_is_stale (plan));
+  CHECK (plan && !gge_plan_is_stale (plan) && bench.n_allocated > 0);
   lose_device ();
+  CHECK (bench.n_allocated == 0);
   bench.is_gone = is_gone;
   CHECK (gge_plan_is_stale (plan));
   CHECK (
@@ -142,6 +143,23 @@ test_idle_plan (bool is_gone)
   gge_buffer_unref (output);
   gge_plan_free (plan);
   drop_nodes ();
+}
+
+/* Another thread may still be in a call when the loss is noticed. */
+static void
+test_memory_outlasts_calls (void)
+{
+  GgeDevice *device = gge_device_open (&test_backend, &failure);
+  GgeBuffer *buffer = gge_device_buffer_new (device, GGE_MEMORY_CONSTANT, GGE_TYPE_U8, 4, &failure);
+
+  CHECK (buffer && gge_device_enter (device, &failure));
+  lose_device ();
+  CHECK (!gge_device_buffer_write (buffer, 0, ones, 4, &failure) && bench.n_buffers == 1);
+  gge_device_leave (device);
+  CHECK (bench.n_buffers == 0 && gge_buffer_get_total_size () == 0);
+  gge_buffer_unref (buffer);
+  gge_device_unref (device);
+  CHECK (bench.n_buffers == 0 && gge_buffer_get_total_size () == 0);
 }
 
 int
@@ -160,6 +178,7 @@ main (void)
     }
 
   polls_left = 0;
+  test_memory_outlasts_calls ();
   test_idle_plan (false);
   test_idle_plan (true);
   return 0;
