@@ -36,7 +36,7 @@ def inputs():
     return Inputs()
 
 
-def random_weights(rng, name, shape):
+def random_weights(rng, name, shape, scale=1 / 64):
     kind = getattr(T, name)
     if name not in SCALES:
         return GGML.Tensor.from_numpy(normal(rng, shape)).cast(kind).evaluate()
@@ -46,7 +46,7 @@ def random_weights(rng, name, shape):
         256, size=(n_blocks, GGML.data_type_get_block_byte_size(kind)), dtype="u1"
     )
     for start in SCALES[name]:
-        blocks[:, start : start + 2] = np.float16(normal(rng, (n_blocks, 1)) / 64).view("u1")
+        blocks[:, start : start + 2] = np.float16(normal(rng, (n_blocks, 1)) * scale).view("u1")
     if name == "MXFP4":
         blocks[:, 0] = rng.integers(122, 128, n_blocks)
     return GGML.Tensor.new_from_bytes(kind, list(shape), GLib.Bytes.new(blocks.tobytes()))
@@ -95,8 +95,9 @@ def choose_variant(gpu, switches, variant, more=""):
 
 
 @pytest.mark.parametrize("name", WEIGHT_TYPES)
-def test_take_and_product_of_one_row(rng, inputs, name):
+def test_take_and_product_of_one_row(switches, rng, inputs, name):
     """Odd rows of one block, or of three, start at every alignment."""
+    switches("discrete")
     indices = inputs.dense(np.int32([[6, 0], [-1, 3]]))
     tables = [random_weights(rng, name, (7, size)) for size in (256, 768)]
     if "K" not in name and name != "IQ4_XS":
@@ -108,6 +109,12 @@ def test_take_and_product_of_one_row(rng, inputs, name):
     rows = [inputs.dense(normal(rng, (1, table.shape[1]))) for table in tables]
     references = [x @ expand(w).T for x, w in zip(rows, tables, strict=True)]
     check([x @ w.T for x, w in zip(rows, tables, strict=True)], inputs, references, 3e-5)
+
+
+@pytest.mark.parametrize("name", ["Q4_0", "Q4_K", "Q6_K"])
+def test_subnormal_scales(rng, inputs, name):
+    weights, x = random_weights(rng, name, (7, 256), 1e-5), inputs.dense(normal(rng, (1, 256)))
+    check([x @ weights.T], inputs, [x @ expand(weights).T], 3e-5)
 
 
 @pytest.mark.parametrize(
@@ -261,6 +268,19 @@ def test_a_norm_and_rope_are_one_dispatch(rng, inputs):
     assert count(check([turned.softmax(-1) * normed], inputs, None, 3e-5), "dispatches") == 3
 
 
+def test_two_norms_are_one_dispatch(rng, inputs):
+    x, residual = (inputs.dense(normal(rng, (3, 1, 200))) for _ in range(2))
+    first = x.rms_norm(normal(rng, 200)) + residual
+    second = first.rms_norm(normal(rng, 200), 0.5)
+    assert count(check([second[::-1] + first], inputs), "dispatches") == 2
+
+    # Neither a third norm nor RoPE may take the second's place.
+    first = (x + residual).rms_norm(normal(rng, 200))
+    second, third = (first.rms_norm(normal(rng, 200)) for _ in range(2))
+    turned = first.rope(np.int32([77]), rng.random(90, "f4"), GGML.RopePairing.HALVES)
+    check([second, turned, third], inputs, None, 3e-5)
+
+
 def attend(rng, inputs, heads, n_tokens, capacity, sizes=(32, 32), cache=T.F16, **options):
     query = inputs.strided(normal(rng, (heads[0], n_tokens, sizes[0])), rng, whole_rows=True)
     key, value = (
@@ -393,7 +413,7 @@ def test_operands_above_the_range_of_a_binding(switches, rng, inputs):
         results, plan = compute_on_gpu([*outputs, state.write_ring(wide, indices[0], 0)], inputs)
         return results, count(plan, "dispatches")
 
-    (whole, n_whole), (split, n_split) = compute(""), compute("range=60000")
+    (whole, n_whole), (split, n_split) = compute(""), compute("range=60000,discrete")
     assert n_split > n_whole + 10
     for a, b in zip(whole, split, strict=True):
         np.testing.assert_array_equal(a, b)

@@ -14,8 +14,7 @@ pytest_plugins = ["gpu_tools"]
 pytestmark = pytest.mark.usefixtures("gpu")
 
 TOKENS = random_tokens(40)
-# Their dense layers have no norm but those before attention, RoPE and the feed-forward part.
-PLAIN_FAMILIES = {"gpt2", "llama", "mistral", "phi2", "phi3", "qwen2", "qwen3", "granite"}
+DENSE_FAMILIES = {"gemma3", "gpt2", "llama", "mistral", "phi2", "phi3", "qwen2", "qwen3", "granite"}
 
 
 def load(folder, backend, **settings):
@@ -43,7 +42,7 @@ def test_family(family, tmp_path):
     np.testing.assert_allclose(get_each_logits(on_gpu, TOKENS, 36), expected, atol=2e-4)
     for n_tokens in (37, 1):
         assert_all_on_gpu(GGML.Session(on_gpu).prepare_plan(n_tokens))
-    if family in PLAIN_FAMILIES:
+    if family in DENSE_FAMILIES:
         assert count_dispatches(on_gpu) <= 12 * reference.config.num_hidden_layers + 6
 
 

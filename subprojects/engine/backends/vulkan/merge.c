@@ -14,7 +14,8 @@ enum
   SECOND_WEIGHTS
 };
 
-#define ROPE_NORM_WEIGHTS 3
+/* The slot of shaders/rope.comp and shaders/normalize.comp for a norm that is merged in. */
+#define NORM_WEIGHTS 3
 
 static bool
 has (const GgeVkLaunch *launch, int slot)
@@ -97,7 +98,29 @@ is_weighted_rms_norm (const GgeVkLaunch *launch)
 
   return launch->shader == GGE_VK_SHADER_NORMALIZE && launch->options[0] == GGE_VK_NORM_RMS &&
          launch->program.n_instructions == 1 && code->fn == GGE_FN_MULTIPLY &&
-         code->args[0] + code->args[1] == 1 && !has (launch, GGE_VK_SLOT_STATE);
+         code->args[0] + code->args[1] == 1 && !has (launch, GGE_VK_SLOT_STATE) &&
+         !has (launch, NORM_WEIGHTS);
+}
+
+/* The last earlier launch that @launch depends on, if all that they share is the rows which that
+ * one gives to it. */
+static GgeVkLaunch *
+find_row_source (GgeVkLaunch *const *earlier, int n_earlier, const GgeVkLaunch *launch)
+{
+  GgeVkLaunch *source, rest = *launch;
+
+  while (n_earlier > 0 && !depend (earlier[n_earlier - 1], launch))
+    n_earlier--;
+  if (n_earlier == 0)
+    return NULL;
+
+  source = earlier[n_earlier - 1];
+  rest.operands[X] = (GgeVkOperand){ 0 };
+  if (memcmp (source->dims, launch->dims, sizeof launch->dims) != 0 ||
+      !are_same (&source->operands[GGE_VK_SLOT_OUT], &launch->operands[X]) ||
+      depend (source, &rest))
+    return NULL;
+  return source;
 }
 
 /* RoPE, and the norm that gives its operand. */
@@ -107,27 +130,40 @@ merge_rope (GgeVkLaunch *const *earlier,
             const GgeVkLaunch *rope,
             const GgeVkTraits *traits)
 {
-  GgeVkLaunch *norm, merged;
+  GgeVkLaunch *norm = find_row_source (earlier, n_earlier, rope), merged;
 
-  while (n_earlier > 0 && !depend (earlier[n_earlier - 1], rope))
-    n_earlier--;
-  if (n_earlier == 0)
+  if (!norm || !is_weighted_rms_norm (norm))
     return false;
 
-  norm = earlier[n_earlier - 1];
   merged = *rope;
-  merged.operands[X] = (GgeVkOperand){ 0 };
-  if (!is_weighted_rms_norm (norm) || memcmp (norm->dims, rope->dims, sizeof rope->dims) != 0 ||
-      !are_same (&norm->operands[GGE_VK_SLOT_OUT], &rope->operands[X]) || depend (norm, &merged))
-    return false;
-
   merged.operands[X] = norm->operands[X];
-  merged.operands[ROPE_NORM_WEIGHTS] = norm->operands[GGE_VK_SLOT_PROGRAM + 1];
+  merged.operands[NORM_WEIGHTS] = norm->operands[GGE_VK_SLOT_PROGRAM + 1];
   merged.operands[GGE_VK_SLOT_SECOND_OUT] = norm->operands[GGE_VK_SLOT_OUT];
   memcpy (merged.tile, norm->tile, sizeof merged.tile);
   merged.args[1] = norm->args[0];
   merged.ns += norm->ns;
   return replace (norm, &merged, traits);
+}
+
+/* The norm that starts a part of a layer, and the one that ends the part before. */
+static bool
+merge_norms (GgeVkLaunch *const *earlier,
+             int n_earlier,
+             const GgeVkLaunch *second,
+             const GgeVkTraits *traits)
+{
+  GgeVkLaunch *first = find_row_source (earlier, n_earlier, second), merged;
+
+  if (!first || first->shader != GGE_VK_SHADER_NORMALIZE || has (first, NORM_WEIGHTS) ||
+      first->operands[GGE_VK_SLOT_OUT].type != GGE_TYPE_F32)
+    return false;
+
+  merged = *first;
+  merged.operands[NORM_WEIGHTS] = second->operands[GGE_VK_SLOT_PROGRAM + 1];
+  merged.operands[GGE_VK_SLOT_SECOND_OUT] = second->operands[GGE_VK_SLOT_OUT];
+  merged.args[1] = second->args[0];
+  merged.ns += second->ns;
+  return replace (first, &merged, traits);
 }
 
 /* Describes @write in the order of its value's memory. False unless that is dense. */
@@ -227,5 +263,7 @@ gge_vk_merge (GgeVkLaunch *const *earlier,
     return merge_write (earlier, n_earlier, launch, traits);
   if (launch->shader == GGE_VK_SHADER_ROPE)
     return merge_rope (earlier, n_earlier, launch, traits);
+  if (is_weighted_rms_norm (launch))
+    return merge_norms (earlier, n_earlier, launch, traits);
   return n_earlier > 0 && merge_products (earlier[n_earlier - 1], launch, traits);
 }

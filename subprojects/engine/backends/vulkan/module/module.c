@@ -142,7 +142,11 @@ get_traits (GgeDevice *device)
               : adapter->info.kind == GGE_DEVICE_SOFTWARE)
     traits.matrix_m = 0;
   traits.range = GGE_MIN (traits.range, gge_vk_debug_get_number ("range=", UINT64_MAX));
-  traits.is_large |= gge_vk_debug_find ("discrete") != NULL;
+  if (gge_vk_debug_find ("discrete"))
+    {
+      traits.is_large = true;
+      traits.alignment = GGE_DEVICE_ALIGNMENT; /* the most that a device may ask for */
+    }
   return traits;
 }
 

@@ -116,7 +116,7 @@ load_cached (uint operand, int row, int k, int size)
   address = block + 2 + k % 32;
   shift = address % 4 * 8;
   levels = words[slot].at[address / 4] >> shift | words[slot].at[(address + 3) / 4] << 31 - shift << 1;
-  return vec4 (ivec4 (levels) << ivec4 (24, 16, 8, 0) >> 24) * unpackHalf2x16 (words[slot].at[block / 4] >> block % 4 * 8).x;
+  return vec4 (ivec4 (levels) << ivec4 (24, 16, 8, 0) >> 24) * unpack_scale (words[slot].at[block / 4] >> block % 4 * 8);
 }
 
 float

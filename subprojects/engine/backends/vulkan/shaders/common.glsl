@@ -221,6 +221,16 @@ load_four (uint operand, int line, int stride, int k, int n)
   return uintBitsToFloat (pair.xxyy << uvec4 (16, 0, 16, 0) & 0xffff0000u);
 }
 
+/* The F16 in the low bits. unpackHalf2x16() may take a subnormal for zero, and the scales of blocks
+ * often are subnormal. */
+float
+unpack_scale (uint bits)
+{
+  float subnormal = uintBitsToFloat (floatBitsToUint (float (bits & 0x3ffu) * (1.0 / 16777216)) | bits >> 15 << 31);
+
+  return (bits & 0x7c00u) == 0 ? subnormal : unpackHalf2x16 (bits).x;
+}
+
 /* packHalf2x16() may round towards zero, which also hides an overflow. */
 uint
 round_to_f16 (float x)

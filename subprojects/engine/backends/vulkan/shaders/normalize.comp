@@ -1,16 +1,40 @@
 #version 450
-/* The norms and softmax. A workgroup takes a row, which runs along the grid's last axis. */
+/* The norms and softmax. A workgroup takes a row, which runs along the grid's last axis.
+ * With NORM_WEIGHTS, the result then goes through an RMS norm, into SECOND_OUT. */
 #include "common.glsl"
 #include "finish.glsl"
 #include "workgroup.glsl"
 
 SLOT (X, 0);
+SLOT (NORM_WEIGHTS, 3);
 OPTION (KIND, 0);
 
 #define EPSILON intBitsToFloat (params.args[0].x)
+#define SECOND_EPSILON intBitsToFloat (params.args[0].y)
 #define FOR_EACH(i) [[dont_unroll]] for (int i = THREAD; i < params.dims.w; i += N_THREADS)
 
 #define IS_NORM (KIND == GGE_VK_NORM_RMS || KIND == GGE_VK_NORM_LAYER)
+
+/* A thread reads only those results that it has stored itself, which are F32. */
+#define RESULT(place) uintBitsToFloat (out_words[0].at[index_of (OUT, place)])
+
+void
+normalize_result (ivec4 at)
+{
+  float total = 0, factor;
+
+  FOR_EACH (i)
+    {
+      at.w = i;
+      total = fma (RESULT (at), RESULT (at), total);
+    }
+  factor = 1 / sqrt (workgroup_sum (total) / float (params.dims.w) + SECOND_EPSILON);
+  FOR_EACH (i)
+    {
+      at.w = i;
+      store (SECOND_OUT, index_of (SECOND_OUT, at), RESULT (at) * factor * load (NORM_WEIGHTS, index_of (NORM_WEIGHTS, at)));
+    }
+}
 
 void
 main ()
@@ -53,4 +77,6 @@ main ()
 
       finish (ivec4 (at.xyz, i), IS_NORM ? x * factor : KIND == GGE_VK_NORM_SOFTMAX ? exp (x) * factor : x - factor, 0);
     }
+  if (NORM_WEIGHTS != 0)
+    normalize_result (at);
 }

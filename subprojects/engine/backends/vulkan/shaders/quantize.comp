@@ -27,10 +27,10 @@ main ()
   /* Rounded up, so that the levels reach the peak. A block that Q8_0 cannot hold becomes NaN. */
   wanted = uintBitsToFloat (peak) / 127;
   scale = round_to_f16 (wanted);
-  scale += uint (unpackHalf2x16 (scale).x < wanted);
+  scale += uint (unpack_scale (scale) < wanted);
   if (!(wanted <= F16_MAX))
     scale = 0x7e00u;
-  factor = scale == 0 || scale == 0x7e00u ? 0 : 1 / unpackHalf2x16 (scale).x;
+  factor = scale == 0 || scale == 0x7e00u ? 0 : 1 / unpack_scale (scale);
 
   store_bits (OUT, to, uvec2 (scale, 0));
   [[dont_unroll]] for (int i = 0; i < 16; i++)

@@ -75,7 +75,7 @@ read_field (uint operand, uint address, int n_bits)
 float
 read_f16 (uint operand, uint address)
 {
-  return unpackHalf2x16 (read_field (operand, address, 16)).x;
+  return unpack_scale (read_field (operand, address, 16));
 }
 
 /* Most blocks are not aligned, and whole words load much faster than their bytes would. */
@@ -154,7 +154,7 @@ decode_k_with_minimum (uint operand, uint block, uint group, out Run a, out Run 
   uvec4 header = quads[slot].at[start];
   uvec3 bytes = header.yzw >> group % 4 * 8;
   uvec2 factors = group < 4 ? bytes.xy & 63u : bytes.zz >> uvec2 (0, 4) & 15u | bytes.xy >> 2 & 48u;
-  vec2 scales = unpackHalf2x16 (header.x) * vec2 (factors);
+  vec2 scales = vec2 (unpack_scale (header.x), unpack_scale (header.x >> 16)) * vec2 (factors);
 
   a = Run (quads[slot].at[nibbles] >> group % 2 * 4 & NIBBLES, scales.x, -scales.y);
   b = Run (quads[slot].at[nibbles + 1] >> group % 2 * 4 & NIBBLES, scales.x, -scales.y);
