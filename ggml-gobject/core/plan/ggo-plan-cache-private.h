@@ -26,6 +26,10 @@ typedef struct
   gpointer data;
   GgoPlanUse use;
 
+  /* Optional: the plan by which a model holds its weights. It moves to a device that was reset, and
+   * once it avoids the device, so does the cache. */
+  GgoComputePlan *first_plan;
+
   /* The owner's settings. What the user sets on a plan holds until these change. */
   int n_threads;
   int priority;
@@ -37,6 +41,9 @@ void ggo_plan_cache_free (GgoPlanCache *self);
 
 /* Drops all plans, pinned ones too. */
 void ggo_plan_cache_clear (GgoPlanCache *self);
+
+/* If a device has failed the cache, has the model of @first_plan do without it too. */
+void ggo_plan_cache_share_failure (GgoPlanCache *self, GgoComputePlan *first_plan);
 
 /* Takes effect at the next ggo_plan_cache_get(). */
 void ggo_plan_cache_set_capacity (GgoPlanCache *self, int capacity);

@@ -50,6 +50,24 @@ ggo_plan_cache_free (GgoPlanCache *self)
   g_free (self);
 }
 
+/* Plans that the user has not seen go at once, since they hold weights on the device. */
+static void
+leave_device (GgoPlanCache *self)
+{
+  for (GList *link = self->entries.head, *next; !self->avoids_device && link != NULL; link = next)
+    {
+      Entry *entry = link->data;
+
+      next = link->next;
+      if (entry->use == GGO_PLAN_USE_RUN)
+        {
+          g_queue_delete_link (&self->entries, link);
+          entry_free (entry);
+        }
+    }
+  self->avoids_device = TRUE;
+}
+
 /* Only the plan that was used last can have failed since the cache was last asked. */
 static void
 note_failure (GgoPlanCache *self)
@@ -57,7 +75,15 @@ note_failure (GgoPlanCache *self)
   const Entry *last = g_queue_peek_head (&self->entries);
 
   if (last != NULL && ggo_compute_plan_avoids_device (last->plan))
-    self->avoids_device = TRUE;
+    leave_device (self);
+}
+
+void
+ggo_plan_cache_share_failure (GgoPlanCache *self, GgoComputePlan *first_plan)
+{
+  note_failure (self);
+  if (self->avoids_device)
+    ggo_compute_plan_avoid_device (first_plan);
 }
 
 void
@@ -99,9 +125,16 @@ find (GgoPlanCache *self, const char *key)
 static Entry *
 add (GgoPlanCache *self, const GgoPlanQuery *query, GCancellable *cancellable, GError **error)
 {
-  GgoComputePlan *plan = query->build (query->data, cancellable, error);
+  GgoComputePlan *plan;
   Entry *entry;
 
+  /* A cache that alone avoids the device has no use for the weights there. */
+  if (query->first_plan != NULL &&
+      (!self->avoids_device || ggo_compute_plan_avoids_device (query->first_plan)) &&
+      !ggo_compute_plan_follow_device (query->first_plan, cancellable, error))
+    return NULL;
+
+  plan = query->build (query->data, cancellable, error);
   if (plan == NULL)
     return NULL;
 
@@ -170,6 +203,8 @@ ggo_plan_cache_get (GgoPlanCache *self,
   gboolean ready;
 
   note_failure (self);
+  if (query->first_plan != NULL && ggo_compute_plan_avoids_device (query->first_plan))
+    leave_device (self);
   entry = find (self, query->key);
   ready = entry != NULL && query->use == GGO_PLAN_USE_RUN;
   if (entry == NULL)

@@ -4,13 +4,35 @@
 #include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 
+static const GgeBackend *
+find_device_backend (const char *const *backends)
+{
+  const GgeBackend *backend = NULL;
+
+  for (; backend == NULL && backends != NULL && *backends != NULL; backends++)
+    backend = gge_backend_find_with_device (*backends);
+  return backend;
+}
+
 gboolean
 ggo_backends_have_device (const char *const *backends)
 {
-  for (; backends != NULL && *backends != NULL; backends++)
-    if (gge_backend_find_with_device (*backends) != NULL)
-      return TRUE;
-  return FALSE;
+  return find_device_backend (backends) != NULL;
+}
+
+guint64
+ggo_backends_measure_room (const char *const *backends)
+{
+  const GgeBackend *backend = find_device_backend (backends);
+  GgeDevice *device = NULL;
+  GgeError ignored;
+  guint64 room;
+
+  if (backend != NULL && gge_backend_open (backend->name, &ignored) != NULL)
+    device = gge_device_open (backend, &ignored);
+  room = device != NULL ? gge_device_measure (device).room : G_MAXUINT64;
+  gge_device_unref (device);
+  return room;
 }
 
 void
@@ -36,6 +58,17 @@ ggo_compute_plan_avoid_device (GgoComputePlan *self)
 
   if (self->runner != NULL)
     g_atomic_int_set (&self->runner->avoids_device, TRUE);
+}
+
+gboolean
+ggo_compute_plan_follow_device (GgoComputePlan *self, GCancellable *cancellable, GError **error)
+{
+  gboolean has_device;
+
+  ggo_mutex_lock (&self->lock);
+  has_device = ggo_backends_have_device ((const char *const *) self->settings.options->backends);
+  ggo_mutex_unlock (&self->lock);
+  return !has_device || ggo_compute_plan_prepare (self, cancellable, error);
 }
 
 gboolean

@@ -139,7 +139,10 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
 
   g_hash_table_foreach (options->globs, add_pattern, patterns);
 
-  /* While the old plan lives, the new one finds the weights already packed. */
+  /* While the old plan lives, the new one finds the weights already packed. But a GPU that has run
+   * out of memory may share it with the CPU. */
+  if (self->engine != NULL && engine_options.avoid_device != self->avoided_device)
+    unprepare (self);
   engine = gge_plan_new (self->graph, &engine_options, control, failure);
   if (engine == NULL)
     {

@@ -1,5 +1,6 @@
 /* Hands out a checkpoint's weights, and knows which were never asked for. */
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-evict-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
@@ -425,6 +426,14 @@ relay_progress (GgoComputePlan *plan, double fraction, gpointer data)
 }
 
 static void
+end_relay (gpointer plan)
+{
+  g_signal_handlers_disconnect_matched (plan, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL,
+                                        g_object_get_data (plan, "ggo-relay"));
+  g_object_unref (plan);
+}
+
+static void
 evict (gpointer name, gpointer tensor, gpointer data)
 {
   ggo_tensor_evict (tensor);
@@ -434,7 +443,7 @@ gboolean
 ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **error)
 {
   /* Signals of an async call come later, but before it ends, and until then it has the loader.
-   * The plan is the model's own, and is never prepared again. */
+   * The plan outlives that, and is prepared again after a device has failed. */
   Relay relay = { self->settings->progress, self->settings->loader,
                   self->n_bytes_read > 0 ? QUANTIZING_SHARE : 0 };
   gpointer data = g_memdup2 (&relay, sizeof relay);
@@ -444,6 +453,7 @@ ggo_checkpoint_prepare (GgoCheckpoint *self, GgoComputePlan *plan, GError **erro
   ggo_compute_plan_set_n_threads (plan, self->settings->n_threads);
   if (!ggo_compute_plan_prepare (plan, self->cancellable, error))
     return FALSE;
+  ggo_discard_on_caller (g_object_ref (plan), end_relay);
 
   /* Reading a matrix may have mapped its neighbours again, after they were packed. */
   g_hash_table_foreach (self->tensors, evict, NULL);

@@ -5,6 +5,8 @@
 #include "ggml-gobject/core/plan/ggo-plan-device-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
+#define MIN_FITTED_CONTEXT_LENGTH 4096
+
 static void
 clear_decoder (gpointer data)
 {
@@ -158,6 +160,19 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
   return self->first_plan != NULL;
 }
 
+/* On a device a cache takes its whole size at once, and would push layers to the CPU. So by default
+ * the device has room for two beside the weights. */
+static void
+fit_context (GgoDecoder *self)
+{
+  guint64 room = ggo_backends_measure_room ((const char *const *) self->backends);
+
+  room -= MIN (room, ggo_checkpoint_get_byte_size (self->checkpoint));
+  while (self->context_length > MIN_FITTED_CONTEXT_LENGTH &&
+         ggo_decoder_get_cache_size (self, self->context_length, self->context_length) > room / 2)
+    self->context_length = MAX (self->context_length / 2, MIN_FITTED_CONTEXT_LENGTH);
+}
+
 /* A device gets as many layers as fit with their caches, so the weights are placed beside a whole
  * cache. That plan never runs. */
 static gboolean
@@ -200,9 +215,13 @@ load (GgoDecoder *self,
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
-      (!dry && (!leave_room_for_cache (self, error) ||
-                !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error))))
+  if (self->tokenizer == NULL || !load_weights (self, settings, error))
+    return FALSE;
+
+  if (settings->context_length == 0)
+    fit_context (self);
+  if (!dry && (!leave_room_for_cache (self, error) ||
+               !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
     return FALSE;
 
   /* A model without a usable template still completes text. */

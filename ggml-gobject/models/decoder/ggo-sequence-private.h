@@ -33,6 +33,9 @@ GgoSequence *ggo_sequence_new_unfilled (GgoDecoder *decoder,
                                         const GgoCacheOutline *outline,
                                         GError **error);
 
+/* If a device has failed the sequence, has the whole model do without it. */
+void ggo_sequence_share_failure (GgoSequence *self);
+
 /* Whether there is anything to copy or save. @self may be NULL. */
 gboolean ggo_sequence_has_contents (GgoSequence *self);
 GgoSequence *ggo_sequence_copy (GgoSequence *self, GCancellable *cancellable, GError **error);

@@ -88,6 +88,12 @@ replace_lost_cache (GgoSequence *self, GError **error)
   return TRUE;
 }
 
+void
+ggo_sequence_share_failure (GgoSequence *self)
+{
+  ggo_plan_cache_share_failure (self->plans, self->decoder->first_plan);
+}
+
 gboolean
 ggo_sequence_has_contents (GgoSequence *self)
 {
@@ -117,6 +123,7 @@ get_plan (GgoSequence *self,
     .build = build_plan,
     .data = &(Blueprint){ self, batch },
     .use = use,
+    .first_plan = self->decoder->first_plan,
     .n_threads = self->decoder->n_threads,
     .priority = self->priority,
   };

@@ -34,10 +34,12 @@ get_plan (Batch *batch, GgoPlanUse use, GCancellable *cancellable, GError **erro
     .build = build_plan,
     .data = batch,
     .use = use,
+    .first_plan = batch->run->encoder->first_plan,
     .n_threads = batch->run->encoder->n_threads,
     .priority = batch->run->priority,
   };
 
+  ggo_plan_cache_share_failure (batch->run->lane->plans, query.first_plan);
   return ggo_plan_cache_get (batch->run->lane->plans, &query, cancellable, error);
 }
 

@@ -69,6 +69,8 @@ step_completion (gpointer data, GCancellable *cancellable, GError **error)
   if (n_tokens > 0)
     return ggo_call_yield (n_tokens);
 
+  /* The next call has a new sequence, and must not fail in the same way. */
+  ggo_sequence_share_failure (completion->sequence);
   ggo_discard (g_steal_pointer (&completion->sequence), (GDestroyNotify) ggo_sequence_free,
                cancellable);
   if (failure == NULL)

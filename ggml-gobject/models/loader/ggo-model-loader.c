@@ -138,7 +138,8 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
    * GgoModelLoader:context-length:
    *
    * How many tokens a session, or a text to embed, may have. With 0, a language model gets
-   * its own limit or 32768 if that is lower, and an embedding model what its files say.
+   * its own limit or 32768 if that is lower, and an embedding model what its files say. On a GPU, a
+   * language model's is halved, down to 4096, until two sessions fit there beside the weights.
    */
   properties[PROP_CONTEXT_LENGTH] =
       g_param_spec_int ("context-length", NULL, NULL, G_MININT, G_MAXINT, 0, fixed);

@@ -202,7 +202,7 @@ def test_as_many_layers_as_fit(folder, switches):
     for budget, n_layers in [(4, 0), (14, 1), (28, 2)]:
         switches(f"budget={budget << 20}")
         with (
-            GGML.ModelLoader(folder, **ON_GPU).load_language_model() as model,
+            GGML.ModelLoader(folder, context_length=32768, **ON_GPU).load_language_model() as model,
             GGML.Session(model) as session,
         ):
             session.evaluate(tokens[:-1])
@@ -214,6 +214,18 @@ def test_as_many_layers_as_fit(folder, switches):
                     "vulkan"
                 ] * n_layers
                 assert ("the device's memory" in steps[0].reason) == (n_layers < 2)
+
+
+@pytest.mark.parametrize(("budget", "length"), [(4, 4096), (14, 8192), (40, 32768)])
+def test_the_default_context_leaves_room_for_all_layers(folder, switches, budget, length):
+    """A token takes 512 bytes of cache."""
+    switches(f"budget={budget << 20}")
+    with (
+        GGML.ModelLoader(folder, **ON_GPU).load_language_model() as model,
+        GGML.Session(model) as session,
+    ):
+        assert model.props.context_length == length
+        assert session.prepare_plan(1).count_computed_nodes("cpu") == 0
 
 
 def test_command(tmp_path):

@@ -1,12 +1,13 @@
 """After a lost device or a failed allocation, each kind of owner works again and loses nothing."""
 
+import gc
 import itertools
 
 import numpy as np
 import pytest
 from common_tools import fails, plan_of
 from gi.repository import GGML, GLib
-from tiny_models import Script, write_bert, write_llama
+from tiny_models import Script, get_logits, write_bert, write_llama
 
 pytest_plugins = ["gpu_tools"]
 pytestmark = pytest.mark.usefixtures("gpu")
@@ -149,6 +150,38 @@ def test_session(folder, switches, fault):
     switches("")
     check(idle, go_on(idle))
     assert idle.prepare_plan(1).count_computed_nodes("vulkan") > 0
+
+
+@pytest.mark.parametrize("fault", CODES)
+def test_completion(folder, switches, fault):
+    def complete(model):
+        return model.generate("Hi", temperature=0, max_tokens=2).get_tokens()
+
+    expected, model = complete(load(folder)), load(folder, **ON_GPU)
+    switches(f"{fault}=1")
+    with fails(CODES[fault]):
+        complete(model)
+    switches(f"{fault}=1,")
+    assert complete(model) == expected
+    assert "it has failed before" in GGML.Session(model).prepare_plan(1).explain()
+
+
+def test_a_model_holds_its_weights_once_after_a_loss(folder, switches):
+    def measure():
+        gc.collect()
+        return GGML.get_allocated_bytes()
+
+    weights_size = (folder / "model.safetensors").stat().st_size
+    model, tokens = load(folder, **ON_GPU), [1, 2, 3]
+    expected, loaded = get_logits(model, tokens), measure()
+    with GGML.Session(model) as idle:
+        idle.evaluate(tokens)
+        lose_device(switches)
+        assert measure() < loaded - weights_size / 2
+
+    # The model has them again after this session has gone, so that the next need not upload them.
+    np.testing.assert_array_equal(get_logits(model, tokens), expected)
+    assert measure() == pytest.approx(loaded, abs=weights_size / 4)
 
 
 @pytest.mark.parametrize("fault", CODES)
