@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+/* A device only guesses how long its pieces take. Once one has taken this long, a round trip is
+ * cheap beside it, and a cancel should wait for no second one. */
+#define LONG_PIECE_NS 4000000
+
 static const GgeValue *
 get_value (const GgeDeviceTask *task, size_t index)
 {
@@ -50,13 +54,14 @@ static bool
 run_pieces (GgePlan *plan, GgeRecording *recording, uint64_t weight, GgeJob *job)
 {
   GgeDevice *device = plan->device;
-  size_t n_submitted = 0, n_awaited = 0;
+  size_t n_submitted = 0, n_awaited = 0, max_in_flight = GGE_MAX_IN_FLIGHT;
   GgeError later;
 
   while (n_awaited < recording->n_pieces)
     {
       bool may_submit =
-          n_submitted < recording->n_pieces && n_submitted - n_awaited < GGE_MAX_IN_FLIGHT;
+          n_submitted < recording->n_pieces && n_submitted - n_awaited < max_in_flight;
+      int64_t start = gge_now_ns ();
 
       if (!gge_device_check (device, job->error) || (may_submit && !gge_job_poll (job)))
         break;
@@ -72,6 +77,8 @@ run_pieces (GgePlan *plan, GgeRecording *recording, uint64_t weight, GgeJob *job
         break;
       else if (n_awaited == recording->n_pieces)
         return true;
+      else if (gge_now_ns () - start > LONG_PIECE_NS)
+        max_in_flight = 1;
     }
 
   gge_plan_blame_device (plan, job->error);

@@ -6,6 +6,8 @@
 #include "backends/space.h"
 #include "support.h"
 
+#include <time.h>
+
 #define ON_TEST_DEVICE .backends = (const char *[]){ "test", NULL }, .test_backend = &test_backend
 
 /* What a test sets and reads. Only the thread that calls the plan touches it. */
@@ -14,6 +16,7 @@ static struct
   uint64_t memory_size;
   const GgeOp *declined;
   double round_trip_ns;
+  long piece_ns;         /* at least */
   bool is_gone;          /* no device can be opened */
   int calls_until_loss;  /* as for gge_fault_arm() */
   int calls_until_fault; /* the same for allocations */
@@ -25,6 +28,7 @@ static struct
   int n_allocations; /* with recordings */
   int n_submissions;
   int n_in_flight;
+  int n_overlaps; /* submissions while another was in flight */
 } bench = { .memory_size = 1 << 30 };
 
 struct GgeDeviceBuffer
@@ -288,7 +292,7 @@ test_submit (GgeDevice *device, GgeRecording *recording, size_t piece, GgeError 
     return false;
 
   self->n_submitted++;
-  bench.n_in_flight++;
+  bench.n_overlaps += bench.n_in_flight++ > 0;
   bench.n_submissions++;
   return true;
 }
@@ -306,6 +310,8 @@ test_wait (GgeDevice *device, GgeRecording *recording, size_t piece, GgeError *e
   CHECK (piece == self->n_awaited++ && piece < self->n_submitted);
   CHECK (twin->scratch_size <= sizeof scratch);
   bench.n_in_flight--;
+  if (bench.piece_ns > 0)
+    nanosleep (&(struct timespec){ .tv_nsec = bench.piece_ns }, NULL);
   if (!survives (device, error))
     return false;
   if (self->has_failed)

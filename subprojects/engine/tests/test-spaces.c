@@ -342,6 +342,18 @@ test_select (void)
 }
 
 static void
+test_slow_device (void)
+{
+  GgeNode *y = FN (NEGATIVE, FN (ADD, new_matrix ("x", SIDE), new_ones ()));
+  GgePlan *plan = try_plan ((GgePlanOptions){ ON_TEST_DEVICE, .no_fusion = true }, NODES (y));
+
+  bench.piece_ns = 5000000;
+  check_result (plan, -1, -1);
+  CHECK (bench.n_submissions == 4 && bench.n_overlaps == 1);
+  gge_plan_free (plan);
+}
+
+static void
 note_step (size_t step, int thread, int64_t start_ns, int64_t end_ns, void *data)
 {
   size_t *n_seen = data;
@@ -399,6 +411,7 @@ main (void)
     test_shared_state,
     test_state_fills,
     test_select,
+    test_slow_device,
     test_trace,
     test_fork,
   };
