@@ -147,6 +147,16 @@ def test_tiles_of_a_discrete_gpu_keep_nan(gpu, switches, rng, inputs, variant):
     assert relative_error(actual[good], x[good] @ expand(weights).numpy().T) < 8e-3
 
 
+@pytest.mark.parametrize("variant", ["plain", "integer-dot", "cooperative-matrix"])
+def test_weights_beyond_the_range_of_f16(gpu, switches, rng, inputs, variant):
+    choose_variant(gpu, switches, variant)
+    values, x = normal(rng, (131, 512)), normal(rng, (70, 512))
+    scales = np.where(np.arange(131) % 43 == 1, np.float32(1e6), np.float32(1))
+    weights = GGML.Tensor.from_numpy(values * scales[:, None]).cast(T.Q8_0).evaluate()
+    (actual,), _ = compute_on_gpu([inputs.dense(x) @ weights.T], inputs)
+    assert relative_error(actual / scales, x @ expand(weights).numpy().T / scales) < 8e-3
+
+
 def test_products_of_any_shape_and_layout(rng, inputs):
     shapes = [((5,), (5,)), ((5,), (5, 3)), ((3, 5), (5,)), ((2, 3, 1, 7), (3, 7, 9))]
     shapes += [((7, 13), (13, 5)), ((2, 19, 37), (2, 37, 130)), ((3, 11, 37), (37, 2))]

@@ -66,6 +66,7 @@ layout (binding = 1) buffer OutBytes { uint8_t at[]; } out_bytes[GGE_VK_N_OUTPUT
 #define INFINITY uintBitsToFloat (0x7f800000u)
 #define NAN uintBitsToFloat (0x7fc00000u)
 #define FLT_MAX 3.402823466e38
+#define F16_MAX 65504.0
 
 #define SLOT_OF(operand) ((operand) & 31u)
 #define TYPE_OF(operand) ((operand) >> 8 & 255u)

@@ -5,8 +5,6 @@
 
 SLOT (X, 0);
 
-#define F16_MAX 65504.0
-
 void
 main ()
 {
