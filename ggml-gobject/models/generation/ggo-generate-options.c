@@ -178,6 +178,81 @@ ggo_generate_options_set_property (GObject *object,
     }
 }
 
+/* The properties that say what a reply may hold. */
+static void
+add_constraints (GParamFlags flags)
+{
+  /**
+   * GgoGenerateOptions:json-schema:
+   *
+   * A JSON schema, as JSON text, that the answer is held to. It is compiled for each reply; to do
+   * that once, set [property@GGML.GenerateOptions:grammar] in its place.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_JSON_SCHEMA] = g_param_spec_string ("json-schema", NULL, NULL, NULL, flags);
+
+  /**
+   * GgoGenerateOptions:grammar:
+   *
+   * What the answer is held to. An answer that the model or a stop string ends always fits it.
+   * Reasoning and calls are not bound by it.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_GRAMMAR] = g_param_spec_object ("grammar", NULL, NULL, GGO_TYPE_GRAMMAR, flags);
+
+  /**
+   * GgoGenerateOptions:prefix:
+   *
+   * For chat: plain text that the answer starts with, and that the model goes on from. It is part
+   * of the reply's text, and the model does not reason before it.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_PREFIX] = g_param_spec_string ("prefix", NULL, NULL, NULL, flags);
+
+  /**
+   * GgoGenerateOptions:max-reasoning-tokens:
+   *
+   * For chat: how many tokens the model may reason for, after which it is made to answer. 0 turns
+   * thinking off, and more turns it on where the template has a switch. If negative, there is no
+   * limit, and the template decides. These tokens count towards
+   * [property@GGML.GenerateOptions:max-tokens].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_MAX_REASONING_TOKENS] =
+      g_param_spec_int ("max-reasoning-tokens", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
+
+  /**
+   * GgoGenerateOptions:require-call:
+   *
+   * For chat: whether the reply must call one of the session's tools.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_REQUIRE_CALL] = g_param_spec_boolean ("require-call", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:forbid-call:
+   *
+   * For chat: whether the reply must be an answer, though the model still sees the tools.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_FORBID_CALL] = g_param_spec_boolean ("forbid-call", NULL, NULL, FALSE, flags);
+
+  /**
+   * GgoGenerateOptions:required-tool:
+   *
+   * For chat: the name of the one tool that the reply must call.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_REQUIRED_TOOL] = g_param_spec_string ("required-tool", NULL, NULL, NULL, flags);
+}
+
 static void
 ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
 {
@@ -253,75 +328,7 @@ ggo_generate_options_class_init (GgoGenerateOptionsClass *klass)
   properties[PROP_IGNORE_MODEL_SETTINGS] =
       g_param_spec_boolean ("ignore-model-settings", NULL, NULL, FALSE, flags);
 
-  /**
-   * GgoGenerateOptions:json-schema:
-   *
-   * A JSON schema, as JSON text, that the answer is held to. It is compiled for each reply; to do
-   * that once, set [property@GGML.GenerateOptions:grammar] in its place.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_JSON_SCHEMA] = g_param_spec_string ("json-schema", NULL, NULL, NULL, flags);
-
-  /**
-   * GgoGenerateOptions:grammar:
-   *
-   * What the answer is held to. An answer that the model or a stop string ends always fits it.
-   * Reasoning and calls are not bound by it.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_GRAMMAR] = g_param_spec_object ("grammar", NULL, NULL, GGO_TYPE_GRAMMAR, flags);
-
-  /**
-   * GgoGenerateOptions:prefix:
-   *
-   * For chat: plain text that the answer starts with, and that the model goes on from. It is part
-   * of the reply's text, and the model does not reason before it.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_PREFIX] = g_param_spec_string ("prefix", NULL, NULL, NULL, flags);
-
-  /**
-   * GgoGenerateOptions:max-reasoning-tokens:
-   *
-   * For chat: how many tokens the model may reason for, after which it is made to answer. 0 turns
-   * thinking off, and more turns it on where the template has a switch. If negative, there is no
-   * limit, and the template decides. These tokens count towards
-   * [property@GGML.GenerateOptions:max-tokens].
-   *
-   * Since: 0.2
-   */
-  properties[PROP_MAX_REASONING_TOKENS] =
-      g_param_spec_int ("max-reasoning-tokens", NULL, NULL, G_MININT, G_MAXINT, -1, flags);
-
-  /**
-   * GgoGenerateOptions:require-call:
-   *
-   * For chat: whether the reply must call one of the session's tools.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_REQUIRE_CALL] = g_param_spec_boolean ("require-call", NULL, NULL, FALSE, flags);
-
-  /**
-   * GgoGenerateOptions:forbid-call:
-   *
-   * For chat: whether the reply must be an answer, though the model still sees the tools.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_FORBID_CALL] = g_param_spec_boolean ("forbid-call", NULL, NULL, FALSE, flags);
-
-  /**
-   * GgoGenerateOptions:required-tool:
-   *
-   * For chat: the name of the one tool that the reply must call.
-   *
-   * Since: 0.2
-   */
-  properties[PROP_REQUIRED_TOOL] = g_param_spec_string ("required-tool", NULL, NULL, NULL, flags);
+  add_constraints (flags);
 
   /**
    * GgoGenerateOptions:log-probabilities:
