@@ -1,5 +1,10 @@
 <abi-corpus version='2.1' soname='libggml-gobject-1.so.0'>
   <elf-function-symbols>
+    <elf-symbol name='ggo_adapter_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_adapter_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_adapter_load_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_adapter_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_adapter_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_causal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_length' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_get_mask' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -21,9 +26,12 @@
     <elf-symbol name='ggo_backend_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_backend_list_devices' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_dup_reasoning' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_content' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_fields' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_role' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_get_tool_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_new_from_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -38,6 +46,12 @@
     <elf-symbol name='ggo_chat_template_render' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_render_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_render_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_label' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_labels' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_logits' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_score' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_scores' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_classification_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_comparison_get_compared' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_comparison_get_difference' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_comparison_get_first_divergent' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -97,6 +111,11 @@
     <elf-symbol name='ggo_data_type_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_data_type_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_decode_flags_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_device_get_kind' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_device_get_memory_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_device_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_device_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_device_kind_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -106,6 +125,9 @@
     <elf-symbol name='ggo_embedding_model_embed' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_embed_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_embed_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_embed_full' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_embed_full_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_embed_full_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_get_tokenizer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -115,23 +137,44 @@
     <elf-symbol name='ggo_embedding_model_prepare_plan_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_prepare_plan_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_embedding_model_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_split' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_split_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_embedding_model_split_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_encode_flags_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_error_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_error_quark' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_finish_reason_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_allow_repetition' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_forbid_call' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_grammar' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_ignore_model_settings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_json_schema' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_log_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_max_reasoning_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_max_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_n_top_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_parse_special' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_prefix' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_require_call' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_get_required_tool' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_stop' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_template_variables' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_allow_repetition' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_forbid_call' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_grammar' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_ignore_model_settings' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_json_schema' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_log_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_max_reasoning_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_max_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_n_top_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_parse_special' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_prefix' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_require_call' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_generate_options_set_required_tool' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_stop' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_set_template_variables' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -139,10 +182,30 @@
     <elf-symbol name='ggo_get_major_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_micro_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_minor_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_compile' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_compile_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_compile_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_format_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_is_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_matches' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_matches_full' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_matches_full_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_matches_full_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_new_from_choices' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_new_from_gbnf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_new_from_json_schema' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_grammar_new_from_regex' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_labeled_span_get_label' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_labeled_span_get_score' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_labeled_span_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_create_sampler' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_language_model_generate_from_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_language_model_generate_from_tokens_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_language_model_generate_from_tokens_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_architecture' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_tokenizer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -156,6 +219,10 @@
     <elf-symbol name='ggo_model_converter_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_converter_save_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_converter_save_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_kind_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_kind' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_kind_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_kind_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -169,6 +236,9 @@
     <elf-symbol name='ggo_model_loader_load_onnx_model' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_onnx_model_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_onnx_model_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_text_classifier' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_text_classifier_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_text_classifier_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_onnx_model_compute' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_onnx_model_compute_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -225,13 +295,19 @@
     <elf-symbol name='ggo_profile_to_string' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_finish_reason' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_generate_seconds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_log_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_dropped_turns' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_generated_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_prompt_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_reused_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_prompt_seconds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_reasoning' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_tool_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_top_log_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_top_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_resize_coordinates_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_resize_filter_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -240,9 +316,17 @@
     <elf-symbol name='ggo_resize_options_set_region' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_resize_options_set_scales' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_rope_pairing_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_sampler_chain_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_sampler_chain_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_sampler_class_set_thread_safe' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_sample' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_scatter_mode_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_add_adapter' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_add_tool_result' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_copy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_copy_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_copy_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_dup_last_reply' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_evaluate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_evaluate_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -250,20 +334,37 @@
     <elf-symbol name='ggo_session_generate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_generate_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_generate_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_generate_from_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_generate_from_tokens_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_generate_from_tokens_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_get_messages' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_get_tools' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_load_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_prepare_plan' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_prepare_plan_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_prepare_plan_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_remove_adapter' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_respond' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_respond_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_respond_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_save_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_save_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_send' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_send_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_send_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_set_messages' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_set_tools' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_compute_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_standard_sampler_get_logit_bias' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_standard_sampler_set_logit_bias' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_template_options_get_add_generation_prompt' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_template_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_template_options_get_variables' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -422,7 +523,44 @@
     <elf-symbol name='ggo_tensor_where' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_write' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_write_ring' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify_pairs' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify_pairs_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_classify_pairs_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_find_spans' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_find_spans_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_find_spans_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_get_finds_spans' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_get_labels' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_get_tokenizer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_load_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_rank' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_rank_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_rank_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_split' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_split_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_classifier_split_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_options_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_span_get_end' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_span_get_start' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_span_get_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_span_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_text_unit_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tile_should_stop' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_ids' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_n_truncated' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_offsets' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_sequence_ids' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_type_ids' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenization_get_word_ids' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_decode' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_decode_full' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_decode_full_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -450,7 +588,24 @@
     <elf-symbol name='ggo_tokenizer_load_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_split' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_split_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_split_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tokenizer_token_to_id' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_tokenize' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_tokenize_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tokenizer_tokenize_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_call_get_arguments_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_call_get_id' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_call_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_call_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_get_description' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_get_parameters' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_new_from_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tool_to_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_traced_node_dup_value' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_traced_node_get_data_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_traced_node_get_elided_values' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -496,6 +651,7 @@
     <elf-symbol name='ggo_weight_file_load_full_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_file_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_format_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_weight_mix_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_writer_add_tensor' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_writer_copy_metadata' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_writer_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -535,32 +691,6 @@
     <function-decl name='ggo_profile_entry_get_n_tiles' mangled-name='ggo_profile_entry_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_n_tiles'>
       <parameter type-id='a0fe2bff'/>
       <return type-id='fbe68e48'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
-    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
-      <return type-id='36d678ce'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
@@ -605,104 +735,30 @@
       <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
-    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
-    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
-    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
-    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
+  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
+    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
-      <return type-id='06ee03e8'/>
+    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
+      <return type-id='36d678ce'/>
     </function-decl>
-    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
+    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='b439c6cb'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
+    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-backend.c' language='LANG_C11'>
-    <typedef-decl name='GgoBackend' type-id='82512433' id='809df225'/>
-    <pointer-type-def type-id='809df225' size-in-bits='64' id='86b9a8f2'/>
-    <class-decl name='_GgoBackend' is-struct='yes' visibility='default' is-declaration-only='yes' id='82512433'/>
-    <function-decl name='ggo_backend_get_type' mangled-name='ggo_backend_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_backend_list' mangled-name='ggo_backend_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_list'>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_name' mangled-name='ggo_backend_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_name'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_version' mangled-name='ggo_backend_get_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_version'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_backend_get_features' mangled-name='ggo_backend_get_features' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_features'>
-      <parameter type-id='86b9a8f2'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-reply.c' language='LANG_C11'>
-    <enum-decl name='GgoFinishReason' naming-typedef-id='e116e8ec' id='f40cfd68'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_FINISH_REASON_NONE' value='0'/>
-      <enumerator name='GGO_FINISH_REASON_END_TOKEN' value='1'/>
-      <enumerator name='GGO_FINISH_REASON_STOP_STRING' value='2'/>
-      <enumerator name='GGO_FINISH_REASON_MAX_TOKENS' value='3'/>
-      <enumerator name='GGO_FINISH_REASON_CONTEXT_FULL' value='4'/>
-      <enumerator name='GGO_FINISH_REASON_CANCELLED' value='5'/>
-      <enumerator name='GGO_FINISH_REASON_FAILED' value='6'/>
-      <enumerator name='GGO_FINISH_REASON_REPETITION' value='7'/>
-    </enum-decl>
-    <typedef-decl name='GgoFinishReason' type-id='f40cfd68' id='e116e8ec'/>
-    <function-decl name='ggo_reply_get_type' mangled-name='ggo_reply_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_text' mangled-name='ggo_reply_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_text'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_finish_reason' mangled-name='ggo_reply_get_finish_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_finish_reason'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='e116e8ec'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_tokens' mangled-name='ggo_reply_get_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <parameter type-id='61c923d7'/>
-      <return type-id='d5717b8b'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_prompt_tokens' mangled-name='ggo_reply_get_n_prompt_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_prompt_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_reused_tokens' mangled-name='ggo_reply_get_n_reused_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_reused_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_generated_tokens' mangled-name='ggo_reply_get_n_generated_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_generated_tokens'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_n_dropped_turns' mangled-name='ggo_reply_get_n_dropped_turns' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_dropped_turns'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_prompt_seconds' mangled-name='ggo_reply_get_prompt_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_prompt_seconds'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='ggo_reply_get_generate_seconds' mangled-name='ggo_reply_get_generate_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_generate_seconds'>
-      <parameter type-id='1a41f16e'/>
-      <return type-id='a0eb0f08'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-data-type.c' language='LANG_C11'>
@@ -745,6 +801,9 @@
       <enumerator name='GGO_DATA_TYPE_TQ2_0' value='33'/>
       <enumerator name='GGO_DATA_TYPE_MXFP4' value='34'/>
       <enumerator name='GGO_DATA_TYPE_NVFP4' value='35'/>
+      <enumerator name='GGO_DATA_TYPE_Q1_0' value='36'/>
+      <enumerator name='GGO_DATA_TYPE_Q2_0' value='37'/>
+      <enumerator name='GGO_DATA_TYPE_FP8' value='38'/>
     </enum-decl>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
     <typedef-decl name='GgoDataType' type-id='7297c84b' id='0c467667'/>
@@ -971,6 +1030,29 @@
       <parameter type-id='8e405c40'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
+    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
+    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
+    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
+    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
+      <return type-id='06ee03e8'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8e405c40'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-arithmetic.c' language='LANG_C11'>
@@ -1877,6 +1959,33 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-backend.c' language='LANG_C11'>
+    <typedef-decl name='GgoBackend' type-id='82512433' id='809df225'/>
+    <pointer-type-def type-id='809df225' size-in-bits='64' id='86b9a8f2'/>
+    <class-decl name='_GgoBackend' is-struct='yes' visibility='default' is-declaration-only='yes' id='82512433'/>
+    <function-decl name='ggo_backend_get_type' mangled-name='ggo_backend_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_backend_list' mangled-name='ggo_backend_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_list'>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_name' mangled-name='ggo_backend_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_name'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_version' mangled-name='ggo_backend_get_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_version'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_backend_get_features' mangled-name='ggo_backend_get_features' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_get_features'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_backend_list_devices' mangled-name='ggo_backend_list_devices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_backend_list_devices'>
+      <parameter type-id='86b9a8f2'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-compute-graph.c' language='LANG_C11'>
     <typedef-decl name='GgoComputeGraph' type-id='bcc6f396' id='d5c78a84'/>
     <pointer-type-def type-id='d5c78a84' size-in-bits='64' id='e2c49d0f'/>
@@ -2168,6 +2277,34 @@
     <function-decl name='ggo_compute_plan_stop' mangled-name='ggo_compute_plan_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_stop'>
       <parameter type-id='12dbfee0'/>
       <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-device.c' language='LANG_C11'>
+    <enum-decl name='GgoDeviceKind' naming-typedef-id='112e7b4b' id='2c74605f'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_DEVICE_KIND_DISCRETE' value='0'/>
+      <enumerator name='GGO_DEVICE_KIND_INTEGRATED' value='1'/>
+      <enumerator name='GGO_DEVICE_KIND_VIRTUAL' value='2'/>
+      <enumerator name='GGO_DEVICE_KIND_SOFTWARE' value='3'/>
+    </enum-decl>
+    <typedef-decl name='GgoDevice' type-id='d1b49597' id='7e049dbd'/>
+    <typedef-decl name='GgoDeviceKind' type-id='2c74605f' id='112e7b4b'/>
+    <pointer-type-def type-id='7e049dbd' size-in-bits='64' id='74e2a21c'/>
+    <class-decl name='_GgoDevice' is-struct='yes' visibility='default' is-declaration-only='yes' id='d1b49597'/>
+    <function-decl name='ggo_device_get_type' mangled-name='ggo_device_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_device_get_name' mangled-name='ggo_device_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_get_name'>
+      <parameter type-id='74e2a21c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_device_get_kind' mangled-name='ggo_device_get_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_get_kind'>
+      <parameter type-id='74e2a21c'/>
+      <return type-id='112e7b4b'/>
+    </function-decl>
+    <function-decl name='ggo_device_get_memory_size' mangled-name='ggo_device_get_memory_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_get_memory_size'>
+      <parameter type-id='74e2a21c'/>
+      <return type-id='bbb9c8d7'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-plan-step.c' language='LANG_C11'>
@@ -2958,9 +3095,43 @@
       <return type-id='b439c6cb'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-classification.c' language='LANG_C11'>
+    <typedef-decl name='GgoClassification' type-id='28ecde1d' id='b84e5447'/>
+    <pointer-type-def type-id='b84e5447' size-in-bits='64' id='4d5e0b6a'/>
+    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
+    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
+    <class-decl name='_GgoClassification' is-struct='yes' visibility='default' is-declaration-only='yes' id='28ecde1d'/>
+    <function-decl name='ggo_classification_get_type' mangled-name='ggo_classification_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_label' mangled-name='ggo_classification_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_label'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_score' mangled-name='ggo_classification_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_score'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_labels' mangled-name='ggo_classification_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_labels'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_scores' mangled-name='ggo_classification_get_scores' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_scores'>
+      <parameter type-id='4d5e0b6a'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='bc47ccdc'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_logits' mangled-name='ggo_classification_get_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_logits'>
+      <parameter type-id='4d5e0b6a'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='bc47ccdc'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-embedding-model.c' language='LANG_C11'>
     <typedef-decl name='GgoEmbeddingModel' type-id='9dd64693' id='21c64589'/>
+    <typedef-decl name='GgoTextOptions' type-id='dd009954' id='1b4ecb4e'/>
     <pointer-type-def type-id='21c64589' size-in-bits='64' id='e6f272c4'/>
+    <pointer-type-def type-id='1b4ecb4e' size-in-bits='64' id='99947ba7'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
     <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d9'/>
@@ -3009,6 +3180,52 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_embedding_model_embed_full' mangled-name='ggo_embedding_model_embed_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed_full_async' mangled-name='ggo_embedding_model_embed_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split' mangled-name='ggo_embedding_model_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split_async' mangled-name='ggo_embedding_model_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split_finish' mangled-name='ggo_embedding_model_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_finish'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
     <function-decl name='ggo_embedding_model_get_tokenizer' mangled-name='ggo_embedding_model_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_tokenizer'>
       <parameter type-id='e6f272c4'/>
       <return type-id='9e7abf51'/>
@@ -3038,17 +3255,206 @@
       <parameter type-id='e6f272c4'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <class-decl name='_GgoTextOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dd009954'/>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-generate-options.c' language='LANG_C11'>
-    <typedef-decl name='GgoGenerateOptions' type-id='36870508' id='f02d190e'/>
-    <pointer-type-def type-id='f02d190e' size-in-bits='64' id='5e6a5c77'/>
-    <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870508'/>
-    <function-decl name='ggo_generate_options_get_type' mangled-name='ggo_generate_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_type'>
+  <abi-instr address-size='64' path='ggo-labeled-span.c' language='LANG_C11'>
+    <typedef-decl name='GgoLabeledSpan' type-id='940332b8' id='6fa1ab56'/>
+    <pointer-type-def type-id='6fa1ab56' size-in-bits='64' id='8c9f0557'/>
+    <class-decl name='_GgoLabeledSpan' is-struct='yes' visibility='default' is-declaration-only='yes' id='940332b8'/>
+    <function-decl name='ggo_labeled_span_get_type' mangled-name='ggo_labeled_span_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_generate_options_new' mangled-name='ggo_generate_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_new'>
-      <return type-id='5e6a5c77'/>
+    <function-decl name='ggo_labeled_span_get_label' mangled-name='ggo_labeled_span_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_label'>
+      <parameter type-id='8c9f0557'/>
+      <return type-id='80f4b756'/>
     </function-decl>
+    <function-decl name='ggo_labeled_span_get_score' mangled-name='ggo_labeled_span_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_score'>
+      <parameter type-id='8c9f0557'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-classifier-calls.c' language='LANG_C11'>
+    <typedef-decl name='GgoTextClassifier' type-id='fce67bfb' id='004dc5c5'/>
+    <pointer-type-def type-id='004dc5c5' size-in-bits='64' id='5cbac3bc'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
+    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfb'/>
+    <function-decl name='ggo_text_classifier_classify' mangled-name='ggo_text_classifier_classify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_async' mangled-name='ggo_text_classifier_classify_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_finish' mangled-name='ggo_text_classifier_classify_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_pairs' mangled-name='ggo_text_classifier_classify_pairs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_pairs_async' mangled-name='ggo_text_classifier_classify_pairs_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank' mangled-name='ggo_text_classifier_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank_async' mangled-name='ggo_text_classifier_rank_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank_finish' mangled-name='ggo_text_classifier_rank_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans' mangled-name='ggo_text_classifier_find_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans_async' mangled-name='ggo_text_classifier_find_spans_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans_finish' mangled-name='ggo_text_classifier_find_spans_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-classifier.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
+    <function-decl name='ggo_text_classifier_get_type' mangled-name='ggo_text_classifier_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load' mangled-name='ggo_text_classifier_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load_async' mangled-name='ggo_text_classifier_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load_finish' mangled-name='ggo_text_classifier_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_tokenizer' mangled-name='ggo_text_classifier_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_tokenizer'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='9e7abf51'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_labels' mangled-name='ggo_text_classifier_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_labels'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_finds_spans' mangled-name='ggo_text_classifier_get_finds_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_finds_spans'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_release' mangled-name='ggo_text_classifier_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_release'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split' mangled-name='ggo_text_classifier_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split_async' mangled-name='ggo_text_classifier_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split_finish' mangled-name='ggo_text_classifier_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-options.c' language='LANG_C11'>
+    <function-decl name='ggo_text_options_get_type' mangled-name='ggo_text_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_options_new' mangled-name='ggo_text_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_new'>
+      <return type-id='99947ba7'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-generate-options-accessors.c' language='LANG_C11'>
+    <typedef-decl name='GgoGenerateOptions' type-id='36870508' id='f02d190e'/>
+    <pointer-type-def type-id='f02d190e' size-in-bits='64' id='5e6a5c77'/>
+    <class-decl name='_GgoGrammar' is-struct='yes' visibility='default' is-declaration-only='yes' id='53e6bd52'/>
     <function-decl name='ggo_generate_options_get_max_tokens' mangled-name='ggo_generate_options_get_max_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_max_tokens'>
       <parameter type-id='5e6a5c77'/>
       <return type-id='95e97e5e'/>
@@ -3112,38 +3518,238 @@
       <parameter type-id='b439c6cb'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='ggo_generate_options_get_json_schema' mangled-name='ggo_generate_options_get_json_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_json_schema'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_json_schema' mangled-name='ggo_generate_options_set_json_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_json_schema'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_grammar' mangled-name='ggo_generate_options_get_grammar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_grammar'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_grammar' mangled-name='ggo_generate_options_set_grammar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_grammar'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1f81cd55'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_prefix' mangled-name='ggo_generate_options_get_prefix' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_prefix'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_prefix' mangled-name='ggo_generate_options_set_prefix' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_prefix'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_max_reasoning_tokens' mangled-name='ggo_generate_options_get_max_reasoning_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_max_reasoning_tokens'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_max_reasoning_tokens' mangled-name='ggo_generate_options_set_max_reasoning_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_max_reasoning_tokens'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_require_call' mangled-name='ggo_generate_options_get_require_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_require_call'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_require_call' mangled-name='ggo_generate_options_set_require_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_require_call'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_forbid_call' mangled-name='ggo_generate_options_get_forbid_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_forbid_call'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_forbid_call' mangled-name='ggo_generate_options_set_forbid_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_forbid_call'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_required_tool' mangled-name='ggo_generate_options_get_required_tool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_required_tool'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_required_tool' mangled-name='ggo_generate_options_set_required_tool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_required_tool'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_log_probabilities' mangled-name='ggo_generate_options_get_log_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_log_probabilities'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_log_probabilities' mangled-name='ggo_generate_options_set_log_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_log_probabilities'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_get_n_top_tokens' mangled-name='ggo_generate_options_get_n_top_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_n_top_tokens'>
+      <parameter type-id='5e6a5c77'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_generate_options_set_n_top_tokens' mangled-name='ggo_generate_options_set_n_top_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_set_n_top_tokens'>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870508'/>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
-    <typedef-decl name='GgoLanguageModel' type-id='654be04c' id='45b9142e'/>
-    <typedef-decl name='GgoReply' type-id='36866fb3' id='9383b5a1'/>
-    <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
-    <pointer-type-def type-id='9383b5a1' size-in-bits='64' id='1a41f16e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
-    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
-    <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
+  <abi-instr address-size='64' path='ggo-generate-options.c' language='LANG_C11'>
+    <function-decl name='ggo_generate_options_get_type' mangled-name='ggo_generate_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_language_model_load' mangled-name='ggo_language_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load'>
+    <function-decl name='ggo_generate_options_new' mangled-name='ggo_generate_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_generate_options_new'>
+      <return type-id='5e6a5c77'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-reply.c' language='LANG_C11'>
+    <enum-decl name='GgoFinishReason' naming-typedef-id='e116e8ec' id='f40cfd68'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_FINISH_REASON_NONE' value='0'/>
+      <enumerator name='GGO_FINISH_REASON_END_TOKEN' value='1'/>
+      <enumerator name='GGO_FINISH_REASON_STOP_STRING' value='2'/>
+      <enumerator name='GGO_FINISH_REASON_MAX_TOKENS' value='3'/>
+      <enumerator name='GGO_FINISH_REASON_CONTEXT_FULL' value='4'/>
+      <enumerator name='GGO_FINISH_REASON_CANCELLED' value='5'/>
+      <enumerator name='GGO_FINISH_REASON_FAILED' value='6'/>
+      <enumerator name='GGO_FINISH_REASON_REPETITION' value='7'/>
+    </enum-decl>
+    <typedef-decl name='GgoFinishReason' type-id='f40cfd68' id='e116e8ec'/>
+    <typedef-decl name='GgoReply' type-id='36866fb3' id='9383b5a1'/>
+    <pointer-type-def type-id='9383b5a1' size-in-bits='64' id='1a41f16e'/>
+    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb3'/>
+    <function-decl name='ggo_reply_get_type' mangled-name='ggo_reply_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_text' mangled-name='ggo_reply_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_text'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_reasoning' mangled-name='ggo_reply_get_reasoning' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_reasoning'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_tool_calls' mangled-name='ggo_reply_get_tool_calls' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_tool_calls'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_json' mangled-name='ggo_reply_get_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_json'>
+      <parameter type-id='1a41f16e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_log_probabilities' mangled-name='ggo_reply_get_log_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_log_probabilities'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='8215193f'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_top_tokens' mangled-name='ggo_reply_get_top_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_top_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='8215193f'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_top_log_probabilities' mangled-name='ggo_reply_get_top_log_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_top_log_probabilities'>
+      <parameter type-id='1a41f16e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='8215193f'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_finish_reason' mangled-name='ggo_reply_get_finish_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_finish_reason'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='e116e8ec'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_tokens' mangled-name='ggo_reply_get_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_prompt_tokens' mangled-name='ggo_reply_get_n_prompt_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_prompt_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_reused_tokens' mangled-name='ggo_reply_get_n_reused_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_reused_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_generated_tokens' mangled-name='ggo_reply_get_n_generated_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_generated_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_n_dropped_turns' mangled-name='ggo_reply_get_n_dropped_turns' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_dropped_turns'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_prompt_seconds' mangled-name='ggo_reply_get_prompt_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_prompt_seconds'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_reply_get_generate_seconds' mangled-name='ggo_reply_get_generate_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_generate_seconds'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-adapter.c' language='LANG_C11'>
+    <typedef-decl name='GgoAdapter' type-id='ad2baba8' id='2e83544e'/>
+    <typedef-decl name='GgoLanguageModel' type-id='654be04c' id='45b9142e'/>
+    <typedef-decl name='GgoSession' type-id='24068a5b' id='521a1b41'/>
+    <pointer-type-def type-id='2e83544e' size-in-bits='64' id='d14fa2b3'/>
+    <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
+    <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
+    <class-decl name='_GgoAdapter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad2baba8'/>
+    <function-decl name='ggo_adapter_get_type' mangled-name='ggo_adapter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_adapter_load' mangled-name='ggo_adapter_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load'>
+      <parameter type-id='32d002f3'/>
       <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
       <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
+      <return type-id='d14fa2b3'/>
     </function-decl>
-    <function-decl name='ggo_language_model_load_async' mangled-name='ggo_language_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_async'>
+    <function-decl name='ggo_adapter_load_async' mangled-name='ggo_adapter_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_async'>
+      <parameter type-id='32d002f3'/>
       <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
       <parameter type-id='22b387c5'/>
       <parameter type-id='192c673e'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_language_model_load_finish' mangled-name='ggo_language_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_finish'>
+    <function-decl name='ggo_adapter_load_finish' mangled-name='ggo_adapter_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_finish'>
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
+      <return type-id='d14fa2b3'/>
     </function-decl>
+    <function-decl name='ggo_adapter_release' mangled-name='ggo_adapter_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_release'>
+      <parameter type-id='d14fa2b3'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_add_adapter' mangled-name='ggo_session_add_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_adapter'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d14fa2b3'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_remove_adapter' mangled-name='ggo_session_remove_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_remove_adapter'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d14fa2b3'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-completion.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
     <function-decl name='ggo_language_model_generate' mangled-name='ggo_language_model_generate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate'>
       <parameter type-id='32d002f3'/>
       <parameter type-id='80f4b756'/>
@@ -3167,6 +3773,58 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='1a41f16e'/>
     </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens' mangled-name='ggo_language_model_generate_from_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens_async' mangled-name='ggo_language_model_generate_from_tokens_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens_finish' mangled-name='ggo_language_model_generate_from_tokens_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_finish'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
+    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
+    <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load' mangled-name='ggo_language_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load_async' mangled-name='ggo_language_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load_finish' mangled-name='ggo_language_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
     <function-decl name='ggo_language_model_get_architecture' mangled-name='ggo_language_model_get_architecture' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_architecture'>
       <parameter type-id='32d002f3'/>
       <return type-id='80f4b756'/>
@@ -3183,17 +3841,14 @@
       <parameter type-id='32d002f3'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb3'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-session-calls.c' language='LANG_C11'>
-    <typedef-decl name='GgoSession' type-id='24068a5b' id='521a1b41'/>
-    <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
     <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
     <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870509'/>
     <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb4'/>
-    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
+    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
     <function-decl name='ggo_session_send' mangled-name='ggo_session_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send'>
       <parameter type-id='f6b33b6e'/>
       <parameter type-id='80f4b756'/>
@@ -3217,6 +3872,27 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='1a41f16e'/>
     </function-decl>
+    <function-decl name='ggo_session_respond' mangled-name='ggo_session_respond' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_respond'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_respond_async' mangled-name='ggo_session_respond_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_respond_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_respond_finish' mangled-name='ggo_session_respond_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_respond_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
     <function-decl name='ggo_session_generate' mangled-name='ggo_session_generate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_generate'>
       <parameter type-id='f6b33b6e'/>
       <parameter type-id='80f4b756'/>
@@ -3235,6 +3911,31 @@
       <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='ggo_session_generate_finish' mangled-name='ggo_session_generate_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_generate_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_generate_from_tokens' mangled-name='ggo_session_generate_from_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_generate_from_tokens'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_generate_from_tokens_async' mangled-name='ggo_session_generate_from_tokens_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_generate_from_tokens_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_generate_from_tokens_finish' mangled-name='ggo_session_generate_from_tokens_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_generate_from_tokens_finish'>
       <parameter type-id='f6b33b6e'/>
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
@@ -3285,10 +3986,97 @@
       <return type-id='12dbfee0'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-session-file.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
+    <function-decl name='ggo_session_save' mangled-name='ggo_session_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_save_async' mangled-name='ggo_session_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_save_finish' mangled-name='ggo_session_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_load' mangled-name='ggo_session_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_load_async' mangled-name='ggo_session_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_load_finish' mangled-name='ggo_session_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy' mangled-name='ggo_session_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy_async' mangled-name='ggo_session_copy_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy_finish' mangled-name='ggo_session_copy_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-session-tools.c' language='LANG_C11'>
+    <pointer-type-def type-id='877eda8c' size-in-bits='64' id='f2b23352'/>
+    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174b'/>
+    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69b'/>
+    <function-decl name='ggo_session_get_tools' mangled-name='ggo_session_get_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_tools'>
+      <parameter type-id='f6b33b6e'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_session_set_tools' mangled-name='ggo_session_set_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_set_tools'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='f2b23352'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_add_tool_result' mangled-name='ggo_session_add_tool_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_tool_result'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='702241c8'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-session.c' language='LANG_C11'>
     <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec6'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
-    <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb5'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04f'/>
     <function-decl name='ggo_session_get_type' mangled-name='ggo_session_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3317,11 +4105,40 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-model-loader-calls.c' language='LANG_C11'>
+    <enum-decl name='GgoModelKind' naming-typedef-id='88ed5a06' id='fb7829fa'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_MODEL_KIND_INVALID' value='0'/>
+      <enumerator name='GGO_MODEL_KIND_LANGUAGE_MODEL' value='1'/>
+      <enumerator name='GGO_MODEL_KIND_EMBEDDING_MODEL' value='2'/>
+      <enumerator name='GGO_MODEL_KIND_TEXT_CLASSIFIER' value='3'/>
+    </enum-decl>
+    <typedef-decl name='GgoModelKind' type-id='fb7829fa' id='88ed5a06'/>
     <typedef-decl name='GgoModelLoader' type-id='09bce8b9' id='0e0684af'/>
     <pointer-type-def type-id='0e0684af' size-in-bits='64' id='2b37f54c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
     <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be050'/>
+    <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
+    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfc'/>
+    <function-decl name='ggo_model_loader_detect_kind' mangled-name='ggo_model_loader_detect_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_kind'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='88ed5a06'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_detect_kind_async' mangled-name='ggo_model_loader_detect_kind_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_kind_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_detect_kind_finish' mangled-name='ggo_model_loader_detect_kind_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_kind_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='88ed5a06'/>
+    </function-decl>
     <function-decl name='ggo_model_loader_estimate_memory' mangled-name='ggo_model_loader_estimate_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory'>
       <parameter type-id='2b37f54c'/>
       <parameter type-id='1c91a096'/>
@@ -3379,6 +4196,25 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='e6f272c4'/>
     </function-decl>
+    <function-decl name='ggo_model_loader_load_text_classifier' mangled-name='ggo_model_loader_load_text_classifier' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_text_classifier'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_text_classifier_async' mangled-name='ggo_model_loader_load_text_classifier_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_text_classifier_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_text_classifier_finish' mangled-name='ggo_model_loader_load_text_classifier_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_text_classifier_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
     <function-decl name='ggo_model_loader_load_onnx_model' mangled-name='ggo_model_loader_load_onnx_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model'>
       <parameter type-id='2b37f54c'/>
       <parameter type-id='1c91a096'/>
@@ -3401,7 +4237,7 @@
     <class-decl name='_GgoModelLoader' is-struct='yes' visibility='default' is-declaration-only='yes' id='09bce8b9'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-model-loader.c' language='LANG_C11'>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3928'/>
     <function-decl name='ggo_model_loader_get_type' mangled-name='ggo_model_loader_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3411,10 +4247,10 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-onnx-model-calls.c' language='LANG_C11'>
-    <typedef-decl name='GgoOnnxModel' type-id='f2d354ef' id='ea0f2ff1'/>
+    <typedef-decl name='GgoOnnxModel' type-id='f2d354f0' id='ea0f2ff1'/>
     <pointer-type-def type-id='ea0f2ff1' size-in-bits='64' id='6b300e7e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c37'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3929'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77626'/>
     <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
     <function-decl name='ggo_onnx_model_load' mangled-name='ggo_onnx_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_load'>
@@ -3477,7 +4313,7 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='12dbfee0'/>
     </function-decl>
-    <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
+    <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354f0'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-onnx-model.c' language='LANG_C11'>
     <function-decl name='ggo_onnx_model_get_type' mangled-name='ggo_onnx_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_get_type'>
@@ -3524,17 +4360,327 @@
       <return type-id='1631c805'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-sampler.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='ggo-grammar.c' language='LANG_C11'>
+    <enum-decl name='GgoGrammarFormat' naming-typedef-id='9eab810b' id='e9a1238f'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_GRAMMAR_FORMAT_JSON_SCHEMA' value='1'/>
+      <enumerator name='GGO_GRAMMAR_FORMAT_REGEX' value='2'/>
+      <enumerator name='GGO_GRAMMAR_FORMAT_GBNF' value='3'/>
+    </enum-decl>
+    <typedef-decl name='GgoGrammar' type-id='53e6bd53' id='5541ba88'/>
+    <typedef-decl name='GgoGrammarFormat' type-id='e9a1238f' id='9eab810b'/>
+    <pointer-type-def type-id='5541ba88' size-in-bits='64' id='1f81cd55'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c38'/>
+    <class-decl name='_GgoGrammar' is-struct='yes' visibility='default' is-declaration-only='yes' id='53e6bd53'/>
+    <function-decl name='ggo_grammar_get_type' mangled-name='ggo_grammar_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_compile' mangled-name='ggo_grammar_compile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_compile'>
+      <parameter type-id='9eab810b'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_new_from_json_schema' mangled-name='ggo_grammar_new_from_json_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_new_from_json_schema'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_new_from_regex' mangled-name='ggo_grammar_new_from_regex' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_new_from_regex'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_new_from_gbnf' mangled-name='ggo_grammar_new_from_gbnf' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_new_from_gbnf'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_new_from_choices' mangled-name='ggo_grammar_new_from_choices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_new_from_choices'>
+      <parameter type-id='13956559'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_is_json' mangled-name='ggo_grammar_is_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_is_json'>
+      <parameter type-id='1f81cd55'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_matches' mangled-name='ggo_grammar_matches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_matches'>
+      <parameter type-id='1f81cd55'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_matches_full' mangled-name='ggo_grammar_matches_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_matches_full'>
+      <parameter type-id='1f81cd55'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_compile_async' mangled-name='ggo_grammar_compile_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_compile_async'>
+      <parameter type-id='9eab810b'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_compile_finish' mangled-name='ggo_grammar_compile_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_compile_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1f81cd55'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_matches_full_async' mangled-name='ggo_grammar_matches_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_matches_full_async'>
+      <parameter type-id='1f81cd55'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_matches_full_finish' mangled-name='ggo_grammar_matches_full_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_matches_full_finish'>
+      <parameter type-id='1f81cd55'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-sampler-chain.c' language='LANG_C11'>
     <class-decl name='_GgoSampler' size-in-bits='192' is-struct='yes' visibility='default' id='12d14fe3'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='GgoSampler' type-id='12d14fe3' id='ad1921f5'/>
+    <typedef-decl name='GgoSamplerChain' type-id='a514e428' id='487b9746'/>
     <pointer-type-def type-id='ad1921f5' size-in-bits='64' id='d28b006a'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
+    <pointer-type-def type-id='d28b006a' size-in-bits='64' id='b0d164c0'/>
+    <pointer-type-def type-id='487b9746' size-in-bits='64' id='96fb8fa5'/>
+    <class-decl name='_GgoSamplerChain' is-struct='yes' visibility='default' is-declaration-only='yes' id='a514e428'/>
+    <function-decl name='ggo_sampler_chain_get_type' mangled-name='ggo_sampler_chain_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_chain_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_sampler_chain_new' mangled-name='ggo_sampler_chain_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_chain_new'>
+      <parameter type-id='b0d164c0'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='96fb8fa5'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-sampler.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='ac5ab595' size-in-bits='128' id='f7b1166e'>
+      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
+    </array-type-def>
+    <enum-decl name='GParamFlags' naming-typedef-id='96a31669' id='03338fed'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='G_PARAM_READABLE' value='1'/>
+      <enumerator name='G_PARAM_WRITABLE' value='2'/>
+      <enumerator name='G_PARAM_READWRITE' value='3'/>
+      <enumerator name='G_PARAM_CONSTRUCT' value='4'/>
+      <enumerator name='G_PARAM_CONSTRUCT_ONLY' value='8'/>
+      <enumerator name='G_PARAM_LAX_VALIDATION' value='16'/>
+      <enumerator name='G_PARAM_STATIC_NAME' value='32'/>
+      <enumerator name='G_PARAM_PRIVATE' value='32'/>
+      <enumerator name='G_PARAM_STATIC_NICK' value='64'/>
+      <enumerator name='G_PARAM_STATIC_BLURB' value='128'/>
+      <enumerator name='G_PARAM_EXPLICIT_NOTIFY' value='1073741824'/>
+      <enumerator name='G_PARAM_DEPRECATED' value='-2147483648'/>
+    </enum-decl>
+    <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
+    <array-type-def dimensions='1' type-id='192c673e' size-in-bits='192' id='3c148ac0'>
+      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='192c673e' size-in-bits='384' id='800829d9'>
+      <subrange length='6' type-id='f0981eec' id='52fa524b'/>
+    </array-type-def>
+    <class-decl name='_GObjectClass' size-in-bits='1088' is-struct='yes' visibility='default' id='a1498590'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_type_class' type-id='e39e3ae3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='construct_properties' type-id='f79e7947' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='constructor' type-id='dfb9dfa4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='set_property' type-id='16406eee' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='get_property' type-id='9d4da70b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='dispose' type-id='6b3a4b68' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='finalize' type-id='6b3a4b68' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='dispatch_properties_changed' type-id='c090f633' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='notify' type-id='3e36690f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='constructed' type-id='6b3a4b68' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='flags' type-id='8e405c40' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='n_construct_properties' type-id='8e405c40' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='pspecs' type-id='192c673e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='n_pspecs' type-id='8e405c40' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='pdummy' type-id='3c148ac0' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GObjectConstructParam' size-in-bits='128' is-struct='yes' visibility='default' id='30ff644a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='pspec' type-id='d8367dee' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='value' type-id='1b612ff7' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GParamSpec' size-in-bits='576' is-struct='yes' visibility='default' id='fd1898bb'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_type_instance' type-id='209cd3c6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='d0553c69' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='flags' type-id='96a31669' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='value_type' type-id='1d1f8f59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='owner_type' type-id='1d1f8f59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='_nick' type-id='05ed1720' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='_blurb' type-id='05ed1720' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='qdata' type-id='eacc6fc4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='ref_count' type-id='f46be515' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='param_id' type-id='f46be515' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GSList' size-in-bits='128' is-struct='yes' visibility='default' id='3014edd8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='192c673e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='next' type-id='f79e7947' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GValue' size-in-bits='192' is-struct='yes' visibility='default' id='1072b620'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='g_type' type-id='1d1f8f59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='data' type-id='f7b1166e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='_GgoSamplerClass' size-in-bits='1664' is-struct='yes' visibility='default' id='ce455515'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_class' type-id='887849ee' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='choose' type-id='fec9c2ff' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='adjust' type-id='2f61898d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='thread_safe_type' type-id='1d1f8f59' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='padding' type-id='800829d9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GObjectClass' type-id='a1498590' id='887849ee'/>
+    <typedef-decl name='GObjectConstructParam' type-id='30ff644a' id='418c60a4'/>
+    <typedef-decl name='GParamFlags' type-id='03338fed' id='96a31669'/>
+    <typedef-decl name='GParamSpec' type-id='fd1898bb' id='93be98a9'/>
+    <typedef-decl name='GSList' type-id='3014edd8' id='4552b212'/>
+    <typedef-decl name='GValue' type-id='1072b620' id='466c497e'/>
+    <typedef-decl name='GgoSamplerClass' type-id='ce455515' id='78687fef'/>
+    <typedef-decl name='gdouble' type-id='a0eb0f08' id='c9f9340c'/>
+    <typedef-decl name='gfloat' type-id='a6c45d85' id='75c8aa89'/>
+    <typedef-decl name='glong' type-id='95e97e5f' id='cbe6a0bf'/>
+    <typedef-decl name='gulong' type-id='f0981eec' id='4e2dd6ea'/>
+    <union-decl name='__anonymous_union__' size-in-bits='64' is-anonymous='yes' visibility='default' id='ac5ab595'>
+      <data-member access='public'>
+        <var-decl name='v_int' type-id='020cdf12' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_uint' type-id='f46be515' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_long' type-id='cbe6a0bf' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_ulong' type-id='4e2dd6ea' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_int64' type-id='fbe68e48' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_uint64' type-id='bbb9c8d7' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_float' type-id='75c8aa89' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_double' type-id='c9f9340c' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='v_pointer' type-id='192c673e' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <pointer-type-def type-id='f4a78312' size-in-bits='64' id='dfb9dfa4'/>
+    <pointer-type-def type-id='418c60a4' size-in-bits='64' id='2c096b8b'/>
+    <pointer-type-def type-id='93be98a9' size-in-bits='64' id='d8367dee'/>
+    <pointer-type-def type-id='d8367dee' size-in-bits='64' id='21c7fb8c'/>
+    <pointer-type-def type-id='4552b212' size-in-bits='64' id='f79e7947'/>
+    <pointer-type-def type-id='466c497e' size-in-bits='64' id='1b612ff7'/>
+    <pointer-type-def type-id='78687fef' size-in-bits='64' id='16028bf2'/>
+    <pointer-type-def type-id='e99a0e91' size-in-bits='64' id='2f61898d'/>
+    <qualified-type-def type-id='466c497e' const='yes' id='5ec90b4e'/>
+    <pointer-type-def type-id='5ec90b4e' size-in-bits='64' id='9a7cee6c'/>
+    <qualified-type-def type-id='7f1f37e9' const='yes' id='54a377b9'/>
+    <pointer-type-def type-id='54a377b9' size-in-bits='64' id='d0553c69'/>
+    <pointer-type-def type-id='4a88c3e3' size-in-bits='64' id='fec9c2ff'/>
+    <pointer-type-def type-id='d40a8ff6' size-in-bits='64' id='6b3a4b68'/>
+    <pointer-type-def type-id='d32e3ccb' size-in-bits='64' id='3e36690f'/>
+    <pointer-type-def type-id='e67a5c67' size-in-bits='64' id='c090f633'/>
+    <pointer-type-def type-id='7b808c8f' size-in-bits='64' id='9d4da70b'/>
+    <pointer-type-def type-id='76c293d4' size-in-bits='64' id='16406eee'/>
+    <class-decl name='_GData' is-struct='yes' visibility='default' is-declaration-only='yes' id='d44f6e4c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
     <function-decl name='ggo_sampler_get_type' mangled-name='ggo_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_get_type'>
       <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_sampler_class_set_thread_safe' mangled-name='ggo_sampler_class_set_thread_safe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_class_set_thread_safe'>
+      <parameter type-id='16028bf2'/>
+      <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='ggo_sampler_sample' mangled-name='ggo_sampler_sample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_sample'>
       <parameter type-id='d28b006a'/>
@@ -3545,17 +4691,80 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='6bdeefd3'/>
     </function-decl>
+    <function-type size-in-bits='64' id='f4a78312'>
+      <parameter type-id='1d1f8f59'/>
+      <parameter type-id='f46be515'/>
+      <parameter type-id='2c096b8b'/>
+      <return type-id='99f6c59d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e99a0e91'>
+      <parameter type-id='d28b006a'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='8215193f'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-type>
+    <function-type size-in-bits='64' id='4a88c3e3'>
+      <parameter type-id='d28b006a'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='8215193f'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='8f8d4a60'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d40a8ff6'>
+      <parameter type-id='99f6c59d'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d32e3ccb'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='d8367dee'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e67a5c67'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='f46be515'/>
+      <parameter type-id='21c7fb8c'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='7b808c8f'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='f46be515'/>
+      <parameter type-id='1b612ff7'/>
+      <parameter type-id='d8367dee'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='76c293d4'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='f46be515'/>
+      <parameter type-id='9a7cee6c'/>
+      <parameter type-id='d8367dee'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-standard-sampler.c' language='LANG_C11'>
     <typedef-decl name='GgoStandardSampler' type-id='80d7a1cd' id='06f2df22'/>
     <pointer-type-def type-id='06f2df22' size-in-bits='64' id='e960da2b'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553383'/>
     <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cd'/>
     <function-decl name='ggo_standard_sampler_get_type' mangled-name='ggo_standard_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_standard_sampler_new' mangled-name='ggo_standard_sampler_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_new'>
       <return type-id='e960da2b'/>
+    </function-decl>
+    <function-decl name='ggo_standard_sampler_set_logit_bias' mangled-name='ggo_standard_sampler_set_logit_bias' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_set_logit_bias'>
+      <parameter type-id='e960da2b'/>
+      <parameter type-id='6bdeefd3'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_standard_sampler_get_logit_bias' mangled-name='ggo_standard_sampler_get_logit_bias' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_logit_bias'>
+      <parameter type-id='e960da2b'/>
+      <parameter type-id='6bdeefd3'/>
+      <return type-id='a0eb0f08'/>
     </function-decl>
     <function-decl name='ggo_standard_sampler_compute_probabilities' mangled-name='ggo_standard_sampler_compute_probabilities' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_compute_probabilities'>
       <parameter type-id='e960da2b'/>
@@ -3580,6 +4789,32 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='26a90f95'/>
     </function-decl>
+    <function-decl name='ggo_chat_message_dup_reasoning' mangled-name='ggo_chat_message_dup_reasoning' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_dup_reasoning'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
+    <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_new' mangled-name='ggo_chat_message_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='fcd2c2e9'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_role' mangled-name='ggo_chat_message_get_role' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_role'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_content' mangled-name='ggo_chat_message_get_content' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_content'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_fields' mangled-name='ggo_chat_message_get_fields' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_fields'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-template.c' language='LANG_C11'>
     <typedef-decl name='GgoChatTemplate' type-id='bad4f465' id='2f219f8f'/>
@@ -3587,10 +4822,10 @@
     <pointer-type-def type-id='fcd2c2e9' size-in-bits='64' id='c2c898f9'/>
     <pointer-type-def type-id='2f219f8f' size-in-bits='64' id='c422863a'/>
     <pointer-type-def type-id='e10dcb95' size-in-bits='64' id='36d678ce'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c39'/>
     <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
     <class-decl name='_GgoTemplateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f62f90bb'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
     <class-decl name='_GgoChatTemplate' is-struct='yes' visibility='default' is-declaration-only='yes' id='bad4f465'/>
     <function-decl name='ggo_chat_template_get_type' mangled-name='ggo_chat_template_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_template_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3661,6 +4896,70 @@
       <return type-id='8215193f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-span.c' language='LANG_C11'>
+    <class-decl name='_GgoTextSpan' size-in-bits='192' is-struct='yes' visibility='default' id='a957e88a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GgoTextSpan' type-id='a957e88a' id='d1697cf0'/>
+    <pointer-type-def type-id='d1697cf0' size-in-bits='64' id='fb403677'/>
+    <function-decl name='ggo_text_span_get_type' mangled-name='ggo_text_span_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_span_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_span_get_text' mangled-name='ggo_text_span_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_span_get_text'>
+      <parameter type-id='fb403677'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_text_span_get_start' mangled-name='ggo_text_span_get_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_span_get_start'>
+      <parameter type-id='fb403677'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_text_span_get_end' mangled-name='ggo_text_span_get_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_span_get_end'>
+      <parameter type-id='fb403677'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tokenization.c' language='LANG_C11'>
+    <typedef-decl name='GgoTokenization' type-id='0b2bb156' id='bc61a104'/>
+    <typedef-decl name='gint32' type-id='95e97e5e' id='6bdeefd3'/>
+    <pointer-type-def type-id='bc61a104' size-in-bits='64' id='02991a17'/>
+    <qualified-type-def type-id='6bdeefd3' const='yes' id='703ab903'/>
+    <pointer-type-def type-id='703ab903' size-in-bits='64' id='d5717b8b'/>
+    <class-decl name='_GgoTokenization' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2bb156'/>
+    <function-decl name='ggo_tokenization_get_type' mangled-name='ggo_tokenization_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_ids' mangled-name='ggo_tokenization_get_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_ids'>
+      <parameter type-id='02991a17'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_type_ids' mangled-name='ggo_tokenization_get_type_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_type_ids'>
+      <parameter type-id='02991a17'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_sequence_ids' mangled-name='ggo_tokenization_get_sequence_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_sequence_ids'>
+      <parameter type-id='02991a17'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_word_ids' mangled-name='ggo_tokenization_get_word_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_word_ids'>
+      <parameter type-id='02991a17'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_offsets' mangled-name='ggo_tokenization_get_offsets' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_offsets'>
+      <parameter type-id='02991a17'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_tokenization_get_n_truncated' mangled-name='ggo_tokenization_get_n_truncated' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenization_get_n_truncated'>
+      <parameter type-id='02991a17'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-tokenizer-decode.c' language='LANG_C11'>
     <enum-decl name='GgoDecodeFlags' naming-typedef-id='44e2d288' id='b7425314'>
       <underlying-type type-id='9cac1fee'/>
@@ -3668,14 +4967,11 @@
       <enumerator name='GGO_DECODE_SKIP_SPECIAL' value='1'/>
     </enum-decl>
     <typedef-decl name='GgoDecodeFlags' type-id='b7425314' id='44e2d288'/>
-    <typedef-decl name='GgoTokenizer' type-id='2d75d6c1' id='30bb5a54'/>
-    <typedef-decl name='gint32' type-id='95e97e5e' id='6bdeefd3'/>
+    <typedef-decl name='GgoTokenizer' type-id='2d75d6c2' id='30bb5a54'/>
     <pointer-type-def type-id='30bb5a54' size-in-bits='64' id='9e7abf51'/>
-    <qualified-type-def type-id='6bdeefd3' const='yes' id='703ab903'/>
-    <pointer-type-def type-id='703ab903' size-in-bits='64' id='d5717b8b'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3a'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
     <function-decl name='ggo_tokenizer_decode' mangled-name='ggo_tokenizer_decode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_decode'>
       <parameter type-id='9e7abf51'/>
       <parameter type-id='d5717b8b'/>
@@ -3733,9 +5029,9 @@
     <typedef-decl name='GArray' type-id='8a85a698' id='aa5fd9fa'/>
     <typedef-decl name='GgoEncodeFlags' type-id='5f7fee80' id='abe986f4'/>
     <pointer-type-def type-id='aa5fd9fa' size-in-bits='64' id='8215193f'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3b'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c3'/>
     <function-decl name='ggo_tokenizer_encode' mangled-name='ggo_tokenizer_encode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_encode'>
       <parameter type-id='9e7abf51'/>
       <parameter type-id='80f4b756'/>
@@ -3774,10 +5070,78 @@
       <return type-id='8215193f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-tokenizer-offsets.c' language='LANG_C11'>
+    <enum-decl name='GgoTextUnit' naming-typedef-id='e132c3be' id='fef53462'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_TEXT_UNIT_BYTE' value='1'/>
+      <enumerator name='GGO_TEXT_UNIT_CHARACTER' value='2'/>
+      <enumerator name='GGO_TEXT_UNIT_UTF16' value='3'/>
+    </enum-decl>
+    <typedef-decl name='GgoTextUnit' type-id='fef53462' id='e132c3be'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3c'/>
+    <class-decl name='_GgoTokenization' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2bb157'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c4'/>
+    <function-decl name='ggo_tokenizer_tokenize' mangled-name='ggo_tokenizer_tokenize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_tokenize'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='abe986f4'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='02991a17'/>
+    </function-decl>
+    <function-decl name='ggo_tokenizer_tokenize_async' mangled-name='ggo_tokenizer_tokenize_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_tokenize_async'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='abe986f4'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_tokenizer_tokenize_finish' mangled-name='ggo_tokenizer_tokenize_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_tokenize_finish'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='02991a17'/>
+    </function-decl>
+    <function-decl name='ggo_tokenizer_split' mangled-name='ggo_tokenizer_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_split'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_tokenizer_split_async' mangled-name='ggo_tokenizer_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_split_async'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_tokenizer_split_finish' mangled-name='ggo_tokenizer_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_split_finish'>
+      <parameter type-id='9e7abf51'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-tokenizer.c' language='LANG_C11'>
     <pointer-type-def type-id='6bdeefd3' size-in-bits='64' id='8f8d4a60'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3d'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392a'/>
     <function-decl name='ggo_tokenizer_get_type' mangled-name='ggo_tokenizer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3862,6 +5226,67 @@
       <return type-id='bbb9c8d7'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-tool-call.c' language='LANG_C11'>
+    <typedef-decl name='GgoToolCall' type-id='4f2bd69c' id='75a95725'/>
+    <pointer-type-def type-id='75a95725' size-in-bits='64' id='702241c8'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec9'/>
+    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69c'/>
+    <function-decl name='ggo_tool_call_get_type' mangled-name='ggo_tool_call_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_get_tool_calls' mangled-name='ggo_chat_message_get_tool_calls' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_tool_calls'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_tool_call_get_id' mangled-name='ggo_tool_call_get_id' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_id'>
+      <parameter type-id='702241c8'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_tool_call_get_name' mangled-name='ggo_tool_call_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_name'>
+      <parameter type-id='702241c8'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_tool_call_get_arguments_json' mangled-name='ggo_tool_call_get_arguments_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_arguments_json'>
+      <parameter type-id='702241c8'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tool.c' language='LANG_C11'>
+    <typedef-decl name='GgoTool' type-id='22dd174c' id='09dd9f41'/>
+    <pointer-type-def type-id='09dd9f41' size-in-bits='64' id='877eda8c'/>
+    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174c'/>
+    <function-decl name='ggo_tool_get_type' mangled-name='ggo_tool_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_tool_new' mangled-name='ggo_tool_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_new'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='877eda8c'/>
+    </function-decl>
+    <function-decl name='ggo_tool_new_from_json' mangled-name='ggo_tool_new_from_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_new_from_json'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='877eda8c'/>
+    </function-decl>
+    <function-decl name='ggo_tool_to_json' mangled-name='ggo_tool_to_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_to_json'>
+      <parameter type-id='877eda8c'/>
+      <return type-id='26a90f95'/>
+    </function-decl>
+    <function-decl name='ggo_tool_get_name' mangled-name='ggo_tool_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_get_name'>
+      <parameter type-id='877eda8c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_tool_get_description' mangled-name='ggo_tool_get_description' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_get_description'>
+      <parameter type-id='877eda8c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_tool_get_parameters' mangled-name='ggo_tool_get_parameters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_get_parameters'>
+      <parameter type-id='877eda8c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-enum-types.c' language='LANG_C11'>
     <typedef-decl name='GType' type-id='8e405c40' id='1d1f8f59'/>
     <typedef-decl name='gsize' type-id='f0981eec' id='8e405c40'/>
@@ -3890,6 +5315,9 @@
     <function-decl name='ggo_rope_pairing_get_type' mangled-name='ggo_rope_pairing_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_rope_pairing_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
+    <function-decl name='ggo_device_kind_get_type' mangled-name='ggo_device_kind_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_kind_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
     <function-decl name='ggo_weight_file_flags_get_type' mangled-name='ggo_weight_file_flags_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_file_flags_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3899,7 +5327,19 @@
     <function-decl name='ggo_metadata_type_get_type' mangled-name='ggo_metadata_type_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_metadata_type_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
+    <function-decl name='ggo_weight_mix_get_type' mangled-name='ggo_weight_mix_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_mix_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
     <function-decl name='ggo_finish_reason_get_type' mangled-name='ggo_finish_reason_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_finish_reason_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_model_kind_get_type' mangled-name='ggo_model_kind_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_kind_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_grammar_format_get_type' mangled-name='ggo_grammar_format_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_format_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_unit_get_type' mangled-name='ggo_text_unit_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_unit_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_encode_flags_get_type' mangled-name='ggo_encode_flags_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_encode_flags_get_type'>
@@ -3907,28 +5347,6 @@
     </function-decl>
     <function-decl name='ggo_decode_flags_get_type' mangled-name='ggo_decode_flags_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_decode_flags_get_type'>
       <return type-id='1d1f8f59'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
-    <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_new' mangled-name='ggo_chat_message_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='fcd2c2e9'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_get_role' mangled-name='ggo_chat_message_get_role' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_role'>
-      <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_get_content' mangled-name='ggo_chat_message_get_content' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_content'>
-      <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_chat_message_get_fields' mangled-name='ggo_chat_message_get_fields' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_fields'>
-      <parameter type-id='fcd2c2e9'/>
-      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>
