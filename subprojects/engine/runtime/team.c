@@ -26,20 +26,23 @@
 /* From this priority on, which is G_PRIORITY_LOW, a job leaves the cores to other programs. */
 #define BACKGROUND_PRIORITY 300
 
+/* So many such jobs can run at once on all cores. Further ones compute as other jobs do. */
+#define BACKGROUND_JOBS 2
+
 /* How often the caller of such a job polls the abort callback and reports progress. */
 #define WATCH_NS 2000000
 
-/* A thread cannot regain the priority that it gave up, so the pool has two crews. */
+/* A thread cannot regain the priority that it gave up, so the pool has two groups. */
 typedef struct
 {
   pthread_cond_t wanted;
   int n_threads;
-} Crew;
+} Group;
 
 struct GgeTeam
 {
   GgeJob *job;
-  Crew *crew; /* where its helpers come from */
+  Group *group; /* where its helpers come from */
 
   /* Written under the pool's lock, read anywhere. */
   atomic_int n_awake;    /* members that are working or spinning */
@@ -58,7 +61,7 @@ static struct
 {
   pthread_mutex_t lock;
   GgeTeam *teams; /* the most urgent first */
-  Crew foreground, background;
+  Group foreground, background;
   int n_reserved; /* background threads, for the teams whose callers only watch */
   atomic_uint n_offers;
 } pool = {
@@ -133,7 +136,7 @@ rebalance (void)
         {
           pthread_cond_broadcast (&team->changed);
           if (wants_helper (team))
-            pthread_cond_broadcast (&team->crew->wanted);
+            pthread_cond_broadcast (&team->group->wanted);
         }
     }
 }
@@ -243,11 +246,11 @@ stay_to_the_end (GgeTeam *team, GgeWorker *worker)
 }
 
 static GgeTeam *
-find_team_to_help (const Crew *crew)
+find_team_to_help (const Group *group)
 {
   GgeTeam *team = pool.teams;
 
-  while (team && !(team->crew == crew && wants_helper (team)))
+  while (team && !(team->group == group && wants_helper (team)))
     team = team->next;
   return team;
 }
@@ -257,11 +260,12 @@ find_team_to_help (const Crew *crew)
  * @priority that it worked at: by waiting in a more urgent team, it would push another thread off
  * its work, which would then do the same. */
 static GgeTeam *
-find_team_to_wait_in (int priority)
+find_team_to_wait_in (const Group *group, int priority)
 {
   GgeTeam *team = pool.teams;
 
-  while (team && !(team->job->control->priority == priority && has_room (team)))
+  while (team &&
+         !(team->group == group && team->job->control->priority == priority && has_room (team)))
     team = team->next;
   return team;
 }
@@ -282,7 +286,7 @@ spin_for_offer (void)
 static void *
 pool_thread (void *data)
 {
-  Crew *crew = data;
+  Group *group = data;
   int64_t slice_end = 0;
   bool paused = false;
   int priority = 0; /* of the last job */
@@ -290,7 +294,7 @@ pool_thread (void *data)
 #ifdef __linux__
   pthread_setname_np (pthread_self (), "ggml-worker");
 #endif
-  is_background_thread = crew == &pool.background;
+  is_background_thread = group == &pool.background;
   if (is_background_thread)
     gge_step_back ();
 
@@ -309,13 +313,13 @@ pool_thread (void *data)
           lock_pool ();
         }
 
-      team = find_team_to_help (crew);
+      team = find_team_to_help (group);
       if (!team && paused)
-        team = find_team_to_wait_in (priority);
+        team = find_team_to_wait_in (group, priority);
       if (!team)
         {
           paused = false;
-          pthread_cond_wait (&crew->wanted, &pool.lock);
+          pthread_cond_wait (&group->wanted, &pool.lock);
           slice_end = gge_now_ns () + SLICE_NS;
           continue;
         }
@@ -330,7 +334,7 @@ pool_thread (void *data)
       over = gge_job_is_over (team->job);
       leave (team, &worker);
 
-      if (over && !find_team_to_help (crew))
+      if (over && !find_team_to_help (group))
         spin_for_offer ();
     }
   return NULL;
@@ -338,13 +342,13 @@ pool_thread (void *data)
 
 /* If the system has no thread to give, fewer do the same work. */
 static void
-grow_crew (Crew *crew, int n_threads)
+grow_group (Group *group, int n_threads)
 {
   sigset_t blocked, saved;
   pthread_t thread;
 
   /* A new thread would inherit the low priority. */
-  if (crew->n_threads >= n_threads || (is_background_thread && crew != &pool.background))
+  if (group->n_threads >= n_threads || (is_background_thread && group != &pool.background))
     return;
 
   /* The host's signals are for the host's threads; faults stay with whoever causes them. */
@@ -355,11 +359,11 @@ grow_crew (Crew *crew, int n_threads)
   sigdelset (&blocked, SIGFPE);
   pthread_sigmask (SIG_BLOCK, &blocked, &saved);
 
-  while (crew->n_threads < n_threads && !gge_fault_due () &&
-         pthread_create (&thread, NULL, pool_thread, crew) == 0)
+  while (group->n_threads < n_threads && !gge_fault_due () &&
+         pthread_create (&thread, NULL, pool_thread, group) == 0)
     {
       pthread_detach (thread);
-      crew->n_threads++;
+      group->n_threads++;
     }
   pthread_sigmask (SIG_SETMASK, &saved, NULL);
 }
@@ -378,12 +382,12 @@ gge_team_offer (GgeTeam *team, int64_t n_tiles)
   if (team->n_asleep > 0)
     pthread_cond_broadcast (&team->changed);
   if (uses_pool (team))
-    grow_crew (team->crew, team->job->n_threads - 1);
+    grow_group (team->group, team->job->n_threads - 1);
   pthread_mutex_unlock (&pool.lock);
 
   pool.n_offers++;
   for (int64_t i = 0; i < n_wanted && uses_pool (team); i++)
-    pthread_cond_signal (&team->crew->wanted);
+    pthread_cond_signal (&team->group->wanted);
 }
 
 void
@@ -428,21 +432,24 @@ run_on_lent_threads (GgeTeam *team, GgeWorker *worker)
     executor->wait (executor->data);
 }
 
-/* Gives the caller's seat to the background crew, if that has a thread for each seat of each such
+/* Gives the caller's seat to the background group, if that has a thread for each seat of each such
  * team. Then none can wait for ever for a thread that is held up in another's tile. */
 static bool
 give_up_seat (GgeTeam *team)
 {
-  int n_needed = pool.n_reserved + team->job->n_threads;
+  int n_threads = team->job->n_threads;
+  int n_needed = pool.n_reserved + n_threads;
+  int n_wanted = BACKGROUND_JOBS * GGE_MAX (n_threads, gge_get_default_n_threads ());
 
-  if (team->crew != &pool.background || n_needed > GGE_MAX_THREADS)
+  if (team->job->control->priority < BACKGROUND_PRIORITY)
     return false;
 
-  grow_crew (team->crew, n_needed);
-  if (team->crew->n_threads < n_needed)
+  grow_group (&pool.background, GGE_MIN (n_wanted, GGE_MAX_THREADS));
+  if (pool.background.n_threads < n_needed)
     return false;
 
   pool.n_reserved = n_needed;
+  team->group = &pool.background;
   team->seats[0] = false;
   team->n_members = 0;
   team->n_awake = 0;
@@ -457,7 +464,7 @@ watch (GgeTeam *team)
     {
       lock_pool ();
       if (wants_helper (team))
-        pthread_cond_broadcast (&team->crew->wanted);
+        pthread_cond_broadcast (&team->group->wanted);
       if (!gge_job_is_over (team->job))
         nap (team, WATCH_NS);
       pthread_mutex_unlock (&pool.lock);
@@ -508,7 +515,7 @@ gge_team_run (GgeJob *job, int64_t n_ready_tiles)
 {
   GgeTeam team = {
     .job = job,
-    .crew = job->control->priority >= BACKGROUND_PRIORITY ? &pool.background : &pool.foreground,
+    .group = &pool.foreground,
     .n_awake = 1,
     .allowance = job->n_threads,
     .waker_core = -1,
