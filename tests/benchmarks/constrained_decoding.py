@@ -6,6 +6,7 @@ from typing import Any
 
 import gi
 import harness
+from models import CHAT, fetch
 
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML
@@ -31,10 +32,10 @@ SCHEMAS: dict[str, Any] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
+    parser.add_argument("model", nargs="?", help="in place of SmolLM2")
     parser.add_argument("--rounds", type=int, default=31)
     arguments = parser.parse_args()
-    model = GGML.LanguageModel.load(arguments.model)
+    model = GGML.LanguageModel.load(arguments.model or fetch(CHAT))
 
     seconds: dict[str, list[float]] = {name: [] for name in SCHEMAS}
     for turn in range(arguments.rounds + 1):
