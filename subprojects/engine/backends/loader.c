@@ -15,6 +15,7 @@
 #define NAP_NS 100000
 /* After fork(), the callers that exit() waits for may not exist. */
 #define MAX_EXIT_NAPS 2000
+#define MAX_START_NAPS 50000
 
 /* Where modules lie, seen from the file that holds the engine. */
 static const char *const places[] = {
@@ -28,6 +29,7 @@ static const char *const places[] = {
 static char origin[PATH_MAX];
 static atomic_bool exiting;
 static atomic_int n_all_callers;
+static atomic_int n_starters, starting_process, exiting_thread;
 
 /* The name may be relative to a working directory that the host leaves later. */
 __attribute__ ((constructor)) static void
@@ -78,8 +80,48 @@ wait_for_callers (void)
     nap ();
 }
 
+/* A library that is starting up registers exit handlers, which would run before ours and destroy
+ * what it is using. Only the destructors of the exiting thread come earlier still. */
+#ifdef __GLIBC__
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
+extern int __cxa_thread_atexit_impl (void (*func) (void *), void *data, void *library);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
+
+static void
+wait_for_starters (void *data)
+{
+  exiting_thread = gettid ();
+  for (int i = 0; starting_process == getpid () && n_starters > 0 && i < MAX_START_NAPS; i++)
+    nap ();
+}
+
+__attribute__ ((constructor)) static void
+watch_main_thread (void)
+{
+  if (gettid () == getpid ())
+    __cxa_thread_atexit_impl (wait_for_starters, NULL, origin);
+}
+#endif
+
 bool
-gge_loader_load (GgeLoader *loader, GgeError *error)
+gge_loader_begin_start (GgeError *error)
+{
+  starting_process = getpid ();
+  n_starters++;
+  if (exiting_thread == 0 || exiting_thread == gettid ())
+    return true;
+  n_starters--;
+  return gge_error_set (error, GGE_ERROR_BACKEND, GGE_EXITING_MESSAGE);
+}
+
+void
+gge_loader_end_start (void)
+{
+  n_starters--;
+}
+
+static bool
+load (GgeLoader *loader, GgeError *error)
 {
   const GgeModule *(*open_module) (const char **problem);
   const char *problem = "it belongs to another version";
@@ -87,8 +129,6 @@ gge_loader_load (GgeLoader *loader, GgeError *error)
   char path[PATH_MAX];
   void *handle;
 
-  if (loader->module)
-    return true;
   if (!find_module (loader->file_name, path, error))
     return false;
 
@@ -107,6 +147,19 @@ gge_loader_load (GgeLoader *loader, GgeError *error)
   if (!atomic_exchange (&loader->module, module))
     atexit (wait_for_callers);
   return true;
+}
+
+bool
+gge_loader_load (GgeLoader *loader, GgeError *error)
+{
+  bool is_loaded = loader->module != NULL;
+
+  if (!is_loaded && gge_loader_begin_start (error))
+    {
+      is_loaded = load (loader, error);
+      gge_loader_end_start ();
+    }
+  return is_loaded;
 }
 
 bool

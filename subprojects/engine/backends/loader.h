@@ -16,6 +16,10 @@ typedef struct
 /* Thread-safe. A failure is not remembered. */
 bool gge_loader_load (GgeLoader *loader, GgeError *error);
 
+/* These go around the start of a library or a device, which exit() waits for. */
+bool gge_loader_begin_start (GgeError *error);
+void gge_loader_end_start (void);
+
 /* These go around each use of a loaded module. exit() waits for those inside, since it destroys
  * the library's data, and from then on nobody can enter. */
 bool gge_loader_enter (GgeLoader *loader);

@@ -97,7 +97,7 @@ def test_the_pipeline_cache_is_kept_and_may_be_damaged(tmp_path):
     assert path.stat().st_size == size
 
 
-@pytest.mark.parametrize("delay", [0.02, 0.3, 1])
+@pytest.mark.parametrize("delay", [0.005, 0.02, 0.05, 0.1, 0.3, 1])
 def test_exit_while_the_device_is_busy(delay, tmp_path):
     script = f"""
     import threading

@@ -73,7 +73,11 @@ open_device (GgeError *error)
 {
   GgeDevice *device = NULL;
 
+  if (!gge_loader_begin_start (error))
+    return NULL;
   INSIDE (error, device = get_module ()->open (error));
+  gge_loader_end_start ();
+
   if (device)
     {
       device->klass = gge_backend_vulkan.device_class;
