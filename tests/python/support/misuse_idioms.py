@@ -16,7 +16,13 @@ def settle(value):
     return value
 """
 
-SAMPLES = {"Comparison": "Tracer().compare(saved())"}
+SAMPLES = {
+    "classified": 'it.classify(["a"])',
+    "Comparison": "Tracer().compare(saved())",
+    "LabeledSpan": 'tagger().find_spans("a")[0]',
+    "TextSpan": 'Tokenizer().split("One. Two.", 16)[0]',
+    "Tokenization": 'Tokenizer().tokenize("a b", "c")',
+}
 
 ANYTHING = ["None", "-1", "2**31", "2**64", "NaN", '""', "[]", "[None]", "[-2**63, 2**63 - 1]"]
 ANYTHING += ['bare("Tensor")', "np.zeros((0, 2))", "np.array([None])", "foreign()"]
@@ -41,6 +47,8 @@ BY_NAME = {
 }
 SPECIAL = {
     ("ChatMessage.from_dict", "data"): '{"role": "user", "content": "a"}',
+    ("Session.stream", "self"): "asked(Session())",
+    ("Tool.from_function", "function"): "lambda: None",
     ("Tensor.__contains__", "value"): "1",
     ("Tensor.__getitem__", "key"): "0",
     ("Tensor.transpose", "axes"): "(1, 0)",
@@ -139,6 +147,6 @@ def cases(api):
                 groups[f"{owner}.{member}"] = [f"{it}.{member}" for it in objects]
             elif inspect.isfunction(value) and member == "__init__":
                 groups[owner] = constructor_cases(owner, value)
-            elif inspect.isfunction(value):
+            elif inspect.isfunction(value) and not member.endswith("_finish"):
                 groups[f"{owner}.{member}"] = function_cases(api, owner, member, value)
     return {name: group for name, group in groups.items() if group}

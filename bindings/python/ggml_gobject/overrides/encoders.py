@@ -116,15 +116,6 @@ class _Classification:
             ranked.setdefault(label, score)
         return ranked
 
-    def __repr__(self: Any) -> str:
-        return f"<GGML.Classification {self.label!r} {self.score:.4g}>"
-
-
-@extends("LabeledSpan")
-class _LabeledSpan:
-    def __repr__(self: Any) -> str:
-        return f"<GGML.LabeledSpan {self.start}:{self.end} {self.label!r} {self.text!r}>"
-
 
 expose("Classification", "label", "score", "logits")
 expose("LabeledSpan", "label", "score")
