@@ -336,7 +336,16 @@ read_members (Reader *self, GgoTool *tool, GString *out)
         return FALSE;
     }
   g_string_append_c (out, '}');
-  return TRUE;
+
+  /* A later argument can show that an earlier one was meant as a string. */
+  if (!has_bare_strings (format) || can_start_with (self, tool, out))
+    return TRUE;
+  if (self->error == NULL)
+    g_set_error (&self->error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                 "The model writes strings without quotes, and its arguments for “%s” could not be "
+                 "read so that they fit the schema",
+                 ggo_tool_get_name (tool));
+  return FALSE;
 }
 
 static GgoTool *

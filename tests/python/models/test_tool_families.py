@@ -5,6 +5,7 @@ import re
 
 import pytest
 from chat_tools import render_by_transformers, say
+from common_tools import fails
 from gi.repository import GGML
 from reply_tools import Talker, all_pieces, calls_of, record
 
@@ -175,6 +176,22 @@ def test_a_key_may_hold_the_sign_that_follows_it(llama, tmp_path, family):
     session = GGML.Session(talker.model, tools=[described])
     reply = session.send("Question", require_call=True, max_reasoning_tokens=0, seed=1)
     assert reply.tool_calls[0].arguments == arguments
+
+
+def test_arguments_that_are_misread_do_not_pass(llama, tmp_path):
+    """Here 1 reads as a number, until the second argument shows that it was a string."""
+    name, ends, _ = FAMILIES["qwen3-coder"]
+    source, question = read_template(llama, name), say("user", "Question")
+    whole = render(source, [question, calling([("f", {"a": "1", "b": "text"})], ["abcdefgh1"])])
+    said = whole.removeprefix(render(source, [question], add_generation_prompt=True))
+    branches = [
+        tool("f", a={"const": a}, b={"const": b})["function"]["parameters"]
+        for a, b in ((1, "number"), ("1", "text"))
+    ]
+    described = {"name": "f", "parameters": {"type": "object", "anyOf": branches}}
+    talker = make_talker(tmp_path, source, ends, said)
+    with fails(GGML.Error.MALFORMED, "could not be read so that they fit"):
+        ask(GGML.Session(talker.model, tools=[described]), talker.script(said))
 
 
 # What the models write where their template writes nothing, or something else.
