@@ -29,15 +29,16 @@ ORDERS = {
     ENGINE / "backends/vulkan": "shaders . module",
     LIBRARY: "core formats text onnx|hub|debug models cli",
     LIBRARY / "core": "base call tensor ops plan",
-    LIBRARY / "formats": "io json table gguf|safetensors|onnx weights",
+    LIBRARY / "formats": "io json table gguf|safetensors|onnx|whisper weights|audio",
+    LIBRARY / "formats/audio": ". module",
     LIBRARY / "text": "tokenizer template|grammar sampling|tools",
     LIBRARY / "text/tokenizer": "stages files .",
     LIBRARY / "text/template": "jinja .",
     LIBRARY / "text/grammar": "regex rules schema .",
     LIBRARY / "onnx": "operators .",
     LIBRARY / "hub": ". module",
-    LIBRARY / "models": "checkpoint layers architectures decoder generation language|encoder"
-    " convert|loader|download",
+    LIBRARY / "models": "checkpoint layers architectures vision decoder generation"
+    " language|encoder|speech dictation convert|loader|download",
     LIBRARY / "models/architectures": ". encoders",
 }
 
