@@ -12,6 +12,7 @@ typedef struct
   int n_layers;
   int n_draft_layers;  /* that follow them in GGUF, and only guess further tokens */
   int n_shared_layers; /* the last ones, which have no caches of their own */
+  int n_deep_layers;   /* the first ones, to whose results a picture's rows add (DeepStack) */
   gint64 width;
   gint64 inner_width; /* of the feed-forward block */
   gint64 n_heads;
@@ -23,6 +24,13 @@ typedef struct
   gboolean is_bidirectional; /* a token also attends to those after it */
   gboolean is_interleaved; /* GGUF mixes the halves of each query and key, for RoPE on neighbours */
 } GgoDimensions;
+
+/* Of the embeddings that a batch is given: a row, and then what it adds after each deep layer. */
+static inline gint64
+ggo_dimensions_get_row_width (const GgoDimensions *self)
+{
+  return self->width * (1 + self->n_deep_layers);
+}
 
 /* What a family calls each size in config.json. Without a name, it has its default. */
 typedef struct
