@@ -9,6 +9,7 @@ G_BEGIN_DECLS
  * @GGO_WEIGHT_FORMAT_INVALID: no format
  * @GGO_WEIGHT_FORMAT_GGUF: GGUF, the format of ggml and llama.cpp
  * @GGO_WEIGHT_FORMAT_SAFETENSORS: safetensors, the format of Hugging Face
+ * @GGO_WEIGHT_FORMAT_WHISPER_CPP: the format of whisper.cpp, which can only be read. Since: 0.2
  *
  * The formats of weight files.
  */
@@ -17,6 +18,7 @@ typedef enum
   GGO_WEIGHT_FORMAT_INVALID,
   GGO_WEIGHT_FORMAT_GGUF,
   GGO_WEIGHT_FORMAT_SAFETENSORS,
+  GGO_WEIGHT_FORMAT_WHISPER_CPP,
 } GgoWeightFormat;
 
 /**

@@ -13,6 +13,8 @@ G_BEGIN_DECLS
  * @GGO_MODEL_KIND_LANGUAGE_MODEL: for [class@GGML.LanguageModel]
  * @GGO_MODEL_KIND_EMBEDDING_MODEL: for [class@GGML.EmbeddingModel]
  * @GGO_MODEL_KIND_TEXT_CLASSIFIER: for [class@GGML.TextClassifier]
+ * @GGO_MODEL_KIND_SPEECH_MODEL: for [class@GGML.SpeechModel]
+ * @GGO_MODEL_KIND_ONNX_MODEL: for [class@GGML.OnnxModel]
  *
  * Which class a model was made for.
  *
@@ -24,6 +26,8 @@ typedef enum
   GGO_MODEL_KIND_LANGUAGE_MODEL,
   GGO_MODEL_KIND_EMBEDDING_MODEL,
   GGO_MODEL_KIND_TEXT_CLASSIFIER,
+  GGO_MODEL_KIND_SPEECH_MODEL,
+  GGO_MODEL_KIND_ONNX_MODEL,
 } GgoModelKind;
 
 #define GGO_TYPE_MODEL_LOADER (ggo_model_loader_get_type ())

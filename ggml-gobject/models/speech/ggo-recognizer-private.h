@@ -2,10 +2,10 @@
  * and shares only the weights. One call at a time may use it, on any thread. */
 #pragma once
 
+#include "ggml-gobject/models/speech/ggo-speech-buffer-private.h"
 #include "ggml-gobject/models/speech/ggo-speech-model.h"
 
-#define GGO_SPEECH_RATE 16000
-#define GGO_SPEECH_MAX_SAMPLES (30 * GGO_SPEECH_RATE)
+#define GGO_SPEECH_MAX_SAMPLES ((gint64) 30 * GGO_SPEECH_RATE)
 
 typedef struct _GgoRecognizer GgoRecognizer;
 
@@ -18,22 +18,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoRecognizer, ggo_recognizer_free)
 
 typedef struct
 {
-  const float *samples; /* one channel at GGO_SPEECH_RATE */
-  gsize n_samples;      /* at most GGO_SPEECH_MAX_SAMPLES */
-  double start;         /* of the first sample, in seconds */
+  GgoSpeechBuffer *buffer;
+  gint64 start;
+  gint64 end; /* at most GGO_SPEECH_MAX_SAMPLES later */
 
-  /* More of the same speech will come, so this is heard in a quick way and leaves no trace. */
+  /* More of the same speech will come, so this is heard once, in a quick way and without words. */
   gboolean is_provisional;
 } GgoUtterance;
 
-/* The GgoSpeechSegments of all of @utterance; none if the model hears no speech in it. */
+/* The GgoSpeechSegments of all of @utterance; none if there is no speech in it. This leaves no
+ * trace, unless it is then accepted. */
 GPtrArray *ggo_recognizer_hear (GgoRecognizer *self,
                                 const GgoUtterance *utterance,
                                 GCancellable *cancellable,
                                 GError **error);
 
-/* The code that was given or detected, which is interned; NULL before the first speech. */
-const char *ggo_recognizer_get_language (GgoRecognizer *self);
+/* Lets what was heard last tell the language, and be the context of what follows. */
+void ggo_recognizer_accept (GgoRecognizer *self);
 
-/* The text of @segments, with a space between them where the language has one. */
-char *ggo_speech_segments_join (GPtrArray *segments);
+/* The code that was given or detected, which is interned; NULL before speech was accepted. */
+const char *ggo_recognizer_get_language (GgoRecognizer *self);
