@@ -37,8 +37,9 @@ ORDERS = {
     LIBRARY / "text/grammar": "regex rules schema .",
     LIBRARY / "onnx": "operators .",
     LIBRARY / "hub": ". module",
+    LIBRARY / "cli": ". module",
     LIBRARY / "models": "checkpoint layers architectures vision decoder generation"
-    " language|encoder|speech dictation convert|loader|download",
+    " language|encoder|speech dictation convert|loader download",
     LIBRARY / "models/architectures": ". encoders",
 }
 
@@ -74,8 +75,10 @@ def judge_foreign(source: Path, name: str) -> str | None:
         return "the engine has no GLib"
     if name.startswith("libsoup") and not source.is_relative_to(LIBRARY / "hub/module"):
         return "only the download module may use libsoup"
-    if re.match(r"gtk|gdk", name) and not source.is_relative_to("examples"):
+    if re.match(r"gtk|gdk/", name) and not source.is_relative_to("examples"):
         return "only the examples may use GTK"
+    if re.match(r"sndfile|gdk-pixbuf|histedit|editline", name) and source.parent.name != "module":
+        return "only a module may use an optional library"
     return None
 
 

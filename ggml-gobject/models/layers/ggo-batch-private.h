@@ -13,7 +13,8 @@ typedef struct
   GgoCache *cache;
   int start; /* how many rows the cache has seen */
   int n_rows;
-  int n_logits; /* how many of the last rows give logits */
+  int n_logits;              /* how many of the last rows give logits */
+  gboolean is_bidirectional; /* the rows are of one picture, and also attend to those after them */
 } GgoSpan;
 
 /* It borrows all that it points to. The spans have different caches, which agree in @is_long, and
