@@ -31,6 +31,7 @@ typedef struct
 
   /* What names are relative to: the layer, in a folder's spelling, or none if negative. */
   const char *layer_prefix;
+  const char *gguf_prefix; /* likewise in GGUF; “blk” if NULL */
   int layer;
 
   GHashTable *exported; /* if not NULL, collects the weights as GGUF holds them, by name */

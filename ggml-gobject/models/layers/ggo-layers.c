@@ -52,6 +52,12 @@ ggo_layers_get_length (GgoTensor *x, int axis)
   return (int) rank + axis >= 0 ? shape[(int) rank + axis] : 1;
 }
 
+static const char *
+get_gguf_prefix (GgoLayers *layers)
+{
+  return layers->gguf_prefix != NULL ? layers->gguf_prefix : "blk";
+}
+
 static char *
 spell_as (GgoLayers *layers, const char *prefix, const char *name, const char *parameter)
 {
@@ -65,14 +71,14 @@ spell_as (GgoLayers *layers, const char *prefix, const char *name, const char *p
 static char *
 spell (GgoLayers *layers, const char *name, const char *gguf, const char *parameter)
 {
-  return layers->checkpoint->is_gguf ? spell_as (layers, "blk", gguf, parameter)
+  return layers->checkpoint->is_gguf ? spell_as (layers, get_gguf_prefix (layers), gguf, parameter)
                                      : spell_as (layers, layers->layer_prefix, name, parameter);
 }
 
 char *
 ggo_layers_spell (GgoLayers *layers, gboolean for_gguf, const char *name)
 {
-  return spell_as (layers, for_gguf ? "blk" : layers->layer_prefix, name, "");
+  return spell_as (layers, for_gguf ? get_gguf_prefix (layers) : layers->layer_prefix, name, "");
 }
 
 void
@@ -98,8 +104,9 @@ ggo_layers_export_untied (GgoLayers *layers)
 static GgoTensor *
 collect (GgoLayers *layers, GgoTensor *weight, const char *gguf, const char *parameter)
 {
-  g_autofree char *name =
-      layers->exported != NULL ? spell_as (layers, "blk", gguf, parameter) : NULL;
+  g_autofree char *name = layers->exported != NULL
+                              ? spell_as (layers, get_gguf_prefix (layers), gguf, parameter)
+                              : NULL;
 
   ggo_layers_export (layers, name, weight);
   return weight;
@@ -114,7 +121,7 @@ ggo_layers_export_as (GgoLayers *layers, const char *gguf, GgoTensor *weight)
 GgoTensor *
 ggo_layers_find_exported (GgoLayers *layers, const char *gguf)
 {
-  g_autofree char *name = spell_as (layers, "blk", gguf, "");
+  g_autofree char *name = spell_as (layers, get_gguf_prefix (layers), gguf, "");
 
   return layers->exported != NULL && layers->builder.error == NULL
              ? g_hash_table_lookup (layers->exported, name)
@@ -252,7 +259,7 @@ ggo_layers_apply_factors (GgoLayers *layers,
                           gint64 count,
                           GgoTensor *indices)
 {
-  g_autofree char *name = spell_as (layers, "blk", gguf, "");
+  g_autofree char *name = spell_as (layers, get_gguf_prefix (layers), gguf, "");
   GgoTensor *factors =
       ggo_checkpoint_get_factors (layers->checkpoint, &layers->builder, name, count);
 
