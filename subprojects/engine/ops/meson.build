@@ -4,6 +4,7 @@ engine_sources += files(
   'copy.c',
   'cumsum.c',
   'normalize.c',
+  'resample.c',
   'select.c',
   'take.c',
   'top-k.c',

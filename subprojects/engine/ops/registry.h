@@ -58,3 +58,6 @@ extern const GgeOp gge_op_resize_sources; /* I64 [taps, results]; if nearest, [r
 extern const GgeOp gge_op_resize_weights; /* F32 [taps, results] */
 extern const GgeOp gge_op_resize_band;    /* F32 [results, gge_resize_find_sources()] */
 extern const GgeOp gge_op_resize_inside;  /* BOOL [results]: whether it lies within the input */
+
+extern const GgeOp gge_op_resample_filter; /* no inputs */
+extern const GgeOp gge_op_resample;        /* x, which is F32 and has an axis; its filter */
