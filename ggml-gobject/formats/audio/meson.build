@@ -1,1 +1,2 @@
-sources += files()
+sources += files('ggo-audio-file.c', 'ggo-audio-reader.c')
+public_headers += {'formats/audio': ['ggo-audio-file.h']}
