@@ -62,6 +62,28 @@ fold (GgePlanner *planner, GgeValue *value)
   return true;
 }
 
+/* Only what is left after pruning is offered, so that the intermediate values go early. */
+static bool
+share_results (GgePlanner *planner)
+{
+  const GgePlanOptions *options = planner->options;
+
+  GGE_FOREACH_VALUE (value, planner->plan)
+    {
+      if (value->owned)
+        {
+          value->loaded = options->share (value->owned, options->data);
+          gge_buffer_unref (value->owned);
+          value->owned = NULL;
+          gge_value_become_constant (value, value->loaded);
+        }
+      settle_inputs (value);
+      if (!gge_planner_tick (planner))
+        return false;
+    }
+  return true;
+}
+
 bool
 gge_pass_fold (GgePlanner *planner)
 {
@@ -74,5 +96,6 @@ gge_pass_fold (GgePlanner *planner)
         return false;
     }
 
-  return planner->options->no_folding || gge_pass_prune (planner);
+  return planner->options->no_folding ||
+         (gge_pass_prune (planner) && (!planner->options->share || share_results (planner)));
 }

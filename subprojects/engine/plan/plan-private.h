@@ -63,7 +63,7 @@ struct GgeValue
 
   GgeBuffer *owned;  /* a folded, packed or uploaded constant, or the device's copy of state */
   GgePacked *packed; /* in place of @owned, if other plans can share it */
-  GgeBuffer *loaded; /* the bytes of a lazy constant, from @loaded_offset on */
+  GgeBuffer *loaded; /* a shared folded constant, or a lazy one's bytes from @loaded_offset on */
   int64_t loaded_offset;
   const struct GgeFusion *fusion;
   const GgeBackend *backend;

@@ -19,6 +19,9 @@ typedef struct
 
   /* The first step of observing: asked once for each node of the graph, in order. */
   bool (*wants) (const GgeNode *node, void *data);
+  /* Optional: gives a reference to @value, a folded constant, or to an equal buffer that other
+   * plans use. What is packed or uploaded from that is shared too. */
+  GgeBuffer *(*share) (GgeBuffer *value, void *data);
   void *data;
 
   /* If not NULL, a plan that fails is left here, with the weights packed so far, and is good only
