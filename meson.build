@@ -57,6 +57,7 @@ root_include = include_directories('.')
 subdir('ggml-gobject')
 subdir('bindings')
 subdir('ggml-gobject/hub/module')
+subdir('ggml-gobject/formats/audio/module')
 subdir('ggml-gobject/cli')
 subdir('docs')
 subdir('examples')
@@ -70,6 +71,7 @@ summary(
     'OpenBLAS': engine.get_variable('have_openblas'),
     'oneDNN': engine.get_variable('have_onednn'),
     'Downloads': get_variable('have_downloads', false),
+    'Audio files': get_variable('have_audio', false),
     'Command': get_option('cli'),
   },
   section: 'Features',

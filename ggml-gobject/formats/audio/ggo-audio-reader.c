@@ -22,6 +22,8 @@
 #define MP3_START_SIZE 4096
 /* More than the ratio of the highest bit rate to the lowest. */
 #define MP3_RANGE 64
+/* Fewer frames than an encoder adds as padding. */
+#define MP3_STEP 288
 
 struct _GgoAudioReader
 {
@@ -345,6 +347,10 @@ ggo_audio_reader_read (GgoAudioReader *self,
                        GError **error)
 {
   gint64 count = 0;
+
+  /* A call that runs into something else after the last MP3 frame gives no samples at all. */
+  if (self->format.container == GGO_CONTAINER_MPEG)
+    n_frames = MIN (n_frames, MP3_STEP);
 
   self->cancellable = g_file_is_native (self->file) ? NULL : cancellable;
   while (count == 0 && self->decoder != NULL && self->error == NULL)

@@ -1,5 +1,6 @@
 """Resampling against SciPy, and the log-mel spectrogram against transformers."""
 
+import itertools
 import math
 
 import numpy as np
@@ -63,7 +64,7 @@ def test_pieces_leave_no_seams(from_rate, to_rate):
     reach = math.ceil(32 * max(1, from_rate / to_rate))
 
     cuts = [0, 1, 1, 700, 1313, len(whole)]
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in itertools.pairwise(cuts):
         first = max(start * from_rate // to_rate - reach, 0)
         piece = tensor(x[first : stop * from_rate // to_rate + reach + 1])
         y = piece.resample_piece(from_rate, to_rate, 0, first, start, stop)
