@@ -116,7 +116,7 @@ ggo_resize_options_class_init (GgoResizeOptionsClass *klass)
   /**
    * GgoResizeOptions:antialias:
    *
-   * Whether a linear or cubic filter widens when shrinking, so that every element counts.
+   * Whether a filter that interpolates widens when shrinking, so that every element counts.
    */
   properties[PROP_ANTIALIAS] = g_param_spec_boolean ("antialias", NULL, NULL, FALSE, flags);
 

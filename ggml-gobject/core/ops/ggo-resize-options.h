@@ -16,6 +16,13 @@ G_BEGIN_DECLS
  *
  * How [method@GGML.Tensor.resize] finds the value at a position between elements.
  */
+/**
+ * GGO_RESIZE_FILTER_LANCZOS:
+ *
+ * The Lanczos filter with three lobes, as in Pillow.
+ *
+ * Since: 0.2
+ */
 typedef enum
 {
   GGO_RESIZE_FILTER_INVALID,
@@ -25,6 +32,7 @@ typedef enum
   GGO_RESIZE_FILTER_NEAREST_CEIL,
   GGO_RESIZE_FILTER_LINEAR,
   GGO_RESIZE_FILTER_CUBIC,
+  GGO_RESIZE_FILTER_LANCZOS,
 } GgoResizeFilter;
 
 /**

@@ -17,7 +17,7 @@
 /* Each band is a few nodes, and making nodes cannot be cancelled. */
 #define MAX_BANDS 256
 
-G_STATIC_ASSERT ((int) GGO_RESIZE_FILTER_CUBIC == (int) GGE_RESIZE_CUBIC);
+G_STATIC_ASSERT ((int) GGO_RESIZE_FILTER_LANCZOS == (int) GGE_RESIZE_LANCZOS);
 G_STATIC_ASSERT ((int) GGO_RESIZE_COORDINATES_TF_CROP_AND_RESIZE ==
                  (int) GGE_RESIZE_TF_CROP_AND_RESIZE);
 

@@ -6,6 +6,9 @@
 #include <string.h>
 
 #define TAP_NS 20
+#define LANCZOS_TAP_NS 80
+#define LANCZOS_LOBES 3
+#define PI 3.14159265358979323846
 
 /* onnxruntime takes a position this close to the middle of two elements for a tie. */
 #define TIE_WIDTH 1e-6f
@@ -116,6 +119,20 @@ round_position (const GgeResizeAxis *axis, float position)
 }
 
 static double
+sinc (double x)
+{
+  return x == 0 ? 1 : sin (PI * x) / (PI * x);
+}
+
+static double
+get_radius (const GgeResizeAxis *axis)
+{
+  if (axis->filter == GGE_RESIZE_LANCZOS)
+    return LANCZOS_LOBES;
+  return axis->filter == GGE_RESIZE_CUBIC ? 2 : 1;
+}
+
+static double
 get_weight (const GgeResizeAxis *axis, double distance)
 {
   double a = axis->cubic_coefficient;
@@ -123,6 +140,8 @@ get_weight (const GgeResizeAxis *axis, double distance)
 
   if (axis->filter == GGE_RESIZE_LINEAR)
     return GGE_MAX (1 - x, 0);
+  if (axis->filter == GGE_RESIZE_LANCZOS)
+    return x < LANCZOS_LOBES ? sinc (x) * sinc (x / LANCZOS_LOBES) : 0;
   if (x <= 1)
     return ((a + 2) * x - (a + 3)) * x * x + 1;
   return x < 2 ? a * (((x - 5) * x + 8) * x - 4) : 0;
@@ -137,7 +156,7 @@ gge_resize_get_stretch (const GgeResizeAxis *axis)
 int64_t
 gge_resize_count_taps (const GgeResizeAxis *axis)
 {
-  double radius = ceil (gge_resize_get_stretch (axis) * (axis->filter == GGE_RESIZE_CUBIC ? 2 : 1));
+  double radius = ceil (gge_resize_get_stretch (axis) * get_radius (axis));
 
   return gge_resize_interpolates (axis) ? 2 * (int64_t) GGE_MIN (radius, GGE_RESIZE_MAX_TAPS) : 1;
 }
@@ -279,8 +298,9 @@ static double
 cost (const GgeStep *step)
 {
   const GgeResizeAxis *axis = step->params;
+  double tap_ns = axis->filter == GGE_RESIZE_LANCZOS ? LANCZOS_TAP_NS : TAP_NS;
 
-  return TAP_NS * (double) (count_results (axis) * (gge_resize_count_taps (axis) + 1)) +
+  return tap_ns * (double) (count_results (axis) * (gge_resize_count_taps (axis) + 1)) +
          (double) gge_shape_count (&step->out.shape);
 }
 

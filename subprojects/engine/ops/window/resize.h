@@ -15,6 +15,7 @@ typedef enum
   GGE_RESIZE_NEAREST_CEIL,
   GGE_RESIZE_LINEAR,
   GGE_RESIZE_CUBIC,
+  GGE_RESIZE_LANCZOS,
 } GgeResizeFilter;
 
 typedef enum
@@ -45,7 +46,7 @@ typedef struct
 static inline bool
 gge_resize_interpolates (const GgeResizeAxis *axis)
 {
-  return axis->filter == GGE_RESIZE_LINEAR || axis->filter == GGE_RESIZE_CUBIC;
+  return axis->filter >= GGE_RESIZE_LINEAR;
 }
 
 /* How much antialiasing widens the filter. */
