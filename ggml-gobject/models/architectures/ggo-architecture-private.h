@@ -30,7 +30,10 @@
   X (qwen35)                                                                                       \
   X (qwen35_moe)                                                                                   \
   X (qwen3_moe)                                                                                    \
+  X (qwen3_vl)                                                                                     \
+  X (qwen3_vl_moe)                                                                                 \
   X (smollm3)                                                                                      \
+  X (smolvlm)                                                                                      \
   GGO_ENCODER_ARCHITECTURES (X)
 
 typedef enum

@@ -136,7 +136,8 @@ layer (GgoForward *forward, GgoTensor *x)
   gint64 window = ggo_windows_get_size (&self->windows, forward);
   const GgoAttention attention = { .rotary = window > 0 ? &self->sliding_rotary : &self->rotary,
                                    .scale = self->attention_scale,
-                                   .window = window };
+                                   .window = window,
+                                   .sees_whole_pictures = TRUE };
   GgoLayers *layers = forward->layers;
   GgoTensor *y = ggo_layers_centered_norm (layers, x, "input_layernorm", "attn_norm");
   GgoHeads heads = ggo_attention_project (forward, y, NULL, self->projections);

@@ -21,6 +21,7 @@ typedef struct
   gboolean keys_are_values;       /* in the layers without a window */
   gint64 layer_input_width;       /* 0 if layers have no embeddings */
   const char *layer_input_module; /* what comes before the names of the weights for those */
+  gint64 pad_token;               /* whose embeddings for the layers a picture's rows get */
   GgoExperts experts;             /* none in a dense model */
   double logit_cap;
 } GgoGemma4;

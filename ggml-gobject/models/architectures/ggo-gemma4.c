@@ -206,6 +206,8 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   self->activation = ggo_activation_read (checkpoint, "hidden_activation", "gelu_pytorch_tanh");
   self->logit_cap = ggo_checkpoint_get_double (checkpoint, "final_logit_softcapping",
                                                "final_logit_softcapping", 0);
+  self->pad_token =
+      CLAMP (ggo_json_get_int (checkpoint->config, "pad_token_id", 0), 0, GGO_MAX_SETTING);
   self->layer_input_module = "";
   self->layer_input_width = ggo_checkpoint_get_count (
       checkpoint, is_unified ? NULL : "hidden_size_per_layer_input",
@@ -218,7 +220,9 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   if (ggo_checkpoint_get_boolean (checkpoint, is_unified ? NULL : "enable_moe_block", GGO_KEPT,
                                   ggo_checkpoint_has (checkpoint, "blk.0.ffn_gate_inp.weight")))
     {
-      self->experts = (GgoExperts){ GGO_REQUIRED, GGO_REQUIRED, GGO_REQUIRED };
+      self->experts = (GgoExperts){ .count = GGO_REQUIRED,
+                                    .n_used = GGO_REQUIRED,
+                                    .inner_width = GGO_REQUIRED };
       ggo_experts_read (&self->experts, checkpoint, "num_experts",
                         "moe_intermediate_size|expert_intermediate_size");
     }
@@ -256,8 +260,9 @@ embed_for_layers (GgoForward *forward, GgoTensor *x)
   gint64 width = self->layer_input_width;
   GgoTensor *table = ggo_layers_table (layers, "embed_tokens_per_layer", "per_layer_token_embd",
                                        GGO_ANY_LENGTH, d->n_layers * width);
-  GgoTensor *rows = OP (multiply_scalar, ggo_layers_look_up (layers, table, forward->tokens),
-                        sqrt ((double) width));
+  GgoTensor *tokens = ggo_forward_pad_tokens (forward, self->pad_token);
+  GgoTensor *rows =
+      OP (multiply_scalar, ggo_layers_look_up (layers, table, tokens), sqrt ((double) width));
 
   x = ggo_gemma4_project_for_layers (forward, x, "per_layer_model_projection",
                                      "per_layer_projection_norm");
@@ -285,7 +290,9 @@ attend (GgoForward *forward, GgoTensor *x)
   GgoLayers *layers = forward->layers;
   gint64 window = ggo_windows_get_size (&self->windows, forward);
   const GgoGemma4LayerType *type = &self->types[window > 0];
-  const GgoAttention attention = { .rotary = &type->rotary, .scale = 1, .window = window };
+  const GgoAttention attention = {
+    .rotary = &type->rotary, .scale = 1, .window = window, .sees_whole_pictures = window > 0
+  };
   GgoStored *stored = &((GgoGemma4Scratch *) forward->scratch)->latest[window > 0];
   gint64 kv_width = self->n_kv_heads[layers->layer] * type->head_size;
   GgoProjection parts[] = {

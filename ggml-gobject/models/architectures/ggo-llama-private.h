@@ -14,9 +14,10 @@ typedef struct
 } GgoLlama;
 
 /* What they fill a GgoArchitecture with. Their settings start with a GgoLlama. */
-#define GGO_LLAMA_PARTS(Settings)                                                                  \
-  .kind = GGO_ARCHITECTURE_DECODER, .prefixes = "model.", .layer_prefix = "layers",                \
-  .harmless = "v_head.*", .embeddings = "embed_tokens", .settings_size = sizeof (Settings),        \
+#define GGO_LLAMA_PARTS(Settings) GGO_LLAMA_PARTS_FULL (Settings, "model.", "v_head.*")
+#define GGO_LLAMA_PARTS_FULL(Settings, own_prefixes, own_harmless)                                 \
+  .kind = GGO_ARCHITECTURE_DECODER, .prefixes = (own_prefixes), .layer_prefix = "layers",          \
+  .harmless = (own_harmless), .embeddings = "embed_tokens", .settings_size = sizeof (Settings),    \
   .predict = ggo_llama_predict
 
 /* Reads the sizes, the activation and RoPE. @is_llama_in_gguf is for those that are named so. */
@@ -57,3 +58,8 @@ void ggo_qwen2_configure (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoi
 /* What Qwen3 shares with its form that has experts. */
 void ggo_qwen3_read_biases (GgoLlama *self, GgoCheckpoint *checkpoint);
 GgoHeads ggo_qwen3_project (GgoForward *forward, GgoTensor *x);
+
+/* What Qwen3-VL adds to both: positions with three axes, and deep layers. */
+#define GGO_QWEN3_VL_PARTS(Settings)                                                               \
+  GGO_LLAMA_PARTS_FULL (Settings, "model.language_model. language_model.", "v.* mm.* *visual.*")
+void ggo_qwen3_vl_configure (GgoLlama *self, GgoDimensions *dimensions, GgoCheckpoint *checkpoint);

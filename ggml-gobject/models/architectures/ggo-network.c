@@ -133,7 +133,7 @@ build (GgoNetwork *self, GgoForward *forward)
 
       /* An encoder's layer ends in a norm, whose name stays. */
       if (architecture->kind == GGO_ARCHITECTURE_DECODER)
-        ggo_layers_name (layers, x, NULL);
+        x = ggo_forward_add_deep_rows (forward, ggo_layers_name (layers, x, NULL));
     }
   layers->layer = -1;
 
@@ -197,7 +197,8 @@ build_any (GgoNetwork *self, GgoLayers *layers, GError **error)
 {
   const GgoCacheSettings settings = { .type = GGO_DATA_TYPE_F32, .length = 1 };
   g_autoptr (GgoCache) cache = ggo_cache_new (&settings, NULL, NULL);
-  const GgoBatch batch = { .spans = &(GgoSpan){ cache, 0, 1, 1 }, .n_spans = 1 };
+  const GgoBatch batch = { .spans = &(GgoSpan){ .cache = cache, .n_rows = 1, .n_logits = 1 },
+                           .n_spans = 1 };
   GgoTensor *outputs[2];
 
   if (self->architecture->kind == GGO_ARCHITECTURE_ENCODER)

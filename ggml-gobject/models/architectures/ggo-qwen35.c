@@ -4,7 +4,6 @@
 #include "ggml-gobject/models/layers/ggo-delta-net-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 
-#define GGUF_SECTIONS "rope.dimension_sections"
 #define GGUF_RECURRENT "attention.recurrent_layers"
 
 typedef struct
@@ -31,20 +30,6 @@ read_layer_types (Qwen35 *self, GgoCheckpoint *checkpoint, const GgoDimensions *
   ggo_layer_flags_keep (self->is_recurrent, checkpoint, d, GGUF_RECURRENT);
 }
 
-/* GGUF has a fourth section, which no model uses. */
-static void
-read_sections (GgoRotary *rotary, GgoCheckpoint *checkpoint)
-{
-  double sections[] = { 11, 11, 10, 0 };
-
-  ggo_checkpoint_get_list (checkpoint, "rope_parameters.mrope_section|rope_scaling.mrope_section",
-                           GGUF_SECTIONS, sections, GGO_N_POSITION_AXES + checkpoint->is_gguf);
-  memcpy (rotary->sections, sections, sizeof rotary->sections);
-  ggo_checkpoint_keep_setting (checkpoint, GGUF_SECTIONS,
-                               g_variant_new_parsed ("[%i, %i, %i, 0]", (int) sections[0],
-                                                     (int) sections[1], (int) sections[2]));
-}
-
 static void
 configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
@@ -57,7 +42,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   d->epsilon = 1e-6;
   ggo_dimensions_read (d, checkpoint, &ggo_usual_dimension_keys);
   ggo_rotary_read (&self->rotary, checkpoint, &source, d);
-  read_sections (&self->rotary, checkpoint);
+  ggo_rotary_read_sections (&self->rotary, checkpoint, 11, 11, 10);
   ggo_delta_net_read (&self->delta_net, checkpoint, d);
   read_layer_types (self, checkpoint, d);
 

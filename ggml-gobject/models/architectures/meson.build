@@ -21,6 +21,7 @@ sources += files(
   'ggo-qwen3.c',
   'ggo-qwen35.c',
   'ggo-smollm3.c',
+  'ggo-smolvlm.c',
 )
 
 subdir('encoders')

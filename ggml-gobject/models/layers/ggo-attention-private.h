@@ -42,7 +42,8 @@ typedef struct
   double scale; /* in place of 1 / sqrt (head size) */
   gint64 window;
   GgoTensor *sinks;
-  gint64 latent_size; /* if not 0, the values are so many first elements of the keys */
+  gint64 latent_size;           /* if not 0, the values are so many first elements of the keys */
+  gboolean sees_whole_pictures; /* it obeys a span that is bidirectional */
 } GgoAttention;
 
 /* The indices of the caches that a layer attends to. */

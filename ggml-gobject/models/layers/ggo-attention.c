@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-attention-private.h"
 
+#include "ggml-gobject/core/ops/ggo-tensor-logic.h"
+
 #include <float.h>
 
 #define USUAL_WINDOW 4096
@@ -146,6 +148,30 @@ ggo_attention_store (const GgoAttention *self, GgoForward *forward, GgoHeads hea
   return stored;
 }
 
+/* A picture's rows see all that follow them, while their window still limits how far they look
+ * back. Attention has no option for that, so this masks by the age of each row of the cache, which
+ * may be a ring. */
+static void
+mask_for_picture (const GgoAttention *self,
+                  GgoLayers *layers,
+                  GgoAttentionOptions *options,
+                  GgoTensor *end,
+                  gint64 n_queries,
+                  gint64 n_keys)
+{
+  GgoTensor *capacity = OP (scalar_like, end, (double) n_keys);
+  GgoTensor *ages =
+      OP (subtract, OP (subtract_scalar, end, 1), ggo_builder_range (&layers->builder, n_keys));
+  GgoTensor *limits = OP (subtract, OP (scalar_like, end, (double) (self->window + n_queries - 1)),
+                          ggo_builder_range (&layers->builder, n_queries));
+
+  ggo_attention_options_set_mask (
+      options, OP (less, OP (remainder, ages, capacity), OP (expand_dims, limits, -1)));
+  ggo_attention_options_set_length (options, OP (minimum, end, capacity));
+  ggo_attention_options_set_window (options, 0);
+  ggo_attention_options_set_ring (options, FALSE);
+}
+
 static GgoTensor *
 attend_span (const GgoAttention *self,
              GgoForward *forward,
@@ -157,19 +183,25 @@ attend_span (const GgoAttention *self,
   GgoLayers *layers = forward->layers;
   GgoTensor *keys = *ggo_forward_find_state (forward, stored.keys, span);
   GgoTensor *values = *ggo_forward_find_state (forward, stored.values, span);
+  gboolean is_picture = self->sees_whole_pictures && forward->batch != NULL &&
+                        forward->batch->spans[span].is_bidirectional;
 
   if (self->latent_size > 0)
     values = OP (slice, values, -1, 0, self->latent_size, 1);
 
-  ggo_attention_options_set_causal (options, !forward->dimensions->is_bidirectional);
+  ggo_attention_options_set_causal (options, !forward->dimensions->is_bidirectional && !is_picture);
   ggo_attention_options_set_scale (options, self->scale);
   ggo_attention_options_set_window (options, self->window);
   ggo_attention_options_set_sinks (options, self->sinks);
   if (forward->batch != NULL)
     {
-      ggo_attention_options_set_length (options,
-                                        ggo_forward_get_place (forward, span, GGO_PLACE_END));
+      GgoTensor *end = ggo_forward_get_place (forward, span, GGO_PLACE_END);
+
+      ggo_attention_options_set_length (options, end);
       ggo_attention_options_set_ring (options, is_ring (forward, span, keys));
+      if (is_picture && self->window > 0)
+        mask_for_picture (self, layers, options, end, ggo_layers_get_length (query, -2),
+                          ggo_layers_get_length (keys, -2));
     }
   else if (forward->mask != NULL)
     ggo_attention_options_set_mask (options,

@@ -8,6 +8,7 @@ typedef struct
   gint64 count;
   gint64 n_used;
   gint64 inner_width;
+  GgoLinearFlags up_flags, down_flags; /* of the stacks of ggo_experts_apply() */
 } GgoExperts;
 
 /* The sizes already in @self are the defaults. The keys are those of config.json. */

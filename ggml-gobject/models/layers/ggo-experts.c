@@ -224,7 +224,7 @@ ggo_experts_apply (const GgoExperts *self,
   if (ggo_layers_holds (layers, fused, GATE_UP ".weight"))
     {
       y = ggo_experts_multiply (self, layers, x, routing, name, FUSED_SPELLINGS, GATE_UP, 2 * inner,
-                                GGO_LINEAR_PLAIN);
+                                self->up_flags);
       gate = OP (slice, y, -1, 0, inner, 1);
       up = OP (slice, y, -1, inner, G_MAXINT64, 1);
       export_halves (self, layers);
@@ -232,16 +232,16 @@ ggo_experts_apply (const GgoExperts *self,
   else
     {
       gate = ggo_experts_multiply (self, layers, x, routing, name, "*.w1.weight *.gate_proj.weight",
-                                   GATE, inner, GGO_LINEAR_PLAIN);
+                                   GATE, inner, self->up_flags);
       up = ggo_experts_multiply (self, layers, x, routing, name, "*.w3.weight *.up_proj.weight", UP,
-                                 inner, GGO_LINEAR_PLAIN);
+                                 inner, self->up_flags);
     }
 
   ggo_experts_adapt_halves (self, layers, x, &gate, &up, routing, name, FALSE);
   x = OP (multiply, ggo_layers_activate (layers, gate, activation), up);
   y = ggo_experts_multiply (self, layers, x, routing, name,
                             "down_proj /output_linear.weight *.w2.weight *.down_proj.weight", DOWN,
-                            width, GGO_LINEAR_PLAIN);
+                            width, self->down_flags);
   y = ggo_experts_adapt (self, layers, x, y, routing, name, "down_proj", DOWN);
   return ggo_layers_name (layers, ggo_experts_combine (layers, y, routing), name);
 }

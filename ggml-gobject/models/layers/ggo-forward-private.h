@@ -43,6 +43,15 @@ typedef struct
 /* Makes a decoder's inputs, which ggo_batch_run() fills. */
 void ggo_forward_add_inputs (GgoForward *forward);
 
+/* The batch's embeddings at @depth 0, and at the others what they add after each deep layer. */
+GgoTensor *ggo_forward_get_given (GgoForward *forward, int depth);
+
+/* Adds those to the result @x of the layer, if it is a deep one. */
+GgoTensor *ggo_forward_add_deep_rows (GgoForward *forward, GgoTensor *x);
+
+/* The tokens, with @id in the rows that take an embedding. */
+GgoTensor *ggo_forward_pad_tokens (GgoForward *forward, gint64 id);
+
 /* Adds the next cache that a layer needs to each sequence, and gives its index. */
 guint ggo_forward_add_cache (GgoForward *forward, const GgoCacheShape *shape);
 

@@ -35,10 +35,44 @@ ggo_forward_add_inputs (GgoForward *forward)
       GgoTensor *zero = OP (new_scalar, GGO_DATA_TYPE_I32, 0);
 
       forward->given = OP (new_input, "embeddings", GGO_DATA_TYPE_F32,
-                           GGO_DIMS (n_rows, forward->dimensions->width));
+                           GGO_DIMS (n_rows, ggo_dimensions_get_row_width (forward->dimensions)));
       forward->is_given = OP (expand_dims, OP (less, forward->tokens, zero), -1);
       forward->tokens = OP (maximum, forward->tokens, zero);
     }
+}
+
+GgoTensor *
+ggo_forward_get_given (GgoForward *forward, int depth)
+{
+  GgoLayers *layers = forward->layers;
+  gint64 width = forward->dimensions->width;
+
+  return OP (slice, forward->given, -1, depth * width, (depth + 1) * width, 1);
+}
+
+GgoTensor *
+ggo_forward_add_deep_rows (GgoForward *forward, GgoTensor *x)
+{
+  GgoLayers *layers = forward->layers;
+  GgoTensor *rows;
+
+  if (forward->given == NULL || layers->layer >= forward->dimensions->n_deep_layers)
+    return x;
+
+  rows = OP (where, forward->is_given, ggo_forward_get_given (forward, layers->layer + 1),
+             OP (new_scalar, GGO_DATA_TYPE_F32, 0));
+  return OP (add, x, ggo_forward_trim (forward, rows));
+}
+
+GgoTensor *
+ggo_forward_pad_tokens (GgoForward *forward, gint64 id)
+{
+  GgoLayers *layers = forward->layers;
+
+  if (forward->given == NULL)
+    return forward->tokens;
+  return OP (where, OP (squeeze, forward->is_given, -1),
+             OP (new_scalar, GGO_DATA_TYPE_I32, (double) id), forward->tokens);
 }
 
 guint

@@ -49,7 +49,7 @@ embed (GgoForward *forward, const char *name, gboolean normalizes, double scale)
   if (scale != 1)
     x = OP (multiply_scalar, x, scale);
   if (forward->given != NULL)
-    x = OP (where, forward->is_given, forward->given, x);
+    x = OP (where, forward->is_given, ggo_forward_get_given (forward, 0), x);
   return ggo_layers_name (layers, x, name);
 }
 

@@ -50,6 +50,13 @@ void ggo_rotary_read (GgoRotary *self,
                       const GgoRotarySource *source,
                       const GgoDimensions *dimensions);
 
+/* For the families whose positions have several axes, with the usual sections. */
+void ggo_rotary_read_sections (GgoRotary *self,
+                               GgoCheckpoint *checkpoint,
+                               int time,
+                               int height,
+                               int width);
+
 /* For layers with a window, where they have a base of their own, which config.json may also give
  * as @base_key. @full is that of the other layers. */
 void ggo_rotary_read_sliding (GgoRotary *self,

@@ -315,6 +315,25 @@ ggo_rotary_read (GgoRotary *self,
                                  g_variant_new_double (get_extra_magnitude (self)));
 }
 
+/* GGUF has a fourth section, which no model uses. */
+void
+ggo_rotary_read_sections (GgoRotary *self,
+                          GgoCheckpoint *checkpoint,
+                          int time,
+                          int height,
+                          int width)
+{
+  const char *gguf = "rope.dimension_sections";
+  double sections[] = { time, height, width, 0 };
+
+  ggo_checkpoint_get_list (checkpoint, "rope_parameters.mrope_section|rope_scaling.mrope_section",
+                           gguf, sections, GGO_N_POSITION_AXES + checkpoint->is_gguf);
+  memcpy (self->sections, sections, sizeof self->sections);
+  ggo_checkpoint_keep_setting (checkpoint, gguf,
+                               g_variant_new_parsed ("[%i, %i, %i, 0]", (int) sections[0],
+                                                     (int) sections[1], (int) sections[2]));
+}
+
 void
 ggo_rotary_read_sliding (GgoRotary *self,
                          GgoCheckpoint *checkpoint,
