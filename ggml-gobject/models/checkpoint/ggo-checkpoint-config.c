@@ -144,7 +144,7 @@ ggo_checkpoint_reject (GgoCheckpoint *self,
     ggo_checkpoint_fail (self, code, "The metadata key “%s.%s” %s", self->architecture, name,
                          problem);
   else
-    ggo_checkpoint_fail (self, code, "“%s” in config.json %s", name, problem);
+    ggo_checkpoint_fail (self, code, "“%s” in %s %s", name, self->config_name, problem);
 }
 
 void

@@ -26,7 +26,8 @@ typedef struct
 {
   gboolean is_gguf;
   char *architecture;
-  const GgoJson *config; /* of the text model; NULL for GGUF */
+  const GgoJson *config;   /* of the text model; NULL for GGUF */
+  const char *config_name; /* the file that it is from, for errors */
 
   /* The first bad setting. Getters return something harmless after it. */
   GError *error;
@@ -59,6 +60,14 @@ GgoCheckpoint *ggo_checkpoint_open (const GgoLoadSettings *settings,
                                     gboolean dry,
                                     GCancellable *cancellable,
                                     GError **error);
+
+/* The same on a file that is open already, such as for another network in it. The caller sets
+ * @architecture, and for a folder's settings @config. */
+GgoCheckpoint *ggo_checkpoint_new (const GgoLoadSettings *settings,
+                                   GgoWeightFile *file,
+                                   gboolean dry,
+                                   GCancellable *cancellable,
+                                   GError **error);
 
 /* Closes the files. From now on it hands out only the weights that it has before, to any
  * thread, and no settings. */

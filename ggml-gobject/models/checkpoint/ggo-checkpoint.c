@@ -77,13 +77,16 @@ read_config (GgoCheckpoint *self, GError **error)
 }
 
 GgoCheckpoint *
-ggo_checkpoint_open (const GgoLoadSettings *settings,
-                     gboolean dry,
-                     GCancellable *cancellable,
-                     GError **error)
+ggo_checkpoint_new (const GgoLoadSettings *settings,
+                    GgoWeightFile *file,
+                    gboolean dry,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (GgoCheckpoint) self = g_new0 (GgoCheckpoint, 1);
 
+  self->config_name = "config.json";
+  self->file = g_object_ref (file);
   self->settings = settings;
   self->cancellable = cancellable;
   self->dry = dry;
@@ -94,15 +97,28 @@ ggo_checkpoint_open (const GgoLoadSettings *settings,
   if (!ggo_recipe_init (&self->recipe, settings->weight_type, settings->weight_mix, error))
     return NULL;
 
-  self->file =
-      ggo_weight_file_load_model (settings->file, settings->file_flags, cancellable, error);
-  self->names = self->file != NULL ? ggo_weight_file_get_tensor_names (self->file, error) : NULL;
+  self->names = ggo_weight_file_get_tensor_names (file, error);
   if (self->names == NULL)
     return NULL;
 
   ggo_checkpoint_set_prefixes (self, "");
   self->is_gguf = ggo_weight_file_get_format (self->file) == GGO_WEIGHT_FORMAT_GGUF;
-  if (!(self->is_gguf ? read_architecture (self, error) : read_config (self, error)))
+  return g_steal_pointer (&self);
+}
+
+GgoCheckpoint *
+ggo_checkpoint_open (const GgoLoadSettings *settings,
+                     gboolean dry,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (GgoWeightFile) file =
+      ggo_weight_file_load_model (settings->file, settings->file_flags, cancellable, error);
+  g_autoptr (GgoCheckpoint) self =
+      file != NULL ? ggo_checkpoint_new (settings, file, dry, cancellable, error) : NULL;
+
+  if (self == NULL ||
+      !(self->is_gguf ? read_architecture (self, error) : read_config (self, error)))
     return NULL;
   return g_steal_pointer (&self);
 }

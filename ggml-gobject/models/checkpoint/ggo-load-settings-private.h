@@ -11,6 +11,7 @@
 typedef struct
 {
   GFile *file;
+  GFile *projector_file;
   int context_length;
   int n_threads;
   GgoDataType weight_type;

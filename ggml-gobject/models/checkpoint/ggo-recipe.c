@@ -15,12 +15,12 @@
 static const struct
 {
   GgoWeightRole role;
-  const char *parts[12];
+  const char *parts[16];
 } roles[] = {
   { GGO_WEIGHT_ROLE_ORDINARY, { "shortconv.in_proj.weight", "shortconv.out_proj.weight" } },
   { GGO_WEIGHT_ROLE_EXACT,
     { ".bias", "norm", "position_embd", "token_types", "ffn_gate_inp", "conv", "time_mix",
-      "attn_rel_b", "ssm_a.", "ssm_d.", "cls", "module_" } },
+      "attn_rel_b", "ssm_a.", "ssm_d.", "cls", "module_", "patch_embd", "mm.input_projection" } },
   { GGO_WEIGHT_ROLE_KEYS, { "attn_k." } },
   { GGO_WEIGHT_ROLE_VALUES, { "attn_v.", "attn_qkv.", "attn_qkv_gate.", "attn_kv_b." } },
   { GGO_WEIGHT_ROLE_ATTENTION_OUTPUT, { "attn_output." } },

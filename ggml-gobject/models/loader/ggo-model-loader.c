@@ -14,6 +14,7 @@ G_DEFINE_FINAL_TYPE (GgoModelLoader, ggo_model_loader, G_TYPE_OBJECT)
 enum
 {
   PROP_FILE = 1,
+  PROP_PROJECTOR_FILE,
   PROP_CONTEXT_LENGTH,
   PROP_N_THREADS,
   PROP_WEIGHT_TYPE,
@@ -31,6 +32,7 @@ ggo_model_loader_finalize (GObject *object)
   GgoModelLoader *self = GGO_MODEL_LOADER (object);
 
   g_clear_object (&self->settings.file);
+  g_clear_object (&self->settings.projector_file);
   g_strfreev (self->settings.backends);
 
   G_OBJECT_CLASS (ggo_model_loader_parent_class)->finalize (object);
@@ -45,6 +47,9 @@ ggo_model_loader_get_property (GObject *object, guint id, GValue *value, GParamS
     {
     case PROP_FILE:
       g_value_set_object (value, self->settings.file);
+      break;
+    case PROP_PROJECTOR_FILE:
+      g_value_set_object (value, self->settings.projector_file);
       break;
     case PROP_CONTEXT_LENGTH:
       g_value_set_int (value, self->settings.context_length);
@@ -84,6 +89,9 @@ ggo_model_loader_set_property (GObject *object, guint id, const GValue *value, G
     {
     case PROP_FILE:
       self->settings.file = g_value_dup_object (value);
+      break;
+    case PROP_PROJECTOR_FILE:
+      self->settings.projector_file = g_value_dup_object (value);
       break;
     case PROP_CONTEXT_LENGTH:
       self->settings.context_length = g_value_get_int (value);
@@ -133,6 +141,17 @@ ggo_model_loader_class_init (GgoModelLoaderClass *klass)
    * A GGUF or ONNX file, or a Hugging Face model folder.
    */
   properties[PROP_FILE] = g_param_spec_object ("file", NULL, NULL, G_TYPE_FILE, fixed);
+
+  /**
+   * GgoModelLoader:projector-file:
+   *
+   * The “mmproj” file with the vision tower of a GGUF model. By default, one that fits is looked for
+   * beside the model.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_PROJECTOR_FILE] =
+      g_param_spec_object ("projector-file", NULL, NULL, G_TYPE_FILE, fixed);
 
   /**
    * GgoModelLoader:context-length:

@@ -8,6 +8,9 @@
 /* Among a layout's tokens, a row that takes an embedding. */
 #define GGO_PICTURE_ROW (-1)
 
+/* In pixels. */
+#define GGO_MAX_PICTURE_SIDE (1 << 19)
+
 typedef struct GgoVision GgoVision;
 
 /* How a picture is written in a prompt. Without a GgoPicturePrompt the model cannot see. */
@@ -56,6 +59,9 @@ GgoVision *ggo_vision_new (const GgoLoadSettings *settings,
                            GCancellable *cancellable);
 void ggo_vision_free (GgoVision *self);
 
+/* Whether the model of a checkpoint that is just opened has a tower that could be run. */
+gboolean ggo_vision_detect (GgoCheckpoint *checkpoint);
+
 /* NULL if the model cannot see, with the reason. */
 const GgoPicturePrompt *ggo_vision_get_prompt (GgoVision *self, GError **error);
 
@@ -76,11 +82,19 @@ guint64 ggo_vision_estimate_memory (GgoVision *self);
 /* What is kept between the tiles of one picture. One thread at a time may use it. */
 typedef struct GgoPictureEncoder GgoPictureEncoder;
 
-/* Does no work yet. It borrows @vision and @layout. @pixels are U8 [height, width, 1, 3 or 4]. */
+/* Does no work yet. It borrows all three. @pixels are U8 [height, width, 1, 3 or 4]. */
 GgoPictureEncoder *
 ggo_picture_encoder_new (GgoVision *vision, GgoTensor *pixels, const GgoPictureLayout *layout);
 void ggo_picture_encoder_free (GgoPictureEncoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoPictureEncoder, ggo_picture_encoder_free)
+
+/* Gives a tile as the tower gets it, in U8 [height, width, 3]. */
+GgoTensor *ggo_picture_encoder_cut (GgoPictureEncoder *self,
+                                    int tile,
+                                    int n_threads,
+                                    int priority,
+                                    GCancellable *cancellable,
+                                    GError **error);
 
 /* Gives a tile's rows as the F32 constant [n_tile_rows, ggo_dimensions_get_row_width()], and loads
  * the tower first if need be. Tiles may come in any order, and a call that failed may be repeated. */

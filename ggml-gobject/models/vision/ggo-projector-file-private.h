@@ -1,0 +1,8 @@
+/* Finds the “mmproj” file in which a GGUF model has its tower. */
+#pragma once
+
+#include "ggml-gobject/models/vision/ggo-tower-private.h"
+
+/* The tower in the file that the load settings name, or else in the best one beside the model that
+ * fits it. */
+GgoTower *ggo_projector_file_read (GgoNetwork *network, GError **error);
