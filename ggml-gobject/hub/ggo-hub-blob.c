@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* Hashing this much takes under a millisecond. */
@@ -79,21 +78,6 @@ hash_existing (Transfer *self, GError **error)
     }
   self->resumed = self->n_done > 0;
   return TRUE;
-}
-
-static gboolean
-check_space (Transfer *self, GError **error)
-{
-  guint64 needed = self->entry->size - self->n_done;
-  g_autofree char *size = g_format_size (needed);
-  struct statvfs disk;
-
-  /* Some file systems tell no sizes. */
-  if (fstatvfs (self->fd, &disk) != 0 || disk.f_blocks == 0 || disk.f_frsize == 0 ||
-      needed / disk.f_frsize <= disk.f_bavail)
-    return TRUE;
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "The cache's disk has no room for %s", size);
-  return FALSE;
 }
 
 static gboolean
@@ -166,7 +150,8 @@ receive_verified (Transfer *self, GError **error)
 {
   const char *expected = self->entry->sha256 != NULL ? self->entry->sha256 : self->entry->sha1;
 
-  while (check_space (self, error) && receive_all (self, error))
+  while (ggo_hub_check_space (self->path, self->entry->size - self->n_done, error) &&
+         receive_all (self, error))
     {
       /* What an earlier run left may be the damaged part. */
       gboolean again = self->resumed;
@@ -211,7 +196,7 @@ ggo_hub_blob_download (GgoHubClient *client,
                        gpointer progress_data,
                        GError **error)
 {
-  g_autofree char *partial = g_strconcat (path, ".incomplete", NULL);
+  g_autofree char *partial = g_strconcat (path, GGO_HUB_PARTIAL_SUFFIX, NULL);
   g_autofree guint8 *buffer = g_malloc (CHUNK_SIZE);
   g_autoptr (GChecksum) checksum =
       g_checksum_new (entry->sha256 != NULL ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1);

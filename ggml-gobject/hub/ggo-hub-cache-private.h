@@ -6,10 +6,18 @@
  *   models--ORG--NAME/trees/COMMIT.json       the listing
  *   models--ORG--NAME/.no_exist/COMMIT/FILE   empty; the hub has said that there is no such file
  *   .locks/models--ORG--NAME/HASH.lock        held with flock() by whoever writes the blob
+ *   blobs/XX/XET_HASH                         contents that the blobs of several repositories link to
+ *   blobs/XX/XET_HASH.refs, XET_HASH.lock     the paths of those links, and the lock for both
+ *
+ * This library also locks the folder .locks/models--ORG--NAME: a fetch shares it, and a removal
+ * has it alone.
  */
 #pragma once
 
 #include "ggml-gobject/hub/ggo-hub-listing-private.h"
+
+#define GGO_HUB_FOLDER_PREFIX "models--"
+#define GGO_HUB_PARTIAL_SUFFIX ".incomplete"
 
 typedef struct
 {
@@ -18,12 +26,14 @@ typedef struct
   char *locks;
 } GgoHubCache;
 
-void ggo_hub_cache_init (GgoHubCache *self, const GgoHubSettings *settings);
+void ggo_hub_cache_init (GgoHubCache *self, GFile *root, const char *repository);
 void ggo_hub_cache_clear (GgoHubCache *self);
 
 /* The snapshot's folder, if @entry is NULL. */
 char *ggo_hub_cache_get_path (GgoHubCache *self, const char *commit, const GgoHubEntry *entry);
 char *ggo_hub_cache_get_blob_path (GgoHubCache *self, const GgoHubEntry *entry);
+/* The name of the entry's blob in the folder “blobs”. */
+const char *ggo_hub_get_blob_name (const GgoHubEntry *entry);
 /* Whether @path is a file of the entry's size. */
 gboolean ggo_hub_is_whole (const char *path, const GgoHubEntry *entry);
 
@@ -43,6 +53,12 @@ int ggo_hub_lock_file (const char *path, int flags, GCancellable *cancellable, G
 void ggo_hub_unlock_file (int fd);
 /* Whether @path still names the open file. A user may clear the cache at any time. */
 gboolean ggo_hub_is_still_at (int fd, const char *path);
+
+/* The descriptor of the repository's lock, which is not taken yet; or -1 if the cache is read-only. */
+int ggo_hub_cache_open_lock (GgoHubCache *self);
+
+/* Fails unless the disk of @path has room for @size more bytes. */
+gboolean ggo_hub_check_space (const char *path, guint64 size, GError **error);
 
 /* Makes the folders that writing a blob needs, and waits for its lock. Returns the descriptor to
  * unlock, or -1. */

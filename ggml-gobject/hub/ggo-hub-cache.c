@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define LOCK_POLL_MS 50
@@ -15,12 +16,12 @@
 #define CACHEDIR_TAG "Signature: 8a477f597d28d172789f06886806bc55\n"
 
 void
-ggo_hub_cache_init (GgoHubCache *self, const GgoHubSettings *settings)
+ggo_hub_cache_init (GgoHubCache *self, GFile *root, const char *repository)
 {
-  g_autoptr (GString) name = g_string_new ("models/");
+  g_autoptr (GString) name = g_string_new (GGO_HUB_FOLDER_PREFIX);
 
-  g_string_replace (g_string_append (name, settings->repository), "/", "--", 0);
-  self->root = g_file_get_path (settings->cache_dir);
+  g_string_replace (g_string_append (name, repository), "/", "--", 0);
+  self->root = g_file_get_path (root);
   self->folder = g_build_filename (self->root, name->str, NULL);
   self->locks = g_build_filename (self->root, ".locks", name->str, NULL);
 }
@@ -33,8 +34,8 @@ ggo_hub_cache_clear (GgoHubCache *self)
   g_free (self->locks);
 }
 
-static const char *
-get_blob_name (const GgoHubEntry *entry)
+const char *
+ggo_hub_get_blob_name (const GgoHubEntry *entry)
 {
   return entry->sha256 != NULL ? entry->sha256 : entry->sha1;
 }
@@ -49,7 +50,7 @@ ggo_hub_cache_get_path (GgoHubCache *self, const char *commit, const GgoHubEntry
 char *
 ggo_hub_cache_get_blob_path (GgoHubCache *self, const GgoHubEntry *entry)
 {
-  return g_build_filename (self->folder, "blobs", get_blob_name (entry), NULL);
+  return g_build_filename (self->folder, "blobs", ggo_hub_get_blob_name (entry), NULL);
 }
 
 gboolean
@@ -202,12 +203,39 @@ ggo_hub_unlock_file (int fd)
 }
 
 int
+ggo_hub_cache_open_lock (GgoHubCache *self)
+{
+  g_mkdir_with_parents (self->locks, 0777);
+  return open (self->locks, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+gboolean
+ggo_hub_check_space (const char *path, guint64 size, GError **error)
+{
+  g_autofree char *needed = NULL;
+  g_autofree char *available = NULL;
+  struct statvfs disk;
+
+  /* Some file systems tell no sizes. */
+  if (statvfs (path, &disk) != 0 || disk.f_blocks == 0 || disk.f_frsize == 0 ||
+      size / disk.f_frsize <= disk.f_bavail)
+    return TRUE;
+
+  needed = g_format_size (size);
+  available = g_format_size ((guint64) disk.f_bavail * disk.f_frsize);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+               "The cache's disk has no room for %s; only %s is free", needed, available);
+  return FALSE;
+}
+
+int
 ggo_hub_cache_lock (GgoHubCache *self,
                     const GgoHubEntry *entry,
                     GCancellable *cancellable,
                     GError **error)
 {
-  g_autofree char *path = g_strdup_printf ("%s/%s.lock", self->locks, get_blob_name (entry));
+  g_autofree char *path =
+      g_strdup_printf ("%s/%s.lock", self->locks, ggo_hub_get_blob_name (entry));
   g_autofree char *blob = ggo_hub_cache_get_blob_path (self, entry);
 
   if (!make_parent (path, error) || !make_parent (blob, error))
@@ -230,7 +258,7 @@ ggo_hub_cache_link (GgoHubCache *self, const char *commit, const GgoHubEntry *en
   for (const char *c = entry->name; *c != '\0'; c++)
     if (*c == '/')
       g_string_append (target, "../");
-  g_string_append_printf (target, "blobs/%s", get_blob_name (entry));
+  g_string_append_printf (target, "blobs/%s", ggo_hub_get_blob_name (entry));
 
   g_unlink (path);
   if (symlink (target->str, path) == 0)

@@ -19,6 +19,8 @@ typedef struct
 
 GgoHubChoice *
 ggo_hub_choice_new (GgoHubListing *listing, const GgoHubSettings *settings, GError **error);
+/* What @listing has of the model in this file, whole or not. */
+GgoHubChoice *ggo_hub_choice_new_for_file (GgoHubListing *listing, const GgoHubEntry *weights);
 /* @path holds the contents of the index. */
 gboolean ggo_hub_choice_add_shards (GgoHubChoice *self,
                                     const char *path,

@@ -1,11 +1,9 @@
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/hub/ggo-hub-weights-private.h"
 
 #define MAX_NAMES_SHOWN 40
-#define INDEX_SUFFIX ".safetensors.index.json"
-#define SPLIT_PATTERN "*-????\?-of-?????.gguf"
-#define SPLIT_SUFFIX_LENGTH (sizeof "-00001-of-00002.gguf" - 1)
 
 /* What the loaders read beside the weights. */
 static const char *const companions[] = {
@@ -39,47 +37,11 @@ static const char *const vocabularies[] = {
 /* They read this too, but sentence-transformers only ever saves its defaults for one vector a text. */
 #define NORMALIZE_CONFIG "*_Normalize/config.json"
 
-/* In order of preference, which within a folder is that of the loaders. */
-typedef enum
-{
-  KIND_STANDARD_FILE,
-  KIND_STANDARD_INDEX,
-  KIND_INDEX,
-  KIND_SAFETENSORS,
-  KIND_GGUF,
-  KIND_STANDARD_ONNX,
-  KIND_STANDARD_ONNX_IN_FOLDER,
-  KIND_ONNX,
-  KIND_SAFETENSORS_IN_FOLDER,
-  KIND_NONE,
-} Kind;
+/* A model that also reads text loads without these, and earlier versions did not fetch them. */
+static const char *const processors[] = { "preprocessor_config.json", "processor_config.json" };
 
-static Kind
-get_kind (const char *name)
-{
-  const char *slash = strrchr (name, '/');
-  const char *base = slash != NULL ? slash + 1 : name;
-
-  if (base[0] == '.')
-    return KIND_NONE;
-  if (g_str_equal (name, "model.safetensors"))
-    return KIND_STANDARD_FILE;
-  if (g_str_equal (name, "model" INDEX_SUFFIX))
-    return KIND_STANDARD_INDEX;
-  if (g_str_has_suffix (name, INDEX_SUFFIX))
-    return slash == NULL ? KIND_INDEX : KIND_SAFETENSORS_IN_FOLDER;
-  if (g_str_has_suffix (name, ".safetensors"))
-    return slash == NULL ? KIND_SAFETENSORS : KIND_SAFETENSORS_IN_FOLDER;
-  if (g_pattern_match_simple (SPLIT_PATTERN, base) && strstr (base, "-00001-of-") == NULL)
-    return KIND_NONE;
-  if (g_str_has_suffix (name, ".gguf"))
-    return g_str_has_prefix (base, "mmproj") ? KIND_NONE : KIND_GGUF;
-  if (g_str_equal (name, "model.onnx"))
-    return KIND_STANDARD_ONNX;
-  if (g_str_equal (name, "onnx/model.onnx"))
-    return KIND_STANDARD_ONNX_IN_FOLDER;
-  return g_str_has_suffix (name, ".onnx") ? KIND_ONNX : KIND_NONE;
-}
+/* For a repository of several quantizations, in order of preference. */
+static const char *const default_tags[] = { "Q4_K_M", "Q8_0" };
 
 static void
 choose (GgoHubChoice *self, GPtrArray *list, const GgoHubEntry *entry)
@@ -132,6 +94,8 @@ choose_companions (GgoHubChoice *self, GPtrArray *list, const char *folder)
        i++)
     choose_matches (self, list, folder, vocabularies[i]);
   choose_matches (self, self->extras, folder, NORMALIZE_CONFIG);
+  for (gsize i = 0; i < G_N_ELEMENTS (processors); i++)
+    choose_matches (self, self->extras, folder, processors[i]);
 }
 
 /* Empty, or with its final slash. */
@@ -143,46 +107,50 @@ get_folder (const char *name)
   return g_strndup (name, slash != NULL ? (gsize) (slash + 1 - name) : 0);
 }
 
+/* Takes the parts that there are, even if it fails. */
 static gboolean
 need_splits (GgoHubChoice *self, const char *name, GError **error)
 {
-  gsize stem = strlen (name) - SPLIT_SUFFIX_LENGTH;
-  guint count = (guint) g_ascii_strtoull (name + stem + strlen ("-00001-of-"), NULL, 10);
+  gsize stem = strlen (name) - ggo_hub_measure_split_suffix (name);
+  const char *rest = name + stem + strlen ("-00001");
+  guint count = (guint) g_ascii_strtoull (rest + strlen ("-of-"), NULL, 10);
+  gboolean is_whole = TRUE;
 
   for (guint i = 1; i <= count; i++)
     {
-      g_autofree char *part =
-          g_strdup_printf ("%.*s-%05u-of-%05u.gguf", (int) stem, name, i, count);
+      g_autofree char *part = g_strdup_printf ("%.*s-%05u%s", (int) stem, name, i, rest);
 
-      if (!need (self, part, error))
-        return FALSE;
+      is_whole &= need (self, part, is_whole ? error : NULL);
     }
-  return TRUE;
+  return is_whole;
 }
 
 static gboolean
 choose_model (GgoHubChoice *self, const GgoHubEntry *weights, GError **error)
 {
   const char *name = weights->name;
+  GgoHubKind kind = ggo_hub_get_kind (name);
   g_autofree char *folder = get_folder (name);
+  const GgoHubEntry *projector;
 
-  if (g_str_has_suffix (name, INDEX_SUFFIX))
-    self->index = weights;
-  if (self->index != NULL || g_str_has_suffix (name, ".safetensors"))
+  if (kind != GGO_HUB_KIND_NONE && !ggo_hub_kind_is_file (kind))
     {
       choose_companions (self, self->needed, folder);
+      self->index = g_str_has_suffix (name, ".json") ? weights : NULL;
       self->folder = g_strdup (folder);
       self->n_before_weights = self->needed->len;
     }
   choose (self, self->needed, weights);
 
-  if (g_str_has_suffix (name, ".onnx"))
+  if (kind == GGO_HUB_KIND_GGUF && (projector = ggo_hub_find_projector (self->listing, name)))
+    choose (self, self->extras, projector);
+  if (ggo_hub_kind_is_onnx (kind))
     {
       choose_matches (self, self->needed, name, "?data*");
       choose_companions (self, self->extras, folder);
       choose_companions (self, self->extras, "");
     }
-  return !g_pattern_match_simple (SPLIT_PATTERN, name) || need_splits (self, name, error);
+  return ggo_hub_measure_split_suffix (name) == 0 || need_splits (self, name, error);
 }
 
 /* Takes @failure, and appends the names of the models, one a line. */
@@ -193,7 +161,8 @@ fail_with_choices (GgoHubListing *listing, GError *failure, GError **error)
   guint count = 0;
 
   for (GTreeNode *node = g_tree_node_first (listing); node; node = g_tree_node_next (node))
-    if (get_kind (g_tree_node_key (node)) != KIND_NONE && ++count <= MAX_NAMES_SHOWN)
+    if (ggo_hub_get_kind (g_tree_node_key (node)) != GGO_HUB_KIND_NONE &&
+        ++count <= MAX_NAMES_SHOWN)
       g_string_append_printf (message, "%s\n  %s", count == 1 ? ". The choices are:" : "",
                               (const char *) g_tree_node_key (node));
   if (count > MAX_NAMES_SHOWN)
@@ -216,15 +185,36 @@ choose_named (GgoHubChoice *self, const char *name, GError **error)
 }
 
 static gboolean
+choose_tagged (GgoHubChoice *self, const char *tag, GError **error)
+{
+  g_autoptr (GPtrArray) found = ggo_hub_find_tagged (self->listing, tag);
+
+  if (found->len == 1)
+    {
+      self->result = found->pdata[0];
+      return choose_model (self, self->result, error);
+    }
+
+  fail_with_choices (
+      self->listing,
+      found->len == 0
+          ? g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There is no quantization “%.200s”", tag)
+          : g_error_new (GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                         "There are several models in “%.200s”, so name one file", tag),
+      error);
+  return FALSE;
+}
+
+static gboolean
 choose_best (GgoHubChoice *self, GError **error)
 {
   const GgoHubEntry *best = NULL;
-  Kind best_kind = KIND_NONE;
+  GgoHubKind best_kind = GGO_HUB_KIND_NONE;
   gboolean ambiguous = FALSE;
 
   for (GTreeNode *node = g_tree_node_first (self->listing); node; node = g_tree_node_next (node))
     {
-      Kind kind = get_kind (g_tree_node_key (node));
+      GgoHubKind kind = ggo_hub_get_kind (g_tree_node_key (node));
 
       if (kind <= best_kind)
         {
@@ -234,7 +224,16 @@ choose_best (GgoHubChoice *self, GError **error)
         }
     }
 
-  if (best_kind == KIND_NONE)
+  for (gsize i = 0; ambiguous && best_kind == GGO_HUB_KIND_GGUF && i < G_N_ELEMENTS (default_tags);
+       i++)
+    {
+      g_autoptr (GPtrArray) found = ggo_hub_find_tagged (self->listing, default_tags[i]);
+
+      if (found->len > 0)
+        return choose_tagged (self, default_tags[i], error);
+    }
+
+  if (best_kind == GGO_HUB_KIND_NONE)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                  "There are no weights in safetensors, GGUF or ONNX format");
   else if (ambiguous)
@@ -244,7 +243,7 @@ choose_best (GgoHubChoice *self, GError **error)
                        error);
   else
     {
-      self->result = best_kind > KIND_SAFETENSORS ? best : NULL;
+      self->result = best_kind > GGO_HUB_KIND_SAFETENSORS ? best : NULL;
       return choose_model (self, best, error);
     }
   return FALSE;
@@ -268,21 +267,40 @@ choose_patterns (GgoHubChoice *self, GStrv patterns, GError **error)
   return count > 0;
 }
 
-GgoHubChoice *
-ggo_hub_choice_new (GgoHubListing *listing, const GgoHubSettings *settings, GError **error)
+static GgoHubChoice *
+choice_new (GgoHubListing *listing)
 {
-  g_autoptr (GgoHubChoice) self = g_new0 (GgoHubChoice, 1);
+  GgoHubChoice *self = g_new0 (GgoHubChoice, 1);
 
   self->listing = g_tree_ref (listing);
   self->needed = g_ptr_array_new ();
   self->extras = g_ptr_array_new ();
   self->chosen = g_hash_table_new (NULL, NULL);
+  return self;
+}
+
+GgoHubChoice *
+ggo_hub_choice_new_for_file (GgoHubListing *listing, const GgoHubEntry *weights)
+{
+  GgoHubChoice *self = choice_new (listing);
+
+  self->result = weights;
+  choose_model (self, weights, NULL);
+  return self;
+}
+
+GgoHubChoice *
+ggo_hub_choice_new (GgoHubListing *listing, const GgoHubSettings *settings, GError **error)
+{
+  g_autoptr (GgoHubChoice) self = choice_new (listing);
 
   if (settings->patterns != NULL && !choose_patterns (self, settings->patterns, error))
     return NULL;
   if (settings->file_name != NULL && !choose_named (self, settings->file_name, error))
     return NULL;
-  if (settings->patterns == NULL && settings->file_name == NULL && !choose_best (self, error))
+  if (settings->tag != NULL && !choose_tagged (self, settings->tag, error))
+    return NULL;
+  if (settings->patterns == NULL && self->result == NULL && !choose_best (self, error))
     return NULL;
   return g_steal_pointer (&self);
 }

@@ -20,3 +20,9 @@ GFile *ggo_hub_fetch (GgoHubSettings *settings,
                       const GgoHubDelegate *delegate,
                       GCancellable *cancellable,
                       GError **error);
+
+/* What a fetch would find offline, for @settings whose names are known to be safe. */
+GFile *ggo_hub_find (const GgoHubSettings *settings,
+                     const GgoHubDelegate *delegate,
+                     GCancellable *cancellable,
+                     GError **error);

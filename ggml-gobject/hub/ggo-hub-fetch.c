@@ -5,6 +5,11 @@
 #include "ggml-gobject/hub/ggo-hub-cache-private.h"
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+
+#define LOCK_POLL_MS 10
 #define PROGRESS_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
@@ -207,13 +212,35 @@ check_model (Fetch *self, const char *commit, const GgoHubChoice *choice, GError
   return FALSE;
 }
 
+/* The bytes of a missing blob that an earlier attempt has not brought yet. */
+static guint64
+measure_rest (const char *blob, const GgoHubEntry *entry)
+{
+  g_autofree char *partial = g_strconcat (blob, GGO_HUB_PARTIAL_SUFFIX, NULL);
+  GStatBuf status;
+
+  return entry->size -
+         (g_stat (partial, &status) == 0 ? MIN ((guint64) status.st_size, entry->size) : 0);
+}
+
+static gboolean
+check_space (Fetch *self, guint64 size, GError **error)
+{
+  g_autofree char *blobs = g_build_filename (self->cache.folder, "blobs", NULL);
+
+  return ggo_hub_check_space (g_file_test (blobs, G_FILE_TEST_EXISTS) ? blobs : self->cache.folder,
+                              size, error);
+}
+
 static gboolean
 fetch_files (Fetch *self, const char *commit, const GgoHubChoice *choice, GError **error)
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_copy (choice->extras, NULL, NULL);
   guint n_before_weights = choice->extras->len + choice->n_before_weights;
   g_autofree guint64 *sizes = g_new0 (guint64, choice->extras->len + choice->needed->len);
+  g_autoptr (GHashTable) missing = g_hash_table_new (g_str_hash, g_str_equal);
   gboolean is_checked = FALSE;
+  guint64 n_to_write = 0;
 
   g_ptr_array_extend (entries, choice->needed, NULL, NULL);
   for (guint i = 0; i < entries->len; i++)
@@ -225,8 +252,12 @@ fetch_files (Fetch *self, const char *commit, const GgoHubChoice *choice, GError
         return FALSE;
       if (!is_cached (self, commit, entry) && !ggo_hub_is_whole (blob, entry))
         sizes[i] = entry->size;
+      if (sizes[i] > 0 && g_hash_table_add (missing, (gpointer) ggo_hub_get_blob_name (entry)))
+        n_to_write += measure_rest (blob, entry);
       self->n_total += sizes[i];
     }
+  if (!check_space (self, n_to_write, error))
+    return FALSE;
 
   if (self->n_total > 0)
     report (self, 0);
@@ -272,6 +303,22 @@ fetch_commit (Fetch *self, const char *commit, GgoHubListing *listing, GError **
   return get_result (self, commit, choice);
 }
 
+/* Keeps a removal away, also between two files. */
+static GFile *
+fetch_locked (Fetch *self, const char *commit, GgoHubListing *listing, GError **error)
+{
+  int lock = ggo_hub_cache_open_lock (&self->cache);
+  gboolean goes_on = TRUE;
+  GFile *result;
+
+  while (goes_on && lock >= 0 && flock (lock, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    goes_on = ggo_hub_sleep (LOCK_POLL_MS, self->cancellable, error);
+  result = goes_on ? fetch_commit (self, commit, listing, error) : NULL;
+  if (lock >= 0)
+    ggo_hub_unlock_file (lock);
+  return result;
+}
+
 static GgoHubListing *
 get_listing (Fetch *self, GgoHubClient *client, char **commit, GError **error)
 {
@@ -303,7 +350,7 @@ fetch_online (Fetch *self, GError **error)
 
   self->client = patient;
   if (listing != NULL)
-    return fetch_commit (self, commit, listing, error);
+    return fetch_locked (self, commit, listing, error);
   if (cached != NULL)
     return g_steal_pointer (&cached);
   g_propagate_error (error, g_steal_pointer (&failure));
@@ -327,6 +374,21 @@ propagate_cleaned (const GError *failure, const char *token, GError **error)
 }
 
 GFile *
+ggo_hub_find (const GgoHubSettings *settings,
+              const GgoHubDelegate *delegate,
+              GCancellable *cancellable,
+              GError **error)
+{
+  Fetch self = { .settings = settings, .delegate = delegate, .cancellable = cancellable };
+  GFile *result;
+
+  ggo_hub_cache_init (&self.cache, settings->cache_dir, settings->repository);
+  result = find_in_cache (&self, error);
+  ggo_hub_cache_clear (&self.cache);
+  return result;
+}
+
+GFile *
 ggo_hub_fetch (GgoHubSettings *settings,
                const GgoHubDelegate *delegate,
                GCancellable *cancellable,
@@ -342,7 +404,7 @@ ggo_hub_fetch (GgoHubSettings *settings,
 
   if (ggo_hub_settings_complete (settings, &failure))
     {
-      ggo_hub_cache_init (&self.cache, settings);
+      ggo_hub_cache_init (&self.cache, settings->cache_dir, settings->repository);
       result = settings->offline ? find_in_cache (&self, &failure) : fetch_online (&self, &failure);
       g_prefix_error (&failure, "Cannot fetch %s%s: ", settings->repository,
                       settings->offline ? " offline" : "");

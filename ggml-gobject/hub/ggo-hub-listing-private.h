@@ -16,6 +16,9 @@ typedef struct
 typedef GTree GgoHubListing;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoHubListing, g_tree_unref)
 
+/* Adds an entry without hashes. */
+GgoHubEntry *ggo_hub_listing_add (GgoHubListing *self, const char *name, guint64 size);
+
 /* Returns the commit that the settings' revision stands for. */
 char *ggo_hub_request_commit (GgoHubClient *client, const GgoHubSettings *settings, GError **error);
 GgoHubListing *ggo_hub_listing_request (GgoHubClient *client,

@@ -34,8 +34,8 @@ listing_new (void)
   return g_tree_new_full (compare_names, NULL, NULL, entry_free);
 }
 
-static GgoHubEntry *
-add_entry (GgoHubListing *self, const char *name, guint64 size)
+GgoHubEntry *
+ggo_hub_listing_add (GgoHubListing *self, const char *name, guint64 size)
 {
   GgoHubEntry *entry = g_new0 (GgoHubEntry, 1);
 
@@ -71,7 +71,7 @@ add_checked (GgoHubListing *self,
                  "The server lists no valid size or checksum for “%s”", name);
   else
     {
-      entry = add_entry (self, name, (guint64) size);
+      entry = ggo_hub_listing_add (self, name, (guint64) size);
       entry->sha1 = g_strdup (sha1);
       entry->sha256 = g_strdup (sha256);
       if (ggo_hub_is_hash (xet_hash, GGO_HUB_SHA256_LENGTH))
@@ -216,7 +216,7 @@ scan (GgoHubListing *self, const char *root, const char *prefix, GCancellable *c
       if (!ggo_hub_is_safe_path (name) || g_stat (path, &status) != 0)
         continue;
       if (S_ISREG (status.st_mode))
-        add_entry (self, name, (guint64) status.st_size);
+        ggo_hub_listing_add (self, name, (guint64) status.st_size);
       else if (S_ISDIR (status.st_mode) && !g_file_test (path, G_FILE_TEST_IS_SYMLINK))
         scan (self, root, name, cancellable);
     }

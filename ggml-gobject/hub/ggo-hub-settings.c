@@ -71,20 +71,33 @@ ggo_hub_is_offline_by_default (void)
   return is_true (get_variable ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"));
 }
 
+static char *
+get_home (void)
+{
+  g_autofree char *caches = get_path ("XDG_CACHE_HOME", NULL, g_get_home_dir (), ".cache");
+
+  return get_path ("HF_HOME", NULL, caches, "huggingface");
+}
+
+GFile *
+ggo_hub_get_default_cache (void)
+{
+  g_autofree char *home = get_home ();
+  g_autofree char *cache = get_path ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", home, "hub");
+
+  return g_file_new_for_path (cache);
+}
+
 void
 ggo_hub_settings_read_environment (GgoHubSettings *self)
 {
-  g_autofree char *caches = get_path ("XDG_CACHE_HOME", NULL, g_get_home_dir (), ".cache");
-  g_autofree char *home = get_path ("HF_HOME", NULL, caches, "huggingface");
-  g_autofree char *cache = get_path ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", home, "hub");
+  g_autofree char *home = get_home ();
   const char *endpoint = get_variable ("HF_ENDPOINT", NULL);
 
-  if (self->revision == NULL)
-    self->revision = g_strdup ("main");
   if (self->endpoint == NULL)
     self->endpoint = g_strdup (endpoint != NULL ? endpoint : "https://huggingface.co");
   if (self->cache_dir == NULL)
-    self->cache_dir = g_file_new_for_path (cache);
+    self->cache_dir = ggo_hub_get_default_cache ();
   if (self->token == NULL && !is_true (g_getenv ("HF_HUB_DISABLE_IMPLICIT_TOKEN")))
     {
       self->token = g_strdup (get_variable ("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"));
@@ -115,8 +128,8 @@ ggo_hub_is_hash (const char *text, gsize length)
 }
 
 /* The hub's own rule. Without "--", no two repositories share a folder of the cache. */
-static gboolean
-is_repository (const char *name)
+gboolean
+ggo_hub_is_repository (const char *name)
 {
   return g_regex_match_simple ("^(\\w([\\w.-]{0,94}\\w)?)(/(?1))?\\z", name, G_REGEX_RAW, 0) &&
          strstr (name, "--") == NULL && strstr (name, "..") == NULL;
@@ -138,9 +151,61 @@ refuse (const char *name, const char *what, GError **error)
   return FALSE;
 }
 
+/* Takes over @part, which is empty if the name lacks it. */
+static gboolean
+take_part (char **field, char *part)
+{
+  g_autofree char *own = part;
+
+  if (own == NULL || own[0] == '\0')
+    return TRUE;
+  if (*field == NULL)
+    *field = g_steal_pointer (&own);
+  return own == NULL || g_str_equal (*field, own);
+}
+
+gboolean
+ggo_hub_settings_split_name (GgoHubSettings *self, GError **error)
+{
+  /* Hugging Face's own tools write hf://ORG/NAME. */
+  g_autoptr (GRegex) syntax =
+      g_regex_new ("^(?:hf:(?://)?)?([^/@:]+(?:/[^/@:]+)?+)(?:@([^/:]+))?(?:/(.+)|:([^/]+))?\\z",
+                   G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  g_autofree char *name = g_steal_pointer (&self->repository);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (g_regex_match (syntax, name, 0, &match))
+    self->repository = g_match_info_fetch (match, 1);
+  if (self->repository == NULL || !ggo_hub_is_repository (self->repository))
+    return refuse (name, "a repository's name, such as “distilbert/distilgpt2”", error);
+
+  take_part (&self->tag, g_match_info_fetch (match, 4));
+  /* Ollama's name for the default. */
+  if (g_strcmp0 (self->tag, "latest") == 0)
+    g_clear_pointer (&self->tag, g_free);
+
+  if (take_part (&self->revision, g_match_info_fetch (match, 2)) &&
+      take_part (&self->file_name, g_match_info_fetch (match, 3)) &&
+      (self->tag == NULL || self->file_name == NULL))
+    return TRUE;
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+               "“%.200s” names a revision or a file, and another is given beside it", name);
+  return FALSE;
+}
+
 gboolean
 ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
 {
+  if (self->repository == NULL)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, "The download has no repository");
+      return FALSE;
+    }
+  if (!ggo_hub_settings_split_name (self, error))
+    return FALSE;
+
+  if (self->revision == NULL)
+    self->revision = g_strdup (GGO_HUB_DEFAULT_REVISION);
   if (self->token == NULL && self->token_path != NULL)
     self->token = read_token (self->token_path);
   if (self->token != NULL && g_strstrip (self->token)[0] == '\0')
@@ -150,11 +215,7 @@ ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
   for (gsize end = strlen (self->endpoint); end > 0 && self->endpoint[end - 1] == '/'; end--)
     self->endpoint[end - 1] = '\0';
 
-  if (self->repository == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, "The download has no repository");
-  else if (!is_repository (self->repository))
-    return refuse (self->repository, "a repository's name, such as “distilbert/distilgpt2”", error);
-  else if (!ggo_hub_is_safe_path (self->revision))
+  if (!ggo_hub_is_safe_path (self->revision))
     return refuse (self->revision, "a branch, tag or commit", error);
   else if (self->file_name != NULL && !ggo_hub_is_safe_path (self->file_name))
     return refuse (self->file_name, "the name of a file in a repository", error);
@@ -171,6 +232,7 @@ ggo_hub_settings_clear (GgoHubSettings *self)
   g_free (self->repository);
   g_free (self->revision);
   g_free (self->file_name);
+  g_free (self->tag);
   g_strfreev (self->patterns);
   g_free (self->endpoint);
   g_free (self->token);

@@ -4,7 +4,10 @@ sources += files(
   'ggo-hub-choice.c',
   'ggo-hub-client.c',
   'ggo-hub-fetch.c',
+  'ggo-hub-inventory.c',
   'ggo-hub-listing.c',
+  'ggo-hub-removal.c',
   'ggo-hub-settings.c',
+  'ggo-hub-weights.c',
   'ggo-transport.c',
 )

@@ -6,6 +6,8 @@ import System from 'system';
 import {assert, assertCancelled, assertEqual, assertFails, run, test} from './harness.js';
 
 Gio._promisify(GGML.Download.prototype, 'fetch_async');
+Gio._promisify(GGML.ModelCache.prototype, 'list_async');
+Gio._promisify(GGML.ModelCache.prototype, 'remove_async');
 
 if (!GGML.Download.is_supported() || !GLib.find_program_in_path('python3')) {
     print('1..0 # SKIP needs libsoup, and Python for the server');
@@ -55,6 +57,18 @@ testDownload('a fetch reports progress and gives the file', async download => {
     download.connect('progress', (_, done, total) => seen.push([done, total]));
     assertWhole(await download.fetch_async(null));
     assertEqual([seen[0], seen.at(-1)], [[0, WEIGHTS.length], [WEIGHTS.length, WEIGHTS.length]]);
+});
+
+testDownload('the cache lists a download, and removes it', async download => {
+    const file = await download.fetch_async(null);
+    const cache = new GGML.ModelCache({folder: download.cacheDir});
+    const [model, ...others] = await cache.list_async(null);
+    assertEqual([model.name, model.size, model.complete, model.runnable, others],
+        ['org/model/tiny.gguf', WEIGHTS.length, true, false, []]);
+    assert(model.file.equal(file));
+
+    await cache.remove_async(model.name, null);
+    assertEqual([file.query_exists(null), cache.list(null)], [false, []]);
 });
 
 testDownload('a cancelled fetch falls silent, and the next one works', async download => {

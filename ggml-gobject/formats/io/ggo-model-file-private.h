@@ -15,7 +15,8 @@ GgoDataFile *ggo_model_file_open (GFile *file,
 /* The same for all of a file, which must have at most @limit bytes. */
 GBytes *ggo_model_file_read (GFile *file, guint64 limit, GCancellable *cancellable, GError **error);
 
-/* Whether @file starts as GGUF does. FALSE too if it cannot be read. */
+/* Whether @file starts as GGUF does, or as whisper.cpp's files do, which load as if they were GGUF.
+ * FALSE too if it cannot be read. */
 gboolean ggo_model_file_is_gguf (GFile *file, GCancellable *cancellable);
 
 gboolean ggo_model_file_is_folder (GFile *path, GCancellable *cancellable);

@@ -243,7 +243,7 @@ ggo_model_file_is_gguf (GFile *file, GCancellable *cancellable)
          (stream = g_file_read (file, cancellable, NULL)) != NULL &&
          g_input_stream_read_all (G_INPUT_STREAM (stream), magic, sizeof magic, NULL, cancellable,
                                   NULL) &&
-         memcmp (magic, "GGUF", sizeof magic) == 0;
+         (memcmp (magic, "GGUF", sizeof magic) == 0 || memcmp (magic, "lmgg", sizeof magic) == 0);
 }
 
 gboolean
@@ -271,13 +271,16 @@ typedef enum
   RANK_INDEX,
   RANK_SAFETENSORS,
   RANK_GGUF,
+  RANK_WHISPER_CPP,
   RANK_PICKLE,
   RANK_NONE,
 } Rank;
 
 static Rank
-rank_name (const char *name)
+rank_name (const char *spelling)
 {
+  g_autofree char *name = g_ascii_strdown (spelling, -1);
+
   if (name[0] == '.')
     return RANK_NONE;
   if (g_str_equal (name, "model.safetensors"))
@@ -290,8 +293,10 @@ rank_name (const char *name)
     return RANK_SAFETENSORS;
   if (g_pattern_match_simple ("*-????\?-of-?????.gguf", name))
     return strstr (name, "-00001-of-") != NULL ? RANK_GGUF : RANK_NONE;
-  if (g_str_has_suffix (name, ".gguf") && !g_str_has_prefix (name, "mmproj"))
+  if (g_str_has_suffix (name, ".gguf") && strstr (name, "mmproj") == NULL)
     return RANK_GGUF;
+  if (g_pattern_match_simple ("ggml-*.bin", name))
+    return RANK_WHISPER_CPP;
   if (g_pattern_match_simple ("pytorch_model*.bin", name) || g_str_has_suffix (name, ".pth") ||
       g_str_has_suffix (name, ".pt"))
     return RANK_PICKLE;

@@ -33,7 +33,7 @@ ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **err
   if (type == NULL)
     return TRUE;
 
-  if (ggo_architecture_find_model_type (type) == NULL)
+  if (ggo_architecture_find_model_type (type) == NULL && !g_str_equal (type, "whisper"))
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                  "The architecture “%.200s” is not supported", type);
   else if (!ggo_quantization_read (&quantization, root, error))

@@ -93,7 +93,8 @@ ggo_download_class_init (GgoDownloadClass *klass)
   /**
    * GgoDownload:repository:
    *
-   * The model's name on the hub, such as `distilbert/distilgpt2`.
+   * The model's name on the hub, such as `distilbert/distilgpt2`. It may go on with `@REVISION`,
+   * and then with `/FILE` or with a quantization, as in `ORG/NAME:Q4_K_M`.
    */
   properties[PROP_REPOSITORY] = g_param_spec_string ("repository", NULL, NULL, NULL, flags);
 
@@ -296,7 +297,10 @@ make_spec (GgoDownload *self)
  * Brings the model's files into the cache, and verifies those that it downloads. If the hub does
  * not tell what the revision holds, a whole copy in the cache serves.
  *
- * A repository with several models fails with %GGO_ERROR_INVALID_ARGUMENT, and a message
+ * Of several quantizations it takes Q4_K_M, or else Q8_0. If the disk has no room for all that is
+ * missing, it fails at once with %G_IO_ERROR_NO_SPACE.
+ *
+ * Any other repository with several models fails with %GGO_ERROR_INVALID_ARGUMENT, and a message
  * that lists the choices for [property@GGML.Download:file-name]. A model in safetensors whose
  * architecture or tokenizer this library cannot read fails before its weights are downloaded,
  * unless that property or [property@GGML.Download:patterns] asks for them.

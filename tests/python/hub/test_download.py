@@ -24,6 +24,10 @@ def named(names):
     return {name: INDEX if "index" in name else name.encode() for name in names.split()}
 
 
+def tagged(tag):
+    return {"name": f"{NAME}:{tag}"}
+
+
 def describe_cache(root):
     """Links by their targets, listings by their meaning and other files by their contents."""
 
@@ -69,7 +73,35 @@ def test_a_fetched_model_runs_like_its_source(hub, tmp_path):
             "",
         ),
         ("only.safetensors config.json", "README.md", {}, ""),
-        ("q4.gguf", "config.json mmproj-f16.gguf", {}, "q4.gguf"),
+        ("M.GGUF", "config.json", {}, "M.GGUF"),
+        ("M-00001-OF-00002.GGUF M-00002-OF-00002.GGUF", "", {}, "M-00001-OF-00002.GGUF"),
+        ("model.safetensors preprocessor_config.json processor_config.json", "a.png", {}, ""),
+        ("m-Q4_K_M.gguf", "m-Q4_K_S.gguf m-Q8_0.gguf mtp-m-Q4_K_M.gguf", {}, "m-Q4_K_M.gguf"),
+        ("m.q8_0.gguf", "m.q4_0.gguf m.f16.gguf", {}, "m.q8_0.gguf"),
+        ("m-Q8_0.gguf", "m-Q8_0-00001-of-00001.gguf", {}, "m-Q8_0.gguf"),
+        ("m-Q8_0.gguf", "m-Q4_K_M.gguf model.safetensors", tagged("q8_0"), "m-Q8_0.gguf"),
+        ("m-Q4_K_M.gguf", "m-Q8_0.gguf", tagged("latest"), "m-Q4_K_M.gguf"),
+        ("m-F16.gguf", "m-BF16.gguf", tagged("F16"), "m-F16.gguf"),
+        ("m_Q4_K.gguf", "m_Q4_K_M.gguf", tagged("Q4_K"), "m_Q4_K.gguf"),
+        ("m-UD-Q4_K_XL.gguf", "m-Q4_K_M.gguf", tagged("Q4_K_XL"), "m-UD-Q4_K_XL.gguf"),
+        ("m-Q4_0-imat.gguf", "m-Q8_0-imat.gguf", tagged("Q4_0"), "m-Q4_0-imat.gguf"),
+        ("ggml-base.bin", "ggml-base.en.bin ggml-base-q8_0.bin", tagged("base"), "ggml-base.bin"),
+        ("ggml-model.bin", "README.md", {}, "ggml-model.bin"),
+        ("a/b.gguf", "c.gguf", {"name": f"hf://{NAME}@main/a/b.gguf"}, "a/b.gguf"),
+        ("m.gguf mmproj-F16.gguf", "mmproj-BF16.gguf mmproj-F32.gguf", {}, "m.gguf"),
+        ("m-f16.gguf m.MMPROJ-Q8_0.gguf", "m.mmproj-f16.gguf", {}, "m-f16.gguf"),
+        (
+            "m-7b-Q4_0.gguf mmproj-m-7b-f32.gguf",
+            "m-2b-Q4_0.gguf mmproj-m-2b-f16.gguf",
+            {"file_name": "m-7b-Q4_0.gguf"},
+            "m-7b-Q4_0.gguf",
+        ),
+        (
+            "Q6_K/m-Q6_K-00001-of-00002.gguf Q6_K/m-Q6_K-00002-of-00002.gguf mmproj-F16.gguf",
+            "m-Q4_K_M.gguf other/mmproj-Q8_0.gguf",
+            tagged("Q6_K"),
+            "Q6_K/m-Q6_K-00001-of-00002.gguf",
+        ),
         ("q8.gguf", "q4.gguf model.safetensors config.json", {"file_name": "q8.gguf"}, "q8.gguf"),
         ("q/m-00001-of-00002.gguf q/m-00002-of-00002.gguf", "", {}, "q/m-00001-of-00002.gguf"),
         (
@@ -97,6 +129,11 @@ def test_choice_of_files(hub, wanted, others, options, result):
         ("q4.gguf q8.gguf README.md", {}, INVALID, "The choices are:\n  q4.gguf\n  q8.gguf"),
         (" ".join(f"{i}.onnx" for i in range(50)), {}, INVALID, "and 10 more"),
         ("q4.gguf", {"file_name": "q5.gguf"}, NOT_FOUND, "“q5.gguf”. The choices are:\n  q4.gguf"),
+        ("m-BF16.gguf", tagged("F16"), NOT_FOUND, "“F16”. The choices are:\n  m-BF16.gguf"),
+        ("ggml-base.en.bin", tagged("base"), NOT_FOUND, "“base”"),
+        ("2b-Q4_K_M.gguf 7b-Q4_K_M.gguf 7b-Q8_0.gguf", {}, INVALID, "several models in “Q4_K_M”"),
+        ("a-Q4_0.gguf", tagged("Q4_0") | {"file_name": "b.gguf"}, INVALID, "another is given"),
+        ("a.gguf", {"name": f"{NAME}@v1", "revision": "v2"}, INVALID, "another is given"),
         ("pytorch_model.bin", {}, GGML.Error.UNSUPPORTED, "no weights"),
         ("m-00001-of-00002.gguf", {}, NOT_FOUND, "m-00002-of-00002.gguf"),
         ("model.safetensors.index.json p1.safetensors", {}, NOT_FOUND, "p2.safetensors"),

@@ -287,7 +287,10 @@ def test_the_longest_listing(hub, count):
 def test_hostile_arguments_send_nothing(hub, tmp_path):
     paths = ["", "..", "../x", "a/../../x", str(tmp_path / "x"), "a/", "x" * 2000]
     cases = [{option: path} for option in ("name", "revision", "file_name") for path in paths]
-    cases += [{"name": name} for name in ("a/b/c", "a--b", "a?b", "a/b\n", "a/.b", "é")]
+    cases += [
+        {"name": name}
+        for name in ("a/b/../c", "a/b@..", "a/b:", "a--b", "a?b", "a/b\n", "a/.b", "é")
+    ]
     cases += [{"endpoint": url} for url in ("", "http://", tmp_path.as_uri(), hub.url + "?a")]
     for options in cases:
         assert_fails(GGML.Error.INVALID_ARGUMENT, "is not", **options)
@@ -298,6 +301,23 @@ def test_a_file_larger_than_the_disk_is_not_begun(hub):
     hub.faults["/tree/"] = always(200, [ENTRY | {"lfs": ENTRY["lfs"] | {"size": 2**46}}])
     assert_fails(IO.NO_SPACE, "no room for 70")
     assert hub.headers("Host", BIG) == []
+
+
+def test_files_that_fit_only_one_by_one_are_not_begun(hub, tmp_path):
+    size = shutil.disk_usage(tmp_path).free * 2 // 3
+    parts = [
+        ENTRY | {"path": f"m-0000{i}-of-00002.gguf", "lfs": {"oid": str(i) * 64, "size": size}}
+        for i in (1, 2)
+    ]
+    hub.faults["/tree/"] = always(200, parts)
+    assert_fails(IO.NO_SPACE, "is free")
+    assert hub.headers("Host", "/resolve/") == []
+
+    # What an earlier attempt brought needs no more room. The hub has no such file.
+    (hub.folder / "blobs").mkdir()
+    with (hub.folder / "blobs" / f"{'2' * 64}.incomplete").open("wb") as sparse:
+        sparse.truncate(size)
+    assert_fails(IO.NOT_FOUND, "m-00001")
 
 
 def test_a_disk_that_fills_up_keeps_the_part(hub):

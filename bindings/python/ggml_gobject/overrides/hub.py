@@ -1,4 +1,4 @@
-"""Paths and keywords for downloads."""
+"""Paths and keywords for downloads and their cache."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -34,5 +34,17 @@ def _init_download(
     super(GGML.Download, self).__init__(**given)
 
 
+def _init_cache(self: Any, folder: Location | None = None) -> None:
+    """Without a folder, the cache that downloads use by default."""
+    super(GGML.ModelCache, self).__init__(folder=None if folder is None else as_file(folder))
+
+
+def _remove(self: Any, name: str) -> tuple[Any, str]:
+    return (self, name)
+
+
+extend("ModelCache", __init__=_init_cache)
+wrap_call("ModelCache", "list", only_self)
+wrap_call("ModelCache", "remove", _remove)
 extend("Download", __init__=_init_download)
 wrap_call("Download", "fetch", only_self)
