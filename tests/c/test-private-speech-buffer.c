@@ -22,7 +22,7 @@ static const struct
 } clips[] = {
   { BOOK "0880.wav", 0, 0.3, 2.7 },
   { DATA "cards/001.wav", 6, 0.2, 0.8 },
-  { BOOK "0890.wav", 10, 0.3, 4.9 },
+  { BOOK "0890.wav", 10, 0.3, 5.0 },
 };
 
 typedef enum

@@ -19,6 +19,8 @@ typedef struct
 {
   Sums block;
   Sums recent; /* the products, without the means of their blocks */
+  float last;
+  float pivot; /* the offset that it is turned around, or that would jump */
   float sign;
   float weight; /* slides to the sign within a block, so that there is no click */
 } Channel;
@@ -50,9 +52,11 @@ ggo_downmix_free (GgoDownmix *self)
 }
 
 static float
-clean (float sample)
+clean (Channel *channel, float sample)
 {
-  return isfinite (sample) ? CLAMP (sample, -MAX_SAMPLE, MAX_SAMPLE) : 0;
+  if (isfinite (sample))
+    channel->last = CLAMP (sample, -MAX_SAMPLE, MAX_SAMPLE);
+  return channel->last;
 }
 
 static void
@@ -66,6 +70,8 @@ end_block (Channel *channel, int length)
   if (recent->xy * recent->xy > MIN_CORRELATION * MIN_CORRELATION * recent->xx * recent->yy &&
       MIN (recent->xx, recent->yy) > 1e-12 * (block->xx + block->yy))
     channel->sign = recent->xy < 0 ? -1 : 1;
+  if (channel->weight == 1)
+    channel->pivot = (float) (block->x / length);
   *block = (Sums){ 0 };
 }
 
@@ -81,7 +87,7 @@ add_channel (Channel *channel, double x, double y, float max_slide)
   block->xy += x * y;
   if (channel->weight != channel->sign)
     channel->weight = CLAMP (channel->weight + channel->sign * max_slide, -1, 1);
-  return (float) (y + channel->weight * x);
+  return (float) (y + channel->weight * x + (1 - channel->weight) * channel->pivot);
 }
 
 void
@@ -91,10 +97,11 @@ ggo_downmix_run (GgoDownmix *self, const float *frames, gsize n_frames, float *m
 
   for (gsize i = 0; i < n_frames; i++, frames += self->n_channels)
     {
-      float sum = clean (frames[0]);
+      float sum = clean (&self->channels[0], frames[0]);
 
       for (int c = 1; c < self->n_channels; c++)
-        sum = add_channel (&self->channels[c], clean (frames[c]), sum, max_slide);
+        sum =
+            add_channel (&self->channels[c], clean (&self->channels[c], frames[c]), sum, max_slide);
       mono[i] = sum / (float) self->n_channels;
 
       if (++self->n_summed == self->block_length)

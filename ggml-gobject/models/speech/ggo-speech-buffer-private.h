@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoSpeechBuffer, ggo_speech_buffer_free)
 GgoSpeechBuffer *ggo_speech_buffer_snapshot (GgoSpeechBuffer *self);
 
 /* Appends @samples, which may be a lazy slice of a long tensor. All of it is held, so push some
- * seconds at a time. What is not a finite number counts as 0. Channels are averaged, but one that is
+ * seconds at a time. What is not a finite number is bridged. Channels are averaged, but one that is
  * out of phase is turned round first. After a failure the buffer can only be freed. */
 gboolean ggo_speech_buffer_push (GgoSpeechBuffer *self,
                                  GgoTensor *samples,
