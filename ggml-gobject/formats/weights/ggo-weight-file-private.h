@@ -3,7 +3,8 @@
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file.h"
 
-/* As ggo_weight_file_load_full(), but a model from Ollama's store looks like any other. */
+/* As ggo_weight_file_load_full(), but a model from Ollama's store, or one of whisper.cpp,
+ * looks like any other GGUF file. */
 GgoWeightFile *ggo_weight_file_load_model (GFile *file,
                                            GgoWeightFileFlags flags,
                                            GCancellable *cancellable,

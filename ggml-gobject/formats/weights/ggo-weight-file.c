@@ -6,6 +6,7 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-blocks-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-loader-private.h"
+#include "ggml-gobject/formats/whisper/ggo-whisper-file-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
 /**
@@ -320,6 +321,12 @@ ggo_weight_file_load_model (GFile *file,
   if (self == NULL || (self->format == GGO_WEIGHT_FORMAT_GGUF &&
                        !ggo_gguf_translate_from_ollama (self->table, error)))
     return NULL;
+
+  if (self->format == GGO_WEIGHT_FORMAT_WHISPER_CPP)
+    {
+      ggo_whisper_file_rename_weights (self->table);
+      self->format = GGO_WEIGHT_FORMAT_GGUF;
+    }
   return g_steal_pointer (&self);
 }
 

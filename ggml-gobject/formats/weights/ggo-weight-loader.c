@@ -4,6 +4,7 @@
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 #include "ggml-gobject/formats/safetensors/ggo-safetensors-private.h"
+#include "ggml-gobject/formats/whisper/ggo-whisper-file-private.h"
 
 #include <string.h>
 
@@ -63,6 +64,12 @@ parse (const Loader *loader,
 {
   GgoWeightTable *table = loader->table;
   GgoWeightFormat format;
+
+  if (table->format == GGO_WEIGHT_FORMAT_INVALID && ggo_whisper_file_sniff (start))
+    {
+      table->format = GGO_WEIGHT_FORMAT_WHISPER_CPP;
+      return ggo_whisper_file_read (file, table, loader->cancellable, error);
+    }
 
   if (starts_with (start, GGO_GGUF_MAGIC))
     format = GGO_WEIGHT_FORMAT_GGUF;

@@ -1,1 +1,1 @@
-sources += files()
+sources += files('ggo-whisper-file.c', 'ggo-whisper-languages.c')

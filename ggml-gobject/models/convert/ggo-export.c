@@ -3,6 +3,7 @@
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
 #include "ggml-gobject/models/encoder/ggo-encoder-private.h"
+#include "ggml-gobject/models/speech/ggo-whisper-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 
 static gboolean
@@ -69,6 +70,24 @@ export_decoder (GgoCheckpoint *checkpoint,
   return g_steal_pointer (&weights);
 }
 
+/* Takes over @checkpoint. */
+static GHashTable *
+export_speech_model (GgoCheckpoint *checkpoint,
+                     GgoWeightWriter *writer,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (GHashTable) weights = NULL;
+  g_autoptr (GgoWhisper) whisper = ggo_whisper_export (checkpoint, &weights, error);
+
+  if (whisper == NULL || !export_settings (checkpoint, checkpoint->architecture, writer, error) ||
+      !ggo_tokenizer_export_ranks (whisper->tokenizer, whisper->config.tokens.end,
+                                   whisper->config.tokens.first_time, writer, cancellable, error) ||
+      !ggo_generation_config_export (whisper->config.generation, writer, error))
+    return NULL;
+  return g_steal_pointer (&weights);
+}
+
 GHashTable *
 ggo_export_folder (const GgoLoadSettings *settings,
                    GgoWeightWriter *writer,
@@ -82,6 +101,8 @@ ggo_export_folder (const GgoLoadSettings *settings,
 
   if (checkpoint == NULL)
     return NULL;
+  if (ggo_whisper_matches (checkpoint))
+    return export_speech_model (g_steal_pointer (&checkpoint), writer, cancellable, error);
 
   use = ggo_encoder_config_detect (checkpoint, settings->file, cancellable);
   if (use == GGO_ENCODER_USE_NONE)

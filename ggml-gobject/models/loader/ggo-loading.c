@@ -6,6 +6,7 @@
 #include "ggml-gobject/models/encoder/ggo-encoder-host-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
+#include "ggml-gobject/models/speech/ggo-whisper-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
 
 /* The engine's take leaves a larger table in its file. */
@@ -40,18 +41,36 @@ check_settings (const GgoLoadSettings *settings, GError **error)
 }
 
 static guint64
-measure_tied_table (const GgoDecoder *decoder, GgoWeightFile *file)
+measure_tied_table (gint64 n_tokens, GgoWeightFile *file)
 {
   g_autoptr (GgoWeightTable) table = ggo_weight_file_dup_table (file, NULL);
 
-  for (guint i = 0; decoder->network->is_tied && i < table->weights->len; i++)
+  for (guint i = 0; i < table->weights->len; i++)
     {
       const GgoWeight *weight = table->weights->pdata[i];
 
-      if (weight->rank == 2 && weight->shape[0] == decoder->vocabulary_size)
+      if (weight->rank == 2 && weight->shape[0] == n_tokens)
         return weight->size <= MAX_LOADED_TABLE_SIZE ? weight->size : 0;
     }
   return 0;
+}
+
+static gboolean
+measure_speech_model (const GgoLoadSettings *settings,
+                      GgoWeightFile *file,
+                      Sizes *sizes,
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  g_autoptr (GgoWhisper) whisper = ggo_whisper_load (settings, TRUE, cancellable, error);
+
+  if (whisper == NULL)
+    return FALSE;
+
+  sizes->in_use = ggo_whisper_estimate_memory (whisper);
+  sizes->weights = ggo_checkpoint_get_byte_size (whisper->checkpoint);
+  sizes->tied = whisper->is_tied ? measure_tied_table (whisper->vocabulary_size, file) : 0;
+  return TRUE;
 }
 
 /* By a dry load, which reads no matrix. */
@@ -68,6 +87,10 @@ measure (GgoLoadSettings settings, Sizes *sizes, GCancellable *cancellable, GErr
   if (checkpoint == NULL)
     return FALSE;
 
+  sizes->stored = ggo_weight_file_get_byte_size (checkpoint->file);
+  if (ggo_whisper_matches (checkpoint))
+    return measure_speech_model (&settings, checkpoint->file, sizes, cancellable, error);
+
   use = ggo_encoder_config_detect (checkpoint, settings.file, cancellable);
   if (use != GGO_ENCODER_USE_NONE)
     encoder = ggo_encoder_load (&settings, use, TRUE, cancellable, error);
@@ -80,8 +103,9 @@ measure (GgoLoadSettings settings, Sizes *sizes, GCancellable *cancellable, GErr
                                   : ggo_decoder_estimate_memory (decoder);
   sizes->weights =
       ggo_checkpoint_get_byte_size (encoder != NULL ? encoder->checkpoint : decoder->checkpoint);
-  sizes->stored = ggo_weight_file_get_byte_size (checkpoint->file);
-  sizes->tied = decoder != NULL ? measure_tied_table (decoder, checkpoint->file) : 0;
+  sizes->tied = decoder != NULL && decoder->network->is_tied
+                    ? measure_tied_table (decoder->vocabulary_size, checkpoint->file)
+                    : 0;
   return TRUE;
 }
 
@@ -137,6 +161,27 @@ ggo_loading_open_text_classifier (gpointer data, GCancellable *cancellable, GErr
 }
 
 gpointer
+ggo_loading_open_speech_model (gpointer data, GCancellable *cancellable, GError **error)
+{
+  GgoLoadSettings *settings = &GGO_MODEL_LOADER (data)->settings;
+
+  if (!check_settings (settings, error) || !check_conversion (settings, cancellable, error))
+    return NULL;
+  return ggo_speech_model_open (settings, cancellable, error);
+}
+
+/* Such a file has no magic number. */
+static gboolean
+is_onnx_file (GFile *file, GCancellable *cancellable)
+{
+  g_autofree char *name = g_file_get_basename (file);
+  const char *suffix = name != NULL ? strrchr (name, '.') : NULL;
+
+  return suffix != NULL && g_ascii_strcasecmp (suffix, ".onnx") == 0 &&
+         g_file_query_file_type (file, G_FILE_QUERY_INFO_NONE, cancellable) == G_FILE_TYPE_REGULAR;
+}
+
+gpointer
 ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **error)
 {
   GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
@@ -144,9 +189,14 @@ ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **erro
   GgoEncoderUse use;
 
   settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
-  if (!check_settings (&settings, error) ||
-      (checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error)) == NULL)
+  if (!check_settings (&settings, error))
     return NULL;
+  if (is_onnx_file (settings.file, cancellable))
+    return GINT_TO_POINTER (GGO_MODEL_KIND_ONNX_MODEL);
+  if ((checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error)) == NULL)
+    return NULL;
+  if (ggo_whisper_matches (checkpoint))
+    return GINT_TO_POINTER (GGO_MODEL_KIND_SPEECH_MODEL);
 
   use = ggo_encoder_config_detect (checkpoint, settings.file, cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||

@@ -30,8 +30,9 @@ make_spec (GgoModelLoader *self, GgoCallFunc func, gpointer source_tag)
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Reads the headers and settings of a GGUF file or a Hugging Face folder, and tells what the model
- * was made for. That does not promise that it loads. A family that is not supported is an error.
+ * Reads the headers and settings of a model's file or folder, and tells what the model was made for.
+ * That does not promise that it loads. A family that is not supported is an error. An ONNX model is
+ * known by its name alone.
  *
  * Returns: the kind, or %GGO_MODEL_KIND_INVALID on error
  *
@@ -355,6 +356,74 @@ ggo_model_loader_load_text_classifier_finish (GgoModelLoader *self,
                                               GError **error)
 {
   return ggo_call_finish (self, ggo_model_loader_load_text_classifier_async, result, error);
+}
+
+/**
+ * ggo_model_loader_load_speech_model:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [func@GGML.SpeechModel.load], with the loader's options. Setting `context-length` is an error.
+ *
+ * Returns: (transfer full): the model
+ *
+ * Since: 0.2
+ */
+GgoSpeechModel *
+ggo_model_loader_load_speech_model (GgoModelLoader *self, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), NULL);
+
+  spec = make_spec (self, ggo_loading_open_speech_model, ggo_model_loader_load_speech_model_async);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_model_loader_load_speech_model_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.load_speech_model] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_model_loader_load_speech_model_async (GgoModelLoader *self,
+                                          GCancellable *cancellable,
+                                          GAsyncReadyCallback callback,
+                                          gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, ggo_loading_open_speech_model, ggo_model_loader_load_speech_model_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_load_speech_model_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.load_speech_model_async].
+ *
+ * Returns: (transfer full): the model
+ *
+ * Since: 0.2
+ */
+GgoSpeechModel *
+ggo_model_loader_load_speech_model_finish (GgoModelLoader *self,
+                                           GAsyncResult *result,
+                                           GError **error)
+{
+  return ggo_call_finish (self, ggo_model_loader_load_speech_model_async, result, error);
 }
 
 /**

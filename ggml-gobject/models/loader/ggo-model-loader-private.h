@@ -16,6 +16,7 @@ gpointer
 ggo_loading_open_embedding_model (gpointer data, GCancellable *cancellable, GError **error);
 gpointer
 ggo_loading_open_text_classifier (gpointer data, GCancellable *cancellable, GError **error);
+gpointer ggo_loading_open_speech_model (gpointer data, GCancellable *cancellable, GError **error);
 gpointer ggo_loading_open_onnx_model (gpointer data, GCancellable *cancellable, GError **error);
 gpointer ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **error);
 gpointer ggo_loading_estimate_memory (gpointer data, GCancellable *cancellable, GError **error);

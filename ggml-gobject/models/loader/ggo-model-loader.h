@@ -3,6 +3,7 @@
 #include "ggml-gobject/models/encoder/ggo-embedding-model.h"
 #include "ggml-gobject/models/encoder/ggo-text-classifier.h"
 #include "ggml-gobject/models/language/ggo-language-model.h"
+#include "ggml-gobject/models/speech/ggo-speech-model.h"
 #include "ggml-gobject/onnx/ggo-onnx-model.h"
 
 G_BEGIN_DECLS
@@ -114,6 +115,22 @@ GGO_AVAILABLE_IN_0_2
 GgoTextClassifier *ggo_model_loader_load_text_classifier_finish (GgoModelLoader *self,
                                                                  GAsyncResult *result,
                                                                  GError **error);
+
+GGO_AVAILABLE_IN_0_2
+GgoSpeechModel *ggo_model_loader_load_speech_model (GgoModelLoader *self,
+                                                    GCancellable *cancellable,
+                                                    GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_model_loader_load_speech_model_async (GgoModelLoader *self,
+                                               GCancellable *cancellable,
+                                               GAsyncReadyCallback callback,
+                                               gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoSpeechModel *ggo_model_loader_load_speech_model_finish (GgoModelLoader *self,
+                                                           GAsyncResult *result,
+                                                           GError **error);
 
 GGO_AVAILABLE_IN_ALL
 GgoOnnxModel *

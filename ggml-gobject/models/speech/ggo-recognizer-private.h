@@ -24,6 +24,10 @@ typedef struct
 
   /* More of the same speech will come, so this is heard once, in a quick way and without words. */
   gboolean is_provisional;
+
+  /* If not NULL, an unfinished sentence at the end is left for the next utterance, and this is set
+   * to where that should start. */
+  gint64 *rest;
 } GgoUtterance;
 
 /* The GgoSpeechSegments of all of @utterance; none if there is no speech in it. This leaves no

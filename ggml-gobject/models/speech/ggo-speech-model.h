@@ -69,4 +69,10 @@ GgoTranscript *ggo_speech_model_transcribe_file_finish (GgoSpeechModel *self,
                                                         GAsyncResult *result,
                                                         GError **error);
 
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_speech_model_build_logits (GgoSpeechModel *self,
+                                          GgoTensor *samples,
+                                          GgoTensor *tokens,
+                                          GError **error);
+
 G_END_DECLS

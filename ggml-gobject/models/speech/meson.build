@@ -1,1 +1,23 @@
-sources += files()
+sources += files(
+  'ggo-recognizer.c',
+  'ggo-segmenter.c',
+  'ggo-speech-model.c',
+  'ggo-speech-options.c',
+  'ggo-speech-segment.c',
+  'ggo-transcript.c',
+  'ggo-transcription.c',
+  'ggo-whisper-alignment.c',
+  'ggo-whisper-cache.c',
+  'ggo-whisper-config.c',
+  'ggo-whisper-network.c',
+  'ggo-whisper-search.c',
+  'ggo-whisper.c',
+)
+public_headers += {
+  'models/speech': [
+    'ggo-speech-model.h',
+    'ggo-speech-options.h',
+    'ggo-speech-segment.h',
+    'ggo-transcript.h',
+  ],
+}

@@ -37,3 +37,6 @@ void ggo_importer_copy_string (GVariant *strings, gsize i, GString *out);
 void ggo_importer_take_stages (const GgoImporter *self, GgoJsonDocument *document);
 #define ggo_importer_add_stages(self, ...)                                                         \
   ggo_importer_take_stages (self, ggo_stages_parse (__VA_ARGS__))
+
+/* In ggo-pipeline-ranks.c. Reads the vocabulary and the stages, and makes a BPE without scores. */
+gboolean ggo_importer_read_ranks (const GgoImporter *self);

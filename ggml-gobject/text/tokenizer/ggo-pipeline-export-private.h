@@ -13,3 +13,12 @@ gboolean ggo_tokenizer_export (GgoTokenizer *tokenizer,
                                GgoWeightWriter *writer,
                                GCancellable *cancellable,
                                GError **error);
+
+/* In ggo-pipeline-ranks.c, for a byte-level BPE with GPT-2's pattern whose ids are in the order of
+ * its merges. It has text up to its end token @end, and special tokens from there up to @n_tokens. */
+gboolean ggo_tokenizer_export_ranks (GgoTokenizer *tokenizer,
+                                     gint32 end,
+                                     gint32 n_tokens,
+                                     GgoWeightWriter *writer,
+                                     GCancellable *cancellable,
+                                     GError **error);

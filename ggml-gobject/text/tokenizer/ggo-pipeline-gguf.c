@@ -478,6 +478,17 @@ read_word_piece (const GgoImporter *importer)
                 ggo_importer_get_id (importer, KEY ("seperator_token_id"), "[SEP]"));
 }
 
+static void
+read_ranks (const GgoImporter *importer)
+{
+  if (!ggo_importer_read_ranks (importer))
+    return;
+  read_roles (importer, NULL, NULL, NULL);
+  read_additions (importer, FALSE, FALSE);
+  ggo_bpe_take_scores (importer->pipeline->bpe,
+                       read_scores (importer, importer->pipeline->vocabulary.size));
+}
+
 gboolean
 ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
 {
@@ -511,6 +522,8 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
     read_unigram (&importer);
   else if (g_str_equal (model, "bert"))
     read_word_piece (&importer);
+  else if (g_str_equal (model, "tiktoken"))
+    read_ranks (&importer);
   else
     ggo_work_refuse (work, "model", model);
   if (work->failed)

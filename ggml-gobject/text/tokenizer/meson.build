@@ -16,6 +16,7 @@ sources += files(
   'ggo-pipeline-json.c',
   'ggo-pipeline-load.c',
   'ggo-pipeline-markers.c',
+  'ggo-pipeline-ranks.c',
   'ggo-pipeline.c',
   'ggo-splitter.c',
   'ggo-text-span.c',
