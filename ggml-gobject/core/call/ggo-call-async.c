@@ -136,10 +136,31 @@ step (GgoCallTask *task)
 
   task->size = self->call.next_size;
   if (!self->call.awaits_delivery)
-    return GGO_TASK_YIELDED;
+    return self->call.awaits_waking ? GGO_TASK_SUSPENDED : GGO_TASK_YIELDED;
 
   ggo_main_context_send (self->call.ticket.context, on_delivered, g_atomic_rc_box_acquire (self));
   return GGO_TASK_SUSPENDED;
+}
+
+GgoCallWaker *
+ggo_call_suspend (void)
+{
+  GgoCallFrame *call = ggo_call_get_current ();
+
+  if (call->outer != NULL || call->ticket.context == NULL)
+    return NULL;
+
+  call->awaits_waking = TRUE;
+  return (GgoCallWaker *) g_atomic_rc_box_acquire (call);
+}
+
+void
+ggo_call_wake (GgoCallWaker *waker)
+{
+  AsyncCall *self = (AsyncCall *) waker;
+
+  ggo_call_pool_resume (&self->pool_task);
+  async_call_unref (self);
 }
 
 static void

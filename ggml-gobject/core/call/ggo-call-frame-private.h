@@ -13,6 +13,7 @@ typedef struct GgoCallFrame
   /* What the function asked for when it last yielded. */
   guint64 next_size;
   gboolean awaits_delivery;
+  gboolean awaits_waking;
 } GgoCallFrame;
 
 /* Runs one step of a call whose turn it is. FALSE if that yielded; otherwise the call is over. */

@@ -69,6 +69,7 @@ ggo_call_frame_step (GgoCallFrame *self, const GgoCallSpec *spec, gpointer *resu
 
   self->started = TRUE;
   self->awaits_delivery = FALSE;
+  self->awaits_waking = FALSE;
   ggo_queue_set_runner (&self->ticket, g_thread_self ());
   current = self;
   value = spec->func (spec->data, self->ticket.cancellable, error);

@@ -11,7 +11,7 @@ typedef enum
 {
   GGO_TASK_DONE,      /* the pool no longer touches the task */
   GGO_TASK_YIELDED,   /* it goes to the back of its queue, which a new size may have changed */
-  GGO_TASK_SUSPENDED, /* it has no further step until it is finishing, and withdrawn and pushed */
+  GGO_TASK_SUSPENDED, /* it has no further step until it is resumed, or withdrawn and pushed */
 } GgoTaskStatus;
 
 typedef struct GgoCallTask
@@ -30,6 +30,7 @@ typedef struct GgoCallTask
   /*< private >*/
   struct GgoRunQueue *queue; /* while it waits in one */
   gboolean suspended;
+  gboolean resumes; /* it was resumed before its step had ended */
   guint n_forks;
   GList link;
 } GgoCallTask;
@@ -39,6 +40,9 @@ gboolean ggo_call_pool_push (GgoCallTask *task, GError **error);
 
 /* Takes back a task that waits in its queue or is suspended. FALSE if it does neither. */
 gboolean ggo_call_pool_withdraw (GgoCallTask *task);
+
+/* Queues a task that is suspended, or whose present step will suspend it. */
+void ggo_call_pool_resume (GgoCallTask *task);
 
 /* Moves up the waiting tasks that have begun finishing since they were pushed. */
 void ggo_call_pool_hurry (void);

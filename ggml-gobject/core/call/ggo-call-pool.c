@@ -150,6 +150,7 @@ enqueue (GgoCallTask *task)
     ahead = ahead->prev;
 
   task->queue = queue;
+  task->resumes = FALSE;
   task->link.data = task;
   g_queue_insert_after_link (&queue->tasks, ahead, &task->link);
   pool.n_waiting++;
@@ -329,7 +330,7 @@ begin_step (Thread *thread, GgoCallTask *task)
 static void
 end_step (Thread *thread, GgoCallTask *task, GgoTaskStatus result)
 {
-  if (result == GGO_TASK_SUSPENDED && !is_finishing (task))
+  if (result == GGO_TASK_SUSPENDED && !task->resumes && !is_finishing (task))
     task->suspended = TRUE;
   else if (result != GGO_TASK_DONE)
     enqueue (task);
@@ -414,6 +415,20 @@ ggo_call_pool_withdraw (GgoCallTask *task)
     free_queue_if_unused (dequeue (task));
   task->suspended = FALSE;
   return TRUE;
+}
+
+void
+ggo_call_pool_resume (GgoCallTask *task)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  task->resumes = TRUE;
+  if (!task->suspended)
+    return;
+
+  task->suspended = FALSE;
+  enqueue (task);
+  attend_to_waiting (NULL);
 }
 
 void

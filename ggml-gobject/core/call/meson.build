@@ -1,6 +1,7 @@
 sources += files(
   'ggo-call-async.c',
   'ggo-call-frame.c',
+  'ggo-call-group.c',
   'ggo-call-pool.c',
   'ggo-call.c',
   'ggo-discard.c',
