@@ -15,6 +15,7 @@ UMBRELLA = "ggml-gobject/ggml-gobject.h"
 GENERATED = {
     UMBRELLA,
     "ggml-gobject/ggo-enum-types.h",
+    "ggml-gobject/core/base/ggo-locale-config.h",
     "backends/backends-config.h",
     "backends/vulkan/spirv.h",
 }

@@ -39,6 +39,7 @@ test_sources = [
   'test-private-pool.c',
   'test-private-sampler.c',
   'test-private-save.c',
+  'test-private-speech-buffer.c',
   'test-sequences.c',
   'test-tensor.c',
   'test-tools.c',
@@ -58,7 +59,8 @@ foreach source : test_sources
   )
 endforeach
 
-# Python's tests drive this one.
+# Python's tests drive these.
+executable('see-pictures', 'see-pictures.c', dependencies: [c_test_deps, c_test_private_dep])
 executable('run-batches', 'run-batches.c', dependencies: [c_test_deps, c_test_private_dep])
 
 # Half of tests/benchmarks/constraints.py.

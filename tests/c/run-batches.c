@@ -45,7 +45,7 @@ run (GgoDecoder *decoder, GgoSpan *sequences, GgoWeightFile *file, int index)
     {
       GgoSpan *sequence = &sequences[row[0]];
 
-      spans[batch.n_spans++] = (GgoSpan){ sequence->cache, sequence->start, row[1], row[2] };
+      spans[batch.n_spans++] = (GgoSpan){ sequence->cache, sequence->start, row[1], row[2], FALSE };
       sequence->start += row[1];
     }
 

@@ -10,6 +10,7 @@
 typedef struct
 {
   guint64 model;
+  guint64 vision; /* 0 without images */
   guint64 adapters;
   guint64 tokens;
   GgoCacheOutline outline;
@@ -31,6 +32,21 @@ static guint64
 sum_bytes (GBytes *bytes)
 {
   return ggo_checksum_add (0, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
+static gboolean
+sum_vision (GgoDecoder *decoder,
+            const gint32 *tokens,
+            gsize n_tokens,
+            guint64 *checksum,
+            GCancellable *cancellable,
+            GError **error)
+{
+  *checksum = 0;
+  for (gsize i = 0; i < n_tokens && decoder->pictures != NULL; i++)
+    if (tokens[i] < 0)
+      return ggo_vision_get_checksum (decoder->vision, checksum, cancellable, error);
+  return TRUE;
 }
 
 static gboolean
@@ -80,7 +96,9 @@ ggo_cache_file_add (GgoWeightWriter *writer,
   g_autoptr (GByteArray) index = g_byte_array_new ();
   guint64 checksum;
 
-  if (!ggo_decoder_get_checksum (sequence->decoder, &header.model, cancellable, error))
+  if (!ggo_decoder_get_checksum (sequence->decoder, &header.model, cancellable, error) ||
+      !sum_vision (sequence->decoder, (const gint32 *) tokens->data, tokens->len, &header.vision,
+                   cancellable, error))
     return FALSE;
 
   g_byte_array_append (index, (const guint8 *) &header, sizeof header);
@@ -184,15 +202,17 @@ ggo_cache_file_read (GgoWeightTable *table,
   g_autoptr (GgoSequence) sequence = NULL;
   const Entry *entries;
   gsize n_entries;
-  guint64 model;
+  guint64 model, vision;
   Header header;
 
   if (index == NULL || (entries = parse_index (index, &header, &n_entries, error)) == NULL ||
       (tokens = read_bytes (table, TOKENS, (guint64) length * sizeof (gint32), cancellable,
                             error)) == NULL ||
-      !ggo_decoder_get_checksum (decoder, &model, cancellable, error))
+      !ggo_decoder_get_checksum (decoder, &model, cancellable, error) ||
+      !sum_vision (decoder, g_bytes_get_data (tokens, NULL),
+                   g_bytes_get_size (tokens) / sizeof (gint32), &vision, cancellable, error))
     return NULL;
-  if (header.model != model || header.tokens != sum_bytes (tokens))
+  if (header.model != model || header.vision != vision || header.tokens != sum_bytes (tokens))
     {
       refuse (error);
       return NULL;

@@ -4,6 +4,7 @@
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
+#include "ggml-gobject/models/vision/ggo-vision-private.h"
 #include "ggml-gobject/text/template/ggo-chat-template.h"
 
 #define GGO_DEFAULT_CONTEXT_LENGTH 32768
@@ -18,6 +19,8 @@ typedef struct
   GgoTokenizer *tokenizer;
   GgoChatTemplate *template;
   GError *template_error; /* why there is none */
+  GgoVision *vision;
+  const GgoPicturePrompt *pictures; /* NULL if it cannot see */
 
   int vocabulary_size;
   int context_length; /* of a session that does not choose its own */
@@ -55,6 +58,9 @@ gboolean ggo_decoder_get_checksum (GgoDecoder *self,
                                    guint64 *checksum,
                                    GCancellable *cancellable,
                                    GError **error);
+
+/* Whether a row's bits are the same in any batch, which only our own kernels promise. */
+gboolean ggo_decoder_is_batch_invariant (const GgoDecoder *self);
 
 /* With one session that has filled its context. */
 guint64 ggo_decoder_estimate_memory (GgoDecoder *self);

@@ -14,6 +14,7 @@ clear_decoder (gpointer data)
 
   g_clear_object (&self->first_plan);
   g_clear_pointer (&self->first_cache, ggo_cache_free);
+  g_clear_pointer (&self->vision, ggo_vision_free);
   g_clear_object (&self->template);
   g_clear_object (&self->tokenizer);
   g_clear_pointer (&self->generation, ggo_generation_config_free);
@@ -36,11 +37,25 @@ ggo_decoder_unref (GgoDecoder *self)
   g_atomic_rc_box_release_full (self, clear_decoder);
 }
 
+static GgoCacheSettings
+get_cache_settings (GgoDecoder *self, int length)
+{
+  const GgoPicturePrompt *pictures = self->pictures;
+
+  return (GgoCacheSettings){
+    .type = self->cache_type,
+    .length = length,
+    .n_threads = self->n_threads,
+    .backends = (const char *const *) self->backends,
+    .max_picture_span =
+        pictures != NULL && pictures->is_bidirectional ? pictures->max_tile_rows : 0,
+  };
+}
+
 GgoCache *
 ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 {
-  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads,
-                                      (const char *const *) self->backends };
+  const GgoCacheSettings settings = get_cache_settings (self, length);
 
   return ggo_cache_new (&settings, self->first_cache, error);
 }
@@ -48,8 +63,7 @@ ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error)
 guint64
 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens)
 {
-  const GgoCacheSettings settings = { self->cache_type, length, self->n_threads,
-                                      (const char *const *) self->backends };
+  const GgoCacheSettings settings = get_cache_settings (self, length);
 
   return ggo_cache_measure (self->first_cache, &settings, n_tokens);
 }
@@ -111,6 +125,15 @@ ggo_decoder_get_checksum (GgoDecoder *self,
   return TRUE;
 }
 
+gboolean
+ggo_decoder_is_batch_invariant (const GgoDecoder *self)
+{
+  for (char **name = self->backends; name != NULL && *name != NULL; name++)
+    if (!g_str_equal (*name, "cpu"))
+      return FALSE;
+  return TRUE;
+}
+
 guint64
 ggo_decoder_estimate_memory (GgoDecoder *self)
 {
@@ -120,7 +143,7 @@ ggo_decoder_estimate_memory (GgoDecoder *self)
 
   /* A session has plans for whole batches and for the rest of a prompt, each with its logits. */
   return ggo_checkpoint_get_byte_size (self->checkpoint) +
-         ggo_tokenizer_get_byte_size (self->tokenizer) +
+         ggo_tokenizer_get_byte_size (self->tokenizer) + ggo_vision_estimate_memory (self->vision) +
          ggo_decoder_get_cache_size (self, self->context_length, self->context_length) +
          2 * (batch_size + 3 * (guint64) self->vocabulary_size) * sizeof (float);
 }
@@ -218,6 +241,11 @@ load (GgoDecoder *self,
   if (self->tokenizer == NULL || !load_weights (self, settings, error))
     return FALSE;
 
+  self->vision = ggo_vision_new (settings, self->network, self->tokenizer, cancellable);
+  self->pictures =
+      ggo_vision_get_prompt (self->vision, settings->projector_file != NULL ? error : NULL);
+  if (self->pictures == NULL && settings->projector_file != NULL)
+    return FALSE;
   if (settings->context_length == 0)
     fit_context (self);
   if (!dry && (!leave_room_for_cache (self, error) ||

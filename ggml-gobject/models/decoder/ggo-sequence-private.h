@@ -3,19 +3,24 @@
 #pragma once
 
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
-#include "ggml-gobject/models/decoder/ggo-decoder-private.h"
+#include "ggml-gobject/models/decoder/ggo-placed-images-private.h"
 
-typedef struct
+typedef struct GgoSequence
 {
   GgoDecoder *decoder;
   int length;
   int priority;
-  GArray *tokens; /* of gint32: those that the caches hold */
+  GArray *tokens; /* of gint32: those that the caches hold; negative for the rows of images */
   GgoCache *cache;
   guint64 adapters_checksum; /* of those that the tokens were read with */
 
+  gboolean speculates;
+  struct GgoSequence *draft; /* of a smaller model that guesses for it, or NULL */
+
   /*< private >*/
   GArray *loras;
+  GPtrArray *images; /* see ggo_sequence_seek() */
+  gboolean has_pinned_plan;
   guint max_tokens_held; /* the cache has memory for as many */
   GgoPlanCache *plans;
 } GgoSequence;
@@ -43,26 +48,21 @@ GgoSequence *ggo_sequence_copy (GgoSequence *self, GCancellable *cancellable, GE
 /* @loras are GgoScaledLoras that never change, or NULL. Tokens read with others are forgotten. */
 void ggo_sequence_set_loras (GgoSequence *self, GArray *loras);
 
-/* The plan for batches of @n_tokens, prepared, which stays in use from now on. */
-GgoComputePlan *
-ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellable, GError **error);
+/* @draft may be NULL. Fails if its tokens are not those of the model. */
+gboolean ggo_sequence_set_draft (GgoSequence *self, GgoDecoder *draft, GError **error);
+
+/* The caller has the tokens, so all that a lost device costs is reading them again. */
+gboolean ggo_sequence_replace_lost_cache (GgoSequence *self, GError **error);
+
+/* Whether the cache can go on to @n_tokens. Otherwise it must seek, and read them all again. */
+gboolean ggo_sequence_can_grow (GgoSequence *self, gsize n_tokens);
 
 /* Checks that the sequence can become @tokens, and goes back to where it parts from them. That is
  * before their last at the latest, whose logits are wanted, and earlier if a cache cannot go
- * back to that very place. */
+ * back to that very place. @images are placed among @tokens, and serve the steps that follow. */
 gboolean ggo_sequence_seek (GgoSequence *self,
                             const gint32 *tokens,
                             gsize n_tokens,
+                            GPtrArray *images,
                             GCancellable *cancellable,
                             GError **error);
-
-/* Computes the next batch of @tokens, which start with the sequence's own and go on, and returns
- * the logits that follow it. A step that fails leaves the sequence as it was. */
-GgoTensor *ggo_sequence_step (GgoSequence *self,
-                              const gint32 *tokens,
-                              gsize n_tokens,
-                              GCancellable *cancellable,
-                              GError **error);
-
-/* How many tokens the next step towards @n_tokens computes. */
-guint ggo_sequence_measure_step (GgoSequence *self, gsize n_tokens);

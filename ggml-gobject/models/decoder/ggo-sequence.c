@@ -4,17 +4,9 @@
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
-#include <math.h>
-
 /* Those for one token, for a whole batch, and for the rest of a prompt. Recurrent state cuts that
  * rest in two, at a snapshot. */
 #define N_PLANS 3
-
-typedef struct
-{
-  GgoSequence *sequence;
-  const GgoBatch *batch;
-} Blueprint;
 
 GgoSequence *
 ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
@@ -22,6 +14,7 @@ ggo_sequence_new (GgoDecoder *decoder, int length, GError **error)
   g_autoptr (GgoSequence) self = g_new0 (GgoSequence, 1);
 
   self->decoder = ggo_decoder_ref (decoder);
+  self->speculates = TRUE;
   self->length = length != 0 ? length : decoder->context_length;
   self->plans = ggo_plan_cache_new (N_PLANS + ggo_cache_is_recurrent (decoder->first_cache));
   self->tokens = g_array_new (FALSE, FALSE, sizeof (gint32));
@@ -38,6 +31,8 @@ ggo_sequence_free (GgoSequence *self)
   ggo_plan_cache_free (self->plans);
   g_clear_pointer (&self->cache, ggo_cache_free);
   g_clear_pointer (&self->loras, g_array_unref);
+  g_clear_pointer (&self->images, g_ptr_array_unref);
+  g_clear_pointer (&self->draft, ggo_sequence_free);
   g_array_unref (self->tokens);
   ggo_decoder_unref (self->decoder);
   g_free (self);
@@ -67,9 +62,45 @@ ggo_sequence_set_loras (GgoSequence *self, GArray *loras)
   self->loras = loras != NULL ? g_array_ref (loras) : NULL;
 }
 
-/* The caller has the tokens, so all that a lost device costs is reading them again. */
+/* A sample tells, since a mismatch could only cost time. Some models of a family have a few more
+ * tokens than the others. */
 static gboolean
-replace_lost_cache (GgoSequence *self, GError **error)
+check_draft (const GgoDecoder *decoder, const GgoDecoder *draft, GError **error)
+{
+  const int n_samples = 64;
+
+  for (int i = 0; i < n_samples; i++)
+    {
+      gint32 id = decoder->vocabulary_size / (n_samples + 8) * (i + 1);
+      g_autofree char *ours = ggo_tokenizer_id_to_token (decoder->tokenizer, id, NULL);
+      g_autofree char *theirs = ggo_tokenizer_id_to_token (draft->tokenizer, id, NULL);
+
+      if (id > n_samples && g_strcmp0 (ours, theirs) != 0)
+        {
+          g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                       "The draft model has another vocabulary than the model: token %d differs",
+                       id);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+gboolean
+ggo_sequence_set_draft (GgoSequence *self, GgoDecoder *draft, GError **error)
+{
+  if (self->draft != NULL && self->draft->decoder == draft)
+    return TRUE;
+
+  ggo_discard_on_caller (g_steal_pointer (&self->draft), (GDestroyNotify) ggo_sequence_free);
+  if (draft != NULL && check_draft (self->decoder, draft, error))
+    self->draft =
+        ggo_sequence_new (draft, (int) MIN (self->length, draft->dimensions.max_context), error);
+  return draft == NULL || self->draft != NULL;
+}
+
+gboolean
+ggo_sequence_replace_lost_cache (GgoSequence *self, GError **error)
 {
   GgoCache *cache;
 
@@ -100,60 +131,6 @@ ggo_sequence_has_contents (GgoSequence *self)
   return self != NULL && self->tokens->len > 0 && !ggo_cache_is_lost (self->cache);
 }
 
-static GgoComputePlan *
-build_plan (gpointer data, GCancellable *cancellable, GError **error)
-{
-  const Blueprint *blueprint = data;
-
-  return ggo_decoder_new_plan (blueprint->sequence->decoder, blueprint->batch,
-                               blueprint->sequence->loras, error);
-}
-
-/* Plans fit their batch exactly, since planning costs less than a few tokens of padding would. */
-static GgoComputePlan *
-get_plan (GgoSequence *self,
-          const GgoBatch *batch,
-          GgoPlanUse use,
-          GCancellable *cancellable,
-          GError **error)
-{
-  g_autofree char *key = ggo_batch_make_key (batch);
-  GgoPlanQuery query = {
-    .key = key,
-    .build = build_plan,
-    .data = &(Blueprint){ self, batch },
-    .use = use,
-    .first_plan = self->decoder->first_plan,
-    .n_threads = self->decoder->n_threads,
-    .priority = self->priority,
-  };
-
-  return ggo_plan_cache_get (self->plans, &query, cancellable, error);
-}
-
-GgoComputePlan *
-ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellable, GError **error)
-{
-  GgoSpan span = { .n_rows = n_tokens, .n_logits = 1 };
-  const GgoBatch batch = { .spans = &span, .n_spans = 1 };
-  GgoComputePlan *plan;
-
-  if (n_tokens < 1 || n_tokens > MIN (GGO_MAX_BATCH, self->length))
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "A batch has between 1 and %d tokens, not %d", MIN (GGO_MAX_BATCH, self->length),
-                   n_tokens);
-      return NULL;
-    }
-
-  if (!replace_lost_cache (self, error))
-    return NULL;
-
-  span.cache = self->cache;
-  plan = get_plan (self, &batch, GGO_PLAN_USE_PIN, cancellable, error);
-  return plan != NULL ? g_object_ref (plan) : NULL;
-}
-
 static gboolean
 is_long (GgoSequence *self, gsize n_tokens)
 {
@@ -174,6 +151,10 @@ count_reusable (GgoSequence *self, const gint32 *tokens, gsize n_tokens)
   while (n_common + 1 < n_tokens && n_common < self->tokens->len &&
          g_array_index (self->tokens, gint32, n_common) == tokens[n_common])
     n_common++;
+
+  /* Only all the rows of a tile together show that it is the same. */
+  while (n_common > 0 && tokens[n_common] < 0 && tokens[n_common - 1] < 0)
+    n_common--;
   return n_common;
 }
 
@@ -270,100 +251,38 @@ gboolean
 ggo_sequence_seek (GgoSequence *self,
                    const gint32 *tokens,
                    gsize n_tokens,
+                   GPtrArray *images,
                    GCancellable *cancellable,
                    GError **error)
 {
+  g_autofree gint32 *marked = images != NULL ? g_memdup2 (tokens, n_tokens * sizeof *tokens) : NULL;
   gsize n_reusable;
   int start;
 
-  if (!replace_lost_cache (self, error))
+  if (!ggo_sequence_replace_lost_cache (self, error))
     return FALSE;
 
-  n_reusable = count_reusable (self, tokens, n_tokens);
+  ggo_placed_images_mark (images, 0, (int) n_tokens, marked);
+  n_reusable = count_reusable (self, marked != NULL ? marked : tokens, n_tokens);
   start = ggo_cache_find_start (self->cache, (int) n_reusable);
   if (!check_tokens (self, tokens, n_tokens, n_reusable, error) ||
       !check_memory (self, n_tokens, error))
     return FALSE;
+
+  if (images != self->images)
+    {
+      ggo_placed_images_inherit (images, self->images);
+      g_clear_pointer (&self->images, g_ptr_array_unref);
+      self->images = images != NULL ? g_ptr_array_ref (images) : NULL;
+    }
 
   g_array_set_size (self->tokens, (guint) start);
   self->cache->is_long = is_long (self, n_tokens);
   return ggo_cache_seek (self->cache, start, (int) n_reusable, (int) n_tokens, cancellable, error);
 }
 
-guint
-ggo_sequence_measure_step (GgoSequence *self, gsize n_tokens)
+gboolean
+ggo_sequence_can_grow (GgoSequence *self, gsize n_tokens)
 {
-  int start = (int) self->tokens->len;
-  int end = (int) MIN (n_tokens, (gsize) start + GGO_MAX_BATCH);
-
-  return (guint) (ggo_cache_limit_step (self->cache, start, end) - start);
-}
-
-/* A key or value that is too large for F16 makes every logit NaN, so one of them tells. */
-static gboolean
-check_overflow (GgoSequence *self, GgoTensor *logits, GError **error)
-{
-  g_autoptr (GBytes) bytes = NULL;
-  float logit;
-
-  if (self->decoder->cache_type != GGO_DATA_TYPE_F16)
-    return TRUE;
-
-  bytes = ggo_tensor_peek_bytes (logits, NULL, error);
-  if (bytes == NULL)
-    return FALSE;
-
-  memcpy (&logit, g_bytes_get_data (bytes, NULL), sizeof logit);
-  if (!isnan (logit))
-    return TRUE;
-
-  g_set_error_literal (
-      error, GGO_ERROR, GGO_ERROR_LIMIT,
-      "The logits are NaN, most likely because the model's keys or values overflow "
-      "the F16 cache. Load the model with a “cache-type” of BF16 or F32");
-  return FALSE;
-}
-
-static GgoTensor *
-run_step (GgoSequence *self,
-          const gint32 *tokens,
-          gsize n_tokens,
-          GCancellable *cancellable,
-          GError **error)
-{
-  const GgoSpan span = { self->cache, (int) self->tokens->len,
-                         (int) ggo_sequence_measure_step (self, n_tokens), 1 };
-  const GgoBatch batch = { .spans = &span, .n_spans = 1, .tokens = tokens + span.start };
-  g_autoptr (GgoTensor) logits = NULL;
-  GgoComputePlan *plan;
-
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return NULL;
-
-  plan = get_plan (self, &batch, GGO_PLAN_USE_RUN, cancellable, error);
-  if (plan == NULL)
-    return NULL;
-
-  logits = ggo_batch_run (&batch, plan, cancellable, error);
-  if (logits == NULL || !check_overflow (self, logits, error))
-    return NULL;
-
-  ggo_batch_commit (&batch);
-  g_array_append_vals (self->tokens, batch.tokens, (guint) span.n_rows);
-  self->max_tokens_held = MAX (self->max_tokens_held, self->tokens->len);
-  return g_steal_pointer (&logits);
-}
-
-GgoTensor *
-ggo_sequence_step (GgoSequence *self,
-                   const gint32 *tokens,
-                   gsize n_tokens,
-                   GCancellable *cancellable,
-                   GError **error)
-{
-  /* A reply that outgrows the short context has all tokens read again, as after a loss. */
-  if ((is_long (self, n_tokens) != self->cache->is_long || ggo_cache_is_lost (self->cache)) &&
-      !ggo_sequence_seek (self, tokens, n_tokens, cancellable, error))
-    return NULL;
-  return run_step (self, tokens, n_tokens, cancellable, error);
+  return is_long (self, n_tokens) == self->cache->is_long && !ggo_cache_is_lost (self->cache);
 }

@@ -1,5 +1,7 @@
 sources += files(
   'ggo-cache-file.c',
   'ggo-decoder.c',
+  'ggo-placed-images.c',
   'ggo-sequence.c',
+  'ggo-step.c',
 )

@@ -1,5 +1,6 @@
 /* Generates one reply, for completion and for chat, a step at a time. A step encodes the prompt,
- * or runs the model on one batch. Between steps a generation holds no thread and no lock. */
+ * or runs the model on one batch. Between steps a generation holds no thread and no lock.
+ * Its steps are those of a call, which must yield after each, and go on until the last. */
 #pragma once
 
 #include "ggml-gobject/models/decoder/ggo-sequence-private.h"

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/generation/ggo-generation-private.h"
 
+#include "ggml-gobject/models/decoder/ggo-step-private.h"
+#include "ggml-gobject/models/generation/ggo-decoding-private.h"
 #include "ggml-gobject/models/generation/ggo-repetition-private.h"
 #include "ggml-gobject/models/generation/ggo-reply-text-private.h"
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
@@ -28,6 +30,8 @@ struct _GgoGeneration
   guint n_prompt_tokens;
   guint n_given_tokens; /* of the reply's: its beginning, which the model does not generate */
   guint n_reused_tokens;
+  GgoDecoding *decoding; /* once the prompt is read */
+  int n_guessed_tokens;
   GArray *forced;            /* the tokens that come next, whatever the logits say */
   GArray *log_probabilities; /* NULL unless they are wanted */
   GgoReplyText text;
@@ -80,6 +84,7 @@ void
 ggo_generation_free (GgoGeneration *self)
 {
   g_object_unref (self->sampler);
+  g_clear_pointer (&self->prompt.images, g_ptr_array_unref);
   g_clear_pointer (&self->tokens, g_array_unref);
   g_array_unref (self->forced);
   g_clear_pointer (&self->log_probabilities, g_array_unref);
@@ -100,6 +105,17 @@ count_generated (GgoGeneration *self)
                               : 0;
 }
 
+static void
+end_decoding (GgoGeneration *self)
+{
+  if (self->decoding == NULL)
+    return;
+
+  ggo_decoding_finish (self->decoding);
+  self->n_guessed_tokens += ggo_decoding_count_guessed (self->decoding);
+  g_clear_pointer (&self->decoding, ggo_decoding_free);
+}
+
 /* Puts the prompt, anew if turns must go, before the reply so far. */
 static gboolean
 encode_prompt (GgoGeneration *self, GCancellable *cancellable, GError **error)
@@ -110,6 +126,7 @@ encode_prompt (GgoGeneration *self, GCancellable *cancellable, GError **error)
   if (ids == NULL)
     return FALSE;
 
+  end_decoding (self);
   if (n_reply > 0)
     g_array_append_vals (ids, get_ids (self) + self->n_prompt_tokens, n_reply);
   g_clear_pointer (&self->tokens, g_array_unref);
@@ -127,7 +144,8 @@ must_shrink (GgoGeneration *self)
 static gboolean
 seek (GgoGeneration *self, GCancellable *cancellable, GError **error)
 {
-  return ggo_sequence_seek (self->sequence, get_ids (self), self->tokens->len, cancellable, error);
+  return ggo_sequence_seek (self->sequence, get_ids (self), self->tokens->len, self->prompt.images,
+                            cancellable, error);
 }
 
 static gboolean
@@ -397,32 +415,56 @@ accept_logits (GgoGeneration *self, GgoTensor *logits, GCancellable *cancellable
 }
 
 static GgoFinishReason
-advance (GgoGeneration *self, GCancellable *cancellable, GError **error)
+read_prompt (GgoGeneration *self, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GgoTensor) logits = NULL;
-  guint n_done;
-
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return GGO_FINISH_REASON_FAILED;
-  if (self->tokens == NULL)
-    return start (self, cancellable, error) ? GGO_FINISH_REASON_NONE : GGO_FINISH_REASON_FAILED;
-
-  logits =
+  g_autoptr (GgoTensor) logits =
       ggo_sequence_step (self->sequence, get_ids (self), self->tokens->len, cancellable, error);
+  guint n_done = self->sequence->tokens->len;
+
   if (logits == NULL)
     return GGO_FINISH_REASON_FAILED;
 
-  n_done = self->sequence->tokens->len;
-  if (self->prompt_read == 0 && self->listener.progress != NULL)
+  if (self->listener.progress != NULL)
     self->listener.progress ((double) (n_done - self->n_reused_tokens) /
                                  (self->tokens->len - self->n_reused_tokens),
                              self->listener.data);
   if (n_done < self->tokens->len)
     return GGO_FINISH_REASON_NONE;
 
-  if (self->prompt_read == 0)
-    self->prompt_read = g_get_monotonic_time ();
+  self->prompt_read = g_get_monotonic_time ();
   return accept_logits (self, logits, cancellable, error);
+}
+
+static GgoFinishReason
+decode (GgoGeneration *self, GCancellable *cancellable, GError **error)
+{
+  int n_wanted = self->max_tokens >= 0 ? self->max_tokens - (int) count_generated (self) : G_MAXINT;
+  g_autoptr (GgoTensor) logits = NULL;
+  GError *failure = NULL;
+
+  if (self->decoding == NULL)
+    self->decoding = ggo_decoding_new (self->sequence, self->tokens, cancellable);
+
+  logits = ggo_decoding_step (self->decoding, n_wanted, &failure);
+  if (failure == NULL)
+    return logits != NULL ? accept_logits (self, logits, cancellable, error)
+                          : GGO_FINISH_REASON_NONE;
+
+  g_propagate_error (error, failure);
+  return GGO_FINISH_REASON_FAILED;
+}
+
+static GgoFinishReason
+advance (GgoGeneration *self, GCancellable *cancellable, GError **error)
+{
+  /* Even a cancelled reply must take its step back from the others. */
+  if (self->prompt_read != 0)
+    return decode (self, cancellable, error);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return GGO_FINISH_REASON_FAILED;
+  if (self->tokens == NULL)
+    return start (self, cancellable, error) ? GGO_FINISH_REASON_NONE : GGO_FINISH_REASON_FAILED;
+  return read_prompt (self, cancellable, error);
 }
 
 guint64
@@ -436,8 +478,10 @@ ggo_generation_step (GgoGeneration *self, GCancellable *cancellable, GError **er
 {
   self->finish_reason = advance (self, cancellable, error);
   if (self->finish_reason == GGO_FINISH_REASON_NONE)
-    return ggo_sequence_measure_step (self->sequence, self->tokens->len);
+    return self->decoding != NULL ? ggo_decoding_measure_step (self->decoding)
+                                  : ggo_sequence_measure_step (self->sequence, self->tokens->len);
 
+  end_decoding (self);
   self->ended = g_get_monotonic_time ();
   if (self->finish_reason != GGO_FINISH_REASON_FAILED)
     send_chunks (self, TRUE);
@@ -500,6 +544,7 @@ ggo_generation_make_reply (GgoGeneration *self,
                              : self->finish_reason;
   reply->n_prompt_tokens = (int) (self->n_prompt_tokens + self->n_given_tokens);
   reply->n_reused_tokens = (int) self->n_reused_tokens;
+  reply->n_guessed_tokens = self->n_guessed_tokens;
   reply->n_dropped_turns = (int) self->prompt.n_dropped_turns;
   reply->prompt_seconds =
       measure_seconds (self->started, self->prompt_read != 0 ? self->prompt_read : self->ended);

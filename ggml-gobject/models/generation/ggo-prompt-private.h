@@ -5,7 +5,7 @@
 #include "ggml-gobject/models/generation/ggo-generate-options-private.h"
 #include "ggml-gobject/models/generation/ggo-reply-private.h"
 
-/* It borrows all that it points to. */
+/* It borrows all that it points to, except for @images. */
 typedef struct
 {
   const GgoDecoder *decoder;
@@ -25,6 +25,8 @@ typedef struct
   const GPtrArray *tools;
   GgoChatTemplate *template;
   const char *variables;
+  int max_image_tokens;
+  GPtrArray *images; /* those of the messages, as ggo_prompt_encode() has placed them; or NULL */
   GgoChatMessage *empty_reply; /* see GgoReasoningFormat */
 
   /* The reply to go on with, which is not among @messages, or NULL. And where it came from, if the

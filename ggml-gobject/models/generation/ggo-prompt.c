@@ -1,6 +1,8 @@
 #include "ggml-gobject/models/generation/ggo-prompt-private.h"
 
+#include "ggml-gobject/models/decoder/ggo-placed-images-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
+#include "ggml-gobject/text/template/ggo-chat-template-private.h"
 
 /* When turns are dropped, this part of the context is cleared for the reply and later turns,
  * since each drop means reading all the others again. */
@@ -83,7 +85,48 @@ get_shown_message (const GgoPrompt *self, guint index)
 }
 
 static GArray *
-encode_messages (const GgoPrompt *self,
+encode_with_images (GgoPrompt *self,
+                    const GPtrArray *messages,
+                    GgoTemplateOptions *options,
+                    guint room,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  const GgoPicturePrompt *pictures = self->decoder->pictures;
+  g_autoptr (GPtrArray) images = g_ptr_array_new ();
+  g_autoptr (GArray) ids = NULL;
+
+  for (guint i = 0; i < messages->len; i++)
+    {
+      guint n_images;
+      GgoImage *const *own = ggo_chat_message_peek_images (messages->pdata[i], &n_images);
+
+      for (guint j = 0; j < n_images; j++)
+        g_ptr_array_add (images, own[j]);
+    }
+
+  if (images->len > 0 && ggo_vision_get_prompt (self->decoder->vision, error) == NULL)
+    return NULL;
+  if (pictures == NULL)
+    return ggo_chat_template_encode_full (self->template, messages, options, NULL, cancellable,
+                                          error);
+
+  ids = ggo_chat_template_encode_full (self->template, messages, options,
+                                       &(GgoImageFormat){ pictures->placeholder, pictures->spelling,
+                                                          pictures->before, pictures->after },
+                                       cancellable, error);
+  if (ids == NULL)
+    return NULL;
+
+  g_clear_pointer (&self->images, g_ptr_array_unref);
+  self->images = ggo_placed_images_new (self->decoder, images, ids, self->max_image_tokens,
+                                        (int) room, cancellable, error);
+  return self->images != NULL ? g_steal_pointer (&ids) : NULL;
+}
+
+static GArray *
+encode_messages (GgoPrompt *self,
+                 guint room,
                  guint n_dropped_turns,
                  GCancellable *cancellable,
                  GError **error)
@@ -97,8 +140,7 @@ encode_messages (const GgoPrompt *self,
   for (guint i = 0; i < self->messages->len; i++)
     if (i < n_system || i >= first)
       g_ptr_array_add (seen, get_shown_message (self, i));
-  return ggo_chat_template_encode (self->template, (GgoChatMessage **) seen->pdata, seen->len,
-                                   options, cancellable, error);
+  return encode_with_images (self, seen, options, room, cancellable, error);
 }
 
 /* Drops as few more turns as give the headroom, or else all but the last. The search works back
@@ -112,7 +154,7 @@ shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellabl
   for (guint stride = 1; low < high; stride = MIN (2 * stride, high))
     {
       guint middle = MAX ((low + high) / 2, high - MIN (stride, high));
-      g_autoptr (GArray) ids = encode_messages (self, middle, cancellable, error);
+      g_autoptr (GArray) ids = encode_messages (self, room, middle, cancellable, error);
 
       if (ids == NULL)
         return NULL;
@@ -123,7 +165,7 @@ shrink (GgoPrompt *self, guint room, guint n_generated, GCancellable *cancellabl
     }
 
   self->n_dropped_turns = low;
-  return encode_messages (self, low, cancellable, error);
+  return encode_messages (self, room, low, cancellable, error);
 }
 
 static GArray *
@@ -141,7 +183,7 @@ encode_conversation (GgoPrompt *self,
   if (self->drop_old_turns && count_turns (self->messages) > self->n_dropped_turns + room)
     self->n_dropped_turns = count_turns (self->messages) - MAX (room, 1);
 
-  ids = encode_messages (self, self->n_dropped_turns, cancellable, &failure);
+  ids = encode_messages (self, room, self->n_dropped_turns, cancellable, &failure);
   is_too_long = ids != NULL ? ids->len + n_generated >= room
                             : g_error_matches (failure, GGO_ERROR, GGO_ERROR_LIMIT);
   if (is_too_long && ggo_prompt_can_shrink (self))
@@ -167,6 +209,8 @@ choose_remedy (const GgoPrompt *self)
 {
   if (self->messages == NULL)
     return "Shorten it";
+  if (self->images != NULL && self->images->len > 0)
+    return "Show fewer images, lower “max-image-tokens”";
   if (self->drop_old_turns || count_turns (self->messages) == 1)
     return "Shorten the message or the system prompt";
   return "Set “drop-old-turns”, remove old messages with set_messages()";

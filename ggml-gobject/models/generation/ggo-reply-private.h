@@ -16,6 +16,7 @@ struct _GgoReply
   GgoFinishReason finish_reason;
   int n_prompt_tokens;
   int n_reused_tokens;
+  int n_guessed_tokens;
   int n_dropped_turns;
   double prompt_seconds;
   double generate_seconds;

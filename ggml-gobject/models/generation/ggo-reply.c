@@ -21,6 +21,7 @@ enum
   PROP_N_REUSED_TOKENS,
   PROP_N_GENERATED_TOKENS,
   PROP_N_DROPPED_TURNS,
+  PROP_N_GUESSED_TOKENS,
   PROP_PROMPT_SECONDS,
   PROP_GENERATE_SECONDS,
   N_PROPS
@@ -69,6 +70,9 @@ ggo_reply_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
       break;
     case PROP_N_DROPPED_TURNS:
       g_value_set_int (value, self->n_dropped_turns);
+      break;
+    case PROP_N_GUESSED_TOKENS:
+      g_value_set_int (value, self->n_guessed_tokens);
       break;
     case PROP_PROMPT_SECONDS:
       g_value_set_double (value, self->prompt_seconds);
@@ -150,6 +154,16 @@ ggo_reply_class_init (GgoReplyClass *klass)
    */
   properties[PROP_N_DROPPED_TURNS] =
       g_param_spec_int ("n-dropped-turns", NULL, NULL, 0, G_MAXINT, 0, flags);
+
+  /**
+   * GgoReply:n-guessed-tokens:
+   *
+   * How many steps of the model right guesses have saved; see [property@GGML.Session:speculate].
+   *
+   * Since: 0.2
+   */
+  properties[PROP_N_GUESSED_TOKENS] =
+      g_param_spec_int ("n-guessed-tokens", NULL, NULL, 0, G_MAXINT, 0, flags);
 
   /**
    * GgoReply:prompt-seconds:
@@ -450,6 +464,24 @@ ggo_reply_get_n_dropped_turns (GgoReply *self)
   g_return_val_if_fail (GGO_IS_REPLY (self), 0);
 
   return self->n_dropped_turns;
+}
+
+/**
+ * ggo_reply_get_n_guessed_tokens:
+ * @self: a reply
+ *
+ * Gets [property@GGML.Reply:n-guessed-tokens].
+ *
+ * Returns: how many tokens were guessed right
+ *
+ * Since: 0.2
+ */
+int
+ggo_reply_get_n_guessed_tokens (GgoReply *self)
+{
+  g_return_val_if_fail (GGO_IS_REPLY (self), 0);
+
+  return self->n_guessed_tokens;
 }
 
 /**

@@ -73,6 +73,8 @@ GGO_AVAILABLE_IN_ALL
 int ggo_reply_get_n_generated_tokens (GgoReply *self);
 GGO_AVAILABLE_IN_0_2
 int ggo_reply_get_n_dropped_turns (GgoReply *self);
+GGO_AVAILABLE_IN_0_2
+int ggo_reply_get_n_guessed_tokens (GgoReply *self);
 GGO_AVAILABLE_IN_ALL
 double ggo_reply_get_prompt_seconds (GgoReply *self);
 GGO_AVAILABLE_IN_ALL

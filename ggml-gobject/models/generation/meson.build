@@ -1,7 +1,9 @@
 sources += files(
+  'ggo-decoding.c',
   'ggo-generate-options-accessors.c',
   'ggo-generate-options.c',
   'ggo-generation.c',
+  'ggo-guesser.c',
   'ggo-prompt.c',
   'ggo-repetition.c',
   'ggo-reply-text.c',

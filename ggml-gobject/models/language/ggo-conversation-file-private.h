@@ -1,4 +1,5 @@
-/* What was said in a session, as the metadata of its file. docs/saving.md has the format. */
+/* What was said in a session and shown, as the metadata and first tensors of its file.
+ * docs/saving.md has the format. */
 #pragma once
 
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
@@ -12,6 +13,7 @@ typedef struct
   guint context_length; /* 0 for the model's */
   guint n_dropped_turns;
   gboolean drop_old_turns;
+  guint max_image_tokens;
 } GgoConversation;
 
 void ggo_conversation_clear (GgoConversation *self);

@@ -1,9 +1,10 @@
 #include "ggml-gobject/models/language/ggo-conversation-file-private.h"
 
-#include "ggml-gobject/text/template/ggo-chat-message.h"
+#include "ggml-gobject/text/template/ggo-chat-message-private.h"
 #include "ggml-gobject/text/tools/ggo-tool.h"
 
 #define VERSION 1
+#define N_CHECKSUM_DIGITS 16
 #define KEY_VERSION "conversation.version"
 #define KEY_DIGEST "conversation.sha256"
 
@@ -15,6 +16,8 @@ enum
   CONTEXT_LENGTH,
   DROP_OLD_TURNS,
   N_DROPPED_TURNS,
+  MAX_IMAGE_TOKENS,
+  IMAGES,
   N_FIELDS
 };
 
@@ -24,9 +27,10 @@ static const struct
   const char *key;
   const char *type;
 } fields[N_FIELDS] = {
-  { "conversation.system_prompt", "as" }, { "conversation.messages", "as" },
-  { "conversation.tools", "as" },         { "conversation.context_length", "u" },
-  { "conversation.drop_old_turns", "b" }, { "conversation.dropped_turn_count", "u" },
+  { "conversation.system_prompt", "as" },   { "conversation.messages", "as" },
+  { "conversation.tools", "as" },           { "conversation.context_length", "u" },
+  { "conversation.drop_old_turns", "b" },   { "conversation.dropped_turn_count", "u" },
+  { "conversation.max_image_tokens", "u" }, { "conversation.images", "as" },
 };
 
 void
@@ -85,10 +89,53 @@ list_as_json (const GPtrArray *items, GCancellable *cancellable, GError **error)
 
       if (!g_cancellable_set_error_if_cancelled (cancellable, error))
         json =
-            GGO_IS_TOOL (item) ? ggo_tool_to_json (item) : ggo_chat_message_to_json (item, error);
+            GGO_IS_TOOL (item) ? ggo_tool_to_json (item) : ggo_chat_message_dup_json (item, error);
       if (json == NULL)
         return NULL;
       g_variant_builder_add_value (&builder, g_variant_new_take_string (json));
+    }
+  return g_variant_ref_sink (g_variant_builder_end (&builder));
+}
+
+static char *
+name_image (guint message, guint index)
+{
+  return g_strdup_printf ("image.%u.%u", message, index);
+}
+
+/* Adds the tensors, and gives for each message the checksums of its images. */
+static GVariant *
+write_images (const GPtrArray *messages,
+              GgoWeightWriter *writer,
+              GCancellable *cancellable,
+              GError **error)
+{
+  g_auto (GVariantBuilder) builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_STRING_ARRAY);
+
+  for (guint i = 0; i < messages->len; i++)
+    {
+      g_autoptr (GString) checksums = g_string_new (NULL);
+      guint n_images;
+      GgoImage *const *images = ggo_chat_message_peek_images (messages->pdata[i], &n_images);
+
+      for (guint j = 0; j < n_images; j++)
+        {
+          g_autofree char *name = name_image (i, j);
+          g_autoptr (GgoTensor) pixels = NULL;
+          g_autoptr (GBytes) bytes = NULL;
+          const gint64 *shape;
+          guint64 checksum;
+
+          /* GGUF has no unsigned bytes. */
+          if (!ggo_image_get_checksum (images[j], &checksum, cancellable, error) ||
+              (bytes = ggo_image_peek_bytes (images[j], &shape, error)) == NULL ||
+              (pixels = ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_I8, shape, 3, bytes,
+                                                        error)) == NULL ||
+              !ggo_weight_writer_add_tensor (writer, name, pixels, error))
+            return NULL;
+          g_string_append_printf (checksums, "%016" G_GINT64_MODIFIER "x", checksum);
+        }
+      g_variant_builder_add (&builder, "s", checksums->str);
     }
   return g_variant_ref_sink (g_variant_builder_end (&builder));
 }
@@ -102,10 +149,12 @@ ggo_conversation_write (const GgoConversation *self,
   g_autoptr (GVariant) messages = list_as_json (self->messages, cancellable, error);
   g_autoptr (GVariant) tools =
       messages != NULL ? list_as_json (self->tools, cancellable, error) : NULL;
+  g_autoptr (GVariant) images =
+      tools != NULL ? write_images (self->messages, writer, cancellable, error) : NULL;
   g_autoptr (GPtrArray) values = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref);
   g_autofree char *digest = NULL;
 
-  if (tools == NULL)
+  if (images == NULL)
     return FALSE;
   if (self->system_prompt != NULL && !g_utf8_validate (self->system_prompt, -1, NULL))
     return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT,
@@ -119,6 +168,8 @@ ggo_conversation_write (const GgoConversation *self,
   g_ptr_array_add (values, g_variant_ref_sink (g_variant_new_uint32 (self->context_length)));
   g_ptr_array_add (values, g_variant_ref_sink (g_variant_new_boolean (self->drop_old_turns)));
   g_ptr_array_add (values, g_variant_ref_sink (g_variant_new_uint32 (self->n_dropped_turns)));
+  g_ptr_array_add (values, g_variant_ref_sink (g_variant_new_uint32 (self->max_image_tokens)));
+  g_ptr_array_add (values, g_variant_ref (images));
 
   digest = compute_digest ((GVariant **) values->pdata, cancellable, error);
   if (digest == NULL ||
@@ -165,6 +216,62 @@ parse_list (GVariant *list, gboolean are_tools, GCancellable *cancellable, GErro
   return g_steal_pointer (&items);
 }
 
+static GgoImage *
+read_image (GgoWeightTable *table,
+            const char *name,
+            const char *digits,
+            GCancellable *cancellable,
+            GError **error)
+{
+  const GgoWeight *weight = ggo_weight_table_find_weight (table, name);
+  g_autofree char *expected = g_strndup (digits, N_CHECKSUM_DIGITS);
+  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (GgoTensor) pixels = NULL;
+  g_autoptr (GgoImage) image = NULL;
+  guint64 checksum = 0;
+
+  if (weight != NULL && weight->file != NULL &&
+      ((bytes = ggo_data_file_read (weight->file, weight->file_offset, weight->size, cancellable,
+                                    error)) == NULL ||
+       (pixels = ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_U8, weight->shape, weight->rank,
+                                                 bytes, error)) == NULL ||
+       (image = ggo_image_new (pixels, error)) == NULL ||
+       !ggo_image_get_checksum (image, &checksum, cancellable, error)))
+    return NULL;
+  if (image != NULL && checksum == g_ascii_strtoull (expected, NULL, 16))
+    return g_steal_pointer (&image);
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The image “%s” is damaged or missing", name);
+  return NULL;
+}
+
+static gboolean
+read_images (GPtrArray *messages,
+             GVariant *list,
+             GgoWeightTable *table,
+             GCancellable *cancellable,
+             GError **error)
+{
+  for (guint i = 0; i < MIN (messages->len, g_variant_n_children (list)); i++)
+    {
+      const char *checksums;
+      gsize n_images;
+
+      g_variant_get_child (list, i, "&s", &checksums);
+      n_images = strlen (checksums) / N_CHECKSUM_DIGITS;
+      for (guint j = 0; j < n_images; j++, checksums += N_CHECKSUM_DIGITS)
+        {
+          g_autofree char *name = name_image (i, j);
+          GgoImage *image = read_image (table, name, checksums, cancellable, error);
+
+          if (image == NULL)
+            return FALSE;
+          ggo_chat_message_take_image (messages->pdata[i], image);
+        }
+    }
+  return TRUE;
+}
+
 gboolean
 ggo_conversation_read (GgoConversation *self,
                        GgoWeightTable *table,
@@ -198,6 +305,8 @@ ggo_conversation_read (GgoConversation *self,
   self->context_length = g_variant_get_uint32 (values[CONTEXT_LENGTH]);
   self->drop_old_turns = g_variant_get_boolean (values[DROP_OLD_TURNS]);
   self->n_dropped_turns = g_variant_get_uint32 (values[N_DROPPED_TURNS]);
+  self->max_image_tokens = g_variant_get_uint32 (values[MAX_IMAGE_TOKENS]);
   return (self->messages = parse_list (values[MESSAGES], FALSE, cancellable, error)) != NULL &&
-         (self->tools = parse_list (values[TOOLS], TRUE, cancellable, error)) != NULL;
+         (self->tools = parse_list (values[TOOLS], TRUE, cancellable, error)) != NULL &&
+         read_images (self->messages, values[IMAGES], table, cancellable, error);
 }

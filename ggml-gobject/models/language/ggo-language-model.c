@@ -29,6 +29,7 @@ struct _GgoLanguageModel
   int vocabulary_size;
   int context_length;
   int max_context_length;
+  gboolean has_vision;
   GgoSampling sampling;
 };
 
@@ -41,6 +42,7 @@ enum
   PROP_VOCABULARY_SIZE,
   PROP_CONTEXT_LENGTH,
   PROP_MAX_CONTEXT_LENGTH,
+  PROP_HAS_VISION,
   N_PROPS
 };
 
@@ -79,6 +81,9 @@ ggo_language_model_get_property (GObject *object, guint id, GValue *value, GPara
       break;
     case PROP_MAX_CONTEXT_LENGTH:
       g_value_set_int (value, self->max_context_length);
+      break;
+    case PROP_HAS_VISION:
+      g_value_set_boolean (value, self->has_vision);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -134,6 +139,15 @@ ggo_language_model_class_init (GgoLanguageModelClass *klass)
   properties[PROP_MAX_CONTEXT_LENGTH] =
       g_param_spec_int ("max-context-length", NULL, NULL, 0, G_MAXINT, 0, readable);
 
+  /**
+   * GgoLanguageModel:has-vision:
+   *
+   * Whether its messages can have images.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_HAS_VISION] = g_param_spec_boolean ("has-vision", NULL, NULL, FALSE, readable);
+
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -158,6 +172,7 @@ ggo_language_model_open (gpointer settings, GCancellable *cancellable, GError **
   g_weak_ref_set (&self->weak_tokenizer, decoder->tokenizer);
   self->architecture = g_strdup (decoder->checkpoint->architecture);
   self->vocabulary_size = decoder->vocabulary_size;
+  self->has_vision = decoder->pictures != NULL;
   self->sampling = decoder->generation->sampling;
   self->context_length = decoder->context_length;
   self->max_context_length = (int) decoder->dimensions.max_context;
@@ -271,6 +286,24 @@ ggo_language_model_get_tokenizer (GgoLanguageModel *self)
   if (self->tokenizer == NULL)
     self->tokenizer = g_weak_ref_get (&self->weak_tokenizer);
   return self->tokenizer;
+}
+
+/**
+ * ggo_language_model_get_has_vision: (get-property has-vision)
+ * @self: a model
+ *
+ * Gets [property@GGML.LanguageModel:has-vision].
+ *
+ * Returns: whether it can see
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_language_model_get_has_vision (GgoLanguageModel *self)
+{
+  g_return_val_if_fail (GGO_IS_LANGUAGE_MODEL (self), FALSE);
+
+  return self->has_vision;
 }
 
 /**

@@ -74,6 +74,9 @@ GgoReply *ggo_language_model_generate_from_tokens_finish (GgoLanguageModel *self
                                                           GAsyncResult *result,
                                                           GError **error);
 
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_language_model_get_has_vision (GgoLanguageModel *self);
+
 GGO_AVAILABLE_IN_ALL
 void ggo_language_model_release (GgoLanguageModel *self);
 

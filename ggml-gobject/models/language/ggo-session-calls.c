@@ -76,6 +76,83 @@ ggo_session_send_finish (GgoSession *self, GAsyncResult *result, GError **error)
 }
 
 /**
+ * ggo_session_send_message:
+ * @self: a session
+ * @message: the message to add
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * As [method@GGML.Session.send], for a message that has more than text, such as
+ * [ctor@GGML.ChatMessage.new_with_images] makes.
+ *
+ * Returns: (transfer full): the reply
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_send_message (GgoSession *self,
+                          GgoChatMessage *message,
+                          GgoGenerateOptions *options,
+                          GCancellable *cancellable,
+                          GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_SESSION (self) && GGO_IS_CHAT_MESSAGE (message), NULL);
+
+  spec = ggo_session_request_send_message (self, ggo_session_send_message_async, message, options);
+  return ggo_call_run (&spec, cancellable, error);
+}
+
+/**
+ * ggo_session_send_message_async:
+ * @self: a session
+ * @message: the message to add
+ * @options: (nullable): how to generate
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.Session.send_message] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_session_send_message_async (GgoSession *self,
+                                GgoChatMessage *message,
+                                GgoGenerateOptions *options,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_SESSION (self) && GGO_IS_CHAT_MESSAGE (message));
+
+  spec = ggo_session_request_send_message (self, ggo_session_send_message_async, message, options);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_session_send_message_finish:
+ * @self: a session
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.Session.send_message_async].
+ *
+ * Returns: (transfer full): the reply
+ *
+ * Since: 0.2
+ */
+GgoReply *
+ggo_session_send_message_finish (GgoSession *self, GAsyncResult *result, GError **error)
+{
+  return ggo_call_finish (self, ggo_session_send_message_async, result, error);
+}
+
+/**
  * ggo_session_respond:
  * @self: a session
  * @options: (nullable): how to generate

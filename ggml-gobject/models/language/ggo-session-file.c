@@ -74,6 +74,7 @@ get_conversation (GgoSession *self, GgoConversation *conversation)
     .context_length = self->has_own_length ? (guint) MAX (self->context_length, 0) : 0,
     .n_dropped_turns = self->n_dropped_turns,
     .drop_old_turns = self->drop_old_turns,
+    .max_image_tokens = (guint) MAX (self->max_image_tokens, 0),
   };
 }
 
@@ -89,6 +90,7 @@ set_conversation (GgoSession *self, const GgoConversation *conversation)
   self->tools = g_ptr_array_ref (conversation->tools);
   self->system_prompt = g_strdup (conversation->system_prompt);
   self->drop_old_turns = conversation->drop_old_turns;
+  self->max_image_tokens = (int) MIN (conversation->max_image_tokens, G_MAXINT);
   self->n_dropped_turns = MIN (conversation->n_dropped_turns, self->messages->len);
   self->has_own_length = conversation->context_length > 0;
   self->context_length = self->has_own_length ? (int) MIN (conversation->context_length,
@@ -191,6 +193,8 @@ copy_run (gpointer data, GCancellable *cancellable, GError **error)
 
   ggo_mutex_lock (&source->mutex);
   self->priority = source->priority;
+  self->speculate = source->speculate;
+  g_set_object (&self->draft_model, source->draft_model);
   self->core->loras = transfer->core->loras != NULL ? g_array_ref (transfer->core->loras) : NULL;
   ggo_mutex_unlock (&source->mutex);
 
@@ -207,7 +211,7 @@ copy_run (gpointer data, GCancellable *cancellable, GError **error)
  * @cancellable: (nullable): ends the call early
  * @error: return location for an error
  *
- * Writes the messages, the system prompt, the tools and the cache to one file, which only its
+ * Writes the messages with their images, the system prompt, the tools and the cache to one file, which only its
  * owner can read. It takes the place of an old one once it is complete and on disk.
  *
  * Where there is no room for the cache, or the session was released, the rest is still saved.

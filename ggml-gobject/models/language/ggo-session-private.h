@@ -32,6 +32,9 @@ struct _GgoSession
   GgoReply *last_reply;
   char *system_prompt;
   gboolean drop_old_turns;
+  int max_image_tokens;
+  gboolean speculate;
+  GgoLanguageModel *draft_model;
   int priority;
   int n_cached_tokens;
 };
@@ -43,7 +46,8 @@ void ggo_session_core_unref (GgoSessionCore *core);
 /* Fails for NULL. */
 gboolean ggo_session_core_check (const GgoSessionCore *core, GError **error);
 
-/* The first thing in a call that runs the model: makes the sequence, and gives it the adapters. */
+/* The first thing in a call that runs the model: makes the sequence, and gives it the adapters and
+ * the draft model. */
 gboolean ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **error);
 
 /* Fails if @messages end with calls of which some have no result. With @may_skip, all may have none.

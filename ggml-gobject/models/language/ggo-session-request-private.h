@@ -8,6 +8,10 @@ GgoCallSpec ggo_session_request_send (GgoSession *self,
                                       gpointer source_tag,
                                       const char *message,
                                       GgoGenerateOptions *options);
+GgoCallSpec ggo_session_request_send_message (GgoSession *self,
+                                              gpointer source_tag,
+                                              GgoChatMessage *message,
+                                              GgoGenerateOptions *options);
 GgoCallSpec ggo_session_request_generate (GgoSession *self,
                                           gpointer source_tag,
                                           const char *prompt,

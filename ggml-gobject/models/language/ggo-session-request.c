@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
+#include "ggml-gobject/models/decoder/ggo-step-private.h"
 #include "ggml-gobject/models/generation/ggo-generation-private.h"
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
@@ -16,6 +17,7 @@ struct Request
 
   /* The arguments. */
   char *text;
+  GgoChatMessage *message; /* to send, unless @text is */
   GgoGenerateOptions *options;
   gint32 *tokens;
   int n_tokens;
@@ -59,6 +61,7 @@ request_free (gpointer data)
   g_clear_object (&request->last_reply);
   g_clear_pointer (&request->core, ggo_session_core_unref);
   g_free (request->text);
+  g_clear_object (&request->message);
   g_clear_object (&request->options);
   g_free (request->tokens);
   g_free (request);
@@ -258,22 +261,32 @@ start_turn (Request *request, GCancellable *cancellable, GError **error)
   g_autofree char *system_prompt = NULL;
   GgoPrompt prompt = { 0 };
 
+  if (request->text != NULL)
+    request->message = ggo_chat_message_new ("user", request->text);
+
   ggo_mutex_lock (&self->mutex);
   request->history = g_ptr_array_ref (self->messages);
   prompt.tools = request->tools = g_ptr_array_ref (self->tools);
-  if (request->text == NULL)
+  if (request->message == NULL)
     g_set_object (&request->last_reply, self->last_reply);
   system_prompt = g_strdup (self->system_prompt);
+  prompt.max_image_tokens = self->max_image_tokens;
   prompt.drop_old_turns = self->drop_old_turns;
   prompt.n_dropped_turns = self->drop_old_turns ? self->n_dropped_turns : 0;
   ggo_mutex_unlock (&self->mutex);
 
-  if (!ggo_session_check_results (request->history, request->text != NULL, error))
+  if (prompt.max_image_tokens < 0)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                   "“max-image-tokens” is %d, but must not be negative", prompt.max_image_tokens);
+      return NULL;
+    }
+  if (!ggo_session_check_results (request->history, request->message != NULL, error))
     return NULL;
 
   request->earlier = copy_messages (request->history);
-  if (request->text != NULL)
-    g_ptr_array_add (request->earlier, ggo_chat_message_new ("user", request->text));
+  if (request->message != NULL)
+    g_ptr_array_add (request->earlier, g_object_ref (request->message));
   else if (!prepare_response (request, &prompt, error))
     return NULL;
 
@@ -304,7 +317,8 @@ start_evaluation (Request *request, GCancellable *cancellable, GError **error)
 {
   GgoSequence *sequence = request->core->sequence;
 
-  if (!ggo_sequence_seek (sequence, request->tokens, (gsize) request->n_tokens, cancellable, error))
+  if (!ggo_sequence_seek (sequence, request->tokens, (gsize) request->n_tokens, NULL, cancellable,
+                          error))
     return end_call (request, NULL);
 
   request->n_reused_tokens = sequence->tokens->len;
@@ -331,6 +345,8 @@ take_step (gpointer data, GCancellable *cancellable, GError **error)
   request->has_begun = TRUE;
   ggo_mutex_lock (&self->mutex);
   core->sequence->priority = self->priority;
+  if (core->sequence->draft != NULL)
+    core->sequence->draft->priority = self->priority;
   ggo_mutex_unlock (&self->mutex);
   return request->step (request, cancellable, error);
 }
@@ -380,6 +396,19 @@ ggo_session_request_send (GgoSession *self,
                           GgoGenerateOptions *options)
 {
   return make_reply_spec (self, source_tag, message, options, (Request){ .step = start_turn });
+}
+
+GgoCallSpec
+ggo_session_request_send_message (GgoSession *self,
+                                  gpointer source_tag,
+                                  GgoChatMessage *message,
+                                  GgoGenerateOptions *options)
+{
+  return make_spec (self, source_tag,
+                    ggo_generation_measure_start (ggo_chat_message_get_content (message)),
+                    (Request){ .step = start_turn,
+                               .message = g_object_ref (message),
+                               .options = ggo_generate_options_copy (options) });
 }
 
 GgoCallSpec

@@ -1,7 +1,9 @@
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
+#include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/generation/ggo-prompt-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
+#include "ggml-gobject/text/template/ggo-chat-message-private.h"
 
 /**
  * GgoSession:
@@ -21,6 +23,9 @@ enum
   PROP_CONTEXT_LENGTH,
   PROP_SYSTEM_PROMPT,
   PROP_DROP_OLD_TURNS,
+  PROP_MAX_IMAGE_TOKENS,
+  PROP_SPECULATE,
+  PROP_DRAFT_MODEL,
   PROP_PRIORITY,
   PROP_N_CACHED_TOKENS,
   N_PROPS
@@ -58,6 +63,8 @@ gboolean
 ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **error)
 {
   g_autoptr (GArray) loras = NULL;
+  GgoDecoder *draft = NULL;
+  gboolean wants_draft, has_draft;
 
   if (!ggo_session_core_check (core, error))
     return FALSE;
@@ -68,9 +75,19 @@ ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **erro
 
   ggo_mutex_lock (&session->mutex);
   loras = core->loras != NULL ? g_array_ref (core->loras) : NULL;
+  core->sequence->speculates = session->speculate;
+  wants_draft = session->speculate && session->draft_model != NULL;
+  if (wants_draft)
+    draft = ggo_language_model_dup_decoder (session->draft_model, NULL);
   ggo_mutex_unlock (&session->mutex);
   ggo_sequence_set_loras (core->sequence, loras);
-  return TRUE;
+
+  has_draft = ggo_sequence_set_draft (core->sequence, draft, error);
+  ggo_discard_on_caller (draft, (GDestroyNotify) ggo_decoder_unref);
+  if (wants_draft && draft == NULL)
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
+                         "The draft model was released, or never loaded");
+  return has_draft && wants_draft == (draft != NULL);
 }
 
 void
@@ -102,6 +119,7 @@ ggo_session_finalize (GObject *object)
 
   g_clear_pointer (&self->core, ggo_session_core_unref);
   g_clear_object (&self->model);
+  g_clear_object (&self->draft_model);
   g_clear_object (&self->last_reply);
   g_ptr_array_unref (self->messages);
   g_ptr_array_unref (self->tools);
@@ -131,6 +149,15 @@ ggo_session_get_property (GObject *object, guint id, GValue *value, GParamSpec *
     case PROP_DROP_OLD_TURNS:
       g_value_set_boolean (value, self->drop_old_turns);
       break;
+    case PROP_MAX_IMAGE_TOKENS:
+      g_value_set_int (value, self->max_image_tokens);
+      break;
+    case PROP_SPECULATE:
+      g_value_set_boolean (value, self->speculate);
+      break;
+    case PROP_DRAFT_MODEL:
+      g_value_set_object (value, self->draft_model);
+      break;
     case PROP_PRIORITY:
       g_value_set_int (value, self->priority);
       break;
@@ -146,6 +173,7 @@ static void
 ggo_session_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GgoSession *self = GGO_SESSION (object);
+  g_autoptr (GgoLanguageModel) replaced = NULL;
   g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
 
   switch (id)
@@ -162,6 +190,16 @@ ggo_session_set_property (GObject *object, guint id, const GValue *value, GParam
       break;
     case PROP_DROP_OLD_TURNS:
       self->drop_old_turns = g_value_get_boolean (value);
+      break;
+    case PROP_MAX_IMAGE_TOKENS:
+      self->max_image_tokens = g_value_get_int (value);
+      break;
+    case PROP_SPECULATE:
+      self->speculate = g_value_get_boolean (value);
+      break;
+    case PROP_DRAFT_MODEL:
+      replaced = self->draft_model;
+      self->draft_model = g_value_dup_object (value);
       break;
     case PROP_PRIORITY:
       self->priority = g_value_get_int (value);
@@ -222,6 +260,37 @@ ggo_session_class_init (GgoSessionClass *klass)
       g_param_spec_boolean ("drop-old-turns", NULL, NULL, FALSE, writable);
 
   /**
+   * GgoSession:max-image-tokens:
+   *
+   * The most tokens that one image may take, which is shrunk to fit. With 0, that is what the model
+   * asks for, up to 4096 or half the context.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_MAX_IMAGE_TOKENS] =
+      g_param_spec_int ("max-image-tokens", NULL, NULL, G_MININT, G_MAXINT, 0, writable);
+
+  /**
+   * GgoSession:speculate:
+   *
+   * Whether replies guess tokens from the conversation's own text, and check several in one step.
+   * That changes only their speed.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_SPECULATE] = g_param_spec_boolean ("speculate", NULL, NULL, TRUE, writable);
+
+  /**
+   * GgoSession:draft-model:
+   *
+   * A much smaller model with the same vocabulary, which guesses too.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_DRAFT_MODEL] =
+      g_param_spec_object ("draft-model", NULL, NULL, GGO_TYPE_LANGUAGE_MODEL, writable);
+
+  /**
    * GgoSession:priority:
    *
    * As [property@GGML.ComputePlan:priority].
@@ -277,6 +346,7 @@ static void
 ggo_session_init (GgoSession *self)
 {
   ggo_mutex_init (&self->mutex);
+  self->speculate = TRUE;
   self->messages = g_ptr_array_new_with_free_func (g_object_unref);
   self->tools = g_ptr_array_new_with_free_func (g_object_unref);
 }
@@ -340,8 +410,13 @@ keeps_view (GgoSession *self, const GPtrArray *messages)
 {
   guint n_shared = ggo_prompt_find_turn (self->messages, self->n_dropped_turns);
 
-  return self->n_dropped_turns > 0 && messages->len > n_shared && self->messages->len > n_shared &&
-         memcmp (messages->pdata, self->messages->pdata, (n_shared + 1) * sizeof (gpointer)) == 0;
+  if (self->n_dropped_turns == 0 || MIN (messages->len, self->messages->len) <= n_shared)
+    return FALSE;
+
+  for (guint i = 0; i <= n_shared; i++)
+    if (!ggo_chat_message_is_like (messages->pdata[i], self->messages->pdata[i]))
+      return FALSE;
+  return TRUE;
 }
 
 /**

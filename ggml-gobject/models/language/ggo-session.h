@@ -34,6 +34,24 @@ GGO_AVAILABLE_IN_ALL
 GgoReply *ggo_session_send_finish (GgoSession *self, GAsyncResult *result, GError **error);
 
 GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_session_send_message (GgoSession *self,
+                                    GgoChatMessage *message,
+                                    GgoGenerateOptions *options,
+                                    GCancellable *cancellable,
+                                    GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_session_send_message_async (GgoSession *self,
+                                     GgoChatMessage *message,
+                                     GgoGenerateOptions *options,
+                                     GCancellable *cancellable,
+                                     GAsyncReadyCallback callback,
+                                     gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+GgoReply *ggo_session_send_message_finish (GgoSession *self, GAsyncResult *result, GError **error);
+
+GGO_AVAILABLE_IN_0_2
 GgoReply *ggo_session_respond (GgoSession *self,
                                GgoGenerateOptions *options,
                                GCancellable *cancellable,

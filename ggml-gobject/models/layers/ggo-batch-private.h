@@ -34,7 +34,7 @@ typedef struct
 int ggo_batch_count_rows (const GgoBatch *self);
 int ggo_batch_count_logits (const GgoBatch *self);
 
-/* Batches on the same caches can share a plan if they have the same key. */
+/* Batches can share a plan if they have the same key. */
 char *ggo_batch_make_key (const GgoBatch *self);
 
 /* Runs a plan of ggo_network_decode(), and gives the logits. The caches stay as they were, whether

@@ -28,7 +28,8 @@ ggo_batch_make_key (const GgoBatch *self)
   g_string_printf (key, "%d%d%d", self->spans[0].cache->is_long, self->embeddings != NULL,
                    self->positions != NULL);
   for (guint i = 0; i < self->n_spans; i++)
-    g_string_append_printf (key, " %d:%d:%d", self->spans[i].n_rows, self->spans[i].n_logits,
+    g_string_append_printf (key, " %p:%d:%d:%d", (void *) self->spans[i].cache,
+                            self->spans[i].n_rows, self->spans[i].n_logits,
                             self->spans[i].is_bidirectional);
   return g_string_free (key, FALSE);
 }

@@ -84,7 +84,7 @@ gboolean
 ggo_cache_is_recurrent (const GgoCache *self)
 {
   for (guint i = 0; i < self->layers->len; i++)
-    if (get_layer (self, i)->shape.klass->end_step != NULL)
+    if (get_layer (self, i)->shape.klass->is_recurrent)
       return TRUE;
   return FALSE;
 }
@@ -197,7 +197,7 @@ ggo_cache_seek (GgoCache *self,
 
       if (reaches (layer, start, 0))
         layer->shape.klass->rewind (layer, start);
-      else if (!layer->shape.klass->restore (layer, snapshot, cancellable, error))
+      else if (!layer->shape.klass->restore (layer, snapshot, start, cancellable, error))
         return FALSE;
     }
 
@@ -263,8 +263,7 @@ ggo_cache_end_step (GgoCache *self, int end)
     {
       GgoLayerCache *layer = get_layer (self, i);
 
-      if (layer->shape.klass->end_step != NULL)
-        layer->shape.klass->end_step (layer, end);
+      layer->shape.klass->end_step (layer, end);
     }
 }
 

@@ -1,4 +1,7 @@
-/* A row for each token. With a window, only the window and a batch are kept, in a ring. */
+/* A row for each token. With a window, only the window and a batch are kept, in a ring.
+ *
+ * A ring has spare rows for wrong guesses to overwrite, which never count towards its reach. So how
+ * far it can go back, and thus the bits of later turns, does not depend on what was guessed. */
 #include "ggml-gobject/models/layers/ggo-layer-cache-private.h"
 
 typedef struct
@@ -11,6 +14,7 @@ typedef struct
 {
   GgoLayerCache parent;
   gint64 n_rows;
+  gint64 n_kept; /* without the spare ones */
   gint64 oldest;
   Snapshot snapshots[GGO_MAX_SNAPSHOTS];
 } KvCache;
@@ -18,8 +22,9 @@ typedef struct
 static gint64
 count_rows (const GgoCacheShape *shape, const GgoCacheSettings *settings)
 {
-  return shape->window > 0 ? MIN (shape->window + GGO_MAX_BATCH, settings->length)
-                           : settings->length;
+  gint64 room = MAX (GGO_MAX_BATCH, settings->max_picture_span) + GGO_MAX_EXACT_SPAN;
+
+  return shape->window > 0 ? MIN (shape->window + room, settings->length) : settings->length;
 }
 
 static GgoTensor *
@@ -46,6 +51,7 @@ init (GgoLayerCache *cache, GError **error)
     }
 
   self->n_rows = count_rows (&cache->shape, cache->settings);
+  self->n_kept = self->n_rows - (self->n_rows < cache->settings->length ? GGO_MAX_EXACT_SPAN : 0);
   cache->state = new_state (self, error);
   return cache->state != NULL;
 }
@@ -74,7 +80,7 @@ reaches (GgoLayerCache *cache, int position, int end)
   KvCache *self = (KvCache *) cache;
 
   return position == 0 ||
-         MAX (position - cache->shape.window + 1, 0) >= MAX (self->oldest, end - self->n_rows);
+         MAX (position - cache->shape.window + 1, 0) >= MAX (self->oldest, end - self->n_kept);
 }
 
 static void
@@ -109,7 +115,7 @@ save (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error
 }
 
 static gboolean
-restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error)
+restore (GgoLayerCache *cache, int index, int position, GCancellable *cancellable, GError **error)
 {
   KvCache *self = (KvCache *) cache;
 
@@ -118,7 +124,7 @@ restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **er
   if (!copy_state (self, cache->state, self->snapshots[index].state, cancellable, error))
     return FALSE;
 
-  self->oldest = self->snapshots[index].oldest;
+  self->oldest = MAX (self->snapshots[index].oldest, position - cache->shape.window + 1);
   return TRUE;
 }
 
@@ -159,6 +165,14 @@ begin_step (GgoLayerCache *cache, int end, gint32 slots[2])
   self->oldest = MAX (self->oldest, end - self->n_rows);
 }
 
+static void
+end_step (GgoLayerCache *cache, int end)
+{
+  KvCache *self = (KvCache *) cache;
+
+  self->oldest = MAX (self->oldest, end - self->n_kept);
+}
+
 const GgoLayerCacheClass ggo_kv_cache_class = {
   .instance_size = sizeof (KvCache),
   .init = init,
@@ -171,4 +185,5 @@ const GgoLayerCacheClass ggo_kv_cache_class = {
   .find_part = find_part,
   .add_part = add_part,
   .begin_step = begin_step,
+  .end_step = end_step,
 };

@@ -7,6 +7,10 @@
 #define GGO_MAX_BATCH 256
 #define GGO_MAX_SNAPSHOTS 4
 
+/* Up to this many rows, attention gives a position the same bits however its span is cut. So no span
+ * with guessed tokens is longer. */
+#define GGO_MAX_EXACT_SPAN 16
+
 typedef struct GgoLayerCacheClass GgoLayerCacheClass;
 
 /* What a layer asks for. */
@@ -25,6 +29,7 @@ typedef struct
   int length;
   int n_threads;
   const char *const *backends;
+  int max_picture_span; /* if that can exceed GGO_MAX_BATCH */
 } GgoCacheSettings;
 
 /* Each kind's struct starts with this. */
@@ -63,6 +68,7 @@ gboolean ggo_cache_part_write (const GgoCachePart *self,
 struct GgoLayerCacheClass
 {
   gsize instance_size;
+  gboolean is_recurrent; /* a step counts whole or not at all */
   gboolean (*init) (GgoLayerCache *self, GError **error);
   void (*clear) (GgoLayerCache *self); /* optional */
 
@@ -73,10 +79,11 @@ struct GgoLayerCacheClass
   gboolean (*reaches) (GgoLayerCache *self, int position, int end);
   void (*rewind) (GgoLayerCache *self, int position);
 
-  /* A snapshot lets it return to any position that it reached when the snapshot was made. */
+  /* A snapshot lets it return to a position that it reached when the snapshot was made. */
   gboolean (*save) (GgoLayerCache *self, int snapshot, GCancellable *cancellable, GError **error);
   gboolean (*restore) (GgoLayerCache *self,
                        int snapshot,
+                       int position,
                        GCancellable *cancellable,
                        GError **error);
 
@@ -86,7 +93,8 @@ struct GgoLayerCacheClass
   gboolean (*add_part) (GgoLayerCache *self, const GgoCachePart *part, GError **error);
 
   /* A step that is begun and never ended loses only what @reaches said that it would. @slots are
-   * for the kinds that tell the graph where to read and write. @end_step is optional. */
+   * for the kinds that tell the graph where to read and write. A step may end earlier than it
+   * began to, unless the cache is recurrent. */
   void (*begin_step) (GgoLayerCache *self, int end, gint32 slots[2]);
   void (*end_step) (GgoLayerCache *self, int end);
 };

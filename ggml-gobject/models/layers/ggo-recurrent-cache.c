@@ -57,7 +57,7 @@ save (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error
 }
 
 static gboolean
-restore (GgoLayerCache *cache, int index, GCancellable *cancellable, GError **error)
+restore (GgoLayerCache *cache, int index, int position, GCancellable *cancellable, GError **error)
 {
   RecurrentCache *self = (RecurrentCache *) cache;
 
@@ -122,6 +122,7 @@ end_step (GgoLayerCache *cache, int end)
 
 const GgoLayerCacheClass ggo_recurrent_cache_class = {
   .instance_size = sizeof (RecurrentCache),
+  .is_recurrent = TRUE,
   .init = init,
   .measure = measure,
   .reaches = reaches,

@@ -63,27 +63,13 @@ ggo_chat_message_new_from_value (const GgoJson *root, GError **error)
                        fields->len > strlen ("{}") ? fields->str : NULL, NULL);
 }
 
-/**
- * ggo_chat_message_to_json:
- * @self: a message
- * @error: return location for an error
- *
- * Turns a message into plain data, for [ctor@GGML.ChatMessage.new_from_json] to read back. This
- * fails if [property@GGML.ChatMessage:fields] is not a JSON object.
- *
- * Returns: (transfer full): a JSON object with the role, the content and the further fields
- *
- * Since: 0.2
- */
 char *
-ggo_chat_message_to_json (GgoChatMessage *self, GError **error)
+ggo_chat_message_dup_json (GgoChatMessage *self, GError **error)
 {
   static const char *const names[] = { "role", "content" };
   g_autoptr (GgoJsonDocument) document = NULL;
   const char *fields, *values[G_N_ELEMENTS (names)];
   GString *out;
-
-  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
 
   fields = ggo_chat_message_get_fields (self);
   document = ggo_json_parse_object (fields != NULL ? fields : "{}", "A message's fields", error);
@@ -98,6 +84,34 @@ ggo_chat_message_to_json (GgoChatMessage *self, GError **error)
       ggo_json_append_text_member (out, names[i], values[i]);
   ggo_json_append_members (out, ggo_json_document_get_root (document), NULL, NULL);
   return g_string_free (g_string_append_c (out, '}'), FALSE);
+}
+
+/**
+ * ggo_chat_message_to_json:
+ * @self: a message
+ * @error: return location for an error
+ *
+ * Turns a message into plain data, for [ctor@GGML.ChatMessage.new_from_json] to read back. This
+ * fails if [property@GGML.ChatMessage:fields] is not a JSON object, or if the message has
+ * images.
+ *
+ * Returns: (transfer full): a JSON object with the role, the content and the further fields
+ *
+ * Since: 0.2
+ */
+char *
+ggo_chat_message_to_json (GgoChatMessage *self, GError **error)
+{
+  guint n_images;
+
+  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
+
+  if (ggo_chat_message_peek_images (self, &n_images) == NULL)
+    return ggo_chat_message_dup_json (self, error);
+
+  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                       "JSON has no place for a message's images. Save the session to keep them");
+  return NULL;
 }
 
 static void

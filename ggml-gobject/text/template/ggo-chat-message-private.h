@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message.h"
+#include "ggml-gobject/text/template/ggo-image-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer.h"
 
 /* The field that says which parts of a reply were control tokens. It is a list of strings of text
@@ -31,3 +32,14 @@ GgoChatMessage *ggo_chat_message_new_from_value (const GgoJson *root, GError **e
 
 /* NULL if there are none, or if they are no JSON. */
 GgoJsonDocument *ggo_chat_message_parse_fields (GgoChatMessage *self);
+
+/* As ggo_chat_message_to_json(), but leaves out the images. */
+char *ggo_chat_message_dup_json (GgoChatMessage *self, GError **error);
+
+GgoImage *const *ggo_chat_message_peek_images (GgoChatMessage *self, guint *n_images);
+
+/* Takes over @image. Nobody else may have @self yet. */
+void ggo_chat_message_take_image (GgoChatMessage *self, GgoImage *image);
+
+/* Images are compared only by their number, since their pixels may take long to compute. */
+gboolean ggo_chat_message_is_like (GgoChatMessage *self, GgoChatMessage *other);

@@ -1,4 +1,4 @@
-#include "ggml-gobject/text/template/ggo-chat-message.h"
+#include "ggml-gobject/text/template/ggo-chat-message-private.h"
 
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 
@@ -26,6 +26,7 @@ struct _GgoChatMessage
   GObject parent_instance;
 
   char *values[N_PROPERTIES];
+  GPtrArray *images; /* of GgoImage, or NULL */
   gsize byte_size;
 };
 
@@ -56,6 +57,7 @@ ggo_chat_message_finalize (GObject *object)
 {
   for (int id = 0; id < N_PROPERTIES; id++)
     g_free (GGO_CHAT_MESSAGE (object)->values[id]);
+  g_clear_pointer (&GGO_CHAT_MESSAGE (object)->images, g_ptr_array_unref);
   ggo_memory_remove (GGO_CHAT_MESSAGE (object)->byte_size);
 
   G_OBJECT_CLASS (ggo_chat_message_parent_class)->finalize (object);
@@ -119,6 +121,50 @@ ggo_chat_message_new (const char *role, const char *content)
   return g_object_new (GGO_TYPE_CHAT_MESSAGE, "role", role, "content", content, NULL);
 }
 
+void
+ggo_chat_message_take_image (GgoChatMessage *self, GgoImage *image)
+{
+  if (self->images == NULL)
+    self->images = g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_image_free);
+  g_ptr_array_add (self->images, image);
+}
+
+/**
+ * ggo_chat_message_new_with_images:
+ * @role: who speaks
+ * @content: what is said
+ * @images: (array length=n_images) (nullable): the pictures, each U8 of shape
+ *   `[height, width, 1, 3 or 4]`, or F32 as [ctor@GGML.Tensor.new_from_pixels] gives it
+ * @n_images: how many there are
+ * @error: return location for an error
+ *
+ * Makes a message that shows pictures before its text. A fourth channel is alpha, by which the
+ * colours are not premultiplied.
+ *
+ * Returns: (transfer full): the message
+ *
+ * Since: 0.2
+ */
+GgoChatMessage *
+ggo_chat_message_new_with_images (const char *role,
+                                  const char *content,
+                                  GgoTensor **images,
+                                  gsize n_images,
+                                  GError **error)
+{
+  g_autoptr (GgoChatMessage) self = ggo_chat_message_new (role, content);
+
+  for (gsize i = 0; i < n_images; i++)
+    {
+      GgoImage *image = ggo_image_new (images[i], error);
+
+      if (image == NULL)
+        return NULL;
+      ggo_chat_message_take_image (self, image);
+    }
+  return g_steal_pointer (&self);
+}
+
 /**
  * ggo_chat_message_get_role:
  * @self: a message
@@ -165,4 +211,49 @@ ggo_chat_message_get_fields (GgoChatMessage *self)
   g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
 
   return self->values[PROP_FIELDS];
+}
+
+GgoImage *const *
+ggo_chat_message_peek_images (GgoChatMessage *self, guint *n_images)
+{
+  *n_images = self->images != NULL ? self->images->len : 0;
+  return self->images != NULL ? (GgoImage *const *) self->images->pdata : NULL;
+}
+
+/**
+ * ggo_chat_message_get_images:
+ * @self: a message
+ *
+ * Gets the pictures that the message shows.
+ *
+ * Returns: (transfer container) (element-type GgoTensor): U8 tensors of shape
+ *   `[height, width, 1, 3 or 4]`
+ *
+ * Since: 0.2
+ */
+GPtrArray *
+ggo_chat_message_get_images (GgoChatMessage *self)
+{
+  GPtrArray *tensors;
+
+  g_return_val_if_fail (GGO_IS_CHAT_MESSAGE (self), NULL);
+
+  tensors = g_ptr_array_new_with_free_func (g_object_unref);
+  for (guint i = 0; self->images != NULL && i < self->images->len; i++)
+    g_ptr_array_add (tensors, ggo_image_dup_pixels (self->images->pdata[i]));
+  return tensors;
+}
+
+gboolean
+ggo_chat_message_is_like (GgoChatMessage *self, GgoChatMessage *other)
+{
+  guint n_images, n_other_images;
+
+  for (int id = PROP_ROLE; self != other && id < N_PROPERTIES; id++)
+    if (g_strcmp0 (self->values[id], other->values[id]) != 0)
+      return FALSE;
+
+  ggo_chat_message_peek_images (self, &n_images);
+  ggo_chat_message_peek_images (other, &n_other_images);
+  return n_images == n_other_images;
 }

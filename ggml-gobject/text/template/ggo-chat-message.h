@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/base/ggo-macros.h"
+#include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 G_BEGIN_DECLS
 
@@ -11,6 +11,13 @@ G_DECLARE_FINAL_TYPE (GgoChatMessage, ggo_chat_message, GGO, CHAT_MESSAGE, GObje
 
 GGO_AVAILABLE_IN_ALL
 GgoChatMessage *ggo_chat_message_new (const char *role, const char *content);
+
+GGO_AVAILABLE_IN_0_2
+GgoChatMessage *ggo_chat_message_new_with_images (const char *role,
+                                                  const char *content,
+                                                  GgoTensor **images,
+                                                  gsize n_images,
+                                                  GError **error);
 
 GGO_AVAILABLE_IN_0_2
 GgoChatMessage *ggo_chat_message_new_from_json (const char *json, GError **error);
@@ -26,6 +33,9 @@ const char *ggo_chat_message_get_content (GgoChatMessage *self);
 
 GGO_AVAILABLE_IN_ALL
 const char *ggo_chat_message_get_fields (GgoChatMessage *self);
+
+GGO_AVAILABLE_IN_0_2
+GPtrArray *ggo_chat_message_get_images (GgoChatMessage *self);
 
 GGO_AVAILABLE_IN_0_2
 char *ggo_chat_message_dup_reasoning (GgoChatMessage *self);

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define SAMPLE "Sphinx of black quartz"
+
 /**
  * GgoChatTemplate:
  *
@@ -31,6 +33,7 @@ struct _GgoChatTemplate
 
   GgoTokenizer *tokenizer;
   Variant variants[GGO_N_TEMPLATES];
+  GgoContentForms forms;
   gsize byte_size;
 };
 
@@ -41,6 +44,7 @@ typedef struct
   GgoChatTemplate *template;
   GPtrArray *messages;
   GgoTemplateOptions *options;
+  const GgoImageFormat *format;
 } Job;
 
 static void
@@ -86,6 +90,36 @@ parse_variant (Variant *self, const char *source)
   return self->parsing.allocated + strlen (source);
 }
 
+/* Whether the text of a message comes out, once, when its content has only that form. A template
+ * that takes no parts prints the list, or fails. */
+static gboolean
+takes_form (const Variant *variant, GgoTokenizer *tokenizer, GgoContentForms form)
+{
+  g_autoptr (GPtrArray) messages = g_ptr_array_new_with_free_func (g_object_unref);
+  g_auto (JinjaRun) run = { .cancellable = ggo_call_get_cancellable () };
+  JinjaText text;
+
+  g_ptr_array_add (messages, ggo_chat_message_new ("user", SAMPLE));
+  text = jinja_render (&run, variant->statements,
+                       ggo_chat_variables_collect (&run, messages, tokenizer, NULL, form, NULL));
+  return !run.error && g_strstr_len (text.data, (gssize) text.length, SAMPLE) &&
+         !g_strstr_len (text.data, (gssize) text.length, SAMPLE "'") &&
+         !g_strstr_len (text.data, (gssize) text.length, SAMPLE "\"");
+}
+
+static GgoContentForms
+find_forms (const Variant *variant, GgoTokenizer *tokenizer)
+{
+  GgoContentForms forms = { .takes_text = TRUE };
+
+  if (variant->source == NULL || strstr (variant->source, "image") == NULL)
+    return forms;
+
+  forms.takes_text = takes_form (variant, tokenizer, forms);
+  forms.takes_parts = takes_form (variant, tokenizer, (GgoContentForms){ .takes_parts = TRUE });
+  return forms;
+}
+
 /* A fault in the template for tools shows only once it is needed. */
 static GgoChatTemplate *
 create (const char *source, const char *for_tools, GgoTokenizer *tokenizer, GError **error)
@@ -105,6 +139,7 @@ create (const char *source, const char *for_tools, GgoTokenizer *tokenizer, GErr
     }
 
   g_set_object (&self->tokenizer, tokenizer);
+  self->forms = find_forms (usual, tokenizer);
   return g_steal_pointer (&self);
 }
 
@@ -211,14 +246,44 @@ choose_statements (GgoChatTemplate *self, JinjaRun *run, JinjaList variables)
   return run->error ? NULL : variant->statements;
 }
 
+/* Adds the text around each placeholder that the template wrote. One that the model has produced
+ * stands for no image, and is dropped. */
+static JinjaText
+frame_images (JinjaRun *run, JinjaText text, const GgoImageFormat *format)
+{
+  JinjaText placeholder = jinja_text (format->placeholder), result = JINJA_EMPTY_TEXT;
+  gsize done = 0;
+  gssize found;
+
+  while (!run->error && (found = jinja_text_find (run, text, done, placeholder)) >= 0)
+    {
+      JinjaMark mark = text.marks != NULL ? text.marks[found] : JINJA_MARK_TEMPLATE;
+      gsize start = (gsize) found, end = start + placeholder.length;
+
+      jinja_text_append (run, &result, jinja_text_cut (text, done, start));
+      if (mark == JINJA_MARK_TEMPLATE && format->before != NULL)
+        jinja_text_append (run, &result, jinja_text (format->before));
+      if (mark != JINJA_MARK_TOKEN_START)
+        jinja_text_append (run, &result, jinja_text_cut (text, start, end));
+      if (mark == JINJA_MARK_TEMPLATE && format->after != NULL)
+        jinja_text_append (run, &result, jinja_text (format->after));
+      done = end;
+    }
+  jinja_text_append (run, &result, jinja_text_cut (text, done, text.length));
+  return result;
+}
+
 static gboolean
 render (const Job *job, JinjaRun *run, JinjaText *text, GError **error)
 {
   GgoChatTemplate *self = job->template;
   JinjaList variables =
-      ggo_chat_variables_collect (run, job->messages, self->tokenizer, job->options);
+      ggo_chat_variables_collect (run, job->messages, self->tokenizer, job->options, self->forms,
+                                  job->format != NULL ? job->format->spelling : NULL);
 
   *text = jinja_render (run, choose_statements (self, run, variables), variables);
+  if (job->format != NULL)
+    *text = frame_images (run, *text, job->format);
   if (memchr (text->data, '\0', text->length))
     jinja_fail (run, GGO_ERROR_TEMPLATE, "the output has a NUL");
 
@@ -291,6 +356,17 @@ encode_job (gpointer data, GCancellable *cancellable, GError **error)
   if (ids)
     keep_one_bos (ids, tokenizer);
   return ids;
+}
+
+GArray *
+ggo_chat_template_encode_full (GgoChatTemplate *self,
+                               const GPtrArray *messages,
+                               GgoTemplateOptions *options,
+                               const GgoImageFormat *format,
+                               GCancellable *cancellable,
+                               GError **error)
+{
+  return encode_job (&(Job){ self, (GPtrArray *) messages, options, format }, cancellable, error);
 }
 
 static void

@@ -147,14 +147,60 @@ drop_none (JinjaRun *run, JinjaList members)
   return run->error ? JINJA_VALUE (DICT, .list = { 0 }) : dict;
 }
 
+static void
+append_part (JinjaRun *run, JinjaList *parts, const char *type, const JinjaValue *text)
+{
+  JinjaValue part = JINJA_VALUE (DICT, .list = { 0 });
+
+  set (run, &part.list, "type", jinja_string (jinja_text (type)));
+  if (text != NULL)
+    set (run, &part.list, "text", *text);
+  jinja_list_append (run, parts, part);
+}
+
 static JinjaValue
-convert_message (JinjaRun *run, GgoChatMessage *message, GgoTokenizer *tokenizer)
+add_images (JinjaRun *run,
+            JinjaValue content,
+            guint n_images,
+            GgoContentForms forms,
+            const char *image)
+{
+  JinjaText text = JINJA_EMPTY_TEXT;
+  JinjaList parts = { 0 };
+
+  if (content.kind != JINJA_STRING || (n_images == 0 && (forms.takes_text || !forms.takes_parts)))
+    return content;
+
+  if (forms.takes_parts)
+    {
+      for (guint i = 0; i < n_images; i++)
+        append_part (run, &parts, "image", NULL);
+      if (n_images == 0 || content.text.length > 0)
+        append_part (run, &parts, "text", &content);
+      return JINJA_VALUE (LIST, .list = parts);
+    }
+
+  if (image == NULL)
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "it has no place for images");
+  for (guint i = 0; i < n_images && image != NULL; i++)
+    jinja_text_append (run, &text, jinja_text (image));
+  jinja_text_append (run, &text, content.text);
+  return jinja_string (text);
+}
+
+static JinjaValue
+convert_message (JinjaRun *run,
+                 GgoChatMessage *message,
+                 GgoTokenizer *tokenizer,
+                 GgoContentForms forms,
+                 const char *image)
 {
   const char *role = ggo_chat_message_get_role (message);
   const char *content = ggo_chat_message_get_content (message);
   JinjaList fields =
       parse_members (run, ggo_chat_message_get_fields (message), "a message's fields");
   JinjaValue dict = JINJA_VALUE (DICT, .list = { 0 }), output = jinja_none ();
+  guint n_images;
 
   set (run, &dict.list, "role",
        copy_string (run, role, strlen (role), !g_strv_contains (known_roles, role)));
@@ -169,6 +215,11 @@ convert_message (JinjaRun *run, GgoChatMessage *message, GgoTokenizer *tokenizer
   if (jinja_is_given (output) && g_str_equal (role, "assistant"))
     set (run, &dict.list, "content",
          restore_tokens (run, get (run, dict, "content"), output, tokenizer));
+
+  ggo_chat_message_peek_images (message, &n_images);
+  if (!run->error)
+    set (run, &dict.list, "content",
+         add_images (run, get (run, dict, "content"), n_images, forms, image));
   return fields.length > 0 ? drop_none (run, dict.list) : dict;
 }
 
@@ -212,13 +263,16 @@ JinjaList
 ggo_chat_variables_collect (JinjaRun *run,
                             const GPtrArray *messages,
                             GgoTokenizer *tokenizer,
-                            GgoTemplateOptions *options)
+                            GgoTemplateOptions *options,
+                            GgoContentForms forms,
+                            const char *image)
 {
   JinjaList variables = { 0 }, list = { 0 };
 
   for (guint i = 0; i < messages->len && !run->error; i++)
     if (messages->pdata[i])
-      jinja_list_append (run, &list, convert_message (run, messages->pdata[i], tokenizer));
+      jinja_list_append (run, &list,
+                         convert_message (run, messages->pdata[i], tokenizer, forms, image));
     else
       jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "element %u is not a message", i);
 

@@ -3,6 +3,7 @@ sources += files(
   'ggo-chat-message.c',
   'ggo-chat-template.c',
   'ggo-chat-variables.c',
+  'ggo-image.c',
   'ggo-json-writer.c',
   'ggo-template-options.c',
   'jinja/ggo-jinja-builtins.c',

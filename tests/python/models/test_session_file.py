@@ -184,6 +184,7 @@ def test_the_format_is_as_documented(folder, tmp_path):
     talk(GGML.LanguageModel.load(folder)).save(tmp_path / "saved")
     reader, digest = gguf.GGUFReader(tmp_path / "saved"), hashlib.sha256()
     keys = "system_prompt messages tools context_length drop_old_turns dropped_turn_count"
+    keys += " max_image_tokens images"
     for key in keys.split():
         value = reader.fields[f"conversation.{key}"].contents()
         for item in [len(value), *value] if isinstance(value, list) else [int(value)]:
@@ -204,7 +205,11 @@ def test_a_file_of_version_1(folder):
     assert [call.get_name() for call in messages[1].get_tool_calls()] == ["get_weather"]
     assert json.loads(messages[3].to_json())["reasoning_content"] == "Say so."
     assert [tool.get_name() for tool in session.get_tools()] == ["get_weather"]
-    assert describe(session)[1] == ("Be brief.", 16, True)
+    settings = session.get_properties("system-prompt", "context-length", "drop-old-turns")
+    assert settings == ("Be brief.", 16, True)
+    (image,) = messages[0].get_images()
+    np.testing.assert_array_equal(image.numpy(), np.arange(100, 244).reshape(6, 8, 3))
+    assert session.props.max_image_tokens == 7
 
 
 def test_only_the_owner_reads_it(folder, tmp_path):

@@ -11,7 +11,7 @@ from gi.repository import GLib
 from ggml_gobject.calls import Location, as_file, from_path, only_self, wrap_call
 from ggml_gobject.classes import GGML, Releasable, expose, extend, extends, introspected
 from ggml_gobject.overrides.grammar import schema_text
-from ggml_gobject.overrides.templates import as_message
+from ggml_gobject.overrides.templates import as_message, new_with_images
 from ggml_gobject.overrides.tools import ToolLike
 
 
@@ -120,10 +120,26 @@ def _generate(
 
 
 def _send(
-    self: Any, message: str, options: Any = None, **keywords: Unpack[GenerateKeywords]
+    self: Any,
+    message: str,
+    options: Any = None,
+    *,
+    images: Iterable[Any] | None = None,
+    **keywords: Unpack[GenerateKeywords],
 ) -> tuple[Any, ...]:
-    """Takes options as `generate()` does."""
-    return _generate(self, message, options, **keywords)
+    """Takes options as `generate()` does, and images as `ChatMessage.new_with_images()` does."""
+    sent = new_with_images("user", _check_text(message), () if images is None else images)
+    return self, sent, _options(options, keywords)
+
+
+def _send_message(
+    self: Any,
+    message: GGML.ChatMessage | Mapping[str, Any],
+    options: Any = None,
+    **keywords: Unpack[GenerateKeywords],
+) -> tuple[Any, ...]:
+    """Takes a dict or a GGML.ChatMessage, and options as `generate()` does."""
+    return self, as_message(message), _options(options, keywords)
 
 
 def _respond(
@@ -191,12 +207,14 @@ for _name in ("LanguageModel", "Session"):
     extends(_name)(Releasable)
 expose("Reply", "text", "tokens", "finish_reason", "prompt_seconds", "generate_seconds")
 expose("Reply", "n_prompt_tokens", "n_reused_tokens", "n_generated_tokens", "n_dropped_turns")
-expose("Reply", "reasoning", "tool_calls", "log_probabilities")
+expose("Reply", "n_guessed_tokens", "reasoning", "tool_calls", "log_probabilities")
+expose("LanguageModel", "has_vision")
 extend("ModelLoader", __init__=_init_loader)
 extend("Session", __init__=_init_session, set_messages=_set_messages)
 
 wrap_call("LanguageModel", "load", from_path)
-wrap_call("Session", "send", _send)
+wrap_call("Session", "send", _send, "send_message")
+wrap_call("Session", "send_message", _send_message)
 wrap_call("Session", "respond", _respond)
 for _name in ("LanguageModel", "Session"):
     wrap_call(_name, "generate_from_tokens", _generate_from_tokens)

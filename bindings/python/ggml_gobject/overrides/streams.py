@@ -6,7 +6,7 @@ import contextlib
 import queue
 import reprlib
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, Unpack
 
 from gi.repository import Gio, GLib, GObject
@@ -110,10 +110,15 @@ class _Session:
         message: str | None = None,
         options: GGML.GenerateOptions | None = None,
         cancellable: Gio.Cancellable | None = None,
+        *,
+        images: Iterable[Any] | None = None,
         **keywords: Unpack[GenerateKeywords],
     ) -> ReplyStream:
         """As `send()`, for use in `for` or `async for`. A new stream stops the one before.
 
         Without a message, it is as `respond()`.
         """
-        return ReplyStream(self, message, cancellable, {"options": options, **keywords})
+        arguments: dict[str, Any] = {"options": options, **keywords}
+        if images is not None:
+            arguments["images"] = images
+        return ReplyStream(self, message, cancellable, arguments)

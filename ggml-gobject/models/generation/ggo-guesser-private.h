@@ -1,0 +1,23 @@
+/* Guesses how a reply goes on, from an earlier passage that it seems to repeat or with a draft
+ * model, and only as far as checking the guesses is likely to pay. */
+#pragma once
+
+#include "ggml-gobject/models/decoder/ggo-sequence-private.h"
+
+typedef struct GgoGuesser GgoGuesser;
+
+/* It borrows @sequence, and uses its draft. */
+GgoGuesser *ggo_guesser_new (GgoSequence *sequence);
+void ggo_guesser_free (GgoGuesser *self);
+
+/* Fills @guesses with at most @max_guesses tokens to follow @tokens, and returns how many. They go into
+ * one step with the @n_unread last of @tokens. @tokens end up as they were. */
+int ggo_guesser_guess (GgoGuesser *self,
+                       GArray *tokens,
+                       int n_unread,
+                       int max_guesses,
+                       gint32 *guesses,
+                       GCancellable *cancellable);
+
+/* Tells it how long the model took for a step. */
+void ggo_guesser_note_step (GgoGuesser *self, int n_rows, gint64 microseconds);
