@@ -13,7 +13,7 @@
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define GGE_UNROLL
 #else
-#define GGE_UNROLL GGE_PRAGMA (GCC unroll 16)
+#define GGE_UNROLL GGE_PRAGMA (GCC unroll 32)
 #endif
 
 /* Each level's kernels for quantized B take long to compile, so their file is built once for each

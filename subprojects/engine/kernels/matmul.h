@@ -78,7 +78,7 @@ typedef struct
   int n_columns;
   int depth;
   bool accumulate; /* add to C, in place of writing it */
-  /* The part of B that comes next, which is as large as one panel of this part. Never read. */
+  /* The part of B that comes next, in the shape of this part. Never read. */
   uintptr_t upcoming;
 } GgeProduct;
 
@@ -92,8 +92,10 @@ typedef void (*GgeMultiplyFunc) (const GgeProduct *product);
 typedef struct
 {
   GgeMultiplyFunc run;
-  int depth;  /* the most for one call: about what the L1 cache holds of a panel */
-  int n_rows; /* the rows that it holds in registers; multiples run fastest */
+  int depth; /* the most for one call: about what the L1 cache holds of a panel */
+  /* The rows and panels that it holds in registers; multiples run fastest. */
+  int n_rows;
+  int n_panels;
   /* Up to n_thin_rows rows only stream B, and do that best in calls of another size. */
   int n_thin_rows;
   int n_thin_panels;

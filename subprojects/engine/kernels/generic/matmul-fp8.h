@@ -26,12 +26,12 @@ GGE_INLINE void
 multiply_fp8_row (const GgeProduct *p, int column, int n_panels)
 {
   const char *start = p->b + column / GGE_PANEL * p->b_stride;
-  Floats totals[GGE_MAX_STREAMS][VECTORS], scales[GGE_MAX_STREAMS][VECTORS];
+  Floats totals[GGE_MAX_STREAMS][TILE_VECTORS], scales[GGE_MAX_STREAMS][VECTORS];
   int64_t first = column % GGE_PANEL;
 
   GGE_UNROLL
   for (int64_t i = 0; i < n_panels; i++)
-    load_totals (p, p->c + column + i * GGE_PANEL, 1, &totals[i]);
+    load_totals (p, p->c + column + i * GGE_PANEL, 1, VECTORS, &totals[i]);
 
   for (int64_t depth = 0; depth < p->depth; depth += GGE_GROUP, start += FP8_BLOCK_SIZE)
     {
@@ -60,7 +60,7 @@ multiply_fp8_row (const GgeProduct *p, int column, int n_panels)
 
   GGE_UNROLL
   for (int64_t i = 0; i < n_panels; i++)
-    store_totals (p, p->c + column + i * GGE_PANEL, 1, &totals[i]);
+    store_totals (p, p->c + column + i * GGE_PANEL, 1, VECTORS, &totals[i]);
 }
 
 GGE_INLINE void
@@ -87,9 +87,9 @@ GGE_INLINE void
 multiply_fp8_rows (const GgeProduct *p, Floats weights[][VECTORS], int column, int row, int n_rows)
 {
   float *c = p->c + row * p->c_stride + column;
-  Floats totals[ROWS][VECTORS];
+  Floats totals[ROWS][TILE_VECTORS];
 
-  load_totals (p, c, n_rows, totals);
+  load_totals (p, c, n_rows, VECTORS, totals);
   for (int k = 0; k < p->depth; k++)
     {
       GGE_UNROLL
@@ -102,7 +102,7 @@ multiply_fp8_rows (const GgeProduct *p, Floats weights[][VECTORS], int column, i
             totals[i][v] = multiply_add (weights[k][v], a, totals[i][v]);
         }
     }
-  store_totals (p, c, n_rows, totals);
+  store_totals (p, c, n_rows, VECTORS, totals);
 }
 
 GGE_INLINE void

@@ -98,10 +98,11 @@ set_kernels (GgeMatmulKernels *kernels,
              GgeMultiplyFunc dot_func,
              float widen_ns)
 {
-  kernels->panel[type] =
-      (GgeMultiplyKernel){ panel_func, PANEL_DEPTH, 2, .product_ns = 0.08f, .weight_ns = widen_ns };
+  kernels->panel[type] = (GgeMultiplyKernel){
+    panel_func, PANEL_DEPTH, 2, 1, .product_ns = 0.08f, .weight_ns = widen_ns
+  };
   kernels->dot[type] =
-      (GgeMultiplyKernel){ dot_func, DOT_DEPTH, 1, .product_ns = 0.15f + widen_ns };
+      (GgeMultiplyKernel){ dot_func, DOT_DEPTH, 1, 1, .product_ns = 0.15f + widen_ns };
 }
 
 void

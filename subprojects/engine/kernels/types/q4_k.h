@@ -53,13 +53,7 @@ read_six_bits (Cursor at, int which)
                       : get_nibbles (at, 2, which) | get_bits (at, which, 6, 2, 4);
 }
 
-GGE_INLINE Floats
-read_k_offset (Cursor at)
-{
-  return -read_f16 (at, 1) * to_floats (pick_byte (read_six_bits (at, 1), at.group % 4));
-}
-
-static const Format format_Q4_K = { .n_groups = 8, .has_factor = true, .has_offset = true };
+static const Format format_Q4_K = { .n_groups = 8, .has_offset = true };
 
 GGE_INLINE Words
 read_quants_Q4_K (Cursor at, int j)
@@ -71,9 +65,8 @@ GGE_INLINE Scales
 read_scales_Q4_K (Cursor at)
 {
   return (Scales){
-    .scale = read_f16 (at, 0),
-    .offsets = { read_k_offset (at) },
-    .factors = { pick_factor (read_six_bits (at, 0), at.group % 4, false) },
+    .scale = read_f16 (at, 0) * to_floats (pick_byte (read_six_bits (at, 0), at.group % 4)),
+    .offsets = { -read_f16 (at, 1) * to_floats (pick_byte (read_six_bits (at, 1), at.group % 4)) },
   };
 }
 

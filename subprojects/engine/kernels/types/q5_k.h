@@ -44,10 +44,7 @@ read_quants_Q5_K (Cursor at, int j)
 GGE_INLINE Scales
 read_scales_Q5_K (Cursor at)
 {
-  return (Scales){
-    .scale = read_f16 (at, 0) * to_floats (pick_byte (read_six_bits (at, 0), at.group % 4)),
-    .offsets = { read_k_offset (at) },
-  };
+  return read_scales_Q4_K (at);
 }
 
 #endif

@@ -1,7 +1,9 @@
 /* The AVX-512 kernels for float B, where a vector spans a panel. */
 #define LANES 16
+#define ROWS 6
+#define PANELS 4
 /* Enough sums to hide the latency, and no more rows of A than a set of the L1 cache holds. */
-#define ROWS 8
+#define PANEL_ROWS 8
 #define MIN_ROWS 1
 #define PREFETCH_C false
 
@@ -33,7 +35,8 @@ widen_kernel (GgeMultiplyKernel *kernel, GgeMultiplyFunc run)
 {
   kernel->run = run;
   kernel->n_rows = ROWS;
-  kernel->product_ns = 0.016f;
+  kernel->n_panels = PANELS;
+  kernel->product_ns = 0.012f;
 }
 
 void

@@ -1,6 +1,8 @@
 /* The AVX2 kernels for float B. Narrow types widen as they are loaded. */
 #define LANES 8
 #define ROWS 6
+#define PANELS 1
+#define PANEL_ROWS ROWS
 #define MIN_ROWS 4
 #define PREFETCH_C true
 
@@ -109,6 +111,7 @@ set_kernels (GgeMatmulKernels *kernels,
     .run = panel_func,
     .depth = PANEL_DEPTH,
     .n_rows = ROWS,
+    .n_panels = PANELS,
     .n_thin_rows = THIN_ROWS,
     .n_thin_panels = THIN_PANELS,
     .thin_depth = PANEL_DEPTH,
@@ -119,6 +122,7 @@ set_kernels (GgeMatmulKernels *kernels,
     .run = dot_func,
     .depth = DOT_DEPTH,
     .n_rows = DOT_ROWS,
+    .n_panels = 1,
     .product_ns = 0.03f,
     .weight_ns = 0.02f,
   };

@@ -4,6 +4,8 @@
  *
  *   LANES       8 or 16.
  *   ROWS        the most rows of C that a tile holds in registers.
+ *   PANELS      the most panels that it holds, if there are many rows.
+ *   PANEL_ROWS  the most rows of a tile of one panel.
  *   MIN_ROWS    the fewest that a tile is left with, if there are more: it would wait for its sums.
  *   PREFETCH_C  whether a tile fetches its rows of C as it starts.
  *
@@ -15,7 +17,7 @@
 #include <immintrin.h>
 
 #define VECTORS (GGE_PANEL / LANES)
-#define MAX_SUMS 12
+#define MAX_SUMS (ROWS * PANELS * VECTORS)
 /* Few rows take several panels at once, to have enough independent sums. */
 #define THIN_ROWS 3
 #define THIN_PANELS 4
@@ -34,7 +36,7 @@ typedef __m256 Floats;
 GGE_INLINE Floats load_floats (GgeType type, const char *data);
 
 /* Holds @n_rows by @n_panels of C in registers. Prefetches from @ahead, at @ahead_step bytes for
- * each step of depth, if there is one panel. */
+ * each step of depth, or if @is_thin, ahead of each panel. */
 GGE_INLINE void
 multiply_tile (const GgeProduct *p,
                GgeType type,
@@ -43,7 +45,8 @@ multiply_tile (const GgeProduct *p,
                int panel,
                int n_panels,
                uintptr_t ahead,
-               uintptr_t ahead_step)
+               uintptr_t ahead_step,
+               bool is_thin)
 {
   const char *a = p->a + row * p->a_stride + p->depth * 4;
   const char *b = p->b + panel * p->b_stride;
@@ -74,7 +77,8 @@ multiply_tile (const GgeProduct *p,
           for (int64_t v = 0; v < VECTORS; v++)
             weights[v] = load_floats (type, values + v * LANES * gge_float_size (type));
 
-          gge_prefetch (n_panels == 1 ? ahead : (uintptr_t) values + STREAM_DISTANCE);
+          if (is_thin || j == 0)
+            gge_prefetch (is_thin ? (uintptr_t) values + STREAM_DISTANCE : ahead);
           GGE_UNROLL
           for (int i = 0; i < n_rows; i++)
             {
@@ -112,24 +116,28 @@ forget (const GgeProduct *p)
   return p;
 }
 
+/* The tiles share out the fetching of what comes after these panels, of which there are no more
+ * than tiles. */
 GGE_INLINE void
-multiply_panel (const GgeProduct *p, GgeType type, int panel)
+multiply_panels (const GgeProduct *p, GgeType type, int panel, int n_panels)
 {
-  int n_tiles = (p->n_rows + ROWS - 1) / ROWS;
-  uintptr_t step = (uintptr_t) gge_div_ceil (GGE_PANEL * gge_float_size (type), n_tiles);
-  uintptr_t ahead = p->upcoming;
+  int most = n_panels == 1 ? PANEL_ROWS : ROWS;
+  int n_rounds = (p->n_rows + most - 1) / most / n_panels;
+  uintptr_t step = (uintptr_t) gge_div_ceil (GGE_PANEL * gge_float_size (type), n_rounds);
 
-  for (int row = 0, n_rows; row < p->n_rows; row += n_rows, ahead += step * p->depth)
+  for (int row = 0, tile = 0, n_rows; row < p->n_rows; row += n_rows, tile++)
     {
+      uintptr_t ahead =
+          p->upcoming + (panel + tile % n_panels) * p->b_stride + tile / n_panels * step * p->depth;
       int left = p->n_rows - row;
 
-      n_rows = left > ROWS && left < ROWS + MIN_ROWS ? MIN_ROWS : GGE_MIN (left, ROWS);
+      n_rows = left > most && left < most + MIN_ROWS ? MIN_ROWS : GGE_MIN (left, most);
 
       /* Unrolled, this gives each count of rows its own code. */
       GGE_UNROLL
-      for (int n = ROWS; n > 0; n--)
+      for (int n = most; n > 0; n--)
         if (n == n_rows)
-          multiply_tile (forget (p), type, row, n, panel, 1, ahead, step);
+          multiply_tile (forget (p), type, row, n, panel, n_panels, ahead, step, false);
     }
 }
 
@@ -139,19 +147,22 @@ multiply (const GgeProduct *p, GgeType type)
   int n_panels = p->n_columns / GGE_PANEL;
   int panel = 0;
 
-  for (; p->n_rows == 1 && gge_cpu_streams.count == 1 && panel < n_panels; panel++)
-    multiply_tile (p, type, 0, 1, panel, 1,
-                   (uintptr_t) (p->b + panel * p->b_stride) + gge_cpu_streams.distance, p->b_step);
-
   GGE_UNROLL
   for (int n = 1; n <= THIN_ROWS; n++)
     {
       int width = n * THIN_PANELS * VECTORS <= MAX_SUMS ? THIN_PANELS : THIN_PANELS / 2;
 
+      for (; n == p->n_rows && gge_cpu_streams.count == 1 && panel < n_panels; panel++)
+        multiply_tile (p, type, 0, n, panel, 1,
+                       (uintptr_t) (p->b + panel * p->b_stride) + gge_cpu_streams.distance,
+                       p->b_step, false);
       for (; n == p->n_rows && panel + width <= n_panels; panel += width)
-        multiply_tile (p, type, 0, n, panel, width, 0, 0);
+        multiply_tile (p, type, 0, n, panel, width, 0, 0, true);
     }
 
+  if (PANELS > 1 && p->n_rows > (PANELS - 1) * ROWS)
+    for (; panel + PANELS <= n_panels; panel += PANELS)
+      multiply_panels (p, type, panel, PANELS);
   for (; panel < n_panels; panel++)
-    multiply_panel (p, type, panel);
+    multiply_panels (p, type, panel, 1);
 }

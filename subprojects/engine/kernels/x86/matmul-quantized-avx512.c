@@ -1,6 +1,6 @@
 /* The AVX-512 VNNI kernels for quantized B. They give the same bits as AVX2's. */
 #define LANES 16
-#define ROWS 8
+#define ROWS 4
 
 #include "kernels/x86/matmul-vnni.h"
 

@@ -3,6 +3,9 @@
  * The including file defines LANES and ROWS first, and add_products() afterwards. */
 #pragma once
 
+/* Signed weights become unsigned ones with a zero point of 128. */
+#define SIGNED_FLIP 0x80808080
+
 #include "kernels/x86/matmul-quantized.h"
 
 /* In each lane, the sum of the two parts of @bias, times @factor. */
@@ -18,7 +21,6 @@ start_sums (const int16_t bias[2])
   return join_bias (bias, 1);
 }
 
-/* Signed weights become unsigned ones with a zero point of 128. */
 GGE_INLINE Ints
 start_signed_sums (const int16_t bias[2], int zero)
 {
@@ -28,7 +30,7 @@ start_signed_sums (const int16_t bias[2], int zero)
 GGE_INLINE Ints
 add_signed_products (Ints sums, Words weights, Words activations)
 {
-  return add_products (sums, weights ^ 0x80808080, activations);
+  return add_products (sums, weights, activations);
 }
 
 GGE_INLINE Ints

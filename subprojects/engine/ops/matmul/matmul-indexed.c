@@ -200,24 +200,27 @@ multiply_slab (const GgeStep *step,
   const Tiling *t = step->data;
   const GgeView *weights = gge_step_input (step, WEIGHTS);
   bool is_thin = whole.n_rows <= t->kernel->n_thin_rows;
-  int call_depth = is_thin ? t->kernel->thin_depth : t->kernel->depth;
-  int call_columns = whole.n_rows == 1 && t->quantizes_a ? whole.n_columns
-                     : is_thin                           ? GGE_PANEL * t->kernel->n_thin_panels
-                                                         : GGE_PANEL;
+  int64_t call_depth = is_thin ? t->kernel->thin_depth
+                               : gge_matmul_get_call_depth (t->kernel, weights->type, end - start);
+  int64_t call_columns = !is_thin
+                             ? gge_matmul_get_call_columns (t->kernel, weights->type, whole.n_rows)
+                         : t->quantizes_a ? whole.n_columns
+                                          : (int64_t) GGE_PANEL * t->kernel->n_thin_panels;
   GgeProduct product = whole;
 
   column += matrix * gge_round_up (t->n, GGE_PANEL);
   product.b_stride = gge_type_bytes (weights->type, GGE_PANEL * t->k);
   product.b_step = (int64_t) GGE_PANEL * gge_types[weights->type].block_size;
-  for (int i = 0; i < whole.n_columns; i += call_columns)
+  for (int64_t i = 0; i < whole.n_columns; i += call_columns)
     for (int64_t depth = start; depth < end; depth += call_depth)
       {
-        int64_t next = depth + call_depth < end ? call_depth : start + t->k - depth;
+        int64_t next = depth + call_depth < end ? call_depth
+                                                : start + t->k * (call_columns / GGE_PANEL) - depth;
 
         product.a = whole.a + get_a_size (t, depth - start);
         product.b = gge_view_at (weights, (column + i) * t->k + depth * GGE_PANEL);
         product.c = whole.c + i;
-        product.n_columns = GGE_MIN (call_columns, whole.n_columns - i);
+        product.n_columns = (int) GGE_MIN (call_columns, whole.n_columns - i);
         product.depth = (int) GGE_MIN (call_depth, end - depth);
         product.accumulate = depth > 0;
         product.upcoming = (uintptr_t) product.b + gge_type_bytes (weights->type, next * GGE_PANEL);
@@ -298,12 +301,14 @@ choose_tiles (Tiling *t, const GgeView *weights)
 
   /* Rows seldom pick evenly, so a band has room for twice a matrix's share. */
   t->band_rows = GGE_MIN (2 * t->n_rows / GGE_MAX (t->n_matrices, 1), MAX_BAND_ROWS);
-  t->band_rows = t->band_rows < 2 ? 1 : gge_round_up (t->band_rows, t->kernel->n_rows);
+  t->band_rows = gge_round_up (GGE_MAX (t->band_rows, 1), t->kernel->n_rows);
   t->max_bands = GGE_MIN (t->n_rows, t->n_matrices + t->n_rows / t->band_rows);
 
   panel_ns = GGE_PANEL * estimate (weights, t->band_rows);
   tile_panels = GGE_MIN (gge_tile_length (t->max_bands * n_panels, panel_ns), n_panels);
-  t->tile_columns = GGE_PANEL * gge_div_ceil (n_panels, gge_div_ceil (n_panels, tile_panels));
+  t->tile_columns =
+      gge_round_up (GGE_PANEL * gge_div_ceil (n_panels, gge_div_ceil (n_panels, tile_panels)),
+                    gge_matmul_get_call_columns (t->kernel, weights->type, t->band_rows));
   t->n_column_tiles = gge_div_ceil (t->n, t->tile_columns);
 
   t->slab_depth = GGE_MAX (SLAB_SIZE / (t->band_rows * get_a_size (t, unit)), 1) * unit;

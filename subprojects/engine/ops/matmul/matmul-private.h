@@ -27,6 +27,27 @@ gge_activations_get_row_size (int64_t depth)
   return (depth / GGE_GROUP | 1) * (int64_t) sizeof (GgeActivations);
 }
 
+/* The depth of @kernel's calls for more than its thin rows. Equal calls suit it best, but with
+ * floats their depth decides the rounding. */
+static inline int64_t
+gge_matmul_get_call_depth (const GgeMultiplyKernel *kernel, GgeType b_type, int64_t depth)
+{
+  if (!gge_matmul_quantizes_a (b_type) || depth == 0)
+    return kernel->depth;
+  return gge_round_up (gge_div_ceil (depth, gge_div_ceil (depth, kernel->depth)),
+                       GGE_MAX (gge_types[b_type].block_length, GGE_GROUP));
+}
+
+/* Their columns. Fewer rows of floats wait for memory, which delivers one panel at a time best. */
+static inline int64_t
+gge_matmul_get_call_columns (const GgeMultiplyKernel *kernel, GgeType b_type, int64_t n_rows)
+{
+  bool is_wide =
+      gge_type_is_quantized (b_type) || n_rows >= (int64_t) kernel->n_rows * kernel->n_panels;
+
+  return (int64_t) GGE_PANEL * (is_wide ? kernel->n_panels : 1);
+}
+
 /* How B reaches the kernel. */
 typedef enum
 {

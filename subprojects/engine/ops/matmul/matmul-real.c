@@ -104,9 +104,9 @@ find_packed_b (const Band *band, GgeProduct *product, int64_t column, int64_t de
   product->b_stride = gge_type_bytes (type, GGE_PANEL * k);
   product->b_step = (int64_t) GGE_PANEL * gge_types[type].block_size;
 
-  /* After the slab's end comes its start, in the next panel. */
+  /* After the slab's end comes its start, in the next panels. */
   if (end == band->slab_end)
-    end = band->slab_start + k;
+    end = band->slab_start + k * (product->n_columns / GGE_PANEL);
   product->upcoming = (uintptr_t) product->b + gge_type_bytes (type, (end - depth) * GGE_PANEL);
 }
 

@@ -20,7 +20,9 @@
 #define COPY_COLUMNS 256
 #define COPY_DEPTH 512
 
-/* Sets the number of tiles for one row; measured on chains of decoder layers. */
+/* Up to this many rows, each tile reads its weights from memory once, and that sets the pace. */
+#define STREAM_ROWS 16
+/* Sets the number of tiles for those; measured on chains of decoder layers. */
 #define STREAM_START_NS 6000.0
 /* Less than this is not worth a thread of its own. */
 #define STREAM_SHARE_NS 2500.0
@@ -69,16 +71,16 @@ choose_calls (GgeMatmulTiling *t, GgeType b_type)
   t->kernel = t->route == GGE_ROUTE_DOT      ? &kernels->dot[b_type]
               : t->route == GGE_ROUTE_STAGED ? &kernels->panel[GGE_TYPE_F32]
                                              : &kernels->panel[b_type];
-  t->call_depth = t->kernel->depth;
-  t->call_columns = GGE_PANEL;
+  t->call_depth = gge_matmul_get_call_depth (t->kernel, b_type, t->shape.k);
+  t->call_columns = gge_matmul_get_call_columns (t->kernel, b_type, t->shape.m);
   if (t->shape.m <= t->kernel->n_thin_rows)
     {
       /* Panel after panel, packed floats are one stream. */
-      bool is_one_stream = gge_cpu_streams.count == 1 && t->shape.m == 1 &&
-                           t->route == GGE_ROUTE_PACKED && !t->quantizes_a;
+      bool is_one_stream = gge_cpu_streams.count == 1 && t->route == GGE_ROUTE_PACKED &&
+                           !gge_type_is_quantized (b_type);
 
       t->call_depth = t->kernel->thin_depth;
-      t->call_columns *= is_one_stream ? 1 : t->kernel->n_thin_panels;
+      t->call_columns = (int64_t) GGE_PANEL * (is_one_stream ? 1 : t->kernel->n_thin_panels);
     }
 
   if (t->route == GGE_ROUTE_STAGED)
@@ -134,7 +136,14 @@ set_band_rows (GgeMatmulTiling *t, int64_t most)
   t->bands_per_batch = gge_div_ceil (t->shape.m, t->band_rows);
 }
 
-/* One row on packed weights, as in decoding, where the next step waits for the last tile. More
+/* Whether the kernel divides the columns into streams itself. */
+static bool
+streams_columns (const GgeMatmulTiling *t)
+{
+  return t->quantizes_a && t->shape.m <= t->kernel->n_thin_rows;
+}
+
+/* A few rows on packed weights, as in decoding, where the next step waits for the last tile. More
  * tiles shorten that wait, but each starts its streams cold. The sum of both is least where the
  * count goes with the root of the time and of the threads. */
 static void
@@ -148,7 +157,7 @@ choose_stream_tiles (GgeMatmulTiling *t, double total_ns, int n_threads)
   t->tile_bands = 1;
   t->tile_columns =
       gge_round_up (gge_div_ceil (t->shape.n, (int64_t) n_shares * n_rounds), GGE_PANEL);
-  if (!t->quantizes_a || n_rounds > 3)
+  if (!streams_columns (t) || n_rounds > 3)
     t->tile_columns = gge_round_up (t->tile_columns, t->call_columns);
 }
 
@@ -171,8 +180,8 @@ choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
          t->band_rows > FEW_ROWS && estimate (t, step, piece) > 4 * GGE_MIN_TILE_NS)
     set_band_rows (t, t->band_rows / 2);
 
-  if (shape->m == 1 && shape->n_batches == 1 && t->route == GGE_ROUTE_PACKED && !t->copies_a &&
-      estimate (t, step, shape->n) >= GGE_MIN_TILE_NS)
+  if (shape->m <= STREAM_ROWS && shape->n_batches == 1 && t->route == GGE_ROUTE_PACKED &&
+      !t->copies_a && estimate (t, step, shape->n) >= GGE_MIN_TILE_NS)
     choose_stream_tiles (t, estimate (t, step, shape->n), step->n_threads);
   else
     {
@@ -184,8 +193,7 @@ choose_tiles (GgeMatmulTiling *t, const GgeStep *step)
     }
   t->n_column_tiles = gge_div_ceil (shape->n, t->tile_columns);
 
-  /* This kernel divides the columns into streams itself. */
-  if (shape->m == 1 && t->quantizes_a)
+  if (streams_columns (t))
     t->call_columns = t->tile_columns;
 }
 
@@ -212,6 +220,17 @@ estimate_packing (const GgeMatmulOperand *b, GgeType type)
   return (double) gge_type_bytes (type, count) * PACK_BYTE_NS * (b->depth_stride == 1 ? 1 : 2);
 }
 
+/* Kernels stream B, so that is where the matrix belongs if the other side is a vector. But rows of
+ * F32 by a constant vector go the way of a single row, and so give the same bits. */
+static bool
+should_swap (const GgeMatmulShape *shape, const GgeStep *step)
+{
+  bool has_weights = step->inputs[1]->constant && gge_step_input (step, 0)->type == GGE_TYPE_F32 &&
+                     shape->a.depth_stride == 1;
+
+  return shape->n == 1 && shape->m > 1 && !has_weights;
+}
+
 void
 gge_matmul_tiling_init (GgeMatmulTiling *t, const GgeStep *step)
 {
@@ -219,9 +238,8 @@ gge_matmul_tiling_init (GgeMatmulTiling *t, const GgeStep *step)
   GgeType a_type, b_type;
   double band_ns;
 
-  /* Kernels stream B, so that is where the matrix belongs if the other side is a vector. */
   gge_matmul_shape_init (shape, step);
-  if (shape->n == 1 && shape->m > 1)
+  if (should_swap (shape, step))
     gge_matmul_shape_swap (shape);
   a_type = gge_step_input (step, shape->a_input)->type;
   b_type = gge_step_input (step, shape->b_input)->type;
