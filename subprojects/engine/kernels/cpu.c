@@ -18,6 +18,7 @@ static const struct
 #if defined(__x86_64__)
   [GGE_CPU_AVX2] = { "avx2", "AVX2 FMA F16C" },
   [GGE_CPU_AVXVNNI] = { "avxvnni", "AVX2 FMA F16C AVX-VNNI" },
+  [GGE_CPU_AVX512BW] = { "avx512bw", "AVX2 FMA F16C AVX-512" },
   [GGE_CPU_AVX512] = { "avx512", "AVX2 FMA F16C AVX-512 VNNI" },
 #elif defined(__aarch64__)
   [GGE_CPU_NEON] = { "neon", "NEON" },
@@ -41,9 +42,10 @@ gge_cpu_supports (GgeCpuLevel level)
     return __get_cpuid_count (7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI);
 #endif
 #if GGE_HAVE_AVX512
-  if (level == GGE_CPU_AVX512)
+  if (level >= GGE_CPU_AVX512BW)
     return __builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw") &&
-           __builtin_cpu_supports ("avx512vl") && __builtin_cpu_supports ("avx512vnni");
+           __builtin_cpu_supports ("avx512vl") &&
+           (level == GGE_CPU_AVX512BW || __builtin_cpu_supports ("avx512vnni"));
 #endif
   if (level > GGE_CPU_AVX2)
     return false; /* the compiler could not build its kernels */

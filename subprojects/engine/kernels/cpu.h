@@ -11,7 +11,8 @@ typedef enum
 #if defined(__x86_64__)
   GGE_CPU_AVX2, /* with FMA and F16C */
   GGE_CPU_AVXVNNI,
-  GGE_CPU_AVX512, /* F, BW, VL and VNNI */
+  GGE_CPU_AVX512BW, /* F, BW and VL */
+  GGE_CPU_AVX512,   /* and VNNI */
 #elif defined(__aarch64__)
   GGE_CPU_NEON,
   GGE_CPU_DOTPROD,

@@ -19,11 +19,10 @@ gge_matmul_kernels_init (GgeMatmulKernels *kernels, GgeCpuLevel level)
     gge_matmul_init_quantized_avxvnni (kernels);
 #endif
 #if GGE_HAVE_AVX512
+  if (level >= GGE_CPU_AVX512BW)
+    gge_matmul_init_float_avx512 (kernels);
   if (level >= GGE_CPU_AVX512)
-    {
-      gge_matmul_init_float_avx512 (kernels);
-      gge_matmul_init_quantized_avx512 (kernels);
-    }
+    gge_matmul_init_quantized_avx512 (kernels);
 #endif
 #elif defined(__aarch64__)
   if (level >= GGE_CPU_NEON)

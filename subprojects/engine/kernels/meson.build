@@ -2,6 +2,7 @@
 # and arm/, which build on the loops in generic/ and the quantized types in types/.
 table_sources = files(
   'cpu.c',
+  'integer.c',
   'kernels.c',
   'matmul.c',
   'neural.c',
@@ -17,6 +18,7 @@ levels = {
     'args': [],
     'quantized': 'portable/matmul-quantized.c',
     'sources': [
+      'portable/integer.c',
       'portable/matmul-float.c',
       'portable/matmul-pack.c',
       'portable/neural-attention.c',
@@ -39,6 +41,7 @@ if host_machine.cpu_family() == 'x86_64'
       'args': avx2_args,
       'quantized': 'x86/matmul-quantized.c',
       'sources': [
+        'x86/integer.c',
         'x86/matmul-float.c',
         'x86/matmul-pack.c',
         'x86/neural-attention.c',
@@ -52,15 +55,17 @@ if host_machine.cpu_family() == 'x86_64'
     },
   }
 
+  avx512bw_args = avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl']
   optional_levels = {
     'avxvnni': {
       'args': avx2_args + ['-mavxvnni'],
       'quantized': 'x86/matmul-quantized-avxvnni.c',
+      'sources': ['x86/integer-avxvnni.c'],
     },
     'avx512': {
-      'args': avx2_args + ['-mavx512f', '-mavx512bw', '-mavx512vl', '-mavx512vnni'],
+      'args': avx512bw_args + ['-mavx512vnni'],
       'quantized': 'x86/matmul-quantized-avx512.c',
-      'sources': ['x86/matmul-float-avx512.c'],
+      'sources': ['x86/integer-avx512.c'],
     },
   }
   foreach name, level : optional_levels
@@ -70,12 +75,26 @@ if host_machine.cpu_family() == 'x86_64'
       levels += {name: level}
     endif
   endforeach
+
+  if 'avx512' in levels
+    levels += {
+      'avx512bw': {
+        'args': avx512bw_args,
+        'sources': [
+          'x86/matmul-float-avx512.c',
+          'x86/neural-attention-avx512.c',
+          'x86/vector-avx512.c',
+        ],
+      },
+    }
+  endif
 elif host_machine.cpu_family() == 'aarch64'
   levels += {
     'neon': {
       'args': [],
       'quantized': 'arm/matmul-quantized.c',
       'sources': [
+        'arm/integer.c',
         'arm/matmul-float.c',
         'arm/matmul.c',
         'arm/neural-attention.c',
@@ -89,6 +108,7 @@ elif host_machine.cpu_family() == 'aarch64'
       # gcc's first scheduling pass is slow on these long blocks, and runs out of registers.
       'args': ['-march=armv8.2-a+dotprod', cc.get_supported_arguments('-fno-schedule-insns')],
       'quantized': 'arm/matmul-dotprod.c',
+      'sources': ['arm/integer-dotprod.c'],
     },
   }
 endif
@@ -103,7 +123,7 @@ part_args = get_option('optimization') in ['plain', '0', 'g'] ? ['-O2'] : []
 # Each is a name, sources and arguments. The number of parts is GGE_N_PARTS.
 units = [['table', table_sources, table_args]]
 foreach name, level : levels
-  foreach part : ['0', '1', '2']
+  foreach part : 'quantized' in level ? ['0', '1', '2'] : []
     args = [level['args'], part_args, '-DGGE_PART=' + part]
     units += [[name + '-' + part, level['quantized'], args]]
   endforeach

@@ -30,11 +30,11 @@ typedef struct
 /* The distance between their rows of scores, and so the most keys that they take. */
 #define GGE_KEY_BLOCK 128
 
-/* A panel is a matrix with a column for each query, and rows GGE_PANEL_WIDTH apart. Kernels use
- * the first @width columns, a multiple of GGE_PANEL_LANES. With queries across the lanes, keys
- * and values need no transposing and softmax needs no horizontal sums. */
-#define GGE_PANEL_WIDTH 24
-#define GGE_PANEL_LANES 8
+/* A panel is a dense matrix with a column for each query. Its @width is one, two or three times
+ * gge_kernels.neural.panel_lanes. With queries across the lanes, keys and values need no
+ * transposing and softmax needs no horizontal sums. */
+#define GGE_PANEL_VECTORS 3
+#define GGE_MAX_PANEL_WIDTH (GGE_PANEL_VECTORS * 16)
 #define GGE_PANEL_ROW_STEP 4
 
 /* result = result * factors + left @ right */
@@ -54,9 +54,9 @@ typedef struct
 /* A softmax that has seen some of its scores, for each column of a panel. */
 typedef struct
 {
-  float max[GGE_PANEL_WIDTH];     /* starts at -FLT_MAX, so that -inf scores give 0, not NaN */
-  float sum[GGE_PANEL_WIDTH];     /* of exp (score - max) */
-  float factors[GGE_PANEL_WIDTH]; /* what the last update multiplied earlier weights by */
+  float max[GGE_MAX_PANEL_WIDTH];     /* starts at -FLT_MAX, so that -inf scores give 0, not NaN */
+  float sum[GGE_MAX_PANEL_WIDTH];     /* of exp (score - max) */
+  float factors[GGE_MAX_PANEL_WIDTH]; /* what the last update multiplied earlier weights by */
 } GgePanelSoftmax;
 
 typedef struct
@@ -80,6 +80,9 @@ typedef struct
   GgeRotateFunc rotate_halves;   /* pairs i and i + n_pairs */
   GgeRotateFunc rotate_adjacent; /* pairs 2i and 2i + 1 */
 
+  /* In these two and in the kernels of panels, a query's bits do not depend on the other queries,
+   * nor a score's on the other keys. A weight of 0 for a finite value changes no bit. */
+
   /* scores = queries @ keys.T, for dense queries. May write all GGE_KEY_BLOCK scores of a row. */
   void (*score) (float *scores, const float *queries, int n_queries, const GgeRows *keys);
   /* results += weights @ values, for dense results. */
@@ -94,6 +97,7 @@ typedef struct
                      int64_t x_stride,
                      int64_t n_rows,
                      int64_t n_columns);
+  int panel_lanes; /* 8 or 16 */
   void (*multiply_panel) (const GgePanelProduct *product);
   /* Takes @n_rows more scores into @softmax, and replaces them with exp (score - max). */
   void (*softmax_panel) (float *scores, int64_t n_rows, int width, GgePanelSoftmax *softmax);
@@ -108,4 +112,5 @@ void gge_neural_kernels_init_avx2 (GgeNeuralKernels *kernels);
 void gge_neural_kernels_init_neon (GgeNeuralKernels *kernels);
 void gge_attention_kernels_init_portable (GgeNeuralKernels *kernels);
 void gge_attention_kernels_init_avx2 (GgeNeuralKernels *kernels);
+void gge_attention_kernels_init_avx512 (GgeNeuralKernels *kernels);
 void gge_attention_kernels_init_neon (GgeNeuralKernels *kernels);

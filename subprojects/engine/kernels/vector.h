@@ -47,4 +47,5 @@ void gge_vector_kernels_init (GgeVectorKernels *kernels, GgeCpuLevel level);
 
 void gge_vector_kernels_init_portable (GgeVectorKernels *kernels);
 void gge_vector_kernels_init_avx2 (GgeVectorKernels *kernels);
+void gge_vector_kernels_init_avx512 (GgeVectorKernels *kernels);
 void gge_vector_kernels_init_neon (GgeVectorKernels *kernels);

@@ -9,7 +9,7 @@
 #define SCORE_KEYS 4
 #define MIX_VECTORS 4
 
-#define PANEL_VECTORS (GGE_PANEL_WIDTH / GGE_LANES)
+#define PANEL_VECTORS (GGE_PANEL_VECTORS * 8 / GGE_LANES)
 
 /* @n elements, up to a whole vector. */
 GGE_INLINE GgeFloats
@@ -144,16 +144,15 @@ multiply_rows (GgePanelProduct product, int n_vectors)
 {
   for (int64_t row = 0; row < product.n_rows; row += GGE_PANEL_ROW_STEP)
     {
-      float *result = product.result + row * GGE_PANEL_WIDTH;
+      float *result = product.result + row * n_vectors * 4;
       const float *left = product.left + row * product.row_stride;
       const float *right = product.right;
       GgeFloats sums[GGE_PANEL_ROW_STEP * PANEL_VECTORS];
 
 #pragma GCC unroll 24
-      for (int64_t i = 0; i < (int64_t) GGE_N_ELEMENTS (sums); i++)
-        if (product.factors != NULL && i % PANEL_VECTORS < n_vectors)
-          sums[i] =
-              vld1q_f32 (result + 4 * i) * vld1q_f32 (product.factors + i % PANEL_VECTORS * 4);
+      for (int64_t i = 0; i < (int64_t) GGE_PANEL_ROW_STEP * n_vectors; i++)
+        if (product.factors != NULL)
+          sums[i] = vld1q_f32 (result + 4 * i) * vld1q_f32 (product.factors + i % n_vectors * 4);
         else
           sums[i] = gge_splat (0);
 
@@ -164,25 +163,24 @@ multiply_rows (GgePanelProduct product, int n_vectors)
             {
               UNROLL
               for (int64_t r = 0; r < GGE_PANEL_ROW_STEP; r++)
-                sums[r * PANEL_VECTORS + v] =
-                    vfmaq_n_f32 (sums[r * PANEL_VECTORS + v], vld1q_f32 (right + 4 * v),
+                sums[r * n_vectors + v] =
+                    vfmaq_n_f32 (sums[r * n_vectors + v], vld1q_f32 (right + 4 * v),
                                  left[r * product.row_stride]);
             }
           left += product.depth_stride;
-          right += GGE_PANEL_WIDTH;
+          right += (int64_t) n_vectors * 4;
         }
 
 #pragma GCC unroll 24
-      for (int64_t i = 0; i < (int64_t) GGE_N_ELEMENTS (sums); i++)
-        if (i % PANEL_VECTORS < n_vectors)
-          vst1q_f32 (result + 4 * i, sums[i]);
+      for (int64_t i = 0; i < (int64_t) GGE_PANEL_ROW_STEP * n_vectors; i++)
+        vst1q_f32 (result + 4 * i, sums[i]);
     }
 }
 
 static void
 softmax_panel (float *scores, int64_t n_rows, int width, GgePanelSoftmax *softmax)
 {
-  const float *end = scores + n_rows * GGE_PANEL_WIDTH;
+  const float *end = scores + n_rows * width;
 
   for (int column = 0; column < width; column += GGE_LANES)
     {
@@ -191,10 +189,10 @@ softmax_panel (float *scores, int64_t n_rows, int width, GgePanelSoftmax *softma
       GgeFloats sum = gge_splat (0);
       GgeFloats factors;
 
-      for (const float *row = scores; row < end; row += GGE_PANEL_WIDTH)
+      for (const float *row = scores; row < end; row += width)
         max = vmaxnmq_f32 (max, vld1q_f32 (row + column));
 
-      for (float *row = scores; row < end; row += GGE_PANEL_WIDTH)
+      for (float *row = scores; row < end; row += width)
         {
           GgeFloats weights = gge_exp (vld1q_f32 (row + column) - max);
 

@@ -43,15 +43,17 @@ widen (float *out, int64_t stride, const GgeRows *rows)
   FOR_TYPE (rows, widen_rows, out, stride, *rows);
 }
 
+#define PANEL_LANES GGE_MAX (GGE_LANES, 8)
+
 static void
 multiply_panel (const GgePanelProduct *product)
 {
-  if (product->width == 24)
-    multiply_rows (*product, 24 / GGE_LANES);
-  else if (product->width == 16)
-    multiply_rows (*product, 16 / GGE_LANES);
-  else if (product->width == 8)
-    multiply_rows (*product, 8 / GGE_LANES);
+  if (product->width == 3 * PANEL_LANES)
+    multiply_rows (*product, 3 * PANEL_LANES / GGE_LANES);
+  else if (product->width == 2 * PANEL_LANES)
+    multiply_rows (*product, 2 * PANEL_LANES / GGE_LANES);
+  else
+    multiply_rows (*product, PANEL_LANES / GGE_LANES);
 }
 
 static void
@@ -60,5 +62,6 @@ install_drivers (GgeNeuralKernels *kernels)
   kernels->score = score;
   kernels->mix = mix;
   kernels->widen = widen;
+  kernels->panel_lanes = PANEL_LANES;
   kernels->multiply_panel = multiply_panel;
 }

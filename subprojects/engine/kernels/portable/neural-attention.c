@@ -7,6 +7,7 @@
 
 /* Columns of a key or value that are widened at once. */
 #define SPAN 64
+#define PANEL_LANES 8
 
 static void
 widen_span (float *out, const GgeRows *rows, int64_t row, int64_t column, int64_t n)
@@ -97,13 +98,13 @@ transpose (float *out,
 static void
 multiply_block (const GgePanelProduct *product, int64_t row, int column)
 {
-  float *result = product->result + row * GGE_PANEL_WIDTH + column;
+  float *result = product->result + row * product->width + column;
   const float *left = product->left + row * product->row_stride;
-  float sums[GGE_PANEL_ROW_STEP][GGE_PANEL_LANES] = { 0 };
+  float sums[GGE_PANEL_ROW_STEP][PANEL_LANES] = { 0 };
 
   for (int64_t k = 0; k < product->depth; k++)
     {
-      const float *right = product->right + k * GGE_PANEL_WIDTH + column;
+      const float *right = product->right + k * product->width + column;
 
 #pragma GCC unroll 4
       for (int r = 0; r < GGE_PANEL_ROW_STEP; r++)
@@ -111,15 +112,15 @@ multiply_block (const GgePanelProduct *product, int64_t row, int column)
           float value = left[r * product->row_stride + k * product->depth_stride];
 
 #pragma GCC unroll 8
-          for (int lane = 0; lane < GGE_PANEL_LANES; lane++)
+          for (int lane = 0; lane < PANEL_LANES; lane++)
             sums[r][lane] += value * right[lane];
         }
     }
 
-  for (int r = 0; r < GGE_PANEL_ROW_STEP; r++, result += GGE_PANEL_WIDTH)
+  for (int r = 0; r < GGE_PANEL_ROW_STEP; r++, result += product->width)
     {
       if (product->factors != NULL)
-        for (int lane = 0; lane < GGE_PANEL_LANES; lane++)
+        for (int lane = 0; lane < PANEL_LANES; lane++)
           sums[r][lane] += result[lane] * product->factors[column + lane];
       memcpy (result, sums[r], sizeof sums[r]);
     }
@@ -129,7 +130,7 @@ static void
 multiply_panel (const GgePanelProduct *product)
 {
   for (int64_t row = 0; row < product->n_rows; row += GGE_PANEL_ROW_STEP)
-    for (int column = 0; column < product->width; column += GGE_PANEL_LANES)
+    for (int column = 0; column < product->width; column += PANEL_LANES)
       multiply_block (product, row, column);
 }
 
@@ -142,10 +143,10 @@ softmax_panel (float *scores, int64_t n_rows, int width, GgePanelSoftmax *softma
       float sum = 0;
 
       for (int64_t row = 0; row < n_rows; row++)
-        max = GGE_MAX (scores[row * GGE_PANEL_WIDTH + column], max);
+        max = GGE_MAX (scores[row * width + column], max);
       for (int64_t row = 0; row < n_rows; row++)
         {
-          float *weight = &scores[row * GGE_PANEL_WIDTH + column];
+          float *weight = &scores[row * width + column];
 
           *weight = expf (*weight - max);
           sum += *weight;
@@ -170,6 +171,7 @@ gge_attention_kernels_init_portable (GgeNeuralKernels *kernels)
   kernels->mix = mix;
   kernels->widen = widen;
   kernels->transpose = transpose;
+  kernels->panel_lanes = PANEL_LANES;
   kernels->multiply_panel = multiply_panel;
   kernels->softmax_panel = softmax_panel;
   kernels->add_bias = add_bias;

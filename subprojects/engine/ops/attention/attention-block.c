@@ -13,9 +13,8 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_PANELS (GGE_MAX_BLOCK_QUERIES / GGE_PANEL_WIDTH)
+#define MAX_PANELS (GGE_MAX_BLOCK_QUERIES / (GGE_PANEL_VECTORS * 8))
 #define LINE_FLOATS 16
-#define PANEL_SCORES ((int64_t) GGE_KEY_BLOCK * GGE_PANEL_WIDTH)
 
 /* Offsets into the worker's scratch, in floats. */
 typedef struct
@@ -74,18 +73,19 @@ pad_row (int64_t n)
 }
 
 static Layout
-lay_out (int n_queries, int64_t key_size, int64_t value_size)
+lay_out (int n_queries, bool in_panels, int64_t key_size, int64_t value_size)
 {
-  int64_t n_columns = gge_round_up (n_queries, GGE_PANEL_WIDTH);
+  int64_t n_columns = gge_round_up (n_queries, kernels->panel_lanes);
+  int64_t n_scores = (int64_t) GGE_KEY_BLOCK * GGE_PANEL_VECTORS * kernels->panel_lanes;
   Layout layout = { .key_stride = pad_row (key_size), .value_stride = pad_row (value_size) };
 
   layout.rows = reserve (&layout, n_columns * key_size);
   layout.results = reserve (&layout, n_columns * value_size);
-  layout.scores = reserve (&layout, PANEL_SCORES);
-  layout.bias = reserve (&layout, PANEL_SCORES);
-  if (n_queries >= GGE_MIN_PANEL_QUERIES)
+  layout.scores = reserve (&layout, n_scores);
+  layout.bias = reserve (&layout, n_scores);
+  if (in_panels)
     {
-      layout.bias_panel = reserve (&layout, PANEL_SCORES);
+      layout.bias_panel = reserve (&layout, n_scores);
       layout.query_panels = reserve (&layout, n_columns * key_size);
       layout.result_panels = reserve (&layout, n_columns * layout.value_stride);
     }
@@ -95,9 +95,12 @@ lay_out (int n_queries, int64_t key_size, int64_t value_size)
 }
 
 size_t
-gge_attention_block_get_scratch_size (int n_queries, int64_t key_size, int64_t value_size)
+gge_attention_block_get_scratch_size (int n_queries,
+                                      bool in_panels,
+                                      int64_t key_size,
+                                      int64_t value_size)
 {
-  return (size_t) lay_out (n_queries, key_size, value_size).size * sizeof (float);
+  return (size_t) lay_out (n_queries, in_panels, key_size, value_size).size * sizeof (float);
 }
 
 static void
@@ -115,11 +118,13 @@ slice_rows (GgeRows rows, GgeKeyRange range)
   return rows;
 }
 
-/* The keys from @first on that are taken at once. They never go round the end of a ring. */
+/* The keys from @first on that are taken at once. They end at the same positions for all queries,
+ * and never go round the end of a ring. */
 static GgeKeyRange
 get_key_block (const GgeAttentionBlock *block, int64_t first)
 {
-  int64_t n_keys = GGE_MIN (GGE_KEY_BLOCK, block->keys.n_rows - first % block->keys.n_rows);
+  int64_t n_keys = GGE_MIN (GGE_KEY_BLOCK - first % GGE_KEY_BLOCK,
+                            block->keys.n_rows - first % block->keys.n_rows);
 
   return (GgeKeyRange){ first, GGE_MIN (first + n_keys, block->range.end) };
 }
@@ -270,11 +275,35 @@ weigh_row (GgeQuery *query, float *scores, int64_t n, float *result, int64_t val
   query->sum += isnan (max) ? NAN : kernels->exp_sum (scores, scores, n, query->max);
 }
 
-/* Attends to @range with as many queries, from @first on, as the row kernels take. */
+/* Does so for the keys of @range that @query sees, as if it were alone. The others weigh 0. */
+static void
+weigh_visible (GgeQuery *query, float *scores, GgeKeyRange range, float *result, int64_t value_size)
+{
+  int64_t n = range.end - range.first;
+  int64_t first = GGE_CLAMP (query->keys.first - range.first, 0, n);
+  int64_t end = GGE_CLAMP (query->keys.end - range.first, first, n);
+
+  weigh_row (query, scores + first, end - first, result, value_size);
+  if (end - first < n)
+    {
+      clear (scores, first);
+      clear (scores + end, n - end);
+    }
+}
+
+/* Some keys and their values, as floats. */
+typedef struct
+{
+  GgeKeyRange range;
+  GgeRows keys;
+  GgeRows values;
+} KeyBlock;
+
+/* Attends to @keys with as many queries, from @first on, as the row kernels take. */
 static void
 attend_rows (GgeAttentionBlock *block,
              int first,
-             GgeKeyRange range,
+             const KeyBlock *keys,
              const Layout *layout,
              float *scratch)
 {
@@ -284,15 +313,15 @@ attend_rows (GgeAttentionBlock *block,
   float *results = scratch + layout->results + first * value_size;
   float *scores = scratch + layout->scores;
   float *bias = scratch + layout->bias;
+  GgeKeyRange range = clip_range (keys->range, queries, n_queries);
+  Bias kind = load_bias (block, queries, n_queries, &range, &bias);
+  GgeKeyRange within = { range.first - keys->range.first, range.end - keys->range.first };
   GgeRows rows;
-  Bias kind;
 
-  range = clip_range (range, queries, n_queries);
-  kind = load_bias (block, queries, n_queries, &range, &bias);
   if (range.first >= range.end)
     return;
 
-  rows = read_rows (block->keys, range, scratch + layout->keys, layout->key_stride);
+  rows = slice_rows (keys->keys, within);
   kernels->score (scores, scratch + layout->rows + first * rows.n_columns, n_queries, &rows);
   for (int64_t q = 0; q < n_queries; q++)
     {
@@ -300,10 +329,9 @@ attend_rows (GgeAttentionBlock *block,
 
       if (kind != BIAS_NONE)
         apply_bias (block, row, kind == BIAS_SHARED ? bias : bias + q * GGE_KEY_BLOCK, rows.n_rows);
-      hide_by_position (row, 1, &queries[q], range);
-      weigh_row (&queries[q], row, rows.n_rows, results + q * value_size, value_size);
+      weigh_visible (&queries[q], row, range, results + q * value_size, value_size);
     }
-  rows = read_rows (block->values, range, scratch + layout->values, layout->value_stride);
+  rows = slice_rows (keys->values, within);
   kernels->mix (results, scores, n_queries, &rows);
 }
 
@@ -316,11 +344,16 @@ compute_rows (GgeAttentionBlock *block, const Layout *layout, GgeWorker *worker)
   for (int64_t key = block->range.first; key < block->range.end;)
     {
       GgeKeyRange range = get_key_block (block, key);
+      KeyBlock keys = {
+        range,
+        read_rows (block->keys, range, scratch + layout->keys, layout->key_stride),
+        read_rows (block->values, range, scratch + layout->values, layout->value_stride),
+      };
 
       if (key > block->range.first && gge_worker_should_stop (worker))
         return false;
       for (int first = 0; first < block->n_queries; first += GGE_MAX_ROW_QUERIES)
-        attend_rows (block, first, range, layout, scratch);
+        attend_rows (block, first, &keys, layout, scratch);
       key = range.end;
     }
   return true;
@@ -331,32 +364,40 @@ static int
 start_panels (GgeAttentionBlock *block, Panel *panels, const Layout *layout, float *scratch)
 {
   int64_t key_size = block->keys.n_columns;
-  int n_panels = (int) gge_div_ceil (block->n_queries, GGE_PANEL_WIDTH);
+  int n_panels =
+      (int) gge_div_ceil (block->n_queries, (int64_t) GGE_PANEL_VECTORS * kernels->panel_lanes);
   int first = 0;
 
   clear (scratch + layout->rows + block->n_queries * key_size,
-         (-block->n_queries & (GGE_PANEL_LANES - 1)) * key_size);
+         (-block->n_queries & (kernels->panel_lanes - 1)) * key_size);
   for (int64_t i = 0; i < n_panels; i++)
     {
       int left = block->n_queries - first;
-      int width = (int) gge_round_up (gge_div_ceil (left, n_panels - i), GGE_PANEL_LANES);
+      int width = (int) gge_round_up (gge_div_ceil (left, n_panels - i), kernels->panel_lanes);
       Panel *panel = &panels[i];
 
       *panel = (Panel){
         .queries = block->queries + first,
         .n_queries = GGE_MIN (width, left),
         .width = width,
-        .query_columns = scratch + layout->query_panels + i * GGE_PANEL_WIDTH * key_size,
-        .result_columns =
-            scratch + layout->result_panels + i * GGE_PANEL_WIDTH * layout->value_stride,
+        .query_columns = scratch + layout->query_panels + first * key_size,
+        .result_columns = scratch + layout->result_panels + first * layout->value_stride,
       };
       for (int q = 0; q < width; q++)
         panel->softmax.max[q] = -FLT_MAX;
-      kernels->transpose (panel->query_columns, GGE_PANEL_WIDTH,
-                          scratch + layout->rows + first * key_size, key_size, width, key_size);
+      kernels->transpose (panel->query_columns, width, scratch + layout->rows + first * key_size,
+                          key_size, width, key_size);
       first += width;
     }
   return n_panels;
+}
+
+/* The compiler vectorizes runs of a fixed length. */
+static inline void
+fill_eight (float *values, float value)
+{
+  for (int i = 0; i < 8; i++)
+    values[i] = value;
 }
 
 static void
@@ -370,15 +411,15 @@ add_panel_bias (const GgeAttentionBlock *block,
 {
   if (kind == BIAS_SHARED)
     for (int64_t key = 0; key < n; key++)
-      for (int q = 0; q < GGE_PANEL_WIDTH; q++)
-        columns[key * GGE_PANEL_WIDTH + q] = bias[key];
+      for (int q = 0; q < panel->width; q += 8)
+        fill_eight (columns + key * panel->width + q, bias[key]);
   else
     {
-      if (panel->n_queries < GGE_PANEL_WIDTH)
-        clear (columns, n * GGE_PANEL_WIDTH);
-      kernels->transpose (columns, GGE_PANEL_WIDTH, bias, GGE_KEY_BLOCK, panel->n_queries, n);
+      if (panel->n_queries < panel->width)
+        clear (columns, n * panel->width);
+      kernels->transpose (columns, panel->width, bias, GGE_KEY_BLOCK, panel->n_queries, n);
     }
-  apply_bias (block, scores, columns, n * GGE_PANEL_WIDTH);
+  apply_bias (block, scores, columns, n * panel->width);
 }
 
 /* Weighs the values of @range by their scores. The widened ones start at @first_widened. */
@@ -395,7 +436,7 @@ mix_panel (const GgeAttentionBlock *block,
   float *scores = scratch + layout->scores;
 
   for (int q = 0; q < panel->n_queries; q++)
-    hide_by_position (scores + q, GGE_PANEL_WIDTH, &panel->queries[q], range);
+    hide_by_position (scores + q, panel->width, &panel->queries[q], range);
   kernels->softmax_panel (scores, n, panel->width, &panel->softmax);
   kernels->multiply_panel (&(GgePanelProduct){
       .result = panel->result_columns,
@@ -503,7 +544,7 @@ compute_panels (GgeAttentionBlock *block, const Layout *layout, GgeWorker *worke
   for (const Panel *panel = panels; panel < panels + n_panels; panel++)
     {
       if (panel->started)
-        kernels->transpose (results, value_size, panel->result_columns, GGE_PANEL_WIDTH, value_size,
+        kernels->transpose (results, value_size, panel->result_columns, panel->width, value_size,
                             panel->width);
       for (int q = 0; q < panel->n_queries; q++)
         {
@@ -519,7 +560,7 @@ const float *
 gge_attention_block_compute (GgeAttentionBlock *block, GgeWorker *worker)
 {
   int64_t key_size = block->keys.n_columns;
-  Layout layout = lay_out (block->n_queries, key_size, block->values.n_columns);
+  Layout layout = lay_out (block->n_queries, block->in_panels, key_size, block->values.n_columns);
   float *scratch = worker->scratch;
   bool finished;
 
@@ -533,7 +574,7 @@ gge_attention_block_compute (GgeAttentionBlock *block, GgeWorker *worker)
       query->sum = 0;
     }
 
-  finished = block->n_queries >= GGE_MIN_PANEL_QUERIES ? compute_panels (block, &layout, worker)
-                                                       : compute_rows (block, &layout, worker);
+  finished = block->in_panels ? compute_panels (block, &layout, worker)
+                              : compute_rows (block, &layout, worker);
   return finished ? scratch + layout.results : NULL;
 }

@@ -5,9 +5,9 @@
 #include "graph/op.h"
 #include "kernels/neural.h"
 
-#define GGE_MAX_BLOCK_QUERIES (4 * GGE_PANEL_WIDTH)
+#define GGE_MAX_BLOCK_QUERIES (2 * GGE_MAX_PANEL_WIDTH)
 
-/* From this many queries on, a block is computed in panels. */
+/* From this many queries on, a block is faster in panels. */
 #define GGE_MIN_PANEL_QUERIES 9
 
 typedef struct
@@ -38,13 +38,20 @@ typedef struct
   int64_t mask_stride; /* from one key to the next */
   float fill_limit;    /* as in GgeAttentionParams */
 
+  bool in_panels;
   int n_queries;
   GgeQuery queries[GGE_MAX_BLOCK_QUERIES];
 } GgeAttentionBlock;
 
-size_t gge_attention_block_get_scratch_size (int n_queries, int64_t key_size, int64_t value_size);
+size_t gge_attention_block_get_scratch_size (int n_queries,
+                                             bool in_panels,
+                                             int64_t key_size,
+                                             int64_t value_size);
 
 /* Sets the max and sum of each query, and returns a dense row for each, in the worker's scratch:
  * the sum of the values times their weights, unspecified if those are all 0. Returns NULL if the
- * run is to stop. */
+ * run is to stop.
+ *
+ * Without a mask, a query's bits depend on @in_panels and on the part of the range that it sees,
+ * but not on the other queries, as long as the values that those see are finite. */
 const float *gge_attention_block_compute (GgeAttentionBlock *block, GgeWorker *worker);

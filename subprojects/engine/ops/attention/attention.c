@@ -2,15 +2,19 @@
  *
  * The queries of all heads that share a key head form a group, ordered by token, which is cut
  * into blocks. Where that gives too few blocks to occupy the threads, as in decoding, the keys of
- * each block are cut into parts too, and a second stage merges those. The parts follow from the
- * valid length, so capacity beyond it costs nothing but a few empty tiles. */
+ * each block are cut into parts too, and a second stage merges those. Tiles share out the parts by
+ * the valid length, so capacity beyond it costs nothing but a few empty tiles.
+ *
+ * Up to MAX_DECODED_TOKENS causal tokens are computed as each would be alone, to the bit. */
 #include "ops/attention/attention.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
 #include "ops/attention/attention-block.h"
+#include "ops/attention/attention-parts.h"
 #include "ops/registry.h"
 #include "ops/support/access.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -27,6 +31,8 @@ enum
  * leaves much to merge. */
 #define ROW_TILES 16
 #define PANEL_TILES 8
+
+#define MAX_DECODED_TOKENS 16
 
 /* A query's result for one part is its max and its sum, followed by its row. */
 #define PART_HEADER 2
@@ -47,7 +53,10 @@ typedef struct
   int64_t group_blocks;
   int64_t n_blocks;
   int block_queries;
-  int64_t n_parts;
+  int min_panel_queries;
+  int64_t n_shares; /* tiles for each block; if 1, its keys are not cut */
+  GgeKeyParts parts;
+  int64_t max_parts;
   int64_t tile_blocks;
   int64_t merge_tile_blocks;
 } Attention;
@@ -60,7 +69,7 @@ typedef struct
   int n_queries;
   int64_t length;
   GgeKeyRange keys;
-  int64_t part_length;
+  int64_t first_part;
   int64_t n_parts; /* those that have keys; at least 1 */
 } Place;
 
@@ -224,7 +233,7 @@ get_length (const GgeStep *step)
              : self->capacity;
 }
 
-/* No more parts than this have anything to do. */
+/* No more shares than this have anything to do. */
 static int64_t
 count_key_blocks (int64_t n_keys)
 {
@@ -252,7 +261,6 @@ locate (const GgeStep *step, int64_t block)
   const Attention *self = step->data;
   Place place = { .group = block / self->group_blocks, .length = get_length (step) };
   int64_t last;
-  int64_t n_keys;
 
   /* Late queries see the most keys, and long tiles are best started first. */
   place.first = (self->group_blocks - 1 - block % self->group_blocks) * self->block_queries;
@@ -261,9 +269,12 @@ locate (const GgeStep *step, int64_t block)
   place.keys.first = get_visible_keys (step, place.length, place.first / self->group_heads).first;
   place.keys.end = get_visible_keys (step, place.length, last / self->group_heads).end;
 
-  n_keys = GGE_MAX (place.keys.end - place.keys.first, 1);
-  place.part_length = gge_round_up (gge_div_ceil (n_keys, self->n_parts), GGE_KEY_BLOCK);
-  place.n_parts = gge_div_ceil (n_keys, place.part_length);
+  place.n_parts = 1;
+  if (self->n_shares > 1 && place.keys.end > place.keys.first)
+    {
+      place.first_part = gge_key_parts_find (self->parts, place.keys.first);
+      place.n_parts = gge_key_parts_find (self->parts, place.keys.end - 1) + 1 - place.first_part;
+    }
   return place;
 }
 
@@ -304,6 +315,7 @@ describe_block (const GgeStep *step, const Place *place, GgeAttentionBlock *bloc
   block->mask = has_mask ? gge_step_input (step, step->n_inputs - 1) : NULL;
   block->mask_stride = mask_strides[2];
   block->fill_limit = (float) params->fill_limit;
+  block->in_panels = place->n_queries >= self->min_panel_queries;
   block->n_queries = place->n_queries;
 
   for (int q = 0; q < place->n_queries; q++)
@@ -327,7 +339,7 @@ static float *
 get_part (const GgeStep *step, int64_t block, int64_t part, int query)
 {
   const Attention *self = step->data;
-  int64_t index = (block * self->n_parts + part) * self->block_queries + query;
+  int64_t index = (block * self->max_parts + part) * self->block_queries + query;
 
   return (float *) step->shared + index * (PART_HEADER + self->value_size);
 }
@@ -363,36 +375,77 @@ finish_row (const GgeStep *step, float *out, const float *result, float max, flo
     kernels->shift_scale (out, result, n, 0, 1 / (sum + weigh_sink (step, out, max)));
 }
 
+/* Where part @part of the block starts, or the last one ends. */
+static int64_t
+get_part_start (const Attention *self, const Place *place, int64_t part)
+{
+  return part == 0                ? place->keys.first
+         : part == place->n_parts ? place->keys.end
+                                  : gge_key_parts_get_start (self->parts, place->first_part + part);
+}
+
+/* The first of the block's parts that starts in or after that even share of its keys. */
+static int64_t
+find_share (const Attention *self, const Place *place, int64_t share, int64_t n_shares)
+{
+  int64_t n_before = gge_div_ceil ((place->keys.end - place->keys.first) * share, n_shares);
+
+  if (share == 0)
+    return 0;
+  if (place->n_parts == 1)
+    return 1;
+  return gge_key_parts_find (self->parts, place->keys.first + n_before - 1) + 1 - place->first_part;
+}
+
+static void
+save_part (const GgeStep *step,
+           int64_t index,
+           int64_t part,
+           const GgeAttentionBlock *block,
+           const float *results)
+{
+  const Attention *self = step->data;
+
+  for (int q = 0; q < block->n_queries; q++, results += self->value_size)
+    {
+      float *saved = get_part (step, index, part, q);
+
+      saved[0] = block->queries[q].max;
+      saved[1] = block->queries[q].sum;
+      memcpy (saved + PART_HEADER, results, (size_t) self->value_size * sizeof (float));
+    }
+}
+
 static bool
-attend (const GgeStep *step, int64_t index, int64_t part, GgeWorker *worker)
+attend (const GgeStep *step, int64_t index, int64_t share, int64_t n_shares, GgeWorker *worker)
 {
   const Attention *self = step->data;
   Place place = locate (step, index);
+  int64_t first = find_share (self, &place, share, n_shares);
+  int64_t end = find_share (self, &place, share + 1, n_shares);
   float *outputs[GGE_MAX_BLOCK_QUERIES];
   GgeAttentionBlock block;
-  const float *results;
-
-  if (part >= place.n_parts)
-    return true;
 
   describe_block (step, &place, &block, outputs);
-  block.range.first = place.keys.first + part * place.part_length;
-  block.range.end = GGE_MIN (block.range.first + place.part_length, place.keys.end);
-  results = gge_attention_block_compute (&block, worker);
-  if (results == NULL)
-    return false;
+  for (int64_t part = first; part < end; part++)
+    {
+      const float *results;
 
-  for (int q = 0; q < place.n_queries; q++, results += self->value_size)
-    if (place.n_parts == 1)
-      finish_row (step, outputs[q], results, block.queries[q].max, block.queries[q].sum);
-    else
-      {
-        float *saved = get_part (step, index, part, q);
+      if (part > first && gge_worker_should_stop (worker))
+        return false;
 
-        saved[0] = block.queries[q].max;
-        saved[1] = block.queries[q].sum;
-        memcpy (saved + PART_HEADER, results, (size_t) self->value_size * sizeof (float));
-      }
+      block.range = (GgeKeyRange){ get_part_start (self, &place, part),
+                                   get_part_start (self, &place, part + 1) };
+      results = gge_attention_block_compute (&block, worker);
+      if (results == NULL)
+        return false;
+
+      if (place.n_parts > 1)
+        save_part (step, index, part, &block, results);
+      else
+        for (int q = 0; q < place.n_queries; q++, results += self->value_size)
+          finish_row (step, outputs[q], results, block.queries[q].max, block.queries[q].sum);
+    }
   return true;
 }
 
@@ -409,14 +462,16 @@ attend_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
     gge_worker_fail (worker, GGE_ERROR_RANGE,
                      "attention: length %" PRId64 " is out of range for %" PRId64 " keys", length,
                      self->capacity);
-  else if (self->n_parts > 1)
+  else if (self->n_shares > 1)
     {
-      if (tile < self->n_blocks * count_key_blocks (length))
-        attend (step, tile % self->n_blocks, tile / self->n_blocks, worker);
+      int64_t n_shares = GGE_MIN (self->n_shares, count_key_blocks (length));
+
+      if (tile < self->n_blocks * n_shares)
+        attend (step, tile % self->n_blocks, tile / self->n_blocks, n_shares, worker);
     }
   else
     for (int64_t i = first; i < GGE_MIN (first + self->tile_blocks, self->n_blocks); i++)
-      if (!attend (step, i, 0, worker))
+      if (!attend (step, i, 0, 1, worker))
         return;
 }
 
@@ -424,25 +479,24 @@ static void
 merge_query (const GgeStep *step, int64_t block, int64_t n_parts, int query, float *out)
 {
   const Attention *self = step->data;
-  float weights[ROW_TILES];
   float sum = 0;
-  float max;
+  float max = -FLT_MAX;
 
   for (int64_t part = 0; part < n_parts; part++)
-    weights[part] = get_part (step, block, part, query)[0];
-  max = kernels->max (weights, n_parts, 1);
-  kernels->exp_sum (weights, weights, n_parts, max);
+    max = GGE_MAX (get_part (step, block, part, query)[0], max);
 
   memset (out, 0, (size_t) self->value_size * sizeof (float));
   for (int64_t part = 0; part < n_parts; part++)
     {
       const float *saved = get_part (step, block, part, query);
       GgeRows row = { saved + PART_HEADER, GGE_TYPE_F32, 0, 1, self->value_size };
+      float weight;
 
       if (saved[1] == 0)
         continue;
-      sum += saved[1] * weights[part];
-      kernels->mix (out, &weights[part], 1, &row);
+      weight = expf (saved[0] - max);
+      sum += saved[1] * weight;
+      kernels->mix (out, &weight, 1, &row);
     }
   finish_row (step, out, out, max, sum);
 }
@@ -493,20 +547,44 @@ broadcast_batch (const GgeView *view, const GgeShape *out)
   return gge_view_broadcast (view, &shape);
 }
 
+/* How many tiles share the keys of a block, if each group has @n_queries. */
+static int64_t
+count_shares (int64_t n_groups, int64_t n_queries)
+{
+  return gge_div_ceil (n_queries < GGE_MIN_PANEL_QUERIES ? ROW_TILES : PANEL_TILES,
+                       n_groups * gge_div_ceil (n_queries, GGE_MAX_BLOCK_QUERIES));
+}
+
 static void
-choose_tiling (Attention *self, int64_t n_groups, double cost)
+choose_tiling (Attention *self, const GgeAttentionParams *params, int64_t n_groups, double cost)
 {
   int64_t n_queries = self->n_tokens * self->group_heads;
   int64_t even_share = gge_div_ceil (n_queries, gge_div_ceil (n_queries, GGE_MAX_BLOCK_QUERIES));
-  int64_t wanted_tiles = n_queries < GGE_MIN_PANEL_QUERIES ? ROW_TILES : PANEL_TILES;
-  int64_t most_parts = count_key_blocks (self->capacity);
+  int panel_width = GGE_PANEL_VECTORS * kernels->panel_lanes;
+  int64_t n_keys = self->capacity;
 
-  self->block_queries = (int) GGE_MIN (gge_round_up (even_share, GGE_PANEL_WIDTH), n_queries);
+  self->block_queries = (int) GGE_MIN (gge_round_up (even_share, panel_width), n_queries);
   self->group_blocks = gge_div_ceil (n_queries, self->block_queries);
   self->n_blocks = n_groups * self->group_blocks;
-  self->n_parts = GGE_MIN (gge_div_ceil (wanted_tiles, self->n_blocks), most_parts);
+  self->min_panel_queries = GGE_MIN_PANEL_QUERIES;
+  self->n_shares = count_shares (n_groups, n_queries);
+
+  /* These two choices change how sums are rounded. */
+  if (params->flags & GGE_ATTENTION_CAUSAL && self->n_tokens <= MAX_DECODED_TOKENS)
+    {
+      self->min_panel_queries =
+          self->group_heads >= GGE_MIN_PANEL_QUERIES ? 1 : GGE_MAX_BLOCK_QUERIES + 1;
+      self->n_shares = count_shares (n_groups, self->group_heads);
+    }
+  if (self->capacity <= GGE_KEY_BLOCK && !(params->flags & GGE_ATTENTION_RING))
+    self->n_shares = 1;
+
+  if (params->window > 0 && params->window < n_keys)
+    n_keys = GGE_MIN (2 * params->window + self->n_tokens, n_keys);
+  self->parts = gge_key_parts_make (self->n_shares, params->window);
+  self->max_parts = gge_key_parts_count (self->parts, n_keys);
   self->tile_blocks =
-      self->n_parts > 1 ? 1 : gge_tile_length (self->n_blocks, cost / (double) self->n_blocks);
+      self->n_shares > 1 ? 1 : gge_tile_length (self->n_blocks, cost / (double) self->n_blocks);
 }
 
 static bool
@@ -534,17 +612,19 @@ attention_prepare (GgeStep *step, GgeError *error)
       scores.dims[scores.rank - 1] = self->capacity;
       self->mask = gge_view_broadcast (gge_step_input (step, step->n_inputs - 1), &scores);
     }
-  choose_tiling (self, gge_shape_product (&self->key.shape, 0, out->rank - 2),
+  choose_tiling (self, params, gge_shape_product (&self->key.shape, 0, out->rank - 2),
                  attention_cost (step));
 
   step->data = self;
-  step->scratch_size =
-      gge_attention_block_get_scratch_size (self->block_queries, self->key_size, self->value_size);
+  step->scratch_size = gge_attention_block_get_scratch_size (
+      self->block_queries, self->block_queries >= self->min_panel_queries, self->key_size,
+      self->value_size);
   gge_step_add_stage (step, attend_tile,
-                      gge_div_ceil (self->n_blocks, self->tile_blocks) * self->n_parts);
-  if (self->n_parts > 1)
+                      gge_div_ceil (self->n_blocks, self->tile_blocks) * self->n_shares);
+  if (self->n_shares > 1)
     {
-      int64_t block_floats = self->n_parts * self->block_queries * (PART_HEADER + self->value_size);
+      int64_t block_floats =
+          self->max_parts * self->block_queries * (PART_HEADER + self->value_size);
 
       step->shared_size = (size_t) (self->n_blocks * block_floats) * sizeof (float);
       self->merge_tile_blocks = gge_tile_length (self->n_blocks, 0.2 * (double) block_floats);

@@ -14,8 +14,6 @@
 #define RUN_OVERHEAD 32
 /* The work of one part, likewise. */
 #define PART_WORK (1 << 17)
-/* Shorter runs than this are avoided if the other direction has longer ones. */
-#define SHORT_RUN 16
 
 typedef enum
 {
@@ -251,10 +249,11 @@ choose_fold (Variant variant, GgeType type, int64_t n_reduced)
   return reducer;
 }
 
+/* Short runs are avoided if the other direction has longer ones. */
 static bool
 prefers_across (const GgeView *kept, const GgeView *reduced)
 {
-  if (last_dim (kept) < SHORT_RUN || last_dim (reduced) < SHORT_RUN)
+  if (last_dim (kept) < GGE_REDUCER_SHORT_RUN || last_dim (reduced) < GGE_REDUCER_SHORT_RUN)
     return last_dim (kept) > last_dim (reduced);
   return llabs (last_stride (kept)) < llabs (last_stride (reduced));
 }

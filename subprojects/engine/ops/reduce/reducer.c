@@ -140,7 +140,7 @@ gge_reducer_along (const GgeReducer *reducer,
   GgeTotal total = totals.totals[0];
   float buffer[GGE_REDUCER_SPAN];
 
-  if (reducer->kind == GGE_REDUCER_FLOAT_SUM)
+  if (reducer->kind == GGE_REDUCER_FLOAT_SUM && run->n >= GGE_REDUCER_SHORT_RUN)
     total.real += kernels->sum (load_floats (run, buffer), run->n);
   else if (reducer->kind == GGE_REDUCER_FLOAT_MAX)
     {

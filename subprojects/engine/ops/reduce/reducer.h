@@ -5,6 +5,8 @@
 
 /* The most elements that one call takes. */
 #define GGE_REDUCER_SPAN 1024
+/* Shorter runs than this are slow, and give the same bits along as across. */
+#define GGE_REDUCER_SHORT_RUN 16
 
 typedef enum
 {

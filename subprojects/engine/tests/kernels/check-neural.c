@@ -223,8 +223,8 @@ check_copies (Kernels *tested, Kernels *portable)
 static void
 check_multiply_panel (Kernels *tested, Kernels *portable, int width)
 {
-  GgePanelProduct product = { .n_rows = GGE_KEY_BLOCK, .width = width };
-  int64_t n = product.n_rows * GGE_PANEL_WIDTH;
+  GgePanelProduct product = { .n_rows = GGE_KEY_BLOCK - GGE_PANEL_ROW_STEP, .width = width };
+  int64_t n = product.n_rows * width;
 
   for (product.depth = 0;; product.depth = GGE_MIN (2 * product.depth + 1, HEAD_SIZE))
     {
@@ -236,7 +236,7 @@ check_multiply_panel (Kernels *tested, Kernels *portable, int width)
       product.left = check_floats (product.n_rows * product.depth, -1, 1);
       product.row_stride = transposed ? 1 : product.depth;
       product.depth_stride = transposed ? product.n_rows : 1;
-      product.right = check_floats (product.depth * GGE_PANEL_WIDTH, -1, 1);
+      product.right = check_floats (product.depth * width, -1, 1);
       product.result = expected;
       portable->multiply_panel (&product);
       product.result = actual;
@@ -252,14 +252,14 @@ static void
 check_softmax_panel (Kernels *tested, Kernels *portable, int width)
 {
   GgePanelSoftmax states[2] = { 0 };
-  float *timed = check_floats (GGE_KEY_BLOCK * GGE_PANEL_WIDTH, -9, 9);
+  float *timed = check_floats (GGE_KEY_BLOCK * width, -9, 9);
 
   for (int q = 0; q < width; q++)
     states[0].max[q] = states[1].max[q] = -FLT_MAX;
 
   for (int n_rows = 1; n_rows <= GGE_KEY_BLOCK; n_rows += 9)
     {
-      int64_t n = n_rows * GGE_PANEL_WIDTH;
+      int64_t n = n_rows * width;
       float *expected = check_floats (n, -120, (float) n_rows / 8);
       float *actual;
 
@@ -291,7 +291,7 @@ CHECK_FAMILY (neural)
     check_maps (now, plain);
   if (check_kernel (now->sincos != old->sincos, "sincos, rotate"))
     check_rotation (now, plain);
-  if (check_kernel (now->transpose != old->transpose, "widen, transpose"))
+  if (check_kernel (now->widen != old->widen, "widen, transpose"))
     check_copies (now, plain);
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (row_types); i++)
@@ -305,7 +305,8 @@ CHECK_FAMILY (neural)
           check_mix (now, plain, row_types[i], n);
       }
 
-  for (int width = GGE_PANEL_LANES; width <= GGE_PANEL_WIDTH; width += GGE_PANEL_LANES)
+  for (int width = now->panel_lanes; width <= GGE_PANEL_VECTORS * now->panel_lanes;
+       width += now->panel_lanes)
     {
       if (check_kernel (now->multiply_panel != old->multiply_panel, "multiply_panel %d", width))
         check_multiply_panel (now, plain, width);
