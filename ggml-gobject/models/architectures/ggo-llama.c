@@ -1,6 +1,9 @@
 /* Llama, and what differs from it only in settings, such as SmolLM2. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
+/* A pattern for the layers' tensors that leaves out those of a vision tower. */
+#define IN_LAYERS(name) "*model.layers.*." name " layers.*." name
+
 void
 ggo_llama_configure (GgoLlama *self,
                      GgoDimensions *d,
@@ -36,9 +39,9 @@ void
 ggo_llama_read_layout (GgoLlama *self, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
   ggo_llama_interleave (self, d, checkpoint);
-  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", "*.self_attn.*.bias"))
+  if (ggo_checkpoint_get_switch (checkpoint, "attention_bias", IN_LAYERS ("self_attn.*.bias")))
     self->projections = self->output = GGO_LINEAR_BIAS;
-  if (ggo_checkpoint_get_switch (checkpoint, "mlp_bias", "*.mlp.*.bias"))
+  if (ggo_checkpoint_get_switch (checkpoint, "mlp_bias", IN_LAYERS ("mlp.*.bias")))
     self->mlp = GGO_LINEAR_BIAS;
 }
 
