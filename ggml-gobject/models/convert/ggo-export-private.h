@@ -10,3 +10,9 @@ GHashTable *ggo_export_folder (const GgoLoadSettings *settings,
                                GgoWeightWriter *writer,
                                GCancellable *cancellable,
                                GError **error);
+
+/* Writes the architecture, and a checkpoint's @settings for GGUF. */
+gboolean ggo_export_settings (GHashTable *settings,
+                              const char *architecture,
+                              GgoWeightWriter *writer,
+                              GError **error);

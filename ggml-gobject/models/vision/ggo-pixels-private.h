@@ -1,4 +1,4 @@
-/* Resizes a picture as Pillow does, which is what processors call. */
+/* Resizes a picture as torchvision and Pillow do, which processors call. */
 #pragma once
 
 #include "ggml-gobject/core/ops/ggo-resize-options.h"

@@ -10,8 +10,9 @@
 
 #define STRIP_PIXELS (1 << 17)
 
-/* Pillow begins with the width, unless a picture is so many times as high as it is wide. */
-#define TALL_RATIO 100
+/* Processors begin with the width. So does this, unless that would blow a tall picture up to more
+ * pixels than these, only to shrink it again. */
+#define MAX_DETOUR (1 << 24)
 
 typedef enum
 {
@@ -183,8 +184,9 @@ ggo_pixels_resize (GgoTensor *pixels,
                       .sides = { ggo_layers_get_length (pixels, -3),
                                  ggo_layers_get_length (pixels, -2) },
                       .n_channels = ggo_layers_get_length (pixels, -1) };
-  Axis first =
-      picture.sides[HEIGHT] > MAX (TALL_RATIO * picture.sides[WIDTH], height) ? HEIGHT : WIDTH;
+  gboolean is_tall =
+      picture.sides[HEIGHT] > MAX (height, MAX_DETOUR / width) && picture.sides[WIDTH] < width;
+  Axis first = is_tall ? HEIGHT : WIDTH;
   GgoTensor *result = NULL;
 
   if (picture.bytes != NULL && resize_axis (&picture, first, sides[first], resizing, error) &&

@@ -15,7 +15,8 @@
 /* A tower's key in config.json. */
 #define GGO_TOWER_KEY(name) "vision_config." name
 
-/* Two of its keys in GGUF. */
+/* Its architecture in GGUF, and two of its keys. */
+#define GGO_TOWER_ARCHITECTURE "clip"
 #define GGO_MERGE_SIZE_KEY "vision.projector.scale_factor"
 #define GGO_TOWER_EPSILON_KEY "vision.attention.layer_norm_epsilon"
 
@@ -107,6 +108,12 @@ GgoCheckpoint *ggo_tower_open (const GgoTower *self,
 /* The rows for the U8 input “pixels” of [@height, @width, 3], or with 0 for both, of the smallest
  * tile. @layers has a checkpoint. Before that is sealed, it fails for a tensor that it did not use. */
 GgoTensor *ggo_tower_build (const GgoTower *self, GgoLayers *layers, gint64 height, gint64 width);
+
+/* As ggo_network_export(), for a folder's tower. */
+GHashTable *ggo_tower_export (const GgoTower *self,
+                              const GgoLoadSettings *settings,
+                              GCancellable *cancellable,
+                              GError **error);
 
 GgoPictureLayout *ggo_tower_lay_out (const GgoTower *self,
                                      GgoTokenizer *tokenizer,

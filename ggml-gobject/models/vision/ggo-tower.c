@@ -7,7 +7,6 @@
 
 static const GgoTowerFamily *const families[] = { GGO_TOWER_FAMILIES (ADDRESS) };
 
-#define GGUF_ARCHITECTURE "clip"
 #define PROJECTOR_TYPE "projector_type|vision.projector_type"
 
 /* What a folder has beside its tower. */
@@ -90,7 +89,7 @@ ggo_tower_open (const GgoTower *self,
   if (checkpoint == NULL)
     return NULL;
 
-  checkpoint->architecture = g_strdup (GGUF_ARCHITECTURE);
+  checkpoint->architecture = g_strdup (GGO_TOWER_ARCHITECTURE);
   if (!checkpoint->is_gguf)
     ggo_checkpoint_set_prefixes (checkpoint, self->family->prefixes);
   return checkpoint;
@@ -189,6 +188,13 @@ ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
       (text->is_gguf && (self->family = match_projector (checkpoint, network, error)) == NULL))
     return NULL;
 
+  if (ggo_checkpoint_find (checkpoint, "*patch_emb* *patch_dense*") == NULL)
+    {
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                           "This model cannot see pictures: its weights have no vision tower");
+      return NULL;
+    }
+
   self->settings = g_malloc0 (self->family->settings_size);
   self->prompt = self->family->prompt;
   self->output_width = network->dimensions.width;
@@ -251,4 +257,31 @@ ggo_tower_build (const GgoTower *self, GgoLayers *layers, gint64 height, gint64 
   if (layers->builder.error == NULL && !ggo_checkpoint_is_sealed (layers->checkpoint))
     refuse_unused (self, layers->checkpoint, &layers->builder.error);
   return x;
+}
+
+GHashTable *
+ggo_tower_export (const GgoTower *self,
+                  const GgoLoadSettings *settings,
+                  GCancellable *cancellable,
+                  GError **error)
+{
+  g_autoptr (GHashTable) weights =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
+  g_autoptr (GgoCheckpoint) checkpoint = NULL;
+  g_auto (GgoLayers) layers = { .exported = weights };
+
+  if (self->lost_setting != NULL)
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                   "GGUF cannot hold this model's “%s”, so the file would compute something else",
+                   self->lost_setting);
+      return NULL;
+    }
+
+  layers.checkpoint = checkpoint = ggo_tower_open (self, settings, FALSE, cancellable, error);
+  if (checkpoint == NULL)
+    return NULL;
+
+  ggo_tower_build (self, &layers, 0, 0);
+  return ggo_builder_check (&layers.builder, error) ? g_steal_pointer (&weights) : NULL;
 }

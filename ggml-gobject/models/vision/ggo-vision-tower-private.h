@@ -3,8 +3,8 @@
 
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
-/* The tower of @network, whose checkpoint is not sealed. @tokenizer may be NULL. */
-GgoTower *ggo_vision_find_tower (GgoNetwork *network, GgoTokenizer *tokenizer, GError **error);
+/* As ggo_vision_detect(), but gives the tower or NULL. */
+GgoTower *ggo_vision_detect_tower (GgoCheckpoint *checkpoint);
 
 /* The type of a tower's matrices, if the language model's are converted like this. */
 GgoDataType ggo_vision_choose_type (GgoDataType type, GgoWeightMix mix);

@@ -38,8 +38,8 @@ free_weights (gpointer data)
   g_clear_pointer (&self->checkpoint, ggo_checkpoint_free);
 }
 
-GgoTower *
-ggo_vision_find_tower (GgoNetwork *network, GgoTokenizer *tokenizer, GError **error)
+static GgoTower *
+find_tower (GgoNetwork *network, GgoTokenizer *tokenizer, GError **error)
 {
   if (!ggo_tower_check_network (network, tokenizer, error))
     return NULL;
@@ -73,7 +73,7 @@ ggo_vision_new (const GgoLoadSettings *settings,
   GgoVision *self = g_new0 (GgoVision, 1);
 
   ggo_mutex_init (&self->mutex);
-  self->tower = ggo_vision_find_tower (network, tokenizer, &self->error);
+  self->tower = find_tower (network, tokenizer, &self->error);
   self->tokenizer = g_object_ref (tokenizer);
   self->weight_type = ggo_vision_choose_type (settings->weight_type, settings->weight_mix);
   self->backends = g_strdupv (settings->backends);
@@ -92,11 +92,18 @@ ggo_vision_free (GgoVision *self)
   g_free (self);
 }
 
+GgoTower *
+ggo_vision_detect_tower (GgoCheckpoint *checkpoint)
+{
+  g_autoptr (GgoNetwork) network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_DECODER, NULL);
+
+  return network != NULL ? find_tower (network, NULL, NULL) : NULL;
+}
+
 gboolean
 ggo_vision_detect (GgoCheckpoint *checkpoint)
 {
-  g_autoptr (GgoNetwork) network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_DECODER, NULL);
-  g_autoptr (GgoTower) tower = network != NULL ? ggo_vision_find_tower (network, NULL, NULL) : NULL;
+  g_autoptr (GgoTower) tower = ggo_vision_detect_tower (checkpoint);
 
   return tower != NULL;
 }
