@@ -309,21 +309,22 @@ def predict(model, tokens):
     return model(torch.tensor([tokens])).logits[0].numpy()
 
 
-def convert_all(llama, folders, outtype="f32"):
+def convert_all(llama, folders, outtype="f32", mmproj=False):
     """The GGUF file of each folder. The converter is slow, so its results are kept by content."""
     cache = llama.cache / "converted"
     cache.mkdir(parents=True, exist_ok=True)
+    script = CONVERT.replace('"--outfile"', '"--mmproj", "--outfile"') if mmproj else CONVERT
     targets = {}
     for folder in folders:
         digest = hashlib.sha256(CONVERT.encode())
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
-        targets[folder] = cache / f"{digest.hexdigest()[:24]}-{outtype}.gguf"
+        targets[folder] = cache / f"{digest.hexdigest()[:24]}-{outtype}{'-tower' * mmproj}.gguf"
 
     if missing := {folder: path for folder, path in targets.items() if not path.exists()}:
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            command = [sys.executable, "-c", CONVERT, llama.get_converter()]
+            command = [sys.executable, "-c", script, llama.get_converter()]
             for folder, path in missing.items():
                 command += [folder, Path(scratch, path.name), outtype]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
