@@ -2,4 +2,10 @@ sources += files(
   '../speech/ggo-downmix.c',
   '../speech/ggo-speech-buffer.c',
   '../speech/ggo-voice-detector.c',
+  'ggo-dictation-listen.c',
+  'ggo-dictation-push.c',
+  'ggo-dictation.c',
+  'ggo-listener.c',
+  'ggo-sample-queue.c',
 )
+public_headers += {'models/dictation': ['ggo-dictation.h']}
