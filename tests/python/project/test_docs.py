@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import whisper_tools
 from conftest import MODEL_FILES
 from gi.repository import GGML
 
@@ -27,7 +28,9 @@ MODELS = {
     "models/all-MiniLM-L6-v2": ("sentence-transformers/all-MiniLM-L6-v2", MODEL_FILES),
     "models/ms-marco-MiniLM-L6-v2": ("cross-encoder/ms-marco-MiniLM-L6-v2", MODEL_FILES),
     "models/MiniLM-onnx": ("Xenova/all-MiniLM-L6-v2", ["onnx/model.onnx"]),
+    "models/whisper-tiny": ("openai/whisper-tiny", whisper_tools.WHISPER_FILES),
 }
+RECORDING = whisper_tools.DATA / "librivox/sense_and_sensibility_01_austen_64kb-0880.wav"
 
 RUN_WITH_TOP_LEVEL_AWAIT = """
 import ast, asyncio, pathlib, sys
@@ -150,6 +153,12 @@ EXCERPTS = [
 def test_program(language, program, outputs, hub_model, tmp_path):
     if "GGML.Download" in program and not GGML.Download.is_supported():
         pytest.skip("built without downloads")
+    if "recording.wav" in program:
+        if not GGML.AudioFile.is_supported():
+            pytest.skip("built without libsndfile")
+        if not RECORDING.exists():
+            pytest.skip("needs pocketsphinx-testdata")
+        (tmp_path / "recording.wav").symlink_to(RECORDING)
     (tmp_path / "models").mkdir()
     for folder, (name, files) in MODELS.items():
         # A page that downloads by name finds the model in the cache.
