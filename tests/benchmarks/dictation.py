@@ -1,4 +1,4 @@
-"""How long after its last word a dictated sentence is final, beside whisper.cpp's time for the clip.
+"""How soon after its last word a dictated sentence is final, beside whisper.cpp on that clip.
 
 The clip is pushed in real time, with guesses on. Both sides run whisper-base as Q8_0, greedily, and
 are told the language. The peer is pywhispercpp, which should be built for this machine.

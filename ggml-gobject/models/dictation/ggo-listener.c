@@ -8,6 +8,9 @@
 /* What is heard before and after speech. */
 #define MARGIN SECONDS (0.2)
 
+/* The silence after which the final hearing starts. A guess gets until the margin to finish. */
+#define HUSH SECONDS (0.1)
+
 /* For this long, the detector may yet find that a pause was speech. */
 #define DOUBT SECONDS (2.5)
 
@@ -181,7 +184,6 @@ start_hearing (GgoListener *self, const GgoUtterance *utterance, gboolean is_set
   hearing->utterance.buffer = ggo_speech_buffer_snapshot (self->buffer);
   hearing->cancellable = g_cancellable_new ();
   hearing->is_settled = is_settled;
-  self->provisional_end = utterance->end;
   start_call (self, &spec, hearing->cancellable, on_heard);
 }
 
@@ -269,6 +271,7 @@ take_result (GgoListener *self, GgoListenerNews *news, GError **error)
 
       show_provisional (self, text, news);
       hearing->is_shown = TRUE;
+      self->provisional_end = hearing->utterance.end;
     }
   if (is_dropped || hearing->utterance.is_provisional)
     g_clear_pointer (&self->hearing, hearing_free);
@@ -310,7 +313,7 @@ plan_utterance (GgoListener *self, GgoSpeechSpan span, gint64 pause, GgoUtteranc
     span.end = next.end;
 
   utterance->end = MIN (span.end + MARGIN, end);
-  utterance->is_provisional = !self->has_ended && span.end + MARGIN > end;
+  utterance->is_provisional = !self->has_ended && span.end + HUSH > end;
   return is_complete (self, &span, pause);
 }
 
@@ -333,7 +336,7 @@ steer (GgoListener *self, const GgoSpeechSpan *span, gint64 pause, gboolean want
 
   if (hearing != NULL && hearing->utterance.is_provisional)
     {
-      if (!wanted.is_provisional)
+      if (is_settled || wanted.end >= span->end + MARGIN)
         ggo_listener_interrupt (self);
     }
   else if (hearing != NULL)
