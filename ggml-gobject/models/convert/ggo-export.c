@@ -6,14 +6,13 @@
 #include "ggml-gobject/models/speech/ggo-whisper-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 
-static gboolean
-export_settings (GgoCheckpoint *checkpoint,
-                 const char *architecture,
-                 GgoWeightWriter *writer,
-                 GError **error)
+gboolean
+ggo_export_settings (GHashTable *settings,
+                     const char *architecture,
+                     GgoWeightWriter *writer,
+                     GError **error)
 {
-  g_autoptr (GList) names =
-      g_list_sort (g_hash_table_get_keys (checkpoint->gguf_settings), (GCompareFunc) strcmp);
+  g_autoptr (GList) names = g_list_sort (g_hash_table_get_keys (settings), (GCompareFunc) strcmp);
 
   if (!ggo_weight_writer_set_metadata (writer, "general.architecture",
                                        g_variant_new_string (architecture), error))
@@ -25,8 +24,8 @@ export_settings (GgoCheckpoint *checkpoint,
       g_autofree char *key =
           name[0] == '/' ? g_strdup (name + 1) : g_strconcat (architecture, ".", name, NULL);
 
-      if (!ggo_weight_writer_set_metadata (
-              writer, key, g_hash_table_lookup (checkpoint->gguf_settings, name), error))
+      if (!ggo_weight_writer_set_metadata (writer, key, g_hash_table_lookup (settings, name),
+                                           error))
         return FALSE;
     }
   return TRUE;
@@ -44,7 +43,8 @@ export_rest (GgoNetwork *network,
   GgoCheckpoint *checkpoint = network->checkpoint;
   gint64 n_tokens = ggo_layers_get_length (g_hash_table_lookup (weights, "token_embd.weight"), -2);
 
-  return export_settings (checkpoint, network->architecture->gguf_name, writer, error) &&
+  return ggo_export_settings (checkpoint->gguf_settings, network->architecture->gguf_name, writer,
+                              error) &&
          ggo_tokenizer_export (tokenizer, checkpoint->settings->file, (gint32) n_tokens, writer,
                                cancellable, error);
 }
@@ -80,7 +80,8 @@ export_speech_model (GgoCheckpoint *checkpoint,
   g_autoptr (GHashTable) weights = NULL;
   g_autoptr (GgoWhisper) whisper = ggo_whisper_export (checkpoint, &weights, error);
 
-  if (whisper == NULL || !export_settings (checkpoint, checkpoint->architecture, writer, error) ||
+  if (whisper == NULL ||
+      !ggo_export_settings (checkpoint->gguf_settings, checkpoint->architecture, writer, error) ||
       !ggo_tokenizer_export_ranks (whisper->tokenizer, whisper->config.tokens.end,
                                    whisper->config.tokens.first_time, writer, cancellable, error) ||
       !ggo_generation_config_export (whisper->config.generation, writer, error))
