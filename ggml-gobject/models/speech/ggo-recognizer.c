@@ -17,10 +17,15 @@
 /* An utterance overrules those before it if it is this sure of another language. */
 #define SURE_LANGUAGE 0.9
 
-/* Where the model is this sure that nobody speaks, what it would write is not asked. The second is
- * for sound that may well be no speech. */
-#define SURELY_NO_SPEECH 0.8
-#define PROBABLY_NO_SPEECH 0.4
+/* Sound that may well be no speech is none if the model gives that this probability. */
+#define PROBABLY_NO_SPEECH 0.5
+
+/* The surer the model is that nobody speaks, the surer it must be of its text, by this factor. */
+#define DOUBT_WEIGHT 3
+
+/* A window no longer than this is one segment, unless it has a pause as long as the second. */
+#define MAX_SEGMENT SECONDS (10)
+#define SEGMENT_PAUSE SECONDS (2)
 
 struct _GgoRecognizer
 {
@@ -258,6 +263,22 @@ search_text (const Hearing *hearing, int language, GgoSearch *search)
                          hearing->cancellable, hearing->error);
 }
 
+static gboolean
+is_made_up (const GgoWhisperConfig *config,
+            const Window *window,
+            const GgoSearch *search,
+            double no_speech)
+{
+  double doubt = no_speech - config->no_speech_threshold;
+
+  if (window->is_doubtful)
+    doubt = MAX (doubt, 0);
+  if (doubt >= 0 && search->end == GGO_SEARCH_LOOPED)
+    return TRUE;
+  return (doubt >= 0 || no_speech > PROBABLY_NO_SPEECH) &&
+         search->mean_log_probability < config->log_probability_threshold + DOUBT_WEIGHT * doubt;
+}
+
 /* Leaves @search without tokens if the model hears no speech. Gives the language, or -1 on error. */
 static int
 search_window (const Hearing *hearing, const Window *window, GgoSearch *search)
@@ -267,7 +288,6 @@ search_window (const Hearing *hearing, const Window *window, GgoSearch *search)
   g_autofree double *evidence = g_new (double, (gsize) config->n_languages);
   const float *logits = NULL;
   double no_speech;
-  gboolean is_unsure;
   int language;
 
   if (encode (hearing, window))
@@ -279,16 +299,14 @@ search_window (const Hearing *hearing, const Window *window, GgoSearch *search)
   language = detect_language (self, logits, window->end - window->start, evidence);
   no_speech = exp (logits[config->tokens.no_speech] -
                    ggo_logits_sum (logits, self->model->vocabulary_size));
-  if (no_speech > (window->is_doubtful ? PROBABLY_NO_SPEECH : SURELY_NO_SPEECH))
+  if (window->is_doubtful && no_speech > PROBABLY_NO_SPEECH)
     return language;
 
   search->cache = self->cache;
   if (!search_text (hearing, language, search))
     return -1;
 
-  is_unsure = search->mean_log_probability < config->log_probability_threshold;
-  if (window->is_doubtful ? is_unsure || search->end == GGO_SEARCH_LOOPED
-                          : is_unsure && no_speech > config->no_speech_threshold)
+  if (is_made_up (config, window, search, no_speech))
     ggo_search_clear (search);
   for (int i = 0; search->tokens != NULL && i < config->n_languages; i++)
     self->latest_evidence[i] += evidence[i];
@@ -380,6 +398,18 @@ trim (const Hearing *hearing, Window *window, gint64 *speech_end)
   return TRUE;
 }
 
+/* The model makes fewer mistakes when it need not write timestamps. */
+static gboolean
+needs_times (const Hearing *hearing, const Window *window, gint64 speech_end)
+{
+  GgoSpeechSpan first;
+
+  return window->end - window->start > MAX_SEGMENT ||
+         (ggo_speech_buffer_find_speech (hearing->utterance->buffer, window->start, window->end,
+                                         SEGMENT_PAUSE, &first) &&
+          (first.end - window->start) / GGO_WHISPER_POSITION_SAMPLES < speech_end);
+}
+
 static gboolean
 hear (const Hearing *hearing, Window window)
 {
@@ -396,7 +426,7 @@ hear (const Hearing *hearing, Window window)
 
   if (!trim (hearing, &window, &search.speech_end))
     return TRUE;
-  search.has_times = window.end - window.start > SECONDS (10);
+  search.has_times = needs_times (hearing, &window, search.speech_end);
   language = search_window (hearing, &window, &search);
   if (language < 0 || search.tokens == NULL)
     return language >= 0;

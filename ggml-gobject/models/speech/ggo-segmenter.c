@@ -7,6 +7,8 @@
 /* How much of a pause a segment or a word may include at each end. */
 #define MARGIN (GGO_SPEECH_RATE / 5)
 
+#define MAX_TIME_ERROR (GGO_SPEECH_RATE * 3 / 4)
+
 static gint32
 get_token (const GgoSegmenter *self, guint index)
 {
@@ -25,10 +27,31 @@ locate (const GgoSegmenter *self, gint64 position)
   return MIN (self->start + position * GGO_WHISPER_POSITION_SAMPLES, self->end);
 }
 
+static gboolean
+is_pause (const GgoSegmenter *self, gint64 time)
+{
+  gint64 start = MAX (time - MARGIN / 2, self->start), end = MIN (time + MARGIN / 2, self->end);
+  GgoSpeechSpan span;
+
+  return start >= end || !ggo_speech_buffer_find_speech (self->buffer, start, end, 1, &span);
+}
+
+/* A timestamp often misses its pause by a syllable. It moves there, but stays clear of the others. */
 static gint64
 get_time (const GgoSegmenter *self, guint index)
 {
-  return locate (self, get_token (self, index) - self->search->model->config.tokens.first_time);
+  gint32 first_time = self->search->model->config.tokens.first_time;
+  gint64 time = locate (self, get_token (self, index) - first_time), cut;
+  gint64 reach = MIN (MAX_TIME_ERROR, MIN (time - self->start, self->end - time));
+
+  for (guint i = 0; i < self->search->tokens->len; i++)
+    if (is_time (self, i) && get_token (self, i) != get_token (self, index))
+      reach = MIN (reach, ABS (locate (self, get_token (self, i) - first_time) - time) / 3);
+  if (reach < MARGIN || is_pause (self, time))
+    return time;
+
+  cut = ggo_speech_buffer_find_cut (self->buffer, time - reach, time + reach);
+  return is_pause (self, cut) ? cut : time;
 }
 
 guint
