@@ -30,7 +30,7 @@ ORDERS = {
     ENGINE / "backends/vulkan": "shaders . module",
     LIBRARY: "core formats text onnx|hub|debug models cli",
     LIBRARY / "core": "base call tensor ops plan",
-    LIBRARY / "formats": "io json table gguf|safetensors|onnx|whisper weights|audio",
+    LIBRARY / "formats": "io json table gguf|safetensors|onnx whisper weights|audio",
     LIBRARY / "formats/audio": ". module",
     LIBRARY / "text": "tokenizer template|grammar sampling|tools",
     LIBRARY / "text/tokenizer": "stages files .",

@@ -33,7 +33,9 @@ class LlamaCpp:
 
     _silence: Any = None
 
-    def __init__(self, path: Path, n_threads: int, context: int, flash: bool = False) -> None:
+    def __init__(
+        self, path: Path, n_threads: int, context: int, flash: bool = False, n_sequences: int = 1
+    ) -> None:
         self._llama = llama = import_llama_cpp()
         if LlamaCpp._silence is None:
             LlamaCpp._silence = llama.llama_log_callback(lambda level, text, data: None)
@@ -46,6 +48,7 @@ class LlamaCpp:
         params = llama.llama_context_default_params()
         params.n_ctx = params.n_batch = context
         params.n_threads = params.n_threads_batch = n_threads
+        params.n_seq_max = n_sequences
         params.flash_attn_type = int(flash)
         self._context = llama.llama_init_from_model(self._model, params)
         self._size = llama.llama_vocab_n_tokens(llama.llama_model_get_vocab(self._model))
@@ -61,6 +64,24 @@ class LlamaCpp:
         if llama.llama_decode(self._context, llama.llama_batch_get_one(new, len(new))) != 0:
             raise RuntimeError("llama_decode failed")
         return np.ctypeslib.as_array(llama.llama_get_logits_ith(self._context, -1), (self._size,))
+
+    def decode_together(self, n_sequences: int, n_tokens: int) -> None:
+        """Each sequence starts from one token, and picks greedily."""
+        llama = self._llama
+        llama.llama_memory_clear(llama.llama_get_memory(self._context), False)
+        batch = llama.llama_batch_init(n_sequences, 0, 1)
+        batch.n_tokens = n_sequences
+        for i in range(n_sequences):
+            batch.token[i], batch.n_seq_id[i], batch.seq_id[i][0], batch.logits[i] = 9 + i, 1, i, 1
+        for position in range(n_tokens):
+            for i in range(n_sequences):
+                batch.pos[i] = position
+            if llama.llama_decode(self._context, batch) != 0:
+                raise RuntimeError("llama_decode failed")
+            for i in range(n_sequences):
+                logits = llama.llama_get_logits_ith(self._context, i)
+                batch.token[i] = np.ctypeslib.as_array(logits, (self._size,)).argmax()
+        llama.llama_batch_free(batch)
 
     def close(self) -> None:
         self._llama.llama_free(self._context)

@@ -34,6 +34,7 @@ test_sources = [
   'test-plan.c',
   'test-priority.c',
   'test-private-call.c',
+  'test-private-group.c',
   'test-private-json.c',
   'test-private-matcher.c',
   'test-private-pool.c',

@@ -40,6 +40,7 @@ gboolean fuzz_use_onnx (GFile *file, GCancellable *cancellable);
 
 /* The targets that have files of their own. */
 gboolean fuzz_run_adapter (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_audio (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_reply (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_sentencepiece (const char *data, gsize size, GCancellable *cancellable);
 gboolean fuzz_run_session (const char *data, gsize size, GCancellable *cancellable);

@@ -2,6 +2,7 @@
 fuzzing = get_option('fuzzers')
 
 fuzz_sources = files(
+  'audio.c',
   'folder.c',
   'grammar.c',
   'reply.c',
@@ -12,6 +13,7 @@ fuzz_sources = files(
 )
 
 fuzz = executable(
+  'audio',
   'fuzz',
   fuzz_sources + files(fuzzing ? 'libfuzzer.c' : 'replay.c'),
   c_args: ['-D_GNU_SOURCE', '-DFUZZ_SOURCE_DIR="@0@"'.format(meson.current_source_dir())],

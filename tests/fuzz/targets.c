@@ -127,6 +127,7 @@ fuzz_get_target (void)
 {
   static const FuzzTarget targets[] = {
     { "adapter", FUZZ_SYNTAX_TEXT, fuzz_run_adapter },
+    { "audio", FUZZ_SYNTAX_BINARY, fuzz_run_audio },
     { "config", FUZZ_SYNTAX_TEXT, run_config },
     { "gbnf", FUZZ_SYNTAX_TEXT, fuzz_run_gbnf },
     { "gguf", FUZZ_SYNTAX_BINARY, run_gguf },
