@@ -1,6 +1,6 @@
 """More than one token from a pass over the weights: sessions that decode together, and guesses.
 
-llama.cpp decodes its sequences as one batch, with flash attention on and off, and the better counts.
+llama.cpp decodes its sequences in a batch, with flash attention on and off, and the better counts.
 A Stop lasts from cancel() to the callback, for one of four sessions that share their steps.
 """
 

@@ -20,7 +20,7 @@ c_test_support = static_library('support', 'support.c', dependencies: [c_test_de
 # Tests named test-private-* use hidden symbols, so they get the library's objects.
 c_test_private_dep = declare_dependency(
   link_with: static_library('ggo-private', objects: ggo_lib.extract_all_objects(recursive: false)),
-  dependencies: [engine_dep, ggo_dep.partial_dependency(includes: true, sources: true)],
+  dependencies: [engine_dep, dependency('gmodule-no-export-2.0'), ggo_dep.partial_dependency(includes: true, sources: true)],
 )
 
 test_sources = [

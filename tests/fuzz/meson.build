@@ -13,7 +13,6 @@ fuzz_sources = files(
 )
 
 fuzz = executable(
-  'audio',
   'fuzz',
   fuzz_sources + files(fuzzing ? 'libfuzzer.c' : 'replay.c'),
   c_args: ['-D_GNU_SOURCE', '-DFUZZ_SOURCE_DIR="@0@"'.format(meson.current_source_dir())],
@@ -38,6 +37,10 @@ fuzz_targets = [
   'tokenizer',
   'vocabulary',
 ]
+
+if get_variable('have_audio', false)
+  fuzz_targets += 'audio'
+endif
 
 foreach target : fuzz_targets
   test(

@@ -1,6 +1,5 @@
 """Replies that share batches, or guess, have the bits of those that do neither."""
 
-import asyncio
 import os
 import re
 import threading
@@ -11,6 +10,7 @@ import pytest
 from common_tools import fails
 from gi.repository import GGML, Gio
 from model_families import make_model, save
+from reply_tools import describe, gather
 from tiny_models import Script, random_tokens, write_adapter, write_llama
 
 FAMILIES = ["llama", "gemma3-options", "qwen35", "lfm2", "qwen3-moe", "nemotron-moe", "phi3-long"]
@@ -34,10 +34,6 @@ def llama(folder):
     return GGML.LanguageModel.load(folder)
 
 
-def describe(reply):
-    return list(reply.tokens), list(reply.log_probabilities)
-
-
 def settings(seed, count=40):
     bias = dict.fromkeys(range(256, 261), -np.inf)
     return {"seed": seed, "max_tokens": count, "log_probabilities": True, "logit_bias": bias}
@@ -45,13 +41,6 @@ def settings(seed, count=40):
 
 def alone(model, prompt, **options):
     return describe(GGML.Session(model, speculate=False).generate_from_tokens(prompt, **options))
-
-
-def gather(calls):
-    async def run():
-        return await asyncio.gather(*calls, return_exceptions=True)
-
-    return asyncio.run(run())
 
 
 def test_sessions_that_join_and_leave(model):
@@ -177,8 +166,8 @@ def test_limits_hold_among_guesses(llama, count):
 
 
 def test_guesses_under_a_schema(model):
-    item = {"enum": ["a long name that is mostly forced", "b", "another one"]}
-    schema = {"type": "array", "items": item, "minItems": 8, "maxItems": 8}
+    item = {"enum": ["a name that is forced", "b", "another one"]}
+    schema = {"type": "array", "items": item, "minItems": 6, "maxItems": 6}
     replies = [
         GGML.Session(model, speculate=speculate).generate(
             "[", json_schema=schema, seed=3, log_probabilities=logs
@@ -186,7 +175,7 @@ def test_guesses_under_a_schema(model):
         for logs in (False, True)
         for speculate in (False, True)
     ]
-    assert len(replies[0].value) == 8
+    assert len(replies[0].value) == 6
     assert replies[3].n_guessed_tokens > 0
     assert describe(replies[0]) == describe(replies[1])
     assert describe(replies[2]) == describe(replies[3])

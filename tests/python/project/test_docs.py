@@ -28,6 +28,10 @@ MODELS = {
     "models/all-MiniLM-L6-v2": ("sentence-transformers/all-MiniLM-L6-v2", MODEL_FILES),
     "models/ms-marco-MiniLM-L6-v2": ("cross-encoder/ms-marco-MiniLM-L6-v2", MODEL_FILES),
     "models/MiniLM-onnx": ("Xenova/all-MiniLM-L6-v2", ["onnx/model.onnx"]),
+    "models/SmolVLM-256M-Instruct": (
+        "HuggingFaceTB/SmolVLM-256M-Instruct",
+        ["*.json", "model.safetensors"],
+    ),
     "models/whisper-tiny": ("openai/whisper-tiny", whisper_tools.WHISPER_FILES),
 }
 RECORDING = whisper_tools.DATA / "librivox/sense_and_sensibility_01_austen_64kb-0880.wav"

@@ -1,5 +1,6 @@
 """Tiny models with any chat template, and scripts that make them say a text in chosen pieces."""
 
+import asyncio
 import json
 import re
 
@@ -103,3 +104,14 @@ def record(session):
 
 def calls_of(reply):
     return [(call.name, call.arguments) for call in reply.tool_calls]
+
+
+def describe(reply):
+    return list(reply.tokens), list(reply.log_probabilities)
+
+
+def gather(calls):
+    async def run():
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    return asyncio.run(run())
