@@ -281,7 +281,8 @@ test_pieces_change_nothing (gconstpointer data)
 
   g_assert_cmpint (ggo_speech_buffer_get_end (buffer), ==, LENGTH);
   samples = read_all (buffer);
-  g_assert_true (memcmp (samples, g_bytes_get_data (expected, NULL), LENGTH * sizeof (float)) == 0);
+  g_assert_cmpmem (samples, LENGTH * sizeof (float), g_bytes_get_data (expected, NULL),
+                   g_bytes_get_size (expected));
   assert_finds_clips (buffer);
 }
 

@@ -1,5 +1,5 @@
-// Audio files and dictation from GJS. tests/python/models/test_dictation.py runs this with the folder
-// of a Whisper and a WAV file that ends with “young man”.
+// Audio files and dictation from GJS. tests/python/models/test_dictation.py runs this with the
+// folder of a Whisper and a WAV file that ends with “young man”.
 
 import Gio from 'gi://Gio';
 
