@@ -6,6 +6,7 @@
 static gboolean wants_help;
 static gboolean wants_version;
 static char **arguments;
+static char *model;
 
 /* GLib's own --help would print and exit, past the checks on standard output. */
 static const GOptionEntry common_options[] = {
@@ -14,6 +15,11 @@ static const GOptionEntry common_options[] = {
   { "help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL },
   { "version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version", NULL },
   { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments, NULL, NULL },
+  G_OPTION_ENTRY_NULL,
+};
+
+static const GOptionEntry model_option[] = {
+  { "model", 'm', 0, G_OPTION_ARG_FILENAME, &model, "In place of the first argument", "MODEL" },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -71,7 +77,7 @@ add_options (GOptionContext *context, const GOptionEntry *entries, GPtrArray *fl
 {
   g_option_context_add_main_entries (context, entries, NULL);
   for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++)
-    if (entry->long_name[0] != '\0')
+    if (entry->long_name[0] != '\0' && (entry->flags & G_OPTION_FLAG_HIDDEN) == 0)
       g_ptr_array_add (flags, g_strconcat ("--", entry->long_name, NULL));
 }
 
@@ -101,6 +107,8 @@ cli_command_run (const CliCommand *command, char **argv, GError **error)
   g_option_context_set_description (context, command->details);
   for (gsize i = 0; i < CLI_MAX_TABLES && command->options[i] != NULL; i++)
     add_options (context, command->options[i], flags);
+  if (g_str_has_prefix (command->arguments, "MODEL"))
+    add_options (context, model_option, flags);
   add_options (context, common_options, flags);
 
   if (!g_option_context_parse_strv (context, &words, error))
@@ -111,6 +119,14 @@ cli_command_run (const CliCommand *command, char **argv, GError **error)
     }
 
   n_arguments = arguments != NULL ? g_strv_length (arguments) : 0;
+  if (model != NULL)
+    {
+      arguments = g_renew (char *, arguments, n_arguments + 2);
+      memmove (arguments + 1, arguments, n_arguments * sizeof *arguments);
+      arguments[0] = model;
+      arguments[++n_arguments] = NULL;
+    }
+
   if (wants_help)
     {
       g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);

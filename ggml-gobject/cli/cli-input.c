@@ -6,6 +6,7 @@
 
 /* The most that a tokenizer takes. */
 #define MAX_TEXT_SIZE ((gsize) 64 << 20)
+#define MAX_FILE_SIZE ((gsize) 16 << 20)
 #define UTF8_BOM "\xef\xbb\xbf"
 
 static GDataInputStream *lines;
@@ -122,6 +123,30 @@ cli_read_line (GError **error)
 
   /* Files that were joined with cat have a mark each. */
   return g_strdup (g_str_has_prefix (line, UTF8_BOM) ? line + strlen (UTF8_BOM) : line);
+}
+
+char *
+cli_read_file (const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInputStream) stream = g_file_read (file, cli_cancellable, error);
+  g_autofree char *shown = g_filename_display_name (path);
+  g_autofree char *text = g_malloc (MAX_FILE_SIZE + 1);
+  gsize size;
+
+  if (stream == NULL || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, MAX_FILE_SIZE + 1,
+                                                  &size, cli_cancellable, error))
+    return NULL;
+  if (size > MAX_FILE_SIZE)
+    {
+      cli_fail (error, CLI_TOO_LARGE, "“%s” is longer than the limit of 16 MiB", shown);
+      return NULL;
+    }
+
+  text[size] = '\0';
+  if (g_str_has_prefix (text, "\xff\xfe") || g_str_has_prefix (text, "\xfe\xff"))
+    return g_convert (text, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, error);
+  return g_strdup (text + (g_str_has_prefix (text, UTF8_BOM) ? strlen (UTF8_BOM) : 0));
 }
 
 gboolean

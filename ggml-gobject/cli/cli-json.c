@@ -69,6 +69,12 @@ cli_json_null (const char *key)
 }
 
 void
+cli_json_boolean (const char *key, gboolean value)
+{
+  write_literal (key, value ? "true" : "false");
+}
+
+void
 cli_json_string (const char *key, const char *value)
 {
   begin_value (key);

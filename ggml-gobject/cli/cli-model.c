@@ -1,7 +1,8 @@
 /* Finds and loads the model that an argument names. */
 #include "ggml-gobject/cli/cli.h"
 
-#define HUB_PREFIX "hf:"
+#define NAMING_ADVICE                                                                              \
+  "Models are named as on Hugging Face, such as “" CLI_HUB_PREFIX "ORG/NAME:Q4_K_M”"
 
 static int n_threads;
 static int context_length;
@@ -9,6 +10,11 @@ static char *weight_type;
 static char *cache_type;
 static char **backends;
 static char **adapters;
+static char *projector_path;
+static int max_image_tokens;
+static char *draft;
+static gboolean never_speculates;
+static char *cache_path;
 
 const GOptionEntry cli_model_options[] = {
   { "threads", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Compute on N threads (default: all cores)",
@@ -26,8 +32,27 @@ const GOptionEntry cli_model_options[] = {
 const GOptionEntry cli_session_options[] = {
   { "adapter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &adapters, "Apply a LoRA adapter (repeatable)",
     "PATH" },
+  { "mmproj", 0, 0, G_OPTION_ARG_FILENAME, &projector_path, "The vision tower of a GGUF model",
+    "FILE" },
+  { "max-image-tokens", 0, 0, G_OPTION_ARG_INT, &max_image_tokens, "Shrink each image to N tokens",
+    "N" },
+  { "draft", 0, 0, G_OPTION_ARG_FILENAME, &draft, "Let this smaller model guess ahead", "MODEL" },
+  { "no-speculate", 0, 0, G_OPTION_ARG_NONE, &never_speculates, "Compute one token at a time",
+    NULL },
   G_OPTION_ENTRY_NULL,
 };
+
+const GOptionEntry cli_cache_options[] = {
+  { "cache-dir", 0, 0, G_OPTION_ARG_FILENAME, &cache_path, "Use this cache, not the shared one",
+    "FOLDER" },
+  G_OPTION_ENTRY_NULL,
+};
+
+GFile *
+cli_get_cache_folder (void)
+{
+  return cache_path != NULL ? g_file_new_for_path (cache_path) : NULL;
+}
 
 static void
 show_download (GgoDownload *download, guint64 n_done, guint64 n_total, gpointer data)
@@ -43,48 +68,75 @@ check_no_address (const char *name, GError **error)
 {
   return !(g_str_has_prefix (name, "https://") || g_str_has_prefix (name, "http://")) ||
          cli_fail (error, CLI_USAGE,
-                   "A model is not named by its web address. Say “" HUB_PREFIX
-                   "ORG/NAME” or “" HUB_PREFIX "ORG/NAME/FILE”");
+                   "A model is not named by its web address. Say “" CLI_HUB_PREFIX
+                   "ORG/NAME” or “" CLI_HUB_PREFIX "ORG/NAME/FILE”");
+}
+
+/* Hugging Face's own tools write the first, and Ollama the last two. */
+static const char *
+skip_hub_prefix (const char *argument)
+{
+  static const char *const prefixes[] = { "hf://", CLI_HUB_PREFIX, "hf.co/", "huggingface.co/" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (argument, prefixes[i]))
+      return argument + strlen (prefixes[i]);
+  return argument;
+}
+
+char *
+cli_parse_hub_name (const char *argument, GError **error)
+{
+  const char *rest = skip_hub_prefix (argument);
+  g_autofree char *name = g_strndup (rest, strlen (rest) - g_str_has_suffix (rest, "/"));
+
+  return check_no_address (name, error) && cli_decode (&name, error) ? g_steal_pointer (&name)
+                                                                     : NULL;
 }
 
 GgoDownload *
-cli_download_new (const char *name, GError **error)
+cli_download_new (const char *argument, GError **error)
 {
-  const char *rest = name + (g_str_has_prefix (name, HUB_PREFIX) ? strlen (HUB_PREFIX) : 0);
-  /* Hugging Face's own tools write hf://ORG/NAME. */
-  g_autofree char *repository = g_strdup (rest + (g_str_has_prefix (name, "hf://") ? 2 : 0));
-  GgoDownload *download;
-  char *slash;
+  g_autofree char *name = cli_parse_hub_name (argument, error);
+  GgoDownload *download = name != NULL ? ggo_download_new (name) : NULL;
 
-  if (!check_no_address (rest, error) || !cli_decode (&repository, error))
-    return NULL;
-
-  slash = strchr (repository, '/');
-  slash = slash != NULL ? strchr (slash + 1, '/') : NULL;
-  if (slash != NULL)
-    *slash = '\0';
-
-  download = ggo_download_new (repository);
-  if (slash != NULL && slash[1] != '\0')
-    g_object_set (download, "file-name", slash + 1, NULL);
-  g_signal_connect (download, "progress", G_CALLBACK (show_download), NULL);
+  if (download != NULL)
+    g_signal_connect (download, "progress", G_CALLBACK (show_download), NULL);
   return download;
+}
+
+GFile *
+cli_fetch (GgoDownload *download, GError **error)
+{
+  GFile *file = ggo_download_fetch (download, cli_cancellable, error);
+  g_autofree char *name = NULL;
+
+  cli_progress_clear ();
+  g_object_get (download, "repository", &name, NULL);
+  if (strchr (name, '/') == NULL &&
+      (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED) ||
+       g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)))
+    {
+      g_autofree char *message = (*error)->message;
+
+      (*error)->message = g_strconcat (message, "\n  " NAMING_ADVICE, NULL);
+    }
+  return file;
 }
 
 GFile *
 cli_locate (const char *argument, GError **error)
 {
-  g_autoptr (GgoDownload) download = NULL;
-  g_autofree char *shown = NULL;
+  g_autofree char *shown = g_filename_display_name (argument);
   const char *slash = strchr (argument, '/');
-  GFile *file;
+  gboolean exists = g_file_test (argument, G_FILE_TEST_EXISTS);
 
-  if (g_str_has_prefix (argument, HUB_PREFIX))
+  if (g_str_has_prefix (argument, CLI_HUB_PREFIX) ||
+      (skip_hub_prefix (argument) != argument && !exists))
     {
-      download = cli_download_new (argument, error);
-      file = download != NULL ? ggo_download_fetch (download, cli_cancellable, error) : NULL;
-      cli_progress_clear ();
-      return file;
+      g_autoptr (GgoDownload) download = cli_download_new (argument, error);
+
+      return download != NULL ? cli_fetch (download, error) : NULL;
     }
 
   if (!check_no_address (argument, error))
@@ -95,19 +147,25 @@ cli_locate (const char *argument, GError **error)
     {
       g_autofree char *folder = g_strndup (argument, (gsize) (slash - argument));
 
-      shown = g_filename_display_name (argument);
       if (!g_file_test (folder, G_FILE_TEST_EXISTS))
         {
           cli_fail (error, CLI_NOT_FOUND,
-                    "There is no file or folder “%s”. To download it, say “" HUB_PREFIX "%s”",
+                    "There is no file or folder “%s”. To download it, say “" CLI_HUB_PREFIX "%s”",
                     shown, shown);
           return NULL;
         }
     }
-  if (argument[0] != '\0')
-    return g_file_new_for_path (argument);
 
-  cli_fail (error, CLI_USAGE, "The model's name is empty");
+  if (argument[0] == '\0')
+    cli_fail (error, CLI_USAGE, "The model's name is empty");
+  else if (!exists && slash == NULL &&
+           !g_regex_match_simple ("\\.[a-z]+$", shown, G_REGEX_CASELESS, 0))
+    cli_fail (error, CLI_NOT_FOUND,
+              "There is no file or folder “%s”. " NAMING_ADVICE "; “" CLI_NAME
+              " list” shows those that are here",
+              shown);
+  else
+    return g_file_new_for_path (argument);
   return NULL;
 }
 
@@ -147,19 +205,63 @@ add_adapter (GgoSession *session, GgoLanguageModel *model, const char *path, GEr
   return adapter != NULL && ggo_session_add_adapter (session, adapter, 1, error);
 }
 
-GgoSession *
-cli_load_session (const char *argument, GError **error)
+static GgoLanguageModel *
+load_language_model (const char *argument, const char *projector, GError **error)
 {
   g_autoptr (GFile) file = cli_locate (argument, error);
   g_autoptr (GgoModelLoader) loader = file != NULL ? cli_loader_new (file, error) : NULL;
-  g_autoptr (GgoLanguageModel) model =
-      loader != NULL ? ggo_model_loader_load_language_model (loader, cli_cancellable, error) : NULL;
-  g_autoptr (GgoSession) session = model != NULL ? ggo_session_new (model) : NULL;
+  g_autoptr (GFile) tower = projector != NULL ? g_file_new_for_path (projector) : NULL;
 
-  for (char **path = adapters; session != NULL && path != NULL && *path != NULL; path++)
+  if (loader == NULL)
+    return NULL;
+  if (tower != NULL)
+    g_object_set (loader, "projector-file", tower, NULL);
+  return ggo_model_loader_load_language_model (loader, cli_cancellable, error);
+}
+
+GgoLanguageModel *
+cli_load_language_model (const char *argument, GError **error)
+{
+  if (draft != NULL && never_speculates)
+    cli_fail (error, CLI_USAGE, "--draft does not go with --no-speculate");
+  else if (cli_check_range ("--max-image-tokens", max_image_tokens, 0, G_MAXINT, error))
+    return load_language_model (argument, projector_path, error);
+  return NULL;
+}
+
+gboolean
+cli_equip_session (GgoSession *session, GgoLanguageModel *model, GError **error)
+{
+  static GgoLanguageModel *draft_model;
+
+  for (char **path = adapters; path != NULL && *path != NULL; path++)
     if (!add_adapter (session, model, *path, error))
-      return NULL;
-  return g_steal_pointer (&session);
+      return FALSE;
+  if (draft != NULL && draft_model == NULL &&
+      (draft_model = load_language_model (draft, NULL, error)) == NULL)
+    return FALSE;
+
+  if (draft_model != NULL)
+    g_object_set (session, "draft-model", draft_model, NULL);
+  if (never_speculates)
+    g_object_set (session, "speculate", FALSE, NULL);
+  if (max_image_tokens > 0)
+    g_object_set (session, "max-image-tokens", max_image_tokens, NULL);
+  return TRUE;
+}
+
+const char *
+cli_name_kind (GgoModelKind kind)
+{
+  static const char *const names[] = {
+    [GGO_MODEL_KIND_LANGUAGE_MODEL] = "language model",
+    [GGO_MODEL_KIND_EMBEDDING_MODEL] = "embedding model",
+    [GGO_MODEL_KIND_TEXT_CLASSIFIER] = "text classifier",
+    [GGO_MODEL_KIND_SPEECH_MODEL] = "speech model",
+    [GGO_MODEL_KIND_ONNX_MODEL] = "ONNX model",
+  };
+
+  return kind < G_N_ELEMENTS (names) ? names[kind] : NULL;
 }
 
 static gboolean

@@ -14,6 +14,7 @@ static char **stop;
 static char *system_prompt;
 static char *template_variables;
 static char *json_schema;
+static char *format;
 static int max_reasoning_tokens = -1;
 static gboolean parse_special;
 static gboolean allow_repetition;
@@ -41,11 +42,14 @@ const GOptionEntry cli_reply_options[] = {
   { "system", 0, 0, G_OPTION_ARG_FILENAME, &system_prompt, "The system prompt of a chat", "TEXT" },
   { "template-variables", 0, 0, G_OPTION_ARG_FILENAME, &template_variables,
     "An object for the chat template", "JSON" },
-  { "json-schema", 0, 0, G_OPTION_ARG_FILENAME, &json_schema, "Hold the answer to this schema",
-    "JSON" },
+  { "json-schema", 0, 0, G_OPTION_ARG_FILENAME, &json_schema,
+    "Hold the answer to this schema or schema file", "JSON" },
+  { "format", 0, 0, G_OPTION_ARG_FILENAME, &format, "Answer with any JSON object", "json" },
   { "max-reasoning-tokens", 0, 0, G_OPTION_ARG_INT, &max_reasoning_tokens,
     "Limit thinking; 0 turns it off", "N" },
   { "stats", 0, 0, G_OPTION_ARG_NONE, &wants_stats, "Report the speed on standard error", NULL },
+  /* As Ollama spells it. */
+  { "verbose", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &wants_stats, NULL, NULL },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -54,6 +58,29 @@ const GOptionEntry cli_completion_options[] = {
     "Read spellings like <|endoftext|> as tokens", NULL },
   G_OPTION_ENTRY_NULL,
 };
+
+/* A schema is an object or a boolean, so any other text is the name of a file. */
+static gboolean
+read_schema (GError **error)
+{
+  g_autofree char *given = NULL;
+
+  if (format != NULL && json_schema != NULL)
+    return cli_fail (error, CLI_USAGE, "--format does not go with --json-schema");
+  if (format != NULL && !g_str_equal (format, "json") && format[0] != '{')
+    return cli_fail (error, CLI_USAGE, "--format takes “json” or a schema");
+  if (format != NULL)
+    json_schema = g_strdup (format[0] == '{' ? format : "{\"type\": \"object\"}");
+
+  if (json_schema == NULL ||
+      g_regex_match_simple ("^\\s*([{[]|(true|false)?\\s*$)", json_schema, G_REGEX_RAW, 0))
+    return cli_decode (&json_schema, error);
+
+  given = json_schema;
+  json_schema = cli_read_file (given + (given[0] == '@'), error);
+  return json_schema != NULL && (g_utf8_validate (json_schema, -1, NULL) ||
+                                 cli_fail (error, CLI_USAGE, "The schema is not in UTF-8"));
+}
 
 static gboolean
 check_options (gboolean is_chat, GError **error)
@@ -68,7 +95,7 @@ check_options (gboolean is_chat, GError **error)
   return cli_check_range ("--max-tokens", max_tokens, -1, G_MAXINT, error) &&
          (top_k == UNSET || cli_check_range ("--top-k", top_k, 0, G_MAXINT, error)) &&
          cli_decode_all (stop, error) && cli_decode (&system_prompt, error) &&
-         cli_decode (&template_variables, error) && cli_decode (&json_schema, error) &&
+         cli_decode (&template_variables, error) && read_schema (error) &&
          cli_check_range ("--max-reasoning-tokens", max_reasoning_tokens, -1, G_MAXINT, error);
 }
 
@@ -128,13 +155,11 @@ cli_generate_options_new (gboolean is_chat, GError **error)
 }
 
 gboolean
-cli_check_template (GgoSession *session, GError **error)
+cli_check_template (GgoLanguageModel *model, GError **error)
 {
-  g_autoptr (GgoLanguageModel) model = NULL;
-  g_autofree char *source = NULL;
+  g_autofree char *source =
+      ggo_tokenizer_dup_chat_template (ggo_language_model_get_tokenizer (model));
 
-  g_object_get (session, "model", &model, NULL);
-  source = ggo_tokenizer_dup_chat_template (ggo_language_model_get_tokenizer (model));
   return source != NULL ||
          cli_fail (error, CLI_UNUSABLE,
                    "The model has no chat template. “generate” without --chat continues text");
@@ -166,7 +191,8 @@ print_chunk (GgoSession *session, const char *text, gpointer data)
 void
 cli_follow_session (GgoSession *session)
 {
-  g_object_set (session, "system-prompt", system_prompt, NULL);
+  if (system_prompt != NULL)
+    g_object_set (session, "system-prompt", system_prompt, NULL);
   cli_progress_follow (session, "Reading");
   if (!cli_wants_json)
     g_signal_connect (session, "chunk", G_CALLBACK (print_chunk), NULL);
@@ -180,14 +206,15 @@ cli_end_reply (GgoReply *reply)
   g_autoptr (GEnumClass) reasons = g_type_class_ref (GGO_TYPE_FINISH_REASON);
   GgoFinishReason reason = GGO_FINISH_REASON_CANCELLED;
   double prompt_seconds = 0, generate_seconds = 0;
-  int n_prompt = 0, n_reused = 0, n_generated = 0, n_dropped = 0;
+  int n_prompt = 0, n_reused = 0, n_generated = 0, n_dropped = 0, n_guessed = 0;
   gsize n_tokens = 0;
   const gint32 *tokens = reply != NULL ? ggo_reply_get_tokens (reply, &n_tokens) : NULL;
 
   if (reply != NULL)
     g_object_get (reply, "finish-reason", &reason, "n-prompt-tokens", &n_prompt, "n-reused-tokens",
                   &n_reused, "n-generated-tokens", &n_generated, "prompt-seconds", &prompt_seconds,
-                  "generate-seconds", &generate_seconds, "n-dropped-turns", &n_dropped, NULL);
+                  "generate-seconds", &generate_seconds, "n-dropped-turns", &n_dropped,
+                  "n-guessed-tokens", &n_guessed, NULL);
 
   end_reasoning ();
   if (cli_wants_json)
@@ -203,6 +230,7 @@ cli_end_reply (GgoReply *reply)
       cli_json_int ("n_prompt_tokens", n_prompt);
       cli_json_int ("n_reused_tokens", n_reused);
       cli_json_int ("n_generated_tokens", n_generated);
+      cli_json_int ("n_guessed_tokens", n_guessed);
       cli_json_int ("n_dropped_turns", n_dropped);
       cli_json_double ("prompt_seconds", prompt_seconds);
       cli_json_double ("generate_seconds", generate_seconds);

@@ -133,6 +133,9 @@ cli_subject_load (CliSubject *self, const char *argument, GError **error)
     return cli_fail (error, CLI_UNUSABLE,
                      "The model is a classifier, which only “rank” and “classify” run");
 
+  if (kind == GGO_MODEL_KIND_SPEECH_MODEL)
+    return cli_fail (error, CLI_UNUSABLE, "The model is for speech, which only “transcribe” runs");
+
   if (kind == GGO_MODEL_KIND_EMBEDDING_MODEL)
     self->embedder = ggo_model_loader_load_embedding_model (loader, cli_cancellable, error);
   else if (kind == GGO_MODEL_KIND_LANGUAGE_MODEL)

@@ -6,6 +6,9 @@
 /* Enough for the library to batch by length, and few enough to stream any amount of input. */
 #define BATCH_SIZE 512
 
+/* A short text that is also a pair. */
+#define FILLER "a\ta"
+
 static char *prompt_name;
 static char *prompt;
 static gboolean truncates;
@@ -41,56 +44,87 @@ cli_load_classifier (const char *argument, GError **error)
                         : NULL;
 }
 
-/* The library counts texts from 0 in each batch, and advises a property. */
+/* The library's message counts texts from 0, and may be in any language. So the batch fails once
+ * more, before anything is computed, with each text at the place of its number. */
 static void
-reword_too_long (GError *error, gsize first)
+renumber_failure (char **texts,
+                  const gsize *numbers,
+                  CliTextsFunc func,
+                  gpointer data,
+                  GError **error)
 {
-  g_autofree char *message = NULL;
-  guint64 index;
-  char *rest;
+  g_autoptr (GPtrArray) padded = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  g_autoptr (GString) message = NULL;
 
-  if (!g_str_has_prefix (error->message, "Text ") && !g_str_has_prefix (error->message, "Pair "))
+  for (gsize i = 0; texts[i] != NULL; i++)
+    {
+      while (padded->len < numbers[i])
+        g_ptr_array_add (padded, (gpointer) FILLER);
+      g_ptr_array_add (padded, texts[i]);
+    }
+  g_clear_error (error);
+  if (func ((const char *const *) padded->pdata, data, error))
     return;
 
-  message = error->message;
-  index = g_ascii_strtoull (message + strlen ("Text "), &rest, 10);
-  error->message = g_strdup_printf ("%.5s%" G_GUINT64_FORMAT "%.*s; split it, or use --truncate",
-                                    message, first + index, (int) strcspn (rest, ";"), rest);
+  message = g_string_new ((*error)->message);
+  g_string_replace (message, "“truncate”", "--truncate", 0);
+  g_free ((*error)->message);
+  (*error)->message = g_strdup (message->str);
 }
 
-/* @first is the number of the first of @texts, counted from 1. */
 static gboolean
-run_batch (char **texts, gsize first, CliTextsFunc func, gpointer data, GError **error)
+is_blank (const char *line)
+{
+  while (g_unichar_isspace (g_utf8_get_char (line)))
+    line = g_utf8_next_char (line);
+  return *line == '\0';
+}
+
+/* @numbers are those of the arguments or lines, from 1. */
+static gboolean
+run_batch (char **texts, const gsize *numbers, CliTextsFunc func, gpointer data, GError **error)
 {
   gboolean done = func ((const char *const *) texts, data, error);
 
   if (g_error_matches (*error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL))
-    reword_too_long (*error, first);
+    renumber_failure (texts, numbers, func, data, error);
   cli_flush ();
   return done;
 }
 
 gboolean
 cli_for_each_batch (char **words,
-                    gboolean from_input,
+                    CliTextSource source,
                     CliTextsFunc func,
                     gpointer data,
                     GError **error)
 {
   guint batch_size = isatty (STDIN_FILENO) ? 1 : BATCH_SIZE;
+  g_autofree gsize *numbers = g_new0 (gsize, MAX (g_strv_length (words), BATCH_SIZE));
+  gsize n_lines = 0;
 
-  if (!from_input)
-    return run_batch (words, 1, func, data, error);
+  if (source == CLI_TEXT_SOURCE_WORDS)
+    {
+      for (gsize i = 0; words[i] != NULL; i++)
+        numbers[i] = i + 1;
+      return run_batch (words, numbers, func, data, error);
+    }
 
-  for (gsize first = 1;; first += batch_size)
+  for (;;)
     {
       g_autoptr (GPtrArray) lines = g_ptr_array_new_null_terminated (batch_size, g_free, TRUE);
       char *line;
 
       while (lines->len < batch_size && (line = cli_read_line (error)) != NULL)
-        g_ptr_array_add (lines, line);
+        {
+          numbers[lines->len] = ++n_lines;
+          if (source == CLI_TEXT_SOURCE_FILLED_LINES && is_blank (line))
+            g_free (line);
+          else
+            g_ptr_array_add (lines, line);
+        }
       if (*error != NULL || lines->len == 0 ||
-          !run_batch ((char **) lines->pdata, first, func, data, error))
+          !run_batch ((char **) lines->pdata, numbers, func, data, error))
         return *error == NULL;
     }
 }

@@ -5,6 +5,7 @@
 #include <ggml-gobject/ggml-gobject.h>
 
 #define CLI_NAME "ggml-gobject"
+#define CLI_HUB_PREFIX "hf:"
 
 /* cli-error.c */
 
@@ -86,6 +87,7 @@ extern gboolean cli_wants_json;
 void cli_json_open (const char *key, char bracket);
 void cli_json_close (char bracket);
 void cli_json_null (const char *key);
+void cli_json_boolean (const char *key, gboolean value);
 void cli_json_string (const char *key, const char *value);
 void cli_json_strings (const char *key, const char *const *values);
 void cli_json_int (const char *key, gint64 value);
@@ -106,11 +108,34 @@ gboolean cli_decode_all (char **texts, GError **error);
 /* The next line of standard input, without its ending. NULL without @error at the end. */
 char *cli_read_line (GError **error);
 
+/* A small text file, without a byte order mark. It is converted from UTF-16, but not validated. */
+char *cli_read_file (const char *path, GError **error);
+
 /* Whether to read standard input in place of @words; an error if that would only hang. */
 gboolean cli_choose_input (char **words, gboolean *from_input, GError **error);
 
 /* @words joined by spaces, or standard input without its last newline. */
 char *cli_read_prompt (char **words, GError **error);
+
+/* cli-module.c */
+
+/* What the module in the file @name exports; see module/cli-module.h. */
+gconstpointer cli_load_module (const char *name, GError **error);
+
+/* cli-terminal.c */
+
+extern const GOptionEntry cli_terminal_options[];
+
+/* Standard input is a terminal. Its lines get editing and history where that is possible. */
+void cli_terminal_init (void);
+/* As cli_read_line(). @had_text tells whether a cancel dropped any, if that is known. */
+char *cli_terminal_read (const char *prompt, gboolean *had_text, GError **error);
+void cli_terminal_remember (const char *text);
+
+/* cli-image.c */
+
+/* U8 of the shape [height, width, 3 or 4], turned as its EXIF data says. */
+GgoTensor *cli_load_image (const char *path, GError **error);
 
 /* cli-arguments.c */
 
@@ -119,6 +144,7 @@ char *cli_read_prompt (char **words, GError **error);
 typedef struct
 {
   const char *name;
+  const char *alias; /* what Ollama calls it, or NULL */
   const char *arguments;
   const char *summary;
   const char *details;
@@ -156,14 +182,25 @@ gboolean cli_check_range (const char *flag, double value, double min, double max
 
 extern const GOptionEntry cli_model_options[];
 extern const GOptionEntry cli_session_options[];
+extern const GOptionEntry cli_cache_options[];
+
+/* NULL for the default. */
+GFile *cli_get_cache_folder (void);
 
 /* The file or folder of a MODEL argument, which is downloaded if it starts with “hf:”. */
 GFile *cli_locate (const char *argument, GError **error);
-/* For ORG/NAME or ORG/NAME/FILE, with or without “hf:”. It shows its progress. */
-GgoDownload *cli_download_new (const char *name, GError **error);
+/* The name on the hub that @argument gives, with or without “hf:”. */
+char *cli_parse_hub_name (const char *argument, GError **error);
+/* It shows its progress. */
+GgoDownload *cli_download_new (const char *argument, GError **error);
+GFile *cli_fetch (GgoDownload *download, GError **error);
 
 GgoModelLoader *cli_loader_new (GFile *file, GError **error);
-GgoSession *cli_load_session (const char *argument, GError **error);
+GgoLanguageModel *cli_load_language_model (const char *argument, GError **error);
+/* Applies the session options. */
+gboolean cli_equip_session (GgoSession *session, GgoLanguageModel *model, GError **error);
+/* NULL for the invalid kind. */
+const char *cli_name_kind (GgoModelKind kind);
 gboolean cli_is_onnx (GFile *file);
 GgoOnnxModel *cli_load_onnx (GFile *file, GError **error);
 
@@ -175,12 +212,59 @@ extern const GOptionEntry cli_completion_options[];
 GgoGenerateOptions *cli_generate_options_new (gboolean is_chat, GError **error);
 
 /* Fails if the model cannot chat, before the user has typed anything. */
-gboolean cli_check_template (GgoSession *session, GError **error);
+gboolean cli_check_template (GgoLanguageModel *model, GError **error);
 
-/* Sets the system prompt and, unless JSON is wanted, prints the replies of @session as they come. */
+/* Sets any system prompt and, unless JSON is wanted, prints the replies of @session as they come. */
 void cli_follow_session (GgoSession *session);
 /* @reply is NULL for one that was stopped before it began. */
 void cli_end_reply (GgoReply *reply);
+
+/* cli-conversation.c */
+
+typedef struct
+{
+  gboolean drops_turns; /* set it before the start */
+
+  GgoLanguageModel *model;
+  GgoSession *session;
+  GPtrArray *images; /* for the next message */
+  const char *path;  /* of the file that is kept up to date, or NULL */
+} CliConversation;
+
+extern const GOptionEntry cli_conversation_options[];
+
+gboolean cli_options_imply_chat (void);
+
+/* Loads the model that the argument @model names, and what the options name. */
+gboolean
+cli_conversation_start (CliConversation *self, const char *model, gboolean is_chat, GError **error);
+void cli_conversation_clear (CliConversation *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliConversation, cli_conversation_clear)
+
+gboolean cli_conversation_attach (CliConversation *self, const char *path, GError **error);
+GgoReply *cli_conversation_send (CliConversation *self,
+                                 const char *text,
+                                 GgoGenerateOptions *options,
+                                 GError **error);
+
+/* Replaces no file but a saved conversation. */
+gboolean cli_conversation_save (CliConversation *self, const char *path, GError **error);
+/* Closes the file of the present one, so that the other does not replace it. */
+gboolean cli_conversation_load (CliConversation *self, const char *path, GError **error);
+
+/* Both do nothing without a file. The second saves the cache too, and then forgets the file. */
+gboolean cli_conversation_keep_messages (CliConversation *self, GError **error);
+gboolean cli_conversation_close_file (CliConversation *self, GError **error);
+
+/* cli-slash.c */
+
+/* Whether @line is meant as a command, even a mistyped one, and not for the model. */
+gboolean cli_is_slash_command (const char *line);
+/* FALSE if it asks to leave, and otherwise TRUE, even with @error set. */
+gboolean cli_run_slash_command (CliConversation *conversation,
+                                const char *line,
+                                gboolean makes_remarks,
+                                GError **error);
 
 /* cli-subject.c */
 
@@ -220,10 +304,17 @@ extern const GOptionEntry cli_text_options[];
 GgoTextOptions *cli_text_options_new (GError **error);
 GgoTextClassifier *cli_load_classifier (const char *argument, GError **error);
 
-/* Gives @func the texts in @words, or else the lines of standard input, some at a time. */
+typedef enum
+{
+  CLI_TEXT_SOURCE_WORDS,
+  CLI_TEXT_SOURCE_LINES,        /* of standard input */
+  CLI_TEXT_SOURCE_FILLED_LINES, /* those that are not blank */
+} CliTextSource;
+
+/* Gives @func the texts, some at a time. */
 typedef gboolean (*CliTextsFunc) (const char *const *texts, gpointer data, GError **error);
 gboolean cli_for_each_batch (char **words,
-                             gboolean from_input,
+                             CliTextSource source,
                              CliTextsFunc func,
                              gpointer data,
                              GError **error);
@@ -231,4 +322,5 @@ gboolean cli_for_each_batch (char **words,
 /* command-*.c */
 
 extern const CliCommand cli_bench, cli_chat, cli_classify, cli_download, cli_embed, cli_explain,
-    cli_generate, cli_inspect, cli_quantize, cli_rank, cli_trace;
+    cli_generate, cli_inspect, cli_list, cli_quantize, cli_rank, cli_remove, cli_run, cli_trace,
+    cli_transcribe;

@@ -149,8 +149,9 @@ run (char **arguments, GError **error)
     return cli_fail (error, CLI_USAGE, "--pairs does not apply to a model that labels tokens");
 
   cli_progress_follow (model, "Classifying");
-  return cli_for_each_batch (arguments + 1, from_input, finds_spans ? find_spans : classify,
-                             &(Classifying){ model, text_options, 0 }, error);
+  return cli_for_each_batch (
+      arguments + 1, from_input ? CLI_TEXT_SOURCE_LINES : CLI_TEXT_SOURCE_WORDS,
+      finds_spans ? find_spans : classify, &(Classifying){ model, text_options, 0 }, error);
 }
 
 const CliCommand cli_classify = {

@@ -2,7 +2,6 @@
 
 static char *revision;
 static char **patterns;
-static char *cache_path;
 static gboolean is_offline;
 
 static const GOptionEntry options[] = {
@@ -10,8 +9,6 @@ static const GOptionEntry options[] = {
     "NAME" },
   { "include", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &patterns,
     "Fetch exactly these files (repeatable)", "GLOB" },
-  { "cache-dir", 0, 0, G_OPTION_ARG_FILENAME, &cache_path, "Use this cache, not the shared one",
-    "FOLDER" },
   { "offline", 0, 0, G_OPTION_ARG_NONE, &is_offline, "Look only in the cache", NULL },
   G_OPTION_ENTRY_NULL,
 };
@@ -20,7 +17,7 @@ static gboolean
 run (char **arguments, GError **error)
 {
   g_autoptr (GgoDownload) download = cli_download_new (arguments[0], error);
-  g_autoptr (GFile) cache = cache_path != NULL ? g_file_new_for_path (cache_path) : NULL;
+  g_autoptr (GFile) cache = cli_get_cache_folder ();
   g_autoptr (GFile) file = NULL;
 
   if (download == NULL || !cli_decode (&revision, error) || !cli_decode_all (patterns, error))
@@ -33,7 +30,7 @@ run (char **arguments, GError **error)
     g_object_set (download, "offline", TRUE, NULL);
   g_object_set (download, "patterns", patterns, "cache-dir", cache, NULL);
 
-  file = ggo_download_fetch (download, cli_cancellable, error);
+  file = cli_fetch (download, error);
   if (file == NULL)
     return FALSE;
 
@@ -50,13 +47,15 @@ run (char **arguments, GError **error)
 
 const CliCommand cli_download = {
   .name = "download",
-  .arguments = "ORG/NAME[/FILE]",
+  .alias = "pull",
+  .arguments = "MODEL",
   .summary = "Fetch a model from Hugging Face, and print its path",
-  .details = "It shares the hub's usual cache, goes on where it was stopped, and honours\n"
+  .details = "MODEL is ORG/NAME, ORG/NAME:QUANTIZATION or ORG/NAME/FILE, with or without “hf:”.\n"
+             "It shares the hub's usual cache, goes on where it was stopped, and honours\n"
              "HF_HOME, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE.\n\n"
              "  model=$(" CLI_NAME " download HuggingFaceTB/SmolLM2-135M-Instruct)",
   .min_arguments = 1,
   .max_arguments = 1,
-  .options = { options },
+  .options = { options, cli_cache_options },
   .run = run,
 };

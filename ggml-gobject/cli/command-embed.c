@@ -77,16 +77,17 @@ run (char **arguments, GError **error)
 
   g_object_set (text_options, "embedding-length", embedding_length, NULL);
   cli_progress_follow (model, "Embedding");
-  return cli_for_each_batch (arguments + 1, from_input, embed, &(Embedding){ model, text_options },
-                             error);
+  return cli_for_each_batch (arguments + 1,
+                             from_input ? CLI_TEXT_SOURCE_FILLED_LINES : CLI_TEXT_SOURCE_WORDS,
+                             embed, &(Embedding){ model, text_options }, error);
 }
 
 const CliCommand cli_embed = {
   .name = "embed",
   .arguments = "MODEL [TEXT…]",
   .summary = "Turn texts into vectors",
-  .details = "Each argument is a text; without any, each line of standard input is. It prints\n"
-             "one line for each, in order.\n\n"
+  .details = "Each argument is a text; without any, each line of standard input that is not\n"
+             "blank. It prints one line for each, in order.\n\n"
              "  " CLI_NAME " embed hf:sentence-transformers/all-MiniLM-L6-v2 --json < titles.txt",
   .min_arguments = 1,
   .max_arguments = G_MAXUINT,

@@ -1,19 +1,15 @@
 #include "ggml-gobject/cli/cli.h"
 
-#include <glib/gstdio.h>
-
 /* How much of a value the text shows; JSON has all of it. */
 #define MAX_CHARACTERS 72
 #define MAX_ELEMENTS 6
 #define MAX_CONFIG_LINES 80
 
-#define MAX_CONFIG_SIZE (16 << 20)
-
 /* What is known of a model, whatever its format. */
 typedef struct
 {
   const char *format;
-  const char *kind; /* NULL unless it is a text model of a known family */
+  const char *kind; /* NULL unless it is a model of a known family */
   GgoWeightFile *weights;
   GgoOnnxModel *onnx;
   char *config; /* the text of config.json */
@@ -72,32 +68,11 @@ read_config (GFile *model)
   g_autofree char *folder =
       g_file_test (path, G_FILE_TEST_IS_DIR) ? g_strdup (path) : g_path_get_dirname (path);
   g_autofree char *name = g_build_filename (folder, "config.json", NULL);
-  g_autofree char *text = NULL;
-  GStatBuf status;
-  gsize size;
+  g_autoptr (GError) ignored = NULL;
+  g_autofree char *text =
+      g_file_test (name, G_FILE_TEST_IS_REGULAR) ? cli_read_file (name, &ignored) : NULL;
 
-  if (g_stat (name, &status) != 0 || !S_ISREG (status.st_mode) ||
-      status.st_size > MAX_CONFIG_SIZE || !g_file_get_contents (name, &text, &size, NULL))
-    return NULL;
-  if (g_str_has_prefix (text, "\xff\xfe") || g_str_has_prefix (text, "\xfe\xff"))
-    return g_convert (text, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-  return g_utf8_make_valid (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0), -1);
-}
-
-static const char *
-name_kind (GgoModelKind kind)
-{
-  switch (kind)
-    {
-    case GGO_MODEL_KIND_LANGUAGE_MODEL:
-      return "language model";
-    case GGO_MODEL_KIND_EMBEDDING_MODEL:
-      return "embedding model";
-    case GGO_MODEL_KIND_TEXT_CLASSIFIER:
-      return "text classifier";
-    default:
-      return NULL;
-    }
+  return text != NULL ? g_utf8_make_valid (text, -1) : NULL;
 }
 
 static gboolean
@@ -105,16 +80,19 @@ read_weights (Report *self, GFile *file, GError **error)
 {
   g_autoptr (GgoModelLoader) loader =
       cli_check_no_onnx_options (error) ? cli_loader_new (file, error) : NULL;
+  GgoWeightFormat format;
 
   self->weights = loader != NULL ? ggo_weight_file_load (file, cli_cancellable, error) : NULL;
   if (self->weights == NULL || !add_tensors (self, error))
     return FALSE;
 
-  self->format =
-      ggo_weight_file_get_format (self->weights) == GGO_WEIGHT_FORMAT_GGUF ? "GGUF" : "safetensors";
-  if (ggo_weight_file_get_format (self->weights) != GGO_WEIGHT_FORMAT_GGUF)
+  format = ggo_weight_file_get_format (self->weights);
+  self->format = format == GGO_WEIGHT_FORMAT_GGUF          ? "GGUF"
+                 : format == GGO_WEIGHT_FORMAT_WHISPER_CPP ? "whisper.cpp"
+                                                           : "safetensors";
+  if (format == GGO_WEIGHT_FORMAT_SAFETENSORS)
     self->config = read_config (file);
-  self->kind = name_kind (ggo_model_loader_detect_kind (loader, cli_cancellable, NULL));
+  self->kind = cli_name_kind (ggo_model_loader_detect_kind (loader, cli_cancellable, NULL));
   self->memory = ggo_model_loader_estimate_memory (loader, cli_cancellable, &self->memory_error);
 
   /* A file that is no model is still worth listing, but a wrong option is the user's to mend. */
@@ -434,6 +412,7 @@ run (char **arguments, GError **error)
 
 const CliCommand cli_inspect = {
   .name = "inspect",
+  .alias = "show",
   .arguments = "MODEL",
   .summary = "List a model's metadata and tensors, and estimate its memory",
   .details = "MODEL may also be any safetensors or GGUF file. The estimate follows the options.\n"

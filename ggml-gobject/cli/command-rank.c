@@ -96,7 +96,8 @@ run (char **arguments, GError **error)
     return FALSE;
 
   cli_progress_follow (model, "Ranking");
-  if (!cli_for_each_batch (arguments + 2, from_input, rank,
+  if (!cli_for_each_batch (arguments + 2,
+                           from_input ? CLI_TEXT_SOURCE_LINES : CLI_TEXT_SOURCE_WORDS, rank,
                            &(Ranking){ model, text_options, arguments[1], entries, 0 }, error))
     return FALSE;
 

@@ -5,8 +5,9 @@
 #include <signal.h>
 
 static const CliCommand *const commands[] = {
-  &cli_generate, &cli_chat,  &cli_embed,   &cli_rank,  &cli_classify, &cli_inspect,
-  &cli_quantize, &cli_trace, &cli_explain, &cli_bench, &cli_download,
+  &cli_run,      &cli_generate,   &cli_chat,     &cli_embed,    &cli_rank,
+  &cli_classify, &cli_transcribe, &cli_inspect,  &cli_quantize, &cli_trace,
+  &cli_explain,  &cli_bench,      &cli_download, &cli_list,     &cli_remove,
 };
 
 static void
@@ -15,12 +16,33 @@ print_help (void)
   cli_write ("Usage:\n  " CLI_NAME " COMMAND [OPTION…] ARGUMENT…\n\n"
              "Run, examine and convert neural models.\n\nCommands:\n");
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
-    cli_print ("  %-12s%s\n", commands[i]->name, commands[i]->summary);
+    if (commands[i]->alias == NULL)
+      cli_print ("  %-12s%s\n", commands[i]->name, commands[i]->summary);
+    else
+      cli_print ("  %-12s%s (or “%s”)\n", commands[i]->name, commands[i]->summary,
+                 commands[i]->alias);
   cli_write ("\nOptions:\n"
              "  -h, --help  Show this help; after a command, that command's\n"
              "  --version   Show the version\n\n"
              "A model is a GGUF or ONNX file, a Hugging Face folder, or hf:ORG/NAME to download:\n"
              "  " CLI_NAME " chat hf:HuggingFaceTB/SmolLM2-135M-Instruct\n");
+}
+
+/* For what users of Ollama and llama.cpp type. */
+static const char *
+find_advice (const char *word)
+{
+  static const char *const of_server[] = { "serve", "start", "stop", "ps", NULL };
+  static const char *const of_models[] = { "-m", "--model", "-hf", NULL };
+
+  if (g_strv_contains (of_server, word))
+    return " There is no server: each command loads its model, and frees it when it ends.";
+  if (g_strv_contains (of_models, word) || g_str_has_prefix (word, CLI_HUB_PREFIX) ||
+      g_str_has_suffix (word, ".gguf"))
+    return " Say “" CLI_NAME " run MODEL”.";
+  if (g_str_equal (word, "create"))
+    return " A GGUF file or a folder runs by its path, and “quantize” converts one.";
+  return NULL;
 }
 
 static const CliCommand *
@@ -31,14 +53,15 @@ find_command (const char *name, GError **error)
 
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     {
-      if (g_str_equal (name, commands[i]->name))
+      if (g_str_equal (name, commands[i]->name) || g_strcmp0 (name, commands[i]->alias) == 0)
         return commands[i];
       g_ptr_array_add (names, (gpointer) commands[i]->name);
     }
 
   g_ptr_array_add (names, "--help");
   g_ptr_array_add (names, "--version");
-  suggestion = cli_suggest (name, names);
+  suggestion =
+      find_advice (name) != NULL ? g_strdup (find_advice (name)) : cli_suggest (name, names);
   cli_fail (error, CLI_USAGE, "Unknown %s “%s”.%s",
             name[0] == '-' ? "option before the command," : "command", name, suggestion);
   return NULL;
@@ -54,7 +77,7 @@ dispatch (char **words, const CliCommand **command, GError **error)
     return cli_fail (error, CLI_USAGE, "A command is missing");
 
   wants_help = g_strv_contains (asks_help, words[0]);
-  if (g_str_equal (words[0], "--version"))
+  if (g_str_equal (words[0], "--version") || g_str_equal (words[0], "-v"))
     cli_print_version ();
   else if (wants_help && (words[1] == NULL || g_strv_contains (asks_help, words[1])))
     print_help ();
@@ -94,8 +117,12 @@ main (int argc, char **argv)
   const GError *failure;
   gboolean is_unread;
 
-  /* Only the encoding: numbers are written the same everywhere, for scripts. */
+  /* Numbers are written the same everywhere, for scripts. In the C locale, libedit would drop all
+   * but ASCII, though most such terminals speak UTF-8. */
+  setlocale (LC_MESSAGES, "");
   setlocale (LC_CTYPE, "");
+  if (g_strcmp0 (setlocale (LC_CTYPE, NULL), "C") == 0)
+    setlocale (LC_CTYPE, "C.UTF-8");
   g_set_prgname (CLI_NAME);
   cli_output_init ();
   cli_signals_init ();

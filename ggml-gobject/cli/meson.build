@@ -16,15 +16,20 @@ cli_executable = executable(
   'ggml-gobject',
   files(
     'cli-arguments.c',
+    'cli-conversation.c',
     'cli-error.c',
+    'cli-image.c',
     'cli-input.c',
     'cli-json.c',
     'cli-model.c',
+    'cli-module.c',
     'cli-output.c',
     'cli-progress.c',
     'cli-reply.c',
     'cli-signals.c',
+    'cli-slash.c',
     'cli-subject.c',
+    'cli-terminal.c',
     'cli-texts.c',
     'command-bench.c',
     'command-chat.c',
@@ -34,18 +39,23 @@ cli_executable = executable(
     'command-explain.c',
     'command-generate.c',
     'command-inspect.c',
+    'command-list.c',
     'command-quantize.c',
     'command-rank.c',
+    'command-remove.c',
     'command-trace.c',
+    'command-transcribe.c',
     'main.c',
   ),
   c_args: '-DCLI_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [ggo_dep, dependency('gio-unix-2.0'), cc.find_library('m', required: false)],
+  dependencies: [ggo_dep, dependency('gio-unix-2.0'), dependency('dl'), cc.find_library('m', required: false)],
   install: true,
   install_dir: command_dir,
   install_rpath: command_rpath,
 )
 meson.override_find_program('ggml-gobject', cli_executable)
+
+subdir('module')
 
 install_man('ggml-gobject.1')
 

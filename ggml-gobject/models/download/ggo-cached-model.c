@@ -6,6 +6,7 @@
 #include "ggml-gobject/hub/ggo-hub-fetch-private.h"
 #include "ggml-gobject/hub/ggo-hub-weights-private.h"
 #include "ggml-gobject/models/download/ggo-download-check-private.h"
+#include "ggml-gobject/models/vision/ggo-vision-private.h"
 
 /**
  * GgoCachedModel:
@@ -246,6 +247,15 @@ check_files (GgoHubInventory *inventory,
 }
 
 static gboolean
+detect_vision (GFile *file, GCancellable *cancellable)
+{
+  const GgoLoadSettings settings = { .file = file };
+  g_autoptr (GgoCheckpoint) checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, NULL);
+
+  return checkpoint != NULL && ggo_vision_detect (checkpoint);
+}
+
+static gboolean
 check_loading (GgoCachedModel *self,
                const GgoHubModel *model,
                GCancellable *cancellable,
@@ -305,6 +315,8 @@ ggo_cached_model_examine (GgoHubInventory *inventory,
   self->complete = check_files (inventory, model, names_file, cancellable, &failure) ||
                    !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
   self->runnable = failure == NULL && check_loading (self, model, cancellable, &failure);
+  self->has_vision = self->runnable && self->kind == GGO_MODEL_KIND_LANGUAGE_MODEL &&
+                     detect_vision (self->file, cancellable);
   self->problem = failure != NULL ? describe (failure, snapshot) : NULL;
   return self;
 }

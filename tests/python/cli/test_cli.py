@@ -11,7 +11,6 @@ import subprocess
 import termios
 from pathlib import Path
 
-import numpy as np
 import pytest
 from cli_tools import (
     TIMEOUT,
@@ -23,24 +22,29 @@ from cli_tools import (
     run_json_lines,
     start,
     wait_until,
+    write_parrot,
 )
-from tiny_models import VOCABULARY_SIZE, edit_json, safetensors_numpy, write_llama
+from tiny_models import edit_json, safetensors_numpy, write_llama
 from weight_files import safetensors_bytes
 
 ROOT = Path(__file__).parents[3]
 MAN_PAGE = ROOT / "ggml-gobject/cli/ggml-gobject.1"
 COMMANDS = [
+    "run",
     "generate",
     "chat",
     "embed",
     "rank",
     "classify",
+    "transcribe",
     "inspect",
     "quantize",
     "trace",
     "explain",
     "bench",
     "download",
+    "list",
+    "remove",
 ]
 ENDLESS = ["--temperature", 0, "-n", -1, "-c", 131072, "--allow-repetition"]
 
@@ -48,22 +52,6 @@ ENDLESS = ["--temperature", 0, "-n", -1, "-c", 131072, "--allow-repetition"]
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     return write_llama(tmp_path_factory.mktemp("llama"))
-
-
-def write_parrot(folder, text):
-    """A model that says the bytes of `text`, which all differ, over and over."""
-    write_llama(folder)
-    weights = safetensors_numpy.load_file(folder / "model.safetensors")
-    weights = {name: np.full_like(value, value.ndim == 1) for name, value in weights.items()}
-    states = weights["model.embed_tokens.weight"]
-    head = weights["lm_head.weight"] = np.zeros((VOCABULARY_SIZE, 64), np.float32)
-    states[:, 0] = 1
-    for i, byte in enumerate(text):
-        head[byte, i] = 10
-        states[byte] = np.eye(64)[(i + 1) % len(text)]
-    safetensors_numpy.save_file(weights, folder / "model.safetensors")
-    edit_json(folder / "config.json", tie_word_embeddings=False)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +99,15 @@ def test_version():
         ("quant", 2, "Did you mean “quantize”?"),
         ("frobnicate", 2, "“frobnicate”.\n"),
         ("generate MODEL --temprature=1", 2, "Did you mean “--temperature”?"),
+        ("serve", 2, "no server"),
+        ("-m MODEL", 2, "run MODEL"),
+        ("run llama3.2:1b x", 3, "hf:ORG/NAME"),
+        ("generate MODEL x -p y", 2, "twice"),
+        ("generate MODEL x --format yaml", 2, "--format"),
+        ("generate MODEL x --json-schema nowhere.json", 3, "nowhere.json"),
+        ("generate MODEL x --json-schema /dev/zero", 5, "16 MiB"),
+        ("generate MODEL x --draft MODEL --no-speculate", 2, "--draft"),
+        ("generate MODEL x --draft nowhere.gguf", 3, "nowhere.gguf"),
         ("generate", 2, "Too few arguments"),
         ("inspect MODEL more", 2, "Too many arguments"),
         ("generate MODEL x -n many", 2, "many"),

@@ -160,16 +160,18 @@ def test_embed_agrees_with_onnxruntime(hub_model):
         np.loadtxt(run("embed", folder, *texts).stdout.splitlines()), expected, atol=1e-5
     )
 
-    # More lines than one batch.
-    lines = texts + [""] * 510 + texts
-    rows = run_json_lines("embed", folder, stdin="\r\n".join(lines).encode("utf-8-sig"))
+    # More lines than one batch, with blank ones between.
+    lines = ["a"] * 512 + [text for text in texts if text]
+    rows = run_json_lines("embed", folder, stdin="\r\n\r\n \t\r\n".join(lines).encode("utf-8-sig"))
     assert [row["text"] for row in rows] == lines
-    np.testing.assert_allclose([row["embedding"] for row in rows[-3:]], expected, atol=1e-5)
+    np.testing.assert_allclose([row["embedding"] for row in rows[-2:]], expected[::2], atol=1e-5)
 
     assert (
-        "Text 2 has 5 tokens, but the model takes 4 at most; split it, or use --truncate"
+        "Text 2 has 5 tokens, but the model takes 4 at most; split it, or set --truncate"
         in fail(5, "embed", folder, "-c", 4, "a", "a b c")
     )
+    late = b"a\n\n" * 600 + b"a b c"
+    assert b"Text 1201 has" in run("embed", folder, "-c", 4, stdin=late, status=5).stderr
     (row,) = run_json_lines("embed", folder, "-c", 4, "--truncate", "a b c")
     np.testing.assert_allclose(row["embedding"], expect("a b"), atol=1e-5)
 

@@ -10,9 +10,27 @@ import subprocess
 import termios
 import time
 
+import numpy as np
 import pytest
+from tiny_models import VOCABULARY_SIZE, edit_json, safetensors_numpy, write_llama
 
 TIMEOUT = 120
+
+
+def write_parrot(folder, text):
+    """A model that says the bytes of `text`, which all differ, over and over."""
+    write_llama(folder)
+    weights = safetensors_numpy.load_file(folder / "model.safetensors")
+    weights = {name: np.full_like(value, value.ndim == 1) for name, value in weights.items()}
+    states = weights["model.embed_tokens.weight"]
+    head = weights["lm_head.weight"] = np.zeros((VOCABULARY_SIZE, 64), np.float32)
+    states[:, 0] = 1
+    for i, byte in enumerate(text):
+        head[byte, i] = 10
+        states[byte] = np.eye(64)[(i + 1) % len(text)]
+    safetensors_numpy.save_file(weights, folder / "model.safetensors")
+    edit_json(folder / "config.json", tie_word_embeddings=False)
+    return folder
 
 
 def command(*arguments):
@@ -31,7 +49,7 @@ def run(*arguments, status=0, stdin=b"", env=None, **options):
     result = subprocess.run(
         command(*arguments), input=stdin, env=environment(**env or {}), check=False, **options
     )
-    assert result.returncode == status, result.stderr
+    assert status in (None, result.returncode), result.stderr
     return result
 
 
@@ -110,11 +128,11 @@ class Terminal:
 
 
 @contextlib.contextmanager
-def on_terminal(*arguments, **options):
-    """Starts the command in the foreground of a new terminal, which does not echo."""
+def on_terminal(*arguments, echoes=False, **options):
+    """Starts the command in the foreground of a new terminal. Only one that echoes gets editing."""
     outer, inner = os.openpty()
     settings = termios.tcgetattr(inner)
-    settings[3] = settings[3] & ~termios.ECHO | termios.NOFLSH
+    settings[3] = settings[3] & ~(0 if echoes else termios.ECHO) | termios.NOFLSH
     termios.tcsetattr(inner, termios.TCSANOW, settings)
     options = dict.fromkeys(("stdin", "stdout", "stderr"), inner) | options
 
