@@ -14,7 +14,8 @@ typedef struct
 
   /* Any one of each list will do. The first is what the template writes. */
   char **openings, **after_names;
-  char *between; /* NULL if a reply has one call at most */
+  char *between_names; /* if not NULL, each NAME is written twice, with this between */
+  char *between;       /* NULL if a reply has one call at most */
   char *closing;
   gint32 terminator; /* a token that ends a reply after its calls, beside the end tokens, or -1 */
 

@@ -48,6 +48,7 @@ format_free (gpointer data)
   g_clear_object (&self->template);
   g_strfreev (self->openings);
   g_strfreev (self->after_names);
+  g_free (self->between_names);
   g_free (self->between);
   g_free (self->closing);
   g_free (self->quote);
@@ -350,6 +351,26 @@ describe_harmony (GgoCallFormat *self, GgoProbe *probe)
   self->terminator = ggo_tokenizer_token_to_id (self->tokenizer, "<|call|>");
 }
 
+/* Each call is a message to its tool, and names that again. */
+static void
+describe_atem (GgoCallFormat *self, GgoProbe *probe)
+{
+  self->openings = ggo_probe_mark_all (probe, LIST ("to="));
+  self->between_names =
+      ggo_probe_mark (probe, "<|message|><atem:function_calls>\n<atem:invoke name=\"");
+  self->after_names = ggo_probe_mark_all (probe, LIST ("\">\n"));
+  self->between =
+      ggo_probe_mark (probe, "</atem:invoke>\n</atem:function_calls><|eom|><|start|>assistant to=");
+  self->closing = ggo_probe_mark (probe, "</atem:invoke>\n</atem:function_calls>");
+  self->terminator = -1;
+
+  self->quote = g_strdup ("");
+  self->before_key = ggo_probe_mark (probe, "<atem:parameter name=\"");
+  self->after_key = g_strdup ("\">");
+  self->after_value = ggo_probe_mark (probe, "</atem:parameter>\n");
+  self->separator = g_strdup ("");
+}
+
 /* gpt-oss refuses text beside reasoning and a call, and Gemma 4 ends its turn after such text. */
 static gboolean
 takes_text_with_calls (GgoProbe *probe)
@@ -389,8 +410,10 @@ try_adapters (GgoProbe *original, const GgoReasoningFormat *reasoning, GgoAdapte
 
   probe.template = adapted;
   self->tokenizer = probe.tokenizer;
-  if (reasoning->bridge != NULL)
+  if (ggo_probe_is_harmony (&probe))
     describe_harmony (self, &probe);
+  else if (ggo_probe_is_atem (&probe))
+    describe_atem (self, &probe);
   else
     is_known = learn_calls (self, &probe, reasoning);
 

@@ -79,9 +79,16 @@ ggo_rule_calls (GgoGrammarBuilder *builder, const GgoCallFormat *format, const G
   g_autofree GgoRule *each = g_new (GgoRule, tools->len);
 
   for (guint i = 0; i < tools->len; i++)
-    each[i] = GGO_SEQUENCE (
-        builder, ggo_rule_literal (builder, ggo_tool_get_name (tools->pdata[i])), after_name,
-        rule_arguments (builder, format, ggo_tool_get_schema (tools->pdata[i])));
+    {
+      GgoRule name = ggo_rule_literal (builder, ggo_tool_get_name (tools->pdata[i]));
+
+      if (format->between_names != NULL)
+        name = GGO_SEQUENCE (builder, name,
+                             ggo_rule_marked (builder, tokenizer, format->between_names), name);
+      each[i] =
+          GGO_SEQUENCE (builder, name, after_name,
+                        rule_arguments (builder, format, ggo_tool_get_schema (tools->pdata[i])));
+    }
   call = ggo_rule_choice (builder, each, tools->len);
 
   if (format->between != NULL)
@@ -371,6 +378,9 @@ read_call (Reader *self, const GPtrArray *tools, GPtrArray *calls)
   g_autoptr (GgoJsonDocument) document = NULL;
   GgoTool *tool = read_name (self, tools);
 
+  if (tool != NULL && self->format->between_names != NULL &&
+      !(skip (self, self->format->between_names) && skip (self, ggo_tool_get_name (tool))))
+    return FALSE;
   if (tool == NULL || !skip_any (self, self->format->after_names) ||
       !(self->format->after_key != NULL ? read_members (self, tool, arguments)
                                         : read_value (self, arguments, 0)))

@@ -35,6 +35,9 @@ gboolean ggo_probe_has_token (GgoProbe *self, const char *spelling);
 /* Whether the model writes OpenAI's Harmony format, whose messages have headers. */
 gboolean ggo_probe_is_harmony (GgoProbe *self);
 
+/* Muse's format. */
+gboolean ggo_probe_is_atem (GgoProbe *self);
+
 /* What @learn gives for @template, which keeps it from then on under @key. */
 gconstpointer ggo_probe_once (GgoChatTemplate *template,
                               GQuark key,

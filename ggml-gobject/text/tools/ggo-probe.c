@@ -89,6 +89,12 @@ ggo_probe_has_token (GgoProbe *self, const char *spelling)
 }
 
 gboolean
+ggo_probe_is_atem (GgoProbe *self)
+{
+  return ggo_probe_mentions (self, " to=self<|message|>");
+}
+
+gboolean
 ggo_probe_is_harmony (GgoProbe *self)
 {
   return ggo_probe_mentions (self, "<|channel|>") && ggo_probe_mentions (self, "<|message|>");

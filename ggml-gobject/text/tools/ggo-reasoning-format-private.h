@@ -13,7 +13,7 @@ typedef struct
   /* What may stand before an answer, the usual one first, and after it. Both lists may be empty. */
   char **answer_opens, **answer_closes;
 
-  /* Harmony's replies are several messages. Each must start with a header, which is @open, one of
+  /* Harmony's and ATEM's replies are several messages. Each must start with a header, which is @open, one of
    * @answer_opens or a call's opening. @bridge comes before all but the first. Otherwise NULL. */
   char *bridge;
 

@@ -17,12 +17,14 @@ static const struct
   { "<|channel>thought", "\n", "<channel|>", "" },
   { "<|START_THINKING|>", "", "<|END_THINKING|>", "" },
   { "[THINK]", "", "[/THINK]", "" },
+  { "Here are my reasoning steps:", "\n", "[BEGIN FINAL RESPONSE]", "\n" },
   { "<think>", "\n", "</think>", "\n\n" },
 };
 
 static const char *const known_wrappers[][2] = {
   { "<|START_RESPONSE|>", "<|END_RESPONSE|>" },
   { "<|START_TEXT|>", "<|END_TEXT|>" },
+  { NULL, "[END FINAL RESPONSE]" },
 };
 
 static void
@@ -96,7 +98,7 @@ find_wrapper (GgoReasoningFormat *self, GgoProbe *probe)
   const char *open = NULL, *close = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (known_wrappers); i++)
-    if (ggo_probe_mentions (probe, known_wrappers[i][0]))
+    if (ggo_probe_mentions (probe, known_wrappers[i][known_wrappers[i][0] == NULL]))
       {
         open = known_wrappers[i][0];
         close = known_wrappers[i][1];
@@ -127,6 +129,19 @@ describe_harmony (GgoReasoningFormat *self, GgoProbe *probe)
   self->bridge = ggo_probe_mark (probe, "<|start|>assistant");
 }
 
+/* Each message names its recipient: the model itself, the user or a tool. */
+static void
+describe_atem (GgoReasoningFormat *self, GgoProbe *probe)
+{
+  self->open = ggo_probe_mark (probe, " to=self<|message|>");
+  self->before_close = g_strdup ("");
+  self->close = ggo_probe_mark (probe, "<|eom|>");
+  self->after_close = g_strdup ("");
+  self->answer_opens = ggo_probe_mark_all (probe, LIST (" to=user<|message|>", "<|message|>"));
+  self->answer_closes = ggo_probe_mark_all (probe, LIST ("<|eom|>"));
+  self->bridge = ggo_probe_mark (probe, "<|start|>assistant");
+}
+
 static gpointer
 learn (GgoProbe *probe)
 {
@@ -138,6 +153,8 @@ learn (GgoProbe *probe)
     self->empty_reply = ggo_chat_message_new ("assistant", " ");
   if (ggo_probe_is_harmony (probe))
     describe_harmony (self, probe);
+  else if (ggo_probe_is_atem (probe))
+    describe_atem (self, probe);
   else
     {
       if (!find_rendered_markers (self, probe) &&

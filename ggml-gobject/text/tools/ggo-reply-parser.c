@@ -20,7 +20,7 @@ clear_marker (gpointer data)
 static void
 add (GArray *markers, const char *text, guint parts, GgoPart leads_to)
 {
-  Marker marker = { g_strdup (text), parts, leads_to };
+  Marker marker = { g_strdup (text + strspn (text, " ")), parts, leads_to };
 
   g_array_append_val (markers, marker);
 }
@@ -65,9 +65,10 @@ add_call_markers (GArray *markers,
   for (char **opening = format->openings; *opening != NULL; opening++)
     {
       g_autofree char *tag = g_strndup (*opening, ggo_marked_measure_tag (*opening));
-      g_autofree char *sign = g_strndup (format->after_names[0], 1);
+      g_autofree char *sign = g_strndup (
+          format->between_names != NULL ? format->between_names : format->after_names[0], 1);
 
-      if (has_headers)
+      if (has_headers && format->between_names == NULL)
         add (markers, *opening, IN (OPENING), GGO_PART_CALLS);
       else if (*tag != '\0' || **opening == '<')
         add (markers, *tag != '\0' ? tag : *opening, IN (OPENING) | in_answer, GGO_PART_CALLS);
