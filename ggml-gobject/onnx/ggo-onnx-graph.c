@@ -108,13 +108,12 @@ find_operators (GgoOnnxGraph *self,
   for (guint i = 0; i < file->nodes->len; i++)
     {
       const GgoOnnxNode *node = &g_array_index (file->nodes, GgoOnnxNode, i);
-      const GgoOnnxOperator *op =
-          g_hash_table_lookup (ggo_onnx_get_operators (), node->operator_name);
+      g_autofree char *name =
+          g_strconcat (node->domain, *node->domain != '\0' ? "." : "", node->operator_name, NULL);
+      const GgoOnnxOperator *op = g_hash_table_lookup (ggo_onnx_get_operators (), name);
 
-      if (*node->domain != '\0')
-        ggo_onnx_file_note_unsupported (file, "%s.%s", node->domain, node->operator_name);
-      else if (op == NULL)
-        ggo_onnx_file_note_unsupported (file, "%s", node->operator_name);
+      if (op == NULL)
+        ggo_onnx_file_note_unsupported (file, "%s", name);
       else if (!ggo_onnx_operator_check (op, node, facts, file, error))
         return FALSE;
 
@@ -268,11 +267,7 @@ lower_step (GgoOnnxGraph *self,
   GgoOnnxCall call = { &builder, step, self->file->opset, cancellable, scratch, loading };
   GgoTensor *result;
 
-  /* A plan would fold these too, but for itself, and could share neither them nor their packing. */
-  for (guint i = 0; i < step->n_inputs && !step->fixed; i++)
-    if (step->inputs[i] != NULL && step->inputs[i]->fixed && !step->inputs[i]->stored)
-      ggo_onnx_store (&call, step->inputs[i]);
-
+  ggo_onnx_store_weights (&call, step, step->op->unstored);
   result = step->op->lower (&call);
   if (builder.error == NULL && !step->fixed)
     result = ggo_onnx_match (&call, result);

@@ -153,7 +153,8 @@ ggo_onnx_model_check (GgoOnnxModel *self, GError **error)
 /**
  * ggo_onnx_model_list_operators:
  *
- * Lists the operators of ONNX's own domain that a model may use.
+ * Lists the operators that a model may use. One from outside ONNX's own domain has that domain and
+ * a dot before its name.
  *
  * Returns: (transfer full): their names, sorted
  */

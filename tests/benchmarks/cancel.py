@@ -8,14 +8,17 @@ import argparse
 import functools
 import itertools
 import random
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any
 
 import gi
 import harness
 import numpy as np
+import onnx
 
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML, Gio, GLib
@@ -26,9 +29,11 @@ ROW = (1 << 26,)
 
 
 class Call:
-    """One async call of a plan's method, started at once."""
+    """One async call of a plan's or model's method, started at once."""
 
-    def __init__(self, plan: GGML.ComputePlan, method: str, *arguments: Any) -> None:
+    def __init__(
+        self, plan: GGML.ComputePlan | GGML.OnnxModel, method: str, *arguments: Any
+    ) -> None:
         self.cancellable = Gio.Cancellable()
         self._finish = getattr(plan, f"{method}_finish")
         self._result: Gio.AsyncResult | None = None
@@ -100,6 +105,55 @@ def packing(build: Build, n_threads: int) -> Iterator[Callable[[], Call]]:
 
     yield start
     plan.release()
+
+
+Node = tuple[onnx.NodeProto, dict[str, np.ndarray[Any, Any]]]
+
+
+def byte_product(m: int, k: int, n: int) -> Node:
+    a, b = (np.ones(shape, np.uint8) for shape in ((m, k), (k, n)))
+    return onnx.helper.make_node("MatMulInteger", ["x", "w"], ["y"]), {"x": a, "w": b}
+
+
+def block_product(m: int, k: int, n: int) -> Node:
+    sizes = {"K": k, "N": n, "block_size": 32}
+    node = onnx.helper.make_node(
+        "MatMulNBits", ["x", "w", "s"], ["y"], domain="com.microsoft", **sizes
+    )
+    codes = np.ones((n, k // 32, 16), np.uint8)
+    return node, {"x": random_floats(m, k), "w": codes, "s": random_floats(n, k // 32)}
+
+
+@contextmanager
+def onnx_node(
+    make: Callable[[], Node], n_threads: int, backend: str = "cpu", first: bool = False
+) -> Iterator[Callable[[], Call]]:
+    """Calls a model of one node. If `first`, each call has a new model, and so packs weights."""
+    node, arrays = make()
+    x = arrays.pop("x")
+    port = onnx.helper.make_tensor_value_info(
+        "x", onnx.helper.np_dtype_to_tensor_dtype(x.dtype), x.shape
+    )
+    weights = [onnx.numpy_helper.from_array(array, name) for name, array in arrays.items()]
+    graph = onnx.helper.make_graph([node], "g", [port], [onnx.ValueInfoProto(name="y")], weights)
+    inputs = {"x": GGML.Tensor.from_numpy(x)}
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        onnx.save(onnx.helper.make_model_gen_version(graph, ir_version=10), path)
+        model = GGML.OnnxModel.load(path)
+
+        def start() -> Call:
+            nonlocal model
+            if first:
+                model.release()
+                model = GGML.OnnxModel.load(path)
+            model.props.n_threads, model.props.backends = n_threads, [backend]
+            return Call(model, "compute", inputs)
+
+        start().wait()
+        yield start
+        model.release()
 
 
 def matmul(inputs: Inputs) -> GGML.Tensor:
@@ -182,6 +236,18 @@ def list_cases() -> dict[str, Case]:
         **{f"matmul-{b}": functools.partial(computing, matmul, backend=b) for b in backends},
         **{name: functools.partial(computing, build) for name, build in builds.items()},
         **{n: functools.partial(computing, b, backend="cpu") for n, b in convolutions.items()},
+        **{
+            f"bytes-{b}": functools.partial(
+                onnx_node, lambda: byte_product(1024, *SQUARE), backend=b
+            )
+            for b in backends
+            if b in ("cpu", "onednn")
+        },
+        "bytes-deep": functools.partial(onnx_node, lambda: byte_product(24, 1 << 21, 16)),
+        "bytes-first": functools.partial(onnx_node, lambda: byte_product(1, *SQUARE), first=True),
+        "blocks-first": functools.partial(
+            onnx_node, lambda: block_product(64, *SQUARE), first=True
+        ),
         "packing-f32": functools.partial(packing, lambda x: linear(x, F32)),
         "packing-q4_0": functools.partial(packing, lambda x: linear(x, GGML.DataType.Q4_0)),
         "packing-direct": functools.partial(packing, convolutions["conv-direct"]),

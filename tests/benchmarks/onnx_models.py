@@ -33,7 +33,7 @@ Inputs = dict[str, np.ndarray[Any, Any]]
 class Case(NamedTuple):
     find_file: Callable[[], Path]
     inputs: Inputs
-    target: float
+    tolerance: float = 1e-3
 
 
 def export(name: str) -> Path:
@@ -55,12 +55,12 @@ def generate(make: Callable[[], onnx.ModelProto]) -> Path:
     return path
 
 
-def fetch_minilm() -> Path:
-    return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+def fetch_minilm(name: str = "model") -> Path:
+    return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{name}.onnx"))
 
 
-def make_text(n_tokens: int) -> Inputs:
-    ids = np.random.default_rng(0).integers(1000, 30000, (1, n_tokens))
+def make_text(n_tokens: int, n_texts: int = 1) -> Inputs:
+    ids = np.random.default_rng(0).integers(1000, 30000, (n_texts, n_tokens))
     return {
         "input_ids": ids,
         "attention_mask": np.ones_like(ids),
@@ -69,13 +69,18 @@ def make_text(n_tokens: int) -> Inputs:
 
 
 PICTURE = {"pixel_values": np.random.default_rng(0).standard_normal((1, 3, 224, 224), np.float32)}
+QUANTIZED = functools.partial(fetch_minilm, "model_quantized")
 CASES = {
-    "resnet-18": Case(functools.partial(export, "microsoft/resnet-18"), PICTURE, 1),
-    "minilm-16": Case(fetch_minilm, make_text(16), 1),
-    "minilm-128": Case(fetch_minilm, make_text(128), 1),
-    "vit-base": Case(functools.partial(export, "google/vit-base-patch16-224"), PICTURE, 0.8),
-    "mobilenet-v2": Case(functools.partial(generate, random_networks.make_mobilenet), PICTURE, 0.8),
-    "googlenet": Case(functools.partial(generate, random_networks.make_googlenet), PICTURE, 0.8),
+    "resnet-18": Case(functools.partial(export, "microsoft/resnet-18"), PICTURE),
+    "minilm-16": Case(fetch_minilm, make_text(16)),
+    "minilm-128": Case(fetch_minilm, make_text(128)),
+    "minilm-8x128": Case(fetch_minilm, make_text(128, 8)),
+    # A last bit can tip the rounding of an activation, which later layers then spread.
+    "int8-16": Case(QUANTIZED, make_text(16), 0.5),
+    "int8-8x128": Case(QUANTIZED, make_text(128, 8), 0.5),
+    "vit-base": Case(functools.partial(export, "google/vit-base-patch16-224"), PICTURE),
+    "mobilenet-v2": Case(functools.partial(generate, random_networks.make_mobilenet), PICTURE),
+    "googlenet": Case(functools.partial(generate, random_networks.make_googlenet), PICTURE),
 }
 
 
@@ -91,7 +96,8 @@ def measure(case: Case, n_threads: int, rounds: int) -> tuple[str, str, harness.
     session = open_session(path, n_threads)
     with GGML.OnnxModel.load(path) as model:
         model.props.n_threads = n_threads
-        np.testing.assert_allclose(model.compute(inputs)[0], session.run(None, inputs)[0], 0, 1e-3)
+        expected = session.run(None, inputs)[0]
+        np.testing.assert_allclose(model.compute(inputs)[0], expected, 0, case.tolerance)
         calls = {"ours": lambda: model.compute(inputs), "theirs": lambda: session.run(None, inputs)}
         ours, theirs = harness.interleave(calls, rounds, seconds=0.08, warm_seconds=0.05).values()
     milliseconds = [f"{1000 * statistics.median(samples):.2f}" for samples in (ours, theirs)]
@@ -109,12 +115,9 @@ def main() -> None:
 
     peer = f"onnxruntime {onnxruntime.__version__}"
     print(f"{harness.get_cpu_name()}, {options.threads} threads, {peer}")
-    table = harness.Table(
-        "Model".ljust(12), "Ours, ms", "onnxruntime, ms", "Speedup".ljust(17), "Target"
-    )
+    table = harness.Table("Model".ljust(12), "Ours, ms", "onnxruntime, ms", "Speedup".ljust(17))
     for name in options.names or CASES:
-        figures = measure(CASES[name], options.threads, options.rounds)
-        table.row(name, *figures, f"{CASES[name].target:g}×")
+        table.row(name, *measure(CASES[name], options.threads, options.rounds))
 
 
 if __name__ == "__main__":

@@ -12,13 +12,15 @@ def ones(*shape):
 
 
 def op(name, *operands, outputs=1, **attributes):
-    """An operand is an input's name, "<" for the previous result, or a constant."""
+    """An operand is a name, "<" for the previous result, or a constant. "0b" is a node's second."""
     return name, operands, outputs, attributes
 
 
 V = ones(4)
 WINDOW = {"kernel_shape": [2, 2], "strides": [1, 2], "pads": [1, 0, 1, 1], "dilations": [2, 1]}
 FILL = numpy_helper.from_array(np.int64([1]))
+BYTES = np.ones((4, 4), np.int8)
+BLOCKS = {"domain": "com.microsoft", "K": 4, "N": 4, "block_size": 32}
 GRAPHS = {
     "math": [op("Add", "x", V), op("Pow", "<", 2), op("Clip", "<", 0.0, 6.0), op("Max", "<", "x")],
     "activations": [op("Elu", "x", alpha=0.5), op("Gelu", "<", approximate="tanh"), op("Erf", "<")],
@@ -79,6 +81,34 @@ NEW_GRAPHS = {
     "integer-product": [
         op("Cast", "x", to=TensorProto.UINT8),
         op("MatMulInteger", "<", np.ones((4, 2), np.int8), np.uint8(1), np.int8([0, 1])),
+    ],
+    "dynamic-product": [
+        op("DynamicQuantizeLinear", "x", outputs=3),
+        op("MatMulInteger", "<", BYTES, "0c", BYTES[0]),
+        op("Cast", "<", to=TensorProto.FLOAT),
+        op("Mul", "<", "0b"),
+    ],
+    "qlinear": [
+        op("QuantizeLinear", "p", 0.5, np.int8(1)),
+        op("QLinearMatMul", "<", V, BYTES[0], "<", 0.5, np.int8(1), 2.0, np.uint8(3)),
+    ],
+    "qdq": [
+        op("DequantizeLinear", BYTES, V, BYTES[0], axis=1),
+        op("Transpose", "<", perm=[1, 0]),
+        op("QuantizeLinear", "x", 0.5),
+        op("DequantizeLinear", "<", 0.5),
+        op("Gemm", "<", "1a", V, transB=1),
+    ],
+    "nbits": [
+        op("MatMulNBits", "x", np.ones((4, 1, 16), np.uint8), V, "", "", V, **BLOCKS),
+        op("MatMulNBits", "<", np.ones((4, 1, 8), np.uint8), V, V, bits=2, **BLOCKS),
+    ],
+    "nbits-rounded": [
+        op("Cast", [[1, 2, 3, 4]], to=TensorProto.UINT8),
+        op("MatMulNBits", "x", np.ones((4, 1, 16), np.uint8), V, "<", accuracy_level=4, **BLOCKS),
+        op(
+            "MatMulNBits", "<", np.ones((4, 1, 32), np.uint8), V, bits=8, accuracy_level=4, **BLOCKS
+        ),
     ],
     "padded-conv": [
         op("Pad", "p", [0, 0, 1, 1, 0, 0, 1, 1]),

@@ -66,6 +66,11 @@ double ggo_onnx_get_work (const GgoOnnxValue *value);
 /* Makes the tensor of @value a constant. */
 void ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value);
 
+/* Does that for the inputs of @step that follow from the weights, but for those with a bit in
+ * @except. A plan would fold them too, but for itself, and could share neither them nor their
+ * packing. */
+void ggo_onnx_store_weights (GgoOnnxCall *call, const GgoOnnxStep *step, guint except);
+
 /* @tensor, which follows from the weights, as a constant that is computed once for all plans. */
 GgoTensor *ggo_onnx_keep (GgoOnnxCall *call, guint slot, GgoTensor *tensor);
 
@@ -94,6 +99,7 @@ int ggo_onnx_main_axis (GgoOnnxCall *call, gint64 fallback);
 
 gboolean ggo_onnx_same_shape (GgoTensor *a, GgoTensor *b);
 gboolean ggo_onnx_type_is_real (GgoDataType type);
+gboolean ggo_onnx_type_is_byte (GgoDataType type);
 gboolean ggo_onnx_is_real (GgoTensor *tensor);
 
 /* These add no node if there is nothing to do. */
@@ -112,3 +118,18 @@ GgoTensor *ggo_onnx_count (GgoOnnxCall *call, gint64 length);
 
 /* If @step is a Pad that only adds zeros, gives its amounts: all starts, then all ends. */
 gboolean ggo_onnx_get_zero_padding (GgoOnnxCall *call, GgoOnnxStep *step, gint64 *padding);
+
+/* round (@x / @scale) + @zero, saturated to @type. The parameters are F32, and broadcast. */
+GgoTensor *ggo_onnx_quantize (GgoOnnxCall *call,
+                              GgoTensor *x,
+                              GgoTensor *scale,
+                              GgoTensor *zero,
+                              GgoDataType type);
+
+/* The result of @step, which is a MatMulInteger, as I32 or F32. */
+GgoTensor *
+ggo_onnx_multiply_integers (GgoOnnxCall *call, const GgoOnnxStep *step, GgoDataType type);
+
+/* The product of the first two inputs, from the bytes that both were dequantized from; or NULL. */
+GgoTensor *
+ggo_onnx_multiply_dequantized (GgoOnnxCall *call, gboolean transpose_a, gboolean transpose_b);

@@ -23,11 +23,15 @@ ggo_onnx_fail (GgoOnnxCall *call, GgoError code, const char *format, ...)
 }
 
 GgoTensor *
+ggo_onnx_step_get_input (const GgoOnnxStep *step, guint index)
+{
+  return index < step->n_inputs && step->inputs[index] != NULL ? step->inputs[index]->tensor : NULL;
+}
+
+GgoTensor *
 ggo_onnx_input (GgoOnnxCall *call, guint index)
 {
-  const GgoOnnxStep *step = call->step;
-
-  return index < step->n_inputs && step->inputs[index] != NULL ? step->inputs[index]->tensor : NULL;
+  return ggo_onnx_step_get_input (call->step, index);
 }
 
 gboolean
@@ -81,6 +85,15 @@ ggo_onnx_store (GgoOnnxCall *call, GgoOnnxValue *value)
   ggo_builder_keep (call->builder, value->tensor);
   value->tensor = g_object_ref (constant);
   value->stored = value->fixed;
+}
+
+void
+ggo_onnx_store_weights (GgoOnnxCall *call, const GgoOnnxStep *step, guint except)
+{
+  for (guint i = 0; i < step->n_inputs && !call->step->fixed; i++, except >>= 1)
+    if (step->inputs[i] != NULL && step->inputs[i]->fixed && !step->inputs[i]->stored &&
+        !(except & 1))
+      ggo_onnx_store (call, step->inputs[i]);
 }
 
 GgoTensor *
@@ -270,6 +283,12 @@ gboolean
 ggo_onnx_type_is_real (GgoDataType type)
 {
   return type == GGO_DATA_TYPE_F32 || type == GGO_DATA_TYPE_F16 || type == GGO_DATA_TYPE_BF16;
+}
+
+gboolean
+ggo_onnx_type_is_byte (GgoDataType type)
+{
+  return type == GGO_DATA_TYPE_U8 || type == GGO_DATA_TYPE_I8;
 }
 
 gboolean

@@ -314,6 +314,18 @@ match_attention (GgoOnnxCall *call)
   return BUILD (attention, query, BUILD (swapaxes, keys, -2, -1), INPUT (1), options);
 }
 
+/* Sums that are F32 from the start take their scale, bias and activation as an epilogue. */
+static GgoTensor *
+match_integer_product (GgoOnnxCall *call)
+{
+  const GgoOnnxValue *sums = call->step->inputs[0];
+
+  if (made_by (sums, "MatMulInteger") == NULL || sums->n_readers > 1 ||
+      ggo_onnx_type (call, "to", GGO_DATA_TYPE_INVALID) != GGO_DATA_TYPE_F32)
+    return NULL;
+  return ggo_onnx_multiply_integers (call, sums->producer, GGO_DATA_TYPE_F32);
+}
+
 GgoTensor *
 ggo_onnx_match (GgoOnnxCall *call, GgoTensor *result)
 {
@@ -323,6 +335,7 @@ ggo_onnx_match (GgoOnnxCall *call, GgoTensor *result)
     GgoOnnxLowerFunc match;
   } patterns[] = {
     { "Add", match_layer_norm },
+    { "Cast", match_integer_product },
     { "Div", match_plain_layer_norm },
     { "MatMul", match_attention },
     { "Mul", match_gelu },

@@ -4,9 +4,25 @@
 #include <math.h>
 
 static GgoTensor *
+orient (GgoOnnxCall *call, GgoTensor *x, gboolean transpose)
+{
+  return transpose && ggo_tensor_get_rank (x) > 1 ? BUILD (swapaxes, x, -2, -1) : x;
+}
+
+/* Only Gemm has the attributes. */
+static GgoTensor *
 matmul (GgoOnnxCall *call)
 {
-  return BUILD (matmul, INPUT (0), INPUT (1));
+  gboolean transpose_a = ggo_onnx_int (call, "transA", 0) != 0;
+  gboolean transpose_b = ggo_onnx_int (call, "transB", 0) != 0;
+  GgoTensor *product = ggo_onnx_multiply_dequantized (call, transpose_a, transpose_b);
+
+  if (product != NULL)
+    return product;
+
+  ggo_onnx_store_weights (call, call->step, 0);
+  return BUILD (matmul, orient (call, INPUT (0), transpose_a),
+                orient (call, INPUT (1), transpose_b));
 }
 
 static GgoTensor *
@@ -18,20 +34,9 @@ scale (GgoOnnxCall *call, GgoTensor *x, const char *attribute)
 }
 
 static GgoTensor *
-orient (GgoOnnxCall *call, guint index, const char *attribute)
-{
-  GgoTensor *x = INPUT (index);
-
-  return ggo_onnx_int (call, attribute, 0) && ggo_tensor_get_rank (x) > 1
-             ? BUILD (swapaxes, x, -2, -1)
-             : x;
-}
-
-static GgoTensor *
 gemm (GgoOnnxCall *call)
 {
-  GgoTensor *y =
-      scale (call, BUILD (matmul, orient (call, 0, "transA"), orient (call, 1, "transB")), "alpha");
+  GgoTensor *y = scale (call, matmul (call), "alpha");
 
   if (INPUT (2) == NULL || ggo_onnx_real (call, "beta", 1) == 0)
     return y;
@@ -197,13 +202,13 @@ lp_norm (GgoOnnxCall *call)
 }
 
 const GgoOnnxOperator ggo_onnx_neural_operators[] = {
-  { "Gemm", gemm, 2, 3, "alpha:f beta:f transA:i transB:i broadcast=0|1",
+  { "Gemm", gemm, 2, 3, "alpha:f beta:f transA:i transB:i broadcast=0|1", .unstored = 3,
     .find_unsupported = find_unsupported_gemm },
   { "Hardmax", hardmax, 1, 1, .attributes = "axis:i" },
   { "LayerNormalization", layer_norm, 2, 3, "axis:i epsilon:f stash_type=1", .extra_outputs = 2 },
   { "LogSoftmax", log_softmax, 1, 1, .attributes = "axis:i" },
   { "LpNormalization", lp_norm, 1, 1, .attributes = "axis:i p=2|1" },
-  { "MatMul", matmul, 2, .max_inputs = 2 },
+  { "MatMul", matmul, 2, 2, .unstored = 3 },
   { "MeanVarianceNormalization", mean_variance_norm, 1, 1, .attributes = "axes:I epsilon:f" },
   { "RMSNormalization", rms_norm, 2, 2, .attributes = "axis:i epsilon:f stash_type=1" },
   { "Softmax", softmax, 1, 1, .attributes = "axis:i" },

@@ -32,7 +32,7 @@ typedef GgoTensor *(*GgoOnnxBinaryFunc) (GgoTensor *a, GgoTensor *b, GError **er
 
 typedef struct
 {
-  const char *name;
+  const char *name; /* after its domain and a dot, unless that is ONNX's own */
   GgoOnnxLowerFunc lower;
   guint min_inputs;
   guint max_inputs;
@@ -43,10 +43,11 @@ typedef struct
   const char *attributes;
 
   guint extra_outputs;
-  guint shaping; /* a bit for each input whose elements the lowering reads */
-  guint unread;  /* a bit for each input of which only shape and type matter */
-  guint8 since;  /* older opsets mean something else */
-  gboolean view; /* moves no data */
+  guint shaping;  /* a bit for each input whose elements the lowering reads */
+  guint unread;   /* a bit for each input of which only shape and type matter */
+  guint unstored; /* a bit for each input that the lowering stores itself, if it needs it */
+  guint8 since;   /* older opsets mean something else */
+  gboolean view;  /* moves no data */
   GgoOnnxUnsupportedFunc find_unsupported; /* for what the fields above cannot say */
   GgoOnnxUnaryFunc unary;
   GgoOnnxBinaryFunc binary;
@@ -54,9 +55,11 @@ typedef struct
 
 /* The families. Each ends with a NULL name. */
 extern const GgoOnnxOperator ggo_onnx_attention_operators[];
+extern const GgoOnnxOperator ggo_onnx_block_product_operators[];
 extern const GgoOnnxOperator ggo_onnx_elementwise_operators[];
 extern const GgoOnnxOperator ggo_onnx_generating_operators[];
 extern const GgoOnnxOperator ggo_onnx_indexing_operators[];
+extern const GgoOnnxOperator ggo_onnx_integer_product_operators[];
 extern const GgoOnnxOperator ggo_onnx_layout_operators[];
 extern const GgoOnnxOperator ggo_onnx_neural_operators[];
 extern const GgoOnnxOperator ggo_onnx_quantizing_operators[];

@@ -1,10 +1,6 @@
-/* ONNX's linear quantization, with one scale for the tensor or for each index of an axis, and
- * the product of quantized operands. */
+/* ONNX's linear quantization, with one scale for the tensor or for each index of an axis. */
+#include "ggml-gobject/core/ops/ggo-tensor-quantized-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
-
-/* So many products of two bytes add up to less than 2^24, which F32 holds exactly. */
-#define EXACT_DEPTH 256
-#define MAX_SLABS 256
 
 /* A scale or zero point, as F32 that broadcasts over the first input. */
 static GgoTensor *
@@ -18,24 +14,32 @@ get_parameter (GgoOnnxCall *call, guint index)
                          ggo_tensor_get_rank (INPUT (0)));
 }
 
-/* The cast saturates. */
-static GgoTensor *
-quantize_with (GgoOnnxCall *call, GgoTensor *scale, GgoTensor *zero, GgoDataType type)
+GgoTensor *
+ggo_onnx_quantize (GgoOnnxCall *call,
+                   GgoTensor *x,
+                   GgoTensor *scale,
+                   GgoTensor *zero,
+                   GgoDataType type)
 {
-  GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
-  GgoTensor *steps = BUILD (round, BUILD (divide, x, scale));
+  x = ggo_onnx_cast (call, x, GGO_DATA_TYPE_F32);
+  if (ggo_onnx_type_is_byte (type) && ggo_tensor_get_rank (scale) == 0 &&
+      ggo_tensor_get_rank (zero) == 0)
+    return BUILD (quantize_linearly, x, scale, ggo_onnx_cast (call, zero, type));
 
-  return BUILD (cast, zero != NULL ? BUILD (add, steps, zero) : steps, type);
+  /* The cast saturates. */
+  return BUILD (cast, BUILD (add, BUILD (round, BUILD (divide, x, scale)), zero), type);
 }
 
 static GgoTensor *
 quantize (GgoOnnxCall *call)
 {
+  GgoTensor *scale = get_parameter (call, 1);
   gboolean has_zero = INPUT (2) != NULL;
   GgoDataType type = has_zero ? ggo_tensor_get_data_type (INPUT (2)) : GGO_DATA_TYPE_U8;
 
-  return quantize_with (call, get_parameter (call, 1), has_zero ? get_parameter (call, 2) : NULL,
-                        ggo_onnx_type (call, "output_dtype", type));
+  return ggo_onnx_quantize (call, INPUT (0), scale,
+                            has_zero ? get_parameter (call, 2) : SCALAR (scale, 0),
+                            ggo_onnx_type (call, "output_dtype", type));
 }
 
 static GgoTensor *
@@ -61,68 +65,13 @@ quantize_dynamically (GgoOnnxCall *call)
 
   ggo_onnx_set_output (call, 1, scale);
   ggo_onnx_set_output (call, 2, BUILD (cast, zero, GGO_DATA_TYPE_U8));
-  return quantize_with (call, scale, zero, GGO_DATA_TYPE_U8);
-}
-
-/* An operand of MatMulInteger less its zero point. A vector of those goes with the rows of the
- * first operand, and with the columns of the second. */
-static GgoTensor *
-center_operand (GgoOnnxCall *call, guint index)
-{
-  GgoTensor *x = ggo_onnx_cast (call, INPUT (index), GGO_DATA_TYPE_F32);
-  GgoTensor *zero = INPUT (index + 2);
-
-  if (zero == NULL)
-    return x;
-
-  if (ggo_tensor_get_n_elements (zero) == 1)
-    zero = BUILD (reshape, zero, NULL, 0);
-  else if (index == 0 && ggo_tensor_get_rank (zero) == 1)
-    zero = BUILD (expand_dims, zero, 1);
-  return BUILD (subtract, x, ggo_onnx_cast (call, zero, GGO_DATA_TYPE_F32));
-}
-
-/* F16 holds each difference of two bytes. */
-static GgoTensor *
-get_centered_weight (GgoOnnxCall *call)
-{
-  GgoOnnxValue *const *inputs = call->step->inputs;
-  GgoTensor *weight = center_operand (call, 1);
-
-  if (!inputs[1]->fixed || (INPUT (3) != NULL && !inputs[3]->fixed))
-    return weight;
-  return ggo_onnx_keep (call, 0, BUILD (cast, weight, GGO_DATA_TYPE_F16));
-}
-
-/* The kernels for floats are far faster than those for integers, and exact slab by slab. */
-static GgoTensor *
-multiply_integers (GgoOnnxCall *call)
-{
-  GgoTensor *a = center_operand (call, 0), *b = get_centered_weight (call), *sum = NULL;
-  int axis = MAX (ggo_tensor_get_rank (b) - 2, 0);
-  gint64 depth = ggo_onnx_shape (b).dims[axis];
-  GgoTensor *whole = BUILD (matmul, a, b);
-
-  if (depth <= EXACT_DEPTH || call->builder->error != NULL)
-    return BUILD (cast, whole, GGO_DATA_TYPE_I32);
-  if (depth > (gint64) MAX_SLABS * EXACT_DEPTH)
-    return BUILD (matmul, BUILD (cast, a, GGO_DATA_TYPE_I32), BUILD (cast, b, GGO_DATA_TYPE_I32));
-
-  for (gint64 start = 0; start < depth; start += EXACT_DEPTH)
-    {
-      GgoTensor *part = BUILD (matmul, BUILD (slice, a, -1, start, start + EXACT_DEPTH, 1),
-                               BUILD (slice, b, axis, start, start + EXACT_DEPTH, 1));
-
-      part = BUILD (cast, part, GGO_DATA_TYPE_I32);
-      sum = sum != NULL ? BUILD (add, sum, part) : part;
-    }
-  return sum;
+  return ggo_onnx_quantize (call, x, ggo_onnx_cast (call, scale, GGO_DATA_TYPE_F32), zero,
+                            GGO_DATA_TYPE_U8);
 }
 
 const GgoOnnxOperator ggo_onnx_quantizing_operators[] = {
   { "DequantizeLinear", dequantize, 2, 3, .attributes = "axis:i block_size=0 output_dtype:T" },
   { "DynamicQuantizeLinear", quantize_dynamically, 1, 1, .extra_outputs = 2 },
-  { "MatMulInteger", multiply_integers, 2, 4, .since = 10 },
   /* Saturation can be turned off only for the 8-bit floats, which are refused. */
   { "QuantizeLinear", quantize, 2, 3,
     .attributes = "axis:i block_size=0 output_dtype:T precision=0|1 saturate:i" },

@@ -5,10 +5,12 @@ GHashTable *
 ggo_onnx_get_operators (void)
 {
   static const GgoOnnxOperator *const families[] = {
-    ggo_onnx_attention_operators,  ggo_onnx_elementwise_operators, ggo_onnx_generating_operators,
-    ggo_onnx_indexing_operators,   ggo_onnx_layout_operators,      ggo_onnx_neural_operators,
-    ggo_onnx_quantizing_operators, ggo_onnx_reducing_operators,    ggo_onnx_resizing_operators,
-    ggo_onnx_vision_operators,
+    ggo_onnx_attention_operators,     ggo_onnx_elementwise_operators,
+    ggo_onnx_generating_operators,    ggo_onnx_indexing_operators,
+    ggo_onnx_layout_operators,        ggo_onnx_neural_operators,
+    ggo_onnx_quantizing_operators,    ggo_onnx_reducing_operators,
+    ggo_onnx_resizing_operators,      ggo_onnx_vision_operators,
+    ggo_onnx_block_product_operators, ggo_onnx_integer_product_operators,
   };
   static GHashTable *operators;
   static gsize made;

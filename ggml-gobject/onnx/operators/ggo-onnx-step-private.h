@@ -32,6 +32,9 @@ struct GgoOnnxStep
   GgoTensor *kept[2]; /* constants that its first lowering made for all plans */
 };
 
+/* NULL if it is left out. */
+GgoTensor *ggo_onnx_step_get_input (const GgoOnnxStep *step, guint index);
+
 typedef struct
 {
   gint64 dims[GGO_ONNX_MAX_RANK];

@@ -21,6 +21,9 @@ typedef struct
   int n_panels;
   int n_steps;
   bool accumulate; /* add to the sums, in place of writing them */
+  /* Where the finished sums will go, which is only prefetched. */
+  uintptr_t result;
+  int64_t result_stride;
 } GgeByteProduct;
 
 /* Takes the zero points out of a row: sums - offsets - zeros * row_sum. The arrays are aligned to 64

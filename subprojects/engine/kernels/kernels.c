@@ -9,6 +9,7 @@ gge_kernels_init (GgeKernels *kernels, GgeCpuLevel level)
   gge_quant_kernels_init (&kernels->quant, level);
   gge_neural_kernels_init (&kernels->neural, level);
   gge_matmul_kernels_init (&kernels->matmul, level);
+  gge_integer_kernels_init (&kernels->integer, level);
   gge_window_kernels_init (&kernels->window, level);
   gge_scan_kernels_init (&kernels->scan, level);
 }

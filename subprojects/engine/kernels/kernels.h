@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cpu.h"
+#include "kernels/integer.h"
 #include "kernels/matmul.h"
 #include "kernels/neural.h"
 #include "kernels/quant.h"
@@ -16,6 +17,7 @@ typedef struct
   GgeQuantKernels quant;
   GgeNeuralKernels neural;
   GgeMatmulKernels matmul;
+  GgeIntegerKernels integer;
   GgeWindowKernels window;
   GgeScanKernels scan;
 } GgeKernels;

@@ -23,6 +23,11 @@ extern const GgeOp gge_op_select;     /* index, branches... */
 extern const GgeOp gge_op_matmul;         /* a, b */
 extern const GgeOp gge_op_indexed_matmul; /* x, weights, indices */
 
+/* Linear quantization. The parameters of the product are its GgeType, which is I32 or F32. */
+extern const GgeOp gge_op_quantize;       /* x, scale, zero point */
+extern const GgeOp gge_op_integer_matmul; /* a, b, and the zero point of each */
+extern const GgeOp gge_op_unpack_blocks;  /* codes, scales, zero points */
+
 extern const GgeOp gge_op_sum;    /* x */
 extern const GgeOp gge_op_mean;   /* x */
 extern const GgeOp gge_op_prod;   /* x */

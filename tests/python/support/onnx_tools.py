@@ -40,6 +40,8 @@ class Net:
         ports = [onnx.helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = onnx.helper.make_graph(self.nodes, "net", self.inputs, ports, self.weights)
         opsets = [onnx.helper.make_opsetid("", self.opset)]
+        domains = {node.domain for node in self.nodes} & {"com.microsoft"}
+        opsets += [onnx.helper.make_opsetid(domain, 1) for domain in domains]
         onnx.save(
             onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), path, **options
         )

@@ -87,6 +87,10 @@ multiply_tile (const GgeByteProduct *p, int row, int n_rows, int panel, int n_pa
       GGE_UNROLL
       for (int v = 0; v < n_vectors; v++)
         sums[i][v] = p->accumulate ? ((const Words *) (c + i * c_stride))[v] : (Words){ 0 };
+      GGE_UNROLL
+      for (int j = 0; j < n_panels; j++)
+        gge_prefetch (p->result + (row + i) * p->result_stride +
+                      (panel + j) * sizeof (uint32_t) * GGE_PANEL);
     }
 
   for (; a < end; a += 4, b += (int64_t) GGE_PANEL * STEP_DEPTH)

@@ -1,4 +1,5 @@
 check_sources = files(
+  'check-integer.c',
   'check-matmul.c',
   'check-neural.c',
   'check-quant.c',
