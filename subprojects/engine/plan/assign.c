@@ -52,7 +52,8 @@ assign (GgePlanner *planner, GgeValue *value)
       GgeBid *bid = &value->bids[position];
       GgeStep unprepared = *step;
 
-      step->n_threads = planner->job.n_threads;
+      step->n_threads =
+          gge_job_count_threads (&planner->job, planner->plan->summary.n_useful_threads);
       if ((!backend->load || backend->load (planner->error)) &&
           backend->prepare (step, planner->error))
         {

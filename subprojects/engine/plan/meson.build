@@ -26,6 +26,7 @@ engine_sources += files(
   'schedule.c',
   'state.c',
   'submit.c',
+  'threads.c',
   'transfer.c',
   'upload.c',
   'value.c',

@@ -330,6 +330,7 @@ bool gge_pass_place (GgePlanner *planner);
 bool gge_pass_transfer (GgePlanner *planner);
 bool gge_pass_group (GgePlanner *planner);
 bool gge_pass_elide (GgePlanner *planner);
+bool gge_pass_threads (GgePlanner *planner);
 bool gge_pass_assign (GgePlanner *planner);
 bool gge_pass_pack (GgePlanner *planner);
 bool gge_pass_reside (GgePlanner *planner);

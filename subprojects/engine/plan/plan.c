@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 static bool (*const passes[]) (GgePlanner *planner) = {
-  gge_pass_import, gge_pass_merge, gge_pass_legalize, gge_pass_state,  gge_pass_prune,
-  gge_pass_fold,   gge_pass_fuse,  gge_pass_open,     gge_pass_place,  gge_pass_transfer,
-  gge_pass_group,  gge_pass_elide, gge_pass_assign,   gge_pass_pack,   gge_pass_reside,
-  gge_pass_upload, gge_pass_load,  gge_pass_schedule, gge_pass_record,
+  gge_pass_import, gge_pass_merge,  gge_pass_legalize, gge_pass_state,    gge_pass_prune,
+  gge_pass_fold,   gge_pass_fuse,   gge_pass_open,     gge_pass_place,    gge_pass_transfer,
+  gge_pass_group,  gge_pass_elide,  gge_pass_threads,  gge_pass_assign,   gge_pass_pack,
+  gge_pass_reside, gge_pass_upload, gge_pass_load,     gge_pass_schedule, gge_pass_record,
 };
 
 static bool

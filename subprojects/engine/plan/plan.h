@@ -73,6 +73,7 @@ typedef struct
   size_t arena_size;
   size_t constant_size; /* folded and packed constants, shared ones included */
   double cost_ns;       /* estimate for a run on one core, all select branches included */
+  int n_useful_threads; /* the most that a run takes by default */
   bool needs_caller;    /* it has observed nodes or on_caller steps, or steps on a device */
 
   /* The sizes above are the host's. */

@@ -174,6 +174,7 @@ gge_plan_run (GgePlan *plan,
   Run run = { .plan = plan, .observer = observer };
 
   gge_job_init (&run.job, control, error);
+  run.job.n_threads = gge_job_count_threads (&run.job, plan->summary.n_useful_threads);
   if (!bind_inputs (plan, inputs, error))
     return false;
 

@@ -20,7 +20,7 @@ typedef struct
 
 typedef struct
 {
-  int n_threads;               /* with the caller; 0 for gge_get_default_n_threads() */
+  int n_threads;               /* with the caller; 0 for up to gge_get_default_n_threads() */
   int priority;                /* lower values overtake higher ones, as in GLib */
   const GgeExecutor *executor; /* NULL for the pool */
 

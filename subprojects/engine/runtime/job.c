@@ -32,6 +32,12 @@ gge_job_init (GgeJob *job, const GgeControl *control, GgeError *error)
   };
 }
 
+int
+gge_job_count_threads (const GgeJob *job, int n_useful)
+{
+  return job->control->n_threads > 0 ? job->n_threads : GGE_MIN (job->n_threads, n_useful);
+}
+
 bool
 gge_job_reserve_scratch (GgeJob *job, GgeBuffer **buffer, size_t size)
 {
@@ -103,6 +109,26 @@ count_tiles (const GgeTask *task)
   return task->skipped ? 1 : task->n_tiles;
 }
 
+/* Even threads count their tickets in the low half, and odd ones in the high half, so that one atomic
+ * addition gives a thread its tile. That takes a count which fits. */
+static bool
+has_halves (const GgeJob *job, const GgeTask *task)
+{
+  return job->n_threads > 1 && task->n_tiles <= INT32_MAX;
+}
+
+static int64_t
+count_tickets (const GgeJob *job, const GgeTask *task, uint64_t tickets)
+{
+  return (int64_t) (has_halves (job, task) ? (tickets & UINT32_MAX) + (tickets >> 32) : tickets);
+}
+
+static int64_t
+count_taken (const GgeJob *job, const GgeTask *task)
+{
+  return count_tickets (job, task, atomic_load_explicit (&task->tickets, memory_order_relaxed));
+}
+
 static uint32_t
 count_tasks (const GgeJob *job)
 {
@@ -156,34 +182,43 @@ enqueue_random_held_task (GgeJob *job)
 
 /* The oldest task with tiles that nobody has taken. */
 static uint32_t
-peek (GgeJob *job)
+peek (GgeJob *job, uint32_t *place)
 {
-  for (;;)
+  for (; *place < count_tasks (job); (*place)++)
     {
-      uint32_t head = atomic_load (&job->head);
-      uint32_t entry = head < count_tasks (job) ? atomic_load (&job->batch.queue[head]) : 0;
-      GgeTask *task;
+      uint32_t entry = atomic_load (&job->batch.queue[*place]);
+      const GgeTask *task;
 
       if (entry == 0)
-        return NO_TASK;
+        break;
 
       task = &job->batch.tasks[entry - 1];
-      if (atomic_load_explicit (&task->next_tile, memory_order_relaxed) < count_tiles (task))
+      if (count_taken (job, task) < count_tiles (task))
         return entry - 1;
-      atomic_compare_exchange_weak (&job->head, &head, head + 1);
     }
+  return NO_TASK;
+}
+
+bool
+gge_job_find_work (GgeJob *job, uint32_t *place)
+{
+  return peek (job, place) != NO_TASK || job->n_held > 0;
 }
 
 bool
 gge_job_has_work (GgeJob *job)
 {
-  return peek (job) != NO_TASK || job->n_held > 0;
+  uint32_t place = job->head;
+  bool found = gge_job_find_work (job, &place);
+
+  job->head = place;
+  return found;
 }
 
 bool
 gge_job_is_over (GgeJob *job)
 {
-  return atomic_load (&job->n_unfinished) == 0 || atomic_load (&job->stopped);
+  return atomic_load (&job->done) || atomic_load (&job->stopped);
 }
 
 /* Releases the successors of a task. Returns one that the calling thread keeps for itself,
@@ -195,9 +230,6 @@ finish_task (GgeJob *job, GgeTask *task)
   int64_t n_spare = 0;
 
   atomic_store_explicit (&task->finished, !task->skipped, memory_order_relaxed);
-  if (!task->skipped)
-    atomic_fetch_add_explicit (&job->weight_done, task->weight, memory_order_relaxed);
-
   for (uint32_t i = 0; i < task->n_successors; i++)
     {
       uint32_t index = task->successors[i];
@@ -210,7 +242,11 @@ finish_task (GgeJob *job, GgeTask *task)
       else
         n_spare += publish (job, index);
     }
-  atomic_fetch_sub (&job->n_unfinished, 1);
+
+  if (!task->skipped)
+    atomic_fetch_add_explicit (&job->weight_done, task->weight, memory_order_relaxed);
+  if (atomic_fetch_sub (&job->n_unfinished, 1) == 1)
+    atomic_store (&job->done, true);
 
   n_spare -= kept == NO_TASK;
   if (n_spare > 0 && job->team)
@@ -238,7 +274,7 @@ static void
 report_progress (GgeJob *job, const GgeTask *task)
 {
   double weight = (double) atomic_load_explicit (&job->weight_done, memory_order_relaxed);
-  int64_t n_taken = atomic_load_explicit (&task->next_tile, memory_order_relaxed);
+  int64_t n_taken = count_taken (job, task);
 
   if (!task->skipped && n_taken < task->n_tiles)
     weight += (double) task->weight * (double) n_taken / (double) task->n_tiles;
@@ -273,17 +309,14 @@ may_go_on (GgeJob *job, GgeWorker *worker)
  * own half, and then through the other from its end. So they write far apart, and tend to read what
  * they wrote in the task before, which counts where cores share no cache. */
 static int64_t
-choose_tile (const GgeJob *job, const GgeWorker *worker, GgeTask *task, int64_t ticket)
+choose_tile (const GgeJob *job, const GgeTask *task, int side, uint64_t tickets)
 {
   int64_t n_tiles = task->n_tiles, middle = (n_tiles + 1) / 2;
-  int64_t tile = ticket;
+  int64_t tile = (int64_t) tickets;
 
-  if (job->n_threads > 1 && n_tiles > 1)
+  if (has_halves (job, task))
     {
-      int side = worker->index & 1;
-
-      tile =
-          side * middle + atomic_fetch_add_explicit (&task->n_taken[side], 1, memory_order_relaxed);
+      tile = side * middle + (uint32_t) (tickets >> 32 * side);
       if (tile >= (side ? n_tiles : middle))
         tile = n_tiles + middle - 1 - tile;
     }
@@ -297,18 +330,22 @@ work_on_task (GgeJob *job, GgeWorker *worker, uint32_t index)
   GgeTask *task = &job->batch.tasks[index];
   int64_t n_tiles = count_tiles (task);
   int64_t n_done = 0;
-  int64_t tile;
+  int side = has_halves (job, task) ? worker->index & 1 : 0;
+  int64_t n_taken;
 
   do
     {
-      tile = atomic_fetch_add_explicit (&task->next_tile, 1, memory_order_relaxed);
-      if (tile >= n_tiles)
+      uint64_t tickets = atomic_fetch_add_explicit (&task->tickets, (uint64_t) 1 << 32 * side,
+                                                    memory_order_relaxed);
+
+      n_taken = count_tickets (job, task, tickets);
+      if (n_taken >= n_tiles)
         break;
       if (!task->skipped)
-        job->batch.run (job->batch.data, index, choose_tile (job, worker, task, tile), worker);
+        job->batch.run (job->batch.data, index, choose_tile (job, task, side, tickets), worker);
       n_done++;
     }
-  while (tile + 1 < n_tiles && may_go_on (job, worker) && !progress_is_due (job, worker));
+  while (n_taken + 1 < n_tiles && may_go_on (job, worker) && !progress_is_due (job, worker));
 
   /* A tile that saw the stop may have left its work undone. */
   if (n_done == 0 || atomic_load (&job->stopped) ||
@@ -318,14 +355,14 @@ work_on_task (GgeJob *job, GgeWorker *worker, uint32_t index)
 }
 
 void
-gge_job_work (GgeJob *job, GgeWorker *worker)
+gge_job_work (GgeJob *job, GgeWorker *worker, uint32_t *place)
 {
   GgeFloatMode mode = gge_float_mode_enter ();
   uint32_t kept = NO_TASK;
 
   for (;;)
     {
-      uint32_t index = kept != NO_TASK ? kept : peek (job);
+      uint32_t index = kept != NO_TASK ? kept : peek (job, place);
 
       if (index == NO_TASK && job->control->shuffle && enqueue_random_held_task (job))
         continue;
@@ -356,6 +393,7 @@ gge_job_run (GgeJob *job, const GgeTaskRange *batch)
   atomic_store_explicit (&job->head, 0, memory_order_relaxed);
   atomic_store_explicit (&job->tail, 0, memory_order_relaxed);
   atomic_store_explicit (&job->n_unfinished, count_tasks (job), memory_order_relaxed);
+  atomic_store_explicit (&job->done, count_tasks (job) == 0, memory_order_relaxed);
 
   for (uint32_t i = batch->first; i < batch->end; i++)
     {
@@ -363,9 +401,7 @@ gge_job_run (GgeJob *job, const GgeTaskRange *batch)
 
       atomic_store_explicit (&batch->queue[i - batch->first], 0, memory_order_relaxed);
       atomic_store_explicit (&task->n_waiting, task->n_predecessors, memory_order_relaxed);
-      atomic_store_explicit (&task->next_tile, 0, memory_order_relaxed);
-      atomic_store_explicit (&task->n_taken[0], 0, memory_order_relaxed);
-      atomic_store_explicit (&task->n_taken[1], 0, memory_order_relaxed);
+      atomic_store_explicit (&task->tickets, 0, memory_order_relaxed);
       atomic_store_explicit (&task->n_tiles_done, 0, memory_order_relaxed);
       if (task->n_predecessors == 0)
         n_ready += publish (job, i);
@@ -375,7 +411,7 @@ gge_job_run (GgeJob *job, const GgeTaskRange *batch)
     {
       GgeWorker worker = gge_job_get_worker (job, 0);
 
-      gge_job_work (job, &worker);
+      gge_job_work (job, &worker, &(uint32_t){ 0 });
     }
   else if (count_tasks (job) > 0)
     gge_team_run (job, n_ready);

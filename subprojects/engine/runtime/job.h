@@ -20,8 +20,7 @@ typedef struct
   /* Written by any thread of the job. */
   atomic_bool finished;
   _Atomic (uint32_t) n_waiting;
-  _Atomic (int64_t) next_tile;  /* how many have been asked for */
-  _Atomic (int64_t) n_taken[2]; /* by even and by odd threads */
+  _Atomic (uint64_t) tickets; /* how many tiles have been asked for; see count_tickets() */
   _Atomic (int64_t) n_tiles_done;
 } GgeTask;
 
@@ -54,22 +53,27 @@ typedef struct GgeJob
   /* The thread that sets @stopped writes @error. */
   GgeError *error;
   atomic_bool stopped;
-
-  /* Each task enters the queue once at most, as its index plus 1. */
-  _Alignas(GGE_CACHE_LINE) _Atomic (uint32_t) head;
-  _Atomic (uint32_t) tail;
-  _Atomic (uint32_t) n_unfinished;
-  _Atomic (uint64_t) weight_done;
+  atomic_bool done; /* all tasks of the batch have finished */
 
   /* With GgeControl.shuffle, under gge_lock(): ready tasks that are kept out of the queue. */
   _Atomic (uint32_t) n_held;
   uint64_t random;
+
+  /* Idle threads poll what is above, so what changes with each task has a cache line of its own.
+   * Each task enters the queue once at most, as its index plus 1. */
+  _Alignas(GGE_CACHE_LINE) _Atomic (uint32_t) tail;
+  _Atomic (uint32_t) head; /* where a thread that comes starts to look; it may lag */
+  _Atomic (uint32_t) n_unfinished;
+  _Atomic (uint64_t) weight_done;
 
   atomic_int n_joins; /* for tests: how often a helper has come */
 } GgeJob;
 
 /* A job has nothing to free, and can run any number of batches until one fails. */
 void gge_job_init (GgeJob *job, const GgeControl *control, GgeError *error);
+
+/* The job's threads, but no more than @n_useful unless its control asks for a number. */
+int gge_job_count_threads (const GgeJob *job, int n_useful);
 
 /* Gives each worker @size bytes of *@buffer, which is replaced if it is too small. */
 bool gge_job_reserve_scratch (GgeJob *job, GgeBuffer **buffer, size_t size);
@@ -85,8 +89,11 @@ bool gge_job_advance (GgeJob *job, uint64_t weight);
 
 GgeWorker gge_job_get_worker (GgeJob *job, int index);
 
-/* For teams. Runs tiles until none is ready, or until the team wants the thread to give way. */
-void gge_job_work (GgeJob *job, GgeWorker *worker);
+/* For teams. Each member has its own @place in the queue, before which no tile is left. It starts at
+ * job->head, and goes back there when the member pauses. */
+bool gge_job_find_work (GgeJob *job, uint32_t *place);
+/* Runs tiles until none is ready, or until the team wants the thread to give way. */
+void gge_job_work (GgeJob *job, GgeWorker *worker, uint32_t *place);
 bool gge_job_has_work (GgeJob *job);
 bool gge_job_is_over (GgeJob *job);
 

@@ -14,6 +14,11 @@
 /* About what it costs to put a thread to sleep and wake it again. */
 #define SPIN_NS 60000
 
+/* After a job, a helper waits for the next for this share of the time that it took, up to a limit.
+ * That is what a caller may need to sample a token, or to hand many results to Python. */
+#define LINGER_SHARE 4
+#define MAX_LINGER_NS 300000
+
 #define LOCK_TRIES 100
 
 /* How often a caller that gave way to a more urgent job polls the abort callback. */
@@ -43,6 +48,7 @@ struct GgeTeam
 {
   GgeJob *job;
   Group *group; /* where its helpers come from */
+  int64_t start_ns;
 
   /* Written under the pool's lock, read anywhere. */
   atomic_int n_awake;    /* members that are working or spinning */
@@ -191,14 +197,15 @@ static bool
 work_and_spin (GgeTeam *team, GgeWorker *worker)
 {
   bool was_busy = gge_fork_set_busy (true);
+  uint32_t place = team->job->head;
   bool is_idle = false;
   int64_t deadline = 0;
 
   while (!is_idle && !gge_job_is_over (team->job) && !gge_team_must_yield (team, worker))
     {
-      if (gge_job_has_work (team->job))
+      if (gge_job_find_work (team->job, &place))
         {
-          gge_job_work (team->job, worker);
+          gge_job_work (team->job, worker, &place);
           deadline = 0;
         }
       else if (deadline == 0)
@@ -208,6 +215,7 @@ work_and_spin (GgeTeam *team, GgeWorker *worker)
       else
         is_idle = true;
     }
+  team->job->head = place;
   gge_fork_set_busy (was_busy);
   return !is_idle;
 }
@@ -272,14 +280,22 @@ find_team_to_wait_in (const Group *group, int priority)
 
 /* Jobs tend to come in a row, so the next one is worth a short wait. */
 static void
-spin_for_offer (void)
+spin_for_offer (int64_t job_ns)
 {
   unsigned n_offers = pool.n_offers;
-  int64_t deadline = gge_now_ns () + SPIN_NS;
+  int64_t now = gge_now_ns (), turn_end = now + SPIN_NS;
+  int64_t deadline = now + GGE_CLAMP (job_ns / LINGER_SHARE, SPIN_NS, MAX_LINGER_NS);
 
   pthread_mutex_unlock (&pool.lock);
-  while (pool.n_offers == n_offers && gge_now_ns () < deadline)
-    relax ();
+  for (; pool.n_offers == n_offers && now < deadline; now = gge_now_ns ())
+    if (now < turn_end)
+      relax ();
+    else
+      {
+        /* The thread that takes the results may be waiting for this core. */
+        sched_yield ();
+        turn_end = now + SPIN_NS;
+      }
   lock_pool ();
 }
 
@@ -303,6 +319,7 @@ pool_thread (void *data)
     {
       GgeWorker worker;
       GgeTeam *team;
+      int64_t job_ns;
       bool over;
 
       if (gge_now_ns () > slice_end)
@@ -332,10 +349,11 @@ pool_thread (void *data)
       paused = work_and_spin (team, &worker);
       lock_pool ();
       over = gge_job_is_over (team->job);
+      job_ns = gge_now_ns () - team->start_ns;
       leave (team, &worker);
 
       if (over && !find_team_to_help (group))
-        spin_for_offer ();
+        spin_for_offer (job_ns);
     }
   return NULL;
 }
@@ -516,6 +534,7 @@ gge_team_run (GgeJob *job, int64_t n_ready_tiles)
   GgeTeam team = {
     .job = job,
     .group = &pool.foreground,
+    .start_ns = gge_now_ns (),
     .n_awake = 1,
     .allowance = job->n_threads,
     .waker_core = -1,

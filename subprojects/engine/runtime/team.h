@@ -28,7 +28,7 @@ gge_team_run (GgeJob *job, int64_t n_ready_tiles)
 {
   GgeWorker worker = gge_job_get_worker (job, 0);
 
-  gge_job_work (job, &worker);
+  gge_job_work (job, &worker, &(uint32_t){ 0 });
 }
 
 static inline void

@@ -1,4 +1,5 @@
 /* What each pass of the planner leaves, seen through the plan's report. */
+#include "runtime/job.h"
 #include "support.h"
 
 static const GgePlanOptions defaults;
@@ -186,6 +187,54 @@ test_tasks (void)
   gge_plan_free (plan);
 }
 
+/* What @n_chains of @length products by a square matrix are worth, on a machine of many cores. */
+static int
+count_useful_threads (int n_chains, int length, int64_t n_rows, int64_t width)
+{
+  GgeNode *w = new_matrix ("w", width), *ends[64];
+  GgeGraph *graph;
+  GgePlan *plan;
+  int n_threads;
+
+  ends[0] =
+      keep (gge_node_new_input ("x", GGE_TYPE_F32, &(GgeShape){ 2, { n_rows, width } }, &failure));
+  for (int i = n_chains; i-- > 0;)
+    {
+      ends[i] = ends[0];
+      for (int j = 0; j < length; j++)
+        ends[i] = apply (&gge_op_matmul, NULL, NODES (ends[i], w));
+    }
+
+  graph = gge_graph_new (ends, (size_t) n_chains, &failure);
+  CHECK (graph);
+  plan = gge_plan_new (graph, &plain, &(GgeControl){ .n_threads = 64 }, &failure);
+  n_threads = summarize (plan).n_useful_threads;
+  gge_plan_free (plan);
+  gge_graph_unref (graph);
+  return n_threads;
+}
+
+static void
+test_threads (void)
+{
+  GgeJob job = { .control = &(GgeControl){ 0 }, .n_threads = 16 };
+
+  if (!GGE_THREADS)
+    return;
+
+  /* Short steps in a row are not worth more cores, however many there are. Long ones are, and so are
+   * short ones side by side. */
+  CHECK (count_useful_threads (1, 30, 1, 256) == 8 && count_useful_threads (1, 300, 1, 256) == 8);
+  CHECK (count_useful_threads (1, 30, 1, 2048) >= 16);
+  CHECK (count_useful_threads (1, 30, 2048, 128) >= 16);
+  CHECK (count_useful_threads (64, 30, 1, 256) >= 16);
+
+  /* Only the default is bounded, and never raised. */
+  CHECK (gge_job_count_threads (&job, 8) == 8 && gge_job_count_threads (&job, 40) == 16);
+  job.control = &(GgeControl){ .n_threads = 16 };
+  CHECK (gge_job_count_threads (&job, 8) == 16);
+}
+
 static void
 test_warm_runs_allocate_nothing (void)
 {
@@ -211,6 +260,7 @@ main (void)
   test_arena_of_a_chain ();
   test_branches_share_the_arena ();
   test_tasks ();
+  test_threads ();
   test_warm_runs_allocate_nothing ();
 
   drop_nodes ();
