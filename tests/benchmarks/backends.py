@@ -41,6 +41,10 @@ def make_product(m: int, k: int, n: int, weights: str) -> Case:
         return x @ make_input(inputs, k, n), inputs
     if weights == "input.T":
         return x @ make_input(inputs, n, k).T, inputs
+    if weights == "BF16 by BF16":
+        x, weights = x.cast(T.BF16), "BF16"
+    if weights == "BF16 inputs":
+        return x.cast(T.BF16) @ make_input(inputs, k, n).cast(T.BF16), inputs
     values = GGML.Tensor.from_numpy(random_floats(n, k))
     return x @ values.cast(getattr(T, weights)).evaluate().T, inputs
 
@@ -98,7 +102,7 @@ def report_direct(names: list[str], n_threads: int) -> None:
 
 
 def list_grid() -> Iterator[tuple[str, Case]]:
-    for weights in ("F32", "F16", "input", "input.T"):
+    for weights in ("F32", "F16", "input", "input.T", "BF16 by BF16", "BF16 inputs"):
         for size in (64, 768, 2048):
             for m in (1, 8, 32, 512):
                 yield f"{m} × {size} × {size}, {weights}", make_product(m, size, size, weights)

@@ -11,6 +11,8 @@
 #define MAX_ROWS 512
 #define MAX_COLUMNS 256
 #define MAX_DEPTH 4096
+/* A library may pass its sums of bytes through F32, which holds those of this many exactly. */
+#define MAX_BYTE_DEPTH 512
 #define MAX_A_PANEL (MAX_ROWS * 384L)
 #define MAX_B_PANEL (MAX_PACKED_COLUMNS * 384L)
 /* Panels that are read where they lie do better if their width is no power of two. */
@@ -29,16 +31,23 @@
 
 #define FLOATS_PER_LINE ((int64_t) (GGE_CACHE_LINE / sizeof (float)))
 
+static bool
+is_aligned (const GgeStep *input, GgeType type)
+{
+  return input->out.type == type &&
+         (!input->constant || (uintptr_t) input->constant->data % gge_types[type].alignment == 0);
+}
+
 bool
 gge_step_is_aligned_f32 (const GgeStep *input)
 {
-  return input->out.type == GGE_TYPE_F32 &&
-         (!input->constant || (uintptr_t) input->constant->data % sizeof (float) == 0);
+  return is_aligned (input, GGE_TYPE_F32);
 }
 
 GgePanelLayout
 gge_panel_layout_choose (const GgeStep *input,
                          const GgeMatmulOperand *operand,
+                         GgeType type,
                          int64_t n_lines,
                          int64_t depth)
 {
@@ -53,42 +62,44 @@ gge_panel_layout_choose (const GgeStep *input,
     outer_stride = length;
 
   /* BLAS counts in ints. */
-  if (gge_step_is_aligned_f32 (input) && inner_stride == 1 && outer_stride >= length &&
+  if (is_aligned (input, type) && inner_stride == 1 && outer_stride >= length &&
       outer_stride <= INT_MAX)
-    return (GgePanelLayout){ true, along_depth, outer_stride };
-  return (GgePanelLayout){ false, along_depth, length };
+    return (GgePanelLayout){ true, along_depth, outer_stride, type };
+  return (GgePanelLayout){ false, along_depth, length, type };
 }
 
 size_t
 gge_panel_get_scratch_size (const GgePanelLayout *layout, int64_t n_lines, int64_t depth)
 {
-  return layout->in_place
-             ? 0
-             : (size_t) gge_round_up (n_lines * depth, FLOATS_PER_LINE) * sizeof (float);
+  return layout->in_place ? 0
+                          : (size_t) gge_round_up (gge_type_bytes (layout->type, n_lines * depth),
+                                                   GGE_CACHE_LINE);
 }
 
-const float *
+const void *
 gge_panel_read (const GgePanel *panel,
                 const GgePanelLayout *layout,
                 const GgeView *view,
                 const GgeMatmulOperand *operand,
-                float *scratch)
+                void *scratch)
 {
   int64_t offset = gge_matmul_operand_get_offset (operand, panel->batch) +
                    panel->first_line * operand->line_stride +
                    panel->first_depth * operand->depth_stride;
+  bool along_depth = layout->along_depth;
+  GgeRun to = { scratch, layout->type, 0, 1 };
+  GgeRun from = { view->data, view->type, offset,
+                  along_depth ? operand->depth_stride : operand->line_stride };
 
   if (layout->in_place)
     return gge_view_at (view, offset);
 
-  if (layout->along_depth)
-    for (int64_t i = 0; i < panel->n_lines; i++)
-      gge_load_f32 (view, offset + i * operand->line_stride, operand->depth_stride, panel->depth,
-                    scratch + i * layout->stride);
-  else
-    for (int64_t i = 0; i < panel->depth; i++)
-      gge_load_f32 (view, offset + i * operand->depth_stride, operand->line_stride, panel->n_lines,
-                    scratch + i * layout->stride);
+  for (int64_t i = 0; i < (along_depth ? panel->n_lines : panel->depth); i++)
+    {
+      gge_convert (&to, &from, along_depth ? panel->depth : panel->n_lines);
+      to.offset += layout->stride;
+      from.offset += along_depth ? operand->line_stride : operand->depth_stride;
+    }
   return scratch;
 }
 
@@ -148,11 +159,13 @@ cut_further (GgeBlocking *self)
 }
 
 static void
-choose_layouts (GgeBlocking *self, const GgeStep *step)
+choose_layouts (GgeBlocking *self, const GgeStep *step, GgeType type)
 {
-  self->a = gge_panel_layout_choose (step->inputs[0], &self->shape.a, self->rows.length,
+  GgeType a_type = type == GGE_TYPE_I8 ? gge_step_input (step, 0)->type : type;
+
+  self->a = gge_panel_layout_choose (step->inputs[0], &self->shape.a, a_type, self->rows.length,
                                      self->slabs.length);
-  self->b = gge_panel_layout_choose (step->inputs[1], &self->shape.b, self->columns.length,
+  self->b = gge_panel_layout_choose (step->inputs[1], &self->shape.b, type, self->columns.length,
                                      self->slabs.length);
 }
 
@@ -162,20 +175,21 @@ static void
 gather (GgePanelLayout *layout, int64_t n_lines, int64_t n_readers)
 {
   if (!layout->along_depth && layout->stride > MAX_STREAMED_COLUMNS && n_readers > FEW_ROWS)
-    *layout = (GgePanelLayout){ false, false, n_lines };
+    *layout = (GgePanelLayout){ false, false, n_lines, layout->type };
 }
 
 static void
-cut_depth (GgeBlocking *self, int64_t panel_length)
+cut_depth (GgeBlocking *self, int64_t panel_length, GgeType type)
 {
-  int64_t most = GGE_MIN (panel_length / self->columns.length, MAX_DEPTH);
+  int64_t most = GGE_MIN (panel_length / self->columns.length,
+                          type == GGE_TYPE_I8 ? MAX_BYTE_DEPTH : MAX_DEPTH);
   int64_t n_slabs = gge_div_ceil (self->shape.k, most / SLAB_MULTIPLE * SLAB_MULTIPLE);
 
   self->slabs = cut (self->shape.k, n_slabs, SLAB_MULTIPLE);
 }
 
 void
-gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style)
+gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style, GgeType type)
 {
   const GgeMatmulShape *shape = &self->shape;
   int64_t most_columns = style == GGE_BLOCKING_PACKS ? MAX_PACKED_COLUMNS : MAX_COLUMNS;
@@ -183,7 +197,7 @@ gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle styl
   bool streams_b;
 
   gge_matmul_shape_init (&self->shape, step);
-  whole_b = gge_panel_layout_choose (step->inputs[1], &shape->b, shape->n, shape->k);
+  whole_b = gge_panel_layout_choose (step->inputs[1], &shape->b, type, shape->n, shape->k);
 
   /* Packing a broadcast matrix would spell out all its copies. */
   self->b_is_packed = style == GGE_BLOCKING_PACKS && step->inputs[1]->constant &&
@@ -192,10 +206,10 @@ gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle styl
 
   self->columns = cut_evenly (shape->n, streams_b && !whole_b.along_depth ? MAX_STREAMED_COLUMNS
                                                                           : most_columns);
-  cut_depth (self, streams_b ? MAX_STREAMED_PANEL : MAX_B_PANEL);
+  cut_depth (self, streams_b ? MAX_STREAMED_PANEL : MAX_B_PANEL, type);
   self->rows = cut_evenly (shape->m, GGE_MIN (MAX_ROWS, MAX_A_PANEL / self->slabs.length));
   cut_further (self);
-  choose_layouts (self, step);
+  choose_layouts (self, step, type);
   if (style == GGE_BLOCKING_PACKS)
     {
       gather (&self->a, self->rows.length, self->columns.length);
@@ -212,7 +226,7 @@ get_conversion_cost (const GgePanelLayout *layout,
   if (layout->in_place)
     return 0;
   return GGE_CONVERT_CALL_NS / (double) layout->stride +
-         gge_convert_get_cost (GGE_TYPE_F32, view->type,
+         gge_convert_get_cost (layout->type, view->type,
                                layout->along_depth ? operand->depth_stride : operand->line_stride);
 }
 
@@ -282,6 +296,7 @@ run_block (const GgeStep *step, int64_t block, GgeWorker *worker)
   char *b_scratch = (char *) worker->scratch + get_a_scratch_size (self);
   GgeBlockCall call = {
     .batch = batch,
+    .first_row = a.first_line,
     .first_column = b.first_line,
     .n_rows = a.n_lines,
     .n_columns = b.n_lines,
@@ -298,8 +313,7 @@ run_block (const GgeStep *step, int64_t block, GgeWorker *worker)
       call.depth = a.depth = b.depth = gge_cut_get_length (&self->slabs, slab);
       call.a = gge_panel_read (&a, &self->a, gge_step_input (step, 0), &shape->a, worker->scratch);
       if (!self->b_is_packed)
-        call.b =
-            gge_panel_read (&b, &self->b, gge_step_input (step, 1), &shape->b, (float *) b_scratch);
+        call.b = gge_panel_read (&b, &self->b, gge_step_input (step, 1), &shape->b, b_scratch);
       if (!multiply (step, &call, worker))
         return false;
     }

@@ -1,4 +1,4 @@
-/* Cuts a matmul step into calls of a library's F32 matrix product, each under a millisecond.
+/* Cuts a matmul step into calls of a library's matrix product, each under a millisecond.
  *
  * A block is some rows by some columns of one batch's result. One thread takes it through the
  * depth, slab by slab, and polls the abort callback in between. None of the sizes depends on the
@@ -14,6 +14,7 @@ typedef struct
   bool in_place;    /* or else converted into scratch */
   bool along_depth; /* whether the depth is the contiguous axis, or the lines are */
   int64_t stride;   /* of the other axis */
+  GgeType type;     /* that the library takes */
 } GgePanelLayout;
 
 /* A range of @total cut into parts of @length; only the last may be shorter. */
@@ -28,15 +29,16 @@ typedef struct
 typedef struct
 {
   int64_t batch;
+  int64_t first_row;
   int64_t first_column;
   int64_t first_depth;
   int64_t n_rows;
   int64_t n_columns;
   int64_t depth;
-  const float *a;
-  const float *b; /* NULL if B is packed */
-  float *c;       /* its rows are shape.n apart */
-  void *scratch;  /* the back end's own, aligned to 64 */
+  const void *a;
+  const void *b; /* NULL if B is packed */
+  float *c;      /* its rows are shape.n apart */
+  void *scratch; /* the back end's own, aligned to 64 */
 } GgeBlockCall;
 
 /* Called inside gge_loader_enter(). Returns NULL, or what went wrong. */
@@ -87,7 +89,9 @@ typedef enum
   GGE_BLOCKING_PACKS,
 } GgeBlockingStyle;
 
-void gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style);
+/* The library takes B as @type: F32, BF16 or I8. So it does A, but bytes keep their own type. */
+void
+gge_blocking_init (GgeBlocking *self, const GgeStep *step, GgeBlockingStyle style, GgeType type);
 
 double
 gge_blocking_get_cost (const GgeBlocking *self, const GgeStep *step, const GgeBlockSpeed *speed);
@@ -102,9 +106,10 @@ void gge_blocking_add_stage (GgeBlocking *self,
 /* Whether a library can be handed pointers into @input. */
 bool gge_step_is_aligned_f32 (const GgeStep *input);
 
-/* For panels of @operand, which is @input, of up to @n_lines by @depth. */
+/* For panels of @operand, which is @input, of @type and up to @n_lines by @depth. */
 GgePanelLayout gge_panel_layout_choose (const GgeStep *input,
                                         const GgeMatmulOperand *operand,
+                                        GgeType type,
                                         int64_t n_lines,
                                         int64_t depth);
 
@@ -120,8 +125,8 @@ typedef struct
   int64_t depth;
 } GgePanel;
 
-const float *gge_panel_read (const GgePanel *panel,
-                             const GgePanelLayout *layout,
-                             const GgeView *view,
-                             const GgeMatmulOperand *operand,
-                             float *scratch);
+const void *gge_panel_read (const GgePanel *panel,
+                            const GgePanelLayout *layout,
+                            const GgeView *view,
+                            const GgeMatmulOperand *operand,
+                            void *scratch);

@@ -3,6 +3,7 @@
 #include "backends/backends-config.h"
 #include "base/macros.h"
 #include "kernels/cpu.h"
+#include "ops/registry.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -187,6 +188,16 @@ gge_loader_leave (GgeLoader *loader)
   loader->n_callers--;
 }
 
+/* A model's logits must not depend on how many rows share its batch, and so neither may the choice
+ * of who computes its layers. No model rounds its activations to BF16. */
+static bool
+may_be_a_layer (const GgeStep *step)
+{
+  if (step->op == &gge_op_matmul)
+    return step->inputs[1]->constant && gge_step_input (step, 0)->type != GGE_TYPE_BF16;
+  return step->op == &gge_op_softmax || step->op == &gge_op_layer_norm;
+}
+
 double
 gge_library_bid (const GgeStep *step, double estimate_ns)
 {
@@ -199,6 +210,7 @@ gge_library_bid (const GgeStep *step, double estimate_ns)
 
   if (detected < 0)
     detected = (int) gge_cpu_detect ();
-  return (int) gge_cpu_get_level () < detected ? GGE_MAX (bid_ns, gge_step_get_cost (step))
-                                               : bid_ns;
+  return (int) gge_cpu_get_level () < detected || may_be_a_layer (step)
+             ? GGE_MAX (bid_ns, gge_step_get_cost (step))
+             : bid_ns;
 }

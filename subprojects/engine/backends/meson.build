@@ -60,6 +60,7 @@ if have_onednn
   engine_sources += files(
     'onednn/conv.c',
     'onednn/filters.c',
+    'onednn/integer.c',
     'onednn/matmul.c',
     'onednn/normalize.c',
     'onednn/onednn.c',

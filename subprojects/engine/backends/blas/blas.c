@@ -60,7 +60,7 @@ cost (const GgeStep *step)
 {
   GgeBlocking blocking;
 
-  gge_blocking_init (&blocking, step, GGE_BLOCKING_COPIES);
+  gge_blocking_init (&blocking, step, GGE_BLOCKING_COPIES, GGE_TYPE_F32);
   return gge_library_bid (step, gge_blocking_get_cost (&blocking, step, &speed));
 }
 
@@ -84,7 +84,7 @@ prepare (GgeStep *step, GgeError *error)
   if (!blocking)
     return false;
 
-  gge_blocking_init (blocking, step, GGE_BLOCKING_COPIES);
+  gge_blocking_init (blocking, step, GGE_BLOCKING_COPIES, GGE_TYPE_F32);
   gge_blocking_add_stage (blocking, step, &loader, multiply, 0);
   return true;
 }

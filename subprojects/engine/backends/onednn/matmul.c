@@ -2,12 +2,21 @@
  * the activation. */
 #include "backends/onednn/onednn-private.h"
 #include "base/macros.h"
+#include "kernels/cpu.h"
 
 static const GgeBlockSpeed speed = {
   .call = 2500,
   .product = 0.023,
   .a = 0.08,
   .b = 0.15,
+  .streamed = 0.28,
+};
+
+static const GgeBlockSpeed bf16_speed = {
+  .call = 2500,
+  .product = 0.006,
+  .a = 0.05,
+  .b = 0.1,
   .streamed = 0.28,
 };
 
@@ -39,6 +48,26 @@ get_slab_kind (const GgeCut *slabs, int64_t slab)
   return slab == slabs->n_parts - 1 ? LAST_SLAB : slab == 0 ? FIRST_SLAB : MIDDLE_SLAB;
 }
 
+static bool
+has_bf16_instructions (void)
+{
+#if defined(__x86_64__)
+  return gge_cpu_get_level () >= GGE_CPU_AVX512 && __builtin_cpu_supports ("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+/* The product of two BF16 numbers is exact in F32. Any other operand would have to be rounded. */
+static void
+init_blocking (GgeBlocking *blocking, const GgeStep *step)
+{
+  bool is_bf16 = gge_step_input (step, 0)->type == GGE_TYPE_BF16 &&
+                 gge_step_input (step, 1)->type == GGE_TYPE_BF16 && has_bf16_instructions ();
+
+  gge_blocking_init (blocking, step, GGE_BLOCKING_PACKS, is_bf16 ? GGE_TYPE_BF16 : GGE_TYPE_F32);
+}
+
 const char *
 gge_dnnl_matmul_decline (const GgeStep *step)
 {
@@ -53,8 +82,9 @@ gge_dnnl_matmul_cost (const GgeStep *step)
 {
   GgeBlocking blocking;
 
-  gge_blocking_init (&blocking, step, GGE_BLOCKING_PACKS);
-  return gge_blocking_get_cost (&blocking, step, &speed);
+  init_blocking (&blocking, step);
+  return gge_blocking_get_cost (&blocking, step,
+                                blocking.b.type == GGE_TYPE_BF16 ? &bf16_speed : &speed);
 }
 
 static const char *
@@ -83,6 +113,7 @@ create_for_slab (Matmul *self, int64_t slab, size_t *scratch_size, GgeError *err
   SlabKind kind = get_slab_kind (&blocking->slabs, slab);
   GgeDnnlSpec spec = {
     .kind = GGE_DNNL_MATMUL,
+    .operands = gge_dnnl_get_operands (blocking->b.type),
     .k = gge_cut_get_length (&blocking->slabs, slab),
     .result_stride = blocking->shape.n,
     .packed = blocking->b_is_packed,
@@ -129,7 +160,7 @@ gge_dnnl_matmul_prepare (GgeStep *step, GgeError *error)
   step->data = self;
   step->destroy = destroy;
   blocking = &self->blocking;
-  gge_blocking_init (blocking, step, GGE_BLOCKING_PACKS);
+  init_blocking (blocking, step);
   last_slab = blocking->slabs.n_parts - 1;
 
   if (!gge_dnnl_take_post_ops (step, blocking->shape.n, &self->post_ops, error) ||

@@ -171,13 +171,17 @@ describe (dnnl_primitive_desc_t *description,
 
 /* Without @strides, the layout is left to the primitive. */
 static dnnl_status_t
-layout_init (dnnl_memory_desc_t *layout, int64_t n_rows, int64_t n_columns, const int64_t *strides)
+layout_init (dnnl_memory_desc_t *layout,
+             dnnl_data_type_t type,
+             int64_t n_rows,
+             int64_t n_columns,
+             const int64_t *strides)
 {
   dnnl_dims_t dims = { n_rows, n_columns };
 
   if (!strides)
-    return INIT_BY_TAG (layout, 2, dims, dnnl_f32, dnnl_format_tag_any);
-  return INIT_BY_STRIDES (layout, 2, dims, dnnl_f32, (dnnl_dims_t){ strides[0], strides[1] });
+    return INIT_BY_TAG (layout, 2, dims, type, dnnl_format_tag_any);
+  return INIT_BY_STRIDES (layout, 2, dims, type, (dnnl_dims_t){ strides[0], strides[1] });
 }
 
 static dnnl_status_t
@@ -262,22 +266,31 @@ draft_conv_layouts (Draft *draft, const GgeDnnlConv *conv)
 static dnnl_status_t
 draft_layouts (Draft *draft, const GgeDnnlSpec *spec)
 {
+  static const dnnl_data_type_t all_types[][SCRATCH] = {
+    [GGE_DNNL_F32] = { dnnl_f32, dnnl_f32, dnnl_f32, dnnl_f32 },
+    [GGE_DNNL_BF16] = { dnnl_bf16, dnnl_bf16, dnnl_f32, dnnl_f32 },
+    [GGE_DNNL_BYTES] = { dnnl_u8, dnnl_s8, dnnl_s32, dnnl_s32 },
+  };
+  const dnnl_data_type_t *types = all_types[spec->operands];
   bool is_matmul = spec->kind == GGE_DNNL_MATMUL;
   dnnl_memory_desc_t *own = draft->layouts;
 
   if (spec->kind == GGE_DNNL_REORDER)
-    return layout_init (&own[SOURCE], spec->k, spec->n, spec->source_strides);
+    return layout_init (&own[SOURCE], types[WEIGHTS], spec->k, spec->n, spec->source_strides);
   if (spec->kind == GGE_DNNL_REORDER_FILTERS)
     return layout_init_filters (&own[SOURCE], &spec->conv, true);
   if (spec->kind == GGE_DNNL_CONV)
     return draft_conv_layouts (draft, &spec->conv);
 
-  TRY (layout_init (&own[SOURCE], spec->m, is_matmul ? spec->k : spec->n, spec->source_strides));
+  TRY (layout_init (&own[SOURCE], types[SOURCE], spec->m, is_matmul ? spec->k : spec->n,
+                    spec->source_strides));
   if (is_matmul)
-    TRY (layout_init (&own[WEIGHTS], spec->k, spec->n, spec->packed ? NULL : spec->weight_strides));
+    TRY (layout_init (&own[WEIGHTS], types[WEIGHTS], spec->k, spec->n,
+                      spec->packed ? NULL : spec->weight_strides));
   if (spec->bias)
-    TRY (layout_init (&own[BIAS], 1, spec->n, (int64_t[]){ spec->n, 1 }));
-  return layout_init (&own[RESULT], spec->m, spec->n, (int64_t[]){ spec->result_stride, 1 });
+    TRY (layout_init (&own[BIAS], types[BIAS], 1, spec->n, (int64_t[]){ spec->n, 1 }));
+  return layout_init (&own[RESULT], types[RESULT], spec->m, spec->n,
+                      (int64_t[]){ spec->result_stride, 1 });
 }
 
 /* Sets draft->description. If spec->packed, the weights get the layout @packed, or if that is
@@ -307,6 +320,7 @@ get_typical_user (const GgeDnnlSpec *spec)
   GgeDnnlSpec conv = { .kind = GGE_DNNL_CONV, .conv = spec->conv };
   GgeDnnlSpec product = {
     .kind = GGE_DNNL_MATMUL,
+    .operands = spec->operands,
     .m = TYPICAL_ROWS,
     .n = spec->n,
     .k = spec->k,
@@ -379,14 +393,28 @@ get_problem (dnnl_status_t status)
   return status == dnnl_success ? NULL : dnnl_status2str (status);
 }
 
+/* The CPU may have instructions that ONEDNN_MAX_CPU_ISA, or the host, keeps oneDNN from using. */
+static bool
+may_use (dnnl_cpu_isa_t isa)
+{
+  return (dnnl_get_effective_cpu_isa () & isa) == isa;
+}
+
 static const char *
 create (const GgeDnnlSpec *spec, GgeDnnlPrimitive **primitive)
 {
-  Primitive *self = calloc (1, sizeof *self);
   Draft draft = { 0 }, typical = { 0 };
   const char *problem;
+  Primitive *self;
   int n_threads;
 
+  if (spec->operands == GGE_DNNL_BYTES && !may_use (dnnl_cpu_isa_avx512_core_vnni) &&
+      !may_use (dnnl_cpu_isa_avx2_vnni))
+    return "without VNNI, its sums of bytes saturate";
+  if (spec->operands == GGE_DNNL_BF16 && !may_use (dnnl_cpu_isa_avx512_core_bf16))
+    return "it may not use the CPU's instructions for BF16";
+
+  self = calloc (1, sizeof *self);
   if (!self)
     return get_problem (dnnl_out_of_memory);
 

@@ -1,5 +1,5 @@
-/* The table of the oneDNN module, which hides how versions 2 and 3 differ. All data is F32, and
- * calls use no other thread. */
+/* The table of the oneDNN module, which hides how versions 2 and 3 differ. Calls use no other
+ * thread. */
 #pragma once
 
 #include "backends/module.h"
@@ -27,6 +27,14 @@ typedef enum
   GGE_DNNL_SIGMOID,
   GGE_DNNL_TANH,
 } GgeDnnlActivation;
+
+/* The operands of a product, or of the reordering of its weights. All other data is F32. */
+typedef enum
+{
+  GGE_DNNL_F32,
+  GGE_DNNL_BF16,
+  GGE_DNNL_BYTES, /* an unsigned source and signed weights, which give I32 */
+} GgeDnnlOperands;
 
 /* Pairs are for y and x. */
 typedef struct
@@ -58,6 +66,7 @@ gge_dnnl_conv_get_depth (const GgeDnnlConv *conv)
 typedef struct
 {
   GgeDnnlKind kind;
+  GgeDnnlOperands operands;
   int64_t m;
   int64_t n;
   int64_t k;

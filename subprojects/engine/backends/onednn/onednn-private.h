@@ -49,6 +49,15 @@ gge_dnnl_set_strides (int64_t strides[2], const GgePanelLayout *layout, bool is_
   strides[1] = layout->along_depth == is_a ? 1 : layout->stride;
 }
 
+/* For a product whose B has @type. */
+static inline GgeDnnlOperands
+gge_dnnl_get_operands (GgeType type)
+{
+  return type == GGE_TYPE_I8     ? GGE_DNNL_BYTES
+         : type == GGE_TYPE_BF16 ? GGE_DNNL_BF16
+                                 : GGE_DNNL_F32;
+}
+
 /* Room for @n_floats that keeps what follows aligned. */
 static inline size_t
 gge_dnnl_get_scratch_size (int64_t n_floats)
@@ -59,6 +68,10 @@ gge_dnnl_get_scratch_size (int64_t n_floats)
 const char *gge_dnnl_conv_decline (const GgeStep *step);
 double gge_dnnl_conv_cost (const GgeStep *step);
 bool gge_dnnl_conv_prepare (GgeStep *step, GgeError *error);
+
+const char *gge_dnnl_integer_decline (const GgeStep *step);
+double gge_dnnl_integer_cost (const GgeStep *step);
+bool gge_dnnl_integer_prepare (GgeStep *step, GgeError *error);
 
 const char *gge_dnnl_matmul_decline (const GgeStep *step);
 double gge_dnnl_matmul_cost (const GgeStep *step);

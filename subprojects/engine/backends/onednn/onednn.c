@@ -35,6 +35,8 @@ find_route (const GgeStep *step)
 {
   static const Route routes[] = {
     { &gge_op_matmul, gge_dnnl_matmul_decline, gge_dnnl_matmul_cost, gge_dnnl_matmul_prepare },
+    { &gge_op_integer_matmul, gge_dnnl_integer_decline, gge_dnnl_integer_cost,
+      gge_dnnl_integer_prepare },
     { &gge_op_conv, gge_dnnl_conv_decline, gge_dnnl_conv_cost, gge_dnnl_conv_prepare },
     { &gge_op_softmax, gge_dnnl_normalize_decline, gge_dnnl_normalize_cost,
       gge_dnnl_normalize_prepare },

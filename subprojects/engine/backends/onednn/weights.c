@@ -1,4 +1,4 @@
-/* The packing of constant weights: each panel is widened to F32 and reordered into the layout
+/* The packing of constant weights: each panel is converted and reordered into the layout
  * that oneDNN asks for. Panels lie as [matrix][columns][slab]. */
 #include "backends/onednn/onednn-private.h"
 #include "base/macros.h"
@@ -11,6 +11,7 @@ typedef struct
   GgeMatmulOperand b;
   GgeCut columns;
   GgeCut slabs;
+  int64_t type; /* a GgeType, without padding */
 } Params;
 
 typedef struct
@@ -26,10 +27,12 @@ typedef struct
 static bool
 reorder_init (Reorder *self, const Params *params, const GgeStep *source, GgeError *error)
 {
-  GgeDnnlSpec spec = { .kind = GGE_DNNL_REORDER, .packed = true };
+  GgeDnnlSpec spec = { .kind = GGE_DNNL_REORDER,
+                       .operands = gge_dnnl_get_operands (params->type),
+                       .packed = true };
 
-  self->layout =
-      gge_panel_layout_choose (source, &params->b, params->columns.length, params->slabs.length);
+  self->layout = gge_panel_layout_choose (source, &params->b, params->type, params->columns.length,
+                                          params->slabs.length);
   gge_dnnl_set_strides (spec.source_strides, &self->layout, false);
 
   for (int column = 0; column < gge_cut_count_edges (&params->columns); column++)
@@ -76,6 +79,10 @@ pack_panel (const GgeStep *step, int64_t index, GgeWorker *worker)
   };
   int edges = (panel.n_lines < params->columns.length) * 2 + (panel.depth < params->slabs.length);
 
+  /* Unsigned bytes become signed ones that are 128 less. */
+  if (gge_step_input (step, 0)->type == GGE_TYPE_U8)
+    for (int64_t i = 0; i < params->columns.length * params->slabs.length; i++)
+      ((uint8_t *) worker->scratch)[i] ^= 0x80;
   return gge_dnnl_run (self->primitives[edges], &arguments, worker);
 }
 
@@ -122,11 +129,16 @@ prepare (GgeStep *step, GgeError *error)
   return true;
 }
 
-static const GgeOp packing = {
-  .name = "oneDNN's F32 layout",
-  .params_size = sizeof (Params),
-  .needs = { GGE_ACCEPT_UNALIGNED },
-  .prepare = prepare,
+#define PACKING(type)                                                                              \
+  {                                                                                                \
+    .name = "oneDNN's " type " layout", .params_size = sizeof (Params),                            \
+    .needs = { GGE_ACCEPT_UNALIGNED }, .prepare = prepare                                          \
+  }
+
+static const GgeOp packings[] = {
+  [GGE_DNNL_F32] = PACKING ("F32"),
+  [GGE_DNNL_BF16] = PACKING ("BF16"),
+  [GGE_DNNL_BYTES] = PACKING ("I8"),
 };
 
 bool
@@ -139,6 +151,7 @@ gge_dnnl_pack_weights (GgeStep *step,
     gge_matmul_operand_get_distinct (&blocking->shape.b),
     blocking->columns,
     blocking->slabs,
+    blocking->b.type,
   };
   Reorder trial = { 0 };
 
@@ -147,7 +160,8 @@ gge_dnnl_pack_weights (GgeStep *step,
 
   gge_dnnl_destroy (trial.primitives, GGE_N_ELEMENTS (trial.primitives));
   *panel_size = trial.panel_size;
-  return ok && gge_step_pack_input (step, 1, &packing, &params, error);
+  return ok && gge_step_pack_input (step, 1, &packings[gge_dnnl_get_operands (params.type)],
+                                    &params, error);
 }
 
 int64_t
