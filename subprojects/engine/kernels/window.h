@@ -33,7 +33,7 @@ typedef struct
 } GgeBounds;
 
 /* How far the 3 x 3 kernel may read before and after a row. It ignores what it finds there. */
-#define GGE_DEPTHWISE_MARGIN 20
+#define GGE_DEPTHWISE_MARGIN 36
 
 /* Whole rows of one plane's convolution by 3 x 3 weights, without dilation. */
 typedef struct
@@ -94,6 +94,7 @@ typedef struct
 
   /* An element's bits depend neither on its position nor on the other filters. */
   void (*mix) (float *out, int64_t out_stride, const GgeMix *mix, int64_t n_pixels);
+  int mix_pixels; /* how many it takes at once; fewer are slower */
 
   /* Transforms the @pixels of a patch, of at least GGE_PANEL channels each. @m is 2 or 4. */
   void (*to_points) (float *points,
@@ -114,4 +115,5 @@ void gge_window_kernels_init (GgeWindowKernels *kernels, GgeCpuLevel level);
 
 void gge_window_kernels_init_portable (GgeWindowKernels *kernels);
 void gge_window_kernels_init_avx2 (GgeWindowKernels *kernels);
+void gge_window_kernels_init_avx512bw (GgeWindowKernels *kernels);
 void gge_window_kernels_init_neon (GgeWindowKernels *kernels);

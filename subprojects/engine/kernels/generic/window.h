@@ -1,6 +1,6 @@
 /* The window kernels in the compiler's own vectors, built once for each CPU level. The including
  * file defines LANES; MULTIPLY_ADD; INIT, the name of the function that fills the table; and
- * may define CLAMP. */
+ * may define CLAMP, STORE_PART and MIX_VECTORS. */
 #pragma once
 
 #include "base/macros.h"
@@ -9,6 +9,10 @@
 
 #include <string.h>
 
+#ifndef MIX_VECTORS
+#define MIX_VECTORS 2
+#endif
+
 #define UNROLL _Pragma ("GCC unroll 9")
 #define STENCIL_VECTORS (GGE_STENCIL_LENGTH / LANES)
 
@@ -16,6 +20,7 @@ typedef float Vector __attribute__ ((vector_size (4 * LANES)));
 /* One in memory. Variables of this type would cost gcc registers. */
 typedef float Stored __attribute__ ((vector_size (4 * LANES), aligned (4), may_alias));
 typedef int32_t Mask __attribute__ ((vector_size (4 * LANES)));
+typedef float Eight __attribute__ ((vector_size (32), aligned (4), may_alias));
 typedef float Four __attribute__ ((vector_size (16), aligned (4), may_alias));
 
 GGE_INLINE Vector
@@ -100,16 +105,22 @@ transpose (float *to,
       }
 }
 
-/* Copies @length elements, which is a vector's, four or one. Reads none after the last. */
+/* Copies @length elements, a power of two up to a vector's, but not 2. Reads none after the last. */
 GGE_INLINE void
 copy_piece (float *to, const float *from, int64_t step, int length)
 {
   if (length == 1 || step == 1)
     memcpy (to, from, (size_t) length * sizeof *to);
-#if LANES == 8
+#if LANES == 16
+  else if (length == 16)
+    *(Stored *) to =
+        __builtin_shufflevector (*(const Stored *) from, *(const Stored *) (from + 15), 0, 2, 4, 6,
+                                 8, 10, 12, 14, 17, 19, 21, 23, 25, 27, 29, 31);
+#endif
+#if LANES >= 8
   else if (length == 8)
-    *(Stored *) to = __builtin_shufflevector (*(const Stored *) from, *(const Stored *) (from + 7),
-                                              0, 2, 4, 6, 9, 11, 13, 15);
+    *(Eight *) to = __builtin_shufflevector (*(const Eight *) from, *(const Eight *) (from + 7), 0,
+                                             2, 4, 6, 9, 11, 13, 15);
 #endif
   else
     *(Four *) to =
@@ -132,13 +143,20 @@ copy (float *to,
       copy_piece (to, from, step, length);                                                         \
       for (int64_t i = (length); i < last; i += (length))                                          \
         copy_piece (to + i, from + i * (step), step, length);                                      \
-      copy_piece (to + last, from + last * (step), step, length);                                  \
+      if (last > 0)                                                                                \
+        copy_piece (to + last, from + last * (step), step, length);                                \
     }
 
   if (step == 1 && n_columns >= LANES)
     COPY_ROWS (1, LANES)
   else if (step == 2 && n_columns >= LANES)
     COPY_ROWS (2, LANES)
+#if LANES > 8
+  else if (step == 1 && n_columns >= 8)
+    COPY_ROWS (1, 8)
+  else if (step == 2 && n_columns >= 8)
+    COPY_ROWS (2, 8)
+#endif
   else if (step == 1 && n_columns >= 4)
     COPY_ROWS (1, 4)
   else if (step == 2 && n_columns >= 4)
@@ -146,6 +164,11 @@ copy (float *to,
   else if (n_columns > 0)
     COPY_ROWS (step, 1)
 }
+
+/* Writes the first @n lanes, which are fewer than all. */
+#ifndef STORE_PART
+#define STORE_PART(to, vector, n) copy (to, 0, (const float *) &(Vector[]){ vector }, 0, 1, n, 1)
+#endif
 
 GGE_INLINE Vector
 greater (Vector best, Vector value)
@@ -197,7 +220,12 @@ maximum (float *out, const GgeStencil *stencil, int64_t n)
 }
 
 /* With stride 2, lanes stay in the order that shuffles within halves leave, until they are stored. */
-#if LANES == 8
+#if LANES == 16
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#define ALL_LANES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define SORTED_LANES ALL_LANES
+#elif LANES == 8
 #define EVEN_LANES 0, 2, 8, 10, 4, 6, 12, 14
 #define ODD_LANES 1, 3, 9, 11, 5, 7, 13, 15
 #define SORTED_LANES 0, 1, 4, 5, 2, 3, 6, 7
@@ -294,7 +322,7 @@ convolve_strip (float *out, const GgeDepthwise *d, const Strip *strip, int strid
       if (left >= LANES)
         *(Stored *) out = result;
       else
-        copy (out, 0, (const float *) &(Vector[]){ result }, 0, 1, left, 1);
+        STORE_PART (out, result, left);
     }
 }
 
@@ -334,48 +362,77 @@ depthwise (float *out, const GgeDepthwise *d)
     convolve_plane (out, d, 2);
 }
 
-typedef Vector MixSums[GGE_MIX_FILTERS][2];
+/* The sums of some vectors of pixels, for each of some filters. */
+typedef struct
+{
+  int n_filters;
+  int n_vectors;
+  Vector sums[GGE_MIX_FILTERS][MIX_VECTORS];
+} MixTile;
 
 GGE_INLINE void
-mix_tap (MixSums sums, const float *in, const GgeWeight *weights, int64_t n_taps, int n_filters)
+mix_tap (MixTile *t,
+         const float *in,
+         int64_t panel_stride,
+         const GgeWeight *weights,
+         int64_t n_taps)
 {
-  Vector left = ((const Stored *) in)[0], right = ((const Stored *) in)[1];
+  Vector pixels[MIX_VECTORS];
 
   UNROLL
-  for (int f = 0; f < n_filters; f++)
+  for (int v = 0; v < t->n_vectors; v++)
+    pixels[v] =
+        *(const Stored *) (in + v * LANES / GGE_PANEL * panel_stride + v * LANES % GGE_PANEL);
+
+  UNROLL
+  for (int f = 0; f < t->n_filters; f++)
     {
       Vector weight = splat (weights[f * n_taps]);
 
-      sums[f][0] = MULTIPLY_ADD (weight, left, sums[f][0]);
-      sums[f][1] = MULTIPLY_ADD (weight, right, sums[f][1]);
+      UNROLL
+      for (int v = 0; v < t->n_vectors; v++)
+        t->sums[f][v] = MULTIPLY_ADD (weight, pixels[v], t->sums[f][v]);
     }
 }
 
-/* Two vectors of pixels, for each of @n_filters. */
+/* Computes @n_pixels, which end within the last of @n_vectors. */
 GGE_INLINE void
-mix_pixels (float *out, int64_t out_stride, const GgeMix *m, const float *in, int n_filters)
+mix_pixels (float *out,
+            int64_t out_stride,
+            const GgeMix *m,
+            const float *in,
+            int64_t n_pixels,
+            int n_filters,
+            int n_vectors)
 {
   const GgeWeight *weights = m->weights;
   const int64_t *offsets = m->offsets;
-  int64_t n_taps = m->n_taps;
+  int64_t n_taps = m->n_taps, panel_stride = m->panel_stride;
+  int last = n_vectors - 1;
   Vector low, high;
-  MixSums sums;
+  MixTile t;
 
+  t.n_filters = n_filters;
+  t.n_vectors = n_vectors;
   UNROLL
   for (int f = 0; f < n_filters; f++)
-    sums[f][0] = sums[f][1] = splat (m->bias ? m->bias[f] : 0);
+    {
+      UNROLL
+      for (int v = 0; v < n_vectors; v++)
+        t.sums[f][v] = splat (m->bias ? m->bias[f] : 0);
+    }
 
   if (offsets)
     {
 #pragma GCC unroll 2
       for (int64_t tap = 0; tap < n_taps; tap++)
-        mix_tap (sums, in + offsets[tap], weights + tap, n_taps, n_filters);
+        mix_tap (&t, in + offsets[tap], panel_stride, weights + tap, n_taps);
     }
   else
     {
 #pragma GCC unroll 4
       for (int64_t tap = 0; tap < n_taps; tap++)
-        mix_tap (sums, in + tap * GGE_PANEL, weights + tap, n_taps, n_filters);
+        mix_tap (&t, in + tap * GGE_PANEL, panel_stride, weights + tap, n_taps);
     }
 
   low = splat (m->bounds.low);
@@ -383,24 +440,32 @@ mix_pixels (float *out, int64_t out_stride, const GgeMix *m, const float *in, in
   UNROLL
   for (int f = 0; f < n_filters; f++, out += out_stride)
     {
-      ((Stored *) out)[0] = bound (sums[f][0], low, high);
-      ((Stored *) out)[1] = bound (sums[f][1], low, high);
+      UNROLL
+      for (int v = 0; v < n_vectors; v++)
+        if (v < last || n_pixels >= n_vectors * LANES)
+          ((Stored *) out)[v] = bound (t.sums[f][v], low, high);
+        else
+          STORE_PART (out + last * LANES, bound (t.sums[f][v], low, high), n_pixels - last * LANES);
     }
 }
 
 GGE_INLINE void
 mix_filters (float *out, int64_t out_stride, const GgeMix *m, int64_t n_pixels, int n_filters)
 {
-  float edge[GGE_MIX_FILTERS * 2 * LANES];
-
-  for (int64_t i = 0; i < n_pixels; i += 2 * LANES)
+  for (int64_t i = 0, n_vectors; i < n_pixels; i += n_vectors * LANES)
     {
       const float *in = m->in + i / GGE_PANEL * m->panel_stride + i % GGE_PANEL;
-      bool is_whole = n_pixels - i >= 2 * LANES;
+      int64_t left = gge_div_ceil (n_pixels - i, LANES);
 
-      mix_pixels (is_whole ? out + i : edge, is_whole ? out_stride : 2 * LANES, m, in, n_filters);
-      if (!is_whole)
-        copy (out + i, out_stride, edge, 2 * LANES, n_filters, n_pixels - i, 1);
+      /* One vector alone would wait for its sums, so it gets another if that is a whole panel. */
+      n_vectors = LANES == GGE_PANEL && left == MIX_VECTORS + 1 ? MIX_VECTORS - 1
+                                                                : GGE_MIN (left, MIX_VECTORS);
+
+      /* Unrolled, this gives each count its own code. */
+      UNROLL
+      for (int n = MIX_VECTORS; n > 0; n--)
+        if (n == n_vectors)
+          mix_pixels (out + i, out_stride, m, in, n_pixels - i, n_filters, n);
     }
 }
 
@@ -433,6 +498,7 @@ INIT (GgeWindowKernels *kernels)
     .maximum = maximum,
     .depthwise = depthwise,
     .mix = mix,
+    .mix_pixels = MIX_VECTORS * LANES,
     .to_points = to_points,
     .from_points = from_points,
   };

@@ -16,6 +16,8 @@
 #define MAX_STAGED (96 << 10)
 #define BLOCK_WIDTH 256
 #define MAX_PANELS 64
+/* Up to this many are staged one by one, in fewer calls than channel by channel. */
+#define FEW_PANELS 4
 /* Each tile stages its block anew, which should serve this many filters. */
 #define MIN_FILTERS 96
 #define STAGE_NS 0.2
@@ -42,9 +44,14 @@ stage_panels (const Rows *self, float *staged, const float *in, int64_t plane, i
   int64_t n_channels = self->conv.filters.n_channels;
   float *last = staged + n_whole * self->panel_stride;
 
-  for (int64_t i = 0; i < n_channels; i++)
-    gge_kernels.window.copy (staged + i * GGE_PANEL, self->panel_stride, in + i * plane, GGE_PANEL,
-                             n_whole, GGE_PANEL, 1);
+  if (n_whole <= FEW_PANELS)
+    for (int64_t i = 0; i < n_whole; i++)
+      gge_kernels.window.copy (staged + i * self->panel_stride, GGE_PANEL, in + i * GGE_PANEL,
+                               plane, n_channels, GGE_PANEL, 1);
+  else
+    for (int64_t i = 0; i < n_channels; i++)
+      gge_kernels.window.copy (staged + i * GGE_PANEL, self->panel_stride, in + i * plane,
+                               GGE_PANEL, n_whole, GGE_PANEL, 1);
   if (rest > 0)
     {
       memset (last, 0, (size_t) self->panel_stride * sizeof *last);
@@ -187,10 +194,12 @@ prepare_panels (Rows *self, const GgeStep *step)
   const GgeWindow *w = step->params;
   int64_t n_channels = self->conv.filters.n_channels;
   int64_t plane = w->y.out * w->x.out;
-  int64_t n_pixels = choose_tiles (self, step, GGE_PANEL,
+  int64_t least_pixels = gge_round_up (gge_kernels.window.mix_pixels, GGE_PANEL);
+  int64_t n_pixels = choose_tiles (self, step, least_pixels,
                                    GGE_MIN (GOOD_STAGED / n_channels, MAX_PANELS * GGE_PANEL));
   int64_t n_panels =
-      gge_even_length (gge_div_ceil (plane, GGE_PANEL), gge_div_ceil (n_pixels, GGE_PANEL));
+      gge_even_length (gge_div_ceil (plane, GGE_PANEL),
+                       gge_round_up (GGE_MAX (n_pixels, 1), least_pixels) / GGE_PANEL);
 
   self->block_pixels = n_panels * GGE_PANEL;
   self->n_blocks = gge_div_ceil (plane, self->block_pixels);
