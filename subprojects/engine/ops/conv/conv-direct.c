@@ -90,11 +90,14 @@ find_rows (GgeProduct *product,
     }
 }
 
-/* Scratch holds [panel][pixel][turn][GGE_PANEL] sums, and then the slab. */
+/* Scratch holds [call][pixel][turn][call_filters] sums, and then the slab. */
 static float *
 get_sums (const GgeDirect *direct, const GgeWorker *worker, int64_t filter)
 {
-  return (float *) worker->scratch + filter * direct->tile_pixels * direct->n_interleaved;
+  int64_t within = filter % direct->call_filters;
+
+  return (float *) worker->scratch + within +
+         (filter - within) * direct->tile_pixels * direct->n_interleaved;
 }
 
 bool
@@ -107,17 +110,18 @@ gge_direct_multiply (const GgeStep *step,
   const GgeConv *conv = &direct->conv;
   int64_t packed_depth = conv->filters.n_taps * conv->filters.n_channels;
   int64_t whole_depth = part->window->y.size * part->window->x.size * conv->filters.n_channels;
+  int64_t width = direct->call_filters;
   GgeProduct product = {
+    .b_stride = GGE_PANEL * packed_depth * (int64_t) sizeof (float),
     .b_step = GGE_PANEL * sizeof (float),
-    .c_stride = direct->n_interleaved * GGE_PANEL,
+    .c_stride = direct->n_interleaved * width,
     .n_rows = (int) part->n_pixels,
-    .n_columns = GGE_PANEL,
   };
 
-  for (int64_t i = 0; i < part->n_filters && whole_depth == 0; i += GGE_PANEL)
+  for (int64_t i = 0; i < part->n_filters && whole_depth == 0; i += width)
     for (int64_t j = 0; j < part->n_pixels; j++)
-      memset (get_sums (direct, worker, i) + j * product.c_stride + turn * GGE_PANEL, 0,
-              GGE_PANEL * sizeof (float));
+      memset (get_sums (direct, worker, i) + j * product.c_stride + turn * width, 0,
+ (size_t) width * sizeof (float));
 
   for (int64_t depth = 0; depth < whole_depth; depth += direct->slab_depth)
     {
@@ -130,14 +134,15 @@ gge_direct_multiply (const GgeStep *step,
       product.depth = (int) GGE_MIN (direct->slab_depth, whole_depth - depth);
       product.accumulate = depth > 0;
       find_rows (&product, step, part, depth, get_sums (direct, worker, direct->tile_filters));
-      for (int64_t i = 0; i < part->n_filters; i += GGE_PANEL)
+      for (int64_t i = 0; i < part->n_filters; i += width)
         {
-          int64_t next = i + GGE_PANEL < part->n_filters ? (i + GGE_PANEL) * packed_depth
-                                                         : product.depth * GGE_PANEL;
+          int64_t next =
+              i + width < part->n_filters ? (i + width) * packed_depth : product.depth * GGE_PANEL;
 
+          product.n_columns = (int) GGE_MIN (width, gge_round_up (part->n_filters - i, GGE_PANEL));
           product.b = (const char *) (panels + i * packed_depth);
           product.upcoming = (uintptr_t) panels + (uintptr_t) next * sizeof (float);
-          product.c = get_sums (direct, worker, i) + turn * GGE_PANEL;
+          product.c = get_sums (direct, worker, i) + turn * width;
           conv->multiply->run (&product);
         }
     }
@@ -164,7 +169,7 @@ gge_direct_store (const GgeStep *step,
       int64_t n = GGE_MIN (GGE_PANEL, part->n_filters - i);
 
       gge_kernels.window.transpose (gge_view_at (&step->out, position), plane,
-                                    get_sums (direct, worker, i) + first * GGE_PANEL, GGE_PANEL, n,
+                                    get_sums (direct, worker, i) + first * direct->call_filters, direct->call_filters, n,
                                     n_pixels,
                                     gge_conv_get_bias (conv, step, part->image, part->filter + i));
       gge_epilogue_apply (step, position, n, plane, n_pixels);
@@ -190,6 +195,7 @@ gge_direct_init (GgeDirect *direct,
                  int64_t n_interleaved)
 {
   int64_t n_panels = gge_filters_count_panels (&conv->filters);
+  int64_t call_panels = conv->multiply->n_panels;
   int64_t most_panels;
   double panel_ns;
 
@@ -208,7 +214,13 @@ gge_direct_init (GgeDirect *direct,
     most_panels = GGE_MAX (most_panels, GATHER_FILTERS / GGE_PANEL);
   most_panels = GGE_MIN (most_panels, (int64_t) (GGE_CONV_TILE_NS / panel_ns) + 1);
   most_panels = GGE_MIN (most_panels, MAX_FILTERS / GGE_PANEL / n_interleaved);
-  direct->tile_filters = GGE_PANEL * gge_even_length (n_panels, most_panels);
+
+  /* Whole calls run faster, but may make a tile only so much longer and larger. */
+  if (n_panels < call_panels || (double) call_panels * panel_ns > GGE_TILE_NS / 2.0 ||
+      call_panels * GGE_PANEL * n_interleaved > MAX_FILTERS)
+    call_panels = 1;
+  direct->call_filters = call_panels * GGE_PANEL;
+  direct->tile_filters = direct->call_filters * gge_even_length (gge_div_ceil (n_panels, call_panels), most_panels / call_panels);
   direct->n_filter_tiles = gge_div_ceil (conv->filters.n_filters, direct->tile_filters);
 
   step->scratch_size =

@@ -11,6 +11,7 @@ typedef struct
   int64_t n_interleaved; /* the products whose rows take turns in a tile's sums */
   int64_t tile_pixels, n_pixel_tiles;
   int64_t tile_filters, n_filter_tiles;
+  int64_t call_filters; /* that the kernel takes at once */
 } GgeDirect;
 
 /* One product of a tile. */
