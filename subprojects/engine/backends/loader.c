@@ -189,12 +189,13 @@ gge_loader_leave (GgeLoader *loader)
 }
 
 /* A model's logits must not depend on how many rows share its batch, and so neither may the choice
- * of who computes its layers. No model rounds its activations to BF16. */
+ * of who computes its layers. Its activations lie in rows, and are never BF16. */
 static bool
 may_be_a_layer (const GgeStep *step)
 {
   if (step->op == &gge_op_matmul)
-    return step->inputs[1]->constant && gge_step_input (step, 0)->type != GGE_TYPE_BF16;
+    return step->inputs[1]->constant && gge_step_input (step, 0)->type != GGE_TYPE_BF16 &&
+           gge_view_has_rows (gge_step_input (step, 0));
   return step->op == &gge_op_softmax || step->op == &gge_op_layer_norm;
 }
 

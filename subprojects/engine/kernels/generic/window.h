@@ -432,7 +432,12 @@ mix_pixels (float *out,
     {
 #pragma GCC unroll 4
       for (int64_t tap = 0; tap < n_taps; tap++)
-        mix_tap (&t, in + tap * GGE_PANEL, panel_stride, weights + tap, n_taps);
+        {
+          /* The next filters' weights follow these. */
+          gge_prefetch ((uintptr_t) weights +
+                        (uintptr_t) (n_taps + tap) * n_filters * sizeof (float));
+          mix_tap (&t, in + tap * GGE_PANEL, panel_stride, weights + tap, n_taps);
+        }
     }
 
   low = splat (m->bounds.low);
@@ -440,6 +445,10 @@ mix_pixels (float *out,
   UNROLL
   for (int f = 0; f < n_filters; f++, out += out_stride)
     {
+      /* And so do their results. */
+      UNROLL
+      for (int i = 0; i < n_vectors * LANES; i += GGE_PANEL)
+        gge_prefetch ((uintptr_t) out + (uintptr_t) (n_filters * out_stride + i) * sizeof *out);
       UNROLL
       for (int v = 0; v < n_vectors; v++)
         if (v < last || n_pixels >= n_vectors * LANES)

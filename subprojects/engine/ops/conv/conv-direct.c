@@ -5,6 +5,9 @@
 #include <string.h>
 
 #define MAX_PIXELS 96
+/* Fewer tiles than this are cut further, down to about so many pixels. */
+#define FEW_TILES 8
+#define MIN_PIXELS 24
 #define MAX_FILTERS 256
 #define MIN_TILE_NS 25000.0
 /* Each tile gathers its rows anew, which should serve this many filters. */
@@ -121,7 +124,7 @@ gge_direct_multiply (const GgeStep *step,
   for (int64_t i = 0; i < part->n_filters && whole_depth == 0; i += width)
     for (int64_t j = 0; j < part->n_pixels; j++)
       memset (get_sums (direct, worker, i) + j * product.c_stride + turn * width, 0,
- (size_t) width * sizeof (float));
+              (size_t) width * sizeof (float));
 
   for (int64_t depth = 0; depth < whole_depth; depth += direct->slab_depth)
     {
@@ -169,8 +172,8 @@ gge_direct_store (const GgeStep *step,
       int64_t n = GGE_MIN (GGE_PANEL, part->n_filters - i);
 
       gge_kernels.window.transpose (gge_view_at (&step->out, position), plane,
-                                    get_sums (direct, worker, i) + first * direct->call_filters, direct->call_filters, n,
-                                    n_pixels,
+                                    get_sums (direct, worker, i) + first * direct->call_filters,
+                                    direct->call_filters, n, n_pixels,
                                     gge_conv_get_bias (conv, step, part->image, part->filter + i));
       gge_epilogue_apply (step, position, n, plane, n_pixels);
     }
@@ -204,6 +207,11 @@ gge_direct_init (GgeDirect *direct,
   direct->slab_depth = gge_even_length (depth, conv->multiply->depth);
   direct->tile_pixels =
       gge_round_up (gge_even_length (n_pixels, MAX_PIXELS), conv->multiply->n_rows);
+  while (direct->tile_pixels >= 2 * MIN_PIXELS && call_panels > 1 &&
+         conv->n_images * gge_div_ceil (n_pixels, direct->tile_pixels) *
+                 gge_div_ceil (n_panels, call_panels) <
+             FEW_TILES)
+    direct->tile_pixels = gge_round_up (direct->tile_pixels / 2, conv->multiply->n_rows);
   direct->n_pixel_tiles = gge_div_ceil (n_pixels, direct->tile_pixels);
 
   panel_ns = (double) (direct->tile_pixels * n_interleaved * GGE_PANEL) *
@@ -220,7 +228,9 @@ gge_direct_init (GgeDirect *direct,
       call_panels * GGE_PANEL * n_interleaved > MAX_FILTERS)
     call_panels = 1;
   direct->call_filters = call_panels * GGE_PANEL;
-  direct->tile_filters = direct->call_filters * gge_even_length (gge_div_ceil (n_panels, call_panels), most_panels / call_panels);
+  direct->tile_filters =
+      direct->call_filters *
+      gge_even_length (gge_div_ceil (n_panels, call_panels), most_panels / call_panels);
   direct->n_filter_tiles = gge_div_ceil (conv->filters.n_filters, direct->tile_filters);
 
   step->scratch_size =

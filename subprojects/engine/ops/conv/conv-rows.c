@@ -30,7 +30,6 @@ typedef struct
   bool is_pointwise;
   GgePhases phases; /* unless it is pointwise */
   int64_t n_blocks;
-  int64_t block_pixels; /* if it is */
   int64_t panel_stride;
   int64_t staged_length;
   int64_t tile_filters, n_filter_tiles;
@@ -60,6 +59,16 @@ stage_panels (const Rows *self, float *staged, const float *in, int64_t plane, i
     }
 }
 
+/* The first pixel of a block. Blocks differ by a panel at most, so that threads end together. */
+static int64_t
+find_panels (const Rows *self, int64_t plane, int64_t block)
+{
+  int64_t n_panels = gge_div_ceil (plane, GGE_PANEL);
+
+  return GGE_PANEL *
+         (n_panels / self->n_blocks * block + GGE_MIN (block, n_panels % self->n_blocks));
+}
+
 static void
 stage_block (const GgeStep *step,
              int64_t image,
@@ -77,8 +86,8 @@ stage_block (const GgeStep *step,
     {
       block->top = 0;
       block->height = 1;
-      block->left = index * self->block_pixels;
-      block->width = GGE_MIN (self->block_pixels, plane - block->left);
+      block->left = find_panels (self, plane, index);
+      block->width = GGE_MIN (find_panels (self, plane, index + 1), plane) - block->left;
       stage_panels (self, staged, in + block->left, plane, block->width);
       return;
     }
@@ -201,8 +210,7 @@ prepare_panels (Rows *self, const GgeStep *step)
       gge_even_length (gge_div_ceil (plane, GGE_PANEL),
                        gge_round_up (GGE_MAX (n_pixels, 1), least_pixels) / GGE_PANEL);
 
-  self->block_pixels = n_panels * GGE_PANEL;
-  self->n_blocks = gge_div_ceil (plane, self->block_pixels);
+  self->n_blocks = gge_div_ceil (plane, n_panels * GGE_PANEL);
   /* An odd number of cache lines keeps the panels out of each other's sets. */
   self->panel_stride = (n_channels | 1) * GGE_PANEL;
   self->staged_length = n_panels * self->panel_stride;

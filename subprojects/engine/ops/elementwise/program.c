@@ -11,6 +11,8 @@
 #define N_VALUES (GGE_MAX_OPERANDS + GGE_MAX_INSTRUCTIONS)
 /* A chain has no temporaries, so more elements stay in L1. */
 #define CHAIN_BLOCK 2048
+/* How many elements ahead an epilogue fetches its operands. */
+#define PREFETCH_LENGTH 1024
 
 typedef struct
 {
@@ -417,6 +419,17 @@ chain_run (const Epilogue *epilogue, float *out, int64_t position, int64_t end)
     }
 }
 
+/* The CPU does not foresee short rows of an operand such as a residual. */
+static void
+chain_prefetch (const Epilogue *epilogue, const GgeView *out, int64_t first, int64_t n)
+{
+  for (const Call *call = epilogue->calls; call < epilogue->calls + epilogue->n_calls; call++)
+    for (int i = 0; i < 2; i++)
+      if (call->views[i] != out && call->strides[i] == 1 && !call->repeats[i])
+        for (int64_t j = 0; j < n; j += GGE_CACHE_LINE / sizeof (float))
+          __builtin_prefetch ((const float *) call->views[i]->data + first + j);
+}
+
 void
 gge_epilogue_apply (const GgeStep *step,
                     int64_t first,
@@ -434,9 +447,14 @@ gge_epilogue_apply (const GgeStep *step,
       n_columns *= n_rows;
       n_rows = 1;
     }
-  for (; n_rows > 0; n_rows--, first += row_stride)
+  for (int64_t row = 0, ahead = 0; row < n_rows; row++, first += row_stride)
     if (epilogue->machine)
       machine_run (epilogue->machine, &step->out, first, first + n_columns);
     else
-      chain_run (epilogue, step->out.data, first, first + n_columns);
+      {
+        for (; n_rows > 1 && ahead < n_rows && (ahead - row + 1) * n_columns <= PREFETCH_LENGTH;
+             ahead++)
+          chain_prefetch (epilogue, &step->out, first + (ahead - row) * row_stride, n_columns);
+        chain_run (epilogue, step->out.data, first, first + n_columns);
+      }
 }

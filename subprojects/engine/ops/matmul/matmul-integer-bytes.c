@@ -179,16 +179,16 @@ multiply_band (const GgeStep *step, int64_t band, int64_t column, GgeWorker *wor
       zeros[i] = gge_bytes_get_zero (step, 1, column + i);
     }
 
-  for (int64_t i = 0; i < product.n_rows; i++, position += shape->n)
+  for (int64_t i = 0; i < product.n_rows; i++)
     {
       uint32_t row_sum = *(const uint32_t *) (product.a + i * product.a_stride);
       GgeByteSums sums = { product.sums + i * product.sums_stride, offsets, zeros,
                            row_sum - (uint32_t) shape->k * a_zero };
 
-      gge_kernels.integer.finish (gge_view_at (&step->out, position), step->out.type, &sums,
-                                  n_columns);
-      gge_epilogue_apply (step, position, 1, shape->n, n_columns);
+      gge_kernels.integer.finish (gge_view_at (&step->out, position + i * shape->n), step->out.type,
+                                  &sums, n_columns);
     }
+  gge_epilogue_apply (step, position, product.n_rows, shape->n, n_columns);
   return true;
 }
 
