@@ -49,7 +49,7 @@ def test_bf16_products_are_summed_in_f32(run, shapes, is_constant, is_transposed
 
 
 def save_product(path, m, k, n, types):
-    """A MatMulInteger whose first row and column have the largest sum; its input; and its result."""
+    """A MatMulInteger whose first row and column have the largest sum, its input and result."""
     rng = np.random.default_rng(0)
     a, b, a_zero, b_zero = (
         rng.integers(0, 256, shape, np.uint8).view(dtype)
