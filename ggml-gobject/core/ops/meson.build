@@ -16,7 +16,6 @@ sources += files(
   'ggo-tensor-matmul.c',
   'ggo-tensor-neural.c',
   'ggo-tensor-pixels.c',
-  'ggo-tensor-quantized.c',
   'ggo-tensor-reduce.c',
   'ggo-tensor-resize.c',
   'ggo-tensor-vision.c',

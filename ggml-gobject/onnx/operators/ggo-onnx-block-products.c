@@ -1,6 +1,6 @@
 /* onnxruntime's MatMulNBits: floats times weights of a few bits, which have a scale and a zero point
  * for each block of a row. The weights become one of our quantized types where one holds them. */
-#include "ggml-gobject/core/ops/ggo-tensor-quantized-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-matmul-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <float.h>

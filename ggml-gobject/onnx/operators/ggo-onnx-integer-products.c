@@ -1,6 +1,6 @@
 /* Products of bytes: MatMulInteger, QLinearMatMul, and MatMul or Gemm of operands that have just been
  * dequantized. */
-#include "ggml-gobject/core/ops/ggo-tensor-quantized-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-matmul-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 /* So many products of two differences of bytes cannot overflow 32 bits. */

@@ -1,5 +1,5 @@
 /* ONNX's linear quantization, with one scale for the tensor or for each index of an axis. */
-#include "ggml-gobject/core/ops/ggo-tensor-quantized-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-matmul-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 /* A scale or zero point, as F32 that broadcasts over the first input. */

@@ -1,4 +1,4 @@
-/* Operations on linearly quantized tensors, as ONNX has them. */
+/* Products of linearly quantized tensors, as ONNX has them, and what makes their operands. */
 #pragma once
 
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
