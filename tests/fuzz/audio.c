@@ -28,7 +28,8 @@ use_speech (GgoSpeechBuffer *buffer)
 gboolean
 fuzz_run_audio (const char *data, gsize size, GCancellable *cancellable)
 {
-  g_autoptr (GFile) path = g_file_get_child (fuzz_write_folder ("audio", data, size), "audio");
+  g_autoptr (GFile) path =
+      g_file_get_child (fuzz_write_folder ("model.data", data, size), "model.data");
   GError *error = NULL;
   g_autoptr (GgoAudioFile) file = ggo_audio_file_open (path, cancellable, &error);
   g_autoptr (GgoSpeechBuffer) buffer = NULL;
