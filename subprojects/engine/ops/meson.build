@@ -14,6 +14,7 @@ engine_sources += files(
   'where.c',
   'write.c',
   'attention/attention-block.c',
+  'attention/attention-shape.c',
   'attention/attention.c',
   'attention/rope.c',
   'conv/conv-direct.c',
