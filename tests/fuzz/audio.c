@@ -25,13 +25,29 @@ use_speech (GgoSpeechBuffer *buffer)
   ggo_speech_buffer_drop (buffer, ggo_speech_buffer_find_cut (buffer, start, end));
 }
 
+/* The library is linked into this program, so it does not find the module beside itself. */
+static GgoAudioFile *
+open_audio (GFile *path, GCancellable *cancellable, GError **error)
+{
+  if (!ggo_audio_file_is_supported ())
+    {
+      g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+      g_autofree char *folder =
+          g_canonicalize_filename ("../../../ggml-gobject/formats/audio/module", program);
+
+      g_setenv ("GGML_GOBJECT_BACKEND_DIR", folder, TRUE);
+      g_assert_true (ggo_audio_file_is_supported ());
+    }
+  return ggo_audio_file_open (path, cancellable, error);
+}
+
 gboolean
 fuzz_run_audio (const char *data, gsize size, GCancellable *cancellable)
 {
   g_autoptr (GFile) path =
       g_file_get_child (fuzz_write_folder ("model.data", data, size), "model.data");
   GError *error = NULL;
-  g_autoptr (GgoAudioFile) file = ggo_audio_file_open (path, cancellable, &error);
+  g_autoptr (GgoAudioFile) file = open_audio (path, cancellable, &error);
   g_autoptr (GgoSpeechBuffer) buffer = NULL;
   int rate, n_channels;
 
