@@ -19,10 +19,10 @@ if [ ! -e "$build/build.ninja" ]; then
   flags="'-O1', '-g1', '-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all'"
   flags+=", '-D__SANITIZE_ADDRESS__'" # as gcc does
   CC=${CC:-clang} meson setup "$build" "$root" --buildtype=plain --auto-features=disabled \
-    -Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false \
+    -Daudio=enabled -Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false \
     "-Dc_args=[$flags, '-fsanitize-coverage-ignorelist=$here/uncovered.txt']" >&2
 fi
-ninja -C "$build" tests/fuzz/fuzz >&2
+ninja -C "$build" tests/fuzz/fuzz ggml-gobject/formats/audio/module/ggo-sndfile.so >&2
 [ "$minutes" -gt 0 ] || exit 0
 
 # Large allocations fail. Where a file chose their size, that must be an error and not an abort.
