@@ -6,6 +6,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
 #include "ggml-gobject/models/convert/ggo-export-private.h"
 #include "ggml-gobject/models/convert/ggo-target-private.h"
+#include "ggml-gobject/models/vision/ggo-vision-tower-private.h"
 
 #include <stdlib.h>
 
@@ -47,6 +48,7 @@ typedef struct
   GgoRecipe recipe;
   GHashTable *weights; /* by their names in GGUF */
   gboolean is_from_folder;
+  gboolean is_projector;
   GgoWeightWriter *writer;
 } Conversion;
 
@@ -55,6 +57,10 @@ get_role (const Conversion *self, const char *name, GgoTensor *tensor)
 {
   if (ggo_tensor_get_rank (tensor) < 2 ||
       !ggo_data_type_is_real (ggo_tensor_get_data_type (tensor)))
+    return GGO_WEIGHT_ROLE_EXACT;
+
+  /* Its tower for sound is not ours to judge. */
+  if (self->is_projector && (g_str_has_prefix (name, "a.") || g_str_has_prefix (name, "mm.a.")))
     return GGO_WEIGHT_ROLE_EXACT;
   return ggo_recipe_get_role (name, !g_hash_table_contains (self->weights, "output.weight"));
 }
@@ -152,14 +158,20 @@ add_file (Conversion *self, GgoWeightFile *file, GCancellable *cancellable, GErr
   return add_weights (self, names, cancellable, error);
 }
 
-static gboolean
-add_folder (Conversion *self, GFile *file, GCancellable *cancellable, GError **error)
+/* GGUF has no FP8 with scales for blocks. F16 has 7 more bits than that. */
+static GgoLoadSettings
+make_settings (const Conversion *self, GFile *file)
 {
-  /* GGUF has no FP8 with scales for blocks. F16 has 7 more bits than that. */
-  const GgoLoadSettings settings = {
+  return (GgoLoadSettings){
     .file = file,
     .fp8_type = self->recipe.type == GGO_DATA_TYPE_F32 ? GGO_DATA_TYPE_F32 : GGO_DATA_TYPE_F16,
   };
+}
+
+static gboolean
+add_folder (Conversion *self, GFile *file, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings settings = make_settings (self, file);
   g_autoptr (GHashTable) weights = ggo_export_folder (&settings, self->writer, cancellable, error);
 
   self->weights = weights;
@@ -210,4 +222,55 @@ ggo_conversion_prepare (GFile *file,
            ? add_file (&self, source, cancellable, error)
            : add_folder (&self, file, cancellable, error);
   return ok && describe_types (&self, error) ? g_steal_pointer (&writer) : NULL;
+}
+
+static gboolean
+add_tower (Conversion *self,
+           const GgoTower *tower,
+           const GgoLoadSettings *settings,
+           GCancellable *cancellable,
+           GError **error)
+{
+  g_autoptr (GHashTable) weights = ggo_tower_export (tower, settings, cancellable, error);
+
+  self->weights = weights;
+  self->is_from_folder = TRUE;
+  return weights != NULL &&
+         ggo_export_settings (tower->gguf_settings, GGO_TOWER_ARCHITECTURE, self->writer, error) &&
+         ggo_weight_writer_set_metadata (self->writer, "general.type",
+                                         g_variant_new_string ("mmproj"), error) &&
+         add_weights (self, NULL, cancellable, error);
+}
+
+gboolean
+ggo_conversion_prepare_projector (GFile *file,
+                                  GgoDataType type,
+                                  GgoWeightMix mix,
+                                  GFile *target,
+                                  GgoWeightWriter **result,
+                                  GCancellable *cancellable,
+                                  GError **error)
+{
+  g_autoptr (GgoWeightWriter) writer = ggo_weight_writer_new (GGO_WEIGHT_FORMAT_GGUF);
+  Conversion self = { .recipe.type = ggo_vision_choose_type (type, mix),
+                      .is_projector = TRUE,
+                      .writer = writer };
+  const GgoLoadSettings settings = make_settings (&self, file);
+  g_autoptr (GgoCheckpoint) checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, NULL);
+  g_autoptr (GgoTower) tower = checkpoint != NULL ? ggo_vision_detect_tower (checkpoint) : NULL;
+
+  *result = NULL;
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (tower == NULL || (checkpoint->is_gguf && ggo_weight_file_reads_from (tower->file, target)))
+    return TRUE;
+
+  if (!ggo_target_check (target, file, checkpoint->file, cancellable, error) ||
+      !(checkpoint->is_gguf ? add_file (&self, tower->file, cancellable, error)
+                            : add_tower (&self, tower, &settings, cancellable, error)) ||
+      !describe_types (&self, error))
+    return FALSE;
+
+  *result = g_steal_pointer (&writer);
+  return TRUE;
 }

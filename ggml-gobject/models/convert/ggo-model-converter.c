@@ -173,6 +173,44 @@ relay_progress (GgoWeightWriter *writer, double fraction, gpointer converter)
   g_signal_emit_by_name (converter, "progress", fraction);
 }
 
+/* A name by which loading finds it. */
+static GFile *
+name_projector (GFile *model)
+{
+  g_autofree char *own = g_file_get_basename (model);
+  g_autofree char *name = g_strconcat (
+      "../mmproj-", own, own != NULL && g_str_has_suffix (own, ".gguf") ? "" : ".gguf", NULL);
+
+  return g_file_resolve_relative_path (model, name);
+}
+
+/* The model comes last, so that it is never there without its tower. */
+static gboolean
+save_both (GgoModelConverter *self,
+           GgoWeightWriter *writer,
+           GFile *file,
+           GCancellable *cancellable,
+           GError **error)
+{
+  g_autoptr (GFile) beside = name_projector (file);
+  g_autoptr (GgoWeightWriter) projector = NULL;
+  gboolean is_new;
+
+  if (!ggo_conversion_prepare_projector (self->file, self->weight_type, self->weight_mix, beside,
+                                         &projector, cancellable, error))
+    return FALSE;
+
+  is_new = projector != NULL && !g_file_query_exists (beside, NULL);
+  if (projector != NULL && !ggo_weight_writer_save (projector, beside, cancellable, error))
+    return FALSE;
+  if (ggo_weight_writer_save (writer, file, cancellable, error))
+    return TRUE;
+
+  if (is_new)
+    g_file_delete (beside, NULL, NULL);
+  return FALSE;
+}
+
 static gpointer
 convert (gpointer data, GCancellable *cancellable, GError **error)
 {
@@ -194,7 +232,7 @@ convert (gpointer data, GCancellable *cancellable, GError **error)
     return NULL;
 
   g_signal_connect (writer, "progress", G_CALLBACK (relay_progress), self);
-  ok = ggo_weight_writer_save (writer, request->file, cancellable, error);
+  ok = save_both (self, writer, request->file, cancellable, error);
 
   /* Or the last report, which holds the writer, would free its weights on the main context. */
   ggo_weight_writer_release (writer);
@@ -225,6 +263,9 @@ describe_save (GgoModelConverter *self, GFile *file)
  * Converts the model, one tensor at a time. As with [method@GGML.WeightWriter.save], @file is
  * replaced only by a whole file. It must not be one of the model's own files, under any name:
  * that fails with %GGO_ERROR_INVALID_ARGUMENT, since a conversion cannot be undone.
+ *
+ * If the model can see pictures, its vision tower goes into a second file beside @file, which has
+ * `mmproj-` before that name. Any quantized type or mix makes that one Q8_0.
  *
  * A folder with a setting or a tokenizer that GGUF cannot describe fails with
  * %GGO_ERROR_UNSUPPORTED, before anything is written.
