@@ -63,6 +63,15 @@ def test_resize_agrees_with_onnx(run, name, coordinates):
         inputs.clear()
 
 
+@pytest.mark.parametrize("size", [(7, 9), (40, 100), (90, 20)])
+def test_lanczos_agrees_with_pillow(run, size):
+    image = pytest.importorskip("PIL.Image")
+    inputs, x = Inputs(), normal(np.random.default_rng(0), (45, 61))
+    expected = image.fromarray(x).resize(size[::-1], image.Resampling.LANCZOS)
+    options = {"filter": GGML.ResizeFilter.LANCZOS, "antialias": True, "exclude_outside": True}
+    assert_allclose(run([inputs.dense(x).resize(size, **options)], inputs)[0], expected, 0, 2e-5)
+
+
 @pytest.mark.parametrize("mode", ["linear", "cubic"])
 def test_shrinking_a_photo_agrees_with_onnx_and_copies_no_taps(run, mode):
     inputs, x = Inputs(), normal(np.random.default_rng(0), (2, 45, 61))

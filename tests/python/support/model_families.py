@@ -313,7 +313,7 @@ def convert_all(llama, folders, outtype="f32", mmproj=False):
     """The GGUF file of each folder. The converter is slow, so its results are kept by content."""
     cache = llama.cache / "converted"
     cache.mkdir(parents=True, exist_ok=True)
-    script = CONVERT.replace('"--outfile"', '"--mmproj", "--outfile"') if mmproj else CONVERT
+    script = re.sub(r'\["--no-mtp"\].*', '["--mmproj"]', CONVERT) if mmproj else CONVERT
     targets = {}
     for folder in folders:
         digest = hashlib.sha256(CONVERT.encode())

@@ -1,6 +1,7 @@
 """A tiny random checkpoint of each family that sees, and its processor, written by transformers.
 
-A test module says `pytest_plugins = ["vision_families"]` for the fixture `seeing`.
+A test module says `pytest_plugins = ["vision_families"]` for the fixture `seeing`. It has imported
+this by then, hence PYTEST_DONT_REWRITE.
 """
 
 import copy
@@ -208,6 +209,9 @@ class Oracle:
     def generate(self, inputs, count):
         """The greedy tokens, and the log probabilities of all tokens before each."""
         inputs = {k: v for k, v in inputs.items() if k != "num_soft_tokens_per_image"}
+        if self.kind is GEMMA_UNIFIED:
+            # Only so does it keep the layers without a window causal, as it says that it should.
+            inputs |= {"cache_implementation": "static", "disable_compile": True}
         result = self.model.generate(
             **inputs,
             max_new_tokens=count,
