@@ -146,6 +146,26 @@ generate (GgoLanguageModel *model, GCancellable *cancellable)
 }
 
 static gboolean
+show_image (GgoLanguageModel *model, GCancellable *cancellable)
+{
+  static const char pixels[5 * 7 * 4] = "Some pixels, and the rest transparent";
+  g_autoptr (GBytes) bytes = g_bytes_new_static (pixels, sizeof pixels);
+  g_autoptr (GgoTensor) image =
+      ggo_tensor_new_from_bytes (GGO_DATA_TYPE_U8, (gint64[]){ 5, 7, 4 }, 3, bytes, NULL);
+  g_autoptr (GgoChatMessage) message =
+      ggo_chat_message_new_with_images ("user", "a", &image, 1, NULL);
+  g_autoptr (GgoGenerateOptions) options =
+      g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", 1, NULL);
+  g_autoptr (GgoSession) session =
+      g_object_new (GGO_TYPE_SESSION, "model", model, "max-image-tokens", 20, NULL);
+  GError *error = NULL;
+  g_autoptr (GgoReply) reply =
+      ggo_session_send_message (session, message, options, cancellable, &error);
+
+  return fuzz_check (reply != NULL, &error);
+}
+
+static gboolean
 embed (GgoModelLoader *loader, GCancellable *cancellable)
 {
   static const char *const texts[] = { "ab a b", "A", NULL };
@@ -190,7 +210,8 @@ fuzz_use_model (GFile *file, GgoDataType weight_type, GCancellable *cancellable)
     return (kind == GGO_MODEL_KIND_EMBEDDING_MODEL ? embed : classify) (loader, cancellable);
 
   model = ggo_model_loader_load_language_model (loader, cancellable, &error);
-  return fuzz_check (model != NULL, &error) && generate (model, cancellable);
+  return fuzz_check (model != NULL, &error) && generate (model, cancellable) &&
+         (!ggo_language_model_get_has_vision (model) || show_image (model, cancellable));
 }
 
 /* Axes that the model leaves open get a length of 2. */
