@@ -62,6 +62,7 @@ def get_source() -> Path:
 class Build:
     libraries: Path
     options: str
+    target: str = "llama"
 
     def make(self) -> Path:
         """The folder of the libraries, which are built first if it is missing."""
@@ -72,7 +73,7 @@ class Build:
                 options = [f"-D{option}" for option in f"{OPTIONS} {self.options}".split()]
                 for step in (
                     ["-G", "Ninja", "-S", source, "-B", scratch, *options],
-                    ["--build", scratch, "--target", "llama"],
+                    ["--build", scratch, "--target", self.target],
                 ):
                     subprocess.run(["cmake", *step], stdout=sys.stderr, check=True)
                 shutil.move(scratch / "bin", self.libraries)
@@ -80,6 +81,7 @@ class Build:
 
 
 FOR_BENCHMARKS = Build(FOLDER / "optimized", "GGML_LLAMAFILE=ON")
+FOR_PICTURES = Build(FOLDER / "mtmd", "GGML_LLAMAFILE=ON LLAMA_BUILD_MTMD=ON", "mtmd")
 FOR_GPU = Build(FOLDER / "vulkan", "GGML_VULKAN=ON")
 # Tests need only its results, and optimizing its C++ takes most of the time to build it.
 FOR_TESTS = Build(
