@@ -2,6 +2,7 @@
 project('local-chat', license: 'MIT', meson_version: '>= 1.0')
 
 gnome = import('gnome')
+i18n = import('i18n')
 
 id = 'org.example.LocalChat'
 datadir = get_option('prefix') / get_option('datadir')
@@ -9,6 +10,7 @@ paths = {
   'bindir': get_option('prefix') / get_option('bindir'),
   'gjs': find_program('gjs').full_path(),
   'id': id,
+  'localedir': get_option('prefix') / get_option('localedir'),
   'pkgdatadir': datadir / id,
 }
 
@@ -21,9 +23,26 @@ gnome.compile_resources(
   install_dir: paths['pkgdatadir'],
 )
 
-foreach name, folder : {id: paths['bindir'], id + '.desktop': datadir / 'applications'}
-  configure_file(input: 'data' / name + '.in', output: name, configuration: paths, install_dir: folder)
-endforeach
+configure_file(input: 'data' / id + '.in', output: id, configuration: paths, install_dir: paths['bindir'])
 
-install_data('data' / id + '.metainfo.xml', install_dir: datadir / 'metainfo')
+i18n.merge_file(
+  input: configure_file(input: 'data' / id + '.desktop.in', output: id + '.desktop.in', configuration: paths),
+  output: id + '.desktop',
+  type: 'desktop',
+  po_dir: 'po',
+  install: true,
+  install_dir: datadir / 'applications',
+)
+i18n.merge_file(
+  input: 'data' / id + '.metainfo.xml',
+  output: id + '.metainfo.xml',
+  po_dir: 'po',
+  install: true,
+  install_dir: datadir / 'metainfo',
+)
+
+install_data('data' / id + '.gschema.xml', install_dir: datadir / 'glib-2.0' / 'schemas')
 install_subdir('data/icons', install_dir: datadir)
+subdir('po')
+
+gnome.post_install(glib_compile_schemas: true)

@@ -2,15 +2,47 @@
 <gresources>
   <gresource prefix="/org/example/LocalChat/js">
     <file>application.js</file>
-    <file>chat.css</file>
-    <file>chat.js</file>
-    <file>dialogs.js</file>
+    <file>catalog.js</file>
+    <file>chatMessages.js</file>
+    <file>conversation.js</file>
+    <file>currentModel.js</file>
+    <file>dictation.js</file>
+    <file>files.js</file>
     <file>ggml.js</file>
+    <file>history.js</file>
     <file>main.js</file>
-    <file>turn.js</file>
-    <file>turn.ui</file>
+    <file>markdownBlocks.js</file>
+    <file>markdownSpans.js</file>
+    <file>microphone.js</file>
+    <file>picture.js</file>
+    <file>problem.js</file>
+    <file>replier.js</file>
+    <file>sessions.js</file>
+    <file>storage.js</file>
+    <file>style.css</file>
     <file>util.js</file>
-    <file>window.js</file>
-    <file>window.ui</file>
+    <file>widgets/chatView.js</file>
+    <file>widgets/chatView.ui</file>
+    <file>widgets/codeBlock.js</file>
+    <file>widgets/codeBlock.ui</file>
+    <file>widgets/composer.js</file>
+    <file>widgets/composer.ui</file>
+    <file>widgets/dialogs.js</file>
+    <file>widgets/helpers.js</file>
+    <file>widgets/markdownView.js</file>
+    <file>widgets/messageEntry.js</file>
+    <file>widgets/modelsWindow.js</file>
+    <file>widgets/modelsWindow.ui</file>
+    <file>widgets/shortcuts.ui</file>
+    <file>widgets/sidebar.js</file>
+    <file>widgets/sidebar.ui</file>
+    <file>widgets/thumbnail.js</file>
+    <file>widgets/toasts.js</file>
+    <file>widgets/transcript.js</file>
+    <file>widgets/transcript.ui</file>
+    <file>widgets/turnView.js</file>
+    <file>widgets/turnView.ui</file>
+    <file>widgets/window.js</file>
+    <file>widgets/window.ui</file>
   </gresource>
 </gresources>

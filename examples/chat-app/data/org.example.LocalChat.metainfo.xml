@@ -7,9 +7,9 @@
   <project_license>MIT</project_license>
   <description>
     <p>
-      Chat with a language model that runs on your own computer. Open a GGUF file or a Hugging Face
-      folder, or download a model by its name. Replies appear as they are written, and you can stop
-      them at any time.
+      Chat with a language model that runs on your own computer. Type or dictate a message, and
+      show the model a picture. Replies appear as they are written, and you can stop them at any
+      time. Your chats are saved on this device.
     </p>
   </description>
   <launchable type="desktop-id">org.example.LocalChat.desktop</launchable>

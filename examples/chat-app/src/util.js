@@ -1,8 +1,10 @@
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 
+export const APP_ID = 'org.example.LocalChat';
+
 /**
- * The URI of a file beside the code, which is in a folder or in a GResource.
+ * The URI of a file of the code, which is in a folder or in a GResource.
  *
  * @param {string} name
  */
@@ -11,27 +13,33 @@ export function uriOf(name) {
 }
 
 /**
- * @param {Gio.ActionMap} map
- * @param {Record<string, () => unknown>} handlers
- * @returns {Record<string, Gio.SimpleAction>}
+ * Fills in the “%s” of a translated text. A translator may reorder them, as in “%2$s”.
+ *
+ * @param {string} text
+ * @param {Array<string | number>} values
  */
-export function addActions(map, handlers) {
-    return Object.fromEntries(Object.entries(handlers).map(([name, handler]) => {
-        const action = new Gio.SimpleAction({name});
-        action.connect('activate', handler);
-        map.add_action(action);
-        return [name, action];
-    }));
+export function format(text, ...values) {
+    let next = 0;
+    return text.replace(/%(?:(\d)\$)?s/g, (_match, n) => String(values[n ? n - 1 : next++]));
+}
+
+/** @param {number} fraction */
+export function formatPercent(fraction) {
+    return fraction.toLocaleString([], {style: 'percent'});
 }
 
 /**
- * Adjustments change during layout, when a change to a widget would not be drawn.
+ * If the window closes meanwhile, the app ends only after the work has.
  *
- * @param {() => void} change
+ * @template T
+ * @param {() => Promise<T>} work
  */
-export function afterLayout(change) {
-    GLib.idle_add(GLib.PRIORITY_DEFAULT, () => {
-        change();
-        return GLib.SOURCE_REMOVE;
-    });
+export async function holdApp(work) {
+    const application = Gio.Application.get_default();
+    application?.hold();
+    try {
+        return await work();
+    } finally {
+        application?.release();
+    }
 }
