@@ -1,7 +1,10 @@
 #include "ggml-gobject/core/ops/ggo-tensor-arrange.h"
 
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
+
+#include <math.h>
 
 static GgoTensor *
 pad_with_value (GgoBuilder *b,
@@ -289,4 +292,132 @@ ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error)
                          GGO_BUILD (&b, add, wrapped, ggo_composite_integer (&b, depth)), wrapped);
   classes = ggo_composite_lift (&b, ggo_composite_range (&b, depth, 1), shape.rank - axis);
   return ggo_composite_finish (&b, GGO_BUILD (&b, equal, wrapped, classes));
+}
+
+/**
+ * ggo_tensor_full:
+ * @shape: (array length=rank) (nullable): the length of each axis, outermost first
+ * @rank: the number of axes
+ * @value: the value of each element
+ * @type: the type of the elements, which is not quantized
+ * @error: return location for an error
+ *
+ * Repeats one value. This is a view, which takes no memory for its elements. See
+ * [ctor@GGML.Tensor.new_scalar] for the values that are refused.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_full (const gint64 *shape, gsize rank, double value, GgoDataType type, GError **error)
+{
+  g_autoptr (GgoTensor) scalar = ggo_tensor_new_scalar (type, value, error);
+
+  return scalar != NULL ? ggo_tensor_broadcast_to (scalar, shape, rank, error) : NULL;
+}
+
+/**
+ * ggo_tensor_zeros:
+ * @shape: (array length=rank) (nullable): the length of each axis, outermost first
+ * @rank: the number of axes
+ * @type: the type of the elements, which is not quantized
+ * @error: return location for an error
+ *
+ * Does what [func@GGML.Tensor.full] does, with the value 0.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_zeros (const gint64 *shape, gsize rank, GgoDataType type, GError **error)
+{
+  return ggo_tensor_full (shape, rank, 0, type, error);
+}
+
+/**
+ * ggo_tensor_ones:
+ * @shape: (array length=rank) (nullable): the length of each axis, outermost first
+ * @rank: the number of axes
+ * @type: the type of the elements, which is not quantized
+ * @error: return location for an error
+ *
+ * Does what [func@GGML.Tensor.full] does, with the value 1.
+ *
+ * Returns: (transfer full): the tensor, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_ones (const gint64 *shape, gsize rank, GgoDataType type, GError **error)
+{
+  return ggo_tensor_full (shape, rank, 1, type, error);
+}
+
+static GgoTensor *
+count_from (GgoBuilder *b, double start, double step, gint64 length)
+{
+  return GGO_BUILD (b, add, ggo_composite_range (b, length, llrint (step)),
+                    ggo_composite_integer (b, llrint (start)));
+}
+
+/* In F32, start + i * step would lose the small values to cancellation. So the count is kept in
+ * 64-bit fixed point, and each value is rounded once. */
+static GgoTensor *
+count_reals (GgoBuilder *b, double start, double step, gint64 length, double largest)
+{
+  int shift = largest > 0 ? 60 - ilogb (largest) : 0;
+  GgoTensor *x = count_from (b, ldexp (start, shift), ldexp (step, shift), length);
+
+  /* F32 may not hold the whole factor. */
+  x = GGO_BUILD (b, cast, x, GGO_DATA_TYPE_F32);
+  x = GGO_BUILD (b, multiply_scalar, x, ldexp (1, -(shift / 2)));
+  return GGO_BUILD (b, multiply_scalar, x, ldexp (1, shift / 2 - shift));
+}
+
+/**
+ * ggo_tensor_arange:
+ * @start: the first value
+ * @stop: the end, which is left out
+ * @step: from one value to the next; not 0
+ * @type: the type of the elements, which is not quantized
+ * @error: return location for an error
+ *
+ * Counts from @start up or down to @stop, once a run needs the values.
+ *
+ * It is an error if @type cannot hold them. An integer type takes values of up to 2⁵³.
+ *
+ * Returns: (transfer full): a tensor of rank 1, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_arange (double start, double stop, double step, GgoDataType type, GError **error)
+{
+  g_auto (GgoBuilder) b = { .operation = "arange", .report = error };
+  double length = MAX (0, ceil ((stop - start) / step)), last, largest;
+  gboolean is_real = ggo_data_type_is_real (type);
+  GgoTensor *x;
+
+  if (!isfinite (start) || !isfinite (stop) || !isfinite (step) || step == 0)
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                               "the numbers must be finite, and the step must not be 0");
+  if (length > (double) GGE_MAX_ELEMENTS)
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, "the result would be too large");
+  if (length == 0)
+    return ggo_composite_finish (&b, GGO_BUILD (&b, zeros, GGO_DIMS (0), type));
+
+  step = length > 1 ? step : 0;
+  last = start + (length - 1) * step;
+  largest = MAX (fabs (start), fabs (last));
+  if (!is_real && largest > 0x1p53)
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, "the values would be too large");
+
+  /* If the type holds these, it holds all values. */
+  GGO_BUILD (&b, new_from_doubles, type, GGO_DIMS (3), (double[]){ start, start + step, last }, 3);
+
+  x = is_real ? count_reals (&b, start, step, (gint64) length, largest)
+              : count_from (&b, start, step, (gint64) length);
+  return ggo_composite_finish (&b, GGO_BUILD (&b, cast, x, type));
 }

@@ -47,5 +47,15 @@ GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_triu (GgoTensor *self, gint64 k, GError **error);
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *
+ggo_tensor_full (const gint64 *shape, gsize rank, double value, GgoDataType type, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_zeros (const gint64 *shape, gsize rank, GgoDataType type, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_ones (const gint64 *shape, gsize rank, GgoDataType type, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *
+ggo_tensor_arange (double start, double stop, double step, GgoDataType type, GError **error);
 
 G_END_DECLS

@@ -255,3 +255,59 @@ ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **err
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "unknown flags %#x", flags);
   return ggo_tensor_apply (&gge_op_cumsum, &self, 1, &params, error);
 }
+
+static GgoTensor *
+find_order (GgoBuilder *b, GgoTensor *x, int axis, gboolean descending)
+{
+  GgoDims shape;
+
+  if (!ggo_composite_inspect (b, x, 1, &shape) ||
+      !ggo_composite_resolve_axis (b, x, shape.rank, &axis))
+    return NULL;
+  return GGO_BUILD (b, top_k_indices, x, shape.dims[axis], axis, descending);
+}
+
+/**
+ * ggo_tensor_argsort:
+ * @self: a tensor
+ * @axis: the axis to sort along
+ * @descending: whether the greatest element comes first
+ * @error: return location for an error
+ *
+ * Finds the indices that sort the elements along @axis.
+ *
+ * Equal elements keep their order, and NaN is greater than any number.
+ *
+ * Returns: (transfer full): I64 indices with the shape of @self, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_argsort (GgoTensor *self, int axis, gboolean descending, GError **error)
+{
+  g_auto (GgoBuilder) b = { .operation = "argsort", .report = error };
+
+  return ggo_composite_finish (&b, find_order (&b, self, axis, descending));
+}
+
+/**
+ * ggo_tensor_sort:
+ * @self: a tensor
+ * @axis: the axis to sort along
+ * @descending: whether the greatest element comes first
+ * @error: return location for an error
+ *
+ * Makes a copy of @self in the order of [method@GGML.Tensor.argsort].
+ *
+ * Returns: (transfer full): the sorted tensor, or %NULL on error
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_sort (GgoTensor *self, int axis, gboolean descending, GError **error)
+{
+  g_auto (GgoBuilder) b = { .operation = "sort", .report = error };
+  GgoTensor *order = find_order (&b, self, axis, descending);
+
+  return ggo_composite_finish (&b, GGO_BUILD (&b, take_along_axis, self, order, axis));
+}

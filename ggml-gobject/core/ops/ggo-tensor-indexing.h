@@ -66,5 +66,9 @@ GGO_AVAILABLE_IN_ALL
 GPtrArray *ggo_tensor_top_k (GgoTensor *self, gint64 k, int axis, gboolean largest, GError **error);
 GGO_AVAILABLE_IN_ALL
 GgoTensor *ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_argsort (GgoTensor *self, int axis, gboolean descending, GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_sort (GgoTensor *self, int axis, gboolean descending, GError **error);
 
 G_END_DECLS

@@ -374,3 +374,20 @@ ggo_tensor_select (GgoTensor *index, GgoTensor **branches, gsize n_branches, GEr
   return ggo_tensor_apply (&gge_op_select, (GgoTensor **) operands->pdata, operands->len, NULL,
                            error);
 }
+
+/**
+ * ggo_tensor_flatten:
+ * @self: a tensor
+ * @error: return location for an error
+ *
+ * Puts all elements on one axis, in row-major order.
+ *
+ * Returns: (transfer full): a tensor of rank 1
+ *
+ * Since: 0.2
+ */
+GgoTensor *
+ggo_tensor_flatten (GgoTensor *self, GError **error)
+{
+  return ggo_tensor_reshape (self, (gint64[]){ -1 }, 1, error);
+}

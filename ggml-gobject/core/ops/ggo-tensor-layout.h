@@ -46,5 +46,7 @@ GgoTensor *ggo_tensor_write_ring (GgoTensor *self,
                                   GgoTensor *position,
                                   int axis,
                                   GError **error);
+GGO_AVAILABLE_IN_0_2
+GgoTensor *ggo_tensor_flatten (GgoTensor *self, GError **error);
 
 G_END_DECLS
