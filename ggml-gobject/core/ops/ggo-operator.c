@@ -1,5 +1,7 @@
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
 
+#include "ggml-gobject/core/base/ggo-vfunc-private.h"
+
 /**
  * GgoOperator:
  *
@@ -26,9 +28,6 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
-
-/* Where fail() reports to, inside a virtual function. */
-static _Thread_local GError **reported;
 
 G_DEFINE_TYPE_WITH_PRIVATE (GgoOperator, ggo_operator, G_TYPE_OBJECT)
 
@@ -212,8 +211,7 @@ ggo_operator_fail (GgoOperator *self, const char *message)
   g_return_if_fail (GGO_IS_OPERATOR (self));
   g_return_if_fail (message != NULL);
 
-  if (reported != NULL && *reported == NULL)
-    g_set_error_literal (reported, GGO_ERROR, GGO_ERROR_OPERATOR, message);
+  ggo_vfunc_fail (message);
 }
 
 /* Calls the shape rule if not @compute, and brings all the ways to fail down to one. */
@@ -226,23 +224,20 @@ call_vfunc (GgoOperator *self,
 {
   GgoOperatorClass *klass = GGO_OPERATOR_GET_CLASS (self);
   g_autoptr (GError) thrown = NULL;
-  g_autoptr (GError) failed = NULL;
   g_autoptr (GgoTensor) result = NULL;
-  GError **outer = reported;
+  GgoVfuncCall call;
 
-  reported = &failed;
+  ggo_vfunc_begin (&call);
   result = compute ? klass->compute (self, tensors, cancellable, &thrown)
                    : klass->infer (self, tensors, &thrown);
-  reported = outer;
+  ggo_vfunc_end (&call, &thrown);
 
-  if (failed != NULL)
-    g_propagate_error (error, g_steal_pointer (&failed));
-  else if (thrown != NULL)
+  if (thrown != NULL)
     g_propagate_error (error, g_steal_pointer (&thrown));
   else if (result == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                 "Its %s raised an exception or returned no tensor",
-                 compute ? "compute function" : "shape rule");
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_OPERATOR,
+                         compute ? "Its compute function raised an exception or returned no tensor"
+                                 : "Its shape rule raised an exception or returned no tensor");
   else
     return g_steal_pointer (&result);
   return NULL;

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-vfunc-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 #include "ggml-gobject/text/sampling/ggo-standard-sampler-private.h"
@@ -36,6 +37,13 @@ show_tokens (Turn *turn)
 }
 
 static void
+end_vfunc (Turn *turn, GgoVfuncCall *call)
+{
+  g_prefix_error (&call->failure, "The sampler %s: ", G_OBJECT_TYPE_NAME (turn->sampler));
+  ggo_vfunc_end (call, &turn->error);
+}
+
+static void
 adjust (gpointer data)
 {
   Turn *turn = data;
@@ -44,11 +52,14 @@ adjust (gpointer data)
   g_autoptr (GArray) tokens = show_tokens (turn);
   g_autoptr (GgoTensor) result = NULL;
   g_auto (GgoScores) adjusted = { 0 };
+  GgoVfuncCall call;
   float *values;
 
+  ggo_vfunc_begin (&call);
   if (logits != NULL)
     result = GGO_SAMPLER_GET_CLASS (turn->sampler)
                  ->adjust (turn->sampler, logits, tokens, turn->cancellable, &turn->error);
+  end_vfunc (turn, &call);
   if (turn->error != NULL)
     return;
 
@@ -73,10 +84,14 @@ choose (gpointer data)
   const char *name = G_OBJECT_TYPE_NAME (turn->sampler);
   g_autoptr (GgoTensor) logits = show_logits (turn);
   g_autoptr (GArray) tokens = show_tokens (turn);
-  gboolean chosen =
+  GgoVfuncCall call;
+  gboolean chosen;
+
+  ggo_vfunc_begin (&call);
+  chosen =
       logits != NULL && klass->choose != NULL &&
       klass->choose (turn->sampler, logits, tokens, turn->cancellable, &turn->token, &turn->error);
-
+  end_vfunc (turn, &call);
   if (turn->error != NULL)
     return;
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 
+#include "ggml-gobject/core/base/ggo-vfunc-private.h"
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 #include "ggml-gobject/text/sampling/ggo-scores-private.h"
 
@@ -122,4 +123,25 @@ ggo_sampler_sample (GgoSampler *self,
   history = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (gint32)), tokens, n_tokens);
   return ggo_sampler_pick (self, &(GgoPick){ .logits = logits, .tokens = history }, cancellable,
                            error);
+}
+
+/**
+ * ggo_sampler_fail:
+ * @self: a sampler
+ * @message: what went wrong
+ *
+ * Makes the [vfunc@GGML.Sampler.choose] or [vfunc@GGML.Sampler.adjust] that calls this fail with
+ * %GGO_ERROR_OPERATOR, whatever it returns.
+ *
+ * This is for bindings that cannot hand a `GError` back from a virtual function.
+ *
+ * Since: 0.2
+ */
+void
+ggo_sampler_fail (GgoSampler *self, const char *message)
+{
+  g_return_if_fail (GGO_IS_SAMPLER (self));
+  g_return_if_fail (message != NULL);
+
+  ggo_vfunc_fail (message);
 }

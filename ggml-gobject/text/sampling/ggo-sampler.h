@@ -48,5 +48,7 @@ gint32 ggo_sampler_sample (GgoSampler *self,
                            gsize n_tokens,
                            GCancellable *cancellable,
                            GError **error);
+GGO_AVAILABLE_IN_0_2
+void ggo_sampler_fail (GgoSampler *self, const char *message);
 
 G_END_DECLS
