@@ -20,5 +20,8 @@ gboolean ggo_graph_list_needs (const GgeGraph *graph, GPtrArray *resources);
 /* For GgoCallSpec.size: the order of magnitude of a run's time, in tenths of a millisecond. */
 guint64 ggo_graph_estimate_work (const GgeGraph *graph);
 
+/* Fails if the graph needs an input, and so has no value by itself. */
+gboolean ggo_graph_check_closed (const GgeGraph *graph, GError **error);
+
 /* Plans and runs, once, a graph with one output and nothing to give as inputs. */
 GgeBuffer *ggo_graph_evaluate (GgeGraph *graph, const GgeControl *control, GgeError *failure);

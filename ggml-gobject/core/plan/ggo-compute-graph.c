@@ -260,6 +260,16 @@ ggo_graph_estimate_work (const GgeGraph *graph)
   return (guint64) MIN (ns / 1e5, G_MAXUINT32);
 }
 
+gboolean
+ggo_graph_check_closed (const GgeGraph *graph, GError **error)
+{
+  if (graph->n_inputs > 0)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT,
+                 "The tensor has no value, as it needs input “%s”",
+                 gge_node_get_input_name (graph->inputs[0]));
+  return graph->n_inputs == 0;
+}
+
 GgeBuffer *
 ggo_graph_evaluate (GgeGraph *graph, const GgeControl *control, GgeError *failure)
 {

@@ -25,6 +25,7 @@ typedef struct
   GgoPlanBuildFunc build;
   gpointer data;
   GgoPlanUse use;
+  gboolean unprepared; /* leaves preparing to the first call on the plan */
 
   /* Optional: the plan by which a model holds its weights. It moves to a device that was reset, and
    * once it avoids the device, so does the cache. */

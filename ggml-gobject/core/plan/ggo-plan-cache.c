@@ -206,7 +206,7 @@ ggo_plan_cache_get (GgoPlanCache *self,
   if (query->first_plan != NULL && ggo_compute_plan_avoids_device (query->first_plan))
     leave_device (self);
   entry = find (self, query->key);
-  ready = entry != NULL && query->use == GGO_PLAN_USE_RUN;
+  ready = query->unprepared || (entry != NULL && query->use == GGO_PLAN_USE_RUN);
   if (entry == NULL)
     entry = add (self, query, cancellable, error);
   if (entry == NULL)

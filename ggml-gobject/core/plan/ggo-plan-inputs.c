@@ -62,13 +62,8 @@ bind_one (GgoPlanInputs *self,
   if (input->expression == NULL)
     return ggo_error_set_from_engine (error, &failure);
 
-  if (input->expression->n_inputs > 0)
-    {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT,
-                   "The tensor has no value, as it needs input “%s”",
-                   gge_node_get_input_name (input->expression->inputs[0]));
-      return FALSE;
-    }
+  if (!ggo_graph_check_closed (input->expression, error))
+    return FALSE;
 
   if (self->resources == NULL)
     self->resources = g_ptr_array_copy (runner->resources, NULL, NULL);

@@ -3,6 +3,7 @@
 
 #include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-settings-private.h"
+#include "ggml-gobject/core/tensor/ggo-constant-pool-private.h"
 
 typedef struct
 {
@@ -11,6 +12,7 @@ typedef struct
   GPtrArray *resources;        /* what a run queues on: first the runner, then each state */
   gboolean invokes;            /* whether the graph has operators that run on the caller */
   gboolean holds_only_weights; /* set before any call */
+  GgoConstantPool *constants;  /* likewise, or NULL: where folded constants are shared */
   int avoids_device;           /* atomic; set for good once a device has failed */
   guint64 work;                /* see ggo_graph_estimate_work() */
 

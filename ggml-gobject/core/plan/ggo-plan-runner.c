@@ -52,6 +52,7 @@ runner_clear (gpointer data)
   g_hash_table_unref (self->input_index);
   g_ptr_array_unref (self->resources);
   gge_graph_unref (self->graph);
+  g_clear_pointer (&self->constants, ggo_constant_pool_unref);
   ggo_heap_remove (n_nodes * HEAP_PER_NODE);
 }
 
@@ -65,20 +66,30 @@ typedef struct
 {
   GHashTable *names;
   GPtrArray *patterns;
-} Matcher;
+  GgoConstantPool *constants;
+  const GgeControl *control;
+} Preparation;
+
+static GgeBuffer *
+share_constant (GgeBuffer *value, void *data)
+{
+  const Preparation *preparation = data;
+
+  return ggo_constant_pool_share (preparation->constants, value, preparation->control);
+}
 
 /* Leaves are not computed, and weights are large, so it takes their very name to see them. */
 static bool
 is_observed (const GgeNode *node, void *data)
 {
-  const Matcher *matcher = data;
+  const Preparation *preparation = data;
   gboolean is_leaf =
       node->op == &gge_op_constant || node->op == &gge_op_input || node->op == &gge_op_state;
   char *name = gge_node_dup_name (node);
-  gboolean found = name != NULL && g_hash_table_contains (matcher->names, name);
+  gboolean found = name != NULL && g_hash_table_contains (preparation->names, name);
 
-  for (guint i = 0; !found && !is_leaf && i < matcher->patterns->len; i++)
-    found = g_pattern_spec_match_string (matcher->patterns->pdata[i], name != NULL ? name : "");
+  for (guint i = 0; !found && !is_leaf && i < preparation->patterns->len; i++)
+    found = g_pattern_spec_match_string (preparation->patterns->pdata[i], name != NULL ? name : "");
 
   free (name);
   return found;
@@ -123,7 +134,7 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
 {
   g_autoptr (GPtrArray) patterns =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_pattern_spec_free);
-  Matcher matcher = { options->globs, patterns };
+  Preparation preparation = { options->globs, patterns, self->constants, control };
   GgePlan *failed = NULL;
   const GgePlanOptions engine_options = {
     .backends = (const char *const *) options->backends,
@@ -132,7 +143,8 @@ ggo_plan_runner_prepare (GgoPlanRunner *self,
     .no_fusion = !options->fusion,
     .no_folding = !options->folding,
     .wants = g_hash_table_size (options->globs) > 0 ? is_observed : NULL,
-    .data = &matcher,
+    .share = self->constants != NULL ? share_constant : NULL,
+    .data = &preparation,
     .failed_plan = &failed,
   };
   GgePlan *engine;

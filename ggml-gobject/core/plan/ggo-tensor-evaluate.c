@@ -68,10 +68,10 @@ describe_call (GgoTensor *self)
   if (node != NULL)
     {
       evaluation->graph = gge_graph_new (&node, 1, &failure);
-      if (evaluation->graph != NULL)
-        invokes = ggo_graph_list_needs (evaluation->graph, evaluation->resources);
-      else
+      if (evaluation->graph == NULL)
         ggo_error_set_from_engine (&evaluation->error, &failure);
+      else if (ggo_graph_check_closed (evaluation->graph, &evaluation->error))
+        invokes = ggo_graph_list_needs (evaluation->graph, evaluation->resources);
     }
 
   return (GgoCallSpec){

@@ -6,6 +6,8 @@ sources += files(
   'ggo-compute-plan-settings.c',
   'ggo-compute-plan.c',
   'ggo-device.c',
+  'ggo-function-plans.c',
+  'ggo-function.c',
   'ggo-plan-cache.c',
   'ggo-plan-device.c',
   'ggo-plan-inputs.c',
@@ -23,5 +25,6 @@ public_headers += {'core/plan': [
   'ggo-compute-graph.h',
   'ggo-compute-plan.h',
   'ggo-device.h',
+  'ggo-function.h',
   'ggo-plan-step.h',
 ]}

@@ -37,3 +37,6 @@ ggo_tensor_copy_part (GgoTensor *self, gsize offset, gsize size, gpointer to, GE
 /* Another object for the same node, which outlives a release() of @self. A result becomes a
  * constant. */
 GgoTensor *ggo_tensor_share (GgoTensor *self, GError **error);
+
+/* For values that a model hands to its user. Returns @constant, which is new or NULL. */
+GgoTensor *ggo_tensor_mark_as_result (GgoTensor *constant);

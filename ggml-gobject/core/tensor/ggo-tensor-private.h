@@ -27,6 +27,12 @@ GgoTensor *ggo_tensor_new_checked (GgeNode *node, const GgeError *failure, GErro
 /* A new tensor for each of @nodes. */
 GPtrArray *ggo_tensor_array_new (GgeNode *const *nodes, gsize n_nodes);
 
+/* A constant with the shape and name of @model. */
+GgeNode *ggo_node_new_constant_like (const GgeNode *model,
+                                     GgeType type,
+                                     GgeBuffer *value,
+                                     GgeError *failure);
+
 /* A result with the value of @source. With @observed it also tells how that was computed, and so
  * keeps @source alive. */
 GgoTensor *ggo_tensor_new_result (const GgeNode *source,

@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
+#include "ggml-gobject/core/tensor/ggo-constant-pool-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
@@ -23,6 +24,7 @@ struct _GgoTensor
 
   GgeType type;
   GgeShape shape;
+  gboolean is_result;
 
   GgoMutex lock;     /* guards the fields below */
   GgeNode *node;     /* NULL if bare or released */
@@ -151,9 +153,8 @@ ggo_tensor_array_new (GgeNode *const *nodes, gsize n_nodes)
   return tensors;
 }
 
-/* A constant with the shape and name of @model. */
-static GgeNode *
-constant_like (const GgeNode *model, GgeType type, GgeBuffer *value, GgeError *failure)
+GgeNode *
+ggo_node_new_constant_like (const GgeNode *model, GgeType type, GgeBuffer *value, GgeError *failure)
 {
   g_autoptr (GgeNode) node = gge_node_new_constant (type, &model->shape, value, failure);
   char *name = gge_node_dup_name (model);
@@ -181,16 +182,24 @@ ggo_tensor_new_result (const GgeNode *source,
    * aliases that we hand out, and takes with it whatever was packed from it. */
   g_autoptr (GgeBuffer) own =
       gge_buffer_wrap (value->data, value->size, 0, unref_buffer, gge_buffer_ref (value), &failure);
-  GgeNode *node = own != NULL ? constant_like (source, type, own, &failure) : NULL;
+  GgeNode *node = own != NULL ? ggo_node_new_constant_like (source, type, own, &failure) : NULL;
   GgoTensor *self = ggo_tensor_new_checked (node, &failure, error);
 
   if (self == NULL)
     return NULL;
 
-  self->writable = TRUE;
+  self->is_result = self->writable = TRUE;
   if (observed)
     self->source = gge_node_ref ((GgeNode *) source);
   return self;
+}
+
+GgoTensor *
+ggo_tensor_mark_as_result (GgoTensor *constant)
+{
+  if (constant != NULL)
+    constant->is_result = TRUE;
+  return constant;
 }
 
 /* Locks a tensor that came from outside, if it is fit for use. */
@@ -252,7 +261,7 @@ detach_from_aliases (GgoTensor *self, GError **error)
   if (copy == NULL)
     return FALSE;
 
-  node = constant_like (self->node, self->type, copy, &failure);
+  node = ggo_node_new_constant_like (self->node, self->type, copy, &failure);
   if (node == NULL)
     return ggo_error_set_from_engine (error, &failure);
 
@@ -308,7 +317,7 @@ ggo_tensor_dup_operands (GgoTensor *const *tensors,
           g_prefix_error (error, "%s, tensor %" G_GSIZE_FORMAT ": ", user, i);
           return NULL;
         }
-      g_ptr_array_add (nodes, node);
+      g_ptr_array_add (nodes, ggo_constant_scope_substitute (node));
     }
 
   return g_steal_pointer (&nodes);
@@ -425,6 +434,25 @@ ggo_tensor_get_byte_size (GgoTensor *self)
   if (self->type == GGE_TYPE_INVALID)
     return 0;
   return gge_type_bytes (self->type, gge_shape_count (&self->shape));
+}
+
+/**
+ * ggo_tensor_is_result:
+ * @self: a tensor
+ *
+ * Tells whether the library has computed the tensor's values, as it has those that a run or a model
+ * returns. Otherwise it is a constant, an input, state or an expression.
+ *
+ * Returns: whether @self is a result
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_tensor_is_result (GgoTensor *self)
+{
+  g_return_val_if_fail (GGO_IS_TENSOR (self), FALSE);
+
+  return self->is_result;
 }
 
 /**

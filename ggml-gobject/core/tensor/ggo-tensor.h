@@ -58,6 +58,8 @@ GGO_AVAILABLE_IN_ALL
 gint64 ggo_tensor_get_n_elements (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL
 guint64 ggo_tensor_get_byte_size (GgoTensor *self);
+GGO_AVAILABLE_IN_0_2
+gboolean ggo_tensor_is_result (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL
 const char *ggo_tensor_get_name (GgoTensor *self);
 GGO_AVAILABLE_IN_ALL

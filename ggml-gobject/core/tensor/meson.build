@@ -1,4 +1,5 @@
 sources += files(
+  'ggo-constant-pool.c',
   'ggo-copy.c',
   'ggo-tensor-builder.c',
   'ggo-tensor-file.c',

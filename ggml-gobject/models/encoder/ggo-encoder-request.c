@@ -1,5 +1,6 @@
 /* One call on an embedding model or a classifier. */
 #include "ggml-gobject/core/base/ggo-memory-private.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/models/encoder/ggo-encoder-host-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-splitter-private.h"
 
@@ -249,7 +250,8 @@ ggo_encoder_wrap_result (float *values, const gint64 *shape, gsize rank, GError 
   for (gsize i = 0; i < rank; i++)
     size *= (gsize) shape[i];
   bytes = ggo_memory_bytes_new_take (values, size);
-  return ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, shape, rank, bytes, error);
+  return ggo_tensor_mark_as_result (
+      ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, shape, rank, bytes, error));
 }
 
 static gpointer

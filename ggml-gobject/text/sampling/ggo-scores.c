@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-scores-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 
 #include <math.h>
 #include <string.h>
@@ -119,7 +120,8 @@ ggo_scores_to_tensor (const GgoScores *self, GError **error)
   if (!copy_from (&twin, self->values, error))
     return NULL;
   bytes = g_bytes_new_take (twin.copy, self->length * sizeof (float));
-  return ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, &size, 1, bytes, error);
+  return ggo_tensor_mark_as_result (
+      ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, &size, 1, bytes, error));
 }
 
 gboolean
