@@ -49,6 +49,30 @@ def _storage_for(dtype: Any) -> tuple[GGML.DataType, Any]:
     raise TypeError(f"No tensor type holds an array of {dtype}")
 
 
+def as_data_type(dtype: Any) -> GGML.DataType:
+    """Takes a GGML.DataType, or whatever NumPy takes for a dtype."""
+    if isinstance(dtype, GGML.DataType):
+        return dtype
+    if isinstance(dtype, str) and dtype == "bfloat16":
+        return GGML.DataType.BF16
+
+    import numpy as np
+
+    return _storage_for(np.dtype(dtype))[0]
+
+
+def is_real(tensor: GGML.Tensor) -> bool:
+    """Whether it holds floats or quantized values."""
+    return _NUMPY_NAMES.get(tensor.get_data_type(), "float").startswith("float")
+
+
+def as_dtype(data_type: GGML.DataType) -> Any:
+    """NumPy's dtype, or `data_type` itself if NumPy has none."""
+    import numpy as np
+
+    return np.dtype(_NUMPY_NAMES[data_type]) if data_type in _NUMPY_NAMES else data_type
+
+
 def fail_to_hold(name: str) -> Exception:
     return error(GGML.Error.TYPE, f"The values do not fit in a tensor of {name}")
 

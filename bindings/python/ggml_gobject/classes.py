@@ -40,6 +40,10 @@ def extend(class_name: str, **members: object) -> None:
         introspected(class_name)
         for name, member in members.items():
             setattr(getattr(GGML, class_name), name, member)
+            # Python's own errors about arguments give this name.
+            function = member.__func__ if isinstance(member, staticmethod) else member
+            if isinstance(function, types.FunctionType):
+                function.__name__, function.__qualname__ = name, f"{class_name}.{name}"
 
 
 def extends(class_name: str) -> Callable[[_T], _T]:
@@ -58,6 +62,13 @@ def expose(class_name: str, *names: str) -> None:
     """Makes `get_name()` readable as `name`."""
     functions = introspected(class_name)
     extend(class_name, **{name: property(getattr(functions, f"get_{name}")) for name in names})
+
+
+def wrap_vfunc(cls: type, name: str, wrap: Callable[..., Any], *arguments: Any) -> None:
+    """For `__init_subclass__`: replaces the virtual function `name`, if the subclass has one."""
+    # The classes that PyGObject makes for subclasses in C have an __info__ of their own.
+    if name in vars(cls) and "__info__" not in vars(cls):
+        setattr(cls, name, wrap(vars(cls)[name], *arguments))
 
 
 class Releasable:

@@ -11,6 +11,10 @@ from ggml_gobject.classes import GGML, introspected
 _c = introspected("Tensor")
 
 Integers: TypeAlias = int | Iterable[int]
+# A tensor, an array, a number or a list.
+Operand: TypeAlias = Any
+# A GGML.DataType, or whatever NumPy takes for a dtype.
+AnyDataType: TypeAlias = Any
 
 
 def is_untyped(value: object) -> bool:
@@ -46,6 +50,11 @@ def as_operands(values: Iterable[Any]) -> list[GGML.Tensor]:
     """Values that must agree in type: the untyped ones follow the first typed one."""
     items = [value if is_untyped(value) else as_tensor(value) for value in values]
     partner = next((item for item in items if isinstance(item, GGML.Tensor)), None)
+    if partner is None:
+        # Then a float makes floats of all, and an integer makes integers of booleans.
+        kinds = [as_tensor(item) for item in items if item is not None]
+        order = [GGML.DataType.F32, GGML.DataType.I64]
+        partner = next((k for t in order for k in kinds if k.get_data_type() == t), None)
     return [as_tensor(item) if partner is None else as_operand(item, partner) for item in items]
 
 
@@ -62,4 +71,4 @@ def as_integers(*values: Integers) -> list[int]:
 def refuse_numpy_extras(dtype: object, out: object) -> None:
     """np.sum(tensor) and the like call the tensor's method with these two."""
     if dtype is not None or out is not None:
-        raise TypeError("A tensor takes no dtype or out; use cast(), or numpy() for an array")
+        raise TypeError("A tensor takes no dtype or out; use astype(), or numpy() for an array")

@@ -226,7 +226,7 @@ class ClassWriter:
         if isinstance(member, property):
             getter = self._declare(name, member.fget)
             return [write_function(replace(getter, name=name, decorators=("property",)))]
-        if name == "__init_subclass__":
+        if name in ("__init_subclass__", "__new__"):
             return []
         if name == "__hash__":
             return ["def __hash__(self) -> int: ..."]

@@ -102,7 +102,7 @@ def test_lists_tensors_and_huge_bounds_as_subscripts():
     assert [row.tolist() for row in tensor(REALS)] == REALS.tolist()
 
 
-@pytest.mark.parametrize("key", [2, -3, (0, 0, 0), (..., ...), ([0], [0]), True, [True, False]])
+@pytest.mark.parametrize("key", [2, -3, (0, 0, 0), (..., ...), ([0], [True]), True, [True, False]])
 def test_a_bad_subscript_is_an_index_error_and_a_glib_error(key):
     with pytest.raises(IndexError) as caught:
         tensor(REALS)[key]

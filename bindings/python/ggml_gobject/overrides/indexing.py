@@ -42,6 +42,13 @@ class _Tensor:
     def top_k_indices(self, k: int, axis: int = -1, largest: bool = True) -> GGML.Tensor:
         return _c.top_k_indices(self, k, axis, largest)
 
+    def sort(self, axis: int | None = -1, *, descending: bool = False) -> GGML.Tensor:
+        """Gives a new tensor, as numpy.sort does. With None for the axis, it is flat."""
+        return _c.sort(_c.flatten(self) if axis is None else self, axis or 0, descending)
+
+    def argsort(self, axis: int | None = -1, *, descending: bool = False) -> GGML.Tensor:
+        return _c.argsort(_c.flatten(self) if axis is None else self, axis or 0, descending)
+
     def cumsum(
         self,
         axis: int | None = None,
@@ -91,6 +98,15 @@ class _Tensor:
 
     def tile(self, *counts: Integers, repeats: Integers | None = None) -> GGML.Tensor:
         return _c.tile(self, as_integers(*counts) if repeats is None else as_integers(repeats))
+
+    def repeat(self: GGML.Tensor, repeats: Integers, axis: int | None = None) -> GGML.Tensor:
+        """As numpy.repeat: each element that often."""
+        import numpy as np
+
+        source, axis = (self.flatten(), 0) if axis is None else (self, axis)
+        return source.take(
+            np.arange(source.slice(axis).shape[axis]).repeat(np.asarray(repeats)), axis
+        )
 
     def tril(self, k: int = 0) -> GGML.Tensor:
         return _c.tril(self, k)

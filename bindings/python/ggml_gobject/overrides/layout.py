@@ -1,5 +1,6 @@
 """Subscripts, and NumPy's defaults for the operations that rearrange a tensor."""
 
+import functools
 import numbers
 import operator
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from typing import Any
 
 from gi.repository import GLib
 
-from ggml_gobject.arrays import from_python
+from ggml_gobject.arrays import from_python, is_real
 from ggml_gobject.classes import GGML, extends, introspected
 from ggml_gobject.errors import TensorIndexError, error
 from ggml_gobject.operands import (
@@ -39,11 +40,25 @@ class _Tensor:
         """Reverses the axes, or puts them in the given order."""
         return _c.transpose(self) if not axes or axes[0] is None else self.permute(*axes)
 
-    def squeeze(self: GGML.Tensor, axis: int | None = None) -> GGML.Tensor:
+    def squeeze(self: GGML.Tensor, axis: Integers | None = None) -> GGML.Tensor:
         """Without an axis, drops all those of length 1."""
         if axis is None:
             return _c.reshape(self, [length for length in self.shape if length != 1])
-        return _c.squeeze(self, axis)
+        result = self
+        for each in reversed(_sorted_axes(axis, self.ndim)):
+            result = _c.squeeze(result, each)
+        return result
+
+    def expand_dims(self: GGML.Tensor, axis: Integers) -> GGML.Tensor:
+        axes = as_integers(axis)
+        result = self
+        for each in _sorted_axes(axes, self.ndim + len(axes)):
+            result = _c.expand_dims(result, each)
+        return result
+
+    def ravel(self) -> GGML.Tensor:
+        """As `flatten()`."""
+        return _c.flatten(self)
 
     def slice(
         self, axis: int, start: int | None = None, stop: int | None = None, step: int = 1
@@ -78,7 +93,7 @@ class _Tensor:
     def __getitem__(self: GGML.Tensor, key: Any) -> GGML.Tensor:
         items = list(key) if isinstance(key, tuple) else [key]
         result, axis = self, 0
-        indices = None
+        lookups: dict[int, GGML.Tensor] = {}
 
         for item in _without_ellipsis(items, self.ndim):
             if item is None:
@@ -88,19 +103,48 @@ class _Tensor:
             elif isinstance(item, numbers.Integral):
                 result = _pick(result, axis, item)
                 continue
-            elif indices is None:
-                indices, indexed_axis = as_indices(item), axis
             else:
-                raise _index_error("A subscript takes one index tensor at most")
+                lookups[axis] = as_indices(item)
             axis += 1
 
-        if indices is None:
+        if not lookups:
             return result
-        result = _c.take(result, indices, indexed_axis)
-        if _lookups_are_adjacent(items):
-            return result
-        moved = range(indexed_axis, indexed_axis + indices.ndim)
-        return _c.permute(result, [*moved, *(a for a in range(result.ndim) if a not in moved)])
+        place = min(lookups) if _lookups_are_adjacent(items) else 0
+        return _look_up(result, lookups, place)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        raise TypeError("A tensor never changes; use where() or scatter(), or numpy() for an array")
+
+
+def _sorted_axes(axes: Integers, rank: int) -> list[int]:
+    """One that is out of range stays as it is, for C to report."""
+    found = sorted(axis + rank if -rank <= axis < 0 else axis for axis in as_integers(axes))
+    if len(set(found)) < len(found):
+        raise error(GGML.Error.INVALID_ARGUMENT, f"The axes {axes} name one axis twice")
+    return found
+
+
+def _move_axes(tensor: GGML.Tensor, axes: Iterable[int], place: int) -> GGML.Tensor:
+    moved = list(axes)
+    others = [axis for axis in range(tensor.ndim) if axis not in moved]
+    order = others[:place] + moved + others[place:]
+    return tensor if order == sorted(order) else _c.permute(tensor, order)
+
+
+def _look_up(tensor: GGML.Tensor, lookups: dict[int, GGML.Tensor], place: int) -> GGML.Tensor:
+    """Indexes each axis with its tensor, and puts the axes of those at `place`."""
+    first, indices = min(lookups), list(lookups.values())
+    if len(lookups) == 1:
+        picked = _c.take(tensor, indices[0], first)
+        return _move_axes(picked, range(first, first + indices[0].ndim), place)
+
+    if any(is_real(i) or i.data_type == GGML.DataType.BOOL for i in indices):
+        raise _index_error("The tensors of a subscript must hold integers", GGML.Error.TYPE)
+    indices = [_c.cast(each, GGML.DataType.I64) for each in indices]
+    shape = functools.reduce(_c.add, indices).shape
+    tuples = GGML.Tensor.stack([_c.broadcast_to(each, shape) for each in indices], -1)
+    picked = _c.gather_nd(_move_axes(tensor, lookups, 0), tuples, 0)
+    return _move_axes(picked, range(len(shape)), place)
 
 
 def _index_error(message: str, code: GGML.Error = GGML.Error.INVALID_ARGUMENT) -> GLib.Error:

@@ -17,6 +17,32 @@ from ggml_gobject.operands import (
 _c = introspected("Tensor")
 
 
+def _reduce(
+    name: str, tensor: GGML.Tensor, axis: Integers | None, keepdims: bool, *rest: float
+) -> GGML.Tensor:
+    axes = [] if axis is None else as_integers(axis)
+    if axis is not None and not axes:
+        # NumPy reduces nothing here, and C everything.
+        return getattr(_c, name)(tensor[..., None], [-1], False, *rest)
+    return getattr(_c, name)(tensor, axes, keepdims, *rest)
+
+
+def _spread(name: str) -> Callable[..., GGML.Tensor]:
+    def spread(
+        self: GGML.Tensor,
+        axis: Integers | None = None,
+        *,
+        ddof: float = 0,
+        keepdims: bool = False,
+        dtype: None = None,
+        out: None = None,
+    ) -> GGML.Tensor:
+        refuse_numpy_extras(dtype, out)
+        return _reduce(name, self, axis, keepdims, ddof)
+
+    return spread
+
+
 def _reduction(name: str) -> Callable[..., GGML.Tensor]:
     def reduce(
         self: GGML.Tensor,
@@ -27,13 +53,8 @@ def _reduction(name: str) -> Callable[..., GGML.Tensor]:
         out: None = None,
     ) -> GGML.Tensor:
         refuse_numpy_extras(dtype, out)
-        axes = [] if axis is None else as_integers(axis)
-        if axis is not None and not axes:
-            # NumPy reduces nothing here, and C everything.
-            return getattr(_c, name)(self[..., None], [-1], False)
-        return getattr(_c, name)(self, axes, keepdims)
+        return _reduce(name, self, axis, keepdims)
 
-    reduce.__name__ = name
     return reduce
 
 
@@ -47,13 +68,13 @@ def _search(name: str) -> Callable[..., GGML.Tensor]:
         found = getattr(_c, name)(self.reshape(-1), 0, False)
         return found.reshape([1] * self.ndim) if keepdims else found
 
-    search.__name__ = name
     return search
 
 
 extend(
     "Tensor",
-    **{name: _reduction(name) for name in ("sum", "mean", "prod", "max", "min")},
+    **{name: _reduction(name) for name in ("sum", "mean", "prod", "max", "min", "any", "all")},
+    **{name: _spread(name) for name in ("var", "std")},
     **{name: _search(name) for name in ("argmax", "argmin")},
 )
 

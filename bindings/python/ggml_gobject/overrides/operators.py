@@ -9,7 +9,14 @@ from gi.repository import GLib
 
 from ggml_gobject import arrays
 from ggml_gobject.classes import GGML, extend, extends, introspected
-from ggml_gobject.operands import as_operand, as_operands, is_operand, is_untyped
+from ggml_gobject.operands import (
+    Operand,
+    as_operand,
+    as_operands,
+    as_tensor,
+    is_operand,
+    is_untyped,
+)
 
 _c = introspected("Tensor")
 
@@ -66,7 +73,11 @@ def _as_number(tensor: GGML.Tensor, partner: GGML.Tensor) -> GGML.Tensor:
     return _c.cast(tensor, partner.get_data_type())
 
 
-def _apply(name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False) -> GGML.Tensor:
+def apply_binary(
+    name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False
+) -> GGML.Tensor:
+    if name in _ON_NUMBERS and is_untyped(other) and tensor.get_data_type() == GGML.DataType.BOOL:
+        tensor = _c.cast(tensor, as_tensor(other).get_data_type())
     is_narrow = (
         is_untyped(other) and name not in _PICKING and tensor.get_data_type() in _NARROW_FLOATS
     )
@@ -88,25 +99,23 @@ def _apply(name: str, tensor: GGML.Tensor, other: Any, reflected: bool = False) 
 
 def _method(name: str) -> _Binary:
     def method(self: GGML.Tensor, other: Any) -> GGML.Tensor:
-        return _apply(name, self, other)
+        return apply_binary(name, self, other)
 
-    method.__name__ = name
     return method
 
 
 def _scalar_method(name: str) -> _Binary:
     def method(self: GGML.Tensor, value: float) -> GGML.Tensor:
         if arrays.is_large_integer(value):
-            return _apply(name, self, value)
+            return apply_binary(name, self, value)
         return getattr(_c, f"{name}_scalar")(self, value)
 
-    method.__name__ = f"{name}_scalar"
     return method
 
 
 def _operator(name: str, reflected: bool = False) -> _Binary:
     def operator(self: GGML.Tensor, other: Any) -> GGML.Tensor:
-        return _apply(name, self, other, reflected) if is_operand(other) else NotImplemented
+        return apply_binary(name, self, other, reflected) if is_operand(other) else NotImplemented
 
     return operator
 
@@ -137,12 +146,32 @@ class _Tensor:
         is_boolean = self.get_data_type() == GGML.DataType.BOOL
         return _c.logical_not(self) if is_boolean else _c.bitwise_not(self)
 
+    def round(self: GGML.Tensor, decimals: int = 0) -> GGML.Tensor:
+        """With `decimals`, it keeps that many places. Halves go to the even neighbour."""
+        is_real = arrays.is_real(self)
+        if decimals == 0 or (decimals > 0 and not is_real):
+            return _c.round(self)
+        if not is_real:
+            raise TypeError("Only floats can be rounded to tens or more")
+
+        wide, factor = _c.cast(self, GGML.DataType.F32), 10.0 ** abs(decimals)
+        if decimals > 0:
+            # From 2**23 on, there is nothing to round, and the product may overflow.
+            scaled = wide * factor
+            rounded = (abs(scaled) < 2**23).where(_c.round(scaled) / factor, wide)
+        else:
+            rounded = _c.round(wide / factor) * factor
+        return _c.cast(rounded, self.data_type) if self.data_type in _NARROW_FLOATS else rounded
+
     def where(self, if_true: Any, if_false: Any) -> GGML.Tensor:
         return _c.where(self, *as_operands([if_true, if_false]))
 
-    def clip(self, min: float | None = None, max: float | None = None) -> GGML.Tensor:
+    def clip(self, min: Operand | None = None, max: Operand | None = None) -> GGML.Tensor:
         low, high = -math.inf if min is None else min, math.inf if max is None else max
-        if not (arrays.is_large_integer(low) or arrays.is_large_integer(high)):
+        if arrays.fits_double(low) and arrays.fits_double(high):
             return _c.clip(self, low, high)
-        raised = self if low == -math.inf else _apply("maximum", self, low)
-        return raised if high == math.inf else _apply("minimum", raised, high)
+        result = self
+        for name, bound, no_bound in (("maximum", low, -math.inf), ("minimum", high, math.inf)):
+            if not (arrays.fits_double(bound) and bound == no_bound):
+                result = apply_binary(name, result, bound)
+        return result

@@ -24,6 +24,7 @@ _FIELDS = {
     "Device": "name kind memory_size",
     "Download": "repository revision file_name",
     "EmbeddingModel": "embedding_length context_length",
+    "Function": "max_plans",
     "GenerateOptions": "max_tokens stop sampler",
     "LabeledSpan": "text start end label",
     "LanguageModel": "architecture vocabulary_size context_length",

@@ -7,14 +7,16 @@ import numbers
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from gi.repository import GLib
+from gi.repository import GLib, GObject
 
 from ggml_gobject import arrays
 from ggml_gobject.calls import only_self, wrap_call
+from ggml_gobject.causes import call_with_cause
 from ggml_gobject.classes import GGML, Releasable, expose, extends, introspected
+from ggml_gobject.operands import AnyDataType
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 _c = introspected("Tensor")
 
@@ -26,17 +28,40 @@ def _listed(values: Sequence[float] | None) -> Sequence[float]:
     return () if values is None else values
 
 
+def _as_type(type: Any) -> Any:
+    """PyGObject itself takes the number of a member, and refuses None."""
+    return type if type is None or isinstance(type, int) else arrays.as_data_type(type)
+
+
 def _as_bytes(data: Any) -> GLib.Bytes:
     return data if isinstance(data, GLib.Bytes) else GLib.Bytes.new(memoryview(data).tobytes())
 
 
 @extends("Tensor")
 class _Tensor(Releasable):
-    # Makes `array + tensor` call our __radd__, while np.exp(result) still reads the values.
+    # Makes `other + tensor` call our __radd__, where the other has no regard for __array_ufunc__.
     __array_priority__ = 1000
 
     from_numpy = staticmethod(arrays.from_numpy)
     numpy = arrays.to_numpy
+
+    def __new__(cls, values: ArrayLike | None = None, **properties: Any) -> GGML.Tensor:
+        return GObject.Object.__new__(cls) if values is None else arrays.from_numpy(values)
+
+    def __init__(self: Any, values: ArrayLike | None = None, **properties: Any) -> None:
+        """With values, this is as `from_numpy()`."""
+        if values is None:
+            super(GGML.Tensor, self).__init__(**properties)
+        else:
+            self.set_properties(**properties)
+
+    @staticmethod
+    def new_input(name: str, type: AnyDataType, shape: Sequence[int] | None = None) -> GGML.Tensor:
+        return _c.new_input(name, _as_type(type), shape)
+
+    @staticmethod
+    def new_state(type: AnyDataType, shape: Sequence[int] | None = None) -> GGML.Tensor:
+        return _c.new_state(_as_type(type), shape)
 
     @staticmethod
     def new_from_bytes(type: GGML.DataType, shape: Sequence[int], bytes: Any) -> GGML.Tensor:
@@ -99,6 +124,24 @@ class _Tensor(Releasable):
     def nbytes(self: GGML.Tensor) -> int:
         return self.get_byte_size()
 
+    @property
+    def dtype(self: GGML.Tensor) -> AnyDataType:
+        """NumPy's dtype. For BF16 and quantized types, which NumPy lacks, it is `data_type`."""
+        return arrays.as_dtype(self.get_data_type())
+
+    def astype(self, dtype: AnyDataType, *, copy: bool = True) -> GGML.Tensor:
+        """As `cast()`, also for NumPy's types. float64 becomes F32."""
+        return _c.cast(self, arrays.as_data_type(dtype))
+
+    def get_bytes(self) -> GLib.Bytes:
+        return call_with_cause(_c.get_bytes, self)
+
+    def to_doubles(self) -> list[float]:
+        return call_with_cause(_c.to_doubles, self)
+
+    def to_ints(self) -> list[int]:
+        return call_with_cause(_c.to_ints, self)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         values = self.numpy()
         if copy is False and dtype is not None and values.dtype != dtype:
@@ -115,7 +158,7 @@ class _Tensor(Releasable):
         if self.size != 1:
             raise ValueError(
                 f"The truth value of a tensor of {self.size} elements is ambiguous. "
-                "Use numpy().all() or any() for the values, and `is` to tell tensors apart"
+                "Use all() or any() for the values, and `is` to tell tensors apart"
             )
         return bool(self.item())
 
@@ -127,6 +170,19 @@ class _Tensor(Releasable):
 
     def __float__(self) -> float:
         return float(self.item())
+
+    def __index__(self: GGML.Tensor) -> int:
+        if self.ndim != 0 or getattr(self.dtype, "kind", "f") not in "iu":
+            raise TypeError("Only a tensor of one integer, with no axes, can stand for an integer")
+        return int(self.item())
+
+    def __str__(self: GGML.Tensor) -> str:
+        """The values of a result, and otherwise the repr."""
+        is_readable = self.is_result() and self.get_operation() is not None
+        return str(self.numpy()) if is_readable else repr(self)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.numpy()[()], specification) if specification else str(self)
 
     def __len__(self) -> int:
         if self.ndim == 0:
