@@ -27,12 +27,21 @@ RESERVED = {"case", "class", "default", "delete", "function", "in", "new", "swit
 TYPES = """
 type TypedArray = Float32Array | Int8Array | Int16Array | Int32Array | BigInt64Array
     | Uint8Array | Uint16Array | Uint32Array | BigUint64Array;
-type Values = TypedArray | Float64Array | Uint8ClampedArray | number[];
+type Values = TypedArray | Float64Array | Uint8ClampedArray | Nested;
+type Nested = number[] | Nested[];
+/** What may stand for a tensor. Unless it is a typed array, it takes the type that it meets. */
+type Operand = Tensor | Values | number | bigint | boolean;
+/** A U8 tensor of [height, width, channels], or a GdkPixbuf. */
+type Image = Tensor | {get_rowstride(): number};
 /** A chat message as JSON has it. */
 interface PlainMessage {
 role: string;
 content?: unknown;
+images?: Image[];
 [field: string]: unknown;
+}
+interface Function {
+(...args: unknown[]): any;
 }
 /** A tool as JSON has it. */
 type PlainTool = Record<string, unknown>;
@@ -45,6 +54,20 @@ stop(): void;
 }
 """
 MEMBERS = {
+    "ComputeGraph": """
+constructor(outputs: Tensor | Tensor[]);
+""",
+    "ComputePlan": """
+constructor(outputs: Tensor | Tensor[] | ComputeGraph, properties?: ComputePlan.Properties);
+""",
+    "Function": """
+/** Gives a plain function. `code` builds its outputs once for each new set of shapes. */
+constructor(code: (...args: any[]) => unknown, properties?: Function.Properties);
+/** These take the arguments of `code`, and then a cancellable, if the function was made from it. */
+compute(...args: unknown[]): any;
+compute_async(...args: unknown[]): Promise<any>;
+get_plan(...args: unknown[]): ComputePlan;
+""",
     "ChatMessage": """
 /** The message as plain data, which is what `JSON.stringify()` writes. */
 toJSON(): PlainMessage;
@@ -54,12 +77,11 @@ static fromJSON(data: PlainMessage): ChatMessage;
     "Reply": """
 /** The answer, parsed. This throws unless it is whole and was held to a JSON schema. */
 readonly value: any;
-readonly tool_calls: ToolCall[];
-readonly toolCalls: ToolCall[];
 """,
     "Session": """
 /** As `send_async()`, or with no message as `respond_async()`, for use in `for await`. */
-stream(message?: string | null, options?: GenerateOptions | GenerateOptions.Plain | null,
+stream(message?: string | ChatMessage | PlainMessage | null,
+    options?: GenerateOptions | (GenerateOptions.Plain & {images?: Image[]}) | null,
     cancellable?: Gio.Cancellable | null): ReplyStream;
 """,
     "Tensor": """
@@ -67,6 +89,14 @@ stream(message?: string | null, options?: GenerateOptions | GenerateOptions.Plai
 static from_array(values: Values, shape?: number[]): Tensor;
 /** The elements, row-major. Narrow floats and quantized types give a Float32Array. */
 to_array(): TypedArray;
+/** The only element. */
+item(): number | bigint;
+/** As `cast()`. */
+astype(type: DataType): Tensor;
+readonly T: Tensor;
+readonly dtype: DataType;
+readonly ndim: number;
+readonly size: number;
 """,
     "Tool": """
 /** The tool as plain data, which is what `JSON.stringify()` writes. */
@@ -134,7 +164,11 @@ def spell_parameter(parameter: Element, call: str = "", optional: bool = False) 
     """`call` names the function, as in "Session.send", if the module converts its arguments."""
     name, kind = name_of(parameter), type_of(parameter, True)
     if call and (options := re.match(r"\w+Options\b", kind)):
-        kind += f" | {options[0]}.Plain"
+        kind += f" | {options[0]}.Plain" + " & {images?: Image[]}" * (call == "Session.send")
+    elif call and name == "images":
+        kind = kind.replace("Tensor", "Image")
+    elif call and kind.startswith("ChatMessage"):
+        kind += " | PlainMessage"
     elif call and parameter.get("takes-data"):
         kind += " | object | number | boolean"
     elif call and kind.startswith("Gio.File"):
@@ -143,8 +177,10 @@ def spell_parameter(parameter: Element, call: str = "", optional: bool = False) 
         kind = kind.replace("Uint8Array", "ArrayBufferView | ArrayBuffer")
     elif call == "Tensor.slice" and name in ("start", "stop"):
         kind += " | null"
+    elif call and re.match(r"Tensor\b|Array<Tensor>", kind):
+        kind = kind.replace("Tensor", "Operand")
     elif call:
-        kind = kind.replace("Record<string, Tensor>", "Record<string, Tensor | Values>")
+        kind = kind.replace("Record<string, Tensor>", "Record<string, Tensor | Values | number>")
         kind = kind.replace("Array<ChatMessage>", "Array<ChatMessage | PlainMessage>")
         kind = kind.replace("Array<Tool>", "Array<Tool | PlainTool>")
     return f"{name}{'_' * (name in RESERVED)}{'?' * optional}: {kind}"
@@ -183,6 +219,10 @@ def declare(function: Element, owner: Element, prefix: str = "") -> Iterator[str
     parameters = spell_parameters(inputs, call, n_defaults, optional)
     yield from comment(function)
     yield f"{prefix}{name}({', '.join(parameters)}): {output};"
+    if name_of(owner) == "Tensor" and inputs and type_of(inputs[0]).startswith("Array<number>"):
+        first = f"{name_of(inputs[0])}: number"
+        numbers = [first, *parameters[1:]] if len(inputs) > 1 else [f"...{first}[]"]
+        yield f"{prefix}{name}({', '.join(numbers)}): {output};"
 
 
 def declare_signals(cls: Element) -> Iterator[str]:
@@ -229,6 +269,18 @@ def declare_properties(cls: Element) -> Iterator[str]:
     yield "}"
 
 
+def declare_accessors(cls: Element) -> Iterator[str]:
+    """The module makes a property of each getter whose name is free."""
+    taken = {name_of(child) for tag in ("property", "method") for child in visible(cls, tag)}
+    taken |= set(re.findall(r"readonly (\w+):", MEMBERS.get(name_of(cls), "")))
+    for method in visible(cls, "method"):
+        name, (inputs, output) = name_of(method).removeprefix("get_"), signature(method)
+        if name not in taken and not inputs:
+            for spelling in spellings(name):
+                yield from comment(method)
+                yield f"{'' if f'set_{name}' in taken else 'readonly '}{spelling}: {output};"
+
+
 def declare_class(cls: Element) -> Iterator[str]:
     name = name_of(cls)
     yield from declare_properties(cls)
@@ -244,6 +296,8 @@ def declare_class(cls: Element) -> Iterator[str]:
         for spelling in spellings(name_of(prop)):
             yield from comment(prop)
             yield f"{'readonly ' if fixed else ''}{spelling}: {kind};"
+
+    yield from declare_accessors(cls)
 
     kinds = {"constructor": "static ", "function": "static ", "method": ""}
     for tag, prefix in (kinds | {"virtual-method": "vfunc_"}).items():

@@ -180,6 +180,11 @@ function asSnakeCase(name) {
     return name.replace(/[A-Z]/g, '_$&').toLowerCase().replaceAll('-', '_');
 }
 
+/** @param {string} name with underscores */
+function asCamelCase(name) {
+    return name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+}
+
 /**
  * GObject only warns of a number outside a property's range, and keeps the old one.
  *
@@ -240,8 +245,7 @@ function guardProperties(objectClass) {
     };
 
     for (const [name, spec] of specs) {
-        const camelCase = name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-        for (const key of new Set([name, spec.name, camelCase])) {
+        for (const key of new Set([name, spec.name, asCamelCase(name)])) {
             const {get, set} = Object.getOwnPropertyDescriptor(prototype, key) ?? {};
             if (set) {
                 Object.defineProperty(prototype, key, {get, set(value) {
@@ -305,6 +309,24 @@ function isListOfNumbers(values) {
 }
 
 /**
+ * Gives the shape of nested arrays, and their elements.
+ *
+ * @param {any} values
+ * @returns {[number[], any]}
+ */
+function unnest(values) {
+    const shape = [values?.length];
+    while (Array.isArray(values) && Array.isArray(values[0])) {
+        const {length} = values[0];
+        if (values.findIndex(row => !Array.isArray(row) || row.length !== length) >= 0)
+            throw newError(GGML.Error.SHAPE, 'The rows of a tensor must have one length');
+        shape.push(length);
+        values = values.flatMap(row => Array.from(row));
+    }
+    return [shape, values];
+}
+
+/**
  * @param {any} values
  * @returns {[GGML.DataType, ArrayBufferView & ArrayLike<unknown>]}
  */
@@ -316,7 +338,7 @@ function asTypedArray(values) {
     if (values instanceof Uint8ClampedArray)
         return [DataType.U8, values];
     if (!(values instanceof Float64Array) && !isListOfNumbers(values))
-        throw new TypeError('Expected a typed array or a flat array of numbers');
+        throw new TypeError('Expected a typed array or an array of numbers');
 
     const reals = new Float32Array(values);
     for (let i = 0; i < reals.length; i++) {
@@ -344,10 +366,32 @@ function resolveShape(shape, count) {
 }
 
 /** @type {typeof Tensor.from_array} */
-Tensor.from_array = function (values, shape = [-1]) {
-    const [type, array] = asTypedArray(values);
-    return Tensor.new_from_bytes(type, resolveShape(shape, array.length), array);
+Tensor.from_array = function (values, shape) {
+    const [nesting, elements] = unnest(values);
+    const [type, array] = asTypedArray(elements);
+    return Tensor.new_from_bytes(type, resolveShape(shape ?? nesting, array.length), array);
 };
+
+/**
+ * Makes a constant of a number or an array. Only a typed array has a type of its own.
+ *
+ * @param {any} value
+ * @param {GGML.DataType} [type]
+ * @returns {GGML.Tensor}
+ */
+function asTensor(value, type = DataType.F32) {
+    if (GGML.data_type_get_block_n_elements(type) > 1)
+        type = DataType.F32;
+    if (typeof value === 'bigint')
+        return Tensor.new_from_ints(type, [], [/** @type {any} */ (value)]);
+    if (typeof value === 'number' || typeof value === 'boolean')
+        return Tensor.new_scalar(type, Number(value));
+    if (Array.isArray(value) && type !== DataType.F32)
+        return Tensor.new_from_doubles(type, ...unnest(value));
+    return Array.isArray(value) || ArrayBuffer.isView(value)
+        ? Tensor.from_array(/** @type {any} */ (value))
+        : value;
+}
 
 Tensor.prototype.to_array = function () {
     const arrayClass = ARRAY_CLASSES.get(this.data_type);
@@ -362,6 +406,17 @@ Tensor.prototype.to_array = function () {
     return new arrayClass(buffer, byteOffset, length / arrayClass.BYTES_PER_ELEMENT);
 };
 
+Tensor.prototype.item = function () {
+    if (this.size !== 1)
+        throw newError(GGML.Error.SHAPE, `Expected one element, not ${this.size}`);
+    return this.to_array()[0];
+};
+
+/** @param {GGML.DataType} type */
+Tensor.prototype.astype = function (type) {
+    return this.cast(type);
+};
+
 // Messages as plain data
 
 GGML.ChatMessage.fromJSON = data => GGML.ChatMessage.new_from_json(asJson(data));
@@ -372,7 +427,20 @@ GGML.ChatMessage.prototype.toJSON = function () {
 
 /** @param {any} message */
 function asMessage(message) {
-    return isPlainObject(message) ? GGML.ChatMessage.fromJSON(message) : message;
+    if (!isPlainObject(message))
+        return message;
+    const {role = 'user', content = '', images, ...others} = message;
+    return images && Object.keys(others).length === 0
+        ? GGML.ChatMessage.new_with_images(role, content, images)
+        : GGML.ChatMessage.fromJSON(message);
+}
+
+/** @param {any} image a tensor, or a GdkPixbuf, whose library this module does not load */
+function asImage(image) {
+    if (!image?.get_rowstride)
+        return image;
+    return Tensor.new_from_pixels(image.read_pixel_bytes(), image.width, image.height,
+        image.rowstride, image.has_alpha ? 'RGBA' : 'RGB');
 }
 
 // Tools and their calls, and the value of a reply
@@ -395,17 +463,36 @@ GGML.Session.prototype._init = function (/** @type {any} */ properties) {
     return result;
 };
 
-/** @type {Array<[object, string[], (self: any) => unknown]>} */
+// Getters
+
+/** @type {Array<[object, string, (self: any) => unknown]>} */
 const GETTERS = [
-    [GGML.Reply.prototype, ['value'], reply => JSON.parse(reply.get_json())],
-    [GGML.Reply.prototype, ['tool_calls', 'toolCalls'], reply => reply.get_tool_calls()],
-    [GGML.ToolCall.prototype, ['arguments'], call => JSON.parse(call.get_arguments_json())],
+    [GGML.Reply.prototype, 'value', reply => JSON.parse(reply.get_json())],
+    [GGML.ToolCall.prototype, 'arguments', call => JSON.parse(call.get_arguments_json())],
+    [Tensor.prototype, 'T', tensor => tensor.transpose()],
+    [Tensor.prototype, 'dtype', tensor => tensor.data_type],
+    [Tensor.prototype, 'ndim', tensor => tensor.get_rank()],
+    [Tensor.prototype, 'size', tensor => tensor.get_n_elements()],
 ];
-for (const [prototype, names, read] of GETTERS) {
-    for (const name of names) {
-        Object.defineProperty(prototype, name, {configurable: true, get() {
-            return read(this);
-        }});
+for (const [prototype, name, read] of GETTERS) {
+    Object.defineProperty(prototype, name, {configurable: true, get() {
+        return read(this);
+    }});
+}
+
+/**
+ * Lets `get_name()` and `set_name()` be used as a property, where C cannot make one.
+ *
+ * @param {any} prototype
+ * @param {string} name
+ */
+function addAccessor(prototype, name) {
+    const [get, set] = [prototype[`get_${name}`], prototype[`set_${name}`]];
+    if (get.length > 0 || name in prototype)
+        return;
+    for (const key of new Set([name, asCamelCase(name)])) {
+        Object.defineProperty(prototype, key,
+            {configurable: true, get, set: set?.length === 1 ? set : undefined});
     }
 }
 
@@ -434,12 +521,15 @@ function asFile(file) {
  */
 function asInput(runner, name, values) {
     checkValue(name, {kind: 'utf8'}, 'the name of an input');
+    values = typeof values === 'number' ? [values] : values;
     if (!Array.isArray(values) && !ArrayBuffer.isView(values))
         return values;
 
     const declared = runner instanceof GGML.ComputePlan
         ? runner.graph?.get_inputs().find(input => input.name === name)
         : {get_shape: () => runner.get_shape(name), data_type: runner.get_data_type(name)};
+    if (Array.isArray(values) && Array.isArray(values[0]))
+        return asTensor(values, declared?.data_type);
     if (!declared || declared.data_type === DataType.F32 || !isListOfNumbers(values))
         return Tensor.from_array(/** @type {any} */ (values), declared?.get_shape());
     const shape = resolveShape(declared.get_shape(), values.length);
@@ -545,17 +635,24 @@ function asOptions(options, optionsClass) {
 const DEFAULTS = {
     'ComputePlan.compute': [null],
     'EmbeddingModel.split': [0, -1, null, GGML.TextUnit.UTF16],
+    'Function.compute': [null],
+    'Function.get_plan': [null],
     'OnnxModel.compute': [null],
     'OnnxModel.prepare_plan': [null],
     'Session.add_adapter': [1],
     'Session.prepare_plan': [1],
+    'Tensor.all': [null, false],
+    'Tensor.any': [null, false],
+    'Tensor.arange': [null, 1, DataType.F32],
     'Tensor.argmax': [false],
     'Tensor.argmin': [false],
+    'Tensor.argsort': [-1, false],
     'Tensor.batch_norm': [null, null, 1e-5],
     'Tensor.concat': [0],
     'Tensor.conv': [null, null],
     'Tensor.conv_transpose': [null, null],
     'Tensor.cumsum': [GGML.CumsumFlags.NONE],
+    'Tensor.full': [DataType.F32],
     'Tensor.group_norm': [null, null, 1e-5],
     'Tensor.instance_norm': [null, null, 1e-5],
     'Tensor.layer_norm': [null, null, 1e-5],
@@ -564,18 +661,23 @@ const DEFAULTS = {
     'Tensor.mean': [null, false],
     'Tensor.min': [null, false],
     'Tensor.one_hot': [-1],
+    'Tensor.ones': [DataType.F32],
     'Tensor.pad': [GGML.PadMode.CONSTANT, null],
     'Tensor.prod': [null, false],
     'Tensor.rms_norm': [null, 1e-5],
     'Tensor.slice': [1],
     'Tensor.softmax': [-1],
+    'Tensor.sort': [-1, false],
     'Tensor.split_sizes': [0],
+    'Tensor.std': [null, false, 0],
     'Tensor.sum': [null, false],
     'Tensor.take_along_axis': [-1],
     'Tensor.top_k': [-1, true],
     'Tensor.top_k_indices': [-1, true],
     'Tensor.tril': [0],
     'Tensor.triu': [0],
+    'Tensor.var': [null, false, 0],
+    'Tensor.zeros': [DataType.F32],
     'TextClassifier.find_spans': [null, GGML.TextUnit.UTF16],
     'TextClassifier.split': [0, -1, null, GGML.TextUnit.UTF16],
     'Tokenizer.decode_full': [GGML.DecodeFlags.NONE],
@@ -598,12 +700,32 @@ const JSON_PARAMETERS = [
     'Tool.new:parameters',
 ];
 
+/** @type {Record<string, GGML.DataType>} the operands that count, by the name of the parameter */
+const INDEX_TYPES = {
+    index: DataType.I32,
+    indices: DataType.I64,
+    position: DataType.I64,
+    positions: DataType.I64,
+};
+
+/**
+ * As in Python, a number or a plain array takes the type of the tensor that it meets.
+ *
+ * @param {unknown} value
+ * @param {unknown[]} partners
+ */
+function asOperand(value, partners) {
+    if (value instanceof Tensor)
+        return value;
+    return asTensor(value, partners.find(partner => partner instanceof Tensor)?.data_type);
+}
+
 /**
  * Gives what turns the module's own spelling of an argument into the typelib's, if it has one.
  *
  * @param {string} name as in “Session.send”
  * @param {Parameter} parameter
- * @returns {((value: any, self: any) => unknown) | undefined}
+ * @returns {((value: any, self: any, args: unknown[]) => unknown) | undefined}
  */
 function findConversion(name, {name: parameter, kind, element}) {
     if (JSON_PARAMETERS.includes(`${name}:${parameter}`))
@@ -612,8 +734,18 @@ function findConversion(name, {name: parameter, kind, element}) {
         return options => asOptions(options, Reflect.get(GGML, kind.replace('GGML.', '')));
     if (element?.kind === 'GGML.ChatMessage')
         return messages => Array.isArray(messages) ? messages.map(asMessage) : messages;
+    if (kind === 'GGML.ChatMessage')
+        return asMessage;
+    if (parameter === 'images')
+        return images => Array.isArray(images) ? images.map(asImage) : images;
     if (element?.kind === 'GGML.Tool')
         return tools => Array.isArray(tools) ? tools.map(asTool) : tools;
+    if (element?.kind === 'GGML.Tensor')
+        return all => Array.isArray(all) ? all.map(value => asOperand(value, all)) : all;
+    if (kind === 'GGML.Tensor' && parameter in INDEX_TYPES)
+        return value => asTensor(value, INDEX_TYPES[parameter]);
+    if (kind === 'GGML.Tensor')
+        return (value, self, args) => asOperand(value, name === 'Tensor.where' ? args : [self]);
     if (kind === 'ghash' && /^(ComputePlan|OnnxModel)\./.test(name))
         return asInputs;
     return {'Gio.File': asFile, 'GLib.Bytes': asBytes}[kind];
@@ -643,7 +775,12 @@ function makeAdapter(className, method) {
     const roles = parameters.map(parameter => `“${parameter.name}” of GGML.${name}`);
     const conversions = parameters.map(parameter => findConversion(name, parameter));
 
+    // A shape or axes, for which numbers may stand: `x.sum(0)`, and `x.reshape(2, 3)`.
+    const takesList = className === 'Tensor' && /^gint/.test(parameters[0]?.element?.kind ?? '');
+
     return (self, args) => {
+        if (takesList && typeof args[0] === 'number')
+            args = count === 1 ? [args] : [[args[0]], ...args.slice(1)];
         if (args.length < required || (args.length > count && required < count)) {
             const range = required === count ? count : `${required} to ${count}`;
             throw new TypeError(`GGML.${name} takes ${range} arguments, not ${args.length}`);
@@ -654,10 +791,12 @@ function makeAdapter(className, method) {
         defaults.forEach((value, i) => args[required + i] ??= value);
         if (name === 'Tensor.slice')
             closeSliceBounds(args);
+        else if (name === 'Tensor.arange' && args[1] === null)
+            args.splice(0, 2, 0, args[0]);
         parameters.forEach((parameter, i) => {
             checkValue(args[i], parameter, roles[i]);
             if (conversions[i])
-                args[i] = conversions[i](args[i], self);
+                args[i] = conversions[i](args[i], self, args);
         });
         return args;
     };
@@ -718,6 +857,209 @@ for (const className of Object.getOwnPropertyNames(GGML)) {
         }
     }
     guardProperties(objectClass);
+    for (const name of Object.getOwnPropertyNames(objectClass.prototype)) {
+        if (name.startsWith('get_'))
+            addAccessor(objectClass.prototype, name.slice('get_'.length));
+    }
+}
+
+// These keep a number in F32 where a narrow float would lose by it.
+for (const name of /** @type {const} */ (['add', 'subtract', 'multiply', 'divide', 'power'])) {
+    const withTensor = Tensor.prototype[name];
+    Tensor.prototype[name] = function (/** @type {any} */ other) {
+        return typeof other === 'number'
+            ? this[`${name}_scalar`](other)
+            : withTensor.call(this, other);
+    };
+}
+
+// A text with `images` among its options is sent as a message.
+for (const end of ['', '_async']) {
+    const prototype = /** @type {any} */ (GGML.Session.prototype);
+    const sendText = prototype[`send${end}`];
+    prototype[`send${end}`] = function (/** @type {any[]} */ ...args) {
+        if (!isPlainObject(args[1]) || !('images' in args[1]))
+            return sendText.apply(this, args);
+        const [content, {images, ...options}, ...rest] = args;
+        return this[`send_message${end}`]({content, images: images ?? []}, options, ...rest);
+    };
+    Object.defineProperty(prototype[`send${end}`], 'length', {value: sendText.length});
+}
+
+// Plans and functions
+
+/**
+ * Lets a constructor take something else before its properties.
+ *
+ * @param {any} objectClass
+ * @param {(first: any) => boolean} applies
+ * @param {(first: any, properties: any) => object} make
+ */
+function overloadConstructor(objectClass, applies, make) {
+    const init = objectClass.prototype._init;
+    objectClass.prototype._init = function (/** @type {any[]} */ ...args) {
+        return this.constructor === objectClass && applies(args[0])
+            ? make(args[0], args[1] ?? {})
+            : init.apply(this, args);
+    };
+}
+
+/** @type {(value: unknown) => boolean} */
+const areOutputs = value => Array.isArray(value) || value instanceof Tensor;
+
+overloadConstructor(GGML.ComputeGraph, areOutputs,
+    outputs => GGML.ComputeGraph.new([outputs].flat()));
+overloadConstructor(GGML.ComputePlan,
+    first => areOutputs(first) || first instanceof GGML.ComputeGraph,
+    (first, properties) => new GGML.ComputePlan(
+        {...properties, graph: areOutputs(first) ? new GGML.ComputeGraph(first) : first}));
+overloadConstructor(GGML.Function, code => typeof code === 'function', makeFunction);
+
+/**
+ * Copies nested arrays and objects, with what `replace` gives for each tensor or array of numbers.
+ *
+ * @param {any} value
+ * @param {(tensor: GGML.Tensor) => unknown} replace
+ * @returns {any}
+ */
+function mapTensors(value, replace) {
+    let first = value;
+    while (Array.isArray(first))
+        first = first[0];
+    if (value instanceof Tensor || ArrayBuffer.isView(value) ||
+        (first !== value && typeof first === 'number'))
+        return replace(asTensor(value));
+
+    if (Array.isArray(value))
+        return value.map(item => mapTensors(item, replace));
+    if (isPlainObject(value)) {
+        return Object.fromEntries(Object.entries(value)
+            .map(([key, item]) => [key, mapTensors(item, replace)]));
+    }
+    if (value === Object(value) || typeof value === 'symbol')
+        throw new TypeError('A GGML.Function takes and returns only tensors and plain data');
+    return value;
+}
+
+const SLOT = new Tensor();
+
+/**
+ * Gives the tensors among some values, and an outline: the values with a slot in place of each.
+ *
+ * @param {unknown[]} values
+ * @returns {[GGML.Tensor[], unknown[]]}
+ */
+function takeTensors(values) {
+    /** @type {GGML.Tensor[]} */
+    const tensors = [];
+    const outline = values.map(value => mapTensors(value, tensor => tensors.push(tensor) && SLOT));
+    return [tensors, outline];
+}
+
+/** @type {(outline: unknown[], tensors: GGML.Tensor[]) => any[]} */
+const putTensors = (outline, [...tensors]) =>
+    outline.map(value => mapTensors(value, () => tensors.shift()));
+
+/** @type {any} a subclass of GGML.Function, once one is needed */
+let FunctionClass;
+let isBuilding = false;
+
+/**
+ * @param {Function} code
+ * @param {object} properties
+ */
+function makeFunction(code, properties) {
+    // Each copy of this module needs a type of its own.
+    FunctionClass ??= GObject.registerClass(
+        {GTypeName: `GgoJsFunction-${GLib.uuid_string_random()}`},
+        class extends GGML.Function {
+            /** @this {any} @param {GGML.Tensor[]} inputs */
+            vfunc_build(inputs) {
+                return this.buildGraph(inputs);
+            }
+        });
+    const object = new FunctionClass(properties);
+
+    /**
+     * Finds the plan, which is where `code` runs. Its exceptions come out as they are.
+     *
+     * @param {unknown[]} args
+     */
+    function prepareCall(args) {
+        const cancellable = args.at(-1) instanceof Gio.Cancellable ? args.pop() : null;
+        const [inputs, outline] = takeTensors(args);
+        const variant = JSON.stringify(outline, (_, value) => {
+            if (typeof value === 'object')
+                return value === SLOT ? 0 : value;
+            return `${typeof value} ${Object.is(value, -0) ? '-0' : value}`;
+        });
+
+        /** @type {unknown[]} */
+        const thrown = [];
+        const wasBuilding = isBuilding;
+        object.buildGraph = (/** @type {GGML.Tensor[]} */ placeholders) => {
+            try {
+                isBuilding = true;
+                const value = code(...putTensors(outline, placeholders));
+                const [outputs, returned] = takeTensors([value]);
+                return Object.assign(GGML.ComputeGraph.new(outputs), {returned});
+            } catch (error) {
+                thrown.push(error);
+                return null;
+            } finally {
+                isBuilding = wasBuilding;
+            }
+        };
+        try {
+            const plan = object.get_plan(inputs, variant);
+            const {returned} = plan.graph;
+            const pack = (/** @type {GGML.Tensor[]} */ results) => putTensors(returned, results)[0];
+            return {plan, pack, args: [inputs, variant, cancellable]};
+        } catch (error) {
+            throw thrown.length > 0 ? thrown[0] : error;
+        }
+    }
+
+    /** @param {unknown[]} args */
+    function compute(...args) {
+        const call = prepareCall(args);
+        return call.pack(object.compute(...call.args));
+    }
+
+    /** @param {unknown[]} args */
+    async function computeLater(args) {
+        const call = prepareCall(args);
+        return call.pack(await object.compute_async(...call.args));
+    }
+
+    /** @type {(...args: unknown[]) => unknown} inside another, it is a part of that one's graph */
+    const callable = (...args) =>
+        isBuilding ? code(...args.map(value => mapTensors(value, x => x))) : compute(...args);
+    for (const {name} of GObject.Object.list_properties.call(GGML.Function)) {
+        for (const key of new Set([asSnakeCase(name), asCamelCase(asSnakeCase(name))])) {
+            Object.defineProperty(callable, key, {get: () => object[key], set(value) {
+                object[key] = value;
+            }});
+        }
+    }
+    return Object.assign(callable, {
+        compute,
+        compute_async(/** @type {any[]} */ ...args) {
+            if (typeof args.at(-1) !== 'function')
+                return computeLater(args);
+            const [cancellable, callback] = args.splice(-2);
+            Promise.allSettled([computeLater([...args, cancellable ?? new Gio.Cancellable()])])
+                .then(([result]) => callback(callable, result)).catch(logError);
+            return undefined;
+        },
+        compute_finish(/** @type {PromiseSettledResult<unknown>} */ result) {
+            if (result.status === 'rejected')
+                throw result.reason;
+            return result.value;
+        },
+        get_plan: (/** @type {unknown[]} */ ...args) => prepareCall(args).plan,
+        release: () => object.release(),
+    });
 }
 
 // Streams
@@ -772,9 +1114,13 @@ class ReplyStream {
                 pending.push(text);
             wake();
         });
-        const sent = typeof message === 'string'
-            ? session.send_async(message, options, this.#cancellable)
-            : session.respond_async(options, this.#cancellable);
+        let sent;
+        if (typeof message === 'string')
+            sent = session.send_async(message, options, this.#cancellable);
+        else if (message)
+            sent = session.send_message_async(message, options, this.#cancellable);
+        else
+            sent = session.respond_async(options, this.#cancellable);
         const settled = Promise.allSettled([sent]).then(() => {
             session.disconnect(handler);
             ended = true;
@@ -802,7 +1148,8 @@ class ReplyStream {
 
 /** @type {GGML.Session['stream']} */
 GGML.Session.prototype.stream = function (message = null, options = null, cancellable = null) {
-    if (message !== null && typeof message !== 'string')
+    if (message !== null && typeof message !== 'string' && !isPlainObject(message) &&
+        !(message instanceof GGML.ChatMessage))
         throw new TypeError(`Expected a message or null, not ${message}`);
     return new ReplyStream(this, message, options, cancellable);
 };

@@ -27,6 +27,25 @@ test('a loop gets every chunk, however slow it is', async () => {
     }
 });
 
+test('a message may be plain data, and images go with a text', async () => {
+    const session = GGML.Session.new(model);
+    assertEqual(await collect(session.stream({role: 'user', content: 'Hi'}, saying('a'))), 'a');
+    await session.send_async('Ho', {images: [], max_tokens: 1});
+    assertEqual(session.messages.slice(0, 3).map(({content}) => content), ['Hi', 'a', 'Ho']);
+
+    const pixbuf = {
+        get_rowstride: () => 3,
+        read_pixel_bytes: () => new Uint8Array([1, 2, 3]),
+        width: 1,
+        height: 1,
+        rowstride: 3,
+    };
+    session.messages = [{content: 'This', images: [pixbuf]}];
+    assertEqual(Array.from(session.messages[0].images[0].to_array()), [1, 2, 3]);
+    await assertFails(() => collect(GGML.Session.new(model).stream('Hi', {images: [pixbuf]})),
+        GGML.Error, GGML.Error.UNSUPPORTED);
+});
+
 test('break cancels the reply, and leaves no handler', async () => {
     const session = GGML.Session.new(model);
     const stream = session.stream('Hi', saying('a'.repeat(1000)));

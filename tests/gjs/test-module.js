@@ -103,7 +103,7 @@ test('shapes are inferred and checked', async () => {
         await assertShapeError(() => Tensor.from_array(six, shape), '6 elements');
     await assertThrows(() => Tensor.from_array(six, [-2, -3]), '-2');
     await assertThrows(() => Tensor.from_array(six, [1.5, 4]), '6 elements');
-    for (const values of [[[1], [2]], ['1'], 'text', null, new DataView(six.buffer)])
+    for (const values of [[[1], ['2']], ['1'], 'text', null, new DataView(six.buffer)])
         await assertThrows(() => Tensor.from_array(values), 'Expected a typed array');
 });
 
