@@ -7,6 +7,7 @@
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/loader/ggo-model-loader-private.h"
 #include "ggml-gobject/models/speech/ggo-whisper-private.h"
+#include "ggml-gobject/models/vision/ggo-vision-private.h"
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
 
 /* The engine's take leaves a larger table in its file. */
@@ -206,6 +207,25 @@ ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **erro
   return GINT_TO_POINTER (use == GGO_ENCODER_USE_NONE    ? GGO_MODEL_KIND_LANGUAGE_MODEL
                           : use == GGO_ENCODER_USE_EMBED ? GGO_MODEL_KIND_EMBEDDING_MODEL
                                                          : GGO_MODEL_KIND_TEXT_CLASSIFIER);
+}
+
+gpointer
+ggo_loading_detect_vision (gpointer data, GCancellable *cancellable, GError **error)
+{
+  GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
+  g_autoptr (GgoCheckpoint) checkpoint = NULL;
+  gpointer kind = ggo_loading_detect_kind (data, cancellable, error);
+  gboolean sees;
+
+  if (GPOINTER_TO_INT (kind) != GGO_MODEL_KIND_LANGUAGE_MODEL)
+    return GINT_TO_POINTER (kind != NULL);
+
+  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
+  if ((checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error)) == NULL)
+    return NULL;
+  sees = ggo_vision_detect (checkpoint);
+  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
+                                                                   : GINT_TO_POINTER (1 + sees);
 }
 
 gpointer

@@ -18,8 +18,8 @@ make_spec (GgoModelLoader *self, GgoCallFunc func, gpointer source_tag)
     .func = func,
     .data = g_object_ref (self),
     .data_free = g_object_unref,
-    .result_free = func == ggo_loading_detect_kind       ? NULL
-                   : func == ggo_loading_estimate_memory ? g_free
+    .result_free = func == ggo_loading_detect_kind || func == ggo_loading_detect_vision ? NULL
+                   : func == ggo_loading_estimate_memory                                ? g_free
                                                          : g_object_unref,
   };
 }
@@ -91,6 +91,74 @@ ggo_model_loader_detect_kind_finish (GgoModelLoader *self, GAsyncResult *result,
 {
   return GPOINTER_TO_INT (
       ggo_call_finish (self, ggo_model_loader_detect_kind_async, result, error));
+}
+
+/**
+ * ggo_model_loader_detect_vision:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @error: return location for an error
+ *
+ * Tells [property@GGML.LanguageModel:has-vision] from the headers and settings, without loading the
+ * model. It fails where [method@GGML.ModelLoader.detect_kind] does.
+ *
+ * Returns: whether it is a language model that takes images; %FALSE on error too
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_model_loader_detect_vision (GgoModelLoader *self, GCancellable *cancellable, GError **error)
+{
+  GgoCallSpec spec;
+
+  g_return_val_if_fail (GGO_IS_MODEL_LOADER (self), FALSE);
+
+  spec = make_spec (self, ggo_loading_detect_vision, ggo_model_loader_detect_vision_async);
+  return GPOINTER_TO_INT (ggo_call_run (&spec, cancellable, error)) > 1;
+}
+
+/**
+ * ggo_model_loader_detect_vision_async:
+ * @self: a loader
+ * @cancellable: (nullable): ends the call early
+ * @callback: (scope async) (nullable): called on the thread-default main context at the end
+ * @user_data: data for @callback
+ *
+ * Starts [method@GGML.ModelLoader.detect_vision] on another thread.
+ *
+ * Since: 0.2
+ */
+void
+ggo_model_loader_detect_vision_async (GgoModelLoader *self,
+                                      GCancellable *cancellable,
+                                      GAsyncReadyCallback callback,
+                                      gpointer user_data)
+{
+  GgoCallSpec spec;
+
+  g_return_if_fail (GGO_IS_MODEL_LOADER (self));
+
+  spec = make_spec (self, ggo_loading_detect_vision, ggo_model_loader_detect_vision_async);
+  ggo_call_start (&spec, cancellable, callback, user_data);
+}
+
+/**
+ * ggo_model_loader_detect_vision_finish:
+ * @self: a loader
+ * @result: what the callback was given
+ * @error: return location for an error
+ *
+ * Ends [method@GGML.ModelLoader.detect_vision_async].
+ *
+ * Returns: whether it is a language model that takes images; %FALSE on error too
+ *
+ * Since: 0.2
+ */
+gboolean
+ggo_model_loader_detect_vision_finish (GgoModelLoader *self, GAsyncResult *result, GError **error)
+{
+  return GPOINTER_TO_INT (
+             ggo_call_finish (self, ggo_model_loader_detect_vision_async, result, error)) > 1;
 }
 
 /**

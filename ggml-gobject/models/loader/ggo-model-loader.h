@@ -53,6 +53,20 @@ GGO_AVAILABLE_IN_0_2
 GgoModelKind
 ggo_model_loader_detect_kind_finish (GgoModelLoader *self, GAsyncResult *result, GError **error);
 
+GGO_AVAILABLE_IN_0_2
+gboolean
+ggo_model_loader_detect_vision (GgoModelLoader *self, GCancellable *cancellable, GError **error);
+
+GGO_AVAILABLE_IN_0_2
+void ggo_model_loader_detect_vision_async (GgoModelLoader *self,
+                                           GCancellable *cancellable,
+                                           GAsyncReadyCallback callback,
+                                           gpointer user_data);
+
+GGO_AVAILABLE_IN_0_2
+gboolean
+ggo_model_loader_detect_vision_finish (GgoModelLoader *self, GAsyncResult *result, GError **error);
+
 GGO_AVAILABLE_IN_ALL
 guint64
 ggo_model_loader_estimate_memory (GgoModelLoader *self, GCancellable *cancellable, GError **error);
