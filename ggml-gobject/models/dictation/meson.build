@@ -1,7 +1,4 @@
 sources += files(
-  '../speech/ggo-downmix.c',
-  '../speech/ggo-speech-buffer.c',
-  '../speech/ggo-voice-detector.c',
   'ggo-dictation-listen.c',
   'ggo-dictation-push.c',
   'ggo-dictation.c',
