@@ -1,4 +1,40 @@
+#define _GNU_SOURCE
 #include "ggml-gobject/core/base/ggo-error-private.h"
+
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+#include "ggml-gobject/core/base/ggo-locale-config.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static char *
+find_locale_dir (void)
+{
+  const char *chosen = secure_getenv ("GGML_GOBJECT_LOCALE_DIR");
+  g_autofree char *origin = NULL;
+  Dl_info library;
+
+  if (chosen != NULL && chosen[0] != '\0')
+    return g_canonicalize_filename (chosen, NULL);
+  if (g_path_is_absolute (GGO_LOCALE_DIR))
+    return g_strdup (GGO_LOCALE_DIR);
+  if (dladdr (GGO_LOCALE_DIR, &library) == 0)
+    return NULL;
+
+  origin = g_path_get_dirname (library.dli_fname);
+  return g_build_filename (origin, GGO_LOCALE_DIR, NULL);
+}
+
+/* At load time, since the engine and its modules translate too, and so that a host can bind the
+ * domain anew. No catalog is read before the first error. */
+__attribute__ ((constructor)) static void
+bind_text_domain (void)
+{
+  g_autofree char *folder = find_locale_dir ();
+
+  bindtextdomain (GETTEXT_PACKAGE, folder);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+}
 
 /**
  * ggo_error_quark:

@@ -1,0 +1,24 @@
+# The functions that take a printf format, and its place. With these, msgfmt also checks the
+# translations of messages that have no directive themselves.
+formats = {
+}
+
+xgettext_args = []
+foreach name, place : formats
+  xgettext_args += '--flag=@0@:@1@:c-format'.format(name, place)
+endforeach
+
+msgfmt = find_program('msgfmt', required: false)
+if not msgfmt.found()
+  subdir_done()
+endif
+
+import('i18n').gettext(api_name, preset: 'glib', args: xgettext_args, install_dir: locale_dir)
+
+meson.add_devenv({'GGML_GOBJECT_LOCALE_DIR': meson.current_build_dir()})
+
+foreach language : fs.read('LINGUAS').split('\n')
+  if build_tests and language != '' and not language.startswith('#')
+    test(language, msgfmt, args: ['--check', '-o', '/dev/null', files(language + '.po')], suite: 'po')
+  endif
+endforeach
