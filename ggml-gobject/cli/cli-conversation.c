@@ -128,13 +128,35 @@ cli_conversation_load (CliConversation *self, const char *path, GError **error)
          use_session (self, g_steal_pointer (&session), error);
 }
 
+static GgoReply *
+send_images (GgoSession *session,
+             const char *text,
+             GPtrArray *images,
+             GgoGenerateOptions *options,
+             GError **error)
+{
+  g_autoptr (GgoChatMessage) message = ggo_chat_message_new_with_images (
+      "user", text, (GgoTensor **) images->pdata, images->len, error);
+
+  g_ptr_array_set_size (images, 0);
+  return message != NULL
+             ? ggo_session_send_message (session, message, options, cli_cancellable, error)
+             : NULL;
+}
+
+/* The library tells why a model cannot see only when it is sent an image. */
 static gboolean
 check_vision (CliConversation *self, GError **error)
 {
-  return ggo_language_model_get_has_vision (self->model) ||
-         cli_fail (error, CLI_UNUSABLE,
-                   "The model takes no images. If it should, a GGUF file needs its mmproj file "
-                   "beside it, or named by --mmproj");
+  g_autoptr (GgoSession) trial = NULL;
+  g_autoptr (GgoReply) reply = NULL;
+
+  if (self->images->len == 0 || ggo_language_model_get_has_vision (self->model))
+    return TRUE;
+
+  trial = ggo_session_new (self->model);
+  reply = send_images (trial, "", self->images, NULL, error);
+  return reply != NULL;
 }
 
 static gboolean
@@ -150,7 +172,7 @@ add_image (CliConversation *self, const char *path, GError **error)
 gboolean
 cli_conversation_attach (CliConversation *self, const char *path, GError **error)
 {
-  return check_vision (self, error) && add_image (self, path, error);
+  return add_image (self, path, error) && check_vision (self, error);
 }
 
 gboolean
@@ -168,7 +190,7 @@ cli_conversation_start (CliConversation *self, const char *model, gboolean is_ch
 
   self->model = cli_load_language_model (model, error);
   if (self->model == NULL || (is_chat && !cli_check_template (self->model, error)) ||
-      (self->images->len > 0 && !check_vision (self, error)) ||
+      !check_vision (self, error) ||
       !use_session (
           self, is_saved ? load (self, conversation_path, error) : ggo_session_new (self->model),
           error))
@@ -185,13 +207,7 @@ cli_conversation_send (CliConversation *self,
                        GgoGenerateOptions *options,
                        GError **error)
 {
-  g_autoptr (GgoChatMessage) message = ggo_chat_message_new_with_images (
-      "user", text, (GgoTensor **) self->images->pdata, self->images->len, error);
-
-  g_ptr_array_set_size (self->images, 0);
-  return message != NULL
-             ? ggo_session_send_message (self->session, message, options, cli_cancellable, error)
-             : NULL;
+  return send_images (self->session, text, self->images, options, error);
 }
 
 void

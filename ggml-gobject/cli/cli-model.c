@@ -177,9 +177,10 @@ check_options (GError **error)
          cli_decode_all (backends, error);
 }
 
-GgoModelLoader *
-cli_loader_new (GFile *file, GError **error)
+static GgoModelLoader *
+make_loader (GFile *file, const char *projector, GError **error)
 {
+  g_autoptr (GFile) tower = projector != NULL ? g_file_new_for_path (projector) : NULL;
   GgoDataType weights, cache;
   GgoWeightMix mix;
   GgoModelLoader *loader;
@@ -189,11 +190,18 @@ cli_loader_new (GFile *file, GError **error)
       !cli_parse_type ("--cache-type", cache_type, "F32, F16, BF16, Q8_0", &cache, error))
     return NULL;
 
-  loader = g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", n_threads,
-                         "context-length", context_length, "weight-type", weights, "weight-mix",
-                         mix, "cache-type", cache, "backends", backends, NULL);
+  loader =
+      g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", n_threads, "context-length",
+                    context_length, "weight-type", weights, "weight-mix", mix, "cache-type", cache,
+                    "backends", backends, "projector-file", tower, NULL);
   cli_progress_follow (loader, "Loading");
   return loader;
+}
+
+GgoModelLoader *
+cli_loader_new (GFile *file, GError **error)
+{
+  return make_loader (file, NULL, error);
 }
 
 static gboolean
@@ -205,18 +213,39 @@ add_adapter (GgoSession *session, GgoLanguageModel *model, const char *path, GEr
   return adapter != NULL && ggo_session_add_adapter (session, adapter, 1, error);
 }
 
+/* For a model of another kind, the library would list the architectures of this one. */
+static void
+point_to_command (GgoModelLoader *loader, GError **error)
+{
+  static const char *const commands[] = {
+    [GGO_MODEL_KIND_EMBEDDING_MODEL] = "“embed”",
+    [GGO_MODEL_KIND_TEXT_CLASSIFIER] = "“classify” or “rank”",
+    [GGO_MODEL_KIND_SPEECH_MODEL] = "“transcribe”",
+    [GGO_MODEL_KIND_ONNX_MODEL] = "“trace” or “bench”",
+  };
+  GgoModelKind kind = ggo_model_loader_detect_kind (loader, cli_cancellable, NULL);
+
+  if (kind >= G_N_ELEMENTS (commands) || commands[kind] == NULL)
+    return;
+  g_clear_error (error);
+  cli_fail (error, CLI_UNUSABLE, "This %s cannot chat or generate. Run it with %s",
+            cli_name_kind (kind), commands[kind]);
+}
+
 static GgoLanguageModel *
 load_language_model (const char *argument, const char *projector, GError **error)
 {
   g_autoptr (GFile) file = cli_locate (argument, error);
-  g_autoptr (GgoModelLoader) loader = file != NULL ? cli_loader_new (file, error) : NULL;
-  g_autoptr (GFile) tower = projector != NULL ? g_file_new_for_path (projector) : NULL;
+  g_autoptr (GgoModelLoader) loader = file != NULL ? make_loader (file, projector, error) : NULL;
+  GgoLanguageModel *model;
 
   if (loader == NULL)
     return NULL;
-  if (tower != NULL)
-    g_object_set (loader, "projector-file", tower, NULL);
-  return ggo_model_loader_load_language_model (loader, cli_cancellable, error);
+
+  model = ggo_model_loader_load_language_model (loader, cli_cancellable, error);
+  if (model == NULL && cli_get_status (*error) == CLI_UNUSABLE)
+    point_to_command (loader, error);
+  return model;
 }
 
 GgoLanguageModel *

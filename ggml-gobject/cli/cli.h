@@ -201,6 +201,7 @@ GgoLanguageModel *cli_load_language_model (const char *argument, GError **error)
 gboolean cli_equip_session (GgoSession *session, GgoLanguageModel *model, GError **error);
 /* NULL for the invalid kind. */
 const char *cli_name_kind (GgoModelKind kind);
+#define CLI_KIND_WITH_VISION "language model with vision"
 gboolean cli_is_onnx (GFile *file);
 GgoOnnxModel *cli_load_onnx (GFile *file, GError **error);
 

@@ -10,6 +10,7 @@ typedef struct
 {
   const char *format;
   const char *kind; /* NULL unless it is a model of a known family */
+  gboolean has_vision;
   GgoWeightFile *weights;
   GgoOnnxModel *onnx;
   char *config; /* the text of config.json */
@@ -93,6 +94,7 @@ read_weights (Report *self, GFile *file, GError **error)
   if (format == GGO_WEIGHT_FORMAT_SAFETENSORS)
     self->config = read_config (file);
   self->kind = cli_name_kind (ggo_model_loader_detect_kind (loader, cli_cancellable, NULL));
+  self->has_vision = ggo_model_loader_detect_vision (loader, cli_cancellable, NULL);
   self->memory = ggo_model_loader_estimate_memory (loader, cli_cancellable, &self->memory_error);
 
   /* A file that is no model is still worth listing, but a wrong option is the user's to mend. */
@@ -236,6 +238,7 @@ write_json (const Report *self)
   cli_json_open (NULL, '{');
   cli_json_string ("format", self->format);
   cli_json_string ("kind", self->kind);
+  cli_json_boolean ("has_vision", self->has_vision);
   cli_json_int ("n_parameters", self->n_parameters);
   cli_json_int ("tensor_bytes", (gint64) self->n_bytes);
   if (self->memory_error == NULL)
@@ -329,7 +332,7 @@ print_summary (const Report *self, GPtrArray *table)
   cli_write ("Model\n");
   cli_add_row (table, "Format", self->format, NULL);
   if (self->kind != NULL)
-    cli_add_row (table, "Kind", self->kind, NULL);
+    cli_add_row (table, "Kind", self->has_vision ? CLI_KIND_WITH_VISION : self->kind, NULL);
   cli_add_row (table, "Parameters", parameters, NULL);
   cli_add_row (table, "Tensors", tensors, NULL);
   cli_add_row (table, "Memory", estimate, NULL);

@@ -28,8 +28,9 @@ describe (GgoCachedModel *model)
   g_autofree char *start = NULL;
 
   if (problem == NULL)
-    return g_strconcat (cli_name_kind (ggo_cached_model_get_kind (model)),
-                        ggo_cached_model_get_has_vision (model) ? " with vision" : "", NULL);
+    return g_strdup (ggo_cached_model_get_has_vision (model)
+                         ? CLI_KIND_WITH_VISION
+                         : cli_name_kind (ggo_cached_model_get_kind (model)));
   if (!ggo_cached_model_get_complete (model))
     return g_strdup ("incomplete");
 

@@ -4,9 +4,7 @@
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/hub/ggo-hub-fetch-private.h"
-#include "ggml-gobject/hub/ggo-hub-weights-private.h"
 #include "ggml-gobject/models/download/ggo-download-check-private.h"
-#include "ggml-gobject/models/vision/ggo-vision-private.h"
 
 /**
  * GgoCachedModel:
@@ -247,31 +245,18 @@ check_files (GgoHubInventory *inventory,
 }
 
 static gboolean
-detect_vision (GFile *file, GCancellable *cancellable)
-{
-  const GgoLoadSettings settings = { .file = file };
-  g_autoptr (GgoCheckpoint) checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, NULL);
-
-  return checkpoint != NULL && ggo_vision_detect (checkpoint);
-}
-
-static gboolean
-check_loading (GgoCachedModel *self,
-               const GgoHubModel *model,
-               GCancellable *cancellable,
-               GError **error)
+check_loading (GgoCachedModel *self, GCancellable *cancellable, GError **error)
 {
   GgoModelLoader *loader = ggo_model_loader_new (self->file);
   g_autoptr (GgoOnnxModel) onnx = NULL;
   gboolean loads = FALSE;
 
-  self->kind = ggo_hub_kind_is_onnx (ggo_hub_get_kind (model->weights->name))
-                   ? GGO_MODEL_KIND_ONNX_MODEL
-                   : ggo_model_loader_detect_kind (loader, cancellable, error);
+  self->kind = ggo_model_loader_detect_kind (loader, cancellable, error);
   if (self->kind == GGO_MODEL_KIND_ONNX_MODEL)
     loads = (onnx = ggo_model_loader_load_onnx_model (loader, cancellable, error)) != NULL;
   else if (self->kind != GGO_MODEL_KIND_INVALID)
     loads = ggo_model_loader_estimate_memory (loader, cancellable, error) > 0;
+  self->has_vision = loads && ggo_model_loader_detect_vision (loader, cancellable, NULL);
 
   /* Its progress signals may still be on their way to the caller. */
   ggo_discard_on_caller (loader, g_object_unref);
@@ -314,9 +299,7 @@ ggo_cached_model_examine (GgoHubInventory *inventory,
 
   self->complete = check_files (inventory, model, names_file, cancellable, &failure) ||
                    !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
-  self->runnable = failure == NULL && check_loading (self, model, cancellable, &failure);
-  self->has_vision = self->runnable && self->kind == GGO_MODEL_KIND_LANGUAGE_MODEL &&
-                     detect_vision (self->file, cancellable);
+  self->runnable = failure == NULL && check_loading (self, cancellable, &failure);
   self->problem = failure != NULL ? describe (failure, snapshot) : NULL;
   return self;
 }

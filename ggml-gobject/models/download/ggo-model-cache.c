@@ -198,8 +198,8 @@ make_spec (GgoModelCache *self, const char *name)
 
   return (GgoCallSpec){
     .source = self,
-    .source_tag =
-        name != NULL ? (gpointer) ggo_model_cache_remove_async : ggo_model_cache_list_async,
+    .source_tag = name != NULL ? (gpointer) ggo_model_cache_remove_async
+                               : (gpointer) ggo_model_cache_list_async,
     .func = name != NULL ? remove_model : list_models,
     .data = g_memdup2 (&job, sizeof job),
     .data_free = job_free,

@@ -5,7 +5,7 @@ import json
 import pytest
 from cli_tools import fail, run, run_json, run_json_lines
 from fake_hub import read_folder
-from tiny_models import write_llama
+from tiny_models import write_bert, write_llama
 
 GREEDY = ["--temperature", 0, "-n", 8]
 
@@ -43,6 +43,10 @@ def test_a_schema_from_a_file(model, tmp_path, encoding):
     (tmp_path / "schema").write_bytes(schema.replace("\n", "\r\n").encode(encoding))
     answer = run("run", model, "x", "--json-schema", tmp_path / "schema").stdout
     assert json.loads(answer) == {"é": [1]}
+
+
+def test_another_kind_of_model_points_to_its_command(tmp_path):
+    assert "“embed”" in fail(4, "run", write_bert(tmp_path), "x")
 
 
 def test_format(model):

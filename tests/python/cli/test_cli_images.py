@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cli_tools import fail, run, run_json, run_json_lines
+from fake_hub import read_folder
 from gi.repository import GGML
 from tiny_models import write_llama
 
@@ -100,5 +101,27 @@ def test_what_is_no_image_is_refused(tmp_path):
 
 def test_a_model_without_vision_says_so(tmp_path):
     write_llama(tmp_path)
-    assert "no images" in fail(4, "generate", tmp_path, "x", "--image", "a.png")
-    assert "no images" in fail(4, "chat", tmp_path, stdin=b"/image a.png")
+    assert "cannot see" in fail(4, "generate", tmp_path, "x", "--image", "a.png")
+    assert "cannot see" in fail(4, "chat", tmp_path, stdin=b"/image a.png")
+
+
+def test_from_a_folder_to_a_download_that_sees(smolvlm, hub, tmp_path):
+    def ask(model, *options):
+        options = ["--image", "a.png", "-n", 6, "--temperature", 0, *options]
+        return run_json("run", model, "What?", *options)["tokens"]
+
+    (tmp_path / "out").mkdir()
+    tower = Path(run_json("quantize", smolvlm, "out/m-F32.gguf", "--type", "F32")["mmproj"])
+    hub.publish("org/gguf", read_folder("out"))
+    hub.publish("org/folder", read_folder(smolvlm))
+    assert ask("hf:org/gguf") == ask("hf:org/folder") == ask(smolvlm)
+    assert [row["has_vision"] for row in run_json_lines("list")] == [True, True]
+    assert b"language model with vision" in run("inspect", "out").stdout
+
+    tower.rename("tower")
+    assert not run_json("inspect", "out")["has_vision"]
+    assert "mmproj" in fail(None, "chat", "out", "--image", "a.png")
+    assert ask("out", "--mmproj", "tower") == ask(smolvlm)
+
+    (tmp_path / "mmproj-new.gguf").write_text("mine")
+    assert "--force" in fail(6, "quantize", smolvlm, "new")

@@ -59,6 +59,14 @@ def test_a_quantization_that_loads_is_fetched(hub, llama, method):
     assert_fetches(files)
 
 
+def test_whisper_is_fetched_without_its_other_weights(hub, llama):
+    files = llama | {"config.json": encode({"model_type": "whisper"})}
+    files["preprocessor_config.json"] = b"{}"
+    others = ["model.fp32-00001-of-00002.safetensors", "model.safetensors.index.fp32.json"]
+    hub.publish(NAME, files | dict.fromkeys(others, b"x"))
+    assert_fetches(files)
+
+
 def test_nor_any_shard(hub):
     index = encode({"weight_map": {"a": "part.safetensors"}})
     files = {f"{WEIGHTS}.index.json": index, "part.safetensors": b"x"}

@@ -44,6 +44,7 @@ def _remove(self: Any, name: str) -> tuple[Any, str]:
 
 
 extend("ModelCache", __init__=_init_cache)
+wrap_call("ModelLoader", "detect_vision", only_self)
 wrap_call("ModelCache", "list", only_self)
 wrap_call("ModelCache", "remove", _remove)
 extend("Download", __init__=_init_download)
