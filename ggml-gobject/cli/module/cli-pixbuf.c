@@ -4,7 +4,11 @@
 
 #define CHUNK_SIZE 16384
 #define MAX_HELD_ROWS 32
-#define PNG_END 0x49454e44 /* IEND */
+
+#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+#define PNG_CHUNK_OVERHEAD 12 /* its length, its type and its checksum */
+#define EXIF_ENTRY_SIZE 12
+#define EXIF_ORIENTATION 0x0112
 
 typedef struct
 {
@@ -13,8 +17,7 @@ typedef struct
   int height;
   int n_rows;      /* that have been decoded */
   int n_rows_read; /* of those, before the loader was closed */
-  guint32 last_bytes;
-  gboolean has_png_end;
+  GByteArray *png; /* the file so far, if it is one */
 } Decoding;
 
 /* A small file can stand for gigabytes of pixels. */
@@ -37,6 +40,58 @@ count_rows (GdkPixbufLoader *loader, int x, int y, int width, int height, gpoint
   self->n_rows = MAX (self->n_rows, y + height);
 }
 
+static gsize
+read_number (const guint8 *bytes, int size, gboolean is_little_endian)
+{
+  gsize number = 0;
+
+  for (int i = 0; i < size; i++)
+    number = number << 8 | bytes[is_little_endian ? size - 1 - i : i];
+  return number;
+}
+
+/* The contents of the first whole chunk of this @type, or NULL. */
+static const guint8 *
+find_chunk (const GByteArray *png, const char *type, gsize *size)
+{
+  for (gsize at = strlen (PNG_SIGNATURE); at + PNG_CHUNK_OVERHEAD <= png->len;
+       at += PNG_CHUNK_OVERHEAD + *size)
+    {
+      *size = read_number (png->data + at, 4, FALSE);
+      if (*size > png->len - at - PNG_CHUNK_OVERHEAD)
+        break;
+      if (memcmp (png->data + at + 4, type, 4) == 0)
+        return png->data + at + 8;
+    }
+  return NULL;
+}
+
+/* GdkPixbuf reads it only from JPEG and TIFF files. */
+static void
+note_png_orientation (const GByteArray *png, GdkPixbuf *pixbuf)
+{
+  gsize size, at;
+  const guint8 *exif = find_chunk (png, "eXIf", &size);
+  gboolean is_little;
+
+  if (exif == NULL || size < 8)
+    return;
+  is_little = exif[0] == 'I';
+  at = read_number (exif + 4, 4, is_little);
+  if (at > size - 2)
+    return;
+
+  for (gsize n = read_number (exif + at, 2, is_little), entry = at + 2;
+       n > 0 && size - entry >= EXIF_ENTRY_SIZE; n--, entry += EXIF_ENTRY_SIZE)
+    if (read_number (exif + entry, 2, is_little) == EXIF_ORIENTATION)
+      {
+        g_autofree char *value =
+            g_strdup_printf ("%zu", read_number (exif + entry + 8, 2, is_little));
+
+        gdk_pixbuf_set_option (pixbuf, "orientation", value);
+      }
+}
+
 /* GdkPixbuf makes up the rest of a PNG or JPEG file that ends early. Some JPEG loaders give no rows
  * before they are closed, and hold back the last few if only the end marker is missing. */
 static gboolean
@@ -45,9 +100,10 @@ check_whole (GdkPixbufLoader *loader, const Decoding *self, GError **error)
   GdkPixbufFormat *format = gdk_pixbuf_loader_get_format (loader);
   g_autofree char *name = format != NULL ? gdk_pixbuf_format_get_name (format) : NULL;
   gboolean lacks_rows = self->n_rows_read > 0 && self->height - self->n_rows_read > MAX_HELD_ROWS;
+  gsize size;
 
-  if (g_strcmp0 (name, "png") == 0 ? self->has_png_end
-                                   : g_strcmp0 (name, "jpeg") != 0 || !lacks_rows)
+  if (self->png->len > 0 ? find_chunk (self->png, "IEND", &size) != NULL
+                         : g_strcmp0 (name, "jpeg") != 0 || !lacks_rows)
     return TRUE;
   g_set_error (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_CORRUPT_IMAGE, "The image is cut short");
   return FALSE;
@@ -61,20 +117,23 @@ feed (GdkPixbufLoader *loader,
       GError **error)
 {
   guchar chunk[CHUNK_SIZE];
-  gssize count;
+  gsize count = sizeof chunk;
+  gboolean is_png = FALSE;
 
-  while ((count = g_input_stream_read (stream, chunk, sizeof chunk, cancellable, error)) > 0)
+  for (gsize n_read = 0; count == sizeof chunk; n_read += count)
     {
-      if (!gdk_pixbuf_loader_write (loader, chunk, (gsize) count, error) || self->is_too_large)
+      if (!g_input_stream_read_all (stream, chunk, sizeof chunk, &count, cancellable, error) ||
+          (count > 0 && !gdk_pixbuf_loader_write (loader, chunk, count, error)) ||
+          self->is_too_large)
         return FALSE;
-      for (gssize i = 0; i < count; i++)
-        {
-          self->last_bytes = self->last_bytes << 8 | chunk[i];
-          self->has_png_end |= self->last_bytes == PNG_END;
-        }
+
+      is_png |= n_read == 0 && count >= strlen (PNG_SIGNATURE) &&
+                memcmp (chunk, PNG_SIGNATURE, strlen (PNG_SIGNATURE)) == 0;
+      if (is_png && n_read < G_MAXINT)
+        g_byte_array_append (self->png, chunk, (guint) count);
     }
   self->n_rows_read = self->n_rows;
-  return count == 0;
+  return TRUE;
 }
 
 static gboolean
@@ -86,7 +145,9 @@ decode (GInputStream *stream,
 {
   g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new ();
   g_autoptr (GdkPixbuf) upright = NULL;
-  Decoding self = { .max_pixels = max_pixels };
+  g_autoptr (GByteArray) png = g_byte_array_new ();
+  Decoding self = { .max_pixels = max_pixels, .png = png };
+  GdkPixbuf *stored;
   gboolean done;
 
   g_signal_connect (loader, "size-prepared", G_CALLBACK (check_size), &self);
@@ -103,8 +164,12 @@ decode (GInputStream *stream,
   if (!done || !check_whole (loader, &self, error))
     return FALSE;
 
-  if (gdk_pixbuf_loader_get_pixbuf (loader) != NULL)
-    upright = gdk_pixbuf_apply_embedded_orientation (gdk_pixbuf_loader_get_pixbuf (loader));
+  stored = gdk_pixbuf_loader_get_pixbuf (loader);
+  if (stored != NULL)
+    {
+      note_png_orientation (png, stored);
+      upright = gdk_pixbuf_apply_embedded_orientation (stored);
+    }
   if (upright == NULL)
     {
       g_set_error (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_FAILED, "The image cannot be decoded");

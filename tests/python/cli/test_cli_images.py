@@ -46,11 +46,12 @@ def test_images_arrive_upright_and_in_order(smolvlm):
         (exif := Image.Exif())[ORIENTATION] = orientation
         paths.append(f"{orientation}.jpg")
         Image.fromarray(PIXELS[..., :3]).save(paths[-1], exif=exif, subsampling=0)
-    paths.append("8.tiff")
-    Image.fromarray(PIXELS[..., :3]).save("8.tiff", exif=exif)
+    for name, exif.endian in (("8.tiff", "<"), ("little.png", "<"), ("big.png", ">")):
+        paths.append(name)
+        Image.fromarray(PIXELS[..., :3]).save(name, exif=exif)
 
     images = []
-    for some in (paths[:6], paths[6:]):
+    for some in (paths[:6], paths[6:12], paths[12:]):
         options = [word for path in some for word in ("--image", path)]
         run("generate", smolvlm, "What?", "-n", 1, "--conversation", "saved", *options)
         images += read_images(smolvlm)[0]
