@@ -26,6 +26,7 @@ c_test_private_dep = declare_dependency(
 test_sources = [
   'test-arguments.c',
   'test-cancel.c',
+  'test-function.c',
   'test-hooks.c',
   'test-host.c',
   'test-observe.c',

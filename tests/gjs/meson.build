@@ -11,6 +11,7 @@ test_sources = [
   'test-cancel.js',
   'test-debug.js',
   'test-download.js',
+  'test-function.js',
   'test-introspection.js',
   'test-module.js',
   'test-observe.js',

@@ -101,7 +101,7 @@ ggo_session_send_message (GgoSession *self,
 
   g_return_val_if_fail (GGO_IS_SESSION (self) && GGO_IS_CHAT_MESSAGE (message), NULL);
 
-  spec = ggo_session_request_send_message (self, ggo_session_send_message_async, message, options);
+  spec = ggo_session_request_send_message (self, ggo_session_send_async, message, options);
   return ggo_call_run (&spec, cancellable, error);
 }
 
@@ -130,7 +130,7 @@ ggo_session_send_message_async (GgoSession *self,
 
   g_return_if_fail (GGO_IS_SESSION (self) && GGO_IS_CHAT_MESSAGE (message));
 
-  spec = ggo_session_request_send_message (self, ggo_session_send_message_async, message, options);
+  spec = ggo_session_request_send_message (self, ggo_session_send_async, message, options);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 
@@ -149,7 +149,7 @@ ggo_session_send_message_async (GgoSession *self,
 GgoReply *
 ggo_session_send_message_finish (GgoSession *self, GAsyncResult *result, GError **error)
 {
-  return ggo_call_finish (self, ggo_session_send_message_async, result, error);
+  return ggo_call_finish (self, ggo_session_send_async, result, error);
 }
 
 /**
