@@ -117,7 +117,14 @@ ggo_llama_export (GgoForward *forward)
         g_variant_new_uint32 ((guint32) MIN (d->max_context, windows->size)));
 }
 
+/* SmolVLM is this family in GGUF, where it still takes the adapters that were made for its folder. */
 const GgoArchitecture ggo_architecture_llama = {
-  GGO_LLAMA_PARTS (GgoLlama), .model_types = "llama",   .gguf_name = "llama",
-  .configure = configure,     .layer = ggo_llama_layer, .export = ggo_llama_export,
+  GGO_LLAMA_PARTS_FULL (GgoLlama,
+                        "model. model.text_model.",
+                        "v_head.* model.vision_model.* model.connector.*"),
+  .model_types = "llama",
+  .gguf_name = "llama",
+  .configure = configure,
+  .layer = ggo_llama_layer,
+  .export = ggo_llama_export,
 };

@@ -227,20 +227,6 @@ ggo_network_export (GgoNetwork *self, GError **error)
   return NULL;
 }
 
-static const GgoModule *
-find_module (GgoNetwork *self, const GgoModules *modules, const GgoLoraFile *file, const char *name)
-{
-  g_auto (GStrv) prefixes = g_strsplit (self->architecture->prefixes, " ", 0);
-  const GgoModule *module = g_hash_table_lookup (
-      file->architecture != NULL ? modules->by_gguf_name : modules->by_name, name);
-
-  for (char **prefix = prefixes; module == NULL && file->architecture == NULL && *prefix != NULL;
-       prefix++)
-    if (g_str_has_prefix (name, *prefix))
-      module = g_hash_table_lookup (modules->by_name, name + strlen (*prefix));
-  return module;
-}
-
 /* Training often adapts a vision tower as well. */
 static gboolean
 is_harmless (GgoNetwork *self, const char *module)
@@ -282,7 +268,10 @@ ggo_network_fit_lora (GgoNetwork *self,
   g_hash_table_iter_init (&iter, file->pairs);
   while (g_hash_table_iter_next (&iter, &name, &pair))
     {
-      const GgoModule *module = find_module (self, &modules, file, name);
+      const GgoModule *module =
+          file->architecture != NULL
+              ? g_hash_table_lookup (modules.by_gguf_name, name)
+              : ggo_modules_find (&modules, self->architecture->prefixes, name);
 
       if (module == NULL && !is_harmless (self, name))
         {

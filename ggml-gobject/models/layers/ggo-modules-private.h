@@ -41,6 +41,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GgoModules, ggo_modules_clear)
 /* Takes over the strings. @gguf may be NULL. */
 void ggo_modules_add (GgoModules *self, const GgoModule *module, char *gguf);
 
+/* By a folder's @name, which may have one of @prefixes, a list with spaces between. Or NULL. */
+const GgoModule *ggo_modules_find (const GgoModules *self, const char *prefixes, const char *name);
+
 /* An adapter that fits one model: immutable, and in an atomic rc box. */
 typedef struct
 {

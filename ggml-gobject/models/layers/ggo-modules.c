@@ -67,6 +67,18 @@ ggo_modules_add (GgoModules *self, const GgoModule *module, char *gguf)
     g_hash_table_insert (self->by_gguf_name, gguf, own);
 }
 
+const GgoModule *
+ggo_modules_find (const GgoModules *self, const char *prefixes, const char *name)
+{
+  g_auto (GStrv) list = g_strsplit (prefixes, " ", 0);
+  const GgoModule *module = g_hash_table_lookup (self->by_name, name);
+
+  for (char **prefix = list; module == NULL && *prefix != NULL; prefix++)
+    if (g_str_has_prefix (name, *prefix))
+      module = g_hash_table_lookup (self->by_name, name + strlen (*prefix));
+  return module;
+}
+
 GgoLora *
 ggo_lora_new (void)
 {

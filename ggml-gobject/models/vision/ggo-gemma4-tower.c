@@ -146,13 +146,11 @@ spell (const GgoPictureLayout *layout, int tile)
   return g_strdup (tile == 0 ? START : END);
 }
 
-/* A folder has each patch pixel by pixel, and GGUF colour by colour. This turns the last axis of a
- * folder's @weight into three, in GGUF's order. */
-static GgoTensor *
-make_planar (GgoLayers *layers, GgoTensor *weight, gint64 size)
+/* A folder has each patch pixel by pixel, and GGUF colour by colour. They lie along @axis. */
+static void
+reorder_patches (GgoLayers *layers, const char *gguf, int axis, gint64 size)
 {
-  weight = OP (reshape, OP (cast, weight, GGO_DATA_TYPE_F32), GGO_DIMS (-1, size, size, 3));
-  return OP (permute, weight, (int[]){ 0, 3, 1, 2 }, 4);
+  ggo_layers_reorder (layers, gguf, (GgoReordering){ axis, 0, 1, size * size, 3 });
 }
 
 /* @table is [2, positions, width]: for columns, and for rows. */
@@ -180,8 +178,14 @@ embed (const GgoTower *tower, GgoLayers *layers, GgoTensor *pixels)
       ggo_layers_get (layers, "patch_embedder.position_embedding_table", "v.position_embd.weight",
                       GGO_DIMS (2, GGO_ANY_LENGTH, tower->width));
 
-  ggo_layers_export (layers, gguf, make_planar (layers, weight, size));
-  x = ggo_tower_multiply (layers, ggo_tower_cut_squares (layers, x, size, is_gguf), weight);
+  x = ggo_tower_cut_squares (layers, x, size, is_gguf);
+  x = ggo_layers_adapt (layers, x, ggo_tower_multiply (layers, x, weight),
+                        "patch_embedder.input_proj", "v.patch_embd",
+                        (GgoModule){ .n_outputs = tower->width, .n_inputs = size * size * 3 });
+  reorder_patches (layers, "v.patch_embd", 1, size);
+  weight = ggo_layers_find_exported (layers, gguf);
+  if (weight != NULL)
+    ggo_layers_export (layers, gguf, OP (reshape, weight, GGO_DIMS (-1, 3, size, size)));
   return add_positions (layers, x, table, pixels, size);
 }
 
@@ -326,20 +330,6 @@ build (const GgoTower *tower, GgoLayers *layers, GgoTensor *pixels)
   return project (tower, layers, x);
 }
 
-static void
-export_planar (GgoLayers *layers, const char *gguf, gint64 size)
-{
-  GgoTensor *weight = ggo_layers_find_exported (layers, gguf);
-  const gint64 *shape;
-  gsize rank;
-
-  if (weight == NULL)
-    return;
-
-  shape = ggo_tensor_get_shape (weight, &rank);
-  ggo_layers_export (layers, gguf, OP (reshape, make_planar (layers, weight, size), shape, rank));
-}
-
 static GgoTensor *
 build_unified (const GgoTower *tower, GgoLayers *layers, GgoTensor *pixels)
 {
@@ -360,10 +350,9 @@ build_unified (const GgoTower *tower, GgoLayers *layers, GgoTensor *pixels)
   x = ggo_layers_layer_norm (layers, add_positions (layers, x, table, pixels, size), "pos_norm",
                              "v.patch_norm.3");
 
+  reorder_patches (layers, "v.patch_norm.1", 0, size);
+  reorder_patches (layers, "v.patch_embd", 1, size);
   ggo_layers_export (layers, gguf, table);
-  export_planar (layers, "v.patch_norm.1.weight", size);
-  export_planar (layers, "v.patch_norm.1.bias", size);
-  export_planar (layers, "v.patch_embd.weight", size);
   return project (tower, layers, x);
 }
 

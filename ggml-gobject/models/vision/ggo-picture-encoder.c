@@ -8,6 +8,7 @@ struct GgoPictureEncoder
   GgoVision *vision;
   GgoTensor *pixels;
   const GgoPictureLayout *layout;
+  GArray *loras;
 
   GgoTensor *resized;
   GgoComputePlan *plan;
@@ -29,7 +30,14 @@ ggo_picture_encoder_free (GgoPictureEncoder *self)
     ggo_discard_in_background (self->resized, g_object_unref);
   if (self->plan != NULL)
     ggo_discard_in_background (self->plan, g_object_unref);
+  g_clear_pointer (&self->loras, g_array_unref);
   g_free (self);
+}
+
+void
+ggo_picture_encoder_set_loras (GgoPictureEncoder *self, GArray *loras)
+{
+  self->loras = loras != NULL ? g_array_ref (loras) : NULL;
 }
 
 static GgoTensor *
@@ -95,8 +103,8 @@ ggo_picture_encoder_encode (GgoPictureEncoder *self,
 
   if (self->plan == NULL)
     self->plan = ggo_vision_new_plan (self->vision, size > 0 ? size : self->layout->height,
-                                      size > 0 ? size : self->layout->width, n_threads, priority,
-                                      cancellable, error);
+                                      size > 0 ? size : self->layout->width, self->loras, n_threads,
+                                      priority, cancellable, error);
   if (self->plan == NULL || (pixels = ggo_picture_encoder_cut (self, tile, n_threads, priority,
                                                                cancellable, error)) == NULL)
     return NULL;

@@ -124,6 +124,9 @@ resize_strips (const Picture *from,
 
   sides[axis] = from->sides[axis];
   sides[!axis] = CLAMP (STRIP_PIXELS / MAX (from->sides[axis], to->sides[axis]), 1, breadth);
+  if (g_cancellable_set_error_if_cancelled (resizing->cancellable, error))
+    return FALSE;
+
   plan = make_plan (sides, from->n_channels, axis, to->sides[axis], resizing, error);
   if (plan == NULL)
     return FALSE;

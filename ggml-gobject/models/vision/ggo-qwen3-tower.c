@@ -31,8 +31,8 @@ read_deep_layers (GgoTower *tower, GgoCheckpoint *checkpoint, int n_wanted)
   if (checkpoint->is_gguf)
     {
       ggo_checkpoint_get_list (checkpoint, NULL, GGUF_DEEP, values, tower->n_layers);
-      for (int i = 0; i < tower->n_layers; i++)
-        self->mergers[i] = values[i] != 0 ? i + 1 : 0;
+      for (int i = 0, n = 0; i < tower->n_layers; i++)
+        self->mergers[i] = values[i] != 0 ? ++n : 0;
     }
   else if (n_wanted > 0)
     {
@@ -44,7 +44,12 @@ read_deep_layers (GgoTower *tower, GgoCheckpoint *checkpoint, int n_wanted)
     }
 
   for (int i = 0; i < tower->n_layers; i++)
-    n_found += flags[i] = self->mergers[i] > 0;
+    {
+      flags[i] = self->mergers[i] > 0;
+      n_found += flags[i];
+      if (flags[i] && self->mergers[i] != n_found)
+        ggo_checkpoint_lose_setting (checkpoint, DEEP_KEY);
+    }
   if (n_found != n_wanted)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, DEEP_KEY, GGUF_DEEP,
                            "names %d layers of the tower, but the language model takes %d", n_found,

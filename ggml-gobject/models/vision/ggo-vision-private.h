@@ -79,6 +79,13 @@ gboolean ggo_vision_get_checksum (GgoVision *self,
 /* What the tower takes once it is loaded, while it encodes; 0 if the model cannot see. */
 guint64 ggo_vision_estimate_memory (GgoVision *self);
 
+/* Adds to @lora, which ggo_network_fit_lora() has made of @file, its changes to the tower. */
+gboolean ggo_vision_fit_lora (GgoVision *self,
+                              const GgoLoraFile *file,
+                              GgoLora *lora,
+                              GCancellable *cancellable,
+                              GError **error);
+
 /* What is kept between the tiles of one picture. One thread at a time may use it. */
 typedef struct GgoPictureEncoder GgoPictureEncoder;
 
@@ -87,6 +94,9 @@ GgoPictureEncoder *
 ggo_picture_encoder_new (GgoVision *vision, GgoTensor *pixels, const GgoPictureLayout *layout);
 void ggo_picture_encoder_free (GgoPictureEncoder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GgoPictureEncoder, ggo_picture_encoder_free)
+
+/* Before the first tile. @loras are GgoScaledLoras that never change, or NULL. */
+void ggo_picture_encoder_set_loras (GgoPictureEncoder *self, GArray *loras);
 
 /* Gives a tile as the tower gets it, in U8 [height, width, 3]. */
 GgoTensor *ggo_picture_encoder_cut (GgoPictureEncoder *self,

@@ -15,6 +15,7 @@ const GgoTower *ggo_vision_get_tower (GgoVision *self);
 GgoComputePlan *ggo_vision_new_plan (GgoVision *self,
                                      gint64 height,
                                      gint64 width,
+                                     const GArray *loras,
                                      int n_threads,
                                      int priority,
                                      GCancellable *cancellable,

@@ -8,6 +8,9 @@
 /* For the estimate, where pictures have any size: a screenshot of about 2 megapixels. */
 #define USUAL_ROWS 2048
 
+/* The names of a tower's modules in a folder, but not those of SigLIP's unused head. */
+#define TOWER_MODULE "^(?!.*\\.head\\.).*(vision|visual|connector|projector)"
+
 /* The tower's weights, once they are loaded. */
 typedef struct
 {
@@ -166,9 +169,14 @@ read_weights (GgoVision *self,
 }
 
 static GgoComputePlan *
-make_plan (GgoVision *self, GgoCheckpoint *checkpoint, gint64 height, gint64 width, GError **error)
+make_plan (GgoVision *self,
+           GgoCheckpoint *checkpoint,
+           gint64 height,
+           gint64 width,
+           const GArray *loras,
+           GError **error)
 {
-  g_auto (GgoLayers) layers = { .checkpoint = checkpoint };
+  g_auto (GgoLayers) layers = { .checkpoint = checkpoint, .loras = loras };
   GgoTensor *rows = ggo_tower_build (self->tower, &layers, height, width);
   GgoComputePlan *plan =
       ggo_builder_make_plan (&layers.builder, rows, (const char *const *) self->backends, error);
@@ -191,7 +199,7 @@ load_weights (GgoVision *self,
   weights->checkpoint =
       read_weights (self, self->weight_type, FALSE, n_threads, cancellable, error);
   if (weights->checkpoint != NULL)
-    weights->plan = make_plan (self, weights->checkpoint, 0, 0, error);
+    weights->plan = make_plan (self, weights->checkpoint, 0, 0, NULL, error);
   if (weights->plan != NULL)
     {
       g_object_set (weights->plan, "n-threads", n_threads, "priority", priority, NULL);
@@ -208,6 +216,7 @@ GgoComputePlan *
 ggo_vision_new_plan (GgoVision *self,
                      gint64 height,
                      gint64 width,
+                     const GArray *loras,
                      int n_threads,
                      int priority,
                      GCancellable *cancellable,
@@ -224,7 +233,65 @@ ggo_vision_new_plan (GgoVision *self,
         ggo_discard_in_background (weights, free_weights);
       weights = g_atomic_pointer_get (&self->weights);
     }
-  return make_plan (self, weights->checkpoint, height, width, error);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  return make_plan (self, weights->checkpoint, height, width, loras, error);
+}
+
+/* Gives the checkpoint that they are of. */
+static GgoCheckpoint *
+list_modules (GgoVision *self, GgoModules *modules, GCancellable *cancellable, GError **error)
+{
+  g_auto (GgoLayers) layers = { .checkpoint = read_weights (self, GGO_DATA_TYPE_INVALID, TRUE, 1,
+                                                            cancellable, error),
+                                .modules = modules };
+
+  if (layers.checkpoint != NULL)
+    ggo_tower_build (self->tower, &layers, 0, 0);
+  return layers.checkpoint;
+}
+
+/* llama.cpp's converter leaves a tower out of an adapter. */
+gboolean
+ggo_vision_fit_lora (GgoVision *self,
+                     const GgoLoraFile *file,
+                     GgoLora *lora,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  g_autoptr (GgoCheckpoint) checkpoint = NULL;
+  g_auto (GgoModules) modules = { 0 };
+  GHashTableIter iter;
+  gpointer name, pair;
+
+  if (self->tower == NULL || file->architecture != NULL)
+    return TRUE;
+
+  ggo_modules_init (&modules);
+  g_hash_table_iter_init (&iter, file->pairs);
+  while (g_hash_table_iter_next (&iter, &name, &pair))
+    {
+      const GgoModule *module;
+
+      if (!g_regex_match_simple (TOWER_MODULE, name, G_REGEX_RAW, 0))
+        continue;
+      if (checkpoint == NULL &&
+          (checkpoint = list_modules (self, &modules, cancellable, error)) == NULL)
+        return FALSE;
+
+      module = ggo_modules_find (&modules, self->tower->family->prefixes, name);
+      if (module == NULL)
+        {
+          g_set_error (
+              error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+              "The adapter changes “%s”, which this model lacks, or which cannot be adapted",
+              (char *) name);
+          return FALSE;
+        }
+      if (!ggo_lora_add (lora, module, pair, FALSE, checkpoint->is_gguf, cancellable, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static guint64

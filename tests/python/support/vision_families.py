@@ -268,6 +268,39 @@ def write_family(family, folder, vision=(), processor=()):
     return Oracle(folder, kind, model, make_processor(kind, folder, **dict(processor)))
 
 
+def compare(session, oracle, turns, tolerance, count=6, **options):
+    """Sends the last of the turns to a session that has had the others."""
+    inputs = oracle.prepare_chat(turns, **options)
+    tokens, expected = oracle.generate(inputs, count)
+    text, pictures = turns[-1]
+    reply = session.send(
+        text,
+        images=pictures,
+        max_tokens=count,
+        temperature=0,
+        n_top_tokens=10,
+        log_probabilities=True,
+    )
+
+    np.testing.assert_equal(reply.n_prompt_tokens, inputs["input_ids"].shape[1])
+    np.testing.assert_equal(list(reply.tokens), tokens[: max(len(reply.tokens), 1)])
+    for top, wanted in zip(reply.top_tokens, expected, strict=False):
+        np.testing.assert_allclose(list(top.values()), wanted[list(top)], atol=tolerance, rtol=0)
+    return reply
+
+
+def make_pictures(oracle):
+    """Of sizes that the processor keeps, so that only a tile of the whole is rounded."""
+    sizes = [(84, 120), (60, 168), (120, 84)]
+    if oracle.kind is IDEFICS:
+        sizes = [(52, 78), (78, 26), (26, 78)]
+    elif oracle.kind is QWEN3:
+        sizes = [(48, 64), (72, 16), (16, 40)]
+    elif oracle.kind is GEMMA3:
+        sizes = [(32, 32)] * 3
+    return [make_picture(*size, seed=i) for i, size in enumerate(sizes)]
+
+
 @pytest.fixture(scope="session")
 def seeing(tmp_path_factory):
     """seeing(family) gives its oracle, whose folder must stay as it is."""

@@ -4,45 +4,10 @@ import numpy as np
 import pytest
 from gi.repository import GGML
 from model_families import torch, transformers
-from vision_families import GEMMA3, IDEFICS, QWEN3, SEEING, Image, Oracle, make_picture
+from vision_families import IDEFICS, SEEING, Image, Oracle, compare, make_pictures
 
 ImageDraw = pytest.importorskip("PIL.ImageDraw")
 pytest_plugins = ["vision_families"]
-
-N_TOKENS = 6
-
-
-def compare(session, oracle, turns, tolerance, count=N_TOKENS, **options):
-    """Sends the last of the turns to a session that has had the others."""
-    inputs = oracle.prepare_chat(turns, **options)
-    tokens, expected = oracle.generate(inputs, count)
-    text, pictures = turns[-1]
-    reply = session.send(
-        text,
-        images=pictures,
-        max_tokens=count,
-        temperature=0,
-        n_top_tokens=10,
-        log_probabilities=True,
-    )
-
-    assert reply.n_prompt_tokens == inputs["input_ids"].shape[1]
-    assert list(reply.tokens) == tokens[: len(reply.tokens)] != []
-    for top, wanted in zip(reply.top_tokens, expected, strict=False):
-        np.testing.assert_allclose(list(top.values()), wanted[list(top)], atol=tolerance, rtol=0)
-    return reply
-
-
-def make_pictures(oracle):
-    """Of sizes that the processor keeps, so that only a tile of the whole is rounded."""
-    sizes = [(84, 120), (60, 168), (120, 84)]
-    if oracle.kind is IDEFICS:
-        sizes = [(52, 78), (78, 26), (26, 78)]
-    elif oracle.kind is QWEN3:
-        sizes = [(48, 64), (72, 16), (16, 40)]
-    elif oracle.kind is GEMMA3:
-        sizes = [(32, 32)] * 3
-    return [make_picture(*size, seed=i) for i, size in enumerate(sizes)]
 
 
 @pytest.mark.parametrize("converts", [False, True], ids=["folder", "gguf"])
