@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #define MAX_BURST 4
+#define CROWD 6
 #define MAX_SIGNALS 4
 
 typedef enum
@@ -156,12 +157,19 @@ subject_create (const Subject *subject, int n_threads, int priority)
   GObject *object =
       subject->workload->create (&(Settings){ subject->backend, n_threads, priority });
 
+  /* Its caches would otherwise fill so slowly that a short soak takes that for a leak. */
+  for (int i = 0; subject->workload->scope != SCOPE_CALL && i < N_VARIANTS; i++)
+    g_bytes_unref (MUST (subject->workload->run, object, i, NULL));
+
   if (g_signal_lookup ("progress", G_OBJECT_TYPE (object)) != 0)
     g_signal_connect (object, "progress", G_CALLBACK (on_progress), NULL);
   if (GGO_IS_COMPUTE_PLAN (object))
     g_signal_connect (object, "node-computed", G_CALLBACK (on_signal), NULL);
   if (GGO_IS_SESSION (object))
     g_signal_connect (object, "chunk", G_CALLBACK (on_signal), NULL);
+  /* Its final text is due even after a cancel. */
+  if (GGO_IS_DICTATION (object))
+    g_signal_connect (object, "provisional-text", G_CALLBACK (on_signal), NULL);
   return object;
 }
 
@@ -226,6 +234,16 @@ locate_cancel (const Call *call, int n_polls)
   return call->was_queued ? OUTCOME_QUEUED : OUTCOME_UNSEEN;
 }
 
+static gboolean
+may_be_too_late (const Call *call)
+{
+  if (call->subject->workload->traits & TRAIT_LASTING)
+    return call->moment != MOMENT_BEFORE;
+
+  /* The last progress of a blocking call comes when it can no longer fail. */
+  return !call->is_async && call->saw_end;
+}
+
 /* Takes over @result and @error. */
 static void
 complete (Call *call, GBytes *result, GError *error)
@@ -243,9 +261,7 @@ complete (Call *call, GBytes *result, GError *error)
     {
       check (call, g_bytes_equal (result, call->subject->references[call->variant]),
              "The result differs from its reference");
-      /* The last progress of a blocking call comes when it can no longer fail. */
-      check (call, !call->cancelled_here || (!call->is_async && call->saw_end),
-             "The cancel was ignored");
+      check (call, !call->cancelled_here || may_be_too_late (call), "The cancel was ignored");
       slot->duration_us = (3 * slot->duration_us + g_get_monotonic_time () - call->start_us) / 4;
       slot->n_polls = n_polls;
     }
@@ -354,32 +370,43 @@ get_object (Lane *lane, guint index)
   const Subject *subject = &g_array_index (lane->subjects, Subject, index);
   int n_threads = g_rand_int_range (lane->rand, 0, get_most_threads () + 1);
   int priority = g_rand_int_range (lane->rand, -1, 2) * G_PRIORITY_LOW;
-  GObject **kept = &lane->slots[index].object;
+  GObject *kept = lane->slots[index].object;
 
-  if (subject->workload->scope == SCOPE_CALL)
+  if (kept == NULL)
     return subject_create (subject, n_threads, priority);
 
-  if (*kept == NULL)
-    *kept = subject->shared != NULL ? g_object_ref (subject->shared)
-                                    : subject_create (subject, n_threads, priority);
-  if (GGO_IS_COMPUTE_PLAN (*kept))
-    g_object_set (*kept, "n-threads", n_threads, "priority", priority, NULL);
-  return g_object_ref (*kept);
+  if (GGO_IS_COMPUTE_PLAN (kept))
+    g_object_set (kept, "n-threads", n_threads, "priority", priority, NULL);
+  return g_object_ref (kept);
 }
 
-/* Only the last call may block: the earlier ones are then in flight. */
-static void
-run_burst (Lane *lane, int n_calls)
+static guint
+choose_subject (Lane *lane)
+{
+  guint index;
+
+  do
+    index = g_rand_int_range (lane->rand, 0, (int) lane->subjects->len);
+  while (g_rand_double (lane->rand) >= g_array_index (lane->subjects, Subject, index).share);
+  return index;
+}
+
+/* Gives the number of calls. Only the last may block: the earlier ones are then in flight. */
+static int
+run_burst (Lane *lane, int max_calls)
 {
   gboolean blocks = g_rand_int_range (lane->rand, 0, 3) > 0;
-  guint index = 0;
+  guint index = choose_subject (lane);
+  Traits traits = g_array_index (lane->subjects, Subject, index).workload->traits;
+  int n_calls = traits & TRAIT_CROWD ? CROWD : g_rand_int_range (lane->rand, 1, MAX_BURST + 1);
 
+  n_calls = MIN (n_calls, max_calls);
   for (int i = 0; i < n_calls; i++)
     {
       g_autoptr (GObject) object = NULL;
 
-      if (i == 0 || g_rand_boolean (lane->rand))
-        index = g_rand_int_range (lane->rand, 0, (int) lane->subjects->len);
+      if (i > 0 && !(traits & TRAIT_CROWD) && g_rand_boolean (lane->rand))
+        index = choose_subject (lane);
       object = get_object (lane, index);
       launch (call_new (lane, &g_array_index (lane->subjects, Subject, index), object,
                         !blocks || i + 1 < n_calls));
@@ -387,6 +414,7 @@ run_burst (Lane *lane, int n_calls)
 
   while (lane->calls.length > 0)
     g_main_context_iteration (lane->context, TRUE);
+  return n_calls;
 }
 
 void
@@ -398,12 +426,7 @@ lane_run (Lane *lane, guint32 seed, int n_runs, int *outcomes)
   g_main_context_push_thread_default (lane->context);
 
   while (n_runs > 0)
-    {
-      int n_calls = g_rand_int_range (lane->rand, 1, MIN (MAX_BURST, n_runs) + 1);
-
-      run_burst (lane, n_calls);
-      n_runs -= n_calls;
-    }
+    n_runs -= run_burst (lane, n_runs);
 
   /* Cancels that come after the end must do nothing. */
   for (guint i = 0; i < lane->cancellers->len; i++)
@@ -415,7 +438,7 @@ lane_run (Lane *lane, guint32 seed, int n_runs, int *outcomes)
 }
 
 Lane *
-lane_new (GArray *subjects)
+lane_new (GArray *subjects, int priority)
 {
   Lane *lane = g_new0 (Lane, 1);
 
@@ -424,6 +447,15 @@ lane_new (GArray *subjects)
   lane->context = g_main_context_new ();
   lane->rand = g_rand_new ();
   lane->cancellers = g_ptr_array_new ();
+  for (guint i = 0; i < subjects->len; i++)
+    {
+      const Subject *subject = &g_array_index (subjects, Subject, i);
+
+      if (subject->workload->scope == SCOPE_LANE)
+        lane->slots[i].object = subject_create (subject, get_most_threads (), priority);
+      else if (subject->shared != NULL)
+        lane->slots[i].object = g_object_ref (subject->shared);
+    }
   return lane;
 }
 

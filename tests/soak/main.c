@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define N_LANES 3
+#define RARE_SHARE 0.25
 
 typedef struct
 {
@@ -36,18 +37,18 @@ get_most_threads (void)
 
 /* References come from undisturbed blocking calls on one thread. */
 static void
-add_subject (GArray *subjects, const Workload *workload, const char *backend)
+add_subject (GArray *subjects, const Workload *workload, const char *backend, double share)
 {
-  Subject subject = { .workload = workload, .backend = g_intern_string (backend) };
+  Subject subject = { .workload = workload, .backend = g_intern_string (backend), .share = share };
 
   for (int i = 0; i < N_VARIANTS; i++)
     {
       g_autoptr (GObject) object = workload->create (&(Settings){ backend, 1, 0 });
 
       subject.references[i] = MUST (workload->run, object, i, NULL);
-      /* A loader takes no argument that could vary. */
-      g_assert_true (i == 0 || GGO_IS_MODEL_LOADER (object) ||
-                     !g_bytes_equal (subject.references[i], subject.references[0]));
+      if (i > 0 && g_bytes_equal (subject.references[i], subject.references[0]) !=
+                       ((workload->traits & TRAIT_ONE_VARIANT) != 0))
+        g_error ("The references of %s on %s are not as it says", workload->name, backend);
     }
 
   if (workload->scope == SCOPE_PROCESS)
@@ -65,23 +66,37 @@ subject_clear (gpointer data)
     g_bytes_unref (subject->references[i]);
 }
 
+/* A workload is chosen as often on one back end as another is on all of them. */
+static void
+add_subjects (GArray *subjects, const Workload *workload, GPtrArray *backends)
+{
+  double share = workload->traits & TRAIT_RARE ? RARE_SHARE : 1;
+
+  if (workload->traits & TRAIT_READS_SOUND && !ggo_audio_file_is_supported ())
+    return;
+
+  if (workload->traits & TRAIT_CPU_ONLY)
+    add_subject (subjects, workload, "cpu", share);
+  else
+    for (guint i = 0; i < backends->len; i++)
+      add_subject (subjects, workload, ggo_backend_get_name (backends->pdata[i]),
+                   share / backends->len);
+}
+
 static GArray *
 list_subjects (void)
 {
+  const Workload *lists[] = { plan_workloads, model_workloads, session_workloads,
+                              speech_workloads };
   g_autoptr (GPtrArray) backends = ggo_backend_list ();
   GArray *subjects = g_array_new (FALSE, FALSE, sizeof (Subject));
 
   g_array_set_clear_func (subjects, subject_clear);
   for (guint i = 0; i < backends->len; i++)
-    {
-      const char *backend = ggo_backend_get_name (backends->pdata[i]);
-
-      g_printerr ("Back end: %s\n", backend);
-      for (const Workload *workload = plan_workloads; workload->name != NULL; workload++)
-        add_subject (subjects, workload, backend);
-      for (const Workload *workload = model_workloads; workload->name != NULL; workload++)
-        add_subject (subjects, workload, backend);
-    }
+    g_printerr ("Back end: %s\n", ggo_backend_get_name (backends->pdata[i]));
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (const Workload *workload = lists[i]; workload->name != NULL; workload++)
+      add_subjects (subjects, workload, backends);
   return subjects;
 }
 
@@ -152,9 +167,11 @@ main (int argc, char **argv)
   g_assert_cmpint (argc, ==, 2);
   plans_set_up ();
   models_set_up (argv[1]);
+  sessions_set_up ();
+  speech_set_up ();
   subjects = list_subjects ();
   for (int i = 0; i < N_LANES; i++)
-    lanes[i] = lane_new (subjects);
+    lanes[i] = lane_new (subjects, (i - 1) * G_PRIORITY_LOW);
 
   while (read_request (&seed, &n_runs) && n_runs > 0)
     {
@@ -165,6 +182,8 @@ main (int argc, char **argv)
   for (int i = 0; i < N_LANES; i++)
     lane_free (lanes[i]);
   g_array_unref (subjects);
+  speech_tear_down ();
+  sessions_tear_down ();
   models_tear_down ();
   plans_tear_down ();
 

@@ -8,7 +8,7 @@ sanitizer = get_option('b_sanitize')
 
 soak_worker = executable(
   'worker',
-  files('census.c', 'lane.c', 'main.c', 'models.c', 'plans.c'),
+  files('census.c', 'lane.c', 'main.c', 'models.c', 'plans.c', 'sessions.c', 'speech.c'),
   c_args: '-D_GNU_SOURCE',
   dependencies: [c_test_deps, ggo_dep],
 )

@@ -1,15 +1,8 @@
-/* The workloads that run a model of models.py. */
+/* The files of models.py, and the workloads that load, list or run a model without a session. */
 #include "soak.h"
 
-#include <string.h>
-
-#define N_LETTERS 26
 #define WIDTH 16
-#define MAX_TOKENS 4
 
-/* Logits depend on how a prompt is cut into batches, and so on what the cache holds. These are
- * always cut alike: a prompt is one token, and a session that is sent a message is new. */
-static const char *const prompts[N_VARIANTS] = { "a", "b", "c" };
 static const char *const texts[N_VARIANTS][4] = {
   { "one" },
   { "two", "texts" },
@@ -17,53 +10,14 @@ static const char *const texts[N_VARIANTS][4] = {
 };
 
 static GFile *folder;
-static GgoGenerateOptions *options;
+static GHashTable *shared_models;
 static GHashTable *onnx_inputs[N_VARIANTS];
-
-/* Picks a letter by a hash, so that the text depends on every bit of the logits. */
-G_DECLARE_FINAL_TYPE (SoakSampler, soak_sampler, SOAK, SAMPLER, GgoSampler)
-
-struct _SoakSampler
-{
-  GgoSampler parent_instance;
-};
-
-G_DEFINE_FINAL_TYPE (SoakSampler, soak_sampler, GGO_TYPE_SAMPLER)
-
-static gboolean
-soak_sampler_choose (GgoSampler *self,
-                     GgoTensor *logits,
-                     GArray *tokens,
-                     GCancellable *cancellable,
-                     gint32 *token,
-                     GError **error)
-{
-  g_autoptr (GBytes) bytes = MUST (ggo_tensor_get_bytes, logits);
-
-  assert_on_caller ();
-  *token = (gint32) (g_bytes_hash (bytes) % N_LETTERS);
-  return TRUE;
-}
-
-static void
-soak_sampler_class_init (SoakSamplerClass *klass)
-{
-  GGO_SAMPLER_CLASS (klass)->choose = soak_sampler_choose;
-}
-
-static void
-soak_sampler_init (SoakSampler *self)
-{
-}
 
 void
 models_set_up (const char *path)
 {
-  g_autoptr (GgoSampler) sampler = g_object_new (soak_sampler_get_type (), NULL);
-
   folder = g_file_new_for_path (path);
-  options =
-      g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", MAX_TOKENS, "sampler", sampler, NULL);
+  shared_models = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   for (int i = 0; i < N_VARIANTS; i++)
     onnx_inputs[i] = inputs_new (1 + 5 * i, WIDTH, i);
 }
@@ -72,53 +26,43 @@ void
 models_tear_down (void)
 {
   g_object_unref (folder);
-  g_object_unref (options);
+  g_hash_table_unref (shared_models);
   for (int i = 0; i < N_VARIANTS; i++)
     g_hash_table_unref (onnx_inputs[i]);
 }
 
-static GgoModelLoader *
+GFile *
+file_new (const char *name)
+{
+  return g_file_get_child (folder, name);
+}
+
+GgoModelLoader *
 loader_new (const char *name, const Settings *settings)
 {
-  g_autoptr (GFile) file = g_file_get_child (folder, name);
+  g_autoptr (GFile) file = file_new (name);
 
   return g_object_new (GGO_TYPE_MODEL_LOADER, "file", file, "n-threads", settings->n_threads,
                        "backends", (const char *[]){ settings->backend, NULL }, NULL);
 }
 
-/* All sessions on one back end share a model, which hangs on the folder until the end. */
-static GgoLanguageModel *
-get_language_model (const char *backend)
+gpointer
+get_model (const char *name, const char *backend)
 {
-  GgoLanguageModel *model = g_object_get_data (G_OBJECT (folder), backend);
+  g_autofree char *key = g_strjoin (" ", name, backend, NULL);
+  gpointer model = g_hash_table_lookup (shared_models, key);
 
   if (model == NULL)
     {
       g_autoptr (GgoModelLoader) loader =
-          loader_new ("llama", &(Settings){ backend, get_most_threads (), 0 });
+          loader_new (name, &(Settings){ backend, get_most_threads (), 0 });
 
-      model = MUST (ggo_model_loader_load_language_model, loader, NULL);
-      g_object_set_data_full (G_OBJECT (folder), backend, model, g_object_unref);
+      model = g_str_equal (name, "whisper")
+                  ? MUST (ggo_model_loader_load_speech_model, loader, NULL)
+                  : MUST (ggo_model_loader_load_language_model, loader, NULL);
+      g_hash_table_insert (shared_models, g_steal_pointer (&key), model);
     }
   return model;
-}
-
-static GObject *
-create_session (const Settings *settings)
-{
-  return g_object_new (GGO_TYPE_SESSION, "model", get_language_model (settings->backend),
-                       "priority", settings->priority, NULL);
-}
-
-static GBytes *
-reply_to_bytes (GgoReply *reply)
-{
-  g_autoptr (GgoReply) owned = reply;
-
-  if (owned == NULL)
-    return NULL;
-  g_assert_cmpuint (strlen (ggo_reply_get_text (owned)), ==, MAX_TOKENS);
-  return g_bytes_new (ggo_reply_get_text (owned), MAX_TOKENS);
 }
 
 static GObject *
@@ -133,7 +77,7 @@ create_embedding_model (const Settings *settings)
 static GObject *
 create_onnx_model (const Settings *settings)
 {
-  g_autoptr (GFile) file = g_file_get_child (folder, "model.onnx");
+  g_autoptr (GFile) file = file_new ("model.onnx");
   GObject *model = G_OBJECT (MUST (ggo_onnx_model_load, file, NULL));
 
   g_object_set (model, "backends", (const char *[]){ settings->backend, NULL }, "n-threads",
@@ -142,27 +86,6 @@ create_onnx_model (const Settings *settings)
   return model;
 }
 
-/* The three functions of a workload, for a call with these arguments before its cancellable. */
-#define DEFINE_CALLS(name, function, to_bytes, ...)                                                \
-  static GBytes *run_##name (GObject *self, int variant, GCancellable *cancellable,                \
-                             GError **error)                                                       \
-  {                                                                                                \
-    return to_bytes (function ((gpointer) self, ##__VA_ARGS__, cancellable, error));               \
-  }                                                                                                \
-                                                                                                   \
-  static void start_##name (GObject *self, int variant, GCancellable *cancellable,                 \
-                            GAsyncReadyCallback done, gpointer data)                               \
-  {                                                                                                \
-    function##_async ((gpointer) self, ##__VA_ARGS__, cancellable, done, data);                    \
-  }                                                                                                \
-                                                                                                   \
-  static GBytes *finish_##name (GObject *self, GAsyncResult *result, GError **error)               \
-  {                                                                                                \
-    return to_bytes (function##_finish ((gpointer) self, result, error));                          \
-  }
-
-DEFINE_CALLS (generate, ggo_session_generate, reply_to_bytes, prompts[variant], options)
-DEFINE_CALLS (send, ggo_session_send, reply_to_bytes, texts[variant][0], options)
 DEFINE_CALLS (embed, ggo_embedding_model_embed, tensor_to_bytes, texts[variant])
 DEFINE_CALLS (onnx, ggo_onnx_model_compute, results_to_bytes, onnx_inputs[variant])
 
@@ -184,14 +107,78 @@ model_to_bytes (GgoEmbeddingModel *model)
 
 DEFINE_CALLS (load, ggo_model_loader_load_embedding_model, model_to_bytes)
 
-#define CALLS(name) run_##name, start_##name, finish_##name
+static GObject *
+create_classifier (const Settings *settings)
+{
+  g_autoptr (GgoModelLoader) loader = loader_new ("classifier", settings);
+
+  return G_OBJECT (MUST (ggo_model_loader_load_text_classifier, loader, NULL));
+}
+
+static GBytes *
+classifications_to_bytes (GPtrArray *classifications)
+{
+  g_autoptr (GPtrArray) owned = classifications;
+  GByteArray *bytes;
+
+  if (owned == NULL)
+    return NULL;
+
+  bytes = g_byte_array_new ();
+  for (guint i = 0; i < owned->len; i++)
+    {
+      gsize n_labels;
+      const float *logits = ggo_classification_get_logits (owned->pdata[i], &n_labels);
+
+      g_byte_array_append (bytes, (gconstpointer) logits, n_labels * sizeof *logits);
+    }
+  return g_byte_array_free_to_bytes (bytes);
+}
+
+DEFINE_CALLS (classify,
+              ggo_text_classifier_classify,
+              classifications_to_bytes,
+              texts[variant],
+              NULL)
+
+static GObject *
+create_cache (const Settings *settings)
+{
+  g_autoptr (GFile) file = file_new ("hub");
+
+  return G_OBJECT (ggo_model_cache_new (file));
+}
+
+static GBytes *
+cached_models_to_bytes (GPtrArray *models)
+{
+  g_autoptr (GPtrArray) owned = models;
+  GString *text;
+
+  if (owned == NULL)
+    return NULL;
+
+  g_assert_cmpuint (owned->len, ==, 2);
+  text = g_string_new (NULL);
+  for (guint i = 0; i < owned->len; i++)
+    {
+      GgoCachedModel *model = owned->pdata[i];
+
+      g_assert_cmpstr (ggo_cached_model_get_problem (model), ==, NULL);
+      g_string_append_printf (text, "%s %d %" G_GUINT64_FORMAT "\n",
+                              ggo_cached_model_get_name (model), ggo_cached_model_get_kind (model),
+                              ggo_cached_model_get_size (model));
+    }
+  return g_string_free_to_bytes (text);
+}
+
+DEFINE_CALLS (list, ggo_model_cache_list, cached_models_to_bytes)
 
 const Workload model_workloads[] = {
-  { "a warm session", SCOPE_LANE, create_session, CALLS (generate) },
-  { "a shared session", SCOPE_PROCESS, create_session, CALLS (generate) },
-  { "a chat turn", SCOPE_CALL, create_session, CALLS (send) },
-  { "embedding", SCOPE_PROCESS, create_embedding_model, CALLS (embed) },
-  { "loading", SCOPE_CALL, create_loader, CALLS (load) },
-  { "ONNX", SCOPE_PROCESS, create_onnx_model, CALLS (onnx) },
+  { "embedding", SCOPE_PROCESS, create_embedding_model, CALLS (embed), TRAIT_NONE },
+  { "classifying", SCOPE_PROCESS, create_classifier, CALLS (classify), TRAIT_NONE },
+  { "loading", SCOPE_CALL, create_loader, CALLS (load), TRAIT_ONE_VARIANT },
+  { "listing", SCOPE_PROCESS, create_cache, CALLS (list), TRAIT_CPU_ONLY | TRAIT_ONE_VARIANT },
+  { "ONNX", SCOPE_PROCESS, create_onnx_model, CALLS (onnx), TRAIT_NONE },
   { NULL },
 };

@@ -24,6 +24,19 @@ static GPtrArray *kept;
 static GgoComputeGraph *graphs[N_GRAPHS];
 static GHashTable *inputs[N_VARIANTS];
 static GHashTable *select_inputs[N_VARIANTS];
+static GgoTensor *batches[N_VARIANTS];
+
+static GgoTensor *
+noise_new (gint64 n_rows, gint64 n_columns, guint32 seed)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  gsize n_values = n_rows * n_columns;
+  g_autofree double *values = g_new (double, n_values);
+
+  for (gsize i = 0; i < n_values; i++)
+    values[i] = g_rand_double_range (rand, -0.5, 0.5);
+  return MUST (ggo_tensor_new_from_doubles, F32, SHAPE (n_rows, n_columns), values, n_values);
+}
 
 /* Reverses the elements in tiles. However small its operand is, it calls in the pool's threads. */
 G_DECLARE_FINAL_TYPE (SoakReverse, soak_reverse, SOAK, REVERSE, GgoOperator)
@@ -99,6 +112,37 @@ soak_negate_init (SoakNegate *self)
 {
 }
 
+/* Its weight is made anew for each shape, so its plans have to find each other's packed copies. */
+G_DECLARE_FINAL_TYPE (SoakFunction, soak_function, SOAK, FUNCTION, GgoFunction)
+
+struct _SoakFunction
+{
+  GgoFunction parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (SoakFunction, soak_function, GGO_TYPE_FUNCTION)
+
+static GgoComputeGraph *
+soak_function_build (GgoFunction *self, GPtrArray *operands, const char *variant, GError **error)
+{
+  g_autoptr (GgoTensor) weight = noise_new (WIDTH, WIDE, 1);
+  g_autoptr (GgoTensor) product = MUST (ggo_tensor_matmul, operands->pdata[0], weight);
+
+  assert_on_caller ();
+  return ggo_compute_graph_new (&product, 1, error);
+}
+
+static void
+soak_function_class_init (SoakFunctionClass *klass)
+{
+  GGO_FUNCTION_CLASS (klass)->build = soak_function_build;
+}
+
+static void
+soak_function_init (SoakFunction *self)
+{
+}
+
 GBytes *
 tensor_to_bytes (GgoTensor *tensor)
 {
@@ -113,18 +157,6 @@ results_to_bytes (GPtrArray *results)
   g_autoptr (GPtrArray) owned = results;
 
   return owned != NULL ? MUST (ggo_tensor_get_bytes, owned->pdata[0]) : NULL;
-}
-
-static GgoTensor *
-noise_new (gint64 n_rows, gint64 n_columns, guint32 seed)
-{
-  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  gsize n_values = n_rows * n_columns;
-  g_autofree double *values = g_new (double, n_values);
-
-  for (gsize i = 0; i < n_values; i++)
-    values[i] = g_rand_double_range (rand, -0.5, 0.5);
-  return MUST (ggo_tensor_new_from_doubles, F32, SHAPE (n_rows, n_columns), values, n_values);
 }
 
 GHashTable *
@@ -212,6 +244,7 @@ plans_set_up (void)
 
   for (int i = 0; i < N_VARIANTS; i++)
     {
+      batches[i] = keep (noise_new (1 + 5 * i, WIDTH, i));
       inputs[i] = inputs_new (ROWS, WIDTH, i);
       select_inputs[i] = inputs_new (ROWS, WIDTH, i);
       g_hash_table_insert (select_inputs[i], "index",
@@ -310,16 +343,29 @@ finish (GObject *plan, GAsyncResult *result, GError **error)
       ggo_compute_plan_compute_finish (GGO_COMPUTE_PLAN (plan), result, error));
 }
 
+/* With fewer plans than shapes, it keeps building and dropping them. */
+static GObject *
+create_function (const Settings *settings)
+{
+  return g_object_new (soak_function_get_type (), "backends",
+                       (const char *[]){ settings->backend, NULL }, "n-threads",
+                       settings->n_threads, "priority", settings->priority, "max-plans",
+                       N_VARIANTS - 1, NULL);
+}
+
+DEFINE_CALLS (function, ggo_function_compute, results_to_bytes, &batches[variant], 1, NULL)
+
 const Workload plan_workloads[] = {
-  { "a new plan", SCOPE_CALL, create_layers, run, start, finish },
-  { "a new plan with state", SCOPE_CALL, create_state, run, start, finish },
-  { "a new plan that packs", SCOPE_CALL, create_weights, run, start, finish },
-  { "a warm plan", SCOPE_LANE, create_layers, run, start, finish },
-  { "a shared plan", SCOPE_PROCESS, create_layers, run, start, finish },
-  { "an observed plan", SCOPE_LANE, create_observed, run, start, finish },
-  { "a shared observed plan", SCOPE_PROCESS, create_observed, run, start, finish },
-  { "select", SCOPE_LANE, create_select, run, start, finish },
-  { "shared state", SCOPE_LANE, create_state, run, start, finish },
-  { "an operator on the caller", SCOPE_LANE, create_operator, run, start, finish },
+  { "a new plan", SCOPE_CALL, create_layers, run, start, finish, TRAIT_NONE },
+  { "a new plan with state", SCOPE_CALL, create_state, run, start, finish, TRAIT_NONE },
+  { "a new plan that packs", SCOPE_CALL, create_weights, run, start, finish, TRAIT_NONE },
+  { "a warm plan", SCOPE_LANE, create_layers, run, start, finish, TRAIT_NONE },
+  { "a shared plan", SCOPE_PROCESS, create_layers, run, start, finish, TRAIT_NONE },
+  { "an observed plan", SCOPE_LANE, create_observed, run, start, finish, TRAIT_NONE },
+  { "a shared observed plan", SCOPE_PROCESS, create_observed, run, start, finish, TRAIT_NONE },
+  { "select", SCOPE_LANE, create_select, run, start, finish, TRAIT_NONE },
+  { "shared state", SCOPE_LANE, create_state, run, start, finish, TRAIT_NONE },
+  { "an operator on the caller", SCOPE_LANE, create_operator, run, start, finish, TRAIT_NONE },
+  { "a shared function", SCOPE_PROCESS, create_function, CALLS (function), TRAIT_NONE },
   { NULL },
 };
