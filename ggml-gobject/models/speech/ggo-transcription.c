@@ -186,7 +186,10 @@ step (gpointer data, GCancellable *cancellable, GError **error)
                                self->position + GGO_SPEECH_MAX_SAMPLES + LOOKAHEAD)
     if (!read_piece (self, cancellable, error))
       return NULL;
-  if (!advance (self, cancellable, error))
+
+  /* A handler of the segments may have cancelled. */
+  if (!advance (self, cancellable, error) ||
+      g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
 
   if (!self->is_read || self->position < ggo_speech_buffer_get_end (self->buffer))
