@@ -61,6 +61,7 @@ subdir('ggml-gobject/formats/audio/module')
 subdir('ggml-gobject/cli')
 subdir('docs')
 subdir('examples')
+subdir('po')
 if build_tests
   subdir('tests')
 endif

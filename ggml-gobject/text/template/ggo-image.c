@@ -7,6 +7,7 @@
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
 #include "ggml-gobject/core/ops/ggo-tensor-reduce.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-builder-private.h"
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
 /* Fractions this far outside their range come from rounding, or from a filter that overshoots. */
@@ -22,15 +23,6 @@ struct GgoImage
   gboolean has_checksum;
   guint64 checksum;
 };
-
-static GgoTensor *
-alias (GgoTensor *tensor, GError **error)
-{
-  gsize rank;
-  const gint64 *shape = ggo_tensor_get_shape (tensor, &rank);
-
-  return ggo_tensor_reshape (tensor, shape, rank, error);
-}
 
 static GgoTensor *
 to_bytes (GgoTensor *fractions, GError **error)
@@ -68,7 +60,7 @@ ggo_image_new (GgoTensor *tensor, GError **error)
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "An image is no tensor");
       return NULL;
     }
-  if ((own = alias (tensor, error)) == NULL)
+  if ((own = ggo_tensor_share (tensor, error)) == NULL)
     return NULL;
 
   if (has_channels (own, GGO_DATA_TYPE_U8, 2))
@@ -101,11 +93,7 @@ GgoTensor *
 ggo_image_dup_pixels (GgoImage *self)
 {
   g_autoptr (GgoMutexLocker) locker = ggo_mutex_locker_new (&self->mutex);
-  g_autoptr (GBytes) bytes =
-      self->has_checksum ? ggo_tensor_peek_bytes (self->pixels, NULL, NULL) : NULL;
-  GgoTensor *pixels =
-      bytes != NULL ? ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_U8, self->shape, 3, bytes, NULL)
-                    : alias (self->pixels, NULL);
+  GgoTensor *pixels = ggo_tensor_share (self->pixels, NULL);
 
   /* Without memory for that, a bare tensor makes its user fail. */
   return pixels != NULL ? pixels : g_object_new (GGO_TYPE_TENSOR, NULL);

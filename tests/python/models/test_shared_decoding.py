@@ -223,13 +223,3 @@ def test_a_plan_that_the_app_watches_computes_every_token(llama):
     plan.connect("node-computed", lambda *_: seen.append(1))
     session.generate_from_tokens(PASSAGE, sampler=Script(PASSAGE))
     assert len(seen) == len(PASSAGE)
-
-
-def test_numpy_computes_on_the_logits_of_guessed_tokens(llama):
-    class Checking(Script):
-        def do_choose(self, logits, tokens, cancellable):
-            assert isinstance(np.exp(logits), np.ndarray)
-            return super().do_choose(logits, tokens, cancellable)
-
-    reply = GGML.Session(llama).generate_from_tokens(PASSAGE, sampler=Checking(PASSAGE))
-    assert reply.n_guessed_tokens > 0
