@@ -44,8 +44,14 @@ typedef struct
   bool is_signed;
 } GgeByteScale;
 
-typedef struct
+/* Weights of no greater magnitude are small, as all are in models that were quantized to 7 bits. */
+#define GGE_SMALL_WEIGHT 64
+
+typedef struct GgeIntegerKernels
 {
+  /* Faster products that are exact only for small weights, or NULL. */
+  const struct GgeIntegerKernels *small;
+
   int step_depth;
   bool a_is_signed;
   int n_rows;       /* the rows that multiply holds in registers; multiples run fastest */
@@ -65,6 +71,10 @@ void gge_integer_kernels_init (GgeIntegerKernels *kernels, GgeCpuLevel level);
 void gge_integer_kernels_init_portable (GgeIntegerKernels *kernels);
 void gge_integer_kernels_init_avx2 (GgeIntegerKernels *kernels);
 void gge_integer_kernels_init_avxvnni (GgeIntegerKernels *kernels);
+void gge_integer_kernels_init_avx512bw (GgeIntegerKernels *kernels);
 void gge_integer_kernels_init_avx512 (GgeIntegerKernels *kernels);
 void gge_integer_kernels_init_neon (GgeIntegerKernels *kernels);
 void gge_integer_kernels_init_dotprod (GgeIntegerKernels *kernels);
+
+extern const GgeIntegerKernels gge_integer_kernels_avx2_small;
+extern const GgeIntegerKernels gge_integer_kernels_avx512bw_small;

@@ -7,9 +7,12 @@ import itertools
 
 import numpy as np
 import pytest
+from backend_tools import run_script
 from common_tools import fails
 from gi.repository import GGML
 from onnx_tools import Net, agree, noise, onnx
+
+pytestmark = pytest.mark.kernels
 
 BYTE_PAIRS = list(itertools.product([np.uint8, np.int8], repeat=2))
 
@@ -84,6 +87,23 @@ def test_products_of_bytes_are_exact(tmp_path, shapes):
         expected = multiply_exactly(*operands).astype(np.int32)
         np.testing.assert_array_equal(result, expected, strict=True)
         assert "integer_matmul" in operations
+
+
+@pytest.mark.parametrize("level", ["avx2", "avx512bw", "portable"])
+def test_large_weights_among_small_ones_do_not_saturate(tmp_path, level):
+    """Each 16 columns get the faster kernel of AVX2 if it is exact for them."""
+    rng = np.random.default_rng(0)
+    a, b = draw(rng, np.uint8, (50, 9001)), draw(rng, np.int8, (9001, 100)).clip(-64, 64)
+    a[0], b[-3:, 20], b[:2, 70] = 255, 65, -65
+    path, _ = run_node(tmp_path, "MatMulInteger", [a, b, np.uint8(3)])
+    np.savez(tmp_path / "case", a=a, expected=multiply_exactly(a, b, np.uint8(3), None))
+    script = f"""
+    import numpy
+    case, model = numpy.load({str(tmp_path / "case.npz")!r}), GGML.OnnxModel.load({str(path)!r})
+    (y,) = model.compute({{"x0": case["a"]}})
+    numpy.testing.assert_array_equal(y.numpy(), case["expected"])
+    """
+    run_script(script, GGML_GOBJECT_CPU=level)
 
 
 def test_sums_wrap_at_32_bits(tmp_path):

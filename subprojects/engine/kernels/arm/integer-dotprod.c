@@ -18,6 +18,6 @@ add_products (Words sums, Words a, Words weights)
 void
 gge_integer_kernels_init_dotprod (GgeIntegerKernels *kernels)
 {
-  set_kernels (kernels, 0.02f);
+  *kernels = (GgeIntegerKernels) KERNELS (0.02f);
   kernels->a_is_signed = true;
 }

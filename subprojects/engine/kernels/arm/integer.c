@@ -18,5 +18,5 @@ add_products (Words sums, Words a, Words weights)
 void
 gge_integer_kernels_init_neon (GgeIntegerKernels *kernels)
 {
-  set_kernels (kernels, 0.08f);
+  *kernels = (GgeIntegerKernels) KERNELS (0.08f);
 }

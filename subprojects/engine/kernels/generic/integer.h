@@ -6,7 +6,7 @@
  *   STEP_DEPTH    2 or 4.
  *   ROWS, PANELS  the sums that a tile holds in registers.
  *
- * and the functions declared here afterwards. It gets set_kernels(). */
+ * and the functions declared here afterwards. It gets KERNELS(), which initializes a table. */
 #pragma once
 
 #include "kernels/integer.h"
@@ -212,16 +212,8 @@ quantize (uint8_t *out, const float *x, int64_t n, const GgeByteScale *scale)
     }
 }
 
-static void
-set_kernels (GgeIntegerKernels *kernels, float product_ns)
-{
-  *kernels = (GgeIntegerKernels){
-    .step_depth = STEP_DEPTH,
-    .n_rows = ROWS,
-    .product_ns = product_ns,
-    .pack_row = pack_row,
-    .multiply = multiply,
-    .finish = finish,
-    .quantize = quantize,
-  };
-}
+#define KERNELS(ns)                                                                                \
+  {                                                                                                \
+    .step_depth = STEP_DEPTH, .n_rows = ROWS, .product_ns = (ns), .pack_row = pack_row,            \
+    .multiply = multiply, .finish = finish, .quantize = quantize                                   \
+  }

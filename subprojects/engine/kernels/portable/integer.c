@@ -29,5 +29,5 @@ get_low_bytes (Words words)
 void
 gge_integer_kernels_init_portable (GgeIntegerKernels *kernels)
 {
-  set_kernels (kernels, 0.08f);
+  *kernels = (GgeIntegerKernels) KERNELS (0.08f);
 }

@@ -1,32 +1,17 @@
 #define LANES 16
 #define STEP_DEPTH 4
 #define ROWS 6
-#define PANELS 4
 
-#include "kernels/generic/integer.h"
-
-#include <immintrin.h>
-
-GGE_INLINE Words
-load_weights (const char *weights)
-{
-  return *(const Words *) weights;
-}
+#include "kernels/x86/integer.h"
 
 GGE_INLINE Words
 add_products (Words sums, Words a, Words weights)
 {
-  return (Words) _mm512_dpbusd_epi32 ((__m512i) sums, (__m512i) a, (__m512i) weights);
-}
-
-GGE_INLINE LowBytes
-get_low_bytes (Words words)
-{
-  return (LowBytes) _mm512_cvtepi32_epi8 ((__m512i) words);
+  return (Words) _mm512_dpbusd_epi32 ((Register) sums, (Register) a, (Register) weights);
 }
 
 void
 gge_integer_kernels_init_avx512 (GgeIntegerKernels *kernels)
 {
-  set_kernels (kernels, 0.003f);
+  *kernels = (GgeIntegerKernels) KERNELS (0.003f);
 }

@@ -28,7 +28,7 @@ typedef struct
   int64_t tile_bands;
   int64_t tile_columns;
   int64_t n_column_tiles;
-  int64_t slab_steps; /* between two polls */
+  int64_t slab_depth; /* between two polls */
 } Tiling;
 
 static bool
@@ -114,28 +114,47 @@ choose_tiles (Tiling *t, const GgeStep *step)
   t->n_column_tiles = gge_div_ceil (shape->n, t->tile_columns);
 
   band_ns = estimate (step, t->band_rows, GGE_MIN (t->tile_columns, shape->n), shape->k);
-  t->slab_steps =
-      gge_div_ceil (gge_bytes_count_steps (shape->k), 1 + (int64_t) (band_ns / GGE_TILE_NS));
+  t->slab_depth = gge_round_up (gge_div_ceil (shape->k, 1 + (int64_t) (band_ns / GGE_TILE_NS)), 4);
 }
 
-/* Returns false if the run has been stopped. */
-static bool
-multiply_slabs (const Tiling *t, GgeByteProduct product, GgeWorker *worker)
+/* These take a product that points at whole packed rows and panels. */
+
+static const GgeByteRow *
+get_row (const GgeByteProduct *whole, int64_t index)
 {
-  const GgeIntegerKernels *kernels = &gge_kernels.integer;
+  return (const GgeByteRow *) (whole->a + index * whole->a_stride);
+}
 
-  product.a += GGE_CACHE_LINE;
-  product.b += GGE_CACHE_LINE;
-  for (int64_t left = gge_bytes_count_steps (t->shape.k);; product.accumulate = true)
+static const GgeBytePanel *
+get_panel (const GgeByteProduct *whole, int64_t index)
+{
+  return (const GgeBytePanel *) (whole->b + index * whole->b_stride);
+}
+
+/* Neighbouring panels for the same kernels make one call. */
+static void
+multiply_slab (const Tiling *t, const GgeByteProduct *whole, int64_t depth)
+{
+  GgeByteProduct part = *whole;
+
+  part.accumulate = depth > 0;
+  for (int64_t first = 0; first < whole->n_panels; first += part.n_panels)
     {
-      product.n_steps = (int) GGE_MIN (t->slab_steps, left);
-      kernels->multiply (&product);
-      left -= product.n_steps;
-      if (left == 0 || gge_worker_should_stop (worker))
-        return left == 0;
+      const GgeIntegerKernels *kernels = get_panel (whole, first)->kernels;
 
-      product.a += (int64_t) product.n_steps * 4;
-      product.b += (int64_t) product.n_steps * kernels->step_depth * GGE_PANEL;
+      part.n_panels = 1;
+      while (first + part.n_panels < whole->n_panels &&
+             get_panel (whole, first + part.n_panels)->kernels == kernels)
+        part.n_panels++;
+
+      part.a = get_row (whole, 0)->lanes + gge_bytes_find_lanes (kernels, t->shape.k) +
+               depth * 4 / kernels->step_depth;
+      part.b = (const char *) get_panel (whole, first)->values + depth * GGE_PANEL;
+      part.sums = whole->sums + first * GGE_PANEL;
+      part.result = whole->result + first * GGE_PANEL * sizeof (uint32_t);
+      part.n_steps =
+          (int) gge_div_ceil (GGE_MIN (t->slab_depth, t->shape.k - depth), kernels->step_depth);
+      kernels->multiply (&part);
     }
 }
 
@@ -167,23 +186,24 @@ multiply_band (const GgeStep *step, int64_t band, int64_t column, GgeWorker *wor
 
   product.a = (const char *) gge_step_input (step, 0)->data + packed_row * product.a_stride;
   product.b = (const char *) gge_step_input (step, 1)->data + packed_panel * product.b_stride;
-  if (!multiply_slabs (t, product, worker))
-    return false;
+  multiply_slab (t, &product, 0);
+  for (int64_t depth = t->slab_depth; depth < shape->k; depth += t->slab_depth)
+    {
+      if (gge_worker_should_stop (worker))
+        return false;
+      multiply_slab (t, &product, depth);
+    }
 
   for (int64_t i = 0; i < n_columns; i++)
     {
-      const uint32_t *column_sums =
-          (const uint32_t *) (product.b + i / GGE_PANEL * product.b_stride);
-
-      offsets[i] = a_zero * column_sums[i % GGE_PANEL];
+      offsets[i] = a_zero * get_panel (&product, i / GGE_PANEL)->sums[i % GGE_PANEL];
       zeros[i] = gge_bytes_get_zero (step, 1, column + i);
     }
 
   for (int64_t i = 0; i < product.n_rows; i++)
     {
-      uint32_t row_sum = *(const uint32_t *) (product.a + i * product.a_stride);
       GgeByteSums sums = { product.sums + i * product.sums_stride, offsets, zeros,
-                           row_sum - (uint32_t) shape->k * a_zero };
+                           get_row (&product, i)->sum - (uint32_t) shape->k * a_zero };
 
       gge_kernels.integer.finish (gge_view_at (&step->out, position + i * shape->n), step->out.type,
                                   &sums, n_columns);

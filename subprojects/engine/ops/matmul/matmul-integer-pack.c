@@ -1,5 +1,6 @@
 #include "ops/matmul/matmul-integer-pack.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The depth that is packed between two polls. */
@@ -29,36 +30,46 @@ get_flip (const GgeStep *step, bool to_signed)
 static void
 pack_row (const GgeStep *step, char *to, const uint8_t *from, int n_lines, GgeWorker *worker)
 {
-  const GgeIntegerKernels *kernels = &gge_kernels.integer;
   const GgeMatmulOperand *a = step->params;
-  uint32_t sum = 0;
+  GgeByteRow *row = (GgeByteRow *) to;
 
-  for (int64_t i = 0; i < a->depth && !(i > 0 && gge_worker_should_stop (worker)); i += ROW_STRETCH)
-    sum += kernels->pack_row (to + GGE_CACHE_LINE + i * 4 / kernels->step_depth, from + i,
-                              GGE_MIN (ROW_STRETCH, a->depth - i),
-                              get_flip (step, kernels->a_is_signed));
-  *(uint32_t *) to = sum;
+  for (const GgeIntegerKernels *kernels = &gge_kernels.integer; kernels; kernels = kernels->small)
+    {
+      char *lanes = row->lanes + gge_bytes_find_lanes (kernels, a->depth);
+
+      row->sum = 0;
+      for (int64_t i = 0; i < a->depth && !(i > 0 && gge_worker_should_stop (worker));
+           i += ROW_STRETCH)
+        row->sum += kernels->pack_row (lanes + gge_bytes_get_lanes_size (kernels, i), from + i,
+                                       GGE_MIN (ROW_STRETCH, a->depth - i),
+                                       get_flip (step, kernels->a_is_signed));
+    }
 }
 
-static void
-pack_panel (const GgeStep *step, char *to, const uint8_t *from, int n_lines, GgeWorker *worker)
+/* Returns false if a weight is too large for the panel's kernels. */
+static bool
+fill_panel (const GgeStep *step,
+            GgeBytePanel *panel,
+            const uint8_t *from,
+            int n_lines,
+            GgeWorker *worker)
 {
   const GgeMatmulOperand *b = step->params;
-  int64_t step_depth = gge_kernels.integer.step_depth, line_stride = b->line_stride;
-  int8_t *values = (int8_t *) to + GGE_CACHE_LINE;
+  int64_t step_depth = panel->kernels->step_depth, line_stride = b->line_stride;
+  int limit = panel->kernels == &gge_kernels.integer ? -INT8_MIN : GGE_SMALL_WEIGHT;
   uint8_t flip = get_flip (step, true);
   uint32_t sums[GGE_PANEL] = { 0 };
 
   for (int64_t k = 0; k < b->depth; k++)
     {
       int64_t within = k & (step_depth - 1);
-      int8_t *lanes = values + (k - within) * GGE_PANEL + within;
+      int8_t *lanes = panel->values + (k - within) * GGE_PANEL + within;
       const uint8_t *row = from + k * b->depth_stride;
 
       if (k % PANEL_STRETCH == 0)
         {
           if (k > 0 && gge_worker_should_stop (worker))
-            return;
+            break;
           memset (lanes, 0,
                   (size_t) (GGE_PANEL * gge_round_up (GGE_MIN (PANEL_STRETCH, b->depth - k), 4)));
         }
@@ -67,11 +78,27 @@ pack_panel (const GgeStep *step, char *to, const uint8_t *from, int n_lines, Gge
         {
           int8_t value = (int8_t) (row[i * line_stride] ^ flip);
 
+          if (abs (value) > limit)
+            return false;
           lanes[i * step_depth] = value;
           sums[i] += (uint32_t) value;
         }
     }
-  memcpy (to, sums, sizeof sums);
+  memcpy (panel->sums, sums, sizeof sums);
+  return true;
+}
+
+static void
+pack_panel (const GgeStep *step, char *to, const uint8_t *from, int n_lines, GgeWorker *worker)
+{
+  GgeBytePanel *panel = (GgeBytePanel *) to;
+
+  panel->kernels = gge_kernels.integer.small;
+  if (panel->kernels && fill_panel (step, panel, from, n_lines, worker))
+    return;
+
+  panel->kernels = &gge_kernels.integer;
+  fill_panel (step, panel, from, n_lines, worker);
 }
 
 static void

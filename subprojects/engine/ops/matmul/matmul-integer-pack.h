@@ -6,29 +6,50 @@
 #include "kernels/kernels.h"
 #include "ops/matmul/matmul-shape.h"
 
-/* [matrix][row] and [matrix][panel]. Each starts with a cache line that holds the sums of its
- * lines, and goes on as kernels/integer.h says. */
-extern const GgeOp gge_packing_byte_rows;
-extern const GgeOp gge_packing_byte_panels;
+extern const GgeOp gge_packing_byte_rows;   /* [matrix][row], of GgeByteRow */
+extern const GgeOp gge_packing_byte_panels; /* [matrix][panel], of GgeBytePanel */
+
+typedef struct
+{
+  uint32_t sum;
+  /* Those of the kernels for any weights, and then of those for small ones if there are such. */
+  _Alignas(GGE_CACHE_LINE) char lanes[];
+} GgeByteRow;
+
+typedef struct
+{
+  uint32_t sums[GGE_PANEL];
+  const GgeIntegerKernels *kernels; /* that it is laid out for */
+  _Alignas(GGE_CACHE_LINE) int8_t values[];
+} GgeBytePanel;
 
 static inline int64_t
-gge_bytes_count_steps (int64_t depth)
+gge_bytes_get_lanes_size (const GgeIntegerKernels *kernels, int64_t depth)
 {
-  return gge_div_ceil (depth, gge_kernels.integer.step_depth);
+  return kernels ? gge_round_up (depth * (4 / kernels->step_depth), GGE_CACHE_LINE) : 0;
+}
+
+/* Where a row's lanes for @kernels start. */
+static inline int64_t
+gge_bytes_find_lanes (const GgeIntegerKernels *kernels, int64_t depth)
+{
+  return kernels == &gge_kernels.integer ? 0
+                                         : gge_bytes_get_lanes_size (&gge_kernels.integer, depth);
 }
 
 /* An odd number of cache lines, so that rows do not crowd into the same cache sets. */
 static inline int64_t
 gge_bytes_get_row_size (int64_t depth)
 {
-  return ((1 + gge_div_ceil (4 * gge_bytes_count_steps (depth), GGE_CACHE_LINE)) | 1) *
+  return ((int64_t) sizeof (GgeByteRow) + gge_bytes_get_lanes_size (&gge_kernels.integer, depth) +
+          gge_bytes_get_lanes_size (gge_kernels.integer.small, depth)) |
          GGE_CACHE_LINE;
 }
 
 static inline int64_t
 gge_bytes_get_panel_size (int64_t depth)
 {
-  return GGE_CACHE_LINE + GGE_PANEL * gge_round_up (depth, 4);
+  return (int64_t) sizeof (GgeBytePanel) + GGE_PANEL * gge_round_up (depth, 4);
 }
 
 /* What packing adds to a value of @type. */

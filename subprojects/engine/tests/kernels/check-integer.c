@@ -25,7 +25,7 @@ make_bytes (int64_t n)
 }
 
 static void
-check_multiply (const GgeIntegerKernels *tested, int n_rows, int n_panels, int depth)
+check_multiply (const GgeIntegerKernels *tested, bool is_small, int n_rows, int n_panels, int depth)
 {
   int64_t step = tested->step_depth, n_columns = (int64_t) n_panels * GGE_PANEL;
   size_t size = (size_t) (n_rows * n_columns) * sizeof (uint32_t);
@@ -40,10 +40,13 @@ check_multiply (const GgeIntegerKernels *tested, int n_rows, int n_panels, int d
     .accumulate = depth % 3 == 1,
   };
   const uint8_t *a = make_bytes ((int64_t) n_rows * depth);
-  const int8_t *b = (const int8_t *) make_bytes (n_panels * p.b_stride);
+  int8_t *b = (int8_t *) make_bytes (n_panels * p.b_stride);
   char *lanes = check_alloc ((size_t) (n_rows * p.a_stride));
   uint32_t *expected = memcpy (check_alloc (size), p.sums, size);
   uint8_t flip = depth % 2 ? 0x80 : 0;
+
+  for (int64_t i = 0; is_small && i < n_panels * p.b_stride; i++)
+    b[i] = (int8_t) GGE_CLAMP (b[i], -GGE_SMALL_WEIGHT, GGE_SMALL_WEIGHT);
 
   for (int64_t i = 0; i < n_rows; i++, a += depth)
     {
@@ -118,14 +121,20 @@ check_quantize (const GgeIntegerKernels *tested, int n)
     CHECK_BENCH (n, "element", tested->quantize (actual, x, n, &scale));
 }
 
+static void
+check_sizes (const GgeIntegerKernels *tested, bool is_small)
+{
+  for (int depth = 0; depth <= 130; depth++)
+    check_multiply (tested, is_small, 1 + depth % 13, 1 + depth % 5, depth);
+  check_multiply (tested, is_small, 48, 8, 384);
+}
+
 CHECK_FAMILY (integer)
 {
   if (check_kernel (tested->integer.multiply != previous->integer.multiply, "multiply"))
-    {
-      for (int depth = 0; depth <= 130; depth++)
-        check_multiply (&tested->integer, 1 + depth % 13, 1 + depth % 5, depth);
-      check_multiply (&tested->integer, 48, 8, 384);
-    }
+    check_sizes (&tested->integer, false);
+  if (check_kernel (tested->integer.small != NULL, "multiply small"))
+    check_sizes (tested->integer.small, true);
 
   if (check_kernel (tested->integer.finish != previous->integer.finish, "finish"))
     for (int n = 1; n <= 50; n++)
