@@ -106,11 +106,12 @@ keep (GgoOnnxCall *call, guint slot, GgoTensor *tensor)
   return ggo_onnx_keep (call, slot, tensor);
 }
 
-/* @x with zeros after its rows, which then are as long as those of the weights. */
+/* The first input as F32, with zeros after its rows, which then are as long as those of the weights. */
 static GgoTensor *
-lengthen (GgoOnnxCall *call, GgoTensor *x, gint64 length)
+get_rows (GgoOnnxCall *call, gint64 length)
 {
-  GgoOnnxShape rest = ggo_onnx_shape (x);
+  GgoOnnxShape rest = ggo_onnx_shape (INPUT (INPUT_X));
+  GgoTensor *x = ggo_onnx_cast (call, INPUT (INPUT_X), GGO_DATA_TYPE_F32);
   GgoTensor *parts[] = { x, NULL };
 
   rest.dims[rest.rank - 1] = length - rest.dims[rest.rank - 1];
@@ -122,7 +123,7 @@ lengthen (GgoOnnxCall *call, GgoTensor *x, gint64 length)
 }
 
 static GgoTensor *
-multiply (GgoOnnxCall *call, const Blocks *b, GgoTensor *x)
+multiply (GgoOnnxCall *call, const Blocks *b)
 {
   GgoDataType type = choose_type (call, b);
   GgoTensor *scales = BUILD (reshape, INPUT (INPUT_SCALES), GGO_DIMS (b->n_rows, b->n_blocks));
@@ -138,7 +139,7 @@ multiply (GgoOnnxCall *call, const Blocks *b, GgoTensor *x)
       scales = BUILD (divide, scales, BUILD (expand_dims, largest, 1));
     }
 
-  y = BUILD (matmul, lengthen (call, x, b->n_blocks * b->block_length),
+  y = BUILD (matmul, get_rows (call, b->n_blocks * b->block_length),
              BUILD (swapaxes, keep (call, 0, get_weights (call, b, scales, type)), 0, 1));
   return largest != NULL ? BUILD (multiply, y, largest) : y;
 }
@@ -168,7 +169,7 @@ multiply_blocks (GgoOnnxCall *call)
                           depth);
 
   blocks.n_blocks = (depth - 1) / blocks.block_length + 1;
-  y = multiply (call, &blocks, ggo_onnx_cast (call, INPUT (INPUT_X), GGO_DATA_TYPE_F32));
+  y = multiply (call, &blocks);
   if (INPUT (INPUT_BIAS) != NULL)
     y = BUILD (add, y, BUILD (reshape, INPUT (INPUT_BIAS), &blocks.n_rows, 1));
   return ggo_onnx_cast_like (call, y, INPUT (INPUT_X));
