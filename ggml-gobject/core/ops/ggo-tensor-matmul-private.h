@@ -8,6 +8,10 @@
 GgoTensor *
 ggo_tensor_quantize_linearly (GgoTensor *self, GgoTensor *scale, GgoTensor *zero, GError **error);
 
+/* The way back, to F32. */
+GgoTensor *
+ggo_tensor_dequantize_linearly (GgoTensor *self, GgoTensor *scale, GgoTensor *zero, GError **error);
+
 /* (@self - @zero) @ (@other - @other_zero) for U8 or I8 operands, with exact sums that wrap at 32
  * bits, as I32 or F32. A zero point has the type of its operand, and is a scalar; @other may have a
  * vector with one for each column. */

@@ -65,6 +65,14 @@ ggo_tensor_quantize_linearly (GgoTensor *self, GgoTensor *scale, GgoTensor *zero
 }
 
 GgoTensor *
+ggo_tensor_dequantize_linearly (GgoTensor *self, GgoTensor *scale, GgoTensor *zero, GError **error)
+{
+  GgoTensor *inputs[] = { self, scale, zero };
+
+  return ggo_tensor_apply (&gge_op_dequantize, inputs, G_N_ELEMENTS (inputs), NULL, error);
+}
+
+GgoTensor *
 ggo_tensor_integer_matmul (GgoTensor *self,
                            GgoTensor *other,
                            GgoTensor *zero,

@@ -14,6 +14,14 @@ get_parameter (GgoOnnxCall *call, guint index)
                          ggo_tensor_get_rank (INPUT (0)));
 }
 
+/* Whether one operation takes these parameters, and values of @type. */
+static gboolean
+are_for_bytes (GgoTensor *scale, GgoTensor *zero, GgoDataType type)
+{
+  return ggo_onnx_type_is_byte (type) && ggo_tensor_get_rank (scale) == 0 &&
+         ggo_tensor_get_rank (zero) == 0;
+}
+
 GgoTensor *
 ggo_onnx_quantize (GgoOnnxCall *call,
                    GgoTensor *x,
@@ -22,8 +30,7 @@ ggo_onnx_quantize (GgoOnnxCall *call,
                    GgoDataType type)
 {
   x = ggo_onnx_cast (call, x, GGO_DATA_TYPE_F32);
-  if (ggo_onnx_type_is_byte (type) && ggo_tensor_get_rank (scale) == 0 &&
-      ggo_tensor_get_rank (zero) == 0)
+  if (are_for_bytes (scale, zero, type))
     return BUILD (quantize_linearly, x, scale, ggo_onnx_cast (call, zero, type));
 
   /* The cast saturates. */
@@ -45,11 +52,14 @@ quantize (GgoOnnxCall *call)
 static GgoTensor *
 dequantize (GgoOnnxCall *call)
 {
-  GgoTensor *x = ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_F32);
+  GgoTensor *x = INPUT (0), *scale = get_parameter (call, 1);
+  GgoTensor *zero = INPUT (2) != NULL ? get_parameter (call, 2) : SCALAR (scale, 0);
 
-  if (INPUT (2) != NULL)
-    x = BUILD (subtract, x, get_parameter (call, 2));
-  return ggo_onnx_cast (call, BUILD (multiply, x, get_parameter (call, 1)),
+  if (are_for_bytes (scale, zero, ggo_tensor_get_data_type (x)))
+    x = BUILD (dequantize_linearly, x, scale, ggo_onnx_cast_like (call, zero, x));
+  else
+    x = BUILD (multiply, BUILD (subtract, ggo_onnx_cast (call, x, GGO_DATA_TYPE_F32), zero), scale);
+  return ggo_onnx_cast (call, x,
                         ggo_onnx_type (call, "output_dtype", ggo_tensor_get_data_type (INPUT (1))));
 }
 

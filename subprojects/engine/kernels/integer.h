@@ -1,5 +1,5 @@
-/* Kernels for linear quantization, where bytes stand for scale * (byte - zero point): rounding to
- * such bytes, and their products. Sums are exact whatever the bytes are, and wrap at 32 bits, so
+/* Kernels for linear quantization, where bytes stand for scale * (byte - zero point): the way to
+ * such bytes and back, and their products. Sums are exact whatever the bytes are, and wrap at 32 bits, so
  * every level gives the same bits.
  *
  * A step is the depth that one 32-bit lane takes: four values, or two at a level that has to widen
@@ -36,7 +36,6 @@ typedef struct
   uint32_t row_sum;
 } GgeByteSums;
 
-/* round (x / scale) + zero, to the nearest even and then into the type's range. NaN gives 0. */
 typedef struct
 {
   float scale;
@@ -63,7 +62,10 @@ typedef struct GgeIntegerKernels
   void (*multiply) (const GgeByteProduct *product);
   /* Writes @n elements of @type, which is I32 or F32. */
   void (*finish) (void *out, GgeType type, const GgeByteSums *row, int64_t n);
+  /* round (x / scale) + zero, to the nearest even and then into the type's range. NaN gives 0. */
   void (*quantize) (uint8_t *out, const float *x, int64_t n, const GgeByteScale *scale);
+  /* (byte - zero) * scale */
+  void (*dequantize) (float *out, const uint8_t *bytes, int64_t n, const GgeByteScale *scale);
 } GgeIntegerKernels;
 
 void gge_integer_kernels_init (GgeIntegerKernels *kernels, GgeCpuLevel level);

@@ -1,5 +1,5 @@
-/* Linear quantization to bytes, with one scale and one zero point. It gives what dividing, rounding,
- * adding and casting would, in one pass. */
+/* Linear quantization to bytes and back, with one scale and one zero point. Each gives what the
+ * elementwise operators and a cast would, in one pass. */
 #include "kernels/kernels.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
@@ -7,40 +7,66 @@
 #define STEP_NS 15.0
 #define ELEMENT_NS 0.15
 
+/* What the epilogue takes at a time, while it is in the cache. */
+#define PIECE_LENGTH 4096
+
 static bool
 infer (GgeNode *node, GgeError *error)
 {
-  node->type = node->inputs[2]->type;
+  GgeType type = node->inputs[0]->type, byte_type = node->inputs[2]->type;
+  bool quantizes = node->op == &gge_op_quantize;
+
+  node->type = quantizes ? byte_type : GGE_TYPE_F32;
   node->shape = node->inputs[0]->shape;
-  if (!gge_type_is_real (node->inputs[0]->type) || !gge_type_is_real (node->inputs[1]->type) ||
-      (node->type != GGE_TYPE_U8 && node->type != GGE_TYPE_I8))
+  if (!gge_type_is_real (node->inputs[1]->type) ||
+      (byte_type != GGE_TYPE_U8 && byte_type != GGE_TYPE_I8))
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the values and the scale must be floats, and the zero point U8 or I8");
+                          "the scale must be a float, and the zero point U8 or I8");
+  if (quantizes ? !gge_type_is_real (type) : type != byte_type)
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the values have the wrong type");
   if (node->inputs[1]->shape.rank > 0 || node->inputs[2]->shape.rank > 0)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
                           "the scale and the zero point must be scalars");
   return true;
 }
 
+static GgeByteScale
+get_scale (const GgeStep *step)
+{
+  const GgeView *zero = gge_step_input (step, 2);
+  bool is_signed = zero->type == GGE_TYPE_I8;
+
+  return (GgeByteScale){ *(const float *) gge_step_input (step, 1)->data,
+                         is_signed ? *(const int8_t *) zero->data : *(const uint8_t *) zero->data,
+                         is_signed };
+}
+
 static void
 run_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
 {
   const GgeTiling *tiling = step->data;
-  const void *zero = gge_step_input (step, 2)->data;
-  int64_t first = tile * tiling->length;
-  GgeByteScale scale = { .scale = *(const float *) gge_step_input (step, 1)->data,
-                         .is_signed = step->out.type == GGE_TYPE_I8 };
+  int64_t end = gge_tiling_get_end (tiling, tile);
+  GgeByteScale scale = get_scale (step);
 
-  scale.zero = scale.is_signed ? *(const int8_t *) zero : *(const uint8_t *) zero;
-  gge_kernels.integer.quantize (gge_view_at (&step->out, first),
-                                gge_view_at (gge_step_input (step, 0), first),
-                                gge_tiling_get_end (tiling, tile) - first, &scale);
+  for (int64_t first = tile * tiling->length; first < end; first += PIECE_LENGTH)
+    {
+      const void *in = gge_view_at (gge_step_input (step, 0), first);
+      void *out = gge_view_at (&step->out, first);
+      int64_t n = GGE_MIN (PIECE_LENGTH, end - first);
+
+      if (step->op == &gge_op_quantize)
+        gge_kernels.integer.quantize (out, in, n, &scale);
+      else
+        gge_kernels.integer.dequantize (out, in, n, &scale);
+      gge_epilogue_apply (step, first, 1, n, n);
+    }
 }
 
 static double
 cost (const GgeStep *step)
 {
-  return STEP_NS + ELEMENT_NS * (double) gge_shape_count (&step->out.shape);
+  return STEP_NS +
+         (ELEMENT_NS + gge_epilogue_get_cost (step)) * (double) gge_shape_count (&step->out.shape);
 }
 
 static bool
@@ -57,6 +83,15 @@ prepare (GgeStep *step, GgeError *error)
 const GgeOp gge_op_quantize = {
   .name = "quantize",
   .needs = { GGE_NEED_F32 | GGE_NEED_DENSE, GGE_NEED_F32 },
+  .infer = infer,
+  .cost = cost,
+  .prepare = prepare,
+};
+
+const GgeOp gge_op_dequantize = {
+  .name = "dequantize",
+  .flags = GGE_OP_EPILOGUE,
+  .needs = { GGE_NEED_DENSE, GGE_NEED_F32 },
   .infer = infer,
   .cost = cost,
   .prepare = prepare,

@@ -25,6 +25,7 @@ extern const GgeOp gge_op_indexed_matmul; /* x, weights, indices */
 
 /* Linear quantization. The parameters of the product are its GgeType, which is I32 or F32. */
 extern const GgeOp gge_op_quantize;       /* x, scale, zero point */
+extern const GgeOp gge_op_dequantize;     /* the same */
 extern const GgeOp gge_op_integer_matmul; /* a, b, and the zero point of each */
 extern const GgeOp gge_op_unpack_blocks;  /* codes, scales, zero points */
 

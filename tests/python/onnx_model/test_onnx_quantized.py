@@ -154,6 +154,16 @@ def test_quantizing_rounds_to_even_and_saturates(tmp_path, dtype):
     assert "quantize" in operations
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8])
+def test_dequantizing_takes_an_epilogue(tmp_path, dtype):
+    x = draw(np.random.default_rng(0), dtype, (701, 99))
+    net = Net(x=(dtype, list(x.shape)))
+    y = net.op("DequantizeLinear", "x", net.constant(0.3), net.constant(7, dtype))
+    path = net.save(tmp_path / "m.onnx", net.op("Add", y, net.weight(99)))
+    agree(path, {"x": x}, tolerance=0)
+    assert "fused dequantize + add" in GGML.OnnxModel.load(path).prepare_plan({"x": x}).explain()
+
+
 def test_the_dynamic_pattern_is_one_step(tmp_path):
     rng = np.random.default_rng(0)
     net = Net(x=[2, 37, 96])

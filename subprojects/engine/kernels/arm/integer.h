@@ -14,3 +14,9 @@ get_low_bytes (Words words)
 {
   return __builtin_convertvector(words, LowBytes);
 }
+
+GGE_INLINE Ints
+widen_bytes (LowBytes bytes)
+{
+  return __builtin_convertvector(bytes, Ints);
+}

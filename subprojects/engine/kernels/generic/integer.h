@@ -32,6 +32,7 @@ typedef uint8_t LowBytes __attribute__ ((vector_size (LANES)));
 GGE_INLINE Words load_weights (const char *weights);
 GGE_INLINE Words add_products (Words sums, Words a, Words weights);
 GGE_INLINE LowBytes get_low_bytes (Words words);
+GGE_INLINE Ints widen_bytes (LowBytes bytes);
 
 GGE_INLINE Words
 to_lanes (Bytes bytes)
@@ -212,8 +213,39 @@ quantize (uint8_t *out, const float *x, int64_t n, const GgeByteScale *scale)
     }
 }
 
+/* A signed byte is 128 less than the unsigned one that has its top bit flipped. */
+GGE_INLINE Floats
+dequantize_vector (LowBytes bytes, GgeByteScale s)
+{
+  int flip = s.is_signed ? 128 : 0;
+
+  return __builtin_convertvector((widen_bytes (bytes) ^ flip) - (s.zero + flip), Floats) * s.scale;
+}
+
+static void
+dequantize (float *out, const uint8_t *bytes, int64_t n, const GgeByteScale *scale)
+{
+  GgeByteScale s = *scale;
+  int64_t i = 0;
+
+  for (; i + LANES <= n; i += LANES)
+    {
+      LowBytes values;
+
+      memcpy (&values, bytes + i, sizeof values);
+      memcpy (out + i, (Floats[]){ dequantize_vector (values, s) }, sizeof (Floats));
+    }
+  if (i < n)
+    {
+      LowBytes values = { 0 };
+
+      memcpy (&values, bytes + i, (size_t) (n - i));
+      memcpy (out + i, (Floats[]){ dequantize_vector (values, s) }, (size_t) (n - i) * sizeof *out);
+    }
+}
+
 #define KERNELS(ns)                                                                                \
   {                                                                                                \
     .step_depth = STEP_DEPTH, .n_rows = ROWS, .product_ns = (ns), .pack_row = pack_row,            \
-    .multiply = multiply, .finish = finish, .quantize = quantize                                   \
+    .multiply = multiply, .finish = finish, .quantize = quantize, .dequantize = dequantize         \
   }

@@ -26,6 +26,12 @@ get_low_bytes (Words words)
   return __builtin_convertvector(words, LowBytes);
 }
 
+GGE_INLINE Ints
+widen_bytes (LowBytes bytes)
+{
+  return __builtin_convertvector(bytes, Ints);
+}
+
 void
 gge_integer_kernels_init_portable (GgeIntegerKernels *kernels)
 {

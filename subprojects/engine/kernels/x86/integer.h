@@ -37,3 +37,13 @@ get_low_bytes (Words words)
   return (LowBytes) (halves[0] | (uint64_t) halves[4] << 32);
 #endif
 }
+
+GGE_INLINE Ints
+widen_bytes (LowBytes bytes)
+{
+#if LANES == 16
+  return (Ints) _mm512_cvtepu8_epi32 ((__m128i) bytes);
+#else
+  return (Ints) _mm256_cvtepu8_epi32 (_mm_cvtsi64_si128 ((int64_t) bytes));
+#endif
+}

@@ -117,6 +117,11 @@ check_quantize (const GgeIntegerKernels *tested, int n)
     }
   tested->quantize (actual, x, n, &scale);
   check_equal (actual, expected, (size_t) n);
+
+  tested->dequantize (x, expected, n, &scale);
+  for (int i = 0; i < n; i++)
+    if (x[i] != (float) ((low < 0 ? (int8_t) expected[i] : expected[i]) - scale.zero) * scale.scale)
+      check_fail ("element %d of %d comes back wrong", i, n);
   if (n > 1000)
     CHECK_BENCH (n, "element", tested->quantize (actual, x, n, &scale));
 }
