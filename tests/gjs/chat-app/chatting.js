@@ -31,7 +31,10 @@ export async function chat(modelName) {
 
     const long = `${'line\n'.repeat(45)}end`;
     await type('a');
+    const height = () => find(Gtk.TextView)[0].get_height();
+    const oneLine = height();
     press('shift+Return');
+    await until(() => height() > oneLine);
     await converse('b', long);
     assertEqual(seen(), ['<i>Hi</i> **&**', MARKUP, 'a\nb', long]);
     assert(puppet.session.dup_last_reply().n_reused_tokens > MARKUP.length);
@@ -49,6 +52,11 @@ export async function chat(modelName) {
 
     await converse('Loop', 'again and '.repeat(100), 'Loop');
     await appears('kept repeating itself');
+
+    // The window comes to rest.
+    const frames = [];
+    await until(() => frames.push(mainWindow().get_frame_clock().get_frame_counter()) > 20 &&
+        frames.at(-1) === frames.at(-20));
     quit();
 }
 

@@ -37,8 +37,13 @@ export class MessageEntry extends Gtk.TextView {
         this.add_controller(keys);
 
         // A text view learns its height only after layout, and does not ask for another.
-        this.connect('realize', () => this.vadjustment.connect(
-            'notify::upper', () => afterLayout(() => this.queue_resize())));
+        // “upper” is notified in every layout, so asking each time would never end.
+        let height = 0;
+        this.connect('realize', () => this.vadjustment.connect('notify::upper', ({upper}) => {
+            if (upper !== height)
+                afterLayout(() => this.queue_resize());
+            height = upper;
+        }));
     }
 
     /**

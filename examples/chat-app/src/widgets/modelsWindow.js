@@ -24,7 +24,7 @@ const CHILDREN = {
     page: Gtk.Widget,
     pages: Gtk.Stack,
     present: Adw.PreferencesGroup,
-    spinner: Gtk.Widget,
+    spinner: Gtk.Spinner,
     suggested: Adw.PreferencesGroup,
     toasts: Adw.ToastOverlay,
     unfinished: Adw.PreferencesGroup,
@@ -85,8 +85,10 @@ export class ModelsWindow extends Adw.Window {
     async open() {
         const {page, pages, spinner} = this.#ui;
         pages.visible_child = spinner;
+        spinner.start();
         this.present();
         await this.#fill();
+        spinner.stop();
         pages.visible_child = page;
         this.set_focus(null);
         page.child_focus(Gtk.DirectionType.TAB_FORWARD);

@@ -14,9 +14,10 @@ const CHILDREN = {list: Gtk.ListBox, search: Gtk.SearchEntry};
 function newRow(conversation) {
     const {SYNC_CREATE} = GObject.BindingFlags;
     const title = new Gtk.Label({xalign: 0, hexpand: true, ellipsize: Pango.EllipsizeMode.END});
-    const spinner = new Gtk.Spinner({spinning: true});
+    const spinner = new Gtk.Spinner();
     conversation.bind_property('title', title, 'label', SYNC_CREATE);
-    conversation.bind_property('busy', spinner, 'visible', SYNC_CREATE);
+    for (const property of ['visible', 'spinning'])
+        conversation.bind_property('busy', spinner, property, SYNC_CREATE);
 
     const box = new Gtk.Box({spacing: 6});
     box.append(title);
