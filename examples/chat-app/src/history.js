@@ -82,7 +82,7 @@ export class History extends GObject.Object {
         this.problem = null;
         for (const conversation of this.#unsaved) {
             try {
-                (conversation.isEmpty ? storage.erase : storage.write)(conversation);
+                storage.write(conversation);
                 this.#unsaved.delete(conversation);
             } catch (error) {
                 this.problem = Problem.from(error, 'save');

@@ -20,6 +20,18 @@ const TAB_WIDTH = 4;
 /** @param {string} line */
 const indentOf = line => line.length - line.trimStart().length;
 
+/**
+ * Models often indent a fence and not its code. All lines lose the same, so code keeps its meaning.
+ *
+ * @param {string[]} lines
+ * @param {number} most
+ */
+function dedent(lines, most) {
+    const margin = lines.filter(line => /\S/.test(line))
+        .reduce((least, line) => Math.min(least, indentOf(line)), most);
+    return lines.map(line => line.slice(margin)).join('\n');
+}
+
 /** @param {string} line */
 function cellsOf(line) {
     return line.trim().replace(/^\||(?<!\\)\|$/g, '').split(/(?<!\\)\|/).map(cell => cell.trim());
@@ -77,10 +89,9 @@ export function parseBlocks(markdown) {
             const closing = new RegExp(`^${fence}+$`);
             const margin = indentOf(source);
             const code = takeWhile(
-                each => !closing.test(each.trim()) || indentOf(each) >= margin + TAB_WIDTH,
-            ).map(each => each.slice(Math.min(margin, indentOf(each))));
+                each => !closing.test(each.trim()) || indentOf(each) >= margin + TAB_WIDTH);
             next++;
-            block = {kind: 'code', text: code.join('\n'), depth, mark: language.trim()};
+            block = {kind: 'code', text: dedent(code, margin), depth, mark: language.trim()};
         } else if (indent >= TAB_WIDTH && depth === 0 && !open && !ITEM.test(line)) {
             const code = [source, ...takeWhile(each => /^( {4}|\t|$)/.test(each))];
             const text = code.map(each => each.replace(/^( {4}|\t)/, '')).join('\n').trimEnd();

@@ -92,6 +92,12 @@ export function readAll() {
 export function write(conversation) {
     const {id, name, modified, draft, turns} = conversation;
     const file = fileOf(conversation);
+    if (conversation.isEmpty) {
+        if (file.query_exists(null))
+            file.delete(null);
+        return;
+    }
+
     if (partlyRead.has(conversation) && file.query_exists(null)) {
         const original = CONVERSATIONS.get_child(`${id}.${Date.now()}.damaged`);
         writeSafely(original, file.load_contents(null)[1]);
@@ -107,7 +113,7 @@ export function write(conversation) {
         pictures.forEach(picture => picture.save());
 }
 
-/** @param {Conversation} conversation */
+/** @param {Conversation} conversation with any originals that were kept of it */
 export function erase({id}) {
     for (const info of listFolder(CONVERSATIONS)) {
         if (info.get_name().startsWith(`${id}.`))

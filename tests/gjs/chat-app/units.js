@@ -49,6 +49,7 @@ test('blocks', () => {
             '1 paragraph |e', '0 paragraph |f'],
         ['1. a\n   ```sh\n   # b\n\n    c\n   ```\n2. d',
             '0 item 1.|a', '1 code sh|# b\n\n c', '0 item 2.|d'],
+        ['   ```\nif a:\n    b\n```', '0 code |if a:\n    b'],
         ['````\n```\n````\n~~~\nopen', '0 code |```', '0 code |open'],
         ['a\n\n    b\n\n    c\nd', '0 paragraph |a', '0 code |b\n\nc', '0 paragraph |d'],
         ['> a\n> b\nc | d', '0 quote |a\nb', '0 paragraph |c | d'],

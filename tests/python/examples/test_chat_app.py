@@ -274,7 +274,10 @@ def test_pictures(play, model, tmp_path):
     seeing = families.write_family("smolvlm", tmp_path / "seeing").folder
     play("pictures", photo, other, text, start=seeing)
     photo.unlink()
+    unused = tmp_path / f"data/{ID}/pictures" / ("0" * 64)
+    unused.touch()
     play("picturesAgain", model, start="")
+    assert not unused.exists() and len(list(unused.parent.iterdir())) == 3
 
 
 def test_dictation(play, hub, hub_model, environment, tmp_path):
