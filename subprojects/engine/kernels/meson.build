@@ -83,6 +83,7 @@ if host_machine.cpu_family() == 'x86_64'
         'sources': [
           'x86/matmul-float-avx512.c',
           'x86/neural-attention-avx512.c',
+          'x86/neural-avx512.c',
           'x86/vector-avx512.c',
           'x86/window-avx512bw.c',
         ],

@@ -14,7 +14,10 @@ gge_neural_kernels_init (GgeNeuralKernels *kernels, GgeCpuLevel level)
     }
 #if GGE_HAVE_AVX512
   if (level >= GGE_CPU_AVX512BW)
-    gge_attention_kernels_init_avx512 (kernels);
+    {
+      gge_neural_kernels_init_avx512 (kernels);
+      gge_attention_kernels_init_avx512 (kernels);
+    }
 #endif
 #elif defined(__aarch64__)
   if (level >= GGE_CPU_NEON)

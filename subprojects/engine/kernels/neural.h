@@ -109,6 +109,7 @@ void gge_neural_kernels_init (GgeNeuralKernels *kernels, GgeCpuLevel level);
 
 void gge_neural_kernels_init_portable (GgeNeuralKernels *kernels);
 void gge_neural_kernels_init_avx2 (GgeNeuralKernels *kernels);
+void gge_neural_kernels_init_avx512 (GgeNeuralKernels *kernels);
 void gge_neural_kernels_init_neon (GgeNeuralKernels *kernels);
 void gge_attention_kernels_init_portable (GgeNeuralKernels *kernels);
 void gge_attention_kernels_init_avx2 (GgeNeuralKernels *kernels);

@@ -73,6 +73,9 @@ choose_calls (GgeMatmulTiling *t, GgeType b_type)
                                              : &kernels->panel[b_type];
   t->call_depth = gge_matmul_get_call_depth (t->kernel, b_type, t->shape.k);
   t->call_columns = gge_matmul_get_call_columns (t->kernel, b_type, t->shape.m);
+  /* Too few panels for a wide call are better shared among threads. */
+  if (t->shape.n < t->call_columns)
+    t->call_columns = GGE_PANEL;
   if (t->shape.m <= t->kernel->n_thin_rows)
     {
       /* Panel after panel, packed floats are one stream. */

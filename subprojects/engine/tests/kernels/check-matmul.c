@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* More than twice the rows that any kernel holds in registers. */
-#define MAX_ROWS 17
+/* More rows than any kernel needs to take its widest tiles. */
+#define MAX_ROWS 21
 #define MAX_THIN_PANELS 9
 /* Kernels may count on this much, and get no more. */
 #define PANEL_ALIGNMENT 32
@@ -59,8 +59,9 @@ make_matrix (GgeType type, int n_columns, int depth, int fill)
       uint16_t half =
           type == GGE_TYPE_BF16 ? gge_bf16_from_f32 (b.values[i]) : gge_f16_from_f32 (b.values[i]);
 
+      /* The offsets of equal quants must not cancel their scales, or no tolerance would do. */
       if (gge_type_is_quantized (type))
-        tame_scales (type, block, b.values[i], b.values[n - 1 - i]);
+        tame_scales (type, block, b.values[i], fill >= 0 ? b.values[i] / 4 : b.values[n - 1 - i]);
       else if (type == GGE_TYPE_F32)
         memcpy (block, &b.values[i], 4);
       else
@@ -195,15 +196,14 @@ check_product (GgeMultiplyFunc run, GgeProduct product, const float *a, const Ma
 
 /* The largest and smallest quants and scales, against activations of 127 and -127. */
 static void
-check_extremes (GgeMultiplyFunc run, const GgeKernels *portable, GgeType type)
+check_extremes (GgeMultiplyFunc run, int depth, const GgeKernels *portable, GgeType type)
 {
   static const int fills[] = { 0x00, 0xff, 0x80, 0x7f, 0x0f, 0xf0, 0x81, 0xaa };
-  const int depth = 512;
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (fills); i++)
     {
       Matrix b = make_matrix (type, GGE_PANEL, depth, fills[i]);
-      float *a = check_floats ((int64_t) 4 * depth, 1, 1);
+      float *a = check_floats ((int64_t) 5 * depth, 1, 1);
 
       /* These have scales among their words, which a fill of zeros would clear. */
       if (fills[i] == 0x00 && type == GGE_TYPE_Q6_K)
@@ -220,7 +220,7 @@ check_extremes (GgeMultiplyFunc run, const GgeKernels *portable, GgeType type)
           a[depth + k] = k & 16 ? 1 : -1;
           a[3 * depth + k] = -1;
         }
-      check_product (run, make_product (portable, a, 4, &b, false), a, &b);
+      check_product (run, make_product (portable, a, 5, &b, false), a, &b);
     }
 }
 
@@ -230,7 +230,7 @@ check_multiply (const GgeMultiplyKernel *kernel,
                 GgeType type,
                 bool is_dot)
 {
-  static const int bench_rows[] = { 1, 8, 48 };
+  static const int bench_rows[] = { 1, 2, 4, 8, 48 };
   int block_length = gge_types[type].block_length;
 
   for (int n_rows = 1; n_rows <= MAX_ROWS; n_rows++)
@@ -238,29 +238,31 @@ check_multiply (const GgeMultiplyKernel *kernel,
       int most = n_rows == 1 || n_rows == 7 ? kernel->depth : GGE_MIN (kernel->depth, 512);
       int depth =
           n_rows == 7 ? most : (int) check_random_range (1, most / block_length) * block_length;
-      int n_columns = is_dot ? (int) check_random_range (1, 9) : GGE_PANEL * (n_rows < 4 ? 5 : 2);
+      int n_columns = is_dot ? (int) check_random_range (1, 9)
+                             : GGE_PANEL * (n_rows < 4 || n_rows > 18 ? 5 : 2 + n_rows % 2);
       Matrix b = make_matrix (type, n_columns, depth, -1);
       float *a = check_floats ((int64_t) n_rows * depth, -1, 1);
 
       check_product (kernel->run, make_product (portable, a, n_rows, &b, is_dot), a, &b);
     }
 
-  /* One row shares its panels out among streams, and may go deeper. */
+  /* A few rows share their panels out among streams, and may go deeper. */
   for (int n_panels = 1; n_panels <= MAX_THIN_PANELS && kernel->n_thin_rows > 0; n_panels++)
     {
       Matrix b =
           make_matrix (type, n_panels * GGE_PANEL, n_panels == 1 ? kernel->thin_depth : 256, -1);
-      float *a = check_floats (b.depth, -1, 1);
+      int n_rows = 1 + (n_panels - 1) % kernel->n_thin_rows;
+      float *a = check_floats ((int64_t) n_rows * b.depth, -1, 1);
       GgeStreams usual = gge_cpu_streams;
 
       for (gge_cpu_streams.count = 1; gge_cpu_streams.count <= GGE_MAX_STREAMS;
            gge_cpu_streams.count += GGE_MAX_STREAMS - 1)
-        check_product (kernel->run, make_product (portable, a, 1, &b, false), a, &b);
+        check_product (kernel->run, make_product (portable, a, n_rows, &b, false), a, &b);
       gge_cpu_streams = usual;
     }
 
   if (gge_matmul_quantizes_a (type))
-    check_extremes (kernel->run, portable, type);
+    check_extremes (kernel->run, GGE_MIN (kernel->depth, 512), portable, type);
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (bench_rows); i++)
     {

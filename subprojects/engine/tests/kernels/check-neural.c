@@ -156,6 +156,14 @@ make_rows (GgeType type, int64_t n_rows, int64_t n_columns, int64_t gap)
                     n_columns };
 }
 
+static GgeRows
+drop_first_row (GgeRows rows)
+{
+  rows.data = (const char *) rows.data + gge_type_bytes (rows.type, rows.stride);
+  rows.n_rows--;
+  return rows;
+}
+
 static void
 check_score (Kernels *tested, Kernels *portable, GgeType type, int n_queries)
 {
@@ -173,6 +181,14 @@ check_score (Kernels *tested, Kernels *portable, GgeType type, int n_queries)
       for (int q = 0; q < n_queries; q++)
         check_close (actual + q * GGE_KEY_BLOCK, expected + q * GGE_KEY_BLOCK, keys.n_rows, 0,
                      1e-5);
+
+      /* A score has the same bits without the other queries, and in another place. */
+      keys = drop_first_row (keys);
+      for (int q = 0; q < n_queries; q++)
+        {
+          tested->score (expected, queries + q * size, 1, &keys);
+          check_equal (actual + q * GGE_KEY_BLOCK + 1, expected, keys.n_rows * sizeof (float));
+        }
     }
   CHECK_BENCH (2 * n_queries * GGE_KEY_BLOCK * HEAD_SIZE, "flop",
                tested->score (actual, queries, n_queries, &timed));
@@ -190,10 +206,19 @@ check_mix (Kernels *tested, Kernels *portable, GgeType type, int n_queries)
       GgeRows values = make_rows (type, check_random_range (1, GGE_KEY_BLOCK), size, size % 2);
       float *expected = check_floats (n_queries * size, -1, 1);
       float *actual = copy_floats (expected, n_queries * size);
+      float *alone = copy_floats (expected, n_queries * size);
 
+      for (int q = 0; q < n_queries; q++)
+        weights[q * GGE_KEY_BLOCK] = 0;
       portable->mix (expected, weights, n_queries, &values);
       tested->mix (actual, weights, n_queries, &values);
       check_close (actual, expected, n_queries * size, 0, 2e-5);
+
+      /* A result has the same bits without the other queries, and without a weight of 0. */
+      values = drop_first_row (values);
+      for (int q = 0; q < n_queries; q++)
+        tested->mix (alone + q * size, weights + q * GGE_KEY_BLOCK + 1, 1, &values);
+      check_equal (actual, alone, n_queries * size * sizeof (float));
     }
   CHECK_BENCH (2 * n_queries * GGE_KEY_BLOCK * HEAD_SIZE, "flop",
                tested->mix (results, weights, n_queries, &timed));
