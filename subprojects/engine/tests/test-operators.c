@@ -319,6 +319,6 @@ main (void)
   check_cuts (GGE_TYPE_F32, 1, 1003, 700);
   check_cuts (GGE_TYPE_Q4_K, 1, 1003, 1280);
   check_cuts (GGE_TYPE_F32, 131, 37, 6000);
-  check_cuts (GGE_TYPE_Q8_0, 131, 37, 16384);
+  check_cuts (GGE_TYPE_Q8_0, 259, 37, 8192);
   return EXIT_SUCCESS;
 }
