@@ -41,6 +41,7 @@ if host_machine.cpu_family() == 'x86_64'
       'args': avx2_args,
       'quantized': 'x86/matmul-quantized.c',
       'sources': [
+        'x86/integer-small.c',
         'x86/integer.c',
         'x86/matmul-float.c',
         'x86/matmul-pack.c',
@@ -81,6 +82,8 @@ if host_machine.cpu_family() == 'x86_64'
       'avx512bw': {
         'args': avx512bw_args,
         'sources': [
+          'x86/integer-avx512bw-small.c',
+          'x86/integer-avx512bw.c',
           'x86/matmul-float-avx512.c',
           'x86/neural-attention-avx512.c',
           'x86/neural-avx512.c',
