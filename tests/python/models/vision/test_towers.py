@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gguf_edits import Contents
 from gi.repository import GGML
 from model_families import convert_all, torch
 from safetensors.numpy import load_file, save_file
@@ -190,6 +191,17 @@ def spell_as_published(folder, copy):
     return copy
 
 
+def compare_projectors(ours, theirs):
+    """Theirs also has what is for sound."""
+    for key, value in theirs.keys.items():
+        if key.startswith("clip.vision") and not key.endswith("projector_type"):
+            assert ours.keys[key] == pytest.approx(value), key
+    tensors = {k: v for k, v in theirs.tensors.items() if not k.startswith(("a.", "mm.a."))}
+    assert ours.tensors.keys() == tensors.keys()
+    for name, tensor in tensors.items():
+        np.testing.assert_allclose(ours.tensors[name], tensor, 1e-3, 1e-6, err_msg=name)
+
+
 def test_the_conversion_of_llama_cpp(seeing, llama, tmp_path):
     """It drops the processor's sizes, so the bounds stand in for those."""
     folders, picture = [seeing(family).folder for family in SEEING], make_picture(64, 64)
@@ -206,3 +218,6 @@ def test_the_conversion_of_llama_cpp(seeing, llama, tmp_path):
         limit = 64 if oracle.kind is QWEN3 else 66
         (seen,) = see(folder / "tiny.gguf", [picture], tmp_path, [limit])
         check(oracle, seen, picture, tolerance=5e-3)  # It has one of Gemma 3's matrices as F16.
+
+        GGML.ModelConverter(oracle.folder).save(folder / "ours.gguf")
+        compare_projectors(Contents(folder / "mmproj-ours.gguf"), Contents(projector))
