@@ -12,6 +12,8 @@ gge_integer_kernels_init (GgeIntegerKernels *kernels, GgeCpuLevel level)
     gge_integer_kernels_init_avxvnni (kernels);
 #endif
 #if GGE_HAVE_AVX512
+  if (level == GGE_CPU_AVX512BW)
+    gge_integer_kernels_init_avx512bw (kernels);
   if (level >= GGE_CPU_AVX512)
     gge_integer_kernels_init_avx512 (kernels);
 #endif

@@ -8,4 +8,5 @@ void
 gge_integer_kernels_init_avx2 (GgeIntegerKernels *kernels)
 {
   *kernels = (GgeIntegerKernels) KERNELS (0.012f);
+  kernels->small = &gge_integer_kernels_avx2_small;
 }
