@@ -1,5 +1,5 @@
 /* The positions of the k best elements of each lane, best first. A heap holds the best so far,
- * with the worst of them on top. */
+ * with the worst of them on top. If k is much of a long lane, a radix sort of it all is faster. */
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 #include "ops/support/lanes.h"
@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#define RADIX_BITS 8
+#define RADIX (1 << RADIX_BITS)
 
 typedef struct
 {
@@ -32,12 +35,21 @@ infer (GgeNode *node, GgeError *error)
   return true;
 }
 
+static bool
+sorts_whole_lanes (const GgeStep *step)
+{
+  const GgeTopKParams *params = step->params;
+
+  return params->k >= RADIX / 2 &&
+         params->k >= gge_step_input (step, 0)->shape.dims[params->axis] / 4;
+}
+
 static double
 cost (const GgeStep *step)
 {
   const GgeTopKParams *params = step->params;
 
-  return (5 + 4 * log2 ((double) params->k + 1)) *
+  return (sorts_whole_lanes (step) ? 25 : 5 + 4 * log2 ((double) params->k + 1)) *
          (double) gge_shape_count (&gge_step_input (step, 0)->shape);
 }
 
@@ -134,18 +146,98 @@ search_lane (const GgeStep *step, const GgeLane *lane, GgeWorker *worker)
   return true;
 }
 
+static inline size_t
+get_digit (Entry entry, int64_t best, int shift)
+{
+  return ((uint64_t) best - (uint64_t) entry.key) >> shift & (RADIX - 1);
+}
+
+/* A stable sort by one digit of the distance from the best key. */
+static bool
+distribute (const Entry *from, Entry *to, int64_t n, int64_t best, int shift, GgeWorker *worker)
+{
+  int64_t places[RADIX + 1] = { 0 };
+
+  for (int64_t i = 0; i < n; i++)
+    {
+      if (gge_lane_should_stop (worker, i))
+        return false;
+      places[get_digit (from[i], best, shift) + 1]++;
+    }
+  for (int digit = 1; digit < RADIX; digit++)
+    places[digit] += places[digit - 1];
+
+  for (int64_t i = 0; i < n; i++)
+    {
+      if (gge_lane_should_stop (worker, i))
+        return false;
+      to[places[get_digit (from[i], best, shift)]++] = from[i];
+    }
+  return true;
+}
+
+static bool
+sort_lane (const GgeStep *step, const GgeLane *lane, GgeWorker *worker)
+{
+  const GgeTopKParams *params = step->params;
+  int64_t *out = gge_view_at (&step->out, lane->offsets[1]);
+  Entry *entries = worker->scratch, *spare = entries + lane->length;
+  int64_t best = INT64_MIN, worst = INT64_MAX;
+
+  for (int64_t first = 0; first < lane->length; first += GGE_BLOCK)
+    {
+      int64_t n = GGE_MIN (GGE_BLOCK, lane->length - first);
+      int64_t keys[GGE_BLOCK];
+
+      if (gge_lane_should_stop (worker, first))
+        return false;
+
+      load_keys (gge_step_input (step, 0), lane->offsets[0] + first * lane->strides[0],
+                 lane->strides[0], n, keys);
+      for (int64_t i = 0; i < n; i++)
+        {
+          int64_t key = params->largest ? keys[i] : ~keys[i];
+
+          entries[first + i] = (Entry){ key, first + i };
+          best = GGE_MAX (best, key);
+          worst = GGE_MIN (worst, key);
+        }
+    }
+
+  for (int shift = 0; shift < 64 && ((uint64_t) best - (uint64_t) worst) >> shift != 0;
+       shift += RADIX_BITS)
+    {
+      Entry *sorted = spare;
+
+      if (!distribute (entries, sorted, lane->length, best, shift, worker))
+        return false;
+      spare = entries;
+      entries = sorted;
+    }
+
+  for (int64_t i = 0; i < params->k; i++)
+    {
+      if (gge_lane_should_stop (worker, i))
+        return false;
+      out[i * lane->strides[1]] = entries[i].index;
+    }
+  return true;
+}
+
 static bool
 prepare (GgeStep *step, GgeError *error)
 {
   const GgeView *views[] = { gge_step_input (step, 0), &step->out, NULL };
   const GgeTopKParams *params = step->params;
+  bool sorts = sorts_whole_lanes (step);
+  int64_t n_entries = sorts ? 2 * views[0]->shape.dims[params->axis] : params->k;
 
   step->data = gge_step_alloc (step, sizeof (GgeLanes), error);
   if (!step->data)
     return false;
 
-  step->scratch_size = (size_t) params->k * sizeof (Entry);
-  gge_lanes_add_stage (step, views, params->axis, search_lane);
+  step->scratch_size = (size_t) n_entries * sizeof (Entry);
+  gge_lanes_add_stage (step, views, params->axis, sorts ? sort_lane : search_lane);
   return true;
 }
 
