@@ -52,6 +52,8 @@ SAME_CODE = [
     np.dot(x, x.transpose(0, 2, 1)); x.dot(A); np.dot(x, 2); np.outer(x[0], A[0])
     np.einsum('abc,cd->ad', x, A); np.linalg.norm(x); np.linalg.norm(x, axis=-1, keepdims=True)
     np.linalg.norm(x, 1, 0); np.linalg.norm(x[0, 0], np.inf); np.round(s, 2); (x * 99).round(-1)
+    x.copy(); np.count_nonzero(i, 0); np.ptp(x, 1); np.append(x, A); x.argsort(kind='stable')
+    i.sum(dtype='f4'); np.mean(x.astype('f2'), dtype=np.float32)
     np.zeros_like(i); np.ones_like(x, dtype=bool); np.full_like(x, 7); np.atleast_2d(s)
     x[np.arange(2), [2, 0]]; x[:, [0, 1], [[1], [-1]]]; x[[1, 0], :, [3, 2]]; x[0, i, i]
     x[[0], 1, [2]]
@@ -114,6 +116,17 @@ def test_mistakes(call, words):
 
 def test_the_variance_of_large_integers():
     assert Tensor(INTS + 10**15).var().item() == pytest.approx(INTS.var())
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f2", "i1", "i8", "u8", "bool"])
+def test_long_lanes_sort_as_short_ones(run, dtype):
+    bits = np.random.default_rng(1).integers(0, 256, (1500, 2 * np.dtype(dtype).itemsize), "u1")
+    values = np.tile(bits > 127 if dtype == "bool" else bits.view(dtype), (2, 1))
+    x = Tensor(values)
+    order, best, constant = run([x.argsort(0), x.top_k(900, 0)[0], (x == x).mT[:1].argsort()])
+    np.testing.assert_array_equal(order, np.argsort(values, 0, kind="stable"))
+    np.testing.assert_array_equal(best, np.sort(values, 0)[:-901:-1])
+    np.testing.assert_array_equal(constant, np.argsort((values == values).T[:1], kind="stable"))
 
 
 def test_descending_order_is_stable():

@@ -42,11 +42,15 @@ class _Tensor:
     def top_k_indices(self, k: int, axis: int = -1, largest: bool = True) -> GGML.Tensor:
         return _c.top_k_indices(self, k, axis, largest)
 
-    def sort(self, axis: int | None = -1, *, descending: bool = False) -> GGML.Tensor:
-        """Gives a new tensor, as numpy.sort does. With None for the axis, it is flat."""
+    def sort(
+        self, axis: int | None = -1, kind: str | None = None, *, descending: bool = False
+    ) -> GGML.Tensor:
+        """Gives a new tensor, as numpy.sort does. It is stable, which is right for any `kind`."""
         return _c.sort(_c.flatten(self) if axis is None else self, axis or 0, descending)
 
-    def argsort(self, axis: int | None = -1, *, descending: bool = False) -> GGML.Tensor:
+    def argsort(
+        self, axis: int | None = -1, kind: str | None = None, *, descending: bool = False
+    ) -> GGML.Tensor:
         return _c.argsort(_c.flatten(self) if axis is None else self, axis or 0, descending)
 
     def cumsum(

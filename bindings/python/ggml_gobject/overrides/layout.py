@@ -30,6 +30,15 @@ class _Tensor:
     def T(self) -> GGML.Tensor:
         return _c.transpose(self)
 
+    @property
+    def mT(self) -> GGML.Tensor:
+        """With the last two axes swapped."""
+        return _c.swapaxes(self, -1, -2)
+
+    def copy(self) -> GGML.Tensor:
+        """As `contiguous()`, since a tensor never changes."""
+        return _c.contiguous(self)
+
     def reshape(self, *dimensions: Integers, shape: Integers | None = None) -> GGML.Tensor:
         return _c.reshape(self, as_integers(*dimensions) if shape is None else as_integers(shape))
 
@@ -138,7 +147,7 @@ def _look_up(tensor: GGML.Tensor, lookups: dict[int, GGML.Tensor], place: int) -
         picked = _c.take(tensor, indices[0], first)
         return _move_axes(picked, range(first, first + indices[0].ndim), place)
 
-    if any(is_real(i) or i.data_type == GGML.DataType.BOOL for i in indices):
+    if any(map(is_real, indices)):
         raise _index_error("The tensors of a subscript must hold integers", GGML.Error.TYPE)
     indices = [_c.cast(each, GGML.DataType.I64) for each in indices]
     shape = functools.reduce(_c.add, indices).shape
@@ -168,7 +177,7 @@ def _without_ellipsis(items: list[Any], rank: int) -> list[Any]:
 def _is_mask(item: object) -> bool:
     while isinstance(item, list | tuple) and item:
         item = item[0]
-    return isinstance(item, bool)
+    return isinstance(item, bool) or str(getattr(item, "dtype", "")) == "bool"
 
 
 def _lookups_are_adjacent(items: list[Any]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from ggml_gobject.arrays import from_python
 from ggml_gobject.classes import GGML, extend, extends, introspected
 from ggml_gobject.operands import (
+    AnyDataType,
     Integers,
     as_indices,
     as_integers,
@@ -15,6 +16,12 @@ from ggml_gobject.operands import (
 )
 
 _c = introspected("Tensor")
+
+
+def _is_f32(dtype: Any) -> bool:
+    import numpy as np
+
+    return dtype is GGML.DataType.F32 or (not isinstance(dtype, int) and np.dtype(dtype) == "f4")
 
 
 def _reduce(
@@ -49,11 +56,13 @@ def _reduction(name: str) -> Callable[..., GGML.Tensor]:
         axis: Integers | None = None,
         *,
         keepdims: bool = False,
-        dtype: None = None,
+        dtype: AnyDataType = None,
         out: None = None,
     ) -> GGML.Tensor:
-        refuse_numpy_extras(dtype, out)
-        return _reduce(name, self, axis, keepdims)
+        # To ask for float32 is the usual way to keep a sum of narrow floats from overflowing.
+        widens = dtype is not None and _is_f32(dtype)
+        refuse_numpy_extras(None if widens else dtype, out)
+        return _reduce(name, self.astype(dtype) if widens else self, axis, keepdims)
 
     return reduce
 
