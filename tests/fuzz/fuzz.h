@@ -46,6 +46,7 @@ gboolean fuzz_run_sentencepiece (const char *data, gsize size, GCancellable *can
 gboolean fuzz_run_session (const char *data, gsize size, GCancellable *cancellable);
 /* A vocab.txt, a vocab.json with merges.txt, a tokenizer.json or a GGUF file, as the input looks. */
 gboolean fuzz_run_vocabulary (const char *data, gsize size, GCancellable *cancellable);
+gboolean fuzz_run_whisper (const char *data, gsize size, GCancellable *cancellable);
 
 /* Each of these compiles a grammar, and follows it with random bytes. */
 gboolean fuzz_run_schema (const char *data, gsize size, GCancellable *cancellable);

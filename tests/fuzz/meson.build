@@ -7,6 +7,7 @@ fuzz_sources = files(
   'grammar.c',
   'reply.c',
   'sessions.c',
+  'speech.c',
   'targets.c',
   'use.c',
   'vocabularies.c',
@@ -36,6 +37,7 @@ fuzz_targets = [
   'template',
   'tokenizer',
   'vocabulary',
+  'whisper',
 ]
 
 if get_variable('have_audio', false)

@@ -142,6 +142,7 @@ fuzz_get_target (void)
     { "tokenizer", FUZZ_SYNTAX_TEXT, run_tokenizer },
     { "sentencepiece", FUZZ_SYNTAX_PROTOBUF, fuzz_run_sentencepiece },
     { "vocabulary", FUZZ_SYNTAX_TEXT, fuzz_run_vocabulary },
+    { "whisper", FUZZ_SYNTAX_BINARY, fuzz_run_whisper },
   };
 
   g_log_set_always_fatal (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
