@@ -41,6 +41,7 @@ int ggo_placed_images_fit_span (const GPtrArray *self, int start, int n_rows);
 /* The embeddings for a GgoBatch. Tiles are encoded when they are first needed. */
 GgoTensor *ggo_placed_images_embed (GPtrArray *self,
                                     const GgoDecoder *decoder,
+                                    GArray *loras,
                                     int start,
                                     int n_rows,
                                     int priority,

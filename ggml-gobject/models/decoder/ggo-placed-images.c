@@ -250,6 +250,7 @@ ggo_placed_images_fit_span (const GPtrArray *self, int start, int n_rows)
 static GgoTensor *
 get_tile (Placed *placed,
           const GgoDecoder *decoder,
+          GArray *loras,
           int tile,
           int priority,
           GCancellable *cancellable,
@@ -261,7 +262,10 @@ get_tile (Placed *placed,
     return *rows;
 
   if (placed->encoder == NULL)
-    placed->encoder = ggo_picture_encoder_new (decoder->vision, placed->pixels, placed->layout);
+    {
+      placed->encoder = ggo_picture_encoder_new (decoder->vision, placed->pixels, placed->layout);
+      ggo_picture_encoder_set_loras (placed->encoder, loras);
+    }
 
   *rows = ggo_picture_encoder_encode (placed->encoder, tile, decoder->n_threads, priority,
                                       cancellable, error);
@@ -273,6 +277,7 @@ get_tile (Placed *placed,
 GgoTensor *
 ggo_placed_images_embed (GPtrArray *self,
                          const GgoDecoder *decoder,
+                         GArray *loras,
                          int start,
                          int n_rows,
                          int priority,
@@ -298,7 +303,7 @@ ggo_placed_images_embed (GPtrArray *self,
           if (at < start || n_seen == row)
             continue;
 
-          tile = get_tile (placed, decoder, row / n_tile_rows, priority, cancellable, error);
+          tile = get_tile (placed, decoder, loras, row / n_tile_rows, priority, cancellable, error);
           if (tile == NULL || g_cancellable_set_error_if_cancelled (cancellable, error) ||
               !ggo_tensor_copy_part (tile, (gsize) (row % n_tile_rows) * row_size, row_size,
                                      rows + (gsize) (at - start) * row_size, error))

@@ -50,8 +50,13 @@ ggo_sequence_set_loras (GgoSequence *self, GArray *loras)
       checksum = ggo_checksum_add (ggo_checksum_add_number (checksum, scaled->lora->checksum),
                                    &scaled->scale, sizeof scaled->scale);
     }
+
+  /* An adapter may change the tower too, so no later prompt inherits these tiles. */
   if (checksum != self->adapters_checksum)
-    g_array_set_size (self->tokens, 0);
+    {
+      g_array_set_size (self->tokens, 0);
+      g_clear_pointer (&self->images, g_ptr_array_unref);
+    }
   self->adapters_checksum = checksum;
 
   if (loras == self->loras)

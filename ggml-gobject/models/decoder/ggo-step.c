@@ -130,8 +130,8 @@ ggo_steps_compute (GgoStep *const *steps,
     {
       spans->is_bidirectional = tiles_are_spans (first);
       batch.embeddings = embeddings =
-          ggo_placed_images_embed (first->images, first->decoder, spans->start, n_rows,
-                                   steps[0]->priority, cancellable, error);
+          ggo_placed_images_embed (first->images, first->decoder, first->loras, spans->start,
+                                   n_rows, steps[0]->priority, cancellable, error);
       if (embeddings == NULL)
         return FALSE;
     }

@@ -75,7 +75,7 @@ load_run (gpointer data, GCancellable *cancellable, GError **error)
   Load *load = data;
   g_autoptr (GgoLoraFile) file = NULL;
   GgoAdapter *self;
-  GgoLora *lora;
+  g_autoptr (GgoLora) lora = NULL;
 
   if (load->decoder == NULL)
     {
@@ -86,13 +86,13 @@ load_run (gpointer data, GCancellable *cancellable, GError **error)
   file = ggo_lora_file_load (load->file, cancellable, error);
   lora =
       file != NULL ? ggo_network_fit_lora (load->decoder->network, file, cancellable, error) : NULL;
-  if (lora == NULL)
+  if (lora == NULL || !ggo_vision_fit_lora (load->decoder->vision, file, lora, cancellable, error))
     return NULL;
 
   self = g_object_new (GGO_TYPE_ADAPTER, NULL);
   self->id = lora->id = (guint) g_atomic_int_add (&last_id, 1) + 1;
   self->decoder_id = load->decoder->id;
-  self->lora = lora;
+  self->lora = g_steal_pointer (&lora);
   return self;
 }
 
