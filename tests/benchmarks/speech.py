@@ -10,6 +10,7 @@ import random
 import statistics
 import sys
 import time
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -122,15 +123,20 @@ def report_cancels(options: argparse.Namespace) -> None:
     model, recordings = loader.load_speech_model(), read_recordings()
     clip = GGML.Tensor.from_numpy(recordings[1][0])
     hiss = np.random.default_rng(0).integers(-99, 99, (20 * 44100, 2), np.int16)
-    words = GGML.SpeechOptions(word_times=True, prompt="Sense and Sensibility")
     noise = GGML.Tensor.from_numpy(hiss)
+    timed = types.SimpleNamespace(
+        transcribe_async=functools.partial(
+            model.transcribe_async, word_times=True, prompt="Elinor"
+        ),
+        transcribe_finish=model.transcribe_finish,
+    )
 
     # The call, and the part of its time in which to cancel it.
     phases = {
         "loading": (lambda: Call(loader, "load_speech_model"), 0.0, 1.0),
-        "resampling": (lambda: Call(model, "transcribe", noise, 44100, None), 0.0, 1.0),
-        "encoding": (lambda: Call(model, "transcribe", clip, RATE, None), 0.0, 0.7),
-        "decoding, word times": (lambda: Call(model, "transcribe", clip, RATE, words), 0.7, 1.0),
+        "resampling": (lambda: Call(model, "transcribe", noise, 44100), 0.0, 1.0),
+        "encoding": (lambda: Call(model, "transcribe", clip, RATE), 0.0, 0.7),
+        "decoding, word times": (lambda: Call(timed, "transcribe", clip, RATE), 0.7, 1.0),
     }
     table = harness.Table("Phase".ljust(20), "Cancels", "p50, ms", "p99, ms", "Max, ms")
     random.seed(0)

@@ -1,5 +1,5 @@
-// Speech from GJS. tests/python/models/test_speech.py runs this with a model's folder, a WAV file of
-// 16 kHz, and what transformers hears in it.
+// Speech from GJS. tests/python/models/test_speech.py runs this with a model's folder, a WAV file
+// of 16 kHz, and what transformers hears in it.
 
 import Gio from 'gi://Gio';
 
