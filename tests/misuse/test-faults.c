@@ -4,13 +4,29 @@
 #include "../fuzz/fuzz.h"
 #include "base/memory.h"
 
+#include <math.h>
 #include <pthread.h>
+
+#define MAX_WAITS 20000
+#define SPEECH_RATE 8000
+
+/* For scenarios of many plans. Trying all their allocations takes minutes, and “-m slow” does. */
+#define STRIDE(n) (g_test_slow () ? 1 : (n))
 
 /* Makes *@object unless there is one, and uses it. Returns what came of that. */
 typedef GBytes *(*Scenario) (GObject **object, gpointer data, GError **error);
 
+/* Plans may be freed in the background. */
 static void
-fail_each (Scenario scenario, gpointer data)
+assert_allocated_returns_to (guint64 expected)
+{
+  for (int i = 0; i < MAX_WAITS && ggo_get_allocated_bytes () != expected; i++)
+    g_usleep (1000);
+  g_assert_cmpuint (ggo_get_allocated_bytes (), ==, expected);
+}
+
+static void
+fail_every (int stride, Scenario scenario, gpointer data)
 {
   guint64 allocated = ggo_get_allocated_bytes ();
   g_autoptr (GBytes) expected = NULL;
@@ -22,7 +38,7 @@ fail_each (Scenario scenario, gpointer data)
   g_assert_no_error (error);
   g_clear_object (&object);
 
-  for (gint64 n = 1, left = 0; left == 0; n++)
+  for (gint64 n = 1, left = 0; left == 0; n += stride)
     {
       g_autoptr (GBytes) first = NULL;
       g_autoptr (GBytes) second = NULL;
@@ -44,11 +60,17 @@ fail_each (Scenario scenario, gpointer data)
       g_assert_no_error (error);
       g_assert_true (g_bytes_equal (second, expected));
       g_clear_object (&object);
-      g_assert_cmpuint (ggo_get_allocated_bytes (), ==, allocated);
+      assert_allocated_returns_to (allocated);
     }
 
   g_test_message ("%d failures", n_failures);
   g_assert_cmpint (n_failures, >, 10);
+}
+
+static void
+fail_each (Scenario scenario, gpointer data)
+{
+  fail_every (1, scenario, data);
 }
 
 /* Takes @tensors, which may be NULL. The bytes are not the engine's, so they do not count. */
@@ -141,6 +163,7 @@ test_plans (void)
   y = T (select, index, TENSORS (y, T (gelu, T (matmul, gate_apply (gate, y), packed))));
   state = T (write, state, y, index, 2);
   y = T (attention, x, state, state, NULL);
+  y = T (sort, y, -1, FALSE);
   y = T (cast, T (rms_norm, y, NULL, 1e-5), GGO_DATA_TYPE_Q8_0);
 
   for (guint i = 0; i < backends->len; i++)
@@ -217,6 +240,180 @@ static void
 test_language_model (gconstpointer seed)
 {
   fail_each (run_session, keep (ggo_model_loader_new (lay_out ("gguf", seed, "model.gguf"))));
+}
+
+static GFile *
+lay_out_folder (const char *target, const char *seed)
+{
+  return keep (g_file_get_parent (lay_out (target, seed, "config.json")));
+}
+
+static GgoGenerateOptions *
+greedy_options_new (int max_tokens)
+{
+  g_autoptr (GgoSampler) sampler = g_object_new (GGO_TYPE_STANDARD_SAMPLER, "greedy", TRUE, NULL);
+
+  return g_object_new (GGO_TYPE_GENERATE_OPTIONS, "max-tokens", max_tokens, "sampler", sampler,
+                       "log-probabilities", TRUE, "allow-repetition", TRUE, NULL);
+}
+
+/* Takes @reply, which may be NULL. */
+static GBytes *
+copy_log_probabilities (GgoReply *taken)
+{
+  g_autoptr (GgoReply) reply = taken;
+  g_autoptr (GArray) values = reply != NULL ? ggo_reply_get_log_probabilities (reply) : NULL;
+
+  return values != NULL ? g_bytes_new (values->data, values->len * sizeof (float)) : NULL;
+}
+
+/* Two replies that may share steps, and then a third, which guesses with a draft model. */
+static GBytes *
+run_replies (GObject **model, gpointer file, GError **error)
+{
+  g_autoptr (GgoGenerateOptions) options = greedy_options_new (8);
+  g_autoptr (GBytes) expected = NULL;
+  GAsyncResult *results[3] = { NULL };
+  GError *first_error = NULL;
+
+  if (*model == NULL && !(*model = (GObject *) ggo_language_model_load (file, NULL, error)))
+    return NULL;
+
+  for (int i = 0; i < 3; i++)
+    {
+      g_autoptr (GgoSession) session = g_object_new (GGO_TYPE_SESSION, "model", *model,
+                                                     "draft-model", i == 2 ? *model : NULL, NULL);
+
+      ggo_session_generate_async (session, "ab", options, NULL, keep_result, &results[i]);
+      if (i == 1)
+        wait_for (&results[0]);
+      if (i > 0)
+        wait_for (&results[i]);
+    }
+
+  for (int i = 0; i < 3; i++)
+    {
+      g_autoptr (GAsyncResult) result = results[i];
+      g_autoptr (GObject) session = g_async_result_get_source_object (result);
+      /* A second error would overwrite the first, with a warning: one fault fails one reply. */
+      g_autoptr (GBytes) bytes = copy_log_probabilities (
+          ggo_session_generate_finish (GGO_SESSION (session), result, &first_error));
+
+      if (expected == NULL)
+        expected = g_steal_pointer (&bytes);
+      g_assert_true (bytes == NULL || g_bytes_equal (bytes, expected));
+    }
+
+  if (first_error == NULL)
+    return g_steal_pointer (&expected);
+  g_propagate_error (error, first_error);
+  return NULL;
+}
+
+static void
+test_replies (void)
+{
+  fail_every (STRIDE (29), run_replies, lay_out ("gguf", "seed-quantized", "model.gguf"));
+}
+
+typedef struct
+{
+  GFile *folder;
+  GgoTensor *image;
+} Picture;
+
+static GBytes *
+run_picture (GObject **object, gpointer data, GError **error)
+{
+  Picture *picture = data;
+  g_autoptr (GgoGenerateOptions) options = greedy_options_new (2);
+  g_autoptr (GgoChatMessage) message =
+      ggo_chat_message_new_with_images ("user", "a", &picture->image, 1, error);
+
+  if (message == NULL)
+    return NULL;
+  if (*object == NULL)
+    {
+      g_autoptr (GgoLanguageModel) model = ggo_language_model_load (picture->folder, NULL, error);
+
+      if (model == NULL)
+        return NULL;
+      *object = g_object_new (GGO_TYPE_SESSION, "model", model, "max-image-tokens", 20, NULL);
+    }
+
+  if (!ggo_session_set_messages (GGO_SESSION (*object), NULL, 0, error))
+    return NULL;
+  return copy_log_probabilities (
+      ggo_session_send_message (GGO_SESSION (*object), message, options, NULL, error));
+}
+
+static void
+test_picture (gconstpointer seed)
+{
+  static const char pixels[5 * 7 * 4] = "Some pixels, and the rest transparent";
+  g_autoptr (GBytes) bytes = g_bytes_new_static (pixels, sizeof pixels);
+  GgoTensor *image = T (new_from_bytes, GGO_DATA_TYPE_U8, SHAPE (5, 7, 4), bytes);
+
+  fail_every (STRIDE (13), run_picture, &(Picture){ lay_out_folder ("config", seed), image });
+}
+
+typedef struct
+{
+  GFile *folder;
+  GgoTensor *samples;
+  gboolean dictates;
+} Speech;
+
+static GgoTranscript *
+dictate (GgoSpeechModel *model, GgoTensor *samples, GgoSpeechOptions *options, GError **error)
+{
+  g_autoptr (GgoDictation) dictation = ggo_dictation_new (model, SPEECH_RATE, 1, options, error);
+
+  if (dictation == NULL || !ggo_dictation_push (dictation, samples, error))
+    return NULL;
+  ggo_dictation_close (dictation);
+  return ggo_dictation_listen (dictation, NULL, error);
+}
+
+static GBytes *
+run_speech (GObject **object, gpointer data, GError **error)
+{
+  const Speech *speech = data;
+  g_autoptr (GgoSpeechOptions) options =
+      g_object_new (GGO_TYPE_SPEECH_OPTIONS, "word-times", TRUE, NULL);
+  g_autoptr (GgoTranscript) transcript = NULL;
+  g_autoptr (GPtrArray) segments = NULL;
+  GgoSpeechModel *model;
+
+  if (*object == NULL &&
+      !(*object = (GObject *) ggo_speech_model_load (speech->folder, NULL, error)))
+    return NULL;
+
+  model = GGO_SPEECH_MODEL (*object);
+  transcript = speech->dictates ? dictate (model, speech->samples, options, error)
+                                : ggo_speech_model_transcribe (model, speech->samples, SPEECH_RATE,
+                                                               options, NULL, error);
+  if (transcript == NULL)
+    return NULL;
+
+  segments = ggo_transcript_get_segments (transcript);
+  g_assert_cmpuint (segments->len, ==, 1);
+  return g_bytes_new (&(double){ ggo_speech_segment_get_probability (segments->pdata[0]) },
+                      sizeof (double));
+}
+
+/* A tone that glides as a voice does, at a rate that needs resampling. */
+static void
+test_speech (gconstpointer dictates)
+{
+  g_autofree double *values = g_new0 (double, SPEECH_RATE);
+
+  for (int i = SPEECH_RATE / 4; i < 3 * SPEECH_RATE / 4; i++)
+    values[i] = sin (2 * G_PI * (150 + 80.0 * i / SPEECH_RATE) * i / SPEECH_RATE) / 4;
+  fail_every (STRIDE (199), run_speech,
+              &(Speech){ lay_out_folder ("whisper", "seed-folder"),
+                         T (new_from_doubles, F32, SHAPE (SPEECH_RATE), values, SPEECH_RATE),
+                         dictates != NULL });
 }
 
 static GBytes *
@@ -333,6 +530,11 @@ main (int argc, char **argv)
   g_test_add_func ("/faults/embedding-model", test_embedding_model);
   g_test_add_data_func ("/faults/gpt2", "seed-gpt2", test_language_model);
   g_test_add_data_func ("/faults/quantized-llama", "seed-quantized", test_language_model);
+  g_test_add_func ("/faults/replies", test_replies);
+  g_test_add_data_func ("/faults/picture/qwen3-vl", "seed-seeing-qwen3_vl", test_picture);
+  g_test_add_data_func ("/faults/picture/smolvlm", "seed-seeing-smolvlm", test_picture);
+  g_test_add_data_func ("/faults/transcription", NULL, test_speech);
+  g_test_add_data_func ("/faults/dictation", "dictates", test_speech);
   add_onnx_tests ();
 
   return g_test_run ();
