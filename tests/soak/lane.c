@@ -167,6 +167,8 @@ subject_create (const Subject *subject, int n_threads, int priority)
     g_signal_connect (object, "node-computed", G_CALLBACK (on_signal), NULL);
   if (GGO_IS_SESSION (object))
     g_signal_connect (object, "chunk", G_CALLBACK (on_signal), NULL);
+  if (GGO_IS_SPEECH_MODEL (object))
+    g_signal_connect (object, "segment", G_CALLBACK (on_signal), NULL);
   /* Its final text is due even after a cancel. */
   if (GGO_IS_DICTATION (object))
     g_signal_connect (object, "provisional-text", G_CALLBACK (on_signal), NULL);

@@ -30,6 +30,8 @@ MIN_ROUNDS = 16
 SETTLED_RUNS = 15000
 # Arenas and threads' caches multiply with the cores, and their filling would pass for a leak.
 SMALL_MALLOC = "glibc.malloc.arena_max=16:glibc.malloc.tcache_count=0"
+# So would the blocks of megabytes that each arena keeps once a speech model has freed them there.
+SMALL_MALLOC += ":glibc.malloc.mmap_threshold=1048576"
 TICK_SECONDS = 0.1
 MID_RUN = ("preparing", "running", "ending")
 MIN_SHARE = 0.1

@@ -205,7 +205,7 @@ DEFINE_CALLS (read, ggo_audio_file_read, tensor_to_bytes, (gint64) variant *RATE
 
 const Workload speech_workloads[] = {
   { "transcribing", SCOPE_PROCESS, create_model, CALLS (samples), HEARS },
-  { "transcribing a file", SCOPE_PROCESS, create_model, CALLS (file), HEARS | READS },
+  { "transcribing a file", SCOPE_PROCESS, create_model, CALLS (file), HEARS | TRAIT_READS_SOUND },
   { "dictation", SCOPE_CALL, create_dictation, CALLS (listen), HEARS },
   { "opening a sound file", SCOPE_CALL, create_file, CALLS (open), READS | TRAIT_ONE_VARIANT },
   { "reading a sound file", SCOPE_CALL, create_audio_file, CALLS (read), READS | TRAIT_LASTING },

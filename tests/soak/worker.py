@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import traceback
+import weakref
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ import gi
 
 gi.require_version("GGML", "1.0")
 from gi.repository import GGML, Gio, GLib
+from models import RATE
 
 try:
     import numpy as np
@@ -29,8 +31,10 @@ except ImportError:
     sys.exit(77)
 
 VARIANTS = range(3)
+WAV_HEADER_SIZE = 44
 MOST_THREADS = min(2 * (os.cpu_count() or 1) + 3, 256)
 MOMENTS = ["never", "before", "at once", "task", "thread", "thread", "timeout", *["handler"] * 3]
+ENDS_WITH_PROGRESS = GGML.EmbeddingModel | GGML.TextClassifier | GGML.SpeechModel
 
 # Per thread, the calls in flight, the oldest first.
 lane = threading.local()
@@ -75,26 +79,62 @@ class Streamer:
         return stream.reply
 
 
+class Speaker:
+    """Gives a dictation that another thread feeds the form of a call."""
+
+    def __init__(self, model: GGML.SpeechModel) -> None:
+        self._dictation = GGML.Dictation(model, RATE)
+        # A bound method would tie the two in a cycle.
+        speaker = weakref.ref(self)
+        self._dictation.connect("provisional-text", lambda *_: on_signal(speaker()))
+
+    def _speak(self, samples: Any) -> None:
+        for piece in np.array_split(samples, 4):
+            self._dictation.push(piece)
+            time.sleep(0.001)
+        self._dictation.close()
+
+    def listen(self, samples: Any, **keywords: Any) -> Any:
+        threading.Thread(target=self._speak, args=[samples]).start()
+        return self._dictation.listen(**keywords)
+
+    def listen_async(self, samples: Any, **keywords: Any) -> Any:
+        threading.Thread(target=self._speak, args=[samples]).start()
+        return self._dictation.listen_async(**keywords)
+
+
 @dataclass
 class Subject:
-    """`create(n_threads)` makes the object, whose `method` takes one of `arguments`."""
+    """`create(n_threads)` makes the object, whose `method` takes one of `arguments`.
+
+    Without `arguments` it takes none. A call that `lasts` ignores a cancel after its effect.
+    """
 
     name: str
     create: Callable[[int], Any]
     method: str
-    arguments: list[Any]
+    arguments: list[Any] | None = None
     keywords: dict[str, Any] = field(default_factory=dict)
     is_kept: bool = True
+    lasts: bool = False
     seconds: float = 0.001
 
     def __post_init__(self) -> None:
         self.references = [digest(self.bind(self.create(1), variant)()) for variant in VARIANTS]
-        check(len(set(self.references)) > 1, f"The variants of {self.name} are all alike")
-        self.kept = self._watch(self.create(MOST_THREADS)) if self.is_kept else None
+        are_alike = len(set(self.references)) == 1
+        check(are_alike == (self.arguments is None), f"{self.name}: wrong references")
+        self.kept = self._watch(self._warm(self.create(MOST_THREADS))) if self.is_kept else None
+
+    def _warm(self, target: Any) -> Any:
+        """Its caches would otherwise fill so slowly that a short soak takes that for a leak."""
+        for variant in VARIANTS:
+            self.bind(target, variant)()
+        return target
 
     def bind(self, target: Any, variant: int, suffix: str = "") -> Callable[..., Any]:
         method = getattr(target, self.method + suffix)
-        return functools.partial(method, self.arguments[variant], **self.keywords)
+        arguments = [self.arguments[variant]] if self.arguments else []
+        return functools.partial(method, *arguments, **self.keywords)
 
     def pick(self, rng: random.Random) -> Any:
         n_threads = rng.randint(0, MOST_THREADS)
@@ -109,15 +149,29 @@ class Subject:
             target.connect("node-computed", on_signal)
         if isinstance(target, GGML.Session):
             target.connect("chunk", on_signal)
-        if isinstance(target, GGML.Session | GGML.EmbeddingModel):
+        if isinstance(target, GGML.SpeechModel):
+            target.connect("segment", on_signal)
+        if isinstance(target, GGML.Session | ENDS_WITH_PROGRESS):
             target.connect("progress", on_signal)
         return target
 
 
 def digest(result: Any) -> bytes:
-    if isinstance(result, GGML.Reply):
-        return result.text.encode()
-    return (result if isinstance(result, GGML.Tensor) else result[0]).numpy().tobytes()
+    """A copy of a session is judged by how its conversation goes on."""
+    match result:
+        case GGML.Reply():
+            return result.text.encode()
+        case GGML.Session():
+            return digest(result.send("more", max_tokens=4, sampler=Hash()))
+        case GGML.Transcript():
+            return repr([result.duration, result.segments[0].probability]).encode()
+        case GGML.Classification():
+            return np.float32(result.get_logits()).tobytes()
+        case GGML.CachedModel():
+            return f"{result.get_name()} {result.get_size()}".encode()
+        case GGML.Tensor():
+            return result.numpy().tobytes()
+    return b"".join(map(digest, result))
 
 
 def list_subjects(folder: Path, backend: str) -> list[Subject]:
@@ -152,6 +206,16 @@ def list_subjects(folder: Path, backend: str) -> list[Subject]:
     state = GGML.Tensor.new_state(GGML.DataType.F32, [128, 96]).write(left, zero, 0) @ noise(96, 8)
     inputs = [{"x": noise(128, 96)} for _ in VARIANTS]
     model = loader("llama", MOST_THREADS).load_language_model()
+    weight = noise(16, 96)
+    batches = [noise(1 + 5 * i, 16) for i in VARIANTS]
+
+    def function(n_threads: int) -> GGML.Function:
+        settings = {"backends": [backend], "n_threads": n_threads, "max_plans": 2}
+        return GGML.Function(lambda x: np.tanh(x @ weight), **settings)
+
+    def classifier(n_threads: int) -> GGML.TextClassifier:
+        return loader("classifier", n_threads).load_text_classifier()
+
     options = {"max_tokens": 4, "sampler": Hash()}
     texts = [["one"], ["two", "texts"], ["a", "muchlongerthantheothers"]]
 
@@ -169,8 +233,51 @@ def list_subjects(folder: Path, backend: str) -> list[Subject]:
         Subject("a session", lambda _: GGML.Session(model), "generate", [*"abc"], options),
         Subject("a stream", lambda _: Streamer(model), "read", [*"abc"], options, is_kept=False),
         Subject("embedding", lambda n: loader("bert", n).load_embedding_model(), "embed", texts),
-        Subject("ONNX", onnx, "compute", [{"x": noise(1 + 5 * i, 16)} for i in VARIANTS]),
+        Subject("ONNX", onnx, "compute", [{"x": batch} for batch in batches]),
+        Subject("classifying", classifier, "classify", texts),
+        Subject("a function", function, "compute", batches),
     ]
+
+
+def list_cpu_subjects(folder: Path) -> list[Subject]:
+    """On other back ends these would add nothing, or promise no equal bits."""
+    llama, draft, seer = (
+        GGML.LanguageModel.load(folder / n) for n in ("llama", "draft", "smolvlm")
+    )
+    whisper = GGML.SpeechModel.load(folder / "whisper")
+    short, long = ({"max_tokens": n, "sampler": Hash(), "allow_repetition": True} for n in (4, 16))
+    greedy = {"max_tokens": 32, "temperature": 0, "allow_repetition": True}
+    schema = {"json_schema": {"type": "string", "minLength": 8, "maxLength": 8}, "seed": 1}
+    images = [np.arange(12 * n * 3, dtype=np.uint8).reshape(12, n, 3) for n in (5, 12, 19)]
+    messages = [GGML.ChatMessage.new_with_images("user", "see", [image]) for image in images]
+    paths = [folder / f"voice-{i}.wav" for i in VARIANTS]
+    voices = [np.frombuffer(path.read_bytes(), "<i2", offset=WAV_HEADER_SIZE) for path in paths]
+
+    def session(model: GGML.LanguageModel, **properties: Any) -> Callable[[int], Any]:
+        return lambda _: GGML.Session(model, **properties)
+
+    def conversation(_n_threads: int) -> GGML.Session:
+        made = GGML.Session(seer)
+        made.send_message(messages[0], **short)
+        return made
+
+    def speech_model(n_threads: int) -> GGML.SpeechModel:
+        return GGML.ModelLoader(folder / "whisper", n_threads=n_threads).load_speech_model()
+
+    subjects = [
+        Subject("shared steps", session(llama), "generate", [*"abc"], long, is_kept=False),
+        Subject("guesses", session(llama, draft_model=draft), "generate", [*"abc"], greedy),
+        Subject("a schema", session(seer), "send", [*"abc"], schema, is_kept=False),
+        Subject("an image", session(seer), "send_message", messages, short, is_kept=False),
+        Subject("copying", conversation, "copy"),
+        Subject("listing", lambda _: GGML.ModelCache(folder / "hub"), "list"),
+        Subject("transcribing", speech_model, "transcribe", voices, {"sample_rate": RATE}),
+        Subject("dictation", lambda _: Speaker(whisper), "listen", voices, is_kept=False),
+    ]
+    if GGML.AudioFile.is_supported():
+        create, counts = lambda _: GGML.AudioFile.open(paths[0]), [-1, RATE // 2, RATE]
+        subjects.append(Subject("sound", create, "read", counts, is_kept=False, lasts=True))
+    return subjects
 
 
 class Call:
@@ -240,6 +347,7 @@ class Call:
             check(digest(result) == self.subject.references[self.variant], f"{name}: wrong bits")
             # A stream's chunks and the last progress may come when the work is done.
             is_late = isinstance(self.target, Streamer) or (blocks and self.saw_end)
+            is_late |= self.subject.lasts and self.moment != "before"
             check(not self.cancelled_here or is_late, f"{name}: the cancel was ignored")
             self.subject.seconds += (time.monotonic() - start - self.subject.seconds) / 4
             return "finished"
@@ -254,14 +362,14 @@ class Call:
 
 def on_signal(target: Any, value: Any = None) -> None:
     calls = getattr(lane, "calls", None)
-    if calls is None and isinstance(target, Streamer):
+    if calls is None and isinstance(target, Streamer | Speaker):
         return  # A reference is being computed.
     check(calls is not None, "A signal came on a thread that made no call")
     call = next((c for c in calls or [] if c.target is target and not c.cancelled_here), None)
     check(call, "A signal came after its call was cancelled or completed")
     assert call
     call.n_signals += 1
-    call.saw_end = isinstance(target, GGML.EmbeddingModel) and value == 1
+    call.saw_end = isinstance(target, ENDS_WITH_PROGRESS) and value == 1
     if call.moment == "handler" and call.n_signals == call.trigger:
         call.cancel_here()
 
@@ -296,6 +404,7 @@ def run_round(subjects: list[Subject], seed: int, runs: int) -> Counter[str]:
 def main() -> None:
     names = [backend.get_name() for backend in GGML.Backend.list()]
     subjects = [subject for name in names for subject in list_subjects(Path(sys.argv[1]), name)]
+    subjects += list_cpu_subjects(Path(sys.argv[1]))
     # The collector then has little to look at after each round.
     gc.freeze()
     for line in sys.stdin:
