@@ -941,7 +941,8 @@ function mapTensors(value, replace) {
     return value;
 }
 
-const SLOT = new Tensor();
+// It passes for a tensor, but is no object that would stay alive in the library.
+const SLOT = Object.create(Tensor.prototype);
 
 /**
  * Gives the tensors among some values, and an outline: the values with a slot in place of each.
@@ -964,13 +965,10 @@ const putTensors = (outline, [...tensors]) =>
 let FunctionClass;
 let isBuilding = false;
 
-/**
- * @param {Function} code
- * @param {object} properties
- */
-function makeFunction(code, properties) {
+// Not within makeFunction(), whose first call's variables the class would keep for good.
+function registerFunctionClass() {
     // Each copy of this module needs a type of its own.
-    FunctionClass ??= GObject.registerClass(
+    return GObject.registerClass(
         {GTypeName: `GgoJsFunction-${GLib.uuid_string_random()}`},
         class extends GGML.Function {
             /** @this {any} @param {GGML.Tensor[]} inputs */
@@ -978,6 +976,14 @@ function makeFunction(code, properties) {
                 return this.buildGraph(inputs);
             }
         });
+}
+
+/**
+ * @param {Function} code
+ * @param {object} properties
+ */
+function makeFunction(code, properties) {
+    FunctionClass ??= registerFunctionClass();
     const object = new FunctionClass(properties);
 
     /**

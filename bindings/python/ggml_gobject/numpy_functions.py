@@ -83,6 +83,8 @@ def _diff(a: GGML.Tensor, n: int = 1, axis: int = -1) -> Any:
     difference = operator.ne if a.data_type == GGML.DataType.BOOL else operator.sub
     for _ in range(n):
         a = difference(a.slice(axis, 1), a.slice(axis, 0, -1))
+        if a.shape[axis] == 0:
+            break
     return a
 
 
