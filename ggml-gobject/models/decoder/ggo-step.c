@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/decoder/ggo-step-private.h"
 
+#include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
 #include <math.h>
@@ -174,8 +175,8 @@ ggo_step_dup_logits (const GgoStep *self, int index, GError **error)
 
   if (ggo_tensor_get_rank (self->logits) == 1)
     return g_object_ref (self->logits);
-  return ggo_tensor_new_borrowing_bytes (GGO_DATA_TYPE_F32, GGO_DIMS (decoder->vocabulary_size),
-                                         row, error);
+  return ggo_tensor_mark_as_result (ggo_tensor_new_borrowing_bytes (
+      GGO_DATA_TYPE_F32, GGO_DIMS (decoder->vocabulary_size), row, error));
 }
 
 void
