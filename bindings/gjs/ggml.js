@@ -430,7 +430,10 @@ function asMessage(message) {
     if (!isPlainObject(message))
         return message;
     const {role = 'user', content = '', images, ...others} = message;
-    return images && Object.keys(others).length === 0
+    const [field] = Object.keys(others);
+    if (images?.length > 0 && field !== undefined)
+        throw new TypeError(`A message with images cannot have “${field}”`);
+    return images && field === undefined
         ? GGML.ChatMessage.new_with_images(role, content, images)
         : GGML.ChatMessage.fromJSON(message);
 }

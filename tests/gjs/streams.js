@@ -42,6 +42,8 @@ test('a message may be plain data, and images go with a text', async () => {
     };
     session.messages = [{content: 'This', images: [pixbuf]}];
     assertEqual(Array.from(session.messages[0].images[0].to_array()), [1, 2, 3]);
+    const mixed = {role: 'tool', content: '', images: [pixbuf], tool_call_id: '1'};
+    assert(await session.send_message_async(mixed).catch(error => error) instanceof TypeError);
     await assertFails(() => collect(GGML.Session.new(model).stream('Hi', {images: [pixbuf]})),
         GGML.Error, GGML.Error.UNSUPPORTED);
 });

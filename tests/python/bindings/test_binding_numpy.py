@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from gi.repository import GGML, GLib
+from tiny_models import write_llama
 
 Tensor = GGML.Tensor
 RNG = np.random.default_rng(0)
@@ -150,6 +151,29 @@ def test_numpy_reads_results_and_builds_on_constants():
         assert not isinstance(function(result), Tensor)
     assert isinstance(A + result, Tensor)
     assert str(result) == str(A)
+
+
+def test_the_logits_of_a_model_are_results(tmp_path):
+    class Likeliest(GGML.Sampler):
+        def do_choose(self, logits, tokens, cancellable):
+            assert isinstance(np.exp(logits), np.ndarray)
+            return True, np.argmax(logits)
+
+    write_llama(tmp_path)
+    session = GGML.Session(GGML.LanguageModel.load(tmp_path))
+    logits = session.evaluate([1, 2])
+    assert isinstance(np.exp(logits), np.ndarray)
+    reply = session.generate_from_tokens([1, 2], sampler=Likeliest(), max_tokens=1)
+    assert reply.tokens == [logits.numpy().argmax()]
+
+
+def test_a_picture_of_16_bits_keeps_its_shades():
+    image = pytest.importorskip("PIL.Image")
+    shades = np.array([[0, 0x4000, 0xFFFF]], "u2")
+    message = GGML.ChatMessage.new_with_images("user", "", [image.fromarray(shades)])
+    assert message.get_images()[0].numpy()[0, :, 0].tolist() == [0, 0x40, 0xFF]
+    with pytest.raises(TypeError, match="mode F"):
+        GGML.ChatMessage.new_with_images("user", "", [image.fromarray(shades.astype("f4"))])
 
 
 def test_without_an_operation_numpy_gets_the_values():

@@ -18,6 +18,13 @@ def _as_image(image: Any) -> Any:
 
     import numpy as np
 
+    # Pillow would clip these to 8 bits, and so to nearly all white.
+    mode = image.mode if hasattr(image, "getbands") else ""
+    if mode in ("I", "F"):
+        raise TypeError(f"A picture of mode {mode} has no known range; convert it to 8 bits")
+    if mode.startswith("I;16"):
+        image = (np.asarray(image) >> 8).astype("uint8")
+
     # As an array, a picture of Pillow's may hold the indexes of a palette, or CMYK.
     pixels = np.asarray(image.convert("RGBA") if hasattr(image, "getbands") else image)
     if pixels.dtype.kind not in "uif":
