@@ -92,7 +92,11 @@ score_columns (GgeType type,
 
 #pragma GCC unroll 4
       for (int q = 0; q < n_queries; q++)
-        query[q] = WIDE (loadu_ps) (queries + q * keys->n_columns + column + GGE_LANES * v);
+        {
+          query[q] = WIDE (loadu_ps) (queries + q * keys->n_columns + column + GGE_LANES * v);
+          /* Or else gcc loads it again for each key, and then the loads set the pace. */
+          __asm__("" : "+v"(query[q]));
+        }
 #pragma GCC unroll 4
       for (int k = 0; k < n_keys; k++)
         {
