@@ -13,6 +13,22 @@ typedef struct
   GgoTensor *zero;  /* or NULL */
 } Operand;
 
+/* A vector becomes one row of the first operand, or one column of the second. */
+static GgoTensor *
+as_matrix (GgoOnnxCall *call, GgoTensor *bytes, int side)
+{
+  return ggo_tensor_get_rank (bytes) == 1 ? BUILD (expand_dims, bytes, side) : bytes;
+}
+
+/* Takes from @product the axes that as_matrix() gave to @a and @b. */
+static GgoTensor *
+drop_vector_axes (GgoOnnxCall *call, GgoTensor *product, GgoTensor *a, GgoTensor *b)
+{
+  if (ggo_tensor_get_rank (a) == 1)
+    product = BUILD (squeeze, product, -2);
+  return ggo_tensor_get_rank (b) == 1 ? BUILD (squeeze, product, -1) : product;
+}
+
 /* Shapes a scale or zero point of operand @side to broadcast over it. A vector goes with the rows
  * of the first operand, and with the columns of the second. */
 static GgoTensor *
@@ -22,9 +38,8 @@ align_parameter (GgoOnnxCall *call, const Operand *operands, guint side, GgoTens
 
   if (ggo_tensor_get_n_elements (values) == 1)
     return BUILD (reshape, values, NULL, 0);
-  if (lines.rank < 2 || ggo_tensor_get_rank (operands[1 - side].bytes) < 2)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE,
-                          "A product with a vector takes only single scales and zero points");
+  if (lines.rank == 0)
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The operands of a product cannot be scalars");
 
   if (side == 0 && ggo_tensor_get_rank (values) == 1)
     values = BUILD (expand_dims, values, 1);
@@ -86,12 +101,13 @@ multiply_scales (GgoOnnxCall *call, const Operand *operands)
 GgoTensor *
 ggo_onnx_multiply_integers (GgoOnnxCall *call, const GgoOnnxStep *step, GgoDataType type)
 {
-  Operand operands[2];
+  GgoTensor *a = ggo_onnx_step_get_input (step, 0), *b = ggo_onnx_step_get_input (step, 1);
+  const Operand operands[] = {
+    { as_matrix (call, a, 0), .zero = ggo_onnx_step_get_input (step, 2) },
+    { as_matrix (call, b, 1), .zero = ggo_onnx_step_get_input (step, 3) },
+  };
 
-  for (guint side = 0; side < 2; side++)
-    operands[side] = (Operand){ .bytes = ggo_onnx_step_get_input (step, side),
-                                .zero = ggo_onnx_step_get_input (step, side + 2) };
-  return multiply (call, operands, type);
+  return drop_vector_axes (call, multiply (call, operands, type), a, b);
 }
 
 static GgoTensor *
@@ -103,15 +119,15 @@ multiply_integers (GgoOnnxCall *call)
 static GgoTensor *
 multiply_and_quantize (GgoOnnxCall *call)
 {
-  const Operand operands[] = { { INPUT (0), INPUT (1), INPUT (2) },
-                               { INPUT (3), INPUT (4), INPUT (5) } };
+  const Operand operands[] = { { as_matrix (call, INPUT (0), 0), INPUT (1), INPUT (2) },
+                               { as_matrix (call, INPUT (3), 1), INPUT (4), INPUT (5) } };
   GgoTensor *scale = ggo_onnx_cast (call, BUILD (reshape, INPUT (6), NULL, 0), GGO_DATA_TYPE_F32);
   GgoTensor *zero = ggo_onnx_cast (call, BUILD (reshape, INPUT (7), NULL, 0), GGO_DATA_TYPE_F32);
   GgoTensor *factor = BUILD (divide, multiply_scales (call, operands), scale);
   GgoTensor *steps = BUILD (multiply, multiply (call, operands, GGO_DATA_TYPE_F32), factor);
 
-  return ggo_onnx_quantize (call, steps, SCALAR (scale, 1), zero,
-                            ggo_tensor_get_data_type (INPUT (7)));
+  return ggo_onnx_quantize (call, drop_vector_axes (call, steps, INPUT (0), INPUT (3)),
+                            SCALAR (scale, 1), zero, ggo_tensor_get_data_type (INPUT (7)));
 }
 
 static gboolean

@@ -67,6 +67,9 @@ PRODUCTS = [
     ((9,), (2, 9, 4), (), ()),
     ((2, 3, 9), (9,), (), ()),
     ((9,), (9,), (), ()),
+    ((9,), (9, 20), (), (20,)),
+    ((9,), (2, 9, 4), (), (2, 1, 4)),
+    ((2, 3, 9), (9,), (3,), ()),
     ((3, 0), (0, 5), (), (5,)),
     ((0, 4), (4, 5), (), (5,)),
     ((6, 21), (21, 6), (6,), (6,)),
@@ -134,7 +137,10 @@ U8, I8 = np.ones((3, 3), np.uint8), np.ones((3, 3), np.int8)
         ([U8, I8[:2]], GGML.Error.SHAPE),
         ([U8, I8, None, I8[0, :2]], GGML.Error.SHAPE),
         ([U8, I8, U8], GGML.Error.SHAPE),
-        ([U8, I8[0], U8[0]], GGML.Error.SHAPE),
+        ([U8[0], I8, U8[0]], GGML.Error.SHAPE),
+        ([U8, I8[0], None, I8[0]], GGML.Error.SHAPE),
+        ([U8[0, 0], I8, U8[0]], GGML.Error.SHAPE),
+        ([U8, I8[0, 0], U8[0]], GGML.Error.SHAPE),
     ],
 )
 def test_operands_that_do_not_fit_are_refused(tmp_path, operands, code):
@@ -196,6 +202,16 @@ def test_qlinear_matmul(tmp_path, types, rows, columns):
     expected = np.clip(steps + 9, limits.min, limits.max).astype(types[0])
     np.testing.assert_array_equal(result, expected, strict=True)
     assert len(np.unique(expected)) > 20
+
+
+def test_a_vector_by_weights_with_parameters_for_each_column(tmp_path):
+    rng = np.random.default_rng(0)
+    a, b, b_zero = (draw(rng, np.uint8, shape) for shape in (40, (40, 21), 21))
+    b_scale = rng.choice(np.float32([0.5, 1, 2]), 21)
+    a_parameters, y_parameters = (np.float32(1), np.uint8(99)), (np.float32(4096), np.uint8(128))
+    operands = [a, *a_parameters, b, b_scale, b_zero, *y_parameters]
+    agree(*run_node(tmp_path, "QLinearMatMul", operands), tolerance=0)
+    agree(*run_node(tmp_path, "MatMulInteger", [a, b, np.uint8(99), b_zero]), tolerance=0)
 
 
 @pytest.mark.parametrize("types", BYTE_PAIRS)
