@@ -31,6 +31,7 @@ static char origin[PATH_MAX];
 static atomic_bool exiting;
 static atomic_int n_all_callers;
 static atomic_int n_starters, starting_process, exiting_thread;
+static void (*_Atomic exit_hook) (void);
 
 /* The name may be relative to a working directory that the host leaves later. */
 __attribute__ ((constructor)) static void
@@ -81,26 +82,28 @@ wait_for_callers (void)
     nap ();
 }
 
-/* A library that is starting up registers exit handlers, which would run before ours and destroy
- * what it is using. Only the destructors of the exiting thread come earlier still. */
+/* A library registers exit handlers as it starts, and a driver's compiler at any time. They would run
+ * before ours and destroy what is in use. Only the exiting thread's destructors come earlier still. */
 #ifdef __GLIBC__
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 extern int __cxa_thread_atexit_impl (void (*func) (void *), void *data, void *library);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
 
 static void
-wait_for_starters (void *data)
+prepare_for_exit (void *data)
 {
   exiting_thread = gettid ();
   for (int i = 0; starting_process == getpid () && n_starters > 0 && i < MAX_START_NAPS; i++)
     nap ();
+  if (exit_hook)
+    exit_hook ();
 }
 
 __attribute__ ((constructor)) static void
 watch_main_thread (void)
 {
   if (gettid () == getpid ())
-    __cxa_thread_atexit_impl (wait_for_starters, NULL, origin);
+    __cxa_thread_atexit_impl (prepare_for_exit, NULL, origin);
 }
 #endif
 
@@ -119,6 +122,12 @@ void
 gge_loader_end_start (void)
 {
   n_starters--;
+}
+
+void
+gge_loader_set_exit_hook (void (*stop) (void))
+{
+  exit_hook = stop;
 }
 
 static bool

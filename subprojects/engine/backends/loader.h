@@ -20,6 +20,10 @@ bool gge_loader_load (GgeLoader *loader, GgeError *error);
 bool gge_loader_begin_start (GgeError *error);
 void gge_loader_end_start (void);
 
+/* For the one module whose library works on threads of its own: exit() in the main thread calls
+ * @stop before any exit handler. Call this during a start. */
+void gge_loader_set_exit_hook (void (*stop) (void));
+
 /* These go around each use of a loaded module. exit() waits for those inside, since it destroys
  * the library's data, and from then on nobody can enter. */
 bool gge_loader_enter (GgeLoader *loader);

@@ -108,3 +108,25 @@ def test_exit_while_the_device_is_busy(delay, tmp_path):
     time.sleep({delay})
     """
     run_quietly(script, XDG_CACHE_HOME=str(tmp_path))
+
+
+def test_the_device_stops_before_an_exit_handler_that_came_later():
+    """LLVM registers such handlers while it compiles, and they destroy what it works with."""
+    script = """
+    import ctypes
+
+    plan, inputs = make_plan(["vulkan"]), {"x": ones(64, 64)}
+    plan.compute(inputs)
+
+    @ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+    def handler(_):
+        try:
+            plan.compute(inputs)
+        except GLib.Error as error:
+            print(error.matches(GGML.error_quark(), GGML.Error.DEVICE_LOST), flush=True)
+
+    libc = ctypes.CDLL(None)
+    libc["__cxa_atexit"](handler, None, None)
+    libc.exit(0)
+    """
+    assert run_quietly(script).split() == ["True"]

@@ -90,6 +90,8 @@ typedef struct
   int (*list) (GgeDeviceInfo infos[GGE_MAX_DEVICES], GgeError *why_none);
   GgeDevice *(*open) (GgeError *error);
   void (*close) (GgeDevice *device);
+  /* For exit(): waits until no device works or compiles, and leaves them all lost. */
+  void (*stop) (void);
   GgeVkTraits (*get_traits) (GgeDevice *device);
   uint64_t (*get_budget) (GgeDevice *device);
 

@@ -75,6 +75,7 @@ open_device (GgeError *error)
 
   if (!gge_loader_begin_start (error))
     return NULL;
+  gge_loader_set_exit_hook (get_module ()->stop);
   INSIDE (error, device = get_module ()->open (error));
   gge_loader_end_start ();
 

@@ -14,6 +14,9 @@ static pthread_once_t described = PTHREAD_ONCE_INIT;
 static char version[32];
 static char features[64];
 
+static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
+static Device *devices;
+
 bool
 gge_vk_check (Device *device, VkResult result, const char *action, GgeError *error)
 {
@@ -77,10 +80,33 @@ list (GgeDeviceInfo infos[GGE_MAX_DEVICES], GgeError *why_none)
   return find_devices (infos, NULL, why_none);
 }
 
+/* exit() destroys the driver's compiler, which must not be at work then. Some drivers, such as
+ * lavapipe, also compile while they run what was submitted. */
+static void
+stop (void)
+{
+  if (getpid () != instance_process)
+    return;
+
+  gge_vk_stop_compilers ();
+  pthread_mutex_lock (&devices_lock);
+  for (Device *device = devices; device; device = device->next)
+    gge_vk_queue_set_lost (device);
+  pthread_mutex_unlock (&devices_lock);
+}
+
 static void
 close_device (GgeDevice *base)
 {
   Device *device = (Device *) base;
+  Device **link = &devices;
+
+  pthread_mutex_lock (&devices_lock);
+  while (*link && *link != device)
+    link = &(*link)->next;
+  if (*link)
+    *link = device->next;
+  pthread_mutex_unlock (&devices_lock);
 
   if (device->handle)
     {
@@ -114,6 +140,15 @@ open_device (GgeError *error)
       close_device (&device->parent);
       return NULL;
     }
+
+  pthread_mutex_lock (&devices_lock);
+  device->next = devices;
+  devices = device;
+  pthread_mutex_unlock (&devices_lock);
+
+  /* For an exit() on another thread than the main one. Handlers run in reverse, so this comes before
+   * those that the driver has registered so far. */
+  atexit (stop);
 
   device->parent.info = device->adapter.info;
   device->parent.max_buffer_size = device->adapter.max_allocation_size;
@@ -209,6 +244,7 @@ gge_module_open (const char **problem)
     .list = list,
     .open = open_device,
     .close = close_device,
+    .stop = stop,
     .get_traits = get_traits,
     .get_budget = gge_vk_get_budget,
     .new_buffer = gge_vk_new_buffer,

@@ -26,15 +26,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static int n_all_compilers;
 static bool is_exiting;
-static pid_t process;
 
-/* exit() destroys the driver's compiler, which must not be at work then. */
-static void
-stop_compilers (void)
+void
+gge_vk_stop_compilers (void)
 {
-  if (getpid () != process)
-    return;
-
   pthread_mutex_lock (&lock);
   is_exiting = true;
   while (n_all_compilers > 0)
@@ -67,12 +62,6 @@ gge_vk_pipelines_init (Device *device, GgeError *error)
   if (result == VK_SUCCESS)
     result = gge_vk_load_pipeline_cache (device);
   device->waiting_end = &device->waiting;
-
-  /* Handlers run in reverse, so this comes before those that the driver has registered so far. */
-  pthread_mutex_lock (&lock);
-  process = getpid ();
-  pthread_mutex_unlock (&lock);
-  atexit (stop_compilers);
   return gge_vk_check (device, result, "prepare for shaders", error);
 }
 

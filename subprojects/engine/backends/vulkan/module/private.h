@@ -62,9 +62,10 @@ typedef struct
 
 #define N_PIPELINE_BUCKETS 256
 
-typedef struct
+typedef struct Device
 {
   GgeDevice parent;
+  struct Device *next; /* of those that are open */
   Adapter adapter;
   VkDevice handle;
 
@@ -193,6 +194,8 @@ bool gge_vk_wait (GgeDevice *device, GgeVkCommandList *list, size_t piece, GgeEr
 
 bool gge_vk_pipelines_init (Device *device, GgeError *error);
 void gge_vk_pipelines_clear (Device *device);
+/* Waits for what is being compiled. Nothing is compiled afterwards. */
+void gge_vk_stop_compilers (void);
 GgeVkPipeline *
 gge_vk_request_pipeline (GgeDevice *base, const GgeVkPipelineKey *key, GgeError *error);
 bool
