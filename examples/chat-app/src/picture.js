@@ -11,17 +11,48 @@ import {PICTURES, writeSafely} from './files.js';
 import GGML from './ggml.js';
 import {Problem} from './problem.js';
 
+Gio._promisify(Gdk.Clipboard.prototype, 'read_async');
 Gio._promisify(Gio.File.prototype, 'load_bytes_async');
 Gio._promisify(Gio.File.prototype, 'query_info_async');
+Gio._promisify(Gio.OutputStream.prototype, 'splice_async');
 
 const MAX_FILE_SIZE = 100e6;
 const THUMBNAIL_SIZE = 480;
 
 export const PICTURE_NAME = /[0-9a-f]{64}/g;
 
+/**
+ * As apply_embedded_orientation(), but the work is left to the thread that reads the tensor.
+ *
+ * @param {GGML.Tensor} tensor of channels, rows and columns
+ * @param {number} orientation as EXIF numbers it
+ */
+function turnUpright(tensor, orientation) {
+    if ([5, 6, 7, 8].includes(orientation))
+        tensor = tensor.swapaxes(1, 2);
+    if ([3, 4, 7, 8].includes(orientation))
+        tensor = tensor.slice(1, -1, Number.MIN_SAFE_INTEGER, -1);
+    if ([2, 3, 6, 7].includes(orientation))
+        tensor = tensor.slice(2, -1, Number.MIN_SAFE_INTEGER, -1);
+    return tensor;
+}
+
+/**
+ * @param {GdkPixbuf.Pixbuf} pixbuf
+ * @param {number} size of the longer side
+ * @param {GdkPixbuf.InterpType} method
+ */
+function scale(pixbuf, size, method) {
+    const factor = size / Math.max(pixbuf.width, pixbuf.height);
+    const [width, height] = [pixbuf.width, pixbuf.height].map(side => Math.ceil(side * factor));
+    return /** @type {GdkPixbuf.Pixbuf} */ (pixbuf.scale_simple(width, height, method));
+}
+
 export class Picture {
     /** @type {GLib.Bytes | null} Only until they are saved. */
     #bytes = null;
+    /** @type {Gdk.Texture | null} */
+    #thumbnail = null;
 
     /** @param {string} name */
     constructor(name) {
@@ -36,6 +67,22 @@ export class Picture {
             throw new Problem(_('This file is too large to attach'));
         const [bytes] = await file.load_bytes_async(null);
         return Picture.fromBytes(bytes);
+    }
+
+    /**
+     * Takes the bytes as they are offered. GTK would decode a texture on the main thread.
+     *
+     * @param {Gdk.Clipboard} clipboard
+     */
+    static async fromClipboard(clipboard) {
+        const types = Gdk.ContentFormats.new_for_gtype(Gdk.Texture.$gtype)
+            .union_deserialize_mime_types().get_mime_types() ?? [];
+        const [input] = await clipboard.read_async(types, GLib.PRIORITY_DEFAULT, null);
+        const output = Gio.MemoryOutputStream.new_resizable();
+        const {CLOSE_SOURCE, CLOSE_TARGET} = Gio.OutputStreamSpliceFlags;
+        await output.splice_async(/** @type {Gio.InputStream} */ (input),
+            CLOSE_SOURCE | CLOSE_TARGET, GLib.PRIORITY_DEFAULT, null);
+        return Picture.fromBytes(output.steal_as_bytes());
     }
 
     /** @param {GLib.Bytes} bytes of a file in any format that GdkPixbuf reads */
@@ -54,16 +101,26 @@ export class Picture {
     }
 
     async makeThumbnail() {
-        return Gdk.Texture.new_for_pixbuf(await this.#decode(THUMBNAIL_SIZE, null));
+        if (!this.#thumbnail) {
+            // Smoothing all the pixels of a photo would hold up the window.
+            const whole = await this.#decode(null);
+            const rough = scale(whole, 2 * THUMBNAIL_SIZE, GdkPixbuf.InterpType.NEAREST);
+            const small = scale(rough, THUMBNAIL_SIZE, GdkPixbuf.InterpType.TILES);
+            whole.copy_options(small);
+            const upright = small.apply_embedded_orientation() ?? small;
+            this.#thumbnail = Gdk.Texture.new_for_pixbuf(upright);
+        }
+        return this.#thumbnail;
     }
 
     /** @param {Gio.Cancellable} cancellable */
     async makeTensor(cancellable) {
-        const pixbuf = await this.#decode(-1, cancellable);
+        const pixbuf = await this.#decode(cancellable);
         const {width, height, rowstride} = pixbuf;
         const layout = pixbuf.get_has_alpha() ? 'RGBA' : 'RGB';
-        return GGML.Tensor.new_from_pixels(
+        const tensor = GGML.Tensor.new_from_pixels(
             pixbuf.read_pixel_bytes(), width, height, rowstride, layout);
+        return turnUpright(tensor, Number(pixbuf.get_option('orientation')));
     }
 
     toJSON() {
@@ -71,18 +128,18 @@ export class Picture {
     }
 
     /**
-     * @param {number} size of the longer side, or -1 for its own
+     * PixbufAnimation decodes on another thread. The “async” functions of Pixbuf do not.
+     *
      * @param {Gio.Cancellable | null} cancellable
      */
-    async #decode(size, cancellable) {
-        const {Pixbuf} = GdkPixbuf;
+    async #decode(cancellable) {
+        const {PixbufAnimation} = GdkPixbuf;
         const stream = Gio.MemoryInputStream.new_from_bytes(
             this.#bytes ?? (await PICTURES.get_child(this.name).load_bytes_async(cancellable))[0]);
 
         /** @type {Gio.AsyncResult} */
-        const result = await new Promise(resolve => Pixbuf.new_from_stream_at_scale_async(
-            stream, size, size, true, cancellable, (_source, outcome) => resolve(outcome)));
-        const pixbuf = Pixbuf.new_from_stream_finish(result);
-        return pixbuf.apply_embedded_orientation() ?? pixbuf;
+        const result = await new Promise(resolve => PixbufAnimation.new_from_stream_async(
+            stream, cancellable, (_source, outcome) => resolve(outcome)));
+        return PixbufAnimation.new_from_stream_finish(result).get_static_image();
     }
 }

@@ -1,9 +1,11 @@
 // Scenarios of pictures and dictation.
 
 import Gdk from 'gi://Gdk?version=4.0';
+import GdkPixbuf from 'gi://GdkPixbuf?version=2.0';
 import Gio from 'gi://Gio';
 import Gtk from 'gi://Gtk?version=4.0';
 
+import {Picture} from '../../../examples/chat-app/src/picture.js';
 import {assert, assertEqual} from '../harness.js';
 import {appears, converse, puppet, ready, replied, seen} from './puppet.js';
 import {
@@ -23,7 +25,26 @@ function describe(image) {
 // The photo is red and 60 × 30 as stored, and EXIF turns it upright. The other is green, 21 × 10.
 const PICTURES = [[60, 30, 'R'], [10, 21, 'G']];
 
-export async function pictures(photo, other, text) {
+/** The model and the user both get the picture as GdkPixbuf would turn it. */
+async function checkOrientation(path) {
+    const upright = GdkPixbuf.Pixbuf.new_from_file(path).apply_embedded_orientation();
+    const {width, height, rowstride} = upright;
+    const bytes = upright.get_pixels();
+    const reds = Array.from({length: width * height},
+        (_, i) => bytes[Math.floor(i / width) * rowstride + 3 * (i % width)]);
+
+    const picture = await Picture.fromFile(Gio.File.new_for_path(path));
+    const tensor = (await picture.makeTensor(null)).slice(0, 0, 1, 1);
+    assertEqual(tensor.get_shape(), [1, height, width]);
+    assertEqual([...tensor.evaluate().to_array()].map(red => Math.round(255 * red)), reds);
+    const thumbnail = await picture.makeThumbnail();
+    assertEqual(thumbnail.width > thumbnail.height, width > height);
+}
+
+export async function pictures(photo, other, text, ...turned) {
+    for (const path of turned)
+        await checkOrientation(path);
+
     const clipboard = mainWindow().get_clipboard();
     await ready();
     await turnTo(() => choose('Attach Pictures'));

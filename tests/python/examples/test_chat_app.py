@@ -269,10 +269,14 @@ def test_pictures(play, model, tmp_path):
     image.new("RGB", (60, 30), "red").save(photo, exif=exif)
     image.new("RGB", (21, 10), "green").save(other)
     text.write_text("no picture")
+    turned = [tmp_path / f"{orientation}.jpg" for orientation in range(1, 9)]
+    for path in turned:
+        exif[0x0112] = int(path.stem)
+        image.frombytes("RGB", (5, 3), bytes(range(0, 225, 5))).save(path, exif=exif)
 
     families = pytest.importorskip("vision_families")
     seeing = families.write_family("smolvlm", tmp_path / "seeing").folder
-    play("pictures", photo, other, text, start=seeing)
+    play("pictures", photo, other, text, *turned, start=seeing)
     photo.unlink()
     unused = tmp_path / f"data/{ID}/pictures" / ("0" * 64)
     unused.touch()

@@ -97,22 +97,26 @@ export class Composer extends Gtk.Box {
     }
 
     /** @param {Gio.File[] | Gdk.FileList | Gdk.Texture} source */
-    async attach(source) {
+    attach(source) {
         const files = source instanceof Gdk.FileList ? source.get_files() : source;
-        const outcomes = await Promise.allSettled(files instanceof Gdk.Texture
+        return this.#add(files instanceof Gdk.Texture
             ? [Picture.fromBytes(files.save_to_png_bytes())]
             : files.map(Picture.fromFile));
-        for (const outcome of outcomes) {
-            if (outcome.status === 'fulfilled')
-                this.#changePictures([...this.#pictures, outcome.value]);
-            else
-                this.emit('failed', Problem.from(outcome.reason, 'picture'));
-        }
     }
 
     /** @param {number} index */
     detach(index) {
         this.#changePictures(this.#pictures.filter((_picture, i) => i !== index));
+    }
+
+    /** @param {Array<Promise<Picture>>} pictures */
+    async #add(pictures) {
+        for (const outcome of await Promise.allSettled(pictures)) {
+            if (outcome.status === 'fulfilled')
+                this.#changePictures([...this.#pictures, outcome.value]);
+            else
+                this.emit('failed', Problem.from(outcome.reason, 'picture'));
+        }
     }
 
     #paste() {
@@ -124,6 +128,10 @@ export class Composer extends Gtk.Box {
         if (!type || type === GObject.TYPE_STRING)
             return;
         GObject.signal_stop_emission_by_name(this.#ui.entry, 'paste-clipboard');
+        if (type === Gdk.Texture.$gtype) {
+            this.#add([Picture.fromClipboard(clipboard)]);
+            return;
+        }
         clipboard.read_value_async(type, GLib.PRIORITY_DEFAULT, null).then(
             (/** @type {any} */ value) => this.attach(value),
             error => this.emit('failed', Problem.from(error, 'picture')));
