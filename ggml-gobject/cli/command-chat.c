@@ -108,12 +108,27 @@ hint_at_images (CliConversation *self, const char *text)
     cli_note ("The model gets only the name of that file. To show it, say “/image FILE” first.\n");
 }
 
+static guint
+count_messages (GgoSession *session)
+{
+  g_autoptr (GPtrArray) messages = ggo_session_get_messages (session);
+
+  return messages->len;
+}
+
 static gboolean
 answer (CliConversation *self, const char *message, GgoGenerateOptions *options, GError **error)
 {
+  gboolean has_images = self->images->len > 0;
+  guint n_before = count_messages (self->session);
   g_autoptr (GgoReply) earlier = ggo_session_dup_last_reply (self->session);
   g_autoptr (GgoReply) reply = cli_conversation_send (self, message, options, error);
   g_autoptr (GError) failure = NULL;
+
+  /* Or the user asks again, and the model describes what it has not seen. They cannot wait for the
+   * next message, since they may be why this one failed. */
+  if (has_images && count_messages (self->session) == n_before && isatty (STDIN_FILENO))
+    cli_note ("The images were not sent. Say “/image FILE” again to show one.\n");
 
   /* Also what a hangup has cut short is kept. */
   if (!cli_conversation_keep_messages (self, &failure) && *error == NULL)
