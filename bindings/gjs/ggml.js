@@ -901,9 +901,12 @@ for (const end of ['', '_async']) {
 function overloadConstructor(objectClass, applies, make) {
     const init = objectClass.prototype._init;
     objectClass.prototype._init = function (/** @type {any[]} */ ...args) {
-        return this.constructor === objectClass && applies(args[0])
-            ? make(args[0], args[1] ?? {})
-            : init.apply(this, args);
+        if (this.constructor === objectClass && applies(args[0]))
+            return make(args[0], args[1] ?? {});
+        // GJS would only warn, and drop the properties.
+        if (this.constructor === objectClass && args.length > 1)
+            throw new TypeError(`Cannot make a GGML.${objectClass.$gtype.name.slice(3)} of ${args[0]}`);
+        return init.apply(this, args);
     };
 }
 

@@ -147,6 +147,8 @@ class _Function(Releasable):
         super(GGML.Function, self).__init__(**properties)
         if function is not None:
             functools.update_wrapper(self, function, updated=())
+            # PyGObject's repr() fails on the None of code that belongs to no module.
+            self.__module__ = self.__module__ or __name__
 
     def __get__(self, instance: object, owner: type | None = None) -> GGML.Function:
         """As a method, it has plans of its own for each instance."""
