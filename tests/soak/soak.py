@@ -30,8 +30,8 @@ MIN_ROUNDS = 16
 SETTLED_RUNS = 15000
 # Arenas and threads' caches multiply with the cores, and their filling would pass for a leak.
 SMALL_MALLOC = "glibc.malloc.arena_max=16:glibc.malloc.tcache_count=0"
-# So would the blocks of megabytes that each arena keeps once a speech model has freed them there.
-SMALL_MALLOC += ":glibc.malloc.mmap_threshold=1048576"
+# So would, for much longer, the blocks of megabytes that a speech model frees in each arena.
+FIXED_THRESHOLD = "glibc.malloc.mmap_threshold=1048576"
 TICK_SECONDS = 0.1
 MID_RUN = ("preparing", "running", "ending")
 MIN_SHARE = 0.1
@@ -113,6 +113,13 @@ def check_flat(samples: list[Sample], megabytes: float) -> None:
     """Compares the last quarter with the second. The first fills the caches and the pool."""
     quarter = len(samples) // 4
     slack = {"resident MB": megabytes, "heap MB": megabytes / 16, "threads": 0, "descriptors": 0}
+
+    # A bounded cache may take a further plan at any time. Those bytes are judged by themselves.
+    cached = [sample["tensor bytes"] / 1e6 for sample in samples]
+    added = statistics.median(cached[-quarter:]) - statistics.median(cached[quarter : 2 * quarter])
+    for name in ("resident MB", "heap MB"):
+        slack[name] += max(added, 0)
+
     grown = []
     for name in samples[0]:
         early = [sample[name] for sample in samples[quarter : 2 * quarter]]
@@ -171,8 +178,8 @@ def main() -> None:
         parser.error(f"growth cannot be judged from fewer than {ROUND * MIN_ROUNDS} runs")
 
     variables = {"LD_PRELOAD": options.preload} if options.preload else {}
-    if options.runs < SETTLED_RUNS:
-        variables["GLIBC_TUNABLES"] = SMALL_MALLOC
+    tunables = [FIXED_THRESHOLD] + [SMALL_MALLOC] * (options.runs < SETTLED_RUNS)
+    variables["GLIBC_TUNABLES"] = ":".join(tunables)
 
     with tempfile.TemporaryDirectory(prefix="ggo-soak-") as folder:
         models.write_all(Path(folder))

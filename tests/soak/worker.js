@@ -9,6 +9,8 @@ import GGML from '../../bindings/gjs/ggml.js';
 import {settle} from '../gjs/harness.js';
 
 const {F32, I32} = GGML.DataType;
+const RATE = 8000;
+const WAV_HEADER_SIZE = 44;
 const VARIANTS = [0, 1, 2];
 const MOST_THREADS = Math.min(2 * GLib.get_num_processors() + 3, 256);
 const MOMENTS = ['never', 'before', 'at once', 'idle', 'timeout', 'handler', 'handler', 'handler'];
@@ -38,10 +40,22 @@ function noise(...shape) {
     return GGML.Tensor.from_array(values, shape);
 }
 
+// A copy of a session is judged by how its conversation goes on.
 function digest(result) {
+    if (Array.isArray(result)) return result.map(digest).join();
     if (result instanceof GGML.Reply) return result.text;
-    const tensor = Array.isArray(result) ? result[0] : result;
-    return GLib.compute_checksum_for_bytes(GLib.ChecksumType.MD5, tensor.get_bytes());
+    if (result instanceof GGML.Session)
+        return digest(result.send('more', {maxTokens: 4, sampler: new Hash()}));
+    if (result instanceof GGML.Transcript)
+        return `${result.duration} ${result.get_segments()[0].probability}`;
+    if (result instanceof GGML.Classification) return result.get_logits().join();
+    if (result instanceof GGML.CachedModel) return `${result.name} ${result.size}`;
+    return GLib.compute_checksum_for_bytes(GLib.ChecksumType.MD5, result.get_bytes());
+}
+
+function endsWithProgress(target) {
+    return [GGML.EmbeddingModel, GGML.TextClassifier, GGML.SpeechModel]
+        .some(objectClass => target instanceof objectClass);
 }
 
 const Reverse = GObject.registerClass(class Reverse extends GGML.Operator {
@@ -61,17 +75,52 @@ const Hash = GObject.registerClass(class Hash extends GGML.Sampler {
 function onSignal(target, value) {
     const call = [...calls].find(c => c.target === target && !c.cancellable.is_cancelled());
     check(call, 'A signal came after its call was cancelled or completed');
-    call.sawEnd = target instanceof GGML.EmbeddingModel && value === 1;
+    call.sawEnd = endsWithProgress(target) && value === 1;
     if (++call.signals === call.trigger && call.moment === 'handler') call.cancellable.cancel();
+}
+
+// Gives a dictation the form of a call. One that is asynchronous is fed from the main loop.
+class Speaker {
+    constructor(model) {
+        this._dictation = GGML.Dictation.new(model, RATE, 1, null);
+    }
+
+    listen(samples, cancellable) {
+        this._dictation.push(samples);
+        this._dictation.close();
+        return this._dictation.listen(cancellable);
+    }
+
+    listen_async(samples, ...rest) {
+        this._dictation.push(samples.subarray(0, RATE));
+        GLib.idle_add(GLib.PRIORITY_DEFAULT, () => {
+            this._dictation.push(samples.subarray(RATE));
+            this._dictation.close();
+            return GLib.SOURCE_REMOVE;
+        });
+        return this._dictation.listen_async(...rest);
+    }
+
+    listen_finish(result) {
+        return this._dictation.listen_finish(result);
+    }
 }
 
 // `create(nThreads)` makes the object, whose `method` takes one of the lists in `variants`.
 class Subject {
     constructor(name, create, method, variants, isKept = true) {
         Object.assign(this, {name, create, method, variants});
-        this.references = variants.map(values => digest(create(1)[method](...values, null)));
-        check(new Set(this.references).size > 1, `The variants of ${name} are all alike`);
-        this.kept = isKept ? this._watch(create(MOST_THREADS)) : null;
+        this.references = variants.map(values =>
+            digest(create(1)[method](...values, new Gio.Cancellable())));
+        const areAlike = new Set(this.references).size === 1;
+        check(areAlike === (variants[0].length === 0), `${name}: wrong references`);
+        this.kept = isKept ? this._watch(this._warm(create(MOST_THREADS))) : null;
+    }
+
+    // Its caches would otherwise fill so slowly that a short soak takes that for a leak.
+    _warm(target) {
+        for (const values of this.variants) target[this.method](...values, new Gio.Cancellable());
+        return target;
     }
 
     pick() {
@@ -85,7 +134,8 @@ class Subject {
     _watch(target) {
         if (target instanceof GGML.ComputePlan) target.connect('node-computed', onSignal);
         if (target instanceof GGML.Session) target.connect('chunk', onSignal);
-        if (target instanceof GGML.Session || target instanceof GGML.EmbeddingModel)
+        if (target instanceof GGML.SpeechModel) target.connect('segment', onSignal);
+        if (target instanceof GGML.Session || endsWithProgress(target))
             target.connect('progress', onSignal);
         return target;
     }
@@ -114,6 +164,11 @@ function listSubjects(folder, backends) {
     const model = loader('llama', MOST_THREADS).load_language_model();
     const session = () => new GGML.Session({model});
     const prompts = [...'abc'].map(text => [text, {maxTokens: 4, sampler: new Hash()}]);
+    const weight = noise(16, 96);
+    const batches = VARIANTS.map(i => [noise(1 + 5 * i, 16)]);
+    const func = nThreads =>
+        new GGML.Function(y => y.matmul(weight).tanh(), {backends, nThreads, maxPlans: 2});
+    const classifier = nThreads => loader('classifier', nThreads).load_text_classifier();
     const texts = [[['one']], [['two', 'texts']], [['a', 'muchlongerthantheothers']]];
 
     // A prompt is one token, or its session is new, so that the cache never changes its batches.
@@ -128,7 +183,54 @@ function listSubjects(folder, backends) {
         new Subject('a session', session, 'generate', prompts),
         new Subject('a chat turn', session, 'send', prompts, false),
         new Subject('embedding', n => loader('bert', n).load_embedding_model(), 'embed', texts),
-        new Subject('ONNX', onnx, 'compute', VARIANTS.map(i => [{x: noise(1 + 5 * i, 16)}])),
+        new Subject('ONNX', onnx, 'compute', batches.map(([batch]) => [{x: batch}])),
+        new Subject('classifying', classifier, 'classify', texts.map(list => [...list, null])),
+        new Subject('a function', func, 'compute', batches),
+    ];
+}
+
+// On other back ends these would add nothing, or promise no equal bits.
+function listCpuSubjects(folder) {
+    const [llama, draft, seer] = ['llama', 'draft', 'smolvlm']
+        .map(name => GGML.LanguageModel.load(folder.get_child(name)));
+    const whisper = () => GGML.SpeechModel.load(folder.get_child('whisper'));
+    const listener = whisper();
+    const hashed = maxTokens => ({maxTokens, sampler: new Hash(), allowRepetition: true});
+    const prompts = options => [...'abc'].map(text => [text, options]);
+    const greedy = {maxTokens: 32, temperature: 0, allowRepetition: true};
+    const schema = {jsonSchema: {type: 'string', minLength: 8, maxLength: 8}, seed: 1};
+    const messages = [5, 12, 19].map(width => {
+        const pixels = Uint8Array.from({length: 12 * width * 3}, (_, i) => i);
+        const images = [GGML.Tensor.from_array(pixels, [12, width, 3])];
+        return [{content: 'see', images}, hashed(4)];
+    });
+    const files = VARIANTS.map(i => folder.get_child(`voice-${i}.wav`));
+    const voices = files.map(file =>
+        new Int16Array(file.load_contents(null)[1].slice(WAV_HEADER_SIZE).buffer));
+    const nothing = VARIANTS.map(() => []);
+
+    const session = (model, draftModel = null) => () => new GGML.Session({model, draftModel});
+    const conversation = () => {
+        const made = session(seer)();
+        made.send_message(...messages[0]);
+        return made;
+    };
+    const cache = () => GGML.ModelCache.new(folder.get_child('hub'));
+    const speaker = () => new Speaker(listener);
+    const sound = () => GGML.AudioFile.open(files[0]);
+
+    return [
+        new Subject('shared steps', session(llama), 'generate', prompts(hashed(16)), false),
+        new Subject('guesses', session(llama, draft), 'generate', prompts(greedy)),
+        new Subject('a schema', session(seer), 'send', prompts(schema), false),
+        new Subject('an image', session(seer), 'send_message', messages, false),
+        new Subject('copying', conversation, 'copy', nothing),
+        new Subject('listing', cache, 'list', nothing),
+        new Subject('transcribing', whisper, 'transcribe', voices.map(v => [v, RATE, null])),
+        new Subject('dictation', speaker, 'listen', voices.map(v => [v]), false),
+        ...GGML.AudioFile.is_supported()
+            ? [new Subject('sound', sound, 'read', [[-1], [RATE / 2], [RATE]], false)]
+            : [],
     ];
 }
 
@@ -147,7 +249,11 @@ function judge(call, getResult) {
         const bits = digest(getResult());
         check(bits === call.subject.references[call.variant], `${name}: wrong bits`);
         // The last progress of a blocking call, and the handlers of a promise, come after its end.
-        const isLate = call.blocks ? call.sawEnd : call.isPromised;
+        // A read that has taken its frames succeeds, and a function's callback follows a promise.
+        const isLate = call.blocks
+            ? call.sawEnd
+            : call.isPromised || call.target instanceof GGML.AudioFile ||
+                typeof call.target === 'function';
         check(!call.cancellable.is_cancelled() || isLate, `${name}: the cancel was ignored`);
         return 'finished';
     } catch (error) {
@@ -219,6 +325,7 @@ async function main() {
     const stdin = new Gio.DataInputStream({baseStream: new Gio.UnixInputStream({fd: 0})});
     const readLine = () => stdin.read_line_utf8(null)[0];
     const subjects = GGML.Backend.list().flatMap(each => listSubjects(folder, [each.get_name()]));
+    subjects.push(...listCpuSubjects(folder));
 
     for (let line = readLine(); line !== null; line = readLine()) {
         const [seed, runs] = line.split(' ').map(Number);
