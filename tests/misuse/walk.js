@@ -18,6 +18,14 @@ const Identity = GObject.registerClass(
     },
 );
 
+const Rectifier = GObject.registerClass(
+    class Rectifier extends GGML.Function {
+        vfunc_build(inputs) {
+            return GGML.ComputeGraph.new(inputs.map(x => x.relu()));
+        }
+    },
+);
+
 const subclasses = {
     Operator: GObject.registerClass(class BareOperator extends GGML.Operator {}),
     Sampler: GObject.registerClass(class BareSampler extends GGML.Sampler {}),
@@ -75,6 +83,11 @@ function briefly(name, ...args) {
     GLib.source_remove(timer);
 }
 
+function touch(path) {
+    GLib.mkdir_with_parents(GLib.path_get_dirname(path), 0o700);
+    GLib.file_set_contents(path, '');
+}
+
 function after(method) {
     return it => {
         it[method]();
@@ -83,9 +96,11 @@ function after(method) {
 }
 
 const words = {
+    GGML,
     briefly,
     call,
     start,
+    touch,
     twice,
     attempt: (...args) => unlessRefused(() => call(...args)),
     bare: name => new (subclasses[name] ?? GGML[name])(),
@@ -100,9 +115,11 @@ const words = {
     foreign: () => new Gio.Menu(),
     get: (it, name) => it[name],
     identity: () => new Identity(),
+    kept: sample => sample.kept ??= sample(),
     make: (name, properties) => new GGML[name](properties),
     member: (enumeration, name) => GGML[enumeration][name],
     put: (it, name, value) => Object.assign(it, {[name]: value}),
+    rectifier: () => new Rectifier(),
     released: after('release'),
     repeat: (text, count) => text.repeat(count),
     resource: () => Gio.File.new_for_uri('resource:///missing'),
@@ -110,14 +127,18 @@ const words = {
     variant: text => GLib.Variant.parse(null, text, null, null),
 };
 
-const compile = text => new Function('it', `return ${text};`);
+// Some cases remove models from the default cache.
+if (!GGML.ModelCache.new(null).get_folder().has_prefix(Gio.File.new_for_path('.')))
+    throw new Error("The default cache is outside the walk's folder");
+
+// The words are no globals, since one of the samples is called Function.
+const compile = text => new Function('words', `with (words) return it => (${text});`)(words);
 const [path, firstCase] = System.programArgs;
 const script = JSON.parse(new TextDecoder().decode(GLib.file_get_contents(path)[1]));
 const uses = new Map(Object.entries(script.uses).map(([name, text]) => [name, compile(text)]));
 
 if (script.prelude) await import(script.prelude);
-Object.assign(globalThis, words, {GGML});
-for (const [name, text] of Object.entries(script.samples)) globalThis[name] = compile(text);
+for (const [name, text] of Object.entries(script.samples)) words[name] = compile(text);
 
 function use(value) {
     if (Array.isArray(value)) {

@@ -4,6 +4,7 @@ Each case is announced on stderr, so that a crash or a warning can be put down t
 """
 
 import contextlib
+import functools
 import json
 import math
 import os
@@ -25,6 +26,16 @@ warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
 class Identity(GGML.Operator):
     def do_compute(self, inputs, cancellable):
         return inputs[0]
+
+
+class Rectifier(GGML.Function):
+    def do_build(self, inputs, variant):
+        return GGML.ComputeGraph.new([x.relu() for x in inputs])
+
+
+def touch(path):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).touch()
 
 
 def find(name):
@@ -90,9 +101,13 @@ def use(value):
             use(uses[value.__gtype__.name[3:]](value))
 
 
+# Some cases remove models from the default cache.
+if not GGML.ModelCache.new(None).get_folder().has_prefix(Gio.File.new_for_path(".")):
+    sys.exit("The default cache is outside the walk's folder")
+
 script = json.loads(Path(sys.argv[1]).read_text())
 words = {"null": None, "true": True, "false": False, "NaN": math.nan, "Infinity": math.inf}
-words |= {f.__name__: f for f in (attempt, bare, briefly, call, start, twice)}
+words |= {f.__name__: f for f in (attempt, bare, briefly, call, start, touch, twice)}
 words |= {
     "GGML": GGML,
     "big": int,
@@ -107,9 +122,11 @@ words |= {
     "foreign": Gio.Menu,
     "get": lambda it, name: it.get_property(name),
     "identity": Identity,
+    "kept": functools.cache(lambda sample: sample()),
     "make": lambda name, properties: GObject.new(getattr(GGML, name), **properties),
     "member": lambda enum, name: getattr(getattr(GGML, enum), name),
     "put": lambda it, name, value: (it.set_property(name, value), it),
+    "rectifier": Rectifier,
     "released": after("release"),
     "repeat": lambda text, count: text * count,
     "resource": lambda: Gio.File.new_for_uri("resource:///missing"),

@@ -5,17 +5,20 @@ import json
 import os
 import re
 import resource
+import runpy
 import select
 import shutil
 import subprocess
 import sys
 import threading
+import wave
 from pathlib import Path
 
 import gi
 import misuse_cases
 import misuse_idioms
 import misuse_module
+import numpy as np
 import pytest
 from gi.repository import GGML
 from onnx_tools import Net
@@ -24,6 +27,7 @@ from tiny_models import edit_json, write_adapter, write_bert, write_llama
 TESTS = Path(__file__).parents[2]
 PYTHON = [sys.executable, TESTS / "misuse/walk.py"]
 GJS = ["gjs", "-m", TESTS / "misuse/walk.js"]
+SOAK_MODELS = runpy.run_path(str(TESTS / "soak/models.py"))
 
 # A size that reaches g_malloc() aborts under this cap.
 MEMORY_CAP = 1 << 30
@@ -57,7 +61,7 @@ def endpoint():
 
 @pytest.fixture
 def environment(tmp_path, endpoint):
-    """Fills tmp_path with the files that the cases name, and confines downloads to it."""
+    """Fills tmp_path with the files that the cases name, and confines the model cache to it."""
     for name in ("llama", "bert", "folder", "adapter", "classifier", "tagger"):
         (tmp_path / name).mkdir()
     edit_json(write_llama(tmp_path / "llama") / "config.json", max_position_embeddings=64)
@@ -66,7 +70,13 @@ def environment(tmp_path, endpoint):
     write_bert(tmp_path / "tagger", "Token")
     write_adapter(tmp_path / "adapter")
     shutil.copy(TESTS / "python/models/sessions/version-1.gguf", tmp_path / "session.gguf")
+    SOAK_MODELS["write_smolvlm"](tmp_path / "smolvlm")
+    SOAK_MODELS["write_whisper"](tmp_path / "whisper")
+    SOAK_MODELS["write_voice"](tmp_path / "voice.wav", 110)
+    with wave.open(str(tmp_path / "voice.wav")) as file:
+        voice = np.frombuffer(file.readframes(file.getnframes()), "<i2")
     writer = GGML.WeightWriter.new(GGML.WeightFormat.GGUF)
+    writer.add_tensor("voice", GGML.Tensor.from_numpy(voice))
     writer.set_metadata("general.architecture", "none")
     writer.add_tensor("pair", GGML.Tensor.new_state(GGML.DataType.F32, [2]))
     writer.save(tmp_path / "pair.gguf")
@@ -88,6 +98,7 @@ def environment(tmp_path, endpoint):
     return {name: value for name, value in os.environ.items() if not dropped.fullmatch(name)} | {
         "HOME": str(tmp_path / "home"),
         "HF_HOME": str(tmp_path / "home"),
+        "HF_HUB_CACHE": str(tmp_path / "home/hub"),
         "HF_HUB_OFFLINE": "1",
         "HF_ENDPOINT": endpoint,
         "GIO_USE_VFS": "local",
@@ -113,6 +124,8 @@ def run_until_silent(command, **options):
 
 def walk(command, groups, api, folder, environment, prelude="", samples=None):
     """Runs all cases, and checks that the first of nearly every group worked."""
+    if not GGML.AudioFile.is_supported():
+        groups = {name: g for name, g in groups.items() if not re.search("AudioFile|wav", g[0])}
     cases = list(dict.fromkeys(case for group in groups.values() for case in group))
     script = {
         "prelude": prelude,
@@ -136,7 +149,7 @@ def walk(command, groups, api, folder, environment, prelude="", samples=None):
     }
     report = "\n".join(f"{case}\n    {lines}" for case, lines in faults.items() if lines)
     missed = {name: said.get(group[0], "@refused") for name, group in groups.items()}
-    missed = {name: text[:120] for name, text in missed.items() if "@refused" in text}
+    missed = {name: text[:160] for name, text in missed.items() if "@refused" in text}
     n_refused = sum("@refused" in text for text in said.values())
     print(f"{len(groups) - len(missed)} of {len(groups)} members reached; missed: {missed}")
     print(f"{len(said)} calls, {n_refused} refused")

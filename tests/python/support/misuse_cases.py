@@ -15,6 +15,10 @@ OFF_LIMITS = re.compile("endpoint|offline|proxy|url|uri|host")
 
 F32 = 'member("DataType", "F32")'
 I32 = 'member("DataType", "I32")'
+U8 = 'member("DataType", "U8")'
+
+COMMIT = "0" * 40
+REMOVED = f"walk/gone@{COMMIT}/model.onnx"
 
 CALL = {"id": "a", "function": {"name": "a", "arguments": {}}}
 CALLING = json.dumps({"role": "assistant", "content": "", "tool_calls": [CALL]})
@@ -43,8 +47,23 @@ SAMPLES = {
     "judged": 'make("GenerateOptions", {"json-schema": \'{"const": 1}\', "n-top-tokens": 2})',
     "classified": 'call("TextClassifier.classify", it, ["a"], null, null)',
     "tagger": 'call("TextClassifier.load", file("tagger"), null)',
-    "Adapter": 'call("Adapter.load", LanguageModel(), file("adapter"), null)',
+    "pixels": f'call("Tensor.new_from_bytes", {U8}, [4, 4, 3], bytes(48))',
+    "pictured": 'call("ChatMessage.new_with_images", "user", "a", [pixels()])',
+    "seer": 'call("LanguageModel.load", file("smolvlm"), null)',
+    "seeing": 'call("Session.new", seer())',
+    "voice": 'call("WeightFile.get_tensor", WeightFile(), "voice")',
+    "heard": 'call("SpeechModel.transcribe", SpeechModel(), voice(), 8000, it, null)',
+    "transcribed": 'call("SpeechModel.transcribe", it, row(4), 8000, null, null)',
+    "applied": 'call("Function.compute", it, [Tensor()], null, null)',
+    "closed": 'first(it, call("Dictation.close", it))',
+    "stocked": 'first(call("ModelCache.new", file("hub")), '
+    f'touch("hub/models--walk--gone/snapshots/{COMMIT}/model.onnx"))',
+    "calling": f'call("ChatMessage.new_from_json", {json.dumps(CALLING)})',
+    "called": 'first(it, call("Session.set_messages", it, [ChatMessage(), calling()]))',
+    "Adapter": 'call("Adapter.load", kept(LanguageModel), file("adapter"), null)',
+    "AudioFile": 'call("AudioFile.open", file("voice.wav"), null)',
     "Backend": 'call("Backend.list")[0]',
+    "CachedModel": 'call("ModelCache.list", ModelCache(), null)[0]',
     "ChatMessage": 'call("ChatMessage.new", "user", "a")',
     "ChatTemplate": 'call("ChatTemplate.new_for_tokenizer", Tokenizer())',
     "Classification": "classified(TextClassifier())[0]",
@@ -54,10 +73,12 @@ SAMPLES = {
     "ComputePlan": 'make("ComputePlan", {"graph": ComputeGraph(), "profiling": true})',
     "Download": 'call("Download.new", "walk/tiny")',
     "EmbeddingModel": 'call("EmbeddingModel.load", file("bert"), null)',
+    "Function": "rectifier()",
     "GenerateOptions": "brief()",
     "Grammar": 'call("Grammar.new_from_regex", "a+")',
     "LabeledSpan": 'call("TextClassifier.find_spans", tagger(), "a", null, 1, null)[0]',
     "LanguageModel": 'call("LanguageModel.load", file("llama"), null)',
+    "ModelCache": 'call("ModelCache.new", file("home/hub"))',
     "ModelLoader": 'call("ModelLoader.new", file("llama"))',
     "OnnxModel": 'call("OnnxModel.load", file("net.onnx"), null)',
     "Operator": "identity()",
@@ -67,16 +88,18 @@ SAMPLES = {
     "Reply": 'call("LanguageModel.generate", LanguageModel(), "a", judged(), null)',
     "Sampler": 'make("StandardSampler", {})',
     "Session": 'call("Session.new", LanguageModel())',
+    "SpeechModel": 'call("SpeechModel.load", file("whisper"), null)',
+    "SpeechSegment": 'call("Transcript.get_segments", heard(SpeechOptions()))[0]',
     "Tensor": f'call("Tensor.new_from_doubles", {F32}, [2, 2], [1, 2, 3, 4])',
     "TextClassifier": 'call("TextClassifier.load", file("classifier"), null)',
     "TextSpan": 'call("Tokenizer.split", Tokenizer(), "One. Two.", 16, -1, 1, null)[0]',
     "Tokenization": 'call("Tokenizer.tokenize", Tokenizer(), "a b", "c", 0, '
     'flags("EncodeFlags", 0), 1, null)',
     "Tokenizer": 'call("Tokenizer.load", file("llama"), null)',
-    "ToolCall": 'call("ChatMessage.get_tool_calls", '
-    f'call("ChatMessage.new_from_json", {json.dumps(CALLING)}))[0]',
+    "ToolCall": 'call("ChatMessage.get_tool_calls", calling())[0]',
     "TracedNode": 'call("Tracer.find", Tracer(), "a")',
     "Tracer": 'traced(make("Tracer", {"plan": ComputePlan(), "keep": ["*"]}))',
+    "Transcript": "transcribed(SpeechModel())",
     "WeightFile": 'call("WeightFile.load", file("pair.gguf"), null)',
     "WeightWriter": 'call("WeightWriter.new", member("WeightFormat", "GGUF"))',
 }
@@ -84,21 +107,32 @@ SAMPLES = {
 # Puts an object to work after a call has made or changed it.
 USES = {
     "AttentionOptions": 'call("Tensor.attention", image(), image(), image(), it)',
-    "ChatMessage": 'call("ChatTemplate.encode", ChatTemplate(), [it], null, null)',
+    "AudioFile": 'call("AudioFile.read", it, 2, null)',
+    "ChatMessage": """[
+        attempt("ChatTemplate.encode", ChatTemplate(), [it], null, null),
+        attempt("Session.send_message", seeing(), it, brief(), null)]""",
     "ChatTemplate": 'call("ChatTemplate.encode", it, [ChatMessage()], null, null)',
     "ComputeGraph": 'make("ComputePlan", {"graph": it})',
     "ComputePlan": 'briefly("ComputePlan.compute_async", it, feed())',
+    "Dictation": 'call("Dictation.listen", closed(it), null)',
     "Download": 'call("Download.fetch", it, null)',
     "EmbeddingModel": 'call("EmbeddingModel.embed", it, ["a"], null)',
+    "Function": "applied(it)",
     "GenerateOptions": 'briefly("Session.send_async", Session(), "a", it)',
     "Grammar": 'call("Grammar.matches", it, "a")',
     "LanguageModel": 'call("LanguageModel.generate", it, "a", brief(), null)',
+    "ModelCache": 'call("ModelCache.list", it, null)',
     "ModelConverter": 'call("ModelConverter.save", it, file("out.gguf"), null)',
     "ModelLoader": 'call("ModelLoader.load_language_model", it, null)',
     "OnnxModel": 'call("OnnxModel.compute", it, feed(), null)',
     "Operator": 'call("Operator.apply", it, [Tensor()])',
     "ResizeOptions": 'call("Tensor.resize", image(), [3, 7], it)',
-    "Session": 'call("Session.send", it, "a", brief(), null)',
+    # A draft model is asked from the third token on.
+    "Session": """[
+        attempt("Session.send", it, "a", make("GenerateOptions", {"max-tokens": 6}), null),
+        attempt("Session.send_message", it, pictured(), brief(), null)]""",
+    "SpeechModel": "transcribed(it)",
+    "SpeechOptions": "heard(it)",
     "StandardSampler": 'call("Sampler.sample", it, row(4), [1], null)',
     "TemplateOptions": 'call("ChatTemplate.render", ChatTemplate(), [ChatMessage()], it, null)',
     "Tensor": 'first(null, call("Tensor.to_string", it), briefly("Tensor.evaluate_async", it))',
@@ -140,6 +174,7 @@ ARGUMENTS = [
     ("Tensor.einsum", "operands", "[Tensor(), Tensor()]"),
     ("Tensor.new_from_pixels", "width|height", "2"),
     ("Tensor.new_from.*", "values", "[1, 2, 3, 4]"),
+    ("Tensor.resample_piece", "position|start", "0"),
     ("Tensor.*", "index|position", "index()"),
     ("Tensor.*", "indices", "indices()"),
     ("Tensor.*", "positions", "pair()"),
@@ -149,10 +184,29 @@ ARGUMENTS = [
     ("WindowOptions.set_padding", "values", "[1, 1, 1, 1]"),
     ("WindowOptions.set_output_padding", "values", "[0, 0]"),
     ("WindowOptions.*", "values", "[1, 1]"),
+    ("SpeechModel.transcribe", "samples", "voice()"),
+    ("SpeechModel.build_logits", "tokens", "pair()"),
+    ("SpeechModel.*|Dictation.*", "samples", "row(640)"),
+    ("SpeechModel.load.*", "file|path", 'file("whisper")'),
+    ("SpeechModel.*|AudioFile.*", "file|path", 'file("voice.wav")'),
+    ("ModelLoader.load_speech.*", "self", 'call("ModelLoader.new", file("whisper"))'),
+    ("Dictation.listen.*", "self", "closed(Dictation())"),
+    ("Tensor.resample.*", "to_rate", "12000"),
+    ("Tensor.log_mel.*", "self", "row(640)"),
+    ("Tensor.log_mel.*", "window|hop|n_mels", "8"),
+    (".*", ".*_rate", "8000"),
+    ("SpeechOptions.*", "language", '"de"'),
+    ("Session.send_message.*", "self", "seeing()"),
+    ("Session.send_message.*", "message", "pictured()"),
+    (".*", "images", "[pixels()]"),
+    ("ModelCache.remove.*", "self", "stocked()"),
+    ("ModelCache.remove.*", "name", json.dumps(REMOVED)),
     ("Profile.collect.*", "plan", "ran(ComputePlan())"),
     ("Tracer.compare.*", "file", "saved()"),
     (".*save.*", "file|path", 'file("out.gguf")'),
     ("Adapter.*", "file|path", 'file("adapter")'),
+    ("Session.(add|remove)_adapter", "self", 'call("Session.new", kept(LanguageModel))'),
+    ("Session.add_tool_result", "self", "called(Session())"),
     ("Session.respond.*", "self", "asked(Session())"),
     ("Session.load.*", "file|path", 'file("session.gguf")'),
     ("TextClassifier.*", "file|path", 'file("classifier")'),
@@ -190,6 +244,8 @@ ARGUMENTS = [
     (".*", "fields|.*variables", '"{}"'),
 ]
 
+NEEDED_PROPERTIES = ("file", "format", "graph", "model", "plan", "repository", "sample-rate")
+
 BY_TYPE = {
     "gboolean": "true",
     "utf8": '"a"',
@@ -222,6 +278,14 @@ ODD_TENSORS = [
     f'call("Tensor.cast", {floats(2, 32)}, member("DataType", "Q4_0"))',
     'call("Tensor.multiply_scalar", Tensor(), NaN)',
     'call("Tensor.multiply_scalar", indices(), -2147483647)',
+]
+ODD_IMAGES = [
+    f'call("Tensor.new_state", {U8}, {shape})'
+    for shape in ([], [4], [4, 4], [0, 4, 3], [4, 4, 0], [1, 1, 1], [1, 65537, 2], [4, 4, 5])
+]
+ODD_IMAGES += [
+    f'call("Tensor.new_input", "x", {U8}, [4, 4, 3])',
+    f'call("Tensor.broadcast_to", call("Tensor.new_scalar", {U8}, 1), [{2**23}, {2**23}, 3])',
 ]
 
 
@@ -327,6 +391,9 @@ class Api:
         }.get(kind, ["null"])
 
     def _unsound_arrays(self, kind, sound):
+        if sound == "[pixels()]":
+            arrays = [f"[{image}]" for image in ODD_IMAGES] + [f"[{'pixels(), ' * 65}]"]
+            return arrays + self._unsound_arrays(kind, "")
         items = sound[1:-1].split(", ") if kind in NUMBERS else [self.sound("", "", kind)]
         others = self.unsound(kind, items[0])
         arrays = [[], items * 9, *each_replaced(items[:2], lambda _: others)]
@@ -341,7 +408,7 @@ class Api:
         kinds = [kind for _, kind in self.functions[name]]
         sound = [self.sound(name, *parameter) for parameter in self.functions[name]]
         calls = [sound, *each_replaced(sound, lambda i: self.unsound(kinds[i], sound[i]))]
-        verb = "change" if re.search(r"\.(set|add|copy|observe|stop)", name) else "call"
+        verb = "change" if re.search(r"\.(set|add|copy|observe|push|stop)", name) else "call"
         return [f'{verb}("{name}", {", ".join(arguments)})' for arguments in calls]
 
     def _finish_cases(self, name):
@@ -357,8 +424,7 @@ class Api:
         needed = {
             p.get("name"): self.sound(f"{owner}.new", p.get("name"), type_of(p))
             for p in properties
-            if p.get("construct-only")
-            and p.get("name") in ("file", "format", "graph", "model", "plan", "repository")
+            if p.get("construct-only") and p.get("name") in NEEDED_PROPERTIES
         }
         for p in properties:
             name, kind = p.get("name"), type_of(p)
@@ -373,6 +439,9 @@ class Api:
                 for value in values:
                     table = ", ".join(f'"{k}": {v}' for k, v in (needed | {name: value}).items())
                     cases.append(f'make("{owner}", {{{table}}})')
+            if "image" in name:
+                cases = [case.replace("Session()", "seeing()") for case in cases]
+                cases = [case.replace("LanguageModel()", "seer()") for case in cases]
             if cases:
                 yield f"{owner}:{name}", cases
 

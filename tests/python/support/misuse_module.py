@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from misuse_cases import each_replaced
+from misuse_cases import REMOVED, each_replaced
 
 MODULE = (Path(__file__).parents[3] / "bindings/gjs/ggml.js").as_uri()
 
@@ -30,6 +30,24 @@ CALLS = {
     "ChatTemplate().render([ChatMessage()], {{variables: {}}})": ["{a: 1}"],
     "Session().stream({}, {}, {})[Symbol.asyncIterator]().next()": ['"a"', "brief()", "null"],
     "ComputePlan().compute_async({}, {})": ["feed()", "null"],
+    "Tensor().add({})": ["1"],
+    "Tensor().sum({})": ["0"],
+    "index().astype({}).item()": ["GGML.DataType.I32"],
+    "GGML.Tensor.arange({}, {})": ["0", "4"],
+    "GGML.Tensor.full({}, {})": ["[2, 2]", "1"],
+    "new GGML.ComputePlan({}, {})": ["[Tensor()]", "({nThreads: 1})"],
+    "new GGML.Function(x => x, {})({})": ["({maxPlans: 1})", "[1, 2]"],
+    "new GGML.Function(x => {})(Tensor())": ["x.add(1)"],
+    "new GGML.Function(x => x).compute_async({}, {})": ["Tensor()", "null"],
+    "new GGML.Session({{model: LanguageModel(), tools: {}}})": ["[{name: 'a'}]"],
+    "Session().send('a', {{maxTokens: 2, jsonSchema: {}}})": ["({const: 1})"],
+    "seeing().send('a', {{maxTokens: 2, images: {}}})": ["[pixels()]"],
+    "seeing().send_message({{role: {}, images: [{}]}}, brief())": ['"user"', "pixels()"],
+    "SpeechModel().transcribe({}, {}, {{language: {}}})": ["[0, 0]", "8000", '"de"'],
+    "Dictation().push({})": ["new Int16Array(4)"],
+    "Dictation().push_bytes(GGML.DataType.F32, {})": ["new Float32Array(4)"],
+    "AudioFile().read({})": ["2"],
+    "stocked().remove({})": [f'"{REMOVED}"'],
 }
 
 
