@@ -1,6 +1,19 @@
 # The functions that take a printf format, and its place. With these, msgfmt also checks the
 # translations of messages that have no directive themselves.
 formats = {
+  'fail': 3,
+  'gge_error_set': 3,
+  'gge_node_fail': 4,
+  'gge_worker_fail': 3,
+  'ggo_checkpoint_fail': 3,
+  'ggo_checkpoint_reject': 5,
+  'ggo_composite_fail': 4,
+  'ggo_onnx_fail': 3,
+  'ggo_onnx_file_note_unsupported': 2,
+  'ggo_proto_fail': 3,
+  'ggo_weight_fail': 3,
+  'ggo_work_fail': 3,
+  'jinja_fail': 3,
 }
 
 xgettext_args = []

@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 #include "ggml-gobject/debug/ggo-elements-private.h"
 #include "ggml-gobject/debug/ggo-traced-node-private.h"
@@ -246,7 +247,7 @@ ggo_comparison_new (const GPtrArray *nodes,
     return g_steal_pointer (&self);
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
-               "The file has none of the %u kept nodes, such as “%s”", nodes->len, keys[0]);
+               _ ("The file has none of the %u kept nodes, such as “%s”"), nodes->len, keys[0]);
   return NULL;
 }
 

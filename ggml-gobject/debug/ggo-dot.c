@@ -3,6 +3,7 @@
 #include "ggml-gobject/debug/ggo-dot.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 
@@ -91,7 +92,7 @@ export_graph (gpointer graph, GCancellable *cancellable, GError **error)
   if (nodes->len == 0)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                           "The graph was released, or made without outputs");
+                           _ ("The graph was released, or made without outputs"));
       return NULL;
     }
 

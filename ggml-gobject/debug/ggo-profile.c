@@ -1,6 +1,7 @@
 #include "ggml-gobject/debug/ggo-profile.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-trace-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
@@ -152,7 +153,7 @@ collect (gpointer plan, GCancellable *cancellable, GError **error)
   if (self->events->len == 0)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
-                           "The plan has recorded nothing: set “profiling”, and then run it");
+                           _ ("The plan has recorded nothing: set “profiling”, and then run it"));
       return NULL;
     }
   if (!add_steps (self, steps, cancellable, error))
@@ -368,7 +369,7 @@ save_run (gpointer data, GCancellable *cancellable, GError **error)
         ggo_timeline_save (self->events, self->steps, save->file, cancellable, error));
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       "The profile was not collected from a plan");
+                       _ ("The profile was not collected from a plan"));
   return NULL;
 }
 

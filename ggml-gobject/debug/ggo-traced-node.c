@@ -1,6 +1,7 @@
 #include "ggml-gobject/debug/ggo-traced-node-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/debug/ggo-debug-text-private.h"
 #include "ggml-gobject/debug/ggo-elements-private.h"
@@ -398,7 +399,7 @@ ggo_traced_node_get_input_shape (GgoTracedNode *self, int index, gsize *rank, GE
   if (index >= 0 && (guint) index < self->input_shapes->len)
     return peek_shape (self->input_shapes->pdata[index], rank);
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE, "The node has no input %d", index);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE, _ ("The node has no input %d"), index);
   return peek_shape (NULL, rank);
 }
 

@@ -3,6 +3,7 @@
 #include "ggml-gobject/debug/ggo-tracer-files.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/debug/ggo-comparison-private.h"
@@ -161,7 +162,7 @@ compare (gpointer data, GCancellable *cancellable, GError **error)
   if (!(request->tolerance.relative >= 0 && request->tolerance.absolute >= 0))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "A tolerance must be 0 or more");
+                           _ ("A tolerance must be 0 or more"));
       return NULL;
     }
 

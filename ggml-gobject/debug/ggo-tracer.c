@@ -1,6 +1,7 @@
 #include "ggml-gobject/debug/ggo-tracer-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
@@ -135,9 +136,9 @@ check_finite (GgoTracedNode *node, GError **error)
   name = g_string_new (NULL);
   ggo_text_append_name (name, ggo_traced_node_get_name (node));
   g_set_error (error, GGO_ERROR, GGO_ERROR_STOPPED,
-               "The tracer stopped the run: “%s” (%s) holds %s", name->str,
+               _ ("The tracer stopped the run: “%s” (%s) holds %s"), name->str,
                ggo_traced_node_get_operation (node),
-               isnan (ggo_traced_node_get_minimum (node)) ? "a NaN" : "an infinity");
+               isnan (ggo_traced_node_get_minimum (node)) ? _ ("a NaN") : _ ("an infinity"));
   return FALSE;
 }
 
@@ -379,7 +380,7 @@ dup_nodes (GgoTracer *self, Filter filter, gconstpointer data, GError **error)
   if (nodes == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                           "The tracer was released, or made without a plan");
+                           _ ("The tracer was released, or made without a plan"));
       return NULL;
     }
 
@@ -406,8 +407,9 @@ ggo_tracer_dup_kept (GgoTracer *self, GError **error)
   if (nodes == NULL || nodes->len > 0)
     return g_steal_pointer (&nodes);
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
-                       "The tracer has no values: the plan has not run, or no node matches “keep”");
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+      _ ("The tracer has no values: the plan has not run, or no node matches “keep”"));
   return NULL;
 }
 

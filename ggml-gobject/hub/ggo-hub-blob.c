@@ -5,6 +5,7 @@
 #include "ggml-gobject/hub/ggo-hub-blob-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/hub/ggo-hub-cache-private.h"
 
@@ -113,7 +114,7 @@ receive (Transfer *self, GError **error)
         {
           start_over (self, NULL);
           g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "The server sends more bytes than it lists");
+                       _ ("The server sends more bytes than it lists"));
           return FALSE;
         }
       if (!append (self, count, error))
@@ -164,7 +165,7 @@ receive_verified (Transfer *self, GError **error)
       if (!again)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "The checksum is not the one that the server lists");
+                       _ ("The checksum is not the one that the server lists"));
           return FALSE;
         }
     }

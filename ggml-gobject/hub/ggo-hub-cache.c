@@ -1,5 +1,6 @@
 #include "ggml-gobject/hub/ggo-hub-cache-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
 
 #include <errno.h>
@@ -69,7 +70,7 @@ ggo_hub_fail_to_write (const char *path, GError **error)
 
   g_set_error (error, G_IO_ERROR,
                code == EDQUOT || code == EFBIG ? G_IO_ERROR_NO_SPACE : g_io_error_from_errno (code),
-               "Cannot write “%s”: %s", path, g_strerror (code));
+               _ ("Cannot write “%s”: %s"), path, g_strerror (code));
   return FALSE;
 }
 
@@ -77,7 +78,7 @@ gboolean
 ggo_hub_fail_as_cleared (GError **error)
 {
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                       "It was removed from the cache, or changed, during the download");
+                       _ ("It was removed from the cache, or changed, during the download"));
   return FALSE;
 }
 
@@ -224,7 +225,7 @@ ggo_hub_check_space (const char *path, guint64 size, GError **error)
   needed = g_format_size (size);
   available = g_format_size ((guint64) disk.f_bavail * disk.f_frsize);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-               "The cache's disk has no room for %s; only %s is free", needed, available);
+               _ ("The cache's disk has no room for %s; only %s is free"), needed, available);
   return FALSE;
 }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/hub/ggo-hub-weights-private.h"
 
 #define MAX_NAMES_SHOWN 40
@@ -58,7 +59,7 @@ need (GgoHubChoice *self, const char *name, GError **error)
   if (entry != NULL)
     choose (self, self->needed, entry);
   else
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The part “%.200s” is missing", name);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The part “%.200s” is missing"), name);
   return entry != NULL;
 }
 
@@ -163,10 +164,10 @@ fail_with_choices (GgoHubListing *listing, GError *failure, GError **error)
   for (GTreeNode *node = g_tree_node_first (listing); node; node = g_tree_node_next (node))
     if (ggo_hub_get_kind (g_tree_node_key (node)) != GGO_HUB_KIND_NONE &&
         ++count <= MAX_NAMES_SHOWN)
-      g_string_append_printf (message, "%s\n  %s", count == 1 ? ". The choices are:" : "",
+      g_string_append_printf (message, "%s\n  %s", count == 1 ? _ (". The choices are:") : "",
                               (const char *) g_tree_node_key (node));
   if (count > MAX_NAMES_SHOWN)
-    g_string_append_printf (message, "\n  and %u more", count - MAX_NAMES_SHOWN);
+    g_string_append_printf (message, _ ("\n  and %u more"), count - MAX_NAMES_SHOWN);
   g_set_error_literal (error, failure->domain, failure->code, message->str);
   g_error_free (failure);
 }
@@ -178,9 +179,9 @@ choose_named (GgoHubChoice *self, const char *name, GError **error)
   if (self->result != NULL)
     return choose_model (self, self->result, error);
 
-  fail_with_choices (self->listing,
-                     g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There is no file “%s”", name),
-                     error);
+  fail_with_choices (
+      self->listing,
+      g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no file “%s”"), name), error);
   return FALSE;
 }
 
@@ -198,9 +199,10 @@ choose_tagged (GgoHubChoice *self, const char *tag, GError **error)
   fail_with_choices (
       self->listing,
       found->len == 0
-          ? g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There is no quantization “%.200s”", tag)
+          ? g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("There is no quantization “%.200s”"),
+                         tag)
           : g_error_new (GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "There are several models in “%.200s”, so name one file", tag),
+                         _ ("There are several models in “%.200s”, so name one file"), tag),
       error);
   return FALSE;
 }
@@ -235,11 +237,11 @@ choose_best (GgoHubChoice *self, GError **error)
 
   if (best_kind == GGO_HUB_KIND_NONE)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "There are no weights in safetensors, GGUF or ONNX format");
+                 _ ("There are no weights in safetensors, GGUF or ONNX format"));
   else if (ambiguous)
     fail_with_choices (self->listing,
                        g_error_new (GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                                    "There are several models, so name one file"),
+                                    _ ("There are several models, so name one file")),
                        error);
   else
     {
@@ -263,7 +265,7 @@ choose_patterns (GgoHubChoice *self, GStrv patterns, GError **error)
         count += choose_matches (self, self->needed, "", pattern);
     }
   if (count == 0)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "No file matches the patterns");
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No file matches the patterns"));
   return count > 0;
 }
 

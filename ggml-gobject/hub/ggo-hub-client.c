@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-client-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/hub/ggo-transport-private.h"
 
 #define MAX_REDIRECTS 10
@@ -101,7 +102,7 @@ ensure_connection (GgoHubClient *self, GError **error)
     if (!g_ascii_isgraph (*c))
       {
         g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                     "The token holds a space, or a character that is not printable ASCII");
+                     _ ("The token holds a space, or a character that is not printable ASCII"));
         return FALSE;
       }
 
@@ -110,7 +111,7 @@ ensure_connection (GgoHubClient *self, GError **error)
       g_uri_get_fragment (self->endpoint) != NULL)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The endpoint is not an address such as https://huggingface.co");
+                   _ ("The endpoint is not an address such as https://huggingface.co"));
       return FALSE;
     }
 
@@ -141,7 +142,7 @@ fail_in_transport (GgoHubClient *self, const GError *cause, GError **error)
   GIOErrorEnum code = G_IO_ERROR_FAILED;
 
   if (cause == NULL)
-    return fail (self, code, "The answer is not HTTP", error);
+    return fail (self, code, _ ("The answer is not HTTP"), error);
   if (cause->domain == G_IO_ERROR)
     code = (GIOErrorEnum) cause->code;
   else if (cause->domain == G_RESOLVER_ERROR)
@@ -155,7 +156,7 @@ gboolean
 ggo_hub_client_fail_early_end (GgoHubClient *self, GError **error)
 {
   self->transient = TRUE;
-  return fail (self, G_IO_ERROR_PARTIAL_INPUT, "The connection ended early", error);
+  return fail (self, G_IO_ERROR_PARTIAL_INPUT, _ ("The connection ended early"), error);
 }
 
 static guint
@@ -185,31 +186,32 @@ fail_with_status (GgoHubClient *self, guint status, GError **error)
 {
   const char *reason = get_header (self, "X-Error-Code");
   GIOErrorEnum code = G_IO_ERROR_FAILED;
-  const char *problem = "The server failed";
+  const char *problem = _ ("The server failed");
   g_autofree char *message = NULL;
 
   if (status == 401 || status == 403)
     {
       code = G_IO_ERROR_PERMISSION_DENIED;
       if (self->token_is_stale)
-        problem = "The token is invalid or has expired, and the repository is not public";
+        problem = _ ("The token is invalid or has expired, and the repository is not public");
       else if (g_strcmp0 (reason, "GatedRepo") == 0)
-        problem = "The repository is gated: accept its terms on the hub, and set HF_TOKEN";
+        problem = _ ("The repository is gated: accept its terms on the hub, and set HF_TOKEN");
       else if (self->settings->token != NULL)
-        problem = "There is no such repository, or the token gives no access to it";
+        problem = _ ("There is no such repository, or the token gives no access to it");
       else
-        problem = "There is no such repository, or it needs a token in HF_TOKEN";
+        problem = _ ("There is no such repository, or it needs a token in HF_TOKEN");
     }
   else if (status == 404)
     {
       code = G_IO_ERROR_NOT_FOUND;
-      problem = g_strcmp0 (reason, "RevisionNotFound") == 0 ? "There is no such revision"
-                                                            : "There is no such repository or file";
+      problem = g_strcmp0 (reason, "RevisionNotFound") == 0
+                    ? _ ("There is no such revision")
+                    : _ ("There is no such repository or file");
     }
   else if (status == 429)
     {
       code = G_IO_ERROR_BUSY;
-      problem = "Too many requests";
+      problem = _ ("Too many requests");
     }
 
   self->retry_after = get_delay (self, status);
@@ -217,7 +219,7 @@ fail_with_status (GgoHubClient *self, guint status, GError **error)
       (status == 408 || status == 429 || status >= 500) && self->retry_after <= MAX_RETRY_AFTER;
   if (self->retry_after > 0)
     message =
-        g_strdup_printf ("%s (HTTP %u); try again in %u s", problem, status, self->retry_after);
+        g_strdup_printf (_ ("%s (HTTP %u); try again in %u s"), problem, status, self->retry_after);
   else
     message = g_strdup_printf ("%s (HTTP %u)", problem, status);
   return fail (self, code, message, error);
@@ -254,9 +256,9 @@ move_to (GgoHubClient *self, const char *address, GError **error)
   g_autoptr (GUri) uri = parse_uri (self->uri, address);
 
   if (uri == NULL)
-    return fail (self, G_IO_ERROR_INVALID_DATA, "The server points to no HTTP address", error);
+    return fail (self, G_IO_ERROR_INVALID_DATA, _ ("The server points to no HTTP address"), error);
   if (is_secure (self->uri) && !is_secure (uri))
-    return fail (self, G_IO_ERROR_INVALID_DATA, "The server points from HTTPS to HTTP", error);
+    return fail (self, G_IO_ERROR_INVALID_DATA, _ ("The server points from HTTPS to HTTP"), error);
   g_uri_unref (self->uri);
   self->uri = g_steal_pointer (&uri);
   return TRUE;
@@ -317,7 +319,7 @@ ggo_hub_client_get (GgoHubClient *self, const char *url, guint64 *offset, GError
       else if (!move_to (self, get_header (self, "Location"), error))
         return FALSE;
     }
-  return fail (self, G_IO_ERROR_TOO_MANY_LINKS, "Too many redirects", error);
+  return fail (self, G_IO_ERROR_TOO_MANY_LINKS, _ ("Too many redirects"), error);
 }
 
 gssize
@@ -361,7 +363,7 @@ get_text (GgoHubClient *self, const char *url, gsize limit, GError **error)
   while ((count = ggo_hub_client_read (self, buffer, sizeof buffer, error)) > 0)
     if (g_string_append_len (text, buffer, count)->len > limit)
       {
-        g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The server's answer is too large");
+        g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The server's answer is too large"));
         return NULL;
       }
   if (count < 0)
@@ -415,7 +417,7 @@ ggo_hub_client_get_json (GgoHubClient *self,
   *budget -= text->len;
   document = ggo_json_parse (text->str, text->len, self->cancellable, error);
   if (document == NULL)
-    g_prefix_error (error, "The server's answer is not JSON: ");
+    g_prefix_error (error, _ ("The server's answer is not JSON: "));
   else if (next != NULL)
     *next = get_next_page (self);
   return document;

@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-fetch-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/hub/ggo-hub-blob-private.h"
 #include "ggml-gobject/hub/ggo-hub-cache-private.h"
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
@@ -75,10 +76,11 @@ check_settings (Fetch *self, const char *commit, const GgoHubChoice *choice, GEr
       if (g_tree_lookup (choice->listing, name) == NULL &&
           !ggo_hub_cache_is_absent (&self->cache, commit, name))
         {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                       "“%s” is not in “%s”, and if the model has one, it would give other results "
-                       "without it; fetch the model once online",
-                       name, self->cache.root);
+          g_set_error (
+              error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+              _ ("“%s” is not in “%s”, and if the model has one, it would give other results "
+                 "without it; fetch the model once online"),
+              name, self->cache.root);
           return FALSE;
         }
     }
@@ -105,7 +107,7 @@ find_in_cache (Fetch *self, GError **error)
 
   if (commit == NULL || !g_file_test (snapshot, G_FILE_TEST_IS_DIR))
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The revision “%s” is not in “%s”",
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("The revision “%s” is not in “%s”"),
                    self->settings->revision, self->cache.root);
       return NULL;
     }
@@ -130,7 +132,7 @@ find_in_cache (Fetch *self, GError **error)
       if (!is_cached (self, commit, entry) && !holds_no_settings (entry))
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                       "“%s” is not in “%s”; fetch the model once online", entry->name,
+                       _ ("“%s” is not in “%s”; fetch the model once online"), entry->name,
                        self->cache.root);
           return NULL;
         }
@@ -175,8 +177,8 @@ fetch_file (Fetch *self, const char *commit, const GgoHubEntry *entry, GError **
 
   if (g_slist_find_custom (locked_blobs, blob, (GCompareFunc) g_strcmp0) != NULL)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PENDING, "This thread is already fetching “%s”",
-                   entry->name);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PENDING,
+                   _ ("This thread is already fetching “%s”"), entry->name);
       return FALSE;
     }
 
@@ -207,7 +209,7 @@ check_model (Fetch *self, const char *commit, const GgoHubChoice *choice, GError
     return TRUE;
 
   g_set_error (error, failure->domain, failure->code,
-               "%s. The weights were not downloaded; to get them anyway, name their file",
+               _ ("%s. The weights were not downloaded; to get them anyway, name their file"),
                failure->message);
   return FALSE;
 }
@@ -406,8 +408,8 @@ ggo_hub_fetch (GgoHubSettings *settings,
     {
       ggo_hub_cache_init (&self.cache, settings->cache_dir, settings->repository);
       result = settings->offline ? find_in_cache (&self, &failure) : fetch_online (&self, &failure);
-      g_prefix_error (&failure, "Cannot fetch %s%s: ", settings->repository,
-                      settings->offline ? " offline" : "");
+      g_prefix_error (&failure, _ ("Cannot fetch %s%s: "), settings->repository,
+                      settings->offline ? _ (" offline") : "");
       ggo_hub_cache_clear (&self.cache);
     }
 

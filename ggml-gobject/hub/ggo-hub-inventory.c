@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-inventory-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/hub/ggo-hub-choice-private.h"
 #include "ggml-gobject/hub/ggo-hub-weights-private.h"
 
@@ -432,15 +433,15 @@ ggo_hub_inventory_find (GgoHubInventory *self, const GgoHubSettings *name, GErro
 
   if (is_ambiguous)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The cache has several models of “%s”, so name one:%s", self->repository,
+                 _ ("The cache has several models of “%s”, so name one:%s"), self->repository,
                  choices->str);
   else if (best != NULL)
     return best;
   else if (self->models->len > 0)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "Of “%s”, the cache has only:%s",
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Of “%s”, the cache has only:%s"),
                  self->repository, choices->str);
   else
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "“%s” is not in “%s”", self->repository,
-                 self->cache.root);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("“%s” is not in “%s”"),
+                 self->repository, self->cache.root);
   return NULL;
 }

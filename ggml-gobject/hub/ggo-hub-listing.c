@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-listing-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #include <glib/gstdio.h>
 
@@ -58,17 +59,18 @@ add_checked (GgoHubListing *self,
   GgoHubEntry *entry;
 
   if (g_tree_nnodes (self) >= MAX_FILES)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "There are more than %d files", MAX_FILES);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("There are more than %d files"), MAX_FILES);
   else if (strlen (name) != ggo_json_length (path) || !ggo_hub_is_safe_path (name))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The server lists an unsafe file name");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The server lists an unsafe file name"));
   else if (sha256 != NULL && sha256[0] == '*')
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                 "The server hides the checksums: if the repository is gated, accept its terms on "
-                 "the hub, and set HF_TOKEN");
+    g_set_error (
+        error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+        _ ("The server hides the checksums: if the repository is gated, accept its terms on "
+           "the hub, and set HF_TOKEN"));
   else if (size < 0 || size > MAX_FILE_SIZE || !ggo_hub_is_hash (sha1, GGO_HUB_SHA1_LENGTH) ||
            (sha256 != NULL && !ggo_hub_is_hash (sha256, GGO_HUB_SHA256_LENGTH)))
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "The server lists no valid size or checksum for “%s”", name);
+                 _ ("The server lists no valid size or checksum for “%s”"), name);
   else
     {
       entry = ggo_hub_listing_add (self, name, (guint64) size);
@@ -94,7 +96,7 @@ ggo_hub_request_commit (GgoHubClient *client, const GgoHubSettings *settings, GE
   if (ggo_hub_is_hash (commit, GGO_HUB_SHA1_LENGTH))
     return g_strdup (commit);
   if (info != NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The server names no valid commit");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The server names no valid commit"));
   return NULL;
 }
 
@@ -103,7 +105,7 @@ add_page (GgoHubListing *self, const GgoJson *page, GError **error)
 {
   if (ggo_json_type (page) != GGO_JSON_ARRAY)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The server gives no list of files");
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The server gives no list of files"));
       return FALSE;
     }
 
@@ -146,7 +148,8 @@ ggo_hub_listing_request (GgoHubClient *client,
       if (next == NULL)
         return g_steal_pointer (&self);
     }
-  g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The list of files has over %d pages", MAX_PAGES);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The list of files has over %d pages"),
+               MAX_PAGES);
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Takes a model out of the cache, and nothing that another still needs. It follows no link. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-disk-private.h"
 #include "ggml-gobject/hub/ggo-hub-inventory-private.h"
 
@@ -28,7 +29,7 @@ fail_to_remove (const char *path, GError **error)
 {
   int code = errno;
 
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "Cannot remove “%s”: %s", path,
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Cannot remove “%s”: %s"), path,
                g_strerror (code));
   return FALSE;
 }
@@ -243,7 +244,7 @@ check_no_links (Removal *self, GError **error)
       if (g_file_test (path, G_FILE_TEST_IS_SYMLINK))
         {
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                       "“%s” is a link to a folder that others may use, so nothing was removed",
+                       _ ("“%s” is a link to a folder that others may use, so nothing was removed"),
                        path);
           return FALSE;
         }
@@ -339,7 +340,7 @@ take_lock (const GgoHubCache *cache, int lock, const char *repository, GError **
     is_busy = is_locked (paths[i]);
   if (is_busy)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_BUSY,
-                 "Files of “%s” are being downloaded or removed; try again when that has ended",
+                 _ ("Files of “%s” are being downloaded or removed; try again when that has ended"),
                  repository);
   return !is_busy;
 }

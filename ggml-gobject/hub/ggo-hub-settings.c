@@ -1,6 +1,7 @@
 #include "ggml-gobject/hub/ggo-hub-settings-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
 
 #define MAX_PATH_LENGTH 1024
@@ -147,7 +148,7 @@ read_token (const char *path)
 static gboolean
 refuse (const char *name, const char *what, GError **error)
 {
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "“%.200s” is not %s", name, what);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not %s"), name, what);
   return FALSE;
 }
 
@@ -177,7 +178,7 @@ ggo_hub_settings_split_name (GgoHubSettings *self, GError **error)
   if (g_regex_match (syntax, name, 0, &match))
     self->repository = g_match_info_fetch (match, 1);
   if (self->repository == NULL || !ggo_hub_is_repository (self->repository))
-    return refuse (name, "a repository's name, such as “distilbert/distilgpt2”", error);
+    return refuse (name, _ ("a repository's name, such as “distilbert/distilgpt2”"), error);
 
   take_part (&self->tag, g_match_info_fetch (match, 4));
   /* Ollama's name for the default. */
@@ -189,7 +190,7 @@ ggo_hub_settings_split_name (GgoHubSettings *self, GError **error)
       (self->tag == NULL || self->file_name == NULL))
     return TRUE;
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "“%.200s” names a revision or a file, and another is given beside it", name);
+               _ ("“%.200s” names a revision or a file, and another is given beside it"), name);
   return FALSE;
 }
 
@@ -198,7 +199,8 @@ ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
 {
   if (self->repository == NULL)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, "The download has no repository");
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
+                   _ ("The download has no repository"));
       return FALSE;
     }
   if (!ggo_hub_settings_split_name (self, error))
@@ -216,11 +218,12 @@ ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
     self->endpoint[end - 1] = '\0';
 
   if (!ggo_hub_is_safe_path (self->revision))
-    return refuse (self->revision, "a branch, tag or commit", error);
+    return refuse (self->revision, _ ("a branch, tag or commit"), error);
   else if (self->file_name != NULL && !ggo_hub_is_safe_path (self->file_name))
-    return refuse (self->file_name, "the name of a file in a repository", error);
+    return refuse (self->file_name, _ ("the name of a file in a repository"), error);
   else if (g_file_peek_path (self->cache_dir) == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "The cache must be a local folder");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 _ ("The cache must be a local folder"));
   else
     return TRUE;
   return FALSE;

@@ -5,6 +5,7 @@
 #include "ggml-gobject/hub/ggo-transport-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-module-private.h"
 
 #include <dlfcn.h>
@@ -39,13 +40,14 @@ ggo_transport_load (GError **error)
   const char *problem;
 
   if (path == NULL)
-    problem = "ggml-gobject was built without libsoup, or " MODULE_NAME " is not installed";
+    problem = _ ("ggml-gobject was built without libsoup, or ggo-soup.so is not installed");
   else if (has_libsoup2 ())
-    problem = "this program uses libsoup 2, which cannot share a process with libsoup 3";
+    problem = _ ("this program uses libsoup 2, which cannot share a process with libsoup 3");
   else if ((transport = ggo_module_load (path, G_STRINGIFY (GGO_TRANSPORT_SYMBOL), &problem)) !=
            NULL)
     return transport;
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "Downloads are not available: %s", problem);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, _ ("Downloads are not available: %s"),
+               problem);
   return NULL;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/onnx/ggo-onnx-graph-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
@@ -89,8 +90,8 @@ check_supported (const GgoOnnxFile *file, GError **error)
 
   qsort (phrases, n_phrases, sizeof *phrases, compare_phrases);
   list = g_strjoinv (", ", phrases);
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "The model needs what is not supported: %s",
-               list);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+               _ ("The model needs what is not supported: %s"), list);
   return FALSE;
 }
 
@@ -103,7 +104,7 @@ find_operators (GgoOnnxGraph *self,
   GgoOnnxFile *file = self->file;
 
   if (file->opset > GGO_ONNX_NEWEST_OPSET)
-    ggo_onnx_file_note_unsupported (file, "opset %" G_GINT64_FORMAT, file->opset);
+    ggo_onnx_file_note_unsupported (file, _ ("opset %" PRId64), file->opset);
 
   for (guint i = 0; i < file->nodes->len; i++)
     {
@@ -132,7 +133,7 @@ define (GgoOnnxGraph *self, const GgoOnnxValue *value, GError **error)
 
   if (g_hash_table_contains (self->values, value->name))
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "“%s” is defined twice", value->name);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("“%s” is defined twice"), value->name);
       return NULL;
     }
 
@@ -149,7 +150,8 @@ use (GgoOnnxGraph *self, const char *name, GError **error)
   if (value != NULL)
     value->n_readers++;
   else
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "“%s” is used before it is defined", name);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("“%s” is used before it is defined"),
+                 name);
   return value;
 }
 
@@ -406,9 +408,9 @@ find_large_deciders (GgoOnnxGraph *self)
       for (int axis = 0; axis < port->rank; axis++)
         n_elements *= (double) MAX (port->shape[axis], 0);
       if (n_elements > GGO_ONNX_MAX_LIST_LENGTH && get_port_value (self, inputs, i)->decides_shape)
-        ggo_onnx_file_note_unsupported (self->file,
-                                        "a shape that depends on an input of more than %d elements",
-                                        GGO_ONNX_MAX_LIST_LENGTH);
+        ggo_onnx_file_note_unsupported (
+            self->file, _ ("a shape that depends on an input of more than %d elements"),
+            GGO_ONNX_MAX_LIST_LENGTH);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The long calls of GgoOnnxModel. */
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
@@ -22,7 +23,7 @@ find_model (GFile *path, GCancellable *cancellable, GError **error)
 
   name = g_file_get_parse_name (path);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-               "%s: The folder holds neither model.onnx nor onnx/model.onnx", name);
+               _ ("%s: The folder holds neither model.onnx nor onnx/model.onnx"), name);
   return NULL;
 }
 
@@ -155,7 +156,7 @@ request_add_input (gpointer key, gpointer tensor, gpointer data)
   shared = ggo_tensor_share (tensor, &request->error);
   if (shared == NULL)
     {
-      g_prefix_error (&request->error, "Input “%s”: ", name);
+      g_prefix_error (&request->error, _ ("Input “%s”: "), name);
       return;
     }
 

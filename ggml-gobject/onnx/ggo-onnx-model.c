@@ -1,5 +1,6 @@
 #include "ggml-gobject/onnx/ggo-onnx-model-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
 
 #include <string.h>
@@ -146,7 +147,7 @@ ggo_onnx_model_check (GgoOnnxModel *self, GError **error)
 {
   if (self->plans == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The ONNX model was released, or never loaded");
+                         _ ("The ONNX model was released, or never loaded"));
   return self->plans != NULL;
 }
 
@@ -236,7 +237,7 @@ find_port (GgoOnnxModel *self, const char *name, GError **error)
           return &g_array_index (ports, GgoOnnxPort, i);
     }
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model has no input or output “%s”",
+  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The model has no input or output “%s”"),
                name);
   return NULL;
 }
@@ -248,7 +249,8 @@ find_shaped_port (GgoOnnxModel *self, const char *name, GError **error)
 
   if (port == NULL || port->rank >= 0)
     return port;
-  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model declares no shape for “%s”", name);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The model declares no shape for “%s”"),
+               name);
   return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/onnx/ggo-onnx-plans-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
 
@@ -56,8 +57,8 @@ check_input (const GgoOnnxPort *port, GgoTensor *tensor, GError **error)
 
   if (port->type != GGO_DATA_TYPE_INVALID && port->type != type)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "Input “%s”: Expected %s, got %s", port->name,
-                   ggo_data_type_get_name (port->type), ggo_data_type_get_name (type));
+      g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, _ ("Input “%s”: Expected %s, got %s"),
+                   port->name, ggo_data_type_get_name (port->type), ggo_data_type_get_name (type));
       return FALSE;
     }
 
@@ -70,7 +71,8 @@ check_input (const GgoOnnxPort *port, GgoTensor *tensor, GError **error)
   append_shape (text, port->shape, port->symbols, port->rank);
   g_string_append (text, ", got ");
   append_shape (text, shape.dims, NULL, shape.rank);
-  g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, "Input “%s”: Expected %s", port->name, text->str);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, _ ("Input “%s”: Expected %s"), port->name,
+               text->str);
   return FALSE;
 }
 
@@ -87,7 +89,7 @@ check_names (const GgoOnnxGraph *graph, GHashTable *inputs, GError **error)
 
       if (value == NULL || value->fixed || value->producer != NULL)
         {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, "The model has no input “%s”",
+          g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("The model has no input “%s”"),
                        (const char *) name);
           return FALSE;
         }
@@ -117,8 +119,8 @@ bind_input (const GgoOnnxValue *value,
   if (ggo_tensor_get_n_elements (tensor) > GGO_ONNX_MAX_LIST_LENGTH)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "Input “%s” decides a shape, so it may have at most %d elements", value->name,
-                   GGO_ONNX_MAX_LIST_LENGTH);
+                   _ ("Input “%s” decides a shape, so it may have at most %d elements"),
+                   value->name, GGO_ONNX_MAX_LIST_LENGTH);
       return NULL;
     }
 
@@ -151,7 +153,7 @@ bind_inputs (const GgoOnnxGraph *graph,
 
       if (tensor == NULL)
         {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, "Input “%s” is missing", port->name);
+          g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("Input “%s” is missing"), port->name);
           return NULL;
         }
       if (!check_input (port, tensor, error))
@@ -196,8 +198,7 @@ blame_symbols (const GgoOnnxGraph *graph, const GPtrArray *bound, GError **error
         if (length != expected)
           {
             g_prefix_error (error,
-                            "“%s” is %" G_GINT64_FORMAT " in input “%s” and %" G_GINT64_FORMAT
-                            " in “%s”: ",
+                            _ ("“%s” is %" PRId64 " in input “%s” and %" PRId64 " in “%s”: "),
                             symbol, expected, ports[first].name, length, ports[i].name);
             return;
           }

@@ -73,7 +73,7 @@ ggo_error_set_from_engine (GError **error, const GgeError *failure)
   g_assert (failure->status != GGE_OK);
 
   if (failure->status == GGE_ERROR_ABORTED)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Operation was cancelled");
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Operation was cancelled"));
   else if (failure->status == GGE_ERROR_IO)
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, message);
   else

@@ -3,6 +3,7 @@
 #include "base/available.h"
 #include "base/buffer.h"
 #include "ggml-gobject/core/base/ggo-error-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 typedef struct
 {
@@ -29,7 +30,7 @@ ggo_memory_allocate (gsize size, const char *what, GError **error)
   memory = g_try_malloc (MAX (size, 1));
   if (memory == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                 "Out of memory for %s: cannot allocate %" G_GSIZE_FORMAT " bytes", what, size);
+                 _ ("Out of memory for %s: cannot allocate %zu bytes"), _ (what), size);
   return memory;
 }
 

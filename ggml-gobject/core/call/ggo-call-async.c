@@ -2,6 +2,7 @@
 #include "ggml-gobject/core/call/ggo-call-async-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-frame-private.h"
 #include "ggml-gobject/core/call/ggo-call-pool-private.h"
 #include "ggml-gobject/core/call/ggo-main-context-private.h"
@@ -177,7 +178,7 @@ on_async_cancelled (GCancellable *cancellable, AsyncCall *self)
   else
     {
       g_set_error_literal (&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
-                           "Operation was cancelled");
+                           _ ("Operation was cancelled"));
       conclude (self, &ready);
     }
   launch_all (&ready);
@@ -239,7 +240,7 @@ ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GEr
   if (!g_task_is_valid (result, source) || !g_async_result_is_tagged (result, source_tag))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The result belongs to another call");
+                           _ ("The result belongs to another call"));
       return NULL;
     }
 
@@ -247,7 +248,7 @@ ggo_call_finish (gpointer source, gpointer source_tag, GAsyncResult *result, GEr
   if (!g_object_replace_data (G_OBJECT (result), "ggo-finished", NULL, result, NULL, NULL))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The call was finished before");
+                           _ ("The call was finished before"));
       return NULL;
     }
 

@@ -2,6 +2,7 @@
 #include "ggml-gobject/core/call/ggo-call-frame-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-pool-private.h"
 #include "ggml-gobject/core/call/ggo-main-context-private.h"
 #include "runtime/worker.h"
@@ -54,7 +55,7 @@ may_start (const GgoCallFrame *self, const GgoCallSpec *spec, GError **error)
     return FALSE;
   if (spec->no_memory)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                         "Out of memory for a copy of the arguments");
+                         _ ("Out of memory for a copy of the arguments"));
   return !spec->no_memory;
 }
 

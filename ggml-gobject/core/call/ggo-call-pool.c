@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "runtime/control.h"
 #include "runtime/fork.h"
 
@@ -274,7 +275,7 @@ attend_to_waiting (GError **error)
     thread = g_thread_try_new ("ggo-call", run_thread, NULL, &failure);
   if (thread == NULL)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "Could not start a thread: %s",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, _ ("Could not start a thread: %s"),
                    failure != NULL ? failure->message : g_strerror (EAGAIN));
       return;
     }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/core/call/ggo-queue-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <pthread.h>
 
 typedef struct GgoPlace
@@ -170,8 +172,8 @@ ggo_queue_wait (GgoTicket *ticket, GCancellable *cancellable, GError **error)
       if (checked != n_hazards && waits_for_itself (ticket))
         {
           g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PENDING,
-                               "An earlier call cannot end while this thread blocks; wait for "
-                               "it first, or use the asynchronous form");
+                               _ ("An earlier call cannot end while this thread blocks; wait for "
+                                  "it first, or use the asynchronous form"));
           break;
         }
       checked = n_hazards;

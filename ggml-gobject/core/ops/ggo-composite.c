@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 
@@ -33,7 +34,7 @@ ggo_composite_inspect (GgoBuilder *builder, GgoTensor *tensor, int min_rank, Ggo
   if (node == NULL)
     ggo_builder_keep (builder, NULL);
   else if (node->shape.rank < min_rank)
-    ggo_composite_fail (builder, tensor, GGO_ERROR_SHAPE, "it takes a rank of at least %d",
+    ggo_composite_fail (builder, tensor, GGO_ERROR_SHAPE, _ ("it takes a rank of at least %d"),
                         min_rank);
   else
     for (; shape->rank < node->shape.rank; shape->rank++)
@@ -45,7 +46,8 @@ gboolean
 ggo_composite_resolve_axis (GgoBuilder *builder, GgoTensor *tensor, int rank, int *axis)
 {
   if (*axis < -rank || *axis >= rank)
-    ggo_composite_fail (builder, tensor, GGO_ERROR_INVALID_ARGUMENT, "there is no axis %d", *axis);
+    ggo_composite_fail (builder, tensor, GGO_ERROR_INVALID_ARGUMENT, _ ("there is no axis %d"),
+                        *axis);
   else if (*axis < 0)
     *axis += rank;
   return builder->error == NULL;

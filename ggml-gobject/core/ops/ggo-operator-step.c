@@ -1,5 +1,6 @@
 /* A GgoOperator as a step of the engine. */
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
@@ -47,7 +48,7 @@ static void
 fail (const GgeStep *step, GgeWorker *worker, const GError *error)
 {
   gge_worker_fail (worker, GGE_ERROR_OPERATOR, "%s: %s", get_name (step->params),
-                   error != NULL ? error->message : "A tile failed");
+                   error != NULL ? error->message : _ ("A tile failed"));
 }
 
 /* The arena is used again, so binding code, which may keep what it gets, is given copies. */
@@ -88,9 +89,9 @@ read_result (GgoTensor *result, const GgeView *out, GCancellable *cancellable, G
   if (node->type != out->type || !gge_shape_equal (&node->shape, &out->shape))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                   "It returned %s %s, but its shape rule gave %s %s", gge_types[node->type].name,
-                   GGE_SHAPE_TEXT (&node->shape), gge_types[out->type].name,
-                   GGE_SHAPE_TEXT (&out->shape));
+                   _ ("It returned %s %s, but its shape rule gave %s %s"),
+                   gge_types[node->type].name, GGE_SHAPE_TEXT (&node->shape),
+                   gge_types[out->type].name, GGE_SHAPE_TEXT (&out->shape));
       return NULL;
     }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-vfunc-private.h"
 
 /**
@@ -51,7 +52,7 @@ ggo_operator_real_infer (GgoOperator *self, GPtrArray *operands, GError **error)
     return g_object_ref (operands->pdata[0]);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "Without a shape rule it needs an operand");
+                       _ ("Without a shape rule it needs an operand"));
   return NULL;
 }
 
@@ -73,7 +74,7 @@ ggo_operator_real_compute (GgoOperator *self,
                            GCancellable *cancellable,
                            GError **error)
 {
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_OPERATOR, "It has no compute function");
+  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_OPERATOR, _ ("It has no compute function"));
   return NULL;
 }
 
@@ -236,8 +237,9 @@ call_vfunc (GgoOperator *self,
     g_propagate_error (error, g_steal_pointer (&thrown));
   else if (result == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                         compute ? "Its compute function raised an exception or returned no tensor"
-                                 : "Its shape rule raised an exception or returned no tensor");
+                         compute
+                             ? _ ("Its compute function raised an exception or returned no tensor")
+                             : _ ("Its shape rule raised an exception or returned no tensor"));
   else
     return g_steal_pointer (&result);
   return NULL;
@@ -263,7 +265,7 @@ infer_params (GgoOperator *self, GPtrArray *nodes, GgoOperatorParams *params, GE
   if (nodes->len > GGO_OPERATOR_MAX_OPERANDS)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "An operator takes at most %d operands, not %u", GGO_OPERATOR_MAX_OPERANDS,
+                   _ ("An operator takes at most %d operands, not %u"), GGO_OPERATOR_MAX_OPERANDS,
                    nodes->len);
       return FALSE;
     }
@@ -281,7 +283,7 @@ infer_params (GgoOperator *self, GPtrArray *nodes, GgoOperatorParams *params, GE
   params->n_tiles = GGO_OPERATOR_GET_CLASS (self)->count_tiles (self, operands);
   if (params->n_tiles < 1 || params->n_tiles > G_MAXINT)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR, "It asks for %" G_GINT64_FORMAT " tiles",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_OPERATOR, _ ("It asks for %" PRId64 " tiles"),
                    params->n_tiles);
       return FALSE;
     }

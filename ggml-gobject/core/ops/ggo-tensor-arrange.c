@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/ops/ggo-tensor-arrange.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 
@@ -44,7 +45,8 @@ pad_with_elements (GgoBuilder *b,
 
   length = shape.dims[axis];
   if (length == 0)
-    return ggo_composite_fail (b, x, GGO_ERROR_SHAPE, "axis %d has no elements to repeat", axis);
+    return ggo_composite_fail (b, x, GGO_ERROR_SHAPE, _ ("axis %d has no elements to repeat"),
+                               axis);
 
   last = ggo_composite_integer (b, length - 1);
   at = GGO_BUILD (b, subtract, ggo_composite_range (b, before + length + after, 1),
@@ -93,12 +95,12 @@ ggo_tensor_pad (GgoTensor *self,
   if (!ggo_composite_inspect (&b, self, 0, &shape))
     return NULL;
   if (mode < GGO_PAD_MODE_CONSTANT || mode > GGO_PAD_MODE_WRAP)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "%d is not a mode",
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, _ ("%d is not a mode"),
                                (int) mode);
   if (n_starts != n_ends || n_starts > (gsize) shape.rank)
     return ggo_composite_fail (&b, self, GGO_ERROR_INVALID_ARGUMENT,
-                               "%zu starts and %zu ends are not one of each for an axis", n_starts,
-                               n_ends);
+                               _ ("%zu starts and %zu ends are not one of each for an axis"),
+                               n_starts, n_ends);
 
   value = value != NULL ? GGO_BUILD (&b, reshape, value, NULL, 0)
                         : GGO_BUILD (&b, scalar_like, self, 0);
@@ -108,10 +110,10 @@ ggo_tensor_pad (GgoTensor *self,
       gint64 before = starts[i], after = ends[i], length = shape.dims[axis];
 
       if (MAX (before, after) > GGE_MAX_ELEMENTS)
-        return ggo_composite_fail (&b, self, GGO_ERROR_LIMIT, "the result would be too large");
+        return ggo_composite_fail (&b, self, GGO_ERROR_LIMIT, _ ("the result would be too large"));
       if (MIN (before, after) < -length || MIN (before, 0) + MIN (after, 0) < -length)
         return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
-                                   "axis %d is shorter than what is cut off", axis);
+                                   _ ("axis %d is shorter than what is cut off"), axis);
 
       x = GGO_BUILD (&b, slice, x, axis, -MIN (before, 0), length + MIN (after, 0), 1);
       before = MAX (before, 0);
@@ -159,7 +161,7 @@ ggo_tensor_split_sizes (GgoTensor *self,
     }
   if (parts->len < n_sizes || start < shape.dims[axis])
     ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
-                        "the sizes do not add up to the length of axis %d", axis);
+                        _ ("the sizes do not add up to the length of axis %d"), axis);
   return b.error != NULL ? NULL : g_steal_pointer (&parts);
 }
 
@@ -193,7 +195,7 @@ ggo_tensor_tile (GgoTensor *self, const gint64 *repeats, gsize n_repeats, GError
       if (count < 0 || count > GGE_MAX_ELEMENTS / MAX (shape.dims[axis], 1))
         return ggo_composite_fail (&b, self,
                                    count < 0 ? GGO_ERROR_INVALID_ARGUMENT : GGO_ERROR_LIMIT,
-                                   "it cannot be repeated %" G_GINT64_FORMAT " times", count);
+                                   _ ("it cannot be repeated %" PRId64 " times"), count);
 
       shape.dims[axis] *= count;
       x = GGO_BUILD (&b, broadcast_to, GGO_RESHAPE (&b, x, outer, 1, inner),
@@ -282,9 +284,9 @@ ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error)
 
   type = (GgeType) ggo_tensor_get_data_type (self);
   if (!gge_type_is_integer (type))
-    return ggo_composite_fail (&b, self, GGO_ERROR_TYPE, "it takes integers");
+    return ggo_composite_fail (&b, self, GGO_ERROR_TYPE, _ ("it takes integers"));
   if (depth < 0)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the depth is negative");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, _ ("the depth is negative"));
 
   wrapped = GGO_BUILD (&b, expand_dims, GGO_BUILD (&b, cast, self, GGO_DATA_TYPE_I64), axis);
   if (gge_types[type].kind == GGE_KIND_SIGNED)
@@ -402,9 +404,9 @@ ggo_tensor_arange (double start, double stop, double step, GgoDataType type, GEr
 
   if (!isfinite (start) || !isfinite (stop) || !isfinite (step) || step == 0)
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                               "the numbers must be finite, and the step must not be 0");
+                               _ ("the numbers must be finite, and the step must not be 0"));
   if (length > (double) GGE_MAX_ELEMENTS)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, "the result would be too large");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, _ ("the result would be too large"));
   if (length == 0)
     return ggo_composite_finish (&b, GGO_BUILD (&b, zeros, GGO_DIMS (0), type));
 
@@ -412,7 +414,7 @@ ggo_tensor_arange (double start, double stop, double step, GgoDataType type, GEr
   last = start + (length - 1) * step;
   largest = MAX (fabs (start), fabs (last));
   if (!is_real && largest > 0x1p53)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, "the values would be too large");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT, _ ("the values would be too large"));
 
   /* If the type holds these, it holds all values. */
   GGO_BUILD (&b, new_from_doubles, type, GGO_DIMS (3), (double[]){ start, start + step, last }, 3);

@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/ops/ggo-tensor-audio.h"
 
 #include "base/macros.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-arrange.h"
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
@@ -33,7 +34,7 @@ to_floats (GgoBuilder *b, GgoTensor *samples)
   if (type == GGO_DATA_TYPE_I16)
     return GGO_BUILD (b, multiply_scalar, GGO_BUILD (b, cast, samples, GGO_DATA_TYPE_F32),
                       1.0 / 32768);
-  return ggo_composite_fail (b, samples, GGO_ERROR_TYPE, "samples must be floats or I16");
+  return ggo_composite_fail (b, samples, GGO_ERROR_TYPE, _ ("samples must be floats or I16"));
 }
 
 static gboolean
@@ -43,12 +44,12 @@ reduce_rates (GgoBuilder *b, int from, int to, GgeRates *rates)
 
   if (from < 1 || to < 1)
     ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                        "the rates must be positive, not %d and %d", from, to);
+                        _ ("the rates must be positive, not %d and %d"), from, to);
   else if (MAX (from, to) > GGE_RESAMPLE_MAX_RATE ||
            MAX (from, to) > (gint64) MIN (from, to) * GGE_RESAMPLE_MAX_RATIO)
     ggo_composite_fail (b, NULL, GGO_ERROR_LIMIT,
-                        "a rate can be at most %d, and %d times the other", GGE_RESAMPLE_MAX_RATE,
-                        GGE_RESAMPLE_MAX_RATIO);
+                        _ ("a rate can be at most %d, and %d times the other"),
+                        GGE_RESAMPLE_MAX_RATE, GGE_RESAMPLE_MAX_RATIO);
   if (b->error != NULL)
     return FALSE;
 
@@ -69,7 +70,7 @@ resample (GgoBuilder *b, GgoTensor *samples, int axis, const GgeResampleParams *
   GgoTensor *inputs[2], *result;
 
   if (MAX (params->position, params->stop) > GGE_RESAMPLE_MAX_POSITION)
-    return ggo_composite_fail (b, samples, GGO_ERROR_LIMIT, "the signal is too long");
+    return ggo_composite_fail (b, samples, GGO_ERROR_LIMIT, _ ("the signal is too long"));
 
   inputs[0] = GGO_BUILD (b, swapaxes, to_floats (b, samples), axis, -1);
   inputs[1] = ggo_builder_keep (
@@ -110,7 +111,7 @@ ggo_tensor_resample (GgoTensor *self, int from_rate, int to_rate, int axis, GErr
   if (from_rate == to_rate)
     return ggo_composite_finish (&b, to_floats (&b, self));
   if (shape.dims[axis] > GGE_RESAMPLE_MAX_POSITION)
-    return ggo_composite_fail (&b, self, GGO_ERROR_LIMIT, "the signal is too long");
+    return ggo_composite_fail (&b, self, GGO_ERROR_LIMIT, _ ("the signal is too long"));
 
   params.stop = gge_div_ceil (shape.dims[axis] * params.rates.to, params.rates.from);
   return resample (&b, self, axis, &params);
@@ -157,7 +158,7 @@ ggo_tensor_resample_piece (GgoTensor *self,
     return NULL;
   if (position < 0 || start < 0 || stop < start)
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                               "no position can be negative, nor the stop before the start");
+                               _ ("no position can be negative, nor the stop before the start"));
   return resample (&b, self, axis, &params);
 }
 
@@ -285,10 +286,10 @@ ggo_tensor_log_mel_spectrogram (GgoTensor *self,
   if (sample_rate < 1 || window < 2 || hop < 1 || n_mels < 1)
     return ggo_composite_fail (
         &b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-        "the rate, hop and number of bands must be positive, and the window at least 2");
+        _ ("the rate, hop and number of bands must be positive, and the window at least 2"));
   if (window > MAX_WINDOW || n_mels > MAX_MELS)
     return ggo_composite_fail (&b, NULL, GGO_ERROR_LIMIT,
-                               "the window can be at most %d, and the number of bands %d",
+                               _ ("the window can be at most %d, and the number of bands %d"),
                                MAX_WINDOW, MAX_MELS);
 
   length = shape.dims[shape.rank - 1];

@@ -1,6 +1,7 @@
 /* Operations on the channels of a [batch, channels, ...] tensor. */
 #include "ggml-gobject/core/ops/ggo-tensor-channels.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
@@ -14,8 +15,8 @@ per_channel (GgoBuilder *b, const GgoDims *shape, GgoTensor *vector, const char 
 
   if (ggo_composite_inspect (b, vector, 0, &own) &&
       (own.rank != 1 || own.dims[0] != shape->dims[1]))
-    ggo_composite_fail (b, vector, GGO_ERROR_SHAPE,
-                        "the %s must have the shape [%" G_GINT64_FORMAT "]", role, shape->dims[1]);
+    ggo_composite_fail (b, vector, GGO_ERROR_SHAPE, _ ("the %s must have the shape [%" PRId64 "]"),
+                        role, shape->dims[1]);
   return b->error != NULL ? ggo_builder_keep (b, NULL)
                           : ggo_composite_lift (b, vector, shape->rank - 2);
 }
@@ -112,8 +113,7 @@ ggo_tensor_group_norm (GgoTensor *self,
     return NULL;
   if (n_groups < 1 || shape.dims[1] % n_groups != 0)
     return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
-                               "the channels do not divide into %" G_GINT64_FORMAT " groups",
-                               n_groups);
+                               _ ("the channels do not divide into %" PRId64 " groups"), n_groups);
   return normalize_groups (&b, self, &shape, n_groups, weight, bias, epsilon);
 }
 
@@ -177,7 +177,8 @@ ggo_tensor_local_response_norm (GgoTensor *self,
   if (!ggo_composite_inspect (&b, self, 2, &shape))
     return NULL;
   if (size < 1)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the size must be positive");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                               _ ("the size must be positive"));
 
   ggo_window_options_set_padding (options, (gint64[]){ (size - 1) / 2, 0, size / 2, 0 }, 4);
   /* The squares could overflow F16. */
@@ -199,10 +200,10 @@ inspect_blocks (GgoBuilder *b, GgoTensor *x, gint64 block, GgoDims *shape)
 {
   if (ggo_composite_inspect (b, x, 0, shape) && shape->rank != 4)
     ggo_composite_fail (b, x, GGO_ERROR_SHAPE,
-                        "it takes the shape [batch, channels, height, width]");
+                        _ ("it takes the shape [batch, channels, height, width]"));
   else if (block < 1 || block > G_MAXINT16)
-    ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT, "the block must be from 1 to %d long",
-                        G_MAXINT16);
+    ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT,
+                        _ ("the block must be from 1 to %d long"), G_MAXINT16);
   return b->error == NULL;
 }
 
@@ -231,7 +232,8 @@ ggo_tensor_depth_to_space (GgoTensor *self, gint64 block, gboolean channels_firs
   if (!inspect_blocks (&b, self, block, &shape))
     return NULL;
   if (d[1] % (block * block) != 0)
-    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE, "the channels do not fill whole blocks");
+    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                               _ ("the channels do not fill whole blocks"));
 
   n_channels = d[1] / (block * block);
   if (channels_first)
@@ -267,7 +269,8 @@ ggo_tensor_space_to_depth (GgoTensor *self, gint64 block, gboolean channels_firs
   if (!inspect_blocks (&b, self, block, &shape))
     return NULL;
   if (d[2] % block != 0 || d[3] % block != 0)
-    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE, "the pixels do not fill whole blocks");
+    return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
+                               _ ("the pixels do not fill whole blocks"));
 
   x = GGO_RESHAPE (&b, self, d[0], d[1], d[2] / block, block, d[3] / block, block);
   x = GGO_BUILD (&b, permute, x,

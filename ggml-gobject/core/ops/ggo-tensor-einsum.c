@@ -1,6 +1,7 @@
 /* Einstein summation, as a chain of matrix products from left to right. */
 #include "ggml-gobject/core/ops/ggo-tensor-einsum.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
@@ -132,7 +133,7 @@ read_operand (Equation *e, Term *term, const char *text, GgoTensor *operand)
     n_hidden = shape.rank - (int) (strlen (text) - 3);
   if (!parse_term (term, text, n_hidden) || term->rank != shape.rank)
     ggo_composite_fail (b, operand, GGO_ERROR_INVALID_ARGUMENT,
-                        "a term must have one letter for each axis, or an ellipsis");
+                        _ ("a term must have one letter for each axis, or an ellipsis"));
 
   term->tensor = operand;
   e->n_broadcast_axes = MAX (e->n_broadcast_axes, n_hidden);
@@ -146,7 +147,7 @@ read_operand (Equation *e, Term *term, const char *text, GgoTensor *operand)
       if (shape.dims[first] != shape.dims[i] ||
           (shape.dims[i] != 1 && shape.dims[i] != e->lengths[label]))
         ggo_composite_fail (b, operand, GGO_ERROR_SHAPE,
-                            "axis %d differs in length from another with its label", i);
+                            _ ("axis %d differs in length from another with its label"), i);
       else if (shape.dims[i] == 1)
         term->tensor = GGO_BUILD (b, squeeze, term->tensor, i);
       else if (first < i)
@@ -170,9 +171,9 @@ read_output (Equation *e, Term *output, const char *text)
     is_sound &= e->n_uses[output->labels[i]] > 0 && find_axis (output, output->labels[i]) == i;
 
   if (!is_sound)
-    ggo_composite_fail (e->builder, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                        "the output must have at most %d distinct labels, all from the operands",
-                        GGE_MAX_RANK);
+    ggo_composite_fail (
+        e->builder, NULL, GGO_ERROR_INVALID_ARGUMENT,
+        _ ("the output must have at most %d distinct labels, all from the operands"), GGE_MAX_RANK);
   return is_sound;
 }
 
@@ -263,7 +264,7 @@ ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands,
 
   if (equation == NULL || operands == NULL || n_operands < 1 || n_operands > MAX_OPERANDS)
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                               "it takes an equation and 1 to %d operands", MAX_OPERANDS);
+                               _ ("it takes an equation and 1 to %d operands"), MAX_OPERANDS);
 
   for (; *equation != '\0'; equation++)
     if (*equation != ' ')
@@ -276,7 +277,7 @@ ggo_tensor_einsum (const char *equation, GgoTensor **operands, gsize n_operands,
   parts = g_strsplit (text->str, ",", MAX_OPERANDS + 1);
   if (MAX (g_strv_length (parts), 1) != n_operands)
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                               "the equation must have a term for each operand");
+                               _ ("the equation must have a term for each operand"));
 
   terms = g_new0 (Term, n_operands);
   for (gsize i = 0; i < n_operands; i++)

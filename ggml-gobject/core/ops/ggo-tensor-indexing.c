@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
@@ -78,13 +79,14 @@ lookup_init (Lookup *lookup, GgoBuilder *b, GgoTensor *self, GgoTensor *indices,
 
   tuples.rank--;
   if (n_batch_axes < 0 || n_batch_axes > MIN (tuples.rank, shape.rank))
-    ggo_composite_fail (b, indices, GGO_ERROR_INVALID_ARGUMENT, "there are no %d batch axes",
+    ggo_composite_fail (b, indices, GGO_ERROR_INVALID_ARGUMENT, _ ("there are no %d batch axes"),
                         n_batch_axes);
   else if (memcmp (shape.dims, tuples.dims, n_batch_axes * sizeof (gint64)) != 0)
-    ggo_composite_fail (b, indices, GGO_ERROR_SHAPE, "the batch axes are not those of the tensor");
+    ggo_composite_fail (b, indices, GGO_ERROR_SHAPE,
+                        _ ("the batch axes are not those of the tensor"));
   else if (tuples.dims[tuples.rank] > shape.rank - n_batch_axes)
     ggo_composite_fail (b, indices, GGO_ERROR_SHAPE,
-                        "the tuples are longer than the %d axes that they index",
+                        _ ("the tuples are longer than the %d axes that they index"),
                         shape.rank - n_batch_axes);
   if (b->error != NULL)
     return FALSE;
@@ -252,7 +254,8 @@ ggo_tensor_cumsum (GgoTensor *self, int axis, GgoCumsumFlags flags, GError **err
   GgeCumsumParams params = { axis, flags & GGO_CUMSUM_EXCLUSIVE, flags & GGO_CUMSUM_REVERSE };
 
   if (flags & ~(GGO_CUMSUM_EXCLUSIVE | GGO_CUMSUM_REVERSE))
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, "unknown flags %#x", flags);
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT, _ ("unknown flags %#x"),
+                               flags);
   return ggo_tensor_apply (&gge_op_cumsum, &self, 1, &params, error);
 }
 

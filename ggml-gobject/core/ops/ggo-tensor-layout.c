@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
 #include "ops/views.h"
@@ -24,7 +25,7 @@ resolve_axis (const char *operation,
   if (*axis < -rank || *axis >= rank)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "%s: axis %d is out of range for the shape %s", operation, *axis,
+                   _ ("%s: axis %d is out of range for the shape %s"), operation, *axis,
                    GGE_SHAPE_TEXT (shape));
       return FALSE;
     }
@@ -227,7 +228,8 @@ ggo_tensor_squeeze (GgoTensor *self, int axis, GError **error)
   if (shape.dims[axis] != 1)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "squeeze: axis %d of %s does not have length 1", axis, GGE_SHAPE_TEXT (&shape));
+                   _ ("squeeze: axis %d of %s does not have length 1"), axis,
+                   GGE_SHAPE_TEXT (&shape));
       return NULL;
     }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-attention-options-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
@@ -67,7 +68,7 @@ apply_learned (GgoTensor **x, GgeFn fn, GgoTensor *operand, GError **error)
       g_autofree char *from = ggo_tensor_to_string (operand);
       g_autofree char *to = ggo_tensor_to_string (*x);
 
-      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, "%s does not broadcast to %s", from, to);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, _ ("%s does not broadcast to %s"), from, to);
       return FALSE;
     }
 
@@ -90,9 +91,9 @@ normalize (GgoTensor *self,
     return NULL;
 
   if (!apply_learned (&result, GGE_FN_MULTIPLY, weight, error))
-    g_prefix_error (error, "%s, weight: ", op->name);
+    g_prefix_error (error, _ ("%s, weight: "), op->name);
   else if (!apply_learned (&result, GGE_FN_ADD, bias, error))
-    g_prefix_error (error, "%s, bias: ", op->name);
+    g_prefix_error (error, _ ("%s, bias: "), op->name);
   else
     return g_steal_pointer (&result);
   return NULL;
@@ -210,7 +211,7 @@ ggo_tensor_attention (GgoTensor *self,
       if (params.scale == 0 && ggo_attention_options_get_scale (options) != 0)
         {
           g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                               "attention: the scale is too small for F32");
+                               _ ("attention: the scale is too small for F32"));
           return NULL;
         }
       params.fill_limit = ggo_attention_options_get_fill_limit (options);

@@ -1,3 +1,4 @@
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 
@@ -97,22 +98,23 @@ ggo_tensor_new_from_pixels (GBytes *pixels,
 
   if (layout == NULL || !parse_layout (&parts, layout))
     return ggo_composite_fail (&b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-                               "the layout must be like RGB, RGBA, BGRa, XRGB or L");
+                               _ ("the layout must be like RGB, RGBA, BGRa, XRGB or L"));
   if (width < 1 || height < 1 || row_stride / parts.size < width)
     return ggo_composite_fail (
         &b, NULL, GGO_ERROR_INVALID_ARGUMENT,
-        "width and height must be positive, and a row must fit the row stride");
+        _ ("width and height must be positive, and a row must fit the row stride"));
 
   row_size = width * parts.size;
   if (size < row_size || (size - row_size) / row_stride < (guint64) height - 1)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_SHAPE,
-                               "%" G_GSIZE_FORMAT " bytes are too few for %" G_GINT64_FORMAT
-                               " rows at a stride of %" G_GINT64_FORMAT,
-                               size, height, row_stride);
+    return ggo_composite_fail (
+        &b, NULL, GGO_ERROR_SHAPE,
+        _ ("%zu bytes are too few for %" PRId64 " rows at a stride of %" PRId64), size, height,
+        row_stride);
 
   rows = g_try_malloc (height * row_size);
   if (rows == NULL)
-    return ggo_composite_fail (&b, NULL, GGO_ERROR_NO_MEMORY, "there is no memory for the pixels");
+    return ggo_composite_fail (&b, NULL, GGO_ERROR_NO_MEMORY,
+                               _ ("there is no memory for the pixels"));
   for (gint64 y = 0; y < height; y++)
     memcpy (rows + y * row_size, data + y * row_stride, row_size);
   packed = g_bytes_new_take (rows, height * row_size);

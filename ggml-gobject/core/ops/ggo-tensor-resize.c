@@ -1,4 +1,5 @@
 /* Resizing, one axis at a time: each result is a weighted sum of a few elements, its taps. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-resize-options-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
@@ -73,7 +74,7 @@ resize_axis (GgoBuilder *b, GgoTensor *x, const Axis *axis)
   GgoTensor *weights;
 
   if (params->to > GGE_RESIZE_MAX_TAPS / gge_resize_count_taps (params))
-    return ggo_composite_fail (b, x, GGO_ERROR_LIMIT, "axis %d would take more than %d taps",
+    return ggo_composite_fail (b, x, GGO_ERROR_LIMIT, _ ("axis %d would take more than %d taps"),
                                axis->index, GGE_RESIZE_MAX_TAPS);
 
   if (gge_resize_interpolates (params) && gge_resize_get_stretch (params) >= 2 &&
@@ -143,18 +144,18 @@ check_options (GgoBuilder *b, const GgoResizeOptions *options, gsize n_sizes)
 
   if (options->filter == GGO_RESIZE_FILTER_INVALID ||
       options->coordinates == GGO_RESIZE_COORDINATES_INVALID)
-    fault = "the filter or the coordinates are invalid";
+    fault = _ ("the filter or the coordinates are invalid");
   else if (options->scales.length > 0 && options->scales.length != n_sizes)
-    fault = "there must be a scale for each size";
+    fault = _ ("there must be a scale for each size");
   else if (options->region.length > 0 && options->region.length != 2 * n_sizes)
-    fault = "the region must have a start and an end for each size";
+    fault = _ ("the region must have a start and an end for each size");
 
   for (gsize i = 0; fault == NULL && i < options->scales.length; i++)
     if (!isfinite (options->scales.values[i]) || options->scales.values[i] <= 0)
-      fault = "a scale is not a positive number";
+      fault = _ ("a scale is not a positive number");
   for (gsize i = 0; fault == NULL && i < options->region.length; i++)
     if (!isfinite (options->region.values[i]))
-      fault = "the region is not finite";
+      fault = _ ("the region is not finite");
 
   if (fault != NULL)
     ggo_composite_fail (b, NULL, GGO_ERROR_INVALID_ARGUMENT, "%s", fault);
@@ -224,8 +225,7 @@ ggo_tensor_resize (GgoTensor *self,
 
       if (axis.to < 0 || (axis.from == 0 && axis.to > 0))
         return ggo_composite_fail (&b, self, GGO_ERROR_SHAPE,
-                                   "axis %d cannot become %" G_GINT64_FORMAT " long", index,
-                                   axis.to);
+                                   _ ("axis %d cannot become %" PRId64 " long"), index, axis.to);
 
       if (axis.to == 0)
         x = GGO_BUILD (&b, slice, x, index, 0, 0, 1);

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/ops/ggo-tensor-vision.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
 #include "ggml-gobject/core/ops/ggo-window-options-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
@@ -90,8 +91,8 @@ pool (GgoTensor *self,
   if (n_axes > 0 && (sizes == NULL || (n_sizes != 1 && n_sizes != (gsize) n_axes)))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "%s: a window of %" G_GSIZE_FORMAT " axes does not fit %d spatial axes",
-                   op->name, n_sizes, n_axes);
+                   _ ("%s: a window of %zu axes does not fit %d spatial axes"), op->name, n_sizes,
+                   n_axes);
       return NULL;
     }
 

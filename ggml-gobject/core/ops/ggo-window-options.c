@@ -1,6 +1,7 @@
 #include "ggml-gobject/core/ops/ggo-window-options-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 /**
  * GgoWindowOptions:
@@ -158,8 +159,8 @@ list_check (const List *list, const char *user, const char *name, gsize n_axes, 
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "%s: %" G_GSIZE_FORMAT " values of %s do not fit %" G_GSIZE_FORMAT " spatial axes",
-               user, list->length, name, n_axes);
+               _ ("%s: %zu values of %s do not fit %zu spatial axes"), user, list->length, _ (name),
+               n_axes);
   return FALSE;
 }
 
@@ -251,11 +252,11 @@ ggo_window_options_resolve (GgoWindowOptions *self,
   if (n_axes < 1 || n_axes > GGE_WINDOW_AXES)
     return TRUE;
 
-  if (!list_check (&options->strides, user, "strides", n_axes, error) ||
-      !list_check (&options->dilations, user, "dilations", n_axes, error) ||
-      !list_check (&options->output_padding, user, "output padding", n_axes, error) ||
+  if (!list_check (&options->strides, user, N_ ("strides"), n_axes, error) ||
+      !list_check (&options->dilations, user, N_ ("dilations"), n_axes, error) ||
+      !list_check (&options->output_padding, user, N_ ("output padding"), n_axes, error) ||
       (options->padding.length != 2 * (gsize) n_axes &&
-       !list_check (&options->padding, user, "padding", n_axes, error)))
+       !list_check (&options->padding, user, N_ ("padding"), n_axes, error)))
     return FALSE;
 
   for (int i = 0; i < n_axes; i++)

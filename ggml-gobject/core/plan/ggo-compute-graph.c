@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/plan/ggo-compute-graph-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/ops/ggo-operator-private.h"
 #include "ops/registry.h"
@@ -265,7 +266,7 @@ ggo_graph_check_closed (const GgeGraph *graph, GError **error)
 {
   if (graph->n_inputs > 0)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT,
-                 "The tensor has no value, as it needs input “%s”",
+                 _ ("The tensor has no value, as it needs input “%s”"),
                  gge_node_get_input_name (graph->inputs[0]));
   return graph->n_inputs == 0;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/plan/ggo-function-plans-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 
@@ -70,7 +71,7 @@ make_key (const GgoFunctionQuery *query, GError **error)
 
       if (node == NULL)
         {
-          g_prefix_error (error, "Input %zu: ", i);
+          g_prefix_error (error, _ ("Input %zu: "), i);
           return NULL;
         }
       g_string_append (key, gge_types[node->type].name);
@@ -128,7 +129,7 @@ list_input_names (const GgeGraph *graph, const GPtrArray *placeholders, GError *
     return g_steal_pointer (&names);
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT,
-               "The outputs need the input “%s”, which is not among those of this call",
+               _ ("The outputs need the input “%s”, which is not among those of this call"),
                gge_node_get_input_name (graph->inputs[n_used]));
   return NULL;
 }
@@ -146,14 +147,14 @@ make_plan (GgoComputeGraph *graph,
   if (nodes == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                           "The function gave a graph that was released, or never made");
+                           _ ("The function gave a graph that was released, or never made"));
       return NULL;
     }
   if (nodes->n_states > 0 && nodes->states[nodes->n_states - 1]->serial >= scope->first_serial)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_STATE,
-                           "State that a function makes would be lost with each plan. Make it "
-                           "outside the function");
+                           _ ("State that a function makes would be lost with each plan. Make it "
+                              "outside the function"));
       return NULL;
     }
 
@@ -199,7 +200,7 @@ build_on_caller (gpointer data)
     build->plan = make_plan (graph, placeholders, &scope, &build->error);
   else
     g_set_error_literal (&build->error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                         "The function raised an exception or returned no graph");
+                         _ ("The function raised an exception or returned no graph"));
   if (build->plan != NULL && query->settings.backends != NULL)
     ggo_compute_plan_set_backends (build->plan, (const char *const *) query->settings.backends);
 }
@@ -213,7 +214,7 @@ build_plan (gpointer search, GCancellable *cancellable, GError **error)
   if (build.error != NULL)
     g_propagate_error (error, build.error);
   else if (build.plan == NULL)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Operation was cancelled");
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Operation was cancelled"));
   return build.plan;
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/plan/ggo-function-plans-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-job-private.h"
 
@@ -55,7 +56,7 @@ static GgoComputeGraph *
 ggo_function_real_build (GgoFunction *self, GPtrArray *inputs, const char *variant, GError **error)
 {
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       "The function was made without code to build its graph");
+                       _ ("The function was made without code to build its graph"));
   return NULL;
 }
 
@@ -212,7 +213,7 @@ find_plan (GgoFunctionQuery query, GCancellable *cancellable, GError **error)
   if (plans != NULL)
     return ggo_function_plans_find (plans, &query, cancellable, error);
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, "The function was released");
+  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT, _ ("The function was released"));
   return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "ggml-gobject/core/plan/ggo-plan-inputs-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define MAX_NAMES_SHOWN 8
 
 typedef struct GgoInput
@@ -11,14 +13,14 @@ typedef struct GgoInput
 static gboolean
 fail_unknown (const GgeGraph *graph, const char *name, GError **error)
 {
-  g_autoptr (GString) known = g_string_new (graph->n_inputs == 0 ? "none" : "");
+  g_autoptr (GString) known = g_string_new (graph->n_inputs == 0 ? _ ("none") : "");
 
   for (size_t i = 0; i < MIN (graph->n_inputs, MAX_NAMES_SHOWN); i++)
     g_string_append_printf (known, "%s“%s”", i > 0 ? ", " : "",
                             gge_node_get_input_name (graph->inputs[i]));
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, "The graph has no input “%s”; it has %s%s", name,
-               known->str, graph->n_inputs > MAX_NAMES_SHOWN ? ", …" : "");
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("The graph has no input “%s”; it has %s%s"),
+               name, known->str, graph->n_inputs > MAX_NAMES_SHOWN ? ", …" : "");
   return FALSE;
 }
 
@@ -31,7 +33,7 @@ check_fit (const GgeNode *input, const GgeNode *value, GError **error)
     return TRUE;
 
   g_set_error (error, GGO_ERROR, type != input->type ? GGO_ERROR_TYPE : GGO_ERROR_SHAPE,
-               "Expected %s %s, got %s %s", gge_types[input->type].name,
+               _ ("Expected %s %s, got %s %s"), gge_types[input->type].name,
                GGE_SHAPE_TEXT (&input->shape), gge_types[type].name,
                GGE_SHAPE_TEXT (&value->shape));
   return FALSE;
@@ -97,7 +99,7 @@ ggo_plan_inputs_bind (GgoPlanInputs *self,
 
       if (!bind_one (self, runner, place - runner->graph->inputs, tensor, error))
         {
-          g_prefix_error (error, "Input “%s”: ", (const char *) name);
+          g_prefix_error (error, _ ("Input “%s”: "), (const char *) name);
           return FALSE;
         }
     }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/plan/ggo-plan-job-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/plan/ggo-compute-plan-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-inputs-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-inspector-private.h"
@@ -277,7 +278,7 @@ report_failure (Job *job, const GgeError *failure, GError **error)
   if (job->error != NULL)
     g_propagate_error (error, g_steal_pointer (&job->error));
   else if (is_stopped (job))
-    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_STOPPED, "The run was stopped");
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_STOPPED, _ ("The run was stopped"));
   else
     ggo_error_set_from_engine (error, failure);
 }
@@ -338,12 +339,12 @@ job_new (GgoComputePlan *plan)
 
   if (plan->runner == NULL)
     g_set_error_literal (&job->error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         plan->released ? "The plan was released"
-                                        : "The plan has no graph, or that was released before");
+                         plan->released ? _ ("The plan was released")
+                                        : _ ("The plan has no graph, or that was released before"));
   else if (n_threads < 0 || n_threads > GGE_MAX_THREADS)
     g_set_error (&job->error, GGO_ERROR,
                  n_threads < 0 ? GGO_ERROR_INVALID_ARGUMENT : GGO_ERROR_LIMIT,
-                 "n-threads is %d, but must be from 0 to %d", n_threads, GGE_MAX_THREADS);
+                 _ ("n-threads is %d, but must be from 0 to %d"), n_threads, GGE_MAX_THREADS);
   else
     job->runner = ggo_plan_runner_ref (plan->runner);
 

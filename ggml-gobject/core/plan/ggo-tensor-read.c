@@ -1,5 +1,6 @@
 /* Getting values out of tensors. */
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/support/access.h"
@@ -153,7 +154,7 @@ convert_to_ints (const GgeView *view, gint64 first, gint64 n, gpointer values, G
   for (gint64 i = 0; i < n && view->type == GGE_TYPE_U64; i++)
     if (out[i] < 0)
       {
-        g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "I64 cannot hold %" G_GUINT64_FORMAT,
+        g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, _ ("I64 cannot hold %" PRIu64),
                      (guint64) out[i]);
         return FALSE;
       }
@@ -175,7 +176,7 @@ convert (GgoTensor *self, ConvertFunc func, gsize *n_values, GError **error)
 
   count = ggo_tensor_get_n_elements (self);
   G_STATIC_ASSERT (sizeof (double) == sizeof (gint64));
-  values = ggo_memory_allocate ((gsize) count * sizeof (double), "the numbers", error);
+  values = ggo_memory_allocate ((gsize) count * sizeof (double), N_ ("the numbers"), error);
   if (values == NULL)
     return NULL;
 
@@ -234,7 +235,7 @@ ggo_tensor_to_ints (GgoTensor *self, gsize *n_values, GError **error)
     {
       *n_values = 0;
       g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE,
-                   "The tensor is %s; cast it to an integer type first", gge_types[type].name);
+                   _ ("The tensor is %s; cast it to an integer type first"), gge_types[type].name);
       return NULL;
     }
 

@@ -1,5 +1,6 @@
 /* The tensors that expressions start from: inputs, state and constants. */
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/support/access.h"
@@ -12,13 +13,13 @@ ggo_shape_from_array (const gint64 *dims, gsize rank, GgeShape *shape, GError **
 {
   if (rank > GGE_MAX_RANK)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "A tensor has at most %d axes, not %" G_GSIZE_FORMAT, GGE_MAX_RANK, rank);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, _ ("A tensor has at most %d axes, not %zu"),
+                   GGE_MAX_RANK, rank);
       return FALSE;
     }
   if (dims == NULL && rank > 0)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "The shape is NULL");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("The shape is NULL"));
       return FALSE;
     }
 
@@ -82,7 +83,8 @@ ggo_tensor_new_input (const char *name,
 
   if (name == NULL || *name == '\0')
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "An input needs a name");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                           _ ("An input needs a name"));
       return NULL;
     }
   if (!ggo_shape_from_array (shape, rank, &checked, error))
@@ -135,8 +137,8 @@ describe_bytes (GgoDataType type,
   if (given != size)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "%s %s takes %zu bytes, but %" G_GSIZE_FORMAT " were given",
-                   gge_types[type].name, GGE_SHAPE_TEXT (&view->shape), size, given);
+                   _ ("%s %s takes %zu bytes, but %zu were given"), gge_types[type].name,
+                   GGE_SHAPE_TEXT (&view->shape), size, given);
       return FALSE;
     }
   return TRUE;
@@ -240,7 +242,7 @@ fail_to_hold (GgeType type, double value, GError **error)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "%s cannot hold %s", gge_types[type].name,
+  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, _ ("%s cannot hold %s"), gge_types[type].name,
                g_ascii_formatd (text, sizeof text, "%.15g", value));
   return FALSE;
 }
@@ -308,7 +310,7 @@ store_int (const GgeView *view, gsize index, const void *values, GError **error)
   if (value >= lowest && value <= highest)
     return store_integer (view, index, value);
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, "%s cannot hold %" G_GINT64_FORMAT,
+  g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE, _ ("%s cannot hold %" PRId64),
                gge_types[view->type].name, value);
   return FALSE;
 }
@@ -333,7 +335,7 @@ new_from_values (GgoDataType type,
   if (gge_type_is_quantized (view.type))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE,
-                   "%s is quantized; make an F32 tensor and cast it", gge_types[type].name);
+                   _ ("%s is quantized; make an F32 tensor and cast it"), gge_types[type].name);
       return NULL;
     }
   if (values == NULL)
@@ -341,7 +343,7 @@ new_from_values (GgoDataType type,
   if (n_values != (guint64) gge_shape_count (&view.shape))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "Shape %s has %" G_GINT64_FORMAT " elements, but %" G_GSIZE_FORMAT " were given",
+                   _ ("Shape %s has %" PRId64 " elements, but %zu were given"),
                    GGE_SHAPE_TEXT (&view.shape), gge_shape_count (&view.shape), n_values);
       return NULL;
     }

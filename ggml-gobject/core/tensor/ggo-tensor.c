@@ -1,5 +1,6 @@
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/tensor/ggo-constant-pool-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
@@ -211,8 +212,8 @@ lock_sound (GgoTensor *self, GError **error)
   if (!GGO_IS_TENSOR (self))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           self == NULL ? "Expected a tensor, got NULL"
-                                        : "Expected a tensor, got another object");
+                           self == NULL ? _ ("Expected a tensor, got NULL")
+                                        : _ ("Expected a tensor, got another object"));
       return NULL;
     }
 
@@ -221,8 +222,8 @@ lock_sound (GgoTensor *self, GError **error)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
                            self->type == GGE_TYPE_INVALID
-                               ? "The tensor was made without a constructor"
-                               : "The tensor was released");
+                               ? _ ("The tensor was made without a constructor")
+                               : _ ("The tensor was released"));
       return NULL;
     }
 
@@ -303,7 +304,7 @@ ggo_tensor_dup_operands (GgoTensor *const *tensors,
 
   if (n_tensors > G_MAXINT)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "%s: too many tensors", user);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("%s: too many tensors"), user);
       return NULL;
     }
 
@@ -314,7 +315,7 @@ ggo_tensor_dup_operands (GgoTensor *const *tensors,
 
       if (node == NULL)
         {
-          g_prefix_error (error, "%s, tensor %" G_GSIZE_FORMAT ": ", user, i);
+          g_prefix_error (error, _ ("%s, tensor %zu: "), user, i);
           return NULL;
         }
       g_ptr_array_add (nodes, ggo_constant_scope_substitute (node));

@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/audio/ggo-audio-file.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
@@ -167,7 +168,7 @@ open_file (gpointer file, GCancellable *cancellable, GError **error)
 
   if (file == NULL)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "No file was given");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("No file was given"));
       return NULL;
     }
 
@@ -331,13 +332,14 @@ make_room (Read *read, gint64 n_frames, GError **error)
 
   if (decoding->n_frames + n_frames <= decoding->capacity)
     return TRUE;
-  if (!ggo_memory_check ((capacity - decoding->capacity) * frame_size, "the samples", error))
+  if (!ggo_memory_check ((capacity - decoding->capacity) * frame_size, N_ ("the samples"), error))
     return FALSE;
 
   frames = g_try_realloc_n (decoding->frames, capacity, frame_size);
   if (frames == NULL)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "Out of memory for the samples");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
+                           _ ("Out of memory for the samples"));
       return FALSE;
     }
   decoding->frames = frames;
@@ -389,10 +391,10 @@ read_frames (gpointer data, GCancellable *cancellable, GError **error)
 
   if (read->decoding == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The audio file was released, or was never opened");
+                         _ ("The audio file was released, or was never opened"));
   else if (read->max_frames < 1)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "The number of frames must be positive, or -1 for all");
+                         _ ("The number of frames must be positive, or -1 for all"));
   else if (decode (read, cancellable, error))
     return hand_out (read, error);
   return NULL;

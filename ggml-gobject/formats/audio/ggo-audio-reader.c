@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/audio/ggo-audio-reader-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/io/ggo-module-private.h"
 
@@ -64,12 +65,13 @@ load_codecs (GError **error)
   const char *problem;
 
   if (path == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "Audio files cannot be read: ggml-gobject was built without libsndfile, or %s is "
-                 "not installed",
-                 MODULE_NAME);
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("Audio files cannot be read: ggml-gobject was built without libsndfile, or %s is "
+           "not installed"),
+        MODULE_NAME);
   else if ((codecs = ggo_module_load (path, G_STRINGIFY (GGO_CODECS_SYMBOL), &problem)) == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, "Audio files cannot be read: %s",
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, _ ("Audio files cannot be read: %s"),
                  problem);
   return codecs;
 }
@@ -95,7 +97,7 @@ fetch (GgoAudioReader *self, gint64 offset)
 
   g_autofree char *name = g_file_get_parse_name (self->file);
   g_set_error (&self->error, GGO_ERROR, GGO_ERROR_FILE_CHANGED,
-               "“%s” was cut short while it was being read", name);
+               _ ("“%s” was cut short while it was being read"), name);
   return FALSE;
 }
 
@@ -222,7 +224,7 @@ open_stream (GgoAudioReader *self, GError **error)
       g_autofree char *name = g_file_get_parse_name (self->file);
 
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                   "“%s” is a pipe or a device, not a file", name);
+                   _ ("“%s” is a pipe or a device, not a file"), name);
       return FALSE;
     }
 
@@ -235,20 +237,21 @@ static void
 set_damaged (GgoAudioReader *self, const char *problem)
 {
   g_set_error (&self->error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "The audio is damaged or of an unusual kind; libsndfile says “%s”", problem);
+               _ ("The audio is damaged or of an unusual kind; libsndfile says “%s”"), problem);
 }
 
 static void
 explain_refusal (GgoAudioReader *self, const char *problem)
 {
   if (self->size == 0)
-    g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_MALFORMED, "The file is empty");
+    g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The file is empty"));
   else if (problem != NULL)
     set_damaged (self, problem);
   else
-    g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                         "This is not a WAV, FLAC, Ogg or MP3 file; a video or an M4A file must be "
-                         "converted first");
+    g_set_error_literal (
+        &self->error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("This is not a WAV, FLAC, Ogg or MP3 file; a video or an M4A file must be "
+           "converted first"));
 }
 
 static void
@@ -327,7 +330,7 @@ start_next_part (GgoAudioReader *self)
   if (self->error == NULL && (format.sample_rate != self->format.sample_rate ||
                               format.n_channels != self->format.n_channels))
     g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                         "The sample rate or the number of channels changes within the file");
+                         _ ("The sample rate or the number of channels changes within the file"));
 }
 
 /* A problem there only means that the recording was cut off, or that tags follow an MP3 file. */
@@ -373,7 +376,7 @@ ggo_audio_reader_read (GgoAudioReader *self,
     {
       g_clear_error (&self->error);
       g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                           "Reading was cancelled, so the file must be opened again");
+                           _ ("Reading was cancelled, so the file must be opened again"));
     }
   return -1;
 }

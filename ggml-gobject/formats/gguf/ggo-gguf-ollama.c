@@ -3,6 +3,8 @@
  * hands those files to llama.cpp. */
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define ARCHITECTURE "general.architecture"
@@ -148,10 +150,11 @@ static void
 refuse (File *file, const char *what)
 {
   if (file->error == NULL)
-    g_set_error (&file->error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "This file is in a layout of Ollama's that is not supported (%s). Pull the model "
-                 "again, or use a GGUF file that was made for llama.cpp",
-                 what);
+    g_set_error (
+        &file->error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("This file is in a layout of Ollama's that is not supported (%s). Pull the model "
+           "again, or use a GGUF file that was made for llama.cpp"),
+        what);
 }
 
 static gboolean
@@ -225,7 +228,7 @@ static void
 fix_gpt_oss (File *file)
 {
   if (ggo_weight_table_find_weight (file->table, "blk.0.ffn_gate_up_exps.weight") != NULL)
-    refuse (file, "the tensor “blk.0.ffn_gate_up_exps.weight”");
+    refuse (file, _ ("the tensor “blk.0.ffn_gate_up_exps.weight”"));
 
   rename_architecture (file, "gpt-oss");
   set_text (file, ".rope.scaling.type", "yarn");
@@ -252,7 +255,7 @@ fix_mistral3 (File *file)
 
   if (scale != NULL &&
       !(g_variant_is_of_type (scale, G_VARIANT_TYPE_DOUBLE) && g_variant_get_double (scale) == 1))
-    refuse (file, "“mistral3.rope.scaling.mscale” is not 1");
+    refuse (file, _ ("“mistral3.rope.scaling.mscale” is not 1"));
   if (is_text (file, ".rope.scaling.type", ""))
     drop (file, ".rope.scaling.type");
   rename_key (file, ".rope.scaling.beta_fast", ".rope.scaling.yarn_beta_fast");
@@ -297,7 +300,7 @@ fix_qwen35 (File *file)
   if (order != NULL &&
       !(g_variant_is_of_type (order, G_VARIANT_TYPE_BOOLEAN) && g_variant_get_boolean (order)) &&
       get_integer (file, ".ssm.group_count") != get_integer (file, ".ssm.time_step_rank"))
-    refuse (file, "“ssm.v_head_reordered” is not true");
+    refuse (file, _ ("“ssm.v_head_reordered” is not true"));
   if (get_integer (file, ".feed_forward_length") == 0)
     drop (file, ".feed_forward_length");
   unlist_key_heads (file);

@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/formats/io/ggo-file-window-private.h"
 
@@ -28,12 +29,11 @@ static gboolean
 has_room (Reader *reader, guint64 count, gsize size)
 {
   if (count > (reader->size - reader->position) / size)
-    return ggo_weight_fail (
-        reader->error, GGO_ERROR_MALFORMED,
-        "The file is truncated: it ends inside its header, at byte %" G_GSIZE_FORMAT, reader->size);
+    return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
+                            _ ("The file is truncated: it ends inside its header, at byte %zu"),
+                            reader->size);
   if (reader->position + count * size > GGO_GGUF_MAX_HEADER_SIZE)
-    return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT,
-                            "The header is larger than %" G_GSIZE_FORMAT " MiB",
+    return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT, _ ("The header is larger than %zu MiB"),
                             GGO_GGUF_MAX_HEADER_SIZE >> 20);
   return TRUE;
 }
@@ -74,7 +74,7 @@ read_text (Reader *reader, guint64 *length)
 static gpointer
 allocate (Reader *reader, gsize size)
 {
-  return ggo_memory_allocate (size, "the metadata", reader->error);
+  return ggo_memory_allocate (size, N_ ("the metadata"), reader->error);
 }
 
 /* Takes @data, which is in GVariant's normal form. */
@@ -166,7 +166,7 @@ read_string (Reader *reader, char *out, gsize capacity, gsize *size)
       length = valid_end - text;
       if (length + tail_size > capacity - *size)
         return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
-                                "The mapped file changed while it was read");
+                                _ ("The mapped file changed while it was read"));
       if (out != NULL)
         {
           memcpy (out + *size, text, length);
@@ -227,7 +227,7 @@ read_elements (Reader *reader, guint32 code, gboolean is_array, guint64 count)
       }
 
   g_set_error (reader->error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "A metadata value has the unknown type %u", code);
+               _ ("A metadata value has the unknown type %u"), code);
   return NULL;
 }
 
@@ -242,7 +242,7 @@ read_array (Reader *reader, int depth)
   if (depth > GGO_GGUF_MAX_DEPTH || ++reader->n_arrays > GGO_GGUF_MAX_ARRAYS)
     {
       g_set_error (reader->error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "The metadata has more than %d arrays, or nests them more than %d deep",
+                   _ ("The metadata has more than %d arrays, or nests them more than %d deep"),
                    GGO_GGUF_MAX_ARRAYS, GGO_GGUF_MAX_DEPTH);
       return NULL;
     }
@@ -311,8 +311,8 @@ read_weight (Reader *reader, GgoWeightTable *table)
     return FALSE;
   if (rank > GGO_WEIGHT_MAX_RANK)
     return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT,
-                            "The tensor “%s” has %u dimensions, and the limit is %d", weight->name,
-                            rank, GGO_WEIGHT_MAX_RANK);
+                            _ ("The tensor “%s” has %u dimensions, and the limit is %d"),
+                            weight->name, rank, GGO_WEIGHT_MAX_RANK);
 
   /* The file has the innermost dimension first. */
   weight->rank = rank;
@@ -336,18 +336,20 @@ read_preamble (Reader *reader, guint64 *n_weights, guint64 *n_keys)
   if (take (reader, strlen (GGO_GGUF_MAGIC)) == NULL || !read_number (reader, &version, 4))
     return FALSE;
   if (version != 0 && (version & 0xffff) == 0)
-    return ggo_weight_fail (reader->error, GGO_ERROR_UNSUPPORTED,
-                            "This is a big-endian GGUF file; only little-endian ones can be read");
+    return ggo_weight_fail (
+        reader->error, GGO_ERROR_UNSUPPORTED,
+        _ ("This is a big-endian GGUF file; only little-endian ones can be read"));
   if (version != 2 && version != 3)
     return ggo_weight_fail (reader->error, GGO_ERROR_UNSUPPORTED,
-                            "This is GGUF version %u; only versions 2 and 3 can be read", version);
+                            _ ("This is GGUF version %u; only versions 2 and 3 can be read"),
+                            version);
 
   if (!read_number (reader, n_weights, 8) || !read_number (reader, n_keys, 8))
     return FALSE;
   if (*n_weights > GGO_WEIGHT_MAX_TENSORS || *n_keys > GGO_WEIGHT_MAX_KEYS)
     return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT,
-                            "The file has %" G_GUINT64_FORMAT " tensors and %" G_GUINT64_FORMAT
-                            " metadata keys, and the limits are %d and %d",
+                            _ ("The file has %" PRIu64 " tensors and %" PRIu64
+                               " metadata keys, and the limits are %d and %d"),
                             *n_weights, *n_keys, GGO_WEIGHT_MAX_TENSORS, GGO_WEIGHT_MAX_KEYS);
   return TRUE;
 }
@@ -381,7 +383,7 @@ ggo_gguf_read (GgoDataFile *file,
   alignment = ggo_gguf_get_integer (metadata, GGO_GGUF_KEY_ALIGNMENT, GGO_GGUF_DEFAULT_ALIGNMENT);
   if (alignment <= 0)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "“" GGO_GGUF_KEY_ALIGNMENT "” is not a positive integer");
+                            _ ("“general.alignment” is not a positive integer"));
   start = (reader.position + (guint64) alignment - 1) / alignment * alignment;
 
   for (guint i = first_weight; i < weights->weights->len; i++)

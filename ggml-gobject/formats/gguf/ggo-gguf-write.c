@@ -1,5 +1,7 @@
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -132,17 +134,17 @@ choose_type (const GVariantType *variant_type, GgoMetadataType *type, GError **e
         g_str_equal (ggo_gguf_value_types[*type].variant_type, name))
       return TRUE;
   return ggo_weight_fail (error, GGO_ERROR_TYPE,
-                          "GGUF cannot store a value of the variant type “%s”", name);
+                          _ ("GGUF cannot store a value of the variant type “%s”"), name);
 }
 
 static gboolean
 append_scalar (GString *out, GVariant *value, GgoMetadataType type, GError **error)
 {
   return append_as (out, value, type) ||
-         ggo_weight_fail (
-             error, GGO_ERROR_TYPE,
-             "A value of the variant type “%s” does not fit the type that it is to be stored as",
-             g_variant_get_type_string (value));
+         ggo_weight_fail (error, GGO_ERROR_TYPE,
+                          _ ("A value of the variant type “%s” does not fit the type that it is to "
+                             "be stored as"),
+                          g_variant_get_type_string (value));
 }
 
 static GVariant *
@@ -170,9 +172,10 @@ append_array (GString *out,
   gboolean nested = is_array (element_type, type) || g_variant_type_is_variant (element_type);
 
   if (depth > GGO_GGUF_MAX_DEPTH || ++*n_arrays > GGO_GGUF_MAX_ARRAYS)
-    return ggo_weight_fail (error, GGO_ERROR_LIMIT,
-                            "The value has more than %d arrays, or nests them more than %d deep",
-                            GGO_GGUF_MAX_ARRAYS, GGO_GGUF_MAX_DEPTH);
+    return ggo_weight_fail (
+        error, GGO_ERROR_LIMIT,
+        _ ("The value has more than %d arrays, or nests them more than %d deep"),
+        GGO_GGUF_MAX_ARRAYS, GGO_GGUF_MAX_DEPTH);
   if (!nested && !choose_type (element_type, &type, error))
     return FALSE;
 
@@ -183,12 +186,14 @@ append_array (GString *out,
       g_autoptr (GVariant) element = get_element (array, i);
 
       if (nested && !is_array (g_variant_get_type (element), type))
-        return ggo_weight_fail (error, GGO_ERROR_TYPE, "An array mixes arrays and other values");
+        return ggo_weight_fail (error, GGO_ERROR_TYPE,
+                                _ ("An array mixes arrays and other values"));
       if (nested ? !append_array (out, element, type, depth + 1, n_arrays, error)
                  : !append_scalar (out, element, type, error))
         return FALSE;
       if (out->len > GGO_GGUF_MAX_HEADER_SIZE)
-        return ggo_weight_fail (error, GGO_ERROR_LIMIT, "The value is larger than a header may be");
+        return ggo_weight_fail (error, GGO_ERROR_LIMIT,
+                                _ ("The value is larger than a header may be"));
     }
   return TRUE;
 }
@@ -222,16 +227,17 @@ ggo_gguf_check_weight (const GgoWeight *weight, GError **error)
   guint32 code;
 
   if (!ggo_gguf_type_to_code (weight->type, &code))
-    return ggo_weight_fail (error, GGO_ERROR_TYPE, "GGUF cannot store the tensor “%s” of type %s",
-                            weight->name, ggo_data_type_get_name (weight->type));
+    return ggo_weight_fail (error, GGO_ERROR_TYPE,
+                            _ ("GGUF cannot store the tensor “%s” of type %s"), weight->name,
+                            ggo_data_type_get_name (weight->type));
   if (weight->rank > MAX_RANK)
     return ggo_weight_fail (error, GGO_ERROR_LIMIT,
-                            "GGUF allows %d dimensions, and the tensor “%s” has more", MAX_RANK,
+                            _ ("GGUF allows %d dimensions, and the tensor “%s” has more"), MAX_RANK,
                             weight->name);
   if (strlen (weight->name) > MAX_NAME_LENGTH)
     return ggo_weight_fail (error, GGO_ERROR_LIMIT,
-                            "GGUF allows names of %d bytes, and “%s” is longer", MAX_NAME_LENGTH,
-                            weight->name);
+                            _ ("GGUF allows names of %d bytes, and “%s” is longer"),
+                            MAX_NAME_LENGTH, weight->name);
   return TRUE;
 }
 
@@ -273,8 +279,7 @@ ggo_gguf_write_header (GgoWeightTable *table, gsize alignment, GError **error)
 
   if (out->len > GGO_GGUF_MAX_HEADER_SIZE)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "The header would be larger than %" G_GSIZE_FORMAT " MiB",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The header would be larger than %zu MiB"),
                    GGO_GGUF_MAX_HEADER_SIZE >> 20);
       return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/formats/io/ggo-atomic-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-disk-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
@@ -26,7 +27,7 @@ fail (const char *path, int code, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), "Could not write %s: %s", name,
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code), _ ("Could not write %s: %s"), name,
                g_strerror (code));
   return FALSE;
 }
@@ -57,7 +58,7 @@ ggo_atomic_file_new (GFile *file, gboolean is_private, GError **error)
   if (path == NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                           "Only local files can be written");
+                           _ ("Only local files can be written"));
       return NULL;
     }
 
@@ -68,7 +69,7 @@ ggo_atomic_file_new (GFile *file, gboolean is_private, GError **error)
 
       g_set_error (error, G_IO_ERROR,
                    S_ISDIR (old.st_mode) ? G_IO_ERROR_IS_DIRECTORY : G_IO_ERROR_NOT_REGULAR_FILE,
-                   "Could not write %s: It is not a regular file", name);
+                   _ ("Could not write %s: It is not a regular file"), name);
       return NULL;
     }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/io/ggo-data-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
@@ -57,7 +58,7 @@ fail_changed (const GgoDataFile *self, GError **error)
   g_autofree char *name = g_filename_display_name (self->path);
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_FILE_CHANGED,
-               "%s: The file has changed since it was opened; load it again", name);
+               _ ("%s: The file has changed since it was opened; load it again"), name);
   return FALSE;
 }
 
@@ -309,7 +310,7 @@ ggo_data_file_read (GgoDataFile *self,
   if (self->contents != NULL)
     return g_bytes_new_from_bytes (self->contents, offset, size);
 
-  data = ggo_memory_allocate (size, "the file’s contents", error);
+  data = ggo_memory_allocate (size, N_ ("the file’s contents"), error);
   if (data == NULL)
     return NULL;
 

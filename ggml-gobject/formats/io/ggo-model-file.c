@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ ggo_model_file_check_name (GFile *file, GError **error)
   if (uri[0] != '\0')
     return TRUE;
 
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, "The path is empty");
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_FILENAME, _ ("The path is empty"));
   return FALSE;
 }
 
@@ -45,11 +46,12 @@ ggo_model_file_check_name (GFile *file, GError **error)
 static gboolean
 check_start (GFile *file, const char *data, gsize size, GError **error)
 {
-  static const char lfs[] = "This is a Git LFS pointer, not the file itself; run “git lfs pull”";
-  static const char annex[] = "This is a git-annex pointer, not the file itself";
-  static const char html[] = "This is an HTML page, not a model file; download the raw file";
+  static const char lfs[] =
+      N_ ("This is a Git LFS pointer, not the file itself; run “git lfs pull”");
+  static const char annex[] = N_ ("This is a git-annex pointer, not the file itself");
+  static const char html[] = N_ ("This is an HTML page, not a model file; download the raw file");
   static const char pickle[] =
-      "This is a PyTorch pickle or ZIP archive; save the model as safetensors or GGUF";
+      N_ ("This is a PyTorch pickle or ZIP archive; save the model as safetensors or GGUF");
   static const struct
   {
     const char *prefix;
@@ -68,7 +70,7 @@ check_start (GFile *file, const char *data, gsize size, GError **error)
 
   memcpy (start, data, MIN (size, SNIFF_SIZE));
   if (memcmp (start, "PK\x03\x04", 4) == 0 && start[8] != '{')
-    return refuse (file, GGO_ERROR, GGO_ERROR_UNSUPPORTED, pickle, error);
+    return refuse (file, GGO_ERROR, GGO_ERROR_UNSUPPORTED, _ (pickle), error);
 
   if (g_str_has_prefix (text, "\xef\xbb\xbf"))
     text += 3;
@@ -77,7 +79,7 @@ check_start (GFile *file, const char *data, gsize size, GError **error)
 
   for (gsize i = 0; i < G_N_ELEMENTS (impostors); i++)
     if (g_ascii_strncasecmp (text, impostors[i].prefix, strlen (impostors[i].prefix)) == 0)
-      return refuse (file, GGO_ERROR, impostors[i].code, impostors[i].cause, error);
+      return refuse (file, GGO_ERROR, impostors[i].code, _ (impostors[i].cause), error);
   return TRUE;
 }
 
@@ -102,12 +104,12 @@ query_size (GFile *file, guint64 *size, GCancellable *cancellable, GError **erro
       return TRUE;
     case G_FILE_TYPE_SYMBOLIC_LINK:
       return refuse (file, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                     "This is a link to a file that is missing", error);
+                     _ ("This is a link to a file that is missing"), error);
     case G_FILE_TYPE_DIRECTORY:
-      return refuse (file, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY, "This is a folder", error);
+      return refuse (file, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY, _ ("This is a folder"), error);
     default:
-      return refuse (file, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE, "This is not a regular file",
-                     error);
+      return refuse (file, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+                     _ ("This is not a regular file"), error);
     }
 }
 
@@ -116,7 +118,7 @@ read_stream (GFile *file, gsize size, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GFileInputStream) stream = g_file_read (file, cancellable, error);
   g_autofree char *data =
-      stream != NULL ? ggo_memory_allocate (size, "the file’s contents", error) : NULL;
+      stream != NULL ? ggo_memory_allocate (size, N_ ("the file’s contents"), error) : NULL;
 
   if (data == NULL)
     return NULL;
@@ -133,7 +135,7 @@ read_stream (GFile *file, gsize size, GCancellable *cancellable, GError **error)
       if (got < wanted)
         {
           refuse (file, GGO_ERROR, GGO_ERROR_FILE_CHANGED,
-                  "The file was truncated while it was read", error);
+                  _ ("The file was truncated while it was read"), error);
           return NULL;
         }
     }
@@ -145,13 +147,12 @@ static gboolean
 check_size (GFile *file, guint64 size, guint64 limit, GError **error)
 {
   if (size == 0)
-    return refuse (file, GGO_ERROR, GGO_ERROR_MALFORMED, "The file is empty", error);
+    return refuse (file, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The file is empty"), error);
   if (size <= limit)
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-               "The file has %" G_GUINT64_FORMAT " bytes, and the limit is %" G_GUINT64_FORMAT,
-               size, limit);
+               _ ("The file has %" PRIu64 " bytes, and the limit is %" PRIu64), size, limit);
   ggo_model_file_prefix_error (error, file);
   return FALSE;
 }
@@ -196,9 +197,9 @@ ggo_model_file_open (GFile *file,
     {
       if (flags == (GGO_WEIGHT_FILE_FLAGS_MAPPED | GGO_WEIGHT_FILE_FLAGS_UNMAPPED))
         g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                             "A file cannot be both mapped and unmapped");
+                             _ ("A file cannot be both mapped and unmapped"));
       else
-        g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Unknown flags 0x%x", flags);
+        g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("Unknown flags 0x%x"), flags);
       return NULL;
     }
 
@@ -340,15 +341,15 @@ ggo_model_file_find_weights (GFile *path, GCancellable *cancellable, GError **er
     }
 
   if (best_rank == RANK_NONE)
-    refuse (path, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The folder holds no safetensors or GGUF file",
-            error);
+    refuse (path, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+            _ ("The folder holds no safetensors or GGUF file"), error);
   else if (best_rank == RANK_PICKLE)
     refuse (path, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-            "The folder's weights are a PyTorch pickle; save the model as safetensors or GGUF",
+            _ ("The folder's weights are a PyTorch pickle; save the model as safetensors or GGUF"),
             error);
   else if (ambiguous)
     refuse (path, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-            "The folder holds several weight files and no index of them; name one file", error);
+            _ ("The folder holds several weight files and no index of them; name one file"), error);
   else
     return g_steal_pointer (&best);
   return NULL;

@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include <string.h>
@@ -24,7 +25,7 @@ ggo_text_file_read (GFile *file, gsize limit, GCancellable *cancellable, GError 
   converted = g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
   if (converted != NULL)
     return g_bytes_new_take (converted, size);
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The file is damaged UTF-16");
+  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The file is damaged UTF-16"));
   ggo_model_file_prefix_error (error, file);
   return NULL;
 }

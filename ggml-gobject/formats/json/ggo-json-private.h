@@ -11,6 +11,7 @@
 #define GGO_JSON_MAX_SIZE ((gsize) 256 << 20)
 #define GGO_JSON_MAX_VALUES ((gsize) 16 << 20)
 #define GGO_JSON_MAX_DEPTH 128
+G_STATIC_ASSERT (GGO_JSON_MAX_DEPTH == 128); /* as a message says */
 
 typedef enum
 {

@@ -3,6 +3,7 @@
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
@@ -14,6 +15,7 @@
 #define BLOCK_SIZE ((gsize) 1 << 20)
 #define POLL_BYTES 65536
 #define MAX_NUMBER_LENGTH 1023
+G_STATIC_ASSERT (MAX_NUMBER_LENGTH == 1023); /* as a message says */
 
 /* AddressSanitizer sees an overrun only at the end of a block. */
 #ifdef __SANITIZE_ADDRESS__
@@ -56,10 +58,9 @@ fail (Parser *parser, GgoError code, const char *problem)
     else if ((*p & 0xc0) != 0x80)
       column++;
   if (code == GGO_ERROR_MALFORMED && parser->p == parser->end)
-    problem = parser->p == parser->start ? "the text is empty" : "the text is truncated";
-  g_set_error (parser->error, GGO_ERROR, code,
-               "Cannot read JSON at line %" G_GSIZE_FORMAT ", column %" G_GSIZE_FORMAT ": %s", line,
-               column, problem);
+    problem = parser->p == parser->start ? _ ("the text is empty") : _ ("the text is truncated");
+  g_set_error (parser->error, GGO_ERROR, code, _ ("Cannot read JSON at line %zu, column %zu: %s"),
+               line, column, problem);
   return FALSE;
 }
 
@@ -81,7 +82,8 @@ allocate (Parser *parser, gsize size)
     {
       gsize usual = SHARES_BLOCKS ? MIN (BLOCK_SIZE, 4 * (gsize) (parser->end - parser->start)) : 0;
       gboolean own_block = size > usual / 4;
-      char *block = ggo_memory_allocate (own_block ? size : usual, "JSON values", parser->error);
+      char *block =
+          ggo_memory_allocate (own_block ? size : usual, N_ ("JSON values"), parser->error);
 
       if (block == NULL)
         return NULL;
@@ -100,17 +102,17 @@ static gboolean
 push (Parser *parser, GgoJson value)
 {
   if (++parser->n_values > GGO_JSON_MAX_VALUES)
-    return fail (parser, GGO_ERROR_LIMIT, "more values than the limit of 16777216");
+    return fail (parser, GGO_ERROR_LIMIT, _ ("more values than the limit of 16777216"));
   if (parser->stack_length == parser->stack_capacity)
     {
       gsize capacity = MAX (64, 2 * parser->stack_capacity);
       GgoJson *stack;
 
-      if (!ggo_memory_check (capacity * sizeof *stack, "JSON values", parser->error))
+      if (!ggo_memory_check (capacity * sizeof *stack, N_ ("JSON values"), parser->error))
         return FALSE;
       stack = g_try_renew (GgoJson, parser->stack, capacity);
       if (stack == NULL)
-        return fail (parser, GGO_ERROR_NO_MEMORY, "out of memory");
+        return fail (parser, GGO_ERROR_NO_MEMORY, _ ("out of memory"));
       parser->stack = stack;
       parser->stack_capacity = capacity;
     }
@@ -199,7 +201,7 @@ parse_string (Parser *parser)
   if (end == parser->end || *end != '"')
     {
       parser->p = end;
-      return fail (parser, GGO_ERROR_MALFORMED, "a control character in a string");
+      return fail (parser, GGO_ERROR_MALFORMED, _ ("a control character in a string"));
     }
   string = out = allocate (parser, end - parser->p + 1);
   if (string == NULL)
@@ -214,14 +216,14 @@ parse_string (Parser *parser)
         {
           length = unescape (parser, end, out);
           if (length == 0)
-            return fail (parser, GGO_ERROR_MALFORMED, "an invalid escape");
+            return fail (parser, GGO_ERROR_MALFORMED, _ ("an invalid escape"));
         }
       else if ((guchar) *parser->p < 0x80)
         *out = *parser->p++;
       else
         {
           if (g_utf8_get_char_validated (parser->p, end - parser->p) > 0x10ffff)
-            return fail (parser, GGO_ERROR_MALFORMED, "a string is not UTF-8");
+            return fail (parser, GGO_ERROR_MALFORMED, _ ("a string is not UTF-8"));
           length = (int) (g_utf8_next_char (parser->p) - parser->p);
           memcpy (out, parser->p, length);
           parser->p += length;
@@ -257,16 +259,16 @@ parse_number (Parser *parser)
     return push (parser, (GgoJson){ GGO_JSON_DOUBLE, .number = negative ? -INFINITY : INFINITY });
   digits = parser->p;
   if (!skip_word (parser, "0") && !skip_digits (parser))
-    return fail (parser, GGO_ERROR_MALFORMED, "expected a value");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a value"));
   digits_end = parser->p;
   if (skip_word (parser, ".") && !skip_digits (parser))
-    return fail (parser, GGO_ERROR_MALFORMED, "expected a digit");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a digit"));
   if (skip_word (parser, "e") || skip_word (parser, "E"))
     {
       if (!skip_word (parser, "+"))
         skip_word (parser, "-");
       if (!skip_digits (parser))
-        return fail (parser, GGO_ERROR_MALFORMED, "expected a digit");
+        return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a digit"));
     }
 
   /* Nineteen digits cannot overflow the unsigned sum. */
@@ -278,9 +280,7 @@ parse_number (Parser *parser)
                                     .integer = (gint64) (negative ? -magnitude : magnitude) });
 
   if (parser->p - start > MAX_NUMBER_LENGTH)
-    return fail (
-        parser, GGO_ERROR_LIMIT,
-        "a number longer than the limit of " G_STRINGIFY (MAX_NUMBER_LENGTH) " characters");
+    return fail (parser, GGO_ERROR_LIMIT, _ ("a number longer than the limit of 1023 characters"));
   memcpy (copy, start, parser->p - start);
   copy[parser->p - start] = '\0';
   return push (parser, (GgoJson){ GGO_JSON_DOUBLE, .number = g_ascii_strtod (copy, NULL) });
@@ -312,11 +312,11 @@ static gboolean
 parse_key (Parser *parser)
 {
   if (peek (parser) != '"')
-    return fail (parser, GGO_ERROR_MALFORMED, "expected a key in quotes");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a key in quotes"));
   if (!parse_string (parser))
     return FALSE;
   if (peek (parser) != ':')
-    return fail (parser, GGO_ERROR_MALFORMED, "expected a colon");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a colon"));
   parser->p++;
   return TRUE;
 }
@@ -330,13 +330,12 @@ parse_container (Parser *parser, GgoJsonType type, int depth)
   gsize base = parser->stack_length;
 
   if (depth > GGO_JSON_MAX_DEPTH)
-    return fail (parser, GGO_ERROR_LIMIT,
-                 "nested deeper than the limit of " G_STRINGIFY (GGO_JSON_MAX_DEPTH));
+    return fail (parser, GGO_ERROR_LIMIT, _ ("nested deeper than the limit of 128"));
   parser->p++;
   while (peek (parser) != closer)
     {
       if (parser->stack_length > base && !skip_word (parser, ","))
-        return fail (parser, GGO_ERROR_MALFORMED, "expected a comma or a closing bracket");
+        return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a comma or a closing bracket"));
       if ((type == GGO_JSON_OBJECT && !parse_key (parser)) || !parse_value (parser, depth))
         return FALSE;
     }
@@ -366,7 +365,7 @@ check_size (guint64 size, GError **error)
 {
   if (size > GGO_JSON_MAX_SIZE)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                         "The JSON text is larger than the limit of 256 MiB");
+                         _ ("The JSON text is larger than the limit of 256 MiB"));
   return size <= GGO_JSON_MAX_SIZE;
 }
 
@@ -387,7 +386,7 @@ ggo_json_parse (const char *text, gsize length, GCancellable *cancellable, GErro
 
   ok = parse_value (&parser, 0);
   if (ok && (peek (&parser) != '\0' || parser.p < parser.end))
-    ok = fail (&parser, GGO_ERROR_MALFORMED, "more text after the value");
+    ok = fail (&parser, GGO_ERROR_MALFORMED, _ ("more text after the value"));
   if (ok)
     document->root = parser.stack[0];
   g_free (parser.stack);

@@ -5,6 +5,7 @@
 #include "ggml-gobject/formats/io/ggo-weight-file-flags.h"
 
 #define GGO_ONNX_MAX_RANK 8
+G_STATIC_ASSERT (GGO_ONNX_MAX_RANK == 8); /* as a message says */
 
 /* AttributeProto.AttributeType, as far as it is read. */
 typedef enum

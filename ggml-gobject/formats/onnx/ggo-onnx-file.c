@@ -1,5 +1,6 @@
 /* ONNX's ModelProto, down to nodes and attributes. Subgraphs and functions are never entered. */
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/onnx/ggo-onnx-tensor-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
@@ -94,13 +95,14 @@ static void
 check_count (GgoOnnxReader *reader, guint count, guint limit, const char *what)
 {
   if (count > limit)
-    ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, "There are more than %u %s", limit, what);
+    ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, _ ("There are more than %u %s"), limit,
+                    _ (what));
 }
 
 static GgoTensor *
 read_tensor (GgoOnnxReader *reader, const GgoProtoField *field, const char **name)
 {
-  check_count (reader, ++reader->n_tensors, MAX_TENSORS, "weights and constants");
+  check_count (reader, ++reader->n_tensors, MAX_TENSORS, N_ ("weights and constants"));
   return ggo_onnx_read_tensor (reader, get_span (reader, field), name);
 }
 
@@ -164,14 +166,14 @@ read_attribute (GgoOnnxReader *reader, GgoProtoSpan message)
         while (ggo_proto_next_number (proto, &field, GGO_PROTO_FIXED32, &bits))
           {
             g_array_append_vals (attribute.reals, &(double){ real_from_bits (bits) }, 1);
-            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, "numbers in attributes");
+            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, N_ ("numbers in attributes"));
           }
         break;
       case ATTRIBUTE_INTS:
         while (ggo_proto_next_number (proto, &field, GGO_PROTO_VARINT, &bits))
           {
             g_array_append_val (attribute.integers, bits);
-            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, "numbers in attributes");
+            check_count (reader, ++reader->n_numbers, MAX_NUMBERS, N_ ("numbers in attributes"));
           }
         break;
       default:
@@ -207,7 +209,7 @@ read_node (GgoOnnxReader *reader, GgoProtoSpan message)
       case NODE_OUTPUT:
         g_ptr_array_add (field.number == NODE_INPUT ? node.inputs : node.outputs,
                          (gpointer) get_text (reader, &field));
-        check_count (reader, ++reader->n_links, MAX_LINKS, "inputs and outputs of nodes");
+        check_count (reader, ++reader->n_links, MAX_LINKS, N_ ("inputs and outputs of nodes"));
         break;
       case NODE_OP_TYPE:
         node.operator_name = get_text (reader, &field);
@@ -218,15 +220,16 @@ read_node (GgoOnnxReader *reader, GgoProtoSpan message)
       case NODE_ATTRIBUTE:
         attribute = read_attribute (reader, get_span (reader, &field));
         g_array_append_val (node.attributes, attribute);
-        check_count (reader, node.attributes->len, MAX_NODE_ATTRIBUTES, "attributes at a node");
-        check_count (reader, ++reader->n_attributes, MAX_ATTRIBUTES, "attributes");
+        check_count (reader, node.attributes->len, MAX_NODE_ATTRIBUTES,
+                     N_ ("attributes at a node"));
+        check_count (reader, ++reader->n_attributes, MAX_ATTRIBUTES, N_ ("attributes"));
         break;
       default:
         break;
       }
 
   g_array_append_val (reader->result->nodes, node);
-  check_count (reader, reader->result->nodes->len, MAX_NODES, "nodes");
+  check_count (reader, reader->result->nodes->len, MAX_NODES, N_ ("nodes"));
 }
 
 static void
@@ -237,7 +240,7 @@ read_axis (GgoOnnxReader *reader, GgoProtoSpan message, GgoOnnxPort *port)
 
   if (port->rank == GGO_ONNX_MAX_RANK)
     {
-      ggo_onnx_file_note_unsupported (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
+      ggo_onnx_file_note_unsupported (reader->result, _ ("more than %d axes"), GGO_ONNX_MAX_RANK);
       return;
     }
 
@@ -277,10 +280,10 @@ static void
 read_type (GgoOnnxReader *reader, GgoProtoSpan message, GgoOnnxPort *port)
 {
   static const char *const others[] = {
-    [TYPE_SEQUENCE] = "sequences",
-    [TYPE_MAP] = "maps",
-    [TYPE_SPARSE_TENSOR] = "sparse tensors",
-    [TYPE_OPTIONAL] = "optional values",
+    [TYPE_SEQUENCE] = N_ ("sequences"),
+    [TYPE_MAP] = N_ ("maps"),
+    [TYPE_SPARSE_TENSOR] = N_ ("sparse tensors"),
+    [TYPE_OPTIONAL] = N_ ("optional values"),
   };
   GgoProtoField field;
 
@@ -288,7 +291,7 @@ read_type (GgoOnnxReader *reader, GgoProtoSpan message, GgoOnnxPort *port)
     if (field.number == TYPE_TENSOR)
       read_tensor_type (reader, get_span (reader, &field), port);
     else if (field.number < G_N_ELEMENTS (others) && others[field.number] != NULL)
-      ggo_onnx_file_note_unsupported (reader->result, "%s", others[field.number]);
+      ggo_onnx_file_note_unsupported (reader->result, "%s", _ (others[field.number]));
 }
 
 static void
@@ -304,7 +307,7 @@ read_port (GgoOnnxReader *reader, GgoProtoSpan message, GArray *ports)
       read_type (reader, get_span (reader, &field), &port);
 
   g_array_append_val (ports, port);
-  check_count (reader, ports->len, MAX_PORTS, "inputs or outputs");
+  check_count (reader, ports->len, MAX_PORTS, N_ ("inputs or outputs"));
 }
 
 static void
@@ -332,7 +335,7 @@ read_graph (GgoOnnxReader *reader, GgoProtoSpan message)
         read_port (reader, get_span (reader, &field), result->outputs);
         break;
       case GRAPH_SPARSE_INITIALIZER:
-        ggo_onnx_file_note_unsupported (result, "sparse tensors");
+        ggo_onnx_file_note_unsupported (result, _ ("sparse tensors"));
         break;
       default:
         break;
@@ -387,7 +390,7 @@ read_model (GgoOnnxReader *reader)
 
   if (!has_opset || reader->result->outputs->len == 0)
     ggo_proto_fail (&reader->proto, GGO_ERROR_MALFORMED,
-                    "The file has no %s: it is truncated, or is not an ONNX model",
+                    _ ("The file has no %s: it is truncated, or is not an ONNX model"),
                     reader->result->outputs->len == 0 ? "outputs" : "opset");
   drop_weight_inputs (reader->result);
 }

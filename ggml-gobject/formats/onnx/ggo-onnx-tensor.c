@@ -2,6 +2,7 @@
 #include "ggml-gobject/formats/onnx/ggo-onnx-tensor-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
@@ -86,9 +87,9 @@ GgoDataType
 ggo_onnx_file_need_type (GgoOnnxFile *self, gint64 code)
 {
   if ((guint64) code >= G_N_ELEMENTS (types))
-    ggo_onnx_file_note_unsupported (self, "type number %" G_GINT64_FORMAT, code);
+    ggo_onnx_file_note_unsupported (self, _ ("type number %" PRId64), code);
   else if (types[code].type == GGO_DATA_TYPE_INVALID)
-    ggo_onnx_file_note_unsupported (self, "type %s", types[code].name);
+    ggo_onnx_file_note_unsupported (self, _ ("type %s"), types[code].name);
   return ggo_onnx_type_from_code (code);
 }
 
@@ -109,8 +110,8 @@ read_external_entry (GgoOnnxReader *reader, GgoProtoSpan message, Header *header
   else if ((g_str_equal (key, "offset") || g_str_equal (key, "length")) &&
            !g_ascii_string_to_unsigned (value, 10, 0, G_MAXINT64,
                                         *key == 'o' ? &header->offset : &header->length, NULL))
-    ggo_proto_fail (&reader->proto, GGO_ERROR_MALFORMED, "“%s” is no %s of external data", value,
-                    key);
+    ggo_proto_fail (&reader->proto, GGO_ERROR_MALFORMED, _ ("“%s” is no %s of external data"),
+                    value, key);
 }
 
 static void
@@ -132,7 +133,7 @@ read_header (GgoOnnxReader *reader, GgoProtoSpan message, Header *header)
         header->code = ggo_proto_get_int (proto, &field);
         break;
       case TENSOR_SEGMENT:
-        ggo_proto_fail (proto, GGO_ERROR_UNSUPPORTED, "Tensors in segments are not supported");
+        ggo_proto_fail (proto, GGO_ERROR_UNSUPPORTED, _ ("Tensors in segments are not supported"));
         break;
       case TENSOR_NAME:
         header->name = ggo_proto_get_text (proto, &field, reader->result->strings);
@@ -195,7 +196,7 @@ find_external (GFile *model, const char *location, GError **error)
   if (parent == NULL || g_file_peek_path (parent) == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                           "A model with external data must be in a local folder");
+                           _ ("A model with external data must be in a local folder"));
       return NULL;
     }
 
@@ -212,7 +213,7 @@ find_external (GFile *model, const char *location, GError **error)
     }
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "The external data “%s” lies outside the model’s folder", location);
+               _ ("The external data “%s” lies outside the model’s folder"), location);
   return NULL;
 }
 
@@ -235,7 +236,7 @@ open_external (GgoOnnxReader *reader, const char *location)
   /* Each may take a mapping, of which a process has only so many. */
   if (g_hash_table_size (reader->external) == GGO_WEIGHT_MAX_SHARDS)
     {
-      ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, "There are more than %d external files",
+      ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, _ ("There are more than %d external files"),
                       GGO_WEIGHT_MAX_SHARDS);
       return NULL;
     }
@@ -262,7 +263,8 @@ static GgoTensor *
 fail_size (GgoOnnxReader *reader, const Header *header)
 {
   ggo_proto_fail (&reader->proto, GGO_ERROR_MALFORMED,
-                  "The data of tensor “%s” is truncated, or does not fit its shape", header->name);
+                  _ ("The data of tensor “%s” is truncated, or does not fit its shape"),
+                  header->name);
   return NULL;
 }
 
@@ -292,7 +294,7 @@ decode_numbers (GgoOnnxReader *reader, GgoProtoSpan message, const Header *heade
 
   if (header->size / width > message.size)
     return fail_size (reader, header);
-  data = ggo_memory_allocate (header->size, "a tensor", &reader->proto.error);
+  data = ggo_memory_allocate (header->size, N_ ("a tensor"), &reader->proto.error);
   if (data == NULL)
     return NULL;
   bytes = ggo_memory_bytes_new_take (data, header->size);
@@ -325,7 +327,7 @@ ggo_onnx_read_tensor (GgoOnnxReader *reader, GgoProtoSpan message, const char **
     return NULL;
   if (header.rank > GGO_ONNX_MAX_RANK)
     {
-      ggo_onnx_file_note_unsupported (reader->result, "more than %d axes", GGO_ONNX_MAX_RANK);
+      ggo_onnx_file_note_unsupported (reader->result, _ ("more than %d axes"), GGO_ONNX_MAX_RANK);
       return NULL;
     }
 

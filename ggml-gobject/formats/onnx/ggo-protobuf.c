@@ -1,6 +1,7 @@
 #include "ggml-gobject/formats/onnx/ggo-protobuf-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #define MAX_VARINT_SIZE 10
 #define MAX_TOTAL_TEXT_SIZE (128 << 20)
@@ -22,7 +23,7 @@ static gboolean
 fail_damaged (GgoProtoReader *reader)
 {
   return ggo_proto_fail (reader, GGO_ERROR_MALFORMED,
-                         "The file is damaged, or is not an ONNX model");
+                         _ ("The file is damaged, or is not an ONNX model"));
 }
 
 static gboolean
@@ -39,7 +40,7 @@ take_bytes (GgoProtoReader *reader, GgoProtoSpan *span, guint64 size, GgoProtoSp
   *taken = (GgoProtoSpan){ span->offset, MIN (size, span->size) };
   if (size > span->size)
     return ggo_proto_fail (reader, GGO_ERROR_MALFORMED,
-                           "The file is truncated, or is not an ONNX model");
+                           _ ("The file is truncated, or is not an ONNX model"));
   span->offset += size;
   span->size -= size;
   return TRUE;
@@ -159,13 +160,13 @@ ggo_proto_get_text (GgoProtoReader *reader, const GgoProtoField *field, GStringC
   GgoProtoSpan span = ggo_proto_get_span (reader, field);
 
   if (span.size > GGO_PROTO_MAX_TEXT_SIZE)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "A name is longer than %d bytes",
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, _ ("A name is longer than %d bytes"),
                     GGO_PROTO_MAX_TEXT_SIZE);
   else if ((reader->text_size += span.size + 1) > MAX_TOTAL_TEXT_SIZE)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "The names take more than %d MiB",
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, _ ("The names take more than %d MiB"),
                     MAX_TOTAL_TEXT_SIZE >> 20);
   else if (!ggo_proto_is_text (reader, field))
-    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, "A name is not valid UTF-8");
+    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, _ ("A name is not valid UTF-8"));
   else
     return g_string_chunk_insert_len (strings, (const char *) peek (reader, span),
                                       (gssize) span.size);

@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/safetensors/ggo-safetensors-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-file-window-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 
@@ -75,18 +76,19 @@ read_weight (const GgoJson *object, GgoWeight *weight, GError **error)
 
   if (type_name == NULL || ggo_json_type (shape) != GGO_JSON_ARRAY || begin < 0 || end < begin)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The tensor “%s” lacks a valid dtype, shape or data_offsets",
+                            _ ("The tensor “%s” lacks a valid dtype, shape or data_offsets"),
                             weight->name);
   if (ggo_json_length (shape) > GGO_WEIGHT_MAX_RANK)
-    return ggo_weight_fail (error, GGO_ERROR_LIMIT, "The tensor “%s” has more than %d dimensions",
-                            weight->name, GGO_WEIGHT_MAX_RANK);
+    return ggo_weight_fail (error, GGO_ERROR_LIMIT,
+                            _ ("The tensor “%s” has more than %d dimensions"), weight->name,
+                            GGO_WEIGHT_MAX_RANK);
 
   weight->offset = begin;
   weight->rank = ggo_json_length (shape);
   for (gsize i = 0; i < weight->rank; i++)
     if ((weight->shape[i] = ggo_json_to_int (ggo_json_at (shape, i), -1)) < 0)
-      return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The tensor “%s” has an invalid shape",
-                              weight->name);
+      return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                              _ ("The tensor “%s” has an invalid shape"), weight->name);
 
   weight->type = type_from_name (type_name);
   if (weight->type == GGO_DATA_TYPE_INVALID &&
@@ -100,10 +102,10 @@ read_weight (const GgoJson *object, GgoWeight *weight, GError **error)
   if (!ggo_weight_measure (weight, error))
     return FALSE;
   if (weight->size != (guint64) (end - begin))
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The tensor “%s” has %" G_GINT64_FORMAT
-                            " bytes, but its shape and type need %" G_GUINT64_FORMAT,
-                            weight->name, end - begin, weight->size);
+    return ggo_weight_fail (
+        error, GGO_ERROR_MALFORMED,
+        _ ("The tensor “%s” has %" PRId64 " bytes, but its shape and type need %" PRIu64),
+        weight->name, end - begin, weight->size);
   return TRUE;
 }
 
@@ -125,12 +127,12 @@ ggo_safetensors_read (GgoDataFile *file,
     return FALSE;
   memcpy (&length, data, MIN (size, LENGTH_SIZE));
   if (length > MAX_HEADER_SIZE)
-    return ggo_weight_fail (error, GGO_ERROR_LIMIT, "The header is larger than %d bytes",
+    return ggo_weight_fail (error, GGO_ERROR_LIMIT, _ ("The header is larger than %d bytes"),
                             MAX_HEADER_SIZE);
   if (LENGTH_SIZE + length > size)
-    return ggo_weight_fail (
-        error, GGO_ERROR_MALFORMED,
-        "The file is truncated: it ends inside its header, at byte %" G_GSIZE_FORMAT, size);
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            _ ("The file is truncated: it ends inside its header, at byte %zu"),
+                            size);
 
   data = ggo_file_window_peek (&window, LENGTH_SIZE, length, error);
   document = data != NULL ? ggo_json_parse (data, length, cancellable, error) : NULL;
@@ -138,9 +140,9 @@ ggo_safetensors_read (GgoDataFile *file,
     return FALSE;
   root = ggo_json_document_get_root (document);
   if (ggo_json_type (root) != GGO_JSON_OBJECT)
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The header is not a JSON object");
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, _ ("The header is not a JSON object"));
   if (ggo_json_length (root) > GGO_WEIGHT_MAX_TENSORS + (ggo_json_get (root, METADATA_KEY) != NULL))
-    return ggo_weight_fail (error, GGO_ERROR_LIMIT, "There are more than %d tensors",
+    return ggo_weight_fail (error, GGO_ERROR_LIMIT, _ ("There are more than %d tensors"),
                             GGO_WEIGHT_MAX_TENSORS);
 
   for (gsize i = 0; i < ggo_json_length (root); i++)
@@ -185,11 +187,11 @@ ggo_safetensors_check_weight (const GgoWeight *weight, GError **error)
 {
   if (weight->type >= G_N_ELEMENTS (type_names) || type_names[weight->type] == NULL)
     return ggo_weight_fail (error, GGO_ERROR_TYPE,
-                            "safetensors cannot store the tensor “%s” of type %s; use GGUF",
+                            _ ("safetensors cannot store the tensor “%s” of type %s; use GGUF"),
                             weight->name, ggo_data_type_get_name (weight->type));
   if (g_str_equal (weight->name, METADATA_KEY))
     return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT,
-                            "safetensors reserves the name “" METADATA_KEY "”");
+                            _ ("safetensors reserves the name “__metadata__”"));
   return TRUE;
 }
 
@@ -243,8 +245,8 @@ ggo_safetensors_write_header (GgoWeightTable *table, GError **error)
   length = header->len - LENGTH_SIZE;
   if (length > MAX_HEADER_SIZE)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The header would be larger than %d bytes",
-                   MAX_HEADER_SIZE);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                   _ ("The header would be larger than %d bytes"), MAX_HEADER_SIZE);
       return NULL;
     }
   memcpy (header->str, &length, LENGTH_SIZE);

@@ -1,5 +1,7 @@
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 static void
 weight_free (gpointer data)
 {
@@ -134,15 +136,17 @@ admit_name (GHashTable *index,
   g_autofree char *copy = NULL;
 
   if (g_hash_table_size (index) >= limit)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "There are more than %u %ss", limit, noun);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("There are more than %u %ss"), limit,
+                 _ (noun));
   else if (length > GGO_WEIGHT_MAX_NAME_LENGTH)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The name of a %s has more than %d bytes", noun,
-                 GGO_WEIGHT_MAX_NAME_LENGTH);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The name of a %s has more than %d bytes"),
+                 _ (noun), GGO_WEIGHT_MAX_NAME_LENGTH);
   else if (!g_utf8_validate_len (name, length, NULL))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The name of a %s is not valid UTF-8",
-                 noun);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The name of a %s is not valid UTF-8"),
+                 _ (noun));
   else if (g_hash_table_contains (index, copy = g_strndup (name, length)))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The %s “%s” appears twice", noun, copy);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The %s “%s” appears twice"), _ (noun),
+                 copy);
   else
     return g_steal_pointer (&copy);
   return NULL;
@@ -151,8 +155,8 @@ admit_name (GHashTable *index,
 GgoWeight *
 ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize length, GError **error)
 {
-  char *copy =
-      admit_name (table->weights_by_name, "tensor", GGO_WEIGHT_MAX_TENSORS, name, length, error);
+  char *copy = admit_name (table->weights_by_name, N_ ("tensor"), GGO_WEIGHT_MAX_TENSORS, name,
+                           length, error);
   GgoWeight *weight;
 
   if (copy == NULL)
@@ -167,8 +171,8 @@ ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize leng
 GgoMetadata *
 ggo_weight_table_add_metadata (GgoWeightTable *table, const char *key, gsize length, GError **error)
 {
-  char *copy =
-      admit_name (table->metadata_by_key, "metadata key", GGO_WEIGHT_MAX_KEYS, key, length, error);
+  char *copy = admit_name (table->metadata_by_key, N_ ("metadata key"), GGO_WEIGHT_MAX_KEYS, key,
+                           length, error);
   GgoMetadata *metadata;
 
   if (copy == NULL)
@@ -257,18 +261,18 @@ ggo_weight_measure (GgoWeight *weight, GError **error)
   guint64 size = ggo_data_type_get_block_byte_size (weight->type);
 
   if (row_length % block_length != 0)
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The tensor “%s” has rows of %" G_GINT64_FORMAT
-                            " elements, which do not fill blocks of %s",
-                            weight->name, row_length, ggo_data_type_get_name (weight->type));
+    return ggo_weight_fail (
+        error, GGO_ERROR_MALFORMED,
+        _ ("The tensor “%s” has rows of %" PRId64 " elements, which do not fill blocks of %s"),
+        weight->name, row_length, ggo_data_type_get_name (weight->type));
 
   for (gsize i = 0; i < weight->rank; i++)
     {
       gint64 extent = i + 1 < weight->rank ? weight->shape[i] : row_length / block_length;
 
       if (extent < 0 || !g_uint64_checked_mul (&size, size, extent))
-        return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The size of the tensor “%s” overflows",
-                                weight->name);
+        return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                                _ ("The size of the tensor “%s” overflows"), weight->name);
     }
 
   weight->size = size;
@@ -288,13 +292,13 @@ ggo_weight_locate (GgoWeight *weight, GgoDataFile *file, guint64 start, GError *
 
   if (!g_uint64_checked_add (&start, start, weight->offset) ||
       !g_uint64_checked_add (&end, start, weight->size))
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The offset of the tensor “%s” overflows",
-                            weight->name);
-  if (end > ggo_data_file_get_size (file))
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The file is truncated: it has %" G_GUINT64_FORMAT
-                            " bytes, and the tensor “%s” ends at %" G_GUINT64_FORMAT,
-                            ggo_data_file_get_size (file), weight->name, end);
+                            _ ("The offset of the tensor “%s” overflows"), weight->name);
+  if (end > ggo_data_file_get_size (file))
+    return ggo_weight_fail (
+        error, GGO_ERROR_MALFORMED,
+        _ ("The file is truncated: it has %" PRIu64 " bytes, and the tensor “%s” ends at %" PRIu64),
+        ggo_data_file_get_size (file), weight->name, end);
 
   weight->file_offset = start;
   return TRUE;

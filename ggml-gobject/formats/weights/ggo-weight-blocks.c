@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-blocks-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 
 #include <math.h>
@@ -253,7 +254,7 @@ ggo_weight_join_mxfp4 (GgoTensor *pairs, GgoTensor *exponents, GError **error)
       pairs_shape[rank] != MXFP4_PAIRS || memcmp (pairs_shape, counts, rank * sizeof *counts) != 0)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                   "MXFP4 needs U8 blocks of %d bytes, and a U8 scale for each", MXFP4_PAIRS);
+                   _ ("MXFP4 needs U8 blocks of %d bytes, and a U8 scale for each"), MXFP4_PAIRS);
       return NULL;
     }
 

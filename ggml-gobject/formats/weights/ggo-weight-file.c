@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
@@ -342,8 +343,9 @@ ggo_weight_file_dup_table (GgoWeightFile *self, GError **error)
     return ggo_weight_table_ref (self->table);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       self->format == GGO_WEIGHT_FORMAT_INVALID ? "The weight file was not loaded"
-                                                                 : "The weight file was released");
+                       self->format == GGO_WEIGHT_FORMAT_INVALID
+                           ? _ ("The weight file was not loaded")
+                           : _ ("The weight file was released"));
   return NULL;
 }
 
@@ -418,13 +420,14 @@ ggo_weight_file_get_stored (GgoWeightFile *self,
   weight = ggo_weight_table_find_weight (table, name);
   if (weight == NULL)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The weights have no tensor “%s”", name);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The weights have no tensor “%s”"),
+                   name);
       return NULL;
     }
   if (weight->type == GGO_DATA_TYPE_INVALID)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "The tensor “%s” has the unsupported type %s", name, weight->foreign_type);
+                   _ ("The tensor “%s” has the unsupported type %s"), name, weight->foreign_type);
       return NULL;
     }
 
@@ -435,7 +438,7 @@ ggo_weight_file_get_stored (GgoWeightFile *self,
                                                  weight->type, weight->shape, weight->rank, error);
       if (weight->tensor == NULL)
         {
-          g_prefix_error (error, "The tensor “%s”: ", name);
+          g_prefix_error (error, _ ("The tensor “%s”: "), name);
           return NULL;
         }
       ggo_tensor_set_name (weight->tensor, name);

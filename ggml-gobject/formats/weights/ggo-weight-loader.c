@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-loader-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
@@ -78,14 +79,14 @@ parse (const Loader *loader,
   else if (starts_with (start, "lmgg") || starts_with (start, "fmgg") ||
            starts_with (start, "tjgg"))
     return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
-                            "This is a GGML file from before GGUF; convert the model again");
+                            _ ("This is a GGML file from before GGUF; convert the model again"));
   else
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "This is neither a GGUF nor a safetensors file");
+                            _ ("This is neither a GGUF nor a safetensors file"));
 
   if (table->format != GGO_WEIGHT_FORMAT_INVALID && table->format != format)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "This shard has another format than its model");
+                            _ ("This shard has another format than its model"));
   table->format = format;
 
   return format == GGO_WEIGHT_FORMAT_GGUF
@@ -113,8 +114,8 @@ load_shard (const Loader *loader,
       g_autofree char *shown_name = g_filename_display_name (name);
       g_autofree char *model = g_file_get_parse_name (sibling);
 
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s: The shard “%s” is missing", model,
-                   shown_name);
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s: The shard “%s” is missing"),
+                   model, shown_name);
       return FALSE;
     }
 
@@ -147,7 +148,7 @@ list_shards (const Loader *loader, const GgoJson *weight_map, GError **error)
   if (ggo_json_type (weight_map) != GGO_JSON_OBJECT)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                   "This JSON file is not an index of shards: it has no “weight_map”");
+                   _ ("This JSON file is not an index of shards: it has no “weight_map”"));
       return NULL;
     }
 
@@ -163,14 +164,14 @@ list_shards (const Loader *loader, const GgoJson *weight_map, GError **error)
       if (names->len == GGO_WEIGHT_MAX_SHARDS || strlen (name) > 1024)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                       "There are more than %d shards, or a name has more than 1024 bytes",
+                       _ ("There are more than %d shards, or a name has more than 1024 bytes"),
                        GGO_WEIGHT_MAX_SHARDS);
           return NULL;
         }
       if (!stays_in_folder (name))
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "The shard name “%s” leaves the model's folder", name);
+                       _ ("The shard name “%s” leaves the model's folder"), name);
           return NULL;
         }
       g_ptr_array_add (names, (gpointer) name);
@@ -213,7 +214,7 @@ load_indexed (const Loader *loader, GFile *index, GError **error)
       if (ggo_weight_table_find_weight (loader->table, name) == NULL)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "The tensor “%s” is in the index, but in no shard", name);
+                       _ ("The tensor “%s” is in the index, but in no shard"), name);
           ggo_model_file_prefix_error (error, index);
           return FALSE;
         }
@@ -234,9 +235,9 @@ load_splits (Loader *loader, GFile *file, gint64 count, GError **error)
       (prefix = ggo_gguf_split_prefix (name, index, count)) == NULL)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                   "This is one of %" G_GINT64_FORMAT
-                   " shards, but the others cannot be found, since its name does not end in its "
-                   "number, as in “-00001-of-00002.gguf”",
+                   _ ("This is one of %" PRId64
+                      " shards, but the others cannot be found, since its name "
+                      "does not end in its number, as in “-00001-of-00002.gguf”"),
                    count);
       ggo_model_file_prefix_error (error, file);
       return FALSE;
@@ -263,7 +264,7 @@ load_splits (Loader *loader, GFile *file, gint64 count, GError **error)
   if (!consistent ||
       ggo_gguf_get_integer (loader->table, GGO_GGUF_KEY_SPLIT_TENSORS, count) != count)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The shards do not belong together");
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The shards do not belong together"));
       ggo_model_file_prefix_error (error, file);
       return FALSE;
     }

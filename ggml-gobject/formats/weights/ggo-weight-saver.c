@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-saver-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/plan/ggo-tensor-evaluate-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
@@ -60,7 +61,7 @@ write_weight (Saver *saver, GgoAtomicFile *out, const GgoWeight *weight, GError 
   if (value == NULL)
     {
       if (!g_cancellable_is_cancelled (saver->cancellable))
-        g_prefix_error (error, "The tensor “%s”: ", weight->name);
+        g_prefix_error (error, _ ("The tensor “%s”: "), weight->name);
       return FALSE;
     }
 
@@ -155,7 +156,7 @@ write_split (Saver *saver,
   if (folder == NULL || count > GGO_WEIGHT_MAX_SHARDS)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "A split needs a folder, and at most %d files", GGO_WEIGHT_MAX_SHARDS);
+                   _ ("A split needs a folder, and at most %d files"), GGO_WEIGHT_MAX_SHARDS);
       return NULL;
     }
   if ((index > 0 && !add_number (part, GGO_GGUF_KEY_ALIGNMENT, saver->alignment,
@@ -194,7 +195,7 @@ ggo_weight_table_save (GgoWeightTable *table,
     saver.alignment =
         ggo_gguf_get_integer (table, GGO_GGUF_KEY_ALIGNMENT, GGO_GGUF_DEFAULT_ALIGNMENT);
   else if (split_size > 0)
-    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, "Only GGUF can be written in parts");
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, _ ("Only GGUF can be written in parts"));
 
   for (guint i = 0; i < table->weights->len; i++)
     saver.total_size += (double) ((GgoWeight *) table->weights->pdata[i])->size;

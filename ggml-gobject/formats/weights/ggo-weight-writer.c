@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/weights/ggo-weight-writer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
@@ -178,8 +179,8 @@ lock_sound (GgoWeightWriter *self, GError **error)
     return g_steal_pointer (&locker);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       self->table == NULL ? "The weight writer was released"
-                                           : "The weight writer was made without a format");
+                       self->table == NULL ? _ ("The weight writer was released")
+                                           : _ ("The weight writer was made without a format"));
   return NULL;
 }
 
@@ -212,7 +213,7 @@ ggo_weight_writer_add_tensor (GgoWeightWriter *self,
   if (locker == NULL || (own = ggo_tensor_share (tensor, error)) == NULL)
     return FALSE;
   if (ggo_weight_table_find_weight (self->table, name) != NULL)
-    return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT, "There is a tensor “%s” already",
+    return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT, _ ("There is a tensor “%s” already"),
                             name);
 
   shape = ggo_tensor_get_shape (own, &draft.rank);
@@ -243,11 +244,11 @@ encode_for_gguf (const char *key, GVariant *value, GgoMetadataType type, GError 
       if (number > 0 && number <= MAX_ALIGNMENT && (number & (number - 1)) == 0)
         return ggo_gguf_encode_value (value, GGO_METADATA_TYPE_U32, error);
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The alignment must be a power of two, up to %d", MAX_ALIGNMENT);
+                   _ ("The alignment must be a power of two, up to %d"), MAX_ALIGNMENT);
     }
   else if (key[0] == '\0' || g_str_has_prefix (key, "split."))
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The key is empty, or reserved for split files");
+                 _ ("The key is empty, or reserved for split files"));
   else
     return ggo_gguf_encode_value (value, type, error);
   return NULL;
@@ -284,19 +285,20 @@ ggo_weight_writer_set_metadata_as (GgoWeightWriter *self,
   if (locker == NULL)
     return FALSE;
   if (type >= GGO_N_METADATA_TYPES)
-    return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT, "Unknown metadata type %u", type);
+    return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT, _ ("Unknown metadata type %u"),
+                            type);
 
   if (self->format == GGO_WEIGHT_FORMAT_SAFETENSORS)
     {
       if (!g_variant_is_of_type (own, G_VARIANT_TYPE_STRING) ||
           (type != GGO_METADATA_TYPE_NONE && type != GGO_METADATA_TYPE_STRING))
-        return ggo_weight_fail (error, GGO_ERROR_TYPE,
-                                "safetensors stores only strings as metadata, and “%s” is not one",
-                                key);
+        return ggo_weight_fail (
+            error, GGO_ERROR_TYPE,
+            _ ("safetensors stores only strings as metadata, and “%s” is not one"), key);
     }
   else if ((encoded = encode_for_gguf (key, own, type, error)) == NULL)
     {
-      g_prefix_error (error, "The metadata “%s”: ", key);
+      g_prefix_error (error, _ ("The metadata “%s”: "), key);
       return FALSE;
     }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/formats/whisper/ggo-whisper-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-file-window-private.h"
 
@@ -97,9 +98,9 @@ skip (Reader *reader, guint64 size)
   guint64 file_size = ggo_data_file_get_size (reader->window->file);
 
   if (size > file_size - reader->position)
-    return ggo_weight_fail (
-        reader->error, GGO_ERROR_MALFORMED,
-        "The file is truncated: it ends inside a header, at byte %" G_GUINT64_FORMAT, file_size);
+    return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
+                            _ ("The file is truncated: it ends inside a header, at byte %" PRIu64),
+                            file_size);
   reader->position += size;
   return TRUE;
 }
@@ -189,7 +190,7 @@ read_text_tokens (Reader *reader, guint32 n_text, guint32 n_tokens, GString *byt
     return FALSE;
   if (count > n_tokens)
     return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
-                            "The file lists %u tokens for a model of %u", count, n_tokens);
+                            _ ("The file lists %u tokens for a model of %u"), count, n_tokens);
 
   for (guint32 i = 0; i < MAX (count, n_text); i++)
     {
@@ -199,8 +200,8 @@ read_text_tokens (Reader *reader, guint32 n_text, guint32 n_tokens, GString *byt
       if (!go_on (reader) || (i < count && !copy (reader, &length, sizeof length)))
         return FALSE;
       if (length > MAX_TOKEN_LENGTH)
-        return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT, "A token has more than %d bytes",
-                                MAX_TOKEN_LENGTH);
+        return ggo_weight_fail (reader->error, GGO_ERROR_LIMIT,
+                                _ ("A token has more than %d bytes"), MAX_TOKEN_LENGTH);
       if ((token = take (reader, length)) == NULL)
         return FALSE;
       if (i < n_text)
@@ -222,9 +223,9 @@ read_vocabulary (Reader *reader, guint32 n_tokens)
   g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (gint32));
 
   if (n_tokens < GGO_WHISPER_ENGLISH_TOKENS || n_languages > GGO_WHISPER_N_LANGUAGES)
-    return ggo_weight_fail (reader->error, GGO_ERROR_UNSUPPORTED,
-                            "The model has %u tokens, which is not one of Whisper's vocabularies",
-                            n_tokens);
+    return ggo_weight_fail (
+        reader->error, GGO_ERROR_UNSUPPORTED,
+        _ ("The model has %u tokens, which is not one of Whisper's vocabularies"), n_tokens);
   if (!read_text_tokens (reader, n_text, n_tokens, bytes, ends))
     return FALSE;
 
@@ -264,7 +265,7 @@ read_weight (Reader *reader, const Header *header)
     return FALSE;
   if (head.rank > MAX_RANK || head.name_length > GGO_WEIGHT_MAX_NAME_LENGTH)
     return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
-                            "There is no tensor at byte %" G_GUINT64_FORMAT,
+                            _ ("There is no tensor at byte %" PRIu64),
                             reader->position - sizeof head);
   if (!copy (reader, lengths, head.rank * sizeof *lengths) ||
       (name = take (reader, head.name_length)) == NULL ||
@@ -280,13 +281,13 @@ read_weight (Reader *reader, const Header *header)
   weight->type = ggo_gguf_type_from_code (head.type, &foreign_type);
   if (weight->type == GGO_DATA_TYPE_INVALID)
     return ggo_weight_fail (reader->error, GGO_ERROR_UNSUPPORTED,
-                            "The tensor “%s” has the type %s, which is not supported", weight->name,
-                            foreign_type);
+                            _ ("The tensor “%s” has the type %s, which is not supported"),
+                            weight->name, foreign_type);
   if (ggo_data_type_get_block_n_elements (weight->type) > 1 &&
       header->file_type / 1000 != QUANTIZATION_VERSION)
     return ggo_weight_fail (reader->error, GGO_ERROR_UNSUPPORTED,
-                            "The file was quantized in a way that whisper.cpp no longer reads; "
-                            "quantize the model again");
+                            _ ("The file was quantized in a way that whisper.cpp no longer reads; "
+                               "quantize the model again"));
 
   weight->offset = reader->position;
   return ggo_weight_measure (weight, reader->error) &&

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define ADDRESS(name) &ggo_architecture_##name,
 
 static const GgoArchitecture *const architectures[] = { GGO_ARCHITECTURES (ADDRESS) };
@@ -55,9 +57,9 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
   {
     const char *plural, *advice;
   } kinds[] = {
-    [GGO_ARCHITECTURE_DECODER] = { "language models", "; load it as a language model" },
-    [GGO_ARCHITECTURE_ENCODER] = { "embedding models and classifiers",
-                                   "; load it as an embedding model or a text classifier" },
+    [GGO_ARCHITECTURE_DECODER] = { N_ ("language models"), N_ ("; load it as a language model") },
+    [GGO_ARCHITECTURE_ENCODER] = { N_ ("embedding models and classifiers"),
+                                   N_ ("; load it as an embedding model or a text classifier") },
   };
   const GgoArchitecture *found =
       find (checkpoint->architecture, checkpoint->is_gguf, (int) kind, checkpoint);
@@ -78,8 +80,8 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
     }
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "The architecture “%s” is not supported for %s%s. These are:%s",
-               checkpoint->architecture, kinds[kind].plural,
-               found != NULL ? kinds[found->kind].advice : "", known->str);
+               _ ("The architecture “%s” is not supported for %s%s. These are:%s"),
+               checkpoint->architecture, _ (kinds[kind].plural),
+               found != NULL ? _ (kinds[found->kind].advice) : "", known->str);
   return NULL;
 }

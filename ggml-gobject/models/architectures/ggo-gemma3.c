@@ -2,6 +2,8 @@
  * EmbeddingGemma is the same, but attends both ways. */
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 /* GGUF does not store the attention's scale, which differs only in the 27B model. */
@@ -102,8 +104,9 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
   read_settings (settings, d, checkpoint);
   if (ggo_checkpoint_get_boolean (checkpoint, BOTH_WAYS, NULL, FALSE))
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, BOTH_WAYS, NULL,
-                           "is true, so this is no language model; load it as an embedding model");
+    ggo_checkpoint_reject (
+        checkpoint, GGO_ERROR_UNSUPPORTED, BOTH_WAYS, NULL,
+        _ ("is true, so this is no language model; load it as an embedding model"));
 }
 
 static void

@@ -3,6 +3,8 @@
  * or have experts beside the feed-forward block. */
 #include "ggml-gobject/models/architectures/ggo-gemma4-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 #define USUAL_PERIOD 6
@@ -66,7 +68,7 @@ read_overrides (GgoGemma4 *self, GgoCheckpoint *checkpoint, const GgoDimensions 
   if (!fits)
     ggo_checkpoint_reject (
         checkpoint, GGO_ERROR_UNSUPPORTED, "per_layer_config", NULL,
-        "may only set the key heads, and one head size for all layers without a window");
+        _ ("may only set the key heads, and one head size for all layers without a window"));
 }
 
 void
@@ -79,7 +81,7 @@ ggo_gemma4_read_heads (GgoGemma4 *self,
 
   if (size % 2 != 0 || size > GGO_MAX_HEAD_SIZE)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "head_dim", "attention.key_length_swa",
-                           "is not an even number up to %d", GGO_MAX_HEAD_SIZE);
+                           _ ("is not an even number up to %d"), GGO_MAX_HEAD_SIZE);
   ggo_checkpoint_require (checkpoint, NULL, "attention.value_length_swa", (double) size);
   ggo_checkpoint_keep_setting (checkpoint, "attention.value_length_swa",
                                g_variant_new_uint32 ((guint32) size));
@@ -127,7 +129,7 @@ read_sharing (GgoGemma4 *self, GgoCheckpoint *checkpoint, GgoDimensions *d)
   if (n_shared > 0 && (n_own < 2 || !slides[n_own - 2] || slides[n_own - 1]))
     ggo_checkpoint_reject (
         checkpoint, GGO_ERROR_UNSUPPORTED, SHARED_KEY, GGUF_SHARED,
-        "must leave a layer with a window, and then one without, as the last with caches");
+        _ ("must leave a layer with a window, and then one without, as the last with caches"));
   else
     d->n_shared_layers = (int) n_shared;
 
@@ -215,7 +217,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   ggo_checkpoint_require (checkpoint, "attention_bias", NULL, FALSE);
   if (g_str_equal (both_ways, "all"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "use_bidirectional_attention", NULL,
-                           "is “all”, which is not supported");
+                           _ ("is “all”, which is not supported"));
 
   if (ggo_checkpoint_get_boolean (checkpoint, is_unified ? NULL : "enable_moe_block", GGO_KEPT,
                                   ggo_checkpoint_has (checkpoint, "blk.0.ffn_gate_inp.weight")))

@@ -1,5 +1,6 @@
 /* GLM-4.7-Flash: latent attention, and after the first layers, experts beside a shared block. GGUF
  * counts it as DeepSeek's family, whose other members are refused for their settings. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 #include "ggml-gobject/models/layers/ggo-latent-attention-private.h"
@@ -30,7 +31,7 @@ exchange_gating (GgoCheckpoint *checkpoint, const GgoDimensions *d)
   if (ggo_checkpoint_get_int (checkpoint, NULL, GGUF_GATING, gating) != GGUF_SIGMOID)
     ggo_checkpoint_reject (
         checkpoint, GGO_ERROR_UNSUPPORTED, NULL, GGUF_GATING,
-        "does not ask for a sigmoid; of this family, only GLM-4.7-Flash is supported");
+        _ ("does not ask for a sigmoid; of this family, only GLM-4.7-Flash is supported"));
 }
 
 static void

@@ -1,4 +1,5 @@
 /* gpt-oss: a window in every other layer, a sink for each head, and experts with biases. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 
@@ -23,7 +24,8 @@ read_attention (GgoLlama *self, GgoCheckpoint *checkpoint, const GgoDimensions *
 
   if (!checkpoint->is_gguf &&
       ggo_checkpoint_get_json (checkpoint, "rope_parameters|rope_scaling") == NULL)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rope_parameters", NULL, "is missing");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rope_parameters", NULL,
+                           _ ("is missing"));
   ggo_rotary_read (&self->rotary, checkpoint, &source, d);
   ggo_checkpoint_require (checkpoint, NULL, "rope.freq_base_swa", self->rotary.base);
 

@@ -1,5 +1,6 @@
 /* Granite: Llama with factors on the embeddings, the scores, each block's output and the logits.
  * The hybrids of Granite 4 have Mamba2 in most layers, and some have experts. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 #include "ggml-gobject/models/layers/ggo-mamba-private.h"
@@ -34,7 +35,7 @@ read_scale (GgoCheckpoint *checkpoint, const char *key, const char *gguf, double
   double scale = ggo_checkpoint_get_double (checkpoint, key, gguf, may_lack ? 0 : 1);
 
   if (scale == 0 && !may_lack)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, gguf, "is 0");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, gguf, _ ("is 0"));
   return scale != 0 ? scale : none;
 }
 

@@ -1,6 +1,8 @@
 /* LFM3: LFM2 with a window in some layers, a gate for each head, and a norm after each block. */
 #include "ggml-gobject/models/architectures/ggo-lfm2-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define USUAL_PERIOD 4
 
 typedef struct
@@ -51,7 +53,7 @@ read_rotaries (Lfm3 *self, GgoCheckpoint *checkpoint, const GgoDimensions *d)
   GgoRotary *full = &self->rotaries[FALSE];
 
   if (!checkpoint->is_gguf && ggo_checkpoint_get_json (checkpoint, source.section) == NULL)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, source.section, NULL, "is missing");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, source.section, NULL, _ ("is missing"));
 
   ggo_rotary_read (full, checkpoint, &source, d);
   ggo_rotary_read_sliding (&self->rotaries[TRUE], checkpoint, full, "rope_theta", source.base, d);

@@ -2,6 +2,8 @@
  * their position once that is past the context of the first training. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 typedef struct
 {
   GgoLlama llama;
@@ -20,10 +22,11 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   if (!is_older && !g_str_equal (type, "ministral3"))
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "The text model's “model_type”, “%s”, is not supported", type);
+                         _ ("The text model's “model_type”, “%s”, is not supported"), type);
   if (!is_older && !checkpoint->is_gguf &&
       ggo_checkpoint_get_json (checkpoint, "rope_parameters|rope_scaling") == NULL)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rope_parameters", NULL, "is missing");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rope_parameters", NULL,
+                           _ ("is missing"));
 
   *d = (GgoDimensions){ .n_kv_heads = 8,
                         .head_size = is_older ? 0 : 128,

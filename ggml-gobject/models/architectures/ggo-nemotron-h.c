@@ -1,5 +1,6 @@
 /* Nemotron-H and Nemotron 3. A layer is just one block: Mamba2, attention without positions, a
  * feed-forward block without a gate, or experts of that form. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 #include "ggml-gobject/models/layers/ggo-mamba-private.h"
@@ -48,7 +49,7 @@ read_folder_types (guint8 *types, GgoCheckpoint *checkpoint)
   if (count == 0 || count > GGO_MAX_LAYERS || (list == NULL && strspn (pattern, letters) < count))
     {
       ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, TYPES_KEY, NULL,
-                             "does not give the types of 1 to %d layers", GGO_MAX_LAYERS);
+                             _ ("does not give the types of 1 to %d layers"), GGO_MAX_LAYERS);
       return 1;
     }
 

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/architectures/ggo-network-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 /* Constants that older versions of transformers saved with the weights of every family. */
 #define BUFFERS "*.inv_freq *.cos_cached *.sin_cached *position_ids"
 
@@ -17,10 +19,10 @@ refuse_common_settings (GgoNetwork *self)
   if (!self->architecture->has_layer_config &&
       ggo_json_length (ggo_checkpoint_get_json (checkpoint, "per_layer_config")) > 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "per_layer_config", NULL,
-                           "is not supported");
+                           _ ("is not supported"));
   if (hadamard != NULL)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "Rotated weights (“prism.hadamard.version”) are not supported");
+                         _ ("Rotated weights (“prism.hadamard.version”) are not supported"));
 }
 
 static gboolean build_any (GgoNetwork *self, GgoLayers *layers, GError **error);
@@ -97,8 +99,8 @@ refuse_unused (GgoNetwork *self, GError **error)
   name = ggo_checkpoint_find_unused (checkpoint, harmless->str);
   if (name != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The tensor “%s” has no place in a “%s” model of %d layer%s. The model is not "
-                 "what its settings say, or is a variant that is not supported",
+                 _ ("The tensor “%s” has no place in a “%s” model of %d layer%s. The model is not "
+                    "what its settings say, or is a variant that is not supported"),
                  name, checkpoint->architecture, self->dimensions.n_layers,
                  self->dimensions.n_layers == 1 ? "" : "s");
 }
@@ -222,7 +224,7 @@ ggo_network_export (GgoNetwork *self, GError **error)
     return g_steal_pointer (&weights);
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "GGUF cannot hold this model's “%s”, so the file would compute something else",
+               _ ("GGUF cannot hold this model's “%s”, so the file would compute something else"),
                self->checkpoint->lost_setting);
   return NULL;
 }
@@ -256,8 +258,8 @@ ggo_network_fit_lora (GgoNetwork *self,
       !g_str_equal (file->architecture, self->architecture->gguf_name))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The adapter is for a “%s” model, but this is a “%s” one", file->architecture,
-                   self->architecture->gguf_name);
+                   _ ("The adapter is for a “%s” model, but this is a “%s” one"),
+                   file->architecture, self->architecture->gguf_name);
       return NULL;
     }
 
@@ -277,7 +279,7 @@ ggo_network_fit_lora (GgoNetwork *self,
         {
           g_set_error (
               error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-              "The adapter changes “%s”, which this model lacks, or which cannot be adapted",
+              _ ("The adapter changes “%s”, which this model lacks, or which cannot be adapted"),
               (char *) name);
           return NULL;
         }

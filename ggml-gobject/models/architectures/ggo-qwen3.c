@@ -2,6 +2,8 @@
  * text model differs only in how it takes pictures. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 void
 ggo_qwen3_read_biases (GgoLlama *self, GgoCheckpoint *checkpoint)
 {
@@ -36,8 +38,8 @@ ggo_qwen3_vl_configure (GgoLlama *self, GgoDimensions *d, GgoCheckpoint *checkpo
 
   n_deep = ggo_checkpoint_get_count (checkpoint, NULL, gguf, n_deep);
   if (n_deep > GGO_MAX_LAYERS)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is past the limit of %d layers",
-                           GGO_MAX_LAYERS);
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf,
+                           _ ("is past the limit of %d layers"), GGO_MAX_LAYERS);
   else
     d->n_deep_layers = (int) n_deep;
 }

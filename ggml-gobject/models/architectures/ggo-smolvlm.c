@@ -1,6 +1,8 @@
 /* The text model of SmolVLM and Idefics3: a Llama, under other names. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 static void
 configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 {
@@ -9,7 +11,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
 
   if (!g_str_equal (type, "llama"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "/text_config.model_type", NULL,
-                           "is “%s”, which is not supported", type);
+                           _ ("is “%s”, which is not supported"), type);
 
   /* Some checkpoints leave out what equals these. */
   *d = (GgoDimensions){ .n_layers = 32, .width = 4096, .inner_width = 11008, .n_heads = 32 };

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 
 GgoComputePlan *
@@ -76,7 +77,7 @@ ggo_builder_allocate (GgoBuilder *builder, gint64 count, gsize size)
 
   if (!g_size_checked_mul (&n_bytes, (gsize) MAX (count, 1), size))
     n_bytes = G_MAXSIZE;
-  memory = ggo_memory_allocate (n_bytes, "a model's inputs",
+  memory = ggo_memory_allocate (n_bytes, N_ ("a model's inputs"),
                                 builder->error == NULL ? &builder->error : NULL);
   return memory != NULL ? memset (memory, 0, n_bytes) : NULL;
 }

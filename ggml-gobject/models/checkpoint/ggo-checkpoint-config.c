@@ -1,4 +1,5 @@
 /* A checkpoint's settings. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
 
@@ -141,10 +142,10 @@ ggo_checkpoint_reject (GgoCheckpoint *self,
   va_end (args);
 
   if (self->is_gguf)
-    ggo_checkpoint_fail (self, code, "The metadata key “%s.%s” %s", self->architecture, name,
+    ggo_checkpoint_fail (self, code, _ ("The metadata key “%s.%s” %s"), self->architecture, name,
                          problem);
   else
-    ggo_checkpoint_fail (self, code, "“%s” in %s %s", name, self->config_name, problem);
+    ggo_checkpoint_fail (self, code, _ ("“%s” in %s %s"), name, self->config_name, problem);
 }
 
 void
@@ -207,13 +208,13 @@ get_number (GgoCheckpoint *self, const char *key, const char *gguf, double fallb
     {
       if (fallback != GGO_REQUIRED)
         return fallback;
-      problem = "is missing";
+      problem = _ ("is missing");
     }
   else if (whole && !(number >= (fallback == 0 ? 0 : 1) && number <= GGO_MAX_SETTING &&
                       number == floor (number)))
-    problem = "is not one whole number between 1 and 16777216";
+    problem = _ ("is not one whole number between 1 and 16777216");
   else if (!isfinite (number) || number < 0)
-    problem = "is not a finite number of at least 0";
+    problem = _ ("is not a finite number of at least 0");
   else
     return number;
 
@@ -262,7 +263,7 @@ ggo_checkpoint_get_boolean (GgoCheckpoint *self,
   if (!find_flag (self, key, gguf, &number))
     number = fallback;
   if (number != 0 && number != 1)
-    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, "is neither true nor false");
+    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, _ ("is neither true nor false"));
 
   note (self, key, gguf, g_variant_new_boolean (number == 1), number == fallback);
   return number == 1;
@@ -297,7 +298,7 @@ ggo_checkpoint_get_list (GgoCheckpoint *self,
     {
       memset (values, 0, (gsize) length * sizeof *values);
       ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf,
-                             "is not a list of %" G_GINT64_FORMAT " numbers of at least 0", length);
+                             _ ("is not a list of %" PRId64 " numbers of at least 0"), length);
     }
   return TRUE;
 }
@@ -314,7 +315,7 @@ ggo_checkpoint_dup_string (GgoCheckpoint *self,
   if (variant != NULL && g_variant_is_of_type (variant, G_VARIANT_TYPE_STRING))
     return g_variant_dup_string (variant, NULL);
   if (variant != NULL || (json != NULL && ggo_json_type (json) != GGO_JSON_STRING))
-    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, "is not a string");
+    ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, gguf, _ ("is not a string"));
   return g_strdup (ggo_json_to_string (json, fallback));
 }
 
@@ -325,7 +326,7 @@ ggo_checkpoint_require (GgoCheckpoint *self, const char *key, const char *gguf, 
 
   if (find_flag (self, key, gguf, &number) && number != value)
     ggo_checkpoint_reject (self, GGO_ERROR_UNSUPPORTED, key, gguf,
-                           "has a value that is not supported for this kind of model");
+                           _ ("has a value that is not supported for this kind of model"));
 }
 
 gboolean
@@ -339,6 +340,6 @@ ggo_checkpoint_get_switch (GgoCheckpoint *self, const char *key, const char *pat
   name = ggo_checkpoint_find (self, pattern);
   if (name != NULL)
     ggo_checkpoint_reject (self, GGO_ERROR_MALFORMED, key, NULL,
-                           "is not true, but the model has the tensor “%s”", name);
+                           _ ("is not true, but the model has the tensor “%s”"), name);
   return FALSE;
 }

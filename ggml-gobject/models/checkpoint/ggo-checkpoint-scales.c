@@ -1,5 +1,6 @@
 /* Weights that are stored as several tensors: their values, and scales. */
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-blocks-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-scales-private.h"
@@ -102,12 +103,12 @@ join_fp8 (GgoCheckpoint *self, const char *full, GgoTensor *bytes, GError **erro
 
   if (name == NULL && self->quantization.is_stated)
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "The tensor “%s” is FP8, but its scales, “%s%s”, are missing", full, full,
+                 _ ("The tensor “%s” is FP8, but its scales, “%s%s”, are missing"), full, full,
                  scale_suffixes[0]);
   else if (!ggo_data_type_is_float (ggo_tensor_get_data_type (scales)) ||
            !find_tiles (self, bytes, scales, &tiles))
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "The tensor “%s” is not floats that cut “%s” into equal blocks", name, full);
+                 _ ("The tensor “%s” is not floats that cut “%s” into equal blocks"), name, full);
   else
     numbers = ggo_tensor_peek_bytes (
         ggo_checkpoint_compute (self, &builder,
@@ -129,7 +130,7 @@ join_mxfp4 (GgoCheckpoint *self, const char *full, GError **error)
   GgoTensor *weight = exponents != NULL ? ggo_weight_join_mxfp4 (pairs, exponents, error) : NULL;
 
   if (weight == NULL && exponents != NULL)
-    g_prefix_error (error, "The tensor “%s”: ", full);
+    g_prefix_error (error, _ ("The tensor “%s”: "), full);
   return weight;
 }
 

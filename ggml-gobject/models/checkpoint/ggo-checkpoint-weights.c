@@ -1,5 +1,6 @@
 /* Hands out a checkpoint's weights, and knows which were never asked for. */
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-evict-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
@@ -208,8 +209,8 @@ check_tensor (GgoTensor *tensor, const char *name, const gint64 *wanted, gsize r
 
   description = ggo_tensor_to_string (tensor);
   g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "The model's settings call for “%s” to be floats of shape [%s], but it is %s", name,
-               text->str, description);
+               _ ("The model's settings call for “%s” to be floats of shape [%s], but it is %s"),
+               name, text->str, description);
   return FALSE;
 }
 
@@ -294,7 +295,7 @@ fetch (GgoCheckpoint *self, const char *name, GError **error)
   if (full == NULL)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                   "The tensor “%s” is missing, which a model of the type “%s” needs", name,
+                   _ ("The tensor “%s” is missing, which a model of the type “%s” needs"), name,
                    self->architecture);
       return NULL;
     }
@@ -320,7 +321,7 @@ fetch_stack (GgoCheckpoint *self, const char *name, const gint64 shape[3], GErro
       if (ggo_tensor_get_data_type (part) != ggo_tensor_get_data_type (parts->pdata[0]))
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "The tensor “%s” has another type than those of the experts before it",
+                       _ ("The tensor “%s” has another type than those of the experts before it"),
                        part_name);
           return NULL;
         }

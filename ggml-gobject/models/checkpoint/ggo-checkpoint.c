@@ -1,6 +1,7 @@
 /* Opens and closes a checkpoint. */
 #include "ggml-gobject/models/checkpoint/ggo-checkpoint-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 
@@ -8,8 +9,8 @@ static gboolean
 refuse_adapter (const char *what, GError **error)
 {
   g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "%s. Load its base model, and then the adapter with Adapter.load(), or with "
-               "--adapter in the command",
+               _ ("%s. Load its base model, and then the adapter with Adapter.load(), or with "
+                  "--adapter in the command"),
                what);
   return FALSE;
 }
@@ -21,7 +22,7 @@ read_architecture (GgoCheckpoint *self, GError **error)
   g_autoptr (GVariant) adapter = ggo_checkpoint_get_metadata (self, "adapter.type");
 
   if (adapter != NULL)
-    return refuse_adapter ("This is an adapter (“adapter.type”), and no model", error);
+    return refuse_adapter (_ ("This is an adapter (“adapter.type”), and no model"), error);
 
   if (name != NULL && g_variant_is_of_type (name, G_VARIANT_TYPE_STRING))
     {
@@ -30,7 +31,7 @@ read_architecture (GgoCheckpoint *self, GError **error)
     }
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "The metadata key “general.architecture” is missing, so this is no model");
+               _ ("The metadata key “general.architecture” is missing, so this is no model"));
   return FALSE;
 }
 
@@ -44,16 +45,17 @@ read_config (GgoCheckpoint *self, GError **error)
 
   /* transformers would apply the adapter on top of the weights. */
   if (adapter != NULL)
-    return refuse_adapter (file != NULL ? "The folder holds an adapter (adapter_config.json) "
-                                          "beside the model. Move it to a folder of its own"
-                                        : "This is an adapter (adapter_config.json), and no model",
+    return refuse_adapter (file != NULL
+                               ? _ ("The folder holds an adapter (adapter_config.json) "
+                                    "beside the model. Move it to a folder of its own")
+                               : _ ("This is an adapter (adapter_config.json), and no model"),
                            error);
 
   if (file == NULL)
     {
       if (!g_cancellable_set_error_if_cancelled (self->cancellable, error))
         g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                     "There is no config.json beside the weights, to say what model they are");
+                     _ ("There is no config.json beside the weights, to say what model they are"));
       return FALSE;
     }
 
@@ -64,7 +66,7 @@ read_config (GgoCheckpoint *self, GError **error)
   self->config = ggo_json_document_get_root (self->document);
   self->architecture = ggo_checkpoint_dup_string (self, "model_type", NULL, NULL);
   if (self->architecture == NULL)
-    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, "“model_type” in config.json is missing");
+    ggo_checkpoint_fail (self, GGO_ERROR_MALFORMED, _ ("“model_type” in config.json is missing"));
 
   /* A model that also sees keeps its language half apart. */
   if (ggo_json_type (ggo_json_get (self->config, "text_config")) == GGO_JSON_OBJECT)

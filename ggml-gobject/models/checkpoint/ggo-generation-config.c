@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-generation-config-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/gguf/ggo-gguf-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
@@ -14,6 +15,7 @@
 #define OURS "ggml_gobject.generation."
 
 #define MAX_STOP_STRINGS 256
+G_STATIC_ASSERT (MAX_STOP_STRINGS == 256); /* as a message says */
 #define MAX_SUPPRESSED (1 << 20)
 
 /* Old versions of transformers saved this default of theirs with every model. */
@@ -96,9 +98,9 @@ static void
 refuse (Reader *reader, const char *key, const char *gguf, GgoError code, const char *problem)
 {
   if (reader->config->refusal == NULL)
-    reader->config->refusal =
-        g_error_new (GGO_ERROR, (int) code, "“%s” in %s %s", reader->gguf != NULL ? gguf : key,
-                     reader->gguf != NULL ? "the model's metadata" : reader->file_name, problem);
+    reader->config->refusal = g_error_new (
+        GGO_ERROR, (int) code, _ ("“%s” in %s %s"), reader->gguf != NULL ? gguf : key,
+        reader->gguf != NULL ? _ ("the model's metadata") : reader->file_name, problem);
 }
 
 static const GgoJson *
@@ -165,7 +167,7 @@ read_double (Reader *reader,
     return FALSE;
   if (!(number >= minimum && number <= maximum))
     {
-      refuse (reader, key, gguf, GGO_ERROR_MALFORMED, "is no number, or is out of range");
+      refuse (reader, key, gguf, GGO_ERROR_MALFORMED, _ ("is no number, or is out of range"));
       return FALSE;
     }
   *value = number;
@@ -181,7 +183,7 @@ read_count (Reader *reader, const char *key, const char *gguf, int *value)
   if (!read_double (reader, key, gguf, -1, DBL_MAX, &number))
     return FALSE;
   if (number != floor (number))
-    refuse (reader, key, gguf, GGO_ERROR_MALFORMED, "is no whole number");
+    refuse (reader, key, gguf, GGO_ERROR_MALFORMED, _ ("is no whole number"));
   *value = (int) CLAMP (number, 0, G_MAXINT);
   return TRUE;
 }
@@ -209,7 +211,7 @@ read_ids (Reader *reader, const char *key, const char *gguf)
     }
 
   if (!valid)
-    refuse (reader, key, gguf, GGO_ERROR_MALFORMED, "is no list of token ids");
+    refuse (reader, key, gguf, GGO_ERROR_MALFORMED, _ ("is no list of token ids"));
   return valid && length > 0 ? g_steal_pointer (&ids) : NULL;
 }
 
@@ -237,8 +239,7 @@ read_strings (Reader *reader, const char *key, const char *gguf)
     }
 
   if (!valid)
-    refuse (reader, key, gguf, GGO_ERROR_MALFORMED,
-            "is no list of at most " G_STRINGIFY (MAX_STOP_STRINGS) " strings");
+    refuse (reader, key, gguf, GGO_ERROR_MALFORMED, _ ("is no list of at most 256 strings"));
   return valid && length > 0 ? g_strv_builder_end (strings) : NULL;
 }
 
@@ -304,7 +305,7 @@ read_settings (Reader *reader)
           find_number (reader, unsupported[i].key, unsupported[i].gguf, &number) &&
           number != unsupported[i].neutral)
         refuse (reader, unsupported[i].key, unsupported[i].gguf, GGO_ERROR_UNSUPPORTED,
-                "is not supported");
+                _ ("is not supported"));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/checkpoint/ggo-lora-file-private.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
@@ -52,8 +53,8 @@ add_half (GgoLoraFile *self, GgoWeightFile *file, const char *name, gsize kind, 
   if ((ggo_tensor_get_rank (tensor) != 2 &&
        (ggo_tensor_get_rank (tensor) != 3 || self->architecture == NULL)) ||
       !ggo_data_type_is_real (ggo_tensor_get_data_type (tensor)))
-    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, "The tensor “%s” is no matrix of floats",
-                            name);
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
+                            _ ("The tensor “%s” is no matrix of floats"), name);
 
   if (pair == NULL)
     {
@@ -62,8 +63,8 @@ add_half (GgoLoraFile *self, GgoWeightFile *file, const char *name, gsize kind, 
     }
   half = halves[kind].is_b ? &pair->b : &pair->a;
   if (*half != NULL)
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The tensor “%s” is there under two names",
-                            name);
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            _ ("The tensor “%s” is there under two names"), name);
 
   pair->is_table |= halves[kind].is_transposed || g_str_equal (module, "token_embd");
   *half = halves[kind].is_transposed ? ggo_tensor_transpose (tensor, error) : g_object_ref (tensor);
@@ -86,10 +87,10 @@ read_pairs (GgoLoraFile *self, GgoWeightFile *file, GCancellable *cancellable, G
       while (kind < G_N_ELEMENTS (halves) && !g_str_has_suffix (*name, halves[kind].suffix))
         kind++;
       if (kind == G_N_ELEMENTS (halves))
-        return ggo_weight_fail (
-            error, GGO_ERROR_UNSUPPORTED,
-            "The tensor “%s” is no part of a low-rank pair. Merge such an adapter into its model",
-            *name);
+        return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
+                                _ ("The tensor “%s” is no part of a low-rank pair. Merge such an "
+                                   "adapter into its model"),
+                                *name);
       if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
           !add_half (self, file, *name, kind, error))
         return FALSE;
@@ -106,7 +107,7 @@ read_ranks (GgoLoraFile *self, gboolean is_rank_stable, GError **error)
   GgoLoraPair *pair;
 
   if (g_hash_table_size (self->pairs) == 0)
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The adapter has no tensors");
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, _ ("The adapter has no tensors"));
 
   g_hash_table_iter_init (&iter, self->pairs);
   while (g_hash_table_iter_next (&iter, (gpointer *) &module, (gpointer *) &pair))
@@ -118,7 +119,7 @@ read_ranks (GgoLoraFile *self, gboolean is_rank_stable, GError **error)
 
       if (rank == 0 || a == NULL || a[a_axes - (pair->is_table ? 1 : 2)] != rank)
         return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                                "The module “%s” lacks two matrices of one rank", module);
+                                _ ("The module “%s” lacks two matrices of one rank"), module);
       pair->scale = 1 / (is_rank_stable ? sqrt ((double) rank) : (double) rank);
     }
   return TRUE;
@@ -151,11 +152,12 @@ read_gguf (GgoLoraFile *self, GgoWeightFile *file, GCancellable *cancellable, GE
   if (g_strcmp0 (type, "lora") != 0 || self->architecture == NULL)
     return ggo_weight_fail (
         error, GGO_ERROR_UNSUPPORTED,
-        "This is no LoRA adapter, by its “adapter.type” and “general.architecture”");
+        _ ("This is no LoRA adapter, by its “adapter.type” and “general.architecture”"));
   if (ggo_weight_file_get_metadata_type (file, trigger) != GGO_METADATA_TYPE_NONE)
-    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, "“%s” is not supported", trigger);
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, _ ("“%s” is not supported"), trigger);
   if (!isfinite (alpha))
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "“adapter.lora.alpha” is no finite float");
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            _ ("“adapter.lora.alpha” is no finite float"));
   if (!read_pairs (self, file, cancellable, error) || !read_ranks (self, FALSE, error))
     return FALSE;
 
@@ -179,9 +181,9 @@ read_peft (GgoLoraFile *self,
   g_autoptr (GgoPeft) peft = document != NULL ? ggo_peft_new (config, cancellable, error) : NULL;
 
   if (found == NULL && !g_cancellable_set_error_if_cancelled (cancellable, error))
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                         "There is no " GGO_PEFT_CONFIG
-                         " beside the weights, so they are no adapter");
+    g_set_error_literal (
+        error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+        _ ("There is no adapter_config.json beside the weights, so they are no adapter"));
 
   return peft != NULL && read_pairs (self, file, cancellable, error) &&
          ggo_peft_unfold_stacks (peft, self->pairs, cancellable, error) &&

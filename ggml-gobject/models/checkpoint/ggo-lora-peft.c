@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/checkpoint/ggo-lora-peft-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/table/ggo-weight-table-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
@@ -67,13 +68,12 @@ check_settings (const GgoJson *config, GError **error)
   if (!g_str_equal (type, "LORA"))
     return ggo_weight_fail (
         error, GGO_ERROR_UNSUPPORTED,
-        "“peft_type” in " GGO_PEFT_CONFIG " is “%s”, but only “LORA” is supported", type);
+        _ ("“peft_type” in adapter_config.json is “%s”, but only “LORA” is supported"), type);
   if (!g_strv_contains (harmless_starts, start))
-    return ggo_weight_fail (
-        error, GGO_ERROR_UNSUPPORTED,
-        "“init_lora_weights” in " GGO_PEFT_CONFIG
-        " is “%s”, which changes the model too. Have PEFT save it as a plain LoRA",
-        start);
+    return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
+                            _ ("“init_lora_weights” in adapter_config.json is “%s”, which changes "
+                               "the model too. Have PEFT save it as a plain LoRA"),
+                            start);
 
   for (gsize i = 0; i < ggo_json_length (config); i++)
     {
@@ -84,7 +84,7 @@ check_settings (const GgoJson *config, GError **error)
 
       if (is_set && !g_strv_contains (known_settings, key))
         return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
-                                "“%s” in " GGO_PEFT_CONFIG " is not supported", key);
+                                _ ("“%s” in adapter_config.json is not supported"), key);
     }
   return TRUE;
 }
@@ -115,10 +115,10 @@ read_setting (Setting *self,
       GRegex *regex = i < MAX_PATTERNS ? g_regex_new (whole, 0, 0, NULL) : NULL;
 
       if (regex == NULL)
-        return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                                "“%s” in " GGO_PEFT_CONFIG
-                                " must have up to %d regular expressions as keys",
-                                patterns_key, MAX_PATTERNS);
+        return ggo_weight_fail (
+            error, GGO_ERROR_MALFORMED,
+            _ ("“%s” in adapter_config.json must have up to %d regular expressions as keys"),
+            patterns_key, MAX_PATTERNS);
       g_ptr_array_add (self->regexes, regex);
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
@@ -206,8 +206,8 @@ add_stacks (GHashTable *pairs, char *name, GgoLoraPair pair, GError **error)
   g_autofree char *own = name;
 
   if (g_hash_table_contains (pairs, name))
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED, "The module “%s” is there under two names",
-                            name);
+    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
+                            _ ("The module “%s” is there under two names"), name);
   g_object_ref (pair.a);
   g_object_ref (pair.b);
   return g_hash_table_insert (pairs, g_steal_pointer (&own), g_memdup2 (&pair, sizeof pair));
@@ -234,7 +234,8 @@ unfold_stack (const GgoPeft *self,
     return FALSE;
   if (!(rank >= 1 && rank <= G_MAXINT) || get_length (pair.a, -2) % (gint64) rank != 0)
     return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "“r” or “rank_pattern” in " GGO_PEFT_CONFIG " does not fit “%s”", name);
+                            _ ("“r” or “rank_pattern” in adapter_config.json does not fit “%s”"),
+                            name);
 
   pair.a =
       GGO_BUILD (&builder, reshape, pair.a, GGO_DIMS (-1, (gint64) rank, get_length (pair.a, -1)));
@@ -261,7 +262,8 @@ apply_alpha (const GgoPeft *self,
   return isfinite (pair->scale) ||
          ggo_weight_fail (
              error, GGO_ERROR_MALFORMED,
-             "“lora_alpha” or “alpha_pattern” in " GGO_PEFT_CONFIG " gives “%s” no number", module);
+             _ ("“lora_alpha” or “alpha_pattern” in adapter_config.json gives “%s” no number"),
+             module);
 }
 
 static gboolean
@@ -317,7 +319,8 @@ stack_experts (const GgoPeft *self,
       if (pair->is_table || ggo_tensor_get_rank (pair->a) != 2 || pair->scale != stacks.scale ||
           !are_alike (pair->a, stacks.a) || !are_alike (pair->b, stacks.b))
         return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED,
-                                "“%s” has another rank, alpha or type than the first expert", name);
+                                _ ("“%s” has another rank, alpha or type than the first expert"),
+                                name);
 
       g_ptr_array_add (as, g_object_ref (pair->a));
       g_ptr_array_add (bs, g_object_ref (pair->b));

@@ -1,17 +1,18 @@
 #include "ggml-gobject/models/checkpoint/ggo-quantization-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #define SECTION "quantization_config"
 
 static gboolean
 refuse (const char *key, const char *value, GError **error)
 {
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "The weights were quantized in a way that is not supported: “%s” of “" SECTION
-               "” in config.json is “%.200s”. Use FP8, MXFP4 or the original weights, or a GGUF "
-               "file",
-               key, value);
+  g_set_error (
+      error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+      _ ("The weights were quantized in a way that is not supported: “%s” of “quantization_config” "
+         "in config.json is “%.200s”. Use FP8, MXFP4 or the original weights, or a GGUF file"),
+      key, value);
   return FALSE;
 }
 
@@ -42,7 +43,7 @@ read_compressed_tensors (GgoQuantization *self, const GgoJson *section, GError *
   if (ggo_json_length (sparsity) > 0 && !require_text (sparsity, "format", "dense", error))
     return FALSE;
   if (ggo_json_length (ggo_json_get (section, "transform_config")) > 0)
-    return refuse ("transform_config", "not empty", error);
+    return refuse ("transform_config", _ ("not empty"), error);
 
   for (gsize i = 0; i < ggo_json_length (groups); i++)
     {
@@ -51,7 +52,7 @@ read_compressed_tensors (GgoQuantization *self, const GgoJson *section, GError *
       if (!require_text (weights, "type", "float", error))
         return FALSE;
       if (ggo_json_to_int (ggo_json_get (weights, "num_bits"), 0) != 8)
-        return refuse ("num_bits", "not 8", error);
+        return refuse ("num_bits", _ ("not 8"), error);
       read_tiles (self, ggo_json_get (weights, "block_structure"));
     }
   return TRUE;

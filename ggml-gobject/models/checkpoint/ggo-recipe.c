@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 /* No output matrix gets fewer bits than this type has. */
 #define OUTPUT_TYPE GGO_DATA_TYPE_Q6_K
@@ -38,7 +39,7 @@ ggo_recipe_init (GgoRecipe *self, GgoDataType type, GgoWeightMix mix, GError **e
   self->type = mix == GGO_WEIGHT_MIX_Q4_K_M ? GGO_DATA_TYPE_Q4_K : GGO_DATA_TYPE_Q5_K;
   if (type != GGO_DATA_TYPE_INVALID)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "Choose either a weight type or a weight mix");
+                         _ ("Choose either a weight type or a weight mix"));
   return type == GGO_DATA_TYPE_INVALID;
 }
 

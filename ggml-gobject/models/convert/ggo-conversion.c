@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-builder-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-recipe-private.h"
@@ -210,7 +211,7 @@ ggo_conversion_prepare (GFile *file,
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-          "The weight type must be F32, F16, BF16, Q8_0, Q6_K, Q5_K, Q5_0, Q4_K or Q4_0");
+          _ ("The weight type must be F32, F16, BF16, Q8_0, Q6_K, Q5_K, Q5_0, Q4_K or Q4_0"));
       return NULL;
     }
 

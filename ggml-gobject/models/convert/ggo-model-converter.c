@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/convert/ggo-model-converter.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
@@ -222,7 +223,7 @@ convert (gpointer data, GCancellable *cancellable, GError **error)
   if (self->file == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The converter has no file");
+                           _ ("The converter has no file"));
       return NULL;
     }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/convert/ggo-target-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 
@@ -84,7 +85,7 @@ ggo_target_check (GFile *target,
 
   name = g_file_get_parse_name (target);
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "“%s” is one of the model's own files, and would be lost. Choose another name",
+               _ ("“%s” is one of the model's own files, and would be lost. Choose another name"),
                name);
   return FALSE;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/decoder/ggo-cache-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
@@ -117,7 +118,7 @@ static gboolean
 refuse (GError **error)
 {
   return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                          "The cache is damaged, or is of another model");
+                          _ ("The cache is damaged, or is of another model"));
 }
 
 static GBytes *

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/decoder/ggo-placed-images-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
@@ -124,7 +125,7 @@ ggo_placed_images_new (const GgoDecoder *decoder,
   if (n_placeholders != images->len)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_TEMPLATE,
-                   "The messages have %u images, but the chat template made places for %u",
+                   _ ("The messages have %u images, but the chat template made places for %u"),
                    images->len, n_placeholders);
       return NULL;
     }
@@ -286,7 +287,7 @@ ggo_placed_images_embed (GPtrArray *self,
 {
   gint64 width = ggo_dimensions_get_row_width (&decoder->dimensions);
   gsize row_size = (gsize) width * sizeof (float), size = (gsize) n_rows * row_size;
-  char *rows = ggo_memory_allocate (size, "an image", error);
+  char *rows = ggo_memory_allocate (size, N_ ("an image"), error);
   g_autoptr (GBytes) bytes = rows != NULL ? g_bytes_new_take (memset (rows, 0, size), size) : NULL;
 
   for (guint i = 0; rows != NULL && i < self->len; i++)

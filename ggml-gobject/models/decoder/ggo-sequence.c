@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/decoder/ggo-sequence-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
@@ -82,9 +83,9 @@ check_draft (const GgoDecoder *decoder, const GgoDecoder *draft, GError **error)
 
       if (id > n_samples && g_strcmp0 (ours, theirs) != 0)
         {
-          g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "The draft model has another vocabulary than the model: token %d differs",
-                       id);
+          g_set_error (
+              error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+              _ ("The draft model has another vocabulary than the model: token %d differs"), id);
           return FALSE;
         }
     }
@@ -169,15 +170,15 @@ check_tokens (GgoSequence *self, const gint32 *tokens, gsize n_tokens, gsize fir
   if (n_tokens == 0)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The prompt is empty, and the model needs a token to start from");
+                   _ ("The prompt is empty, and the model needs a token to start from"));
       return FALSE;
     }
 
   if (n_tokens > (gsize) self->length)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-                   "The text has %" G_GSIZE_FORMAT " tokens, but the context has room for %d",
-                   n_tokens, self->length);
+                   _ ("The text has %zu tokens, but the context has room for %d"), n_tokens,
+                   self->length);
       return FALSE;
     }
 
@@ -185,7 +186,7 @@ check_tokens (GgoSequence *self, const gint32 *tokens, gsize n_tokens, gsize fir
     if (tokens[i] < 0 || tokens[i] >= self->decoder->vocabulary_size)
       {
         g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE,
-                     "Token %d is outside the model's vocabulary of %d", tokens[i],
+                     _ ("Token %d is outside the model's vocabulary of %d"), tokens[i],
                      self->decoder->vocabulary_size);
         return FALSE;
       }
@@ -201,7 +202,7 @@ check_memory (GgoSequence *self, gsize n_tokens, GError **error)
              ggo_decoder_get_cache_size (self->decoder, self->length, (int) n_tokens) -
                  ggo_decoder_get_cache_size (self->decoder, self->length,
                                              (int) self->max_tokens_held),
-             "the KV cache", error);
+             N_ ("the KV cache"), error);
 }
 
 GgoSequence *

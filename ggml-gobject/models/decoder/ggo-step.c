@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/decoder/ggo-step-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
 
@@ -71,8 +72,8 @@ ggo_sequence_pin_plan (GgoSequence *self, int n_tokens, GCancellable *cancellabl
   if (n_tokens < 1 || n_tokens > MIN (GGO_MAX_BATCH, self->length))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "A batch has between 1 and %d tokens, not %d", MIN (GGO_MAX_BATCH, self->length),
-                   n_tokens);
+                   _ ("A batch has between 1 and %d tokens, not %d"),
+                   MIN (GGO_MAX_BATCH, self->length), n_tokens);
       return NULL;
     }
 
@@ -168,8 +169,8 @@ ggo_step_dup_logits (const GgoStep *self, int index, GError **error)
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_LIMIT,
-          "The logits are NaN, most likely because the model's keys or values overflow "
-          "the F16 cache. Load the model with a “cache-type” of BF16 or F32");
+          _ ("The logits are NaN, most likely because the model's keys or values overflow "
+             "the F16 cache. Load the model with a “cache-type” of BF16 or F32"));
       return NULL;
     }
 

@@ -1,5 +1,6 @@
 /* The call that listens. It mostly waits for samples, so it is a source on the caller's main context
  * and holds no thread. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/models/dictation/ggo-dictation-private.h"
 
@@ -124,7 +125,7 @@ start_listening (GgoDictation *self, Listening *listening, GTask *task, GError *
   if (self->wakeup != NULL)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PENDING,
-                           "Another call is listening to this dictation");
+                           _ ("Another call is listening to this dictation"));
       return FALSE;
     }
 

@@ -1,5 +1,6 @@
 /* The side of a dictation that takes samples, on any thread. */
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-audio.h"
 #include "ggml-gobject/models/dictation/ggo-dictation-private.h"
@@ -12,13 +13,13 @@ check_room (GgoDictation *self, gsize n_samples, GError **error)
     return FALSE;
 
   if (self->is_closed)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, "The dictation is closed");
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _ ("The dictation is closed"));
   else if (ggo_sample_queue_get_seconds (&self->queue, n_samples) > self->max_backlog)
     g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                 "Speech recognition cannot keep up: over %g seconds of sound would be waiting",
+                 _ ("Speech recognition cannot keep up: over %g seconds of sound would be waiting"),
                  self->max_backlog);
   else
-    return ggo_memory_check (n_samples * sizeof (float), "the samples", error);
+    return ggo_memory_check (n_samples * sizeof (float), N_ ("the samples"), error);
   return FALSE;
 }
 
@@ -51,7 +52,7 @@ ggo_dictation_push_bytes (GgoDictation *self, GgoDataType type, GBytes *bytes, G
   data = g_bytes_get_data (bytes, &size);
   if (type != GGO_DATA_TYPE_I16 && type != GGO_DATA_TYPE_F32)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_TYPE, "Samples must be I16 or F32");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_TYPE, _ ("Samples must be I16 or F32"));
       return FALSE;
     }
 
@@ -60,8 +61,9 @@ ggo_dictation_push_bytes (GgoDictation *self, GgoDataType type, GBytes *bytes, G
     return FALSE;
   if (size % (sample_size * self->queue.n_channels) != 0)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, "%zu bytes are not whole frames of %zu bytes",
-                   size, sample_size * self->queue.n_channels);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
+                   _ ("%zu bytes are not whole frames of %zu bytes"), size,
+                   sample_size * self->queue.n_channels);
       return FALSE;
     }
 
@@ -104,7 +106,7 @@ ggo_dictation_push (GgoDictation *self, GgoTensor *samples, GError **error)
   if (n_channels != self->queue.n_channels)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "The number of channels is %d for the dictation, but %d for the samples",
+                   _ ("The number of channels is %d for the dictation, but %d for the samples"),
                    self->queue.n_channels, n_channels);
       return FALSE;
     }

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/dictation/ggo-dictation-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #define DEFAULT_PAUSE 0.6
 #define DEFAULT_MAX_BACKLOG 120
@@ -45,7 +46,7 @@ ggo_dictation_constructed (GObject *object)
   G_OBJECT_CLASS (ggo_dictation_parent_class)->constructed (object);
   if (self->model == NULL)
     g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The dictation was made without a model");
+                         _ ("The dictation was made without a model"));
   else if (ggo_speech_check_format (queue->sample_rate, queue->n_channels, &self->error))
     recognizer = ggo_recognizer_new (self->model, self->options, &self->error);
 
@@ -372,7 +373,7 @@ ggo_dictation_release (GgoDictation *self)
   ggo_mutex_lock (&self->lock);
   if (self->error == NULL)
     g_set_error_literal (&self->error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The dictation was released");
+                         _ ("The dictation was released"));
   self->is_closed = TRUE;
   listener = g_steal_pointer (&self->listener);
   if (self->wakeup == NULL)

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/download/ggo-cached-model-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/hub/ggo-hub-fetch-private.h"
@@ -231,10 +232,11 @@ check_files (GgoHubInventory *inventory,
   };
 
   if (!model->has_weights)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "The weights have not been downloaded");
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("The weights have not been downloaded"));
   else if (model->weights == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "There are no weights in safetensors, GGUF or ONNX format");
+                 _ ("There are no weights in safetensors, GGUF or ONNX format"));
   else
     {
       if (names_file)

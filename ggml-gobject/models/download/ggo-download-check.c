@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/download/ggo-download-check-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
@@ -35,12 +36,13 @@ ggo_download_check_model (GFile *folder, GCancellable *cancellable, GError **err
 
   if (ggo_architecture_find_model_type (type) == NULL && !g_str_equal (type, "whisper"))
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The architecture “%.200s” is not supported", type);
+                 _ ("The architecture “%.200s” is not supported"), type);
   else if (!ggo_quantization_read (&quantization, root, error))
     return FALSE;
   else if (file == NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "There is no tokenizer.json, nor another form of a tokenizer that can be read");
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("There is no tokenizer.json, nor another form of a tokenizer that can be read"));
   else
     tokenizer = ggo_tokenizer_load (folder, cancellable, error);
   return tokenizer != NULL;

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/download/ggo-model-cache.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/models/download/ggo-cached-model-private.h"
 
@@ -137,7 +138,8 @@ open_root (const Job *job, GError **error)
 {
   if (job->root != NULL)
     return g_file_new_for_path (job->root);
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "The cache must be a local folder");
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+               _ ("The cache must be a local folder"));
   return NULL;
 }
 

@@ -1,3 +1,4 @@
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/models/encoder/ggo-labels-private.h"
 
@@ -151,7 +152,7 @@ ggo_classifications_new (const GgoEncoderConfig *config,
   *table = (Table){ .labels = g_strdupv (config->labels), .n_labels = n_labels };
   table->logits = logits;
   table->scores =
-      ggo_memory_allocate (n_texts * n_labels * sizeof *logits + 1, "the scores", error);
+      ggo_memory_allocate (n_texts * n_labels * sizeof *logits + 1, N_ ("the scores"), error);
   if (table->scores == NULL)
     return NULL;
 

@@ -2,6 +2,7 @@
  * after it. */
 #pragma once
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-writer.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
 #include "ggml-gobject/models/encoder/ggo-pooling-private.h"
@@ -107,9 +108,9 @@ void ggo_encoder_gguf_read (GgoConfigReader *reader);
 /* Refuses a model that is of another @kind, such as those below. @evidence says which setting or
  * tensor shows that. */
 void ggo_config_reader_refuse (GgoConfigReader *reader, const char *kind, const char *evidence);
-#define GGO_CLASSIFIER_KIND "a cross-encoder or text classifier, which gives scores"
-#define GGO_EMBEDDER_KIND "an embedding model, or one without a head"
-#define GGO_LANGUAGE_MODEL_KIND "a language model"
+#define GGO_CLASSIFIER_KIND _ ("a cross-encoder or text classifier, which gives scores")
+#define GGO_EMBEDDER_KIND _ ("an embedding model, or one without a head")
+#define GGO_LANGUAGE_MODEL_KIND _ ("a language model")
 
 /* Refuses a model that has the tensors of a head. */
 void ggo_config_reader_refuse_head (GgoConfigReader *reader);

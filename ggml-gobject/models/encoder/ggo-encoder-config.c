@@ -1,6 +1,8 @@
 /* What the readers of folders and of GGUF have in common. */
 #include "ggml-gobject/models/encoder/ggo-encoder-config-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 void
 ggo_encoder_config_clear (GgoEncoderConfig *self)
 {
@@ -38,9 +40,10 @@ ggo_labels_new (gint64 count)
 void
 ggo_config_reader_refuse (GgoConfigReader *reader, const char *kind, const char *evidence)
 {
-  ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED, "This is no %s, but %s (%.200s)",
-                       reader->use == GGO_ENCODER_USE_EMBED ? "embedding model" : "text classifier",
-                       kind, evidence);
+  ggo_checkpoint_fail (
+      reader->checkpoint, GGO_ERROR_UNSUPPORTED, _ ("This is no %s, but %s (%.200s)"),
+      reader->use == GGO_ENCODER_USE_EMBED ? _ ("embedding model") : _ ("text classifier"), kind,
+      evidence);
 }
 
 void
@@ -48,7 +51,7 @@ ggo_config_reader_refuse_head (GgoConfigReader *reader)
 {
   const char *name = ggo_checkpoint_find (reader->checkpoint, reader->architecture->heads);
   g_autofree char *evidence =
-      name != NULL ? g_strdup_printf ("it has the tensor “%s”", name) : NULL;
+      name != NULL ? g_strdup_printf (_ ("it has the tensor “%s”"), name) : NULL;
 
   if (name != NULL)
     ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, evidence);
@@ -74,7 +77,7 @@ ggo_config_reader_use_head (GgoConfigReader *reader, GgoHead head)
   reader->config->head = head;
   if ((head == GGO_HEAD_TEXT ? parts->classify : parts->tag) == NULL)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "Classifiers of the architecture “%s” are not supported",
+                         _ ("Classifiers of the architecture “%s” are not supported"),
                          reader->checkpoint->architecture);
   else if (head == GGO_HEAD_TEXT)
     set_mode (&reader->config->pooling,
@@ -110,12 +113,12 @@ ggo_config_reader_use_answers (GgoConfigReader *reader, gint64 yes, gint64 no)
   set_mode (&reader->config->pooling, GGO_POOLING_LAST);
   if (reader->architecture->encoder->rerank_format == NULL)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "Rerankers of the architecture “%s” are not supported",
+                         _ ("Rerankers of the architecture “%s” are not supported"),
                          checkpoint->architecture);
   if (layers->builder.error == NULL &&
       (yes < 0 || MAX (yes, no) >= ggo_layers_get_length (matrix, -2)))
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                         "The model has no logit for “true_token_id” or “false_token_id”");
+                         _ ("The model has no logit for “true_token_id” or “false_token_id”"));
   if (checkpoint->error != NULL)
     return;
 
@@ -136,7 +139,7 @@ ggo_config_reader_ask_yes_or_no (GgoConfigReader *reader)
   if (yes < 0 || no < 0)
     ggo_checkpoint_fail (
         reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-        "A language model reranks by its tokens “yes” and “no”, which this one lacks");
+        _ ("A language model reranks by its tokens “yes” and “no”, which this one lacks"));
   ggo_config_reader_use_answers (reader, yes, no);
   if (reader->config->rerank_format == NULL)
     reader->config->rerank_format = g_strdup (reader->architecture->encoder->rerank_format);
@@ -173,7 +176,8 @@ ggo_encoder_config_read (GgoConfigReader *reader, GError **error)
 
   if (config->truncates_left &&
       (config->messages != GGO_MESSAGES_NONE || config->rerank_format != NULL))
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "A “truncation_side” of “left” is not supported beside a chat template");
+    ggo_checkpoint_fail (
+        reader->checkpoint, GGO_ERROR_UNSUPPORTED,
+        _ ("A “truncation_side” of “left” is not supported beside a chat template"));
   return ggo_checkpoint_check (reader->checkpoint, error);
 }

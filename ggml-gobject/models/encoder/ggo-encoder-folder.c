@@ -1,9 +1,11 @@
 /* An encoder's settings as transformers and sentence-transformers save them. */
 #include "ggml-gobject/models/encoder/ggo-settings-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define MAX_PROMPTS 4096
 #define MODEL_FILE "config_sentence_transformers.json"
-#define MODEL_TYPE_SAYS_SO "“model_type” in " MODEL_FILE " says so"
+#define MODEL_TYPE_SAYS_SO _ ("“model_type” in config_sentence_transformers.json says so")
 
 /* What the classes of transformers are for, by how their names end. */
 typedef struct
@@ -14,10 +16,11 @@ typedef struct
 } Class;
 
 static const Class classes[] = {
-  { "ForSequenceClassification", GGO_CLASSIFIER_KIND, GGO_HEAD_TEXT },
-  { "ForTokenClassification", "a token classifier, which gives labels", GGO_HEAD_TOKENS },
-  { "ForMultipleChoice", "a model that picks one of several texts", GGO_HEAD_NONE },
-  { "ForQuestionAnswering", "a model that finds answers in a text", GGO_HEAD_NONE },
+  { "ForSequenceClassification", N_ ("a cross-encoder or text classifier, which gives scores"),
+    GGO_HEAD_TEXT },
+  { "ForTokenClassification", N_ ("a token classifier, which gives labels"), GGO_HEAD_TOKENS },
+  { "ForMultipleChoice", N_ ("a model that picks one of several texts"), GGO_HEAD_NONE },
+  { "ForQuestionAnswering", N_ ("a model that finds answers in a text"), GGO_HEAD_NONE },
 };
 
 static const char *
@@ -46,7 +49,7 @@ is_for_causal_lm (GgoCheckpoint *checkpoint)
 static void
 refuse_class (GgoConfigReader *reader, const char *kind)
 {
-  g_autofree char *evidence = g_strdup_printf ("“architectures” in config.json is “%s”",
+  g_autofree char *evidence = g_strdup_printf (_ ("“architectures” in config.json is “%s”"),
                                                get_class_name (reader->checkpoint));
 
   ggo_config_reader_refuse (reader, kind, evidence);
@@ -79,7 +82,7 @@ read_tokenizer (GgoConfigReader *reader)
   if (g_strv_contains (GGO_NAMES ("left", "right"), side))
     reader->config->truncates_left = g_str_equal (side, "left");
   else if (ggo_settings_file_is_set (&settings, "truncation_side"))
-    ggo_settings_file_complain (&settings, "truncation_side", "“left” or “right”");
+    ggo_settings_file_complain (&settings, "truncation_side", _ ("“left” or “right”"));
 }
 
 /* NULL unless @value is null, which stands for no text, or a string that C and GGUF can hold. */
@@ -103,7 +106,7 @@ read_prompts (const GgoSettingsFile *settings, GgoEncoderConfig *config)
 
   if (ggo_json_length (prompts) > MAX_PROMPTS)
     ggo_checkpoint_fail (settings->reader->checkpoint, GGO_ERROR_LIMIT,
-                         "%s has more than %d prompts", settings->name, MAX_PROMPTS);
+                         _ ("%s has more than %d prompts"), settings->name, MAX_PROMPTS);
 
   for (gsize i = 0; i < MIN (ggo_json_length (prompts), MAX_PROMPTS); i++)
     {
@@ -112,7 +115,7 @@ read_prompts (const GgoSettingsFile *settings, GgoEncoderConfig *config)
 
       if (ggo_json_type (prompts) != GGO_JSON_OBJECT || name == NULL || text == NULL)
         {
-          ggo_settings_file_complain (settings, "prompts", "a table of texts");
+          ggo_settings_file_complain (settings, "prompts", _ ("a table of texts"));
           return;
         }
       g_strv_builder_add (names, name);
@@ -122,7 +125,7 @@ read_prompts (const GgoSettingsFile *settings, GgoEncoderConfig *config)
   config->prompts = g_strv_builder_end (texts);
 
   if (to_text (default_name) == NULL)
-    ggo_settings_file_complain (settings, "default_prompt_name", "a name");
+    ggo_settings_file_complain (settings, "default_prompt_name", _ ("a name"));
   else if (ggo_json_type (default_name) != GGO_JSON_NULL)
     config->default_prompt_name = g_strdup (to_text (default_name));
 }
@@ -139,7 +142,7 @@ read_labels (GgoCheckpoint *checkpoint, GgoEncoderConfig *config)
 
   if (count > GGO_MAX_LABELS)
     {
-      ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT, "The model has more than %d labels",
+      ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT, _ ("The model has more than %d labels"),
                            GGO_MAX_LABELS);
       return;
     }
@@ -166,7 +169,7 @@ read_labels (GgoCheckpoint *checkpoint, GgoEncoderConfig *config)
 
   if (!fits)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "id2label", NULL,
-                           "does not give each id from 0 on one name");
+                           _ ("does not give each id from 0 on one name"));
 }
 
 /* As the pipelines of transformers choose. */
@@ -182,7 +185,7 @@ read_scoring (GgoCheckpoint *checkpoint, GgoEncoderConfig *config)
     config->scoring = GGO_SCORING_SIGMOID;
   else if (!g_str_equal (problem, "single_label_classification"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "problem_type", NULL,
-                           "is “%s”, which is not supported", problem);
+                           _ ("is “%s”, which is not supported"), problem);
 }
 
 static void
@@ -212,7 +215,7 @@ read_model (const GgoSettingsFile *model)
         ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, MODEL_TYPE_SAYS_SO);
       else if (g_strv_contains (GGO_NAMES ("SparseEncoder", "MultiVectorEncoder", "ColBERT"), type))
         ggo_config_reader_refuse (reader,
-                                  "one that gives sparse vectors, or a vector for each token",
+                                  _ ("one that gives sparse vectors, or a vector for each token"),
                                   MODEL_TYPE_SAYS_SO);
       ggo_settings_file_require (model, "model_type", "SentenceTransformer");
       reader->config->pooling.max_length = ggo_settings_file_get_limit (model, "truncate_dim");
@@ -230,10 +233,10 @@ read_plain_embedder (GgoConfigReader *reader)
   gboolean is_causal = is_for_causal_lm (checkpoint);
 
   if (class != NULL)
-    refuse_class (reader, class->kind);
+    refuse_class (reader, _ (class->kind));
   else if (is_causal && ggo_architecture_find (checkpoint)->kind == GGO_ARCHITECTURE_DECODER)
     ggo_config_reader_refuse (reader, GGO_LANGUAGE_MODEL_KIND,
-                              "it has no modules.json to say otherwise");
+                              _ ("it has no modules.json to say otherwise"));
   ggo_config_reader_refuse_head (reader);
   pooling->modes[pooling->n_modes++] = is_causal ? GGO_POOLING_LAST : GGO_POOLING_MEAN;
 }
@@ -247,11 +250,11 @@ read_plain_classifier (GgoConfigReader *reader, gboolean has_modules)
   if (class != NULL && class->head != GGO_HEAD_NONE)
     ggo_config_reader_use_head (reader, class->head);
   else if (has_modules)
-    ggo_config_reader_refuse (reader, GGO_EMBEDDER_KIND, "modules.json says so");
+    ggo_config_reader_refuse (reader, GGO_EMBEDDER_KIND, _ ("modules.json says so"));
   else if (is_for_causal_lm (checkpoint))
     ggo_config_reader_ask_yes_or_no (reader);
   else
-    refuse_class (reader, class != NULL ? class->kind : GGO_EMBEDDER_KIND);
+    refuse_class (reader, class != NULL ? _ (class->kind) : GGO_EMBEDDER_KIND);
 }
 
 GgoEncoderUse

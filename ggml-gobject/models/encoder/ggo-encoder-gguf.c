@@ -2,6 +2,8 @@
  * labels: llama.cpp leaves the rest to its caller, so that goes under keys of our own. */
 #include "ggml-gobject/models/encoder/ggo-encoder-config-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define KEY(name) "ggml_gobject.embedding." name
 #define CLASSIFIER_KEY(name) "ggml_gobject.classifier." name
 #define LABELS "classifier.output_labels"
@@ -45,14 +47,15 @@ get (GgoCheckpoint *checkpoint, const char *key, const char *format, gpointer re
     g_variant_get (value, format, result);
   else
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                         "The metadata key “%s” has the wrong type", key);
+                         _ ("The metadata key “%s” has the wrong type"), key);
 }
 
 static int
 refuse (GgoCheckpoint *checkpoint, const char *key, const char *value)
 {
   ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                       "The metadata key “%s” has “%.200s”, which is not supported", key, value);
+                       _ ("The metadata key “%s” has “%.200s”, which is not supported"), key,
+                       value);
   return 0;
 }
 
@@ -164,7 +167,7 @@ read_pooling (GgoCheckpoint *checkpoint, GgoPooling *pooling)
 
   if (type > TYPE_LAST)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "The pooling type %" G_GINT64_FORMAT " is not supported", type);
+                         _ ("The pooling type %" PRId64 " is not supported"), type);
   else
     pooling->modes[pooling->n_modes++] = modes[type];
 
@@ -174,7 +177,7 @@ read_pooling (GgoCheckpoint *checkpoint, GgoPooling *pooling)
   pooling->max_length = max_length;
   if (count (modules) > GGO_MAX_MODULES)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
-                         "The metadata key “%s” has more than %d modules", KEY ("modules"),
+                         _ ("The metadata key “%s” has more than %d modules"), KEY ("modules"),
                          GGO_MAX_MODULES);
 
   for (guint i = 0; i < count (modules) && checkpoint->error == NULL; i++)
@@ -202,11 +205,12 @@ read_embedder (GgoConfigReader *reader)
   GgoCheckpoint *checkpoint = reader->checkpoint;
 
   if (get_pooling_type (checkpoint) == TYPE_RANK)
-    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, "its “pooling_type” is RANK");
+    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, _ ("its “pooling_type” is RANK"));
   else if (get_choice (checkpoint, CLASSIFIER_KEY ("head"), head_names) != GGO_HEAD_NONE)
-    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, "“" CLASSIFIER_KEY ("head") "” says so");
+    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND,
+                              _ ("“ggml_gobject.classifier.head” says so"));
   else if (is_language_model (checkpoint))
-    ggo_config_reader_refuse (reader, GGO_LANGUAGE_MODEL_KIND, "it has no “pooling_type”");
+    ggo_config_reader_refuse (reader, GGO_LANGUAGE_MODEL_KIND, _ ("it has no “pooling_type”"));
   ggo_config_reader_refuse_head (reader);
   read_pooling (checkpoint, &reader->config->pooling);
 }
@@ -220,12 +224,13 @@ read_labels (GgoCheckpoint *checkpoint, GgoEncoderConfig *config)
 
   get (checkpoint, key, "^as", &config->labels);
   if (MAX (n_labels, count (config->labels)) > GGO_MAX_LABELS)
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT, "The model has more than %d labels",
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT, _ ("The model has more than %d labels"),
                          GGO_MAX_LABELS);
   else if (config->labels == NULL)
     config->labels = ggo_labels_new (MAX (n_labels, 1));
   else if (config->labels[0] == NULL)
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED, "The metadata key “%s” is empty", key);
+    ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED, _ ("The metadata key “%s” is empty"),
+                         key);
 }
 
 /* llama.cpp's converter keeps a reranker's two answers as the labels of a head. */
@@ -239,8 +244,9 @@ read_answers (GgoConfigReader *reader)
   config->pooling.modes[config->pooling.n_modes++] = GGO_POOLING_LAST;
   config->answers = read_weight (reader->checkpoint, HEAD_MATRIX, "", TRUE, 2);
   if (config->answers != NULL && ggo_layers_get_length (config->answers, -2) != 2)
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED,
-                         "The tensor “" HEAD_MATRIX "” has not one row for yes and one for no");
+    ggo_checkpoint_fail (
+        reader->checkpoint, GGO_ERROR_MALFORMED,
+        _ ("The tensor “cls.output.weight” has not one row for yes and one for no"));
 }
 
 static void
@@ -272,7 +278,8 @@ read_classifier (GgoConfigReader *reader)
   read_labels (checkpoint, config);
   if (head == GGO_HEAD_NONE &&
       ggo_checkpoint_find (checkpoint, reader->architecture->heads) == NULL)
-    ggo_config_reader_refuse (reader, GGO_EMBEDDER_KIND, "it has no tensor “" HEAD_MATRIX "”");
+    ggo_config_reader_refuse (reader, GGO_EMBEDDER_KIND,
+                              _ ("it has no tensor “cls.output.weight”"));
   else if (head == GGO_HEAD_ANSWERS ||
            (head == GGO_HEAD_NONE && config->rerank_format != NULL && config->labels != NULL &&
             g_strv_equal ((const char *const *) config->labels, answer_labels)))
@@ -307,8 +314,8 @@ ggo_encoder_gguf_read (GgoConfigReader *reader)
 
   if (count (self->prompt_names) != count (self->prompts))
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                         "The metadata keys “%s” and “%s” differ in length", KEY ("prompt_names"),
-                         KEY ("prompts"));
+                         _ ("The metadata keys “%s” and “%s” differ in length"),
+                         KEY ("prompt_names"), KEY ("prompts"));
 }
 
 #define KEEP(key, ...) ggo_checkpoint_keep_setting (checkpoint, key, g_variant_new (__VA_ARGS__))
@@ -326,7 +333,7 @@ export_pooling (const GgoPooling *pooling, GgoCheckpoint *checkpoint, GError **e
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-          "GGUF cannot hold this model's pooling, so the file would compute something else");
+          _ ("GGUF cannot hold this model's pooling, so the file would compute something else"));
       return FALSE;
     }
 

@@ -1,4 +1,5 @@
 /* The modules that sentence-transformers lists in modules.json, in its old and new layouts. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/models/encoder/ggo-settings-file-private.h"
 
@@ -107,10 +108,11 @@ read_transformer (GgoConfigReader *reader, const char *folder)
       GGO_NAMES ("bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet");
 
   if (folder[0] != '\0' && !g_str_equal (folder, "."))
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "The “path” of the Transformer in modules.json is “%.200s”, but only the "
-                         "model's own folder is supported",
-                         folder);
+    ggo_checkpoint_fail (
+        reader->checkpoint, GGO_ERROR_UNSUPPORTED,
+        _ ("The “path” of the Transformer in modules.json is “%.200s”, but only the "
+           "model's own folder is supported"),
+        folder);
 
   for (; *networks != NULL; networks++)
     {
@@ -174,16 +176,17 @@ load_config (GgoConfigReader *reader, const char *folder, const char *purpose)
       ggo_settings_file_load (reader, folder, "config.json", GGO_JSON_OBJECT);
 
   if (settings.root == NULL && reader->checkpoint->error == NULL)
-    g_set_error (&reader->checkpoint->error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 "modules.json says that “%s” tells %s, but the model's folder has no such file",
-                 settings.name, purpose);
+    g_set_error (
+        &reader->checkpoint->error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+        _ ("modules.json says that “%s” tells %s, but the model's folder has no such file"),
+        settings.name, _ (purpose));
   return settings;
 }
 
 static void
 read_pooling (GgoConfigReader *reader, const char *folder)
 {
-  g_auto (GgoSettingsFile) settings = load_config (reader, folder, "how to pool");
+  g_auto (GgoSettingsFile) settings = load_config (reader, folder, N_ ("how to pool"));
   const char *known[4 + G_N_ELEMENTS (modes) + 1] = { "pooling_mode", "include_prompt",
                                                       "embedding_dimension",
                                                       "word_embedding_dimension" };
@@ -222,10 +225,11 @@ load_weights (GgoConfigReader *reader, const char *folder)
     return ggo_weight_file_load_full (file, reader->checkpoint->settings->file_flags,
                                       reader->cancellable, error);
 
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-               "The model's folder has no “%.200s”, with the weights of a module. Those in "
-               "PyTorch's own format are not read; save the model again with sentence-transformers",
-               name);
+  g_set_error (
+      error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+      _ ("The model's folder has no “%.200s”, with the weights of a module. Those in "
+         "PyTorch's own format are not read; save the model again with sentence-transformers"),
+      name);
   return NULL;
 }
 
@@ -248,7 +252,7 @@ read_weight (const GgoSettingsFile *settings,
     return ggo_weight_read_now (tensor, &checkpoint->error);
 
   ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                       "The module has no tensor “%s” of the size that %s gives", name,
+                       _ ("The module has no tensor “%s” of the size that %s gives"), name,
                        settings->name);
   return NULL;
 }
@@ -272,7 +276,8 @@ read_activation (const GgoSettingsFile *settings)
 static void
 read_dense (GgoConfigReader *reader, const char *folder)
 {
-  g_auto (GgoSettingsFile) settings = load_config (reader, folder, "the sizes of a Dense module");
+  g_auto (GgoSettingsFile) settings =
+      load_config (reader, folder, N_ ("the sizes of a Dense module"));
   GgoPoolingModule *module = ggo_pooling_add_module (&reader->config->pooling, GGO_MODULE_DENSE);
   gint64 n_inputs = ggo_settings_file_get_limit (&settings, "in_features");
   gint64 n_outputs = ggo_settings_file_get_limit (&settings, "out_features");
@@ -296,7 +301,7 @@ read_dense (GgoConfigReader *reader, const char *folder)
   if (has_bias)
     module->bias = read_weight (&settings, file, "linear.bias", n_outputs, 0);
   else if (file != NULL && ggo_weight_file_has_tensor (file, "linear.bias"))
-    ggo_settings_file_complain (&settings, "bias", "true, though the module has one");
+    ggo_settings_file_complain (&settings, "bias", _ ("true, though the module has one"));
   if (module->has_residual && n_inputs != n_outputs)
     module->residual_weight = read_weight (&settings, file, "residual.weight", n_outputs, n_inputs);
 }
@@ -305,7 +310,7 @@ static void
 read_layer_norm (GgoConfigReader *reader, const char *folder)
 {
   g_auto (GgoSettingsFile) settings =
-      load_config (reader, folder, "the size of a LayerNorm module");
+      load_config (reader, folder, N_ ("the size of a LayerNorm module"));
   GgoPoolingModule *module =
       ggo_pooling_add_module (&reader->config->pooling, GGO_MODULE_LAYER_NORM);
   gint64 length = ggo_settings_file_get_limit (&settings, "dimension");
@@ -319,13 +324,13 @@ read_layer_norm (GgoConfigReader *reader, const char *folder)
 static void
 read_logit_score (GgoConfigReader *reader, const char *folder)
 {
-  g_auto (GgoSettingsFile) settings = load_config (reader, folder, "which tokens score");
+  g_auto (GgoSettingsFile) settings = load_config (reader, folder, N_ ("which tokens score"));
   gint64 no = ggo_json_get_int (settings.root, "false_token_id", -1);
 
   if (reader->use == GGO_ENCODER_USE_EMBED)
-    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, "modules.json has a LogitScore");
+    ggo_config_reader_refuse (reader, GGO_CLASSIFIER_KIND, _ ("modules.json has a LogitScore"));
   if (no < 0 && ggo_settings_file_is_set (&settings, "false_token_id"))
-    ggo_settings_file_complain (&settings, "false_token_id", "the id of a token");
+    ggo_settings_file_complain (&settings, "false_token_id", _ ("the id of a token"));
   ggo_settings_file_require (&settings, "module_input_name", "causal_logits");
   ggo_settings_file_refuse_unknown_keys (
       &settings, GGO_NAMES ("true_token_id", "false_token_id", "module_input_name"));
@@ -359,14 +364,14 @@ read_module (const GgoSettingsFile *modules, const GgoJson *module)
 
   if (g_path_is_absolute (folder) || strstr (folder, "..") != NULL)
     {
-      ggo_settings_file_complain (modules, "path", "inside the model's folder");
+      ggo_settings_file_complain (modules, "path", _ ("inside the model's folder"));
       return;
     }
 
   if (modules->reader->config->head != GGO_HEAD_NONE)
     {
       ggo_checkpoint_fail (modules->reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                           "modules.json goes on after the module that gives the scores");
+                           _ ("modules.json goes on after the module that gives the scores"));
       return;
     }
 
@@ -380,7 +385,8 @@ read_module (const GgoSettingsFile *modules, const GgoJson *module)
       }
 
   ggo_checkpoint_fail (modules->reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                       "A module of the “type” “%.200s” in modules.json is not supported", type);
+                       _ ("A module of the “type” “%.200s” in modules.json is not supported"),
+                       type);
 }
 
 void
@@ -391,15 +397,15 @@ ggo_encoder_modules_read (const GgoSettingsFile *list)
 
   if (ggo_json_length (list->root) > GGO_MAX_MODULES)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_LIMIT,
-                         "modules.json has more than %d modules", GGO_MAX_MODULES);
+                         _ ("modules.json has more than %d modules"), GGO_MAX_MODULES);
 
   for (gsize i = 0; i < ggo_json_length (list->root) && reader->checkpoint->error == NULL; i++)
     read_module (list, ggo_json_at (list->root, i));
 
   if (config->pooling.n_modes == 0)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "modules.json has no Pooling module, to make one vector of a text");
+                         _ ("modules.json has no Pooling module, to make one vector of a text"));
   if (reader->use == GGO_ENCODER_USE_CLASSIFY && config->head == GGO_HEAD_NONE)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                         "modules.json has no module that gives scores");
+                         _ ("modules.json has no module that gives scores"));
 }

@@ -1,4 +1,5 @@
 /* One call on an embedding model or a classifier. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/models/encoder/ggo-encoder-host-private.h"
@@ -74,8 +75,8 @@ choose_prompt (const GgoEncoderRequest *self, GError **error)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                            options->prompt_name != NULL
-                               ? "Give either a prompt or the name of one, not both"
-                               : "The prompt is not valid UTF-8");
+                               ? _ ("Give either a prompt or the name of one, not both")
+                               : _ ("The prompt is not valid UTF-8"));
       return NULL;
     }
   if (options->prompt_name == NULL)
@@ -87,8 +88,9 @@ choose_prompt (const GgoEncoderRequest *self, GError **error)
 
   name = g_utf8_make_valid (options->prompt_name, (gssize) strnlen (options->prompt_name, 200));
   known = config->prompt_names != NULL ? g_strjoinv (", ", config->prompt_names) : g_strdup ("");
-  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model has no prompt “%s”. It has: %s",
-               name, known[0] != '\0' ? known : "none");
+  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+               _ ("The model has no prompt “%s”. It has: %s"), name,
+               known[0] != '\0' ? known : _ ("none"));
   return NULL;
 }
 
@@ -100,18 +102,17 @@ check_request (const GgoEncoderRequest *self, GError **error)
 
   if (encoder == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The model was released, or never loaded");
+                         _ ("The model was released, or never loaded"));
   else if (self->firsts != NULL && n_firsts != self->n_texts)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "Pairs cannot be made of %" G_GSIZE_FORMAT " texts and %" G_GSIZE_FORMAT, n_firsts,
-                 self->n_texts);
+                 _ ("Pairs cannot be made of %zu texts and %zu"), n_firsts, self->n_texts);
   else if (self->options->embedding_length != 0 && encoder->config.head != GGO_HEAD_NONE)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "A classifier takes no “embedding-length”");
+                         _ ("A classifier takes no “embedding-length”"));
   else if (self->options->embedding_length < 0 ||
            self->options->embedding_length > encoder->output_length)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "An “embedding-length” of %d is not between 1 and the model's %" G_GINT64_FORMAT,
+                 _ ("An “embedding-length” of %d is not between 1 and the model's %" PRId64),
                  self->options->embedding_length, encoder->output_length);
   else
     return TRUE;
@@ -225,10 +226,11 @@ ggo_encoder_request_compute (GgoEncoderRequest *self, GCancellable *cancellable,
 {
   gsize size = self->n_texts * (gsize) self->run.encoder->output_length * sizeof (float);
   g_autoptr (GPtrArray) encoded = g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_tokens_free);
-  g_autofree float *results = ggo_memory_allocate (size + 1, "the results", error);
+  g_autofree float *results = ggo_memory_allocate (size + 1, N_ ("the results"), error);
   g_autofree GgoEncoderInput *inputs =
-      results != NULL ? ggo_memory_allocate (self->n_texts * sizeof *inputs + 1, "the texts", error)
-                      : NULL;
+      results != NULL
+          ? ggo_memory_allocate (self->n_texts * sizeof *inputs + 1, N_ ("the texts"), error)
+          : NULL;
 
   if (inputs == NULL ||
       (self->n_texts > 0 && !ggo_preprocessor_start (&self->preprocessor, cancellable, error)))
@@ -271,7 +273,7 @@ split (GgoEncoderRequest *self, GCancellable *cancellable, GError **error)
   if (request.max_tokens > encoder->max_tokens)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "Pieces of %d tokens would not fit the model, which takes %d",
+                   _ ("Pieces of %d tokens would not fit the model, which takes %d"),
                    request.max_tokens, encoder->max_tokens);
       return NULL;
     }

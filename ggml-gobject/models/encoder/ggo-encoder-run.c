@@ -1,6 +1,8 @@
 /* Takes texts through an encoder, in batches of like length. */
 #include "ggml-gobject/models/encoder/ggo-encoder-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -156,7 +158,7 @@ run_batch (Batch *batch, GCancellable *cancellable, GError **error)
           {
             g_set_error_literal (
                 error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                "The model gave a number that is not finite, so its weights are damaged");
+                _ ("The model gave a number that is not finite, so its weights are damaged"));
             return FALSE;
           }
     }

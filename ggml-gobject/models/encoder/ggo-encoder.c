@@ -1,6 +1,7 @@
 /* Loads an encoder, and builds its graphs. */
 #include "ggml-gobject/models/encoder/ggo-encoder-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
@@ -118,7 +119,7 @@ check_prompts (GgoEncoder *self, GCancellable *cancellable, GError **error)
   if (self->config.messages != GGO_MESSAGES_NONE &&
       (self->template = ggo_chat_template_new_for_tokenizer (self->tokenizer, error)) == NULL)
     {
-      g_prefix_error (error, "“modality_config” asks for messages: ");
+      g_prefix_error (error, _ ("“modality_config” asks for messages: "));
       return FALSE;
     }
 
@@ -128,7 +129,7 @@ check_prompts (GgoEncoder *self, GCancellable *cancellable, GError **error)
     return ggo_preprocessor_start (&preprocessor, cancellable, error);
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "“default_prompt_name”: The model has no prompt “%.200s”",
+               _ ("“default_prompt_name”: The model has no prompt “%.200s”"),
                self->config.default_prompt_name);
   return FALSE;
 }
@@ -164,7 +165,7 @@ measure_output (GgoEncoder *self, GError **error)
     return TRUE;
   if (self->output_length > GGO_MAX_LABELS)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The model has more than %d labels",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The model has more than %d labels"),
                    GGO_MAX_LABELS);
       return FALSE;
     }

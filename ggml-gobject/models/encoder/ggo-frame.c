@@ -2,6 +2,8 @@
  * it, and a long one can be cut without losing the words that follow it. */
 #include "ggml-gobject/models/encoder/ggo-frame-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define INSTRUCTION "<Instruct>: "
 
 /* A template that escapes or changes its texts changes these too. */
@@ -98,8 +100,8 @@ ggo_frame_init_from_template (GgoFrame *self,
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               "The model's chat template does not write %s once and unchanged",
-               n_texts == 1 ? "a single text" : "a query and then a document, each");
+               _ ("The model's chat template does not write %s once and unchanged"),
+               n_texts == 1 ? _ ("a single text") : _ ("a query and then a document, each"));
   return FALSE;
 }
 
@@ -114,7 +116,7 @@ replace_instruction (GgoFrame *self, const char *prompt, GError **error)
     {
       self->parts[0] = NULL;
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                           "The model's template for reranking has no place for a prompt");
+                           _ ("The model's template for reranking has no place for a prompt"));
       return FALSE;
     }
 
@@ -129,8 +131,9 @@ ggo_frame_init_from_format (GgoFrame *self, const char *format, const char *prom
   if (split (self, format, (const char *const[]){ "{query}", "{document}" }, 2))
     return prompt[0] == '\0' || replace_instruction (self, prompt, error);
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "The model's template for reranking (“tokenizer.chat_template.rerank”) must "
-                       "have “{query}” and then “{document}”, each once");
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+      _ ("The model's template for reranking (“tokenizer.chat_template.rerank”) must "
+         "have “{query}” and then “{document}”, each once"));
   return FALSE;
 }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/encoder/ggo-pooling-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 /* As in PyTorch's normalize(). */
@@ -162,10 +164,10 @@ apply_module (const GgoPoolingModule *module, GgoLayers *layers, GgoTensor *x)
     return normalize (layers, x);
 
   if (layers->builder.error == NULL && ggo_layers_get_length (module->weight, -1) != length)
-    g_set_error (&layers->builder.error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "A Dense or LayerNorm module takes vectors of %" G_GINT64_FORMAT
-                 " numbers, but gets %" G_GINT64_FORMAT,
-                 ggo_layers_get_length (module->weight, -1), length);
+    g_set_error (
+        &layers->builder.error, GGO_ERROR, GGO_ERROR_MALFORMED,
+        _ ("A Dense or LayerNorm module takes vectors of %" PRId64 " numbers, but gets %" PRId64),
+        ggo_layers_get_length (module->weight, -1), length);
   return module->kind == GGO_MODULE_DENSE
              ? apply_dense (module, layers, x)
              : OP (layer_norm, x, module->weight, module->bias, LAYER_NORM_EPSILON);

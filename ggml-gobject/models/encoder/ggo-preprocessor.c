@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/encoder/ggo-preprocessor-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
 static char *
@@ -145,8 +146,9 @@ count_own_tokens (GgoPreprocessor *self, GCancellable *cancellable, GError **err
     return n_tokens;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-               "%s %" G_GSSIZE_FORMAT " tokens, which leaves no room in a context of %d",
-               self->frame.n_texts > 0 ? "The model's template and prompt have" : "The prompt has",
+               _ ("%s %zd tokens, which leaves no room in a context of %d"),
+               self->frame.n_texts > 0 ? _ ("The model's template and prompt have")
+                                       : _ ("The prompt has"),
                n_tokens, self->max_tokens);
   return -1;
 }
@@ -161,7 +163,7 @@ start_frame (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
   if (self->template == NULL && !self->takes_pairs)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The model is a reranker, which only takes pairs of texts");
+                           _ ("The model is a reranker, which only takes pairs of texts"));
       return FALSE;
     }
 
@@ -202,9 +204,10 @@ check_lowercasing (const GgoPreprocessor *self, GCancellable *cancellable, GErro
     }
 
   if (has_special)
-    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                         "“do_lower_case” is not supported beside a prompt with special tokens, a "
-                         "chat template or “parse-special”");
+    g_set_error_literal (
+        error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("“do_lower_case” is not supported beside a prompt with special tokens, a "
+           "chat template or “parse-special”"));
   return !has_special;
 }
 
@@ -285,16 +288,15 @@ ggo_preprocessor_encode (const GgoPreprocessor *self,
     return NULL;
 
   if (tokens->n_cut > 0 && !self->truncate)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-                 "%s %" G_GSIZE_FORMAT " has %" G_GSIZE_FORMAT
-                 " tokens%s, but the model takes %d at most; split it, or set “truncate”",
-                 noun, index, tokens->ids->len + tokens->n_cut,
-                 self->prompt[0] != '\0' || self->frame.n_texts > 0 ? " with the model's prompt"
-                                                                    : "",
-                 self->max_tokens);
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+        _ ("%s %zu has %zu tokens%s, but the model takes %d at most; split it, or set “truncate”"),
+        noun, index, tokens->ids->len + tokens->n_cut,
+        self->prompt[0] != '\0' || self->frame.n_texts > 0 ? _ (" with the model's prompt") : "",
+        self->max_tokens);
   else if (tokens->ids->len <= self->n_skipped)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "%s %" G_GSIZE_FORMAT " has no tokens", noun, index);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s %zu has no tokens"), noun,
+                 index);
   else
     return g_steal_pointer (&tokens);
   return NULL;

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/encoder/ggo-settings-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #include <math.h>
@@ -29,8 +30,8 @@ ggo_settings_file_load (GgoConfigReader *reader,
   if (ggo_json_type (ggo_json_document_get_root (self.document)) == type)
     self.root = ggo_json_document_get_root (self.document);
   else
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED, "%s holds no JSON %s", self.name,
-                         type == GGO_JSON_ARRAY ? "array" : "object");
+    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED, _ ("%s holds no JSON %s"),
+                         self.name, type == GGO_JSON_ARRAY ? _ ("array") : _ ("object"));
   return self;
 }
 
@@ -38,14 +39,14 @@ void
 ggo_settings_file_refuse (const GgoSettingsFile *self, const char *key)
 {
   ggo_checkpoint_fail (self->reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                       "This value of “%.200s” in %s is not supported", key, self->name);
+                       _ ("This value of “%.200s” in %s is not supported"), key, self->name);
 }
 
 void
 ggo_settings_file_complain (const GgoSettingsFile *self, const char *key, const char *expected)
 {
-  ggo_checkpoint_fail (self->reader->checkpoint, GGO_ERROR_MALFORMED, "“%s” in %s is not %s", key,
-                       self->name, expected);
+  ggo_checkpoint_fail (self->reader->checkpoint, GGO_ERROR_MALFORMED, _ ("“%s” in %s is not %s"),
+                       key, self->name, expected);
 }
 
 gboolean
@@ -63,7 +64,7 @@ ggo_settings_file_get_boolean (const GgoSettingsFile *self, const char *key, gbo
   if (value == NULL)
     return fallback;
   if (ggo_json_type (value) >= GGO_JSON_STRING)
-    ggo_settings_file_complain (self, key, "true or false");
+    ggo_settings_file_complain (self, key, _ ("true or false"));
   return ggo_json_to_boolean (value, ggo_json_to_double (value, 0) != 0);
 }
 
@@ -76,7 +77,7 @@ ggo_settings_file_get_limit (const GgoSettingsFile *self, const char *key)
   if (number >= 1 && number == floor (number))
     return (gint64) MIN (number, GGO_MAX_SETTING);
   if (ggo_settings_file_is_set (self, key))
-    ggo_settings_file_complain (self, key, "a whole number above 0");
+    ggo_settings_file_complain (self, key, _ ("a whole number above 0"));
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/encoder/ggo-tagging-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/models/encoder/ggo-labels-private.h"
 
@@ -48,7 +49,7 @@ lay_out (Windows *self, int max_tokens, GError **error)
   if (n_added >= (gsize) max_tokens)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-                   "A context of %d tokens leaves no room for a text", max_tokens);
+                   _ ("A context of %d tokens leaves no room for a text"), max_tokens);
       return FALSE;
     }
 
@@ -73,7 +74,7 @@ compute (Windows *self, const GgoEncoderRun *run, GCancellable *cancellable, GEr
   if (!ggo_builder_check (&builder, error))
     return FALSE;
   self->logits = ggo_memory_allocate (self->count * self->length * self->n_labels * sizeof (float),
-                                      "the labels", error);
+                                      N_ ("the labels"), error);
   if (self->logits == NULL)
     return FALSE;
 

@@ -1,4 +1,5 @@
 /* The calls of a classifier that run its model. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/encoder/ggo-labels-private.h"
 #include "ggml-gobject/models/encoder/ggo-tagging-private.h"
 
@@ -8,10 +9,10 @@ check_head (const GgoEncoderRequest *request, gboolean wants_spans, GError **err
   if (wants_spans == (request->run.encoder->config.head == GGO_HEAD_TOKENS))
     return TRUE;
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       wants_spans
-                           ? "The model labels whole texts, so it finds no spans; use classify()"
-                           : "The model labels each token, and not whole texts; use find_spans()");
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+      wants_spans ? _ ("The model labels whole texts, so it finds no spans; use classify()")
+                  : _ ("The model labels each token, and not whole texts; use find_spans()"));
   return FALSE;
 }
 
@@ -59,8 +60,8 @@ rank (GgoEncoderRequest *request, GCancellable *cancellable, GError **error)
   if (n_labels != 1)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "The model has %" G_GINT64_FORMAT
-                   " labels, where a reranker has one; classify the pairs instead",
+                   _ ("The model has %" PRId64
+                      " labels, where a reranker has one; classify the pairs instead"),
                    n_labels);
       return NULL;
     }
@@ -93,7 +94,7 @@ find_spans (GgoEncoderRequest *request, GCancellable *cancellable, GError **erro
     return ggo_tagging_find_spans (request, cancellable, error);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "A model that labels tokens takes no prompt");
+                       _ ("A model that labels tokens takes no prompt"));
   return NULL;
 }
 

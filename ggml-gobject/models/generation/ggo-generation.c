@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/generation/ggo-generation-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/decoder/ggo-step-private.h"
 #include "ggml-gobject/models/generation/ggo-decoding-private.h"
 #include "ggml-gobject/models/generation/ggo-repetition-private.h"
@@ -157,7 +158,8 @@ start (GgoGeneration *self, GCancellable *cancellable, GError **error)
   if (refusal != NULL)
     {
       g_set_error (error, refusal->domain, refusal->code,
-                   "%s. Set “ignore-model-settings” to generate all the same", refusal->message);
+                   _ ("%s. Set “ignore-model-settings” to generate all the same"),
+                   refusal->message);
       return FALSE;
     }
   if (!ggo_reply_text_prepare (&self->text, &self->prompt, cancellable, error) ||

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/generation/ggo-prompt-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/decoder/ggo-placed-images-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 #include "ggml-gobject/text/template/ggo-chat-template-private.h"
@@ -198,22 +199,24 @@ encode_conversation (GgoPrompt *self,
 static void
 fail_full (GgoTokenLimit room, const char *excess, const char *remedy, GError **error)
 {
-  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-               "%s, but %s has room for %u tokens. %s, or %s", excess,
-               room.is_max_length ? "the model's “max_length”" : "the context", room.n_tokens,
-               remedy, room.is_max_length ? "set “max-tokens”" : "use a larger “context-length”");
+  g_set_error (
+      error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+      room.is_max_length
+          ? _ ("%s, but the model's “max_length” has room for %u tokens. %s, or set “max-tokens”")
+          : _ ("%s, but the context has room for %u tokens. %s, or use a larger “context-length”"),
+      excess, room.n_tokens, remedy);
 }
 
 static const char *
 choose_remedy (const GgoPrompt *self)
 {
   if (self->messages == NULL)
-    return "Shorten it";
+    return _ ("Shorten it");
   if (self->images != NULL && self->images->len > 0)
-    return "Show fewer images, lower “max-image-tokens”";
+    return _ ("Show fewer images, lower “max-image-tokens”");
   if (self->drop_old_turns || count_turns (self->messages) == 1)
-    return "Shorten the message or the system prompt";
-  return "Set “drop-old-turns”, remove old messages with set_messages()";
+    return _ ("Shorten the message or the system prompt");
+  return _ ("Set “drop-old-turns”, remove old messages with set_messages()");
 }
 
 GArray *
@@ -229,9 +232,10 @@ ggo_prompt_encode (GgoPrompt *self,
   /* Tokenizing a text that cannot possibly fit would take long. */
   if (self->text != NULL && !ggo_text_check_for_context (self->text, (int) room.n_tokens, NULL))
     {
-      excess = g_strdup_printf ("The %s has %" G_GSIZE_FORMAT " bytes",
-                                self->messages != NULL ? "message" : "text", strlen (self->text));
-      fail_full (room, excess, "Shorten it", error);
+      excess = g_strdup_printf (self->messages != NULL ? _ ("The message has %zu bytes")
+                                                       : _ ("The text has %zu bytes"),
+                                strlen (self->text));
+      fail_full (room, excess, _ ("Shorten it"), error);
       return NULL;
     }
 
@@ -245,8 +249,9 @@ ggo_prompt_encode (GgoPrompt *self,
   if (ids == NULL || ids->len <= room.n_tokens)
     return g_steal_pointer (&ids);
 
-  excess = g_strdup_printf ("The %s has %u tokens",
-                            self->messages != NULL ? "conversation" : "text", ids->len);
+  excess = g_strdup_printf (self->messages != NULL ? _ ("The conversation has %u tokens")
+                                                   : _ ("The text has %u tokens"),
+                            ids->len);
   fail_full (room, excess, choose_remedy (self), error);
   return NULL;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/generation/ggo-reply-text-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 #include "ggml-gobject/text/tools/ggo-tool-call-private.h"
 
@@ -40,23 +41,24 @@ check_options (const GgoPrompt *prompt, GError **error)
   gboolean must_call = options->require_call || options->required_tool != NULL;
 
   if (options->json_schema != NULL && options->grammar != NULL)
-    return refuse ("Set either “json-schema” or “grammar”, not both", error);
+    return refuse (_ ("Set either “json-schema” or “grammar”, not both"), error);
   if (prompt->messages == NULL &&
       (must_call || options->prefix != NULL || options->max_reasoning_tokens >= 0))
-    return refuse ("“prefix”, “max-reasoning-tokens”, “require-call” and “required-tool” are for "
-                   "a chat, not for a completion",
-                   error);
+    return refuse (
+        _ ("“prefix”, “max-reasoning-tokens”, “require-call” and “required-tool” are for "
+           "a chat, not for a completion"),
+        error);
   if (must_call && options->forbid_call)
-    return refuse ("A call cannot be both required and forbidden", error);
+    return refuse (_ ("A call cannot be both required and forbidden"), error);
   if (must_call && prompt->tools->len == 0)
-    return refuse ("A call is required, but the session has no tools", error);
+    return refuse (_ ("A call is required, but the session has no tools"), error);
   if (options->prefix != NULL && (must_call || prompt->continued != NULL))
-    return refuse ("A reply that is continued, or that must be a call, can have no “prefix”",
+    return refuse (_ ("A reply that is continued, or that must be a call, can have no “prefix”"),
                    error);
 
   if (options->required_tool != NULL && !ggo_tool_find (prompt->tools, options->required_tool))
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The session has no tool named “%s”",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The session has no tool named “%s”"),
                    options->required_tool);
       return FALSE;
     }
@@ -76,7 +78,7 @@ collect_variables (GgoReplyText *self, GgoPrompt *prompt, GError **error)
     return TRUE;
 
   given = ggo_json_parse_object (prompt->variables != NULL ? prompt->variables : "{}",
-                                 "The template's variables", error);
+                                 N_ ("The template's variables"), error);
   if (given == NULL)
     return FALSE;
 
@@ -125,8 +127,8 @@ prepare_tools (GgoReplyText *self, GgoPrompt *prompt, GCancellable *cancellable,
   if (format->template == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                           "The model's chat template can render neither tools nor instructions "
-                           "for them");
+                           _ ("The model's chat template can render neither tools nor instructions "
+                              "for them"));
       return FALSE;
     }
 
@@ -221,7 +223,7 @@ accept_beginning (GgoReplyText *self, const GArray *ids, GCancellable *cancellab
                                    MIN (ids->len - i, MAX_QUOTED_TOKENS), NULL);
   if (misfit != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The beginning of the reply does not fit its grammar or tools, from “%s” on",
+                 _ ("The beginning of the reply does not fit its grammar or tools, from “%s” on"),
                  misfit);
   else
     g_propagate_error (error, g_steal_pointer (&failure));

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/generation/ggo-reply-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 
@@ -265,12 +266,13 @@ ggo_reply_get_json (GgoReply *self, GError **error)
   g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
 
   if (!self->is_json || self->tool_calls->len > 0)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The reply has no value, since it %s",
-                 self->is_json ? "calls a tool" : "was not held to a JSON schema");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The reply has no value, since it %s"),
+                 self->is_json ? _ ("calls a tool") : _ ("was not held to a JSON schema"));
   else if (self->finish_reason != GGO_FINISH_REASON_END_TOKEN)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                 "The reply was cut short before its value was whole: its finish reason is “%s”",
-                 g_enum_get_value (reasons, (int) self->finish_reason)->value_nick);
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_LIMIT,
+        _ ("The reply was cut short before its value was whole: its finish reason is “%s”"),
+        g_enum_get_value (reasons, (int) self->finish_reason)->value_nick);
   else
     return self->text;
   return NULL;
@@ -311,7 +313,7 @@ list_likeliest (GgoReply *self, int index, gboolean as_tokens, GError **error)
   if (index < 0 || (guint) index >= self->log_probabilities->len)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE,
-                   "The reply has log probabilities for %u tokens, and none at index %d",
+                   _ ("The reply has log probabilities for %u tokens, and none at index %d"),
                    self->log_probabilities->len, index);
       return NULL;
     }

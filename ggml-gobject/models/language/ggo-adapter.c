@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/language/ggo-adapter.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
@@ -267,12 +268,13 @@ ggo_session_add_adapter (GgoSession *self, GgoAdapter *adapter, double scale, GE
   if (!ggo_session_core_check (self->core, error))
     return FALSE;
   if (lora == NULL)
-    return refuse (error, GGO_ERROR_INVALID_OBJECT, "The adapter was released, or never loaded");
+    return refuse (error, GGO_ERROR_INVALID_OBJECT,
+                   _ ("The adapter was released, or never loaded"));
   if (adapter->decoder_id != self->core->decoder->id)
     return refuse (error, GGO_ERROR_INVALID_ARGUMENT,
-                   "The adapter was loaded for another model than the session's");
+                   _ ("The adapter was loaded for another model than the session's"));
   if (!isfinite ((float) scale))
-    return refuse (error, GGO_ERROR_INVALID_ARGUMENT, "An adapter's scale must be finite");
+    return refuse (error, GGO_ERROR_INVALID_ARGUMENT, _ ("An adapter's scale must be finite"));
 
   replace (self->core, adapter, (GgoScaledLora){ lora, scale });
   return TRUE;

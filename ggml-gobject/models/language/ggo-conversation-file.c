@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/language/ggo-conversation-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 #include "ggml-gobject/text/tools/ggo-tool.h"
 
@@ -158,7 +159,7 @@ ggo_conversation_write (const GgoConversation *self,
     return FALSE;
   if (self->system_prompt != NULL && !g_utf8_validate (self->system_prompt, -1, NULL))
     return ggo_weight_fail (error, GGO_ERROR_INVALID_ARGUMENT,
-                            "The system prompt is no valid UTF-8");
+                            _ ("The system prompt is no valid UTF-8"));
 
   g_ptr_array_add (
       values, g_variant_ref_sink (g_variant_new_strv ((const char *const *) &self->system_prompt,
@@ -190,7 +191,7 @@ find_value (GgoWeightTable *table, const char *key, const char *type, GError **e
       g_variant_is_of_type (metadata->value, G_VARIANT_TYPE (type)))
     return metadata->value;
   g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-               "This is no saved session, or a damaged one: it lacks “%s”", key);
+               _ ("This is no saved session, or a damaged one: it lacks “%s”"), key);
   return NULL;
 }
 
@@ -241,7 +242,8 @@ read_image (GgoWeightTable *table,
   if (image != NULL && checksum == g_ascii_strtoull (expected, NULL, 16))
     return g_steal_pointer (&image);
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The image “%s” is damaged or missing", name);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The image “%s” is damaged or missing"),
+               name);
   return NULL;
 }
 
@@ -287,7 +289,7 @@ ggo_conversation_read (GgoConversation *self,
   if (g_variant_get_uint32 (version) != VERSION)
     return ggo_weight_fail (
         error, GGO_ERROR_UNSUPPORTED,
-        "The session was saved in version %u of the format, but this library reads version %d",
+        _ ("The session was saved in version %u of the format, but this library reads version %d"),
         g_variant_get_uint32 (version), VERSION);
 
   for (int i = 0; i < N_FIELDS; i++)
@@ -297,8 +299,9 @@ ggo_conversation_read (GgoConversation *self,
       (digest = compute_digest (values, cancellable, error)) == NULL)
     return FALSE;
   if (!g_str_equal (digest, g_variant_get_string (expected, NULL)))
-    return ggo_weight_fail (error, GGO_ERROR_MALFORMED,
-                            "The messages are damaged: they do not match “" KEY_DIGEST "”");
+    return ggo_weight_fail (
+        error, GGO_ERROR_MALFORMED,
+        _ ("The messages are damaged: they do not match “conversation.sha256”"));
 
   if (g_variant_n_children (values[SYSTEM_PROMPT]) > 0)
     g_variant_get_child (values[SYSTEM_PROMPT], 0, "s", &self->system_prompt);

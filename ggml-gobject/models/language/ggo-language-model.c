@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 
@@ -188,7 +189,7 @@ ggo_language_model_dup_decoder (GgoLanguageModel *self, GError **error)
     return ggo_decoder_ref (self->decoder);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       "The language model was released, or never loaded");
+                       _ ("The language model was released, or never loaded"));
   return NULL;
 }
 

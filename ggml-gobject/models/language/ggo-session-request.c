@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/language/ggo-session-request-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/decoder/ggo-step-private.h"
@@ -250,7 +251,7 @@ prepare_response (Request *request, GgoPrompt *prompt, GError **error)
 
   if (earlier->len == 0)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "The conversation has no message to respond to");
+                         _ ("The conversation has no message to respond to"));
   return earlier->len > 0;
 }
 
@@ -278,7 +279,8 @@ start_turn (Request *request, GCancellable *cancellable, GError **error)
   if (prompt.max_image_tokens < 0)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "“max-image-tokens” is %d, but must not be negative", prompt.max_image_tokens);
+                   _ ("“max-image-tokens” is %d, but must not be negative"),
+                   prompt.max_image_tokens);
       return NULL;
     }
   if (!ggo_session_check_results (request->history, request->message != NULL, error))

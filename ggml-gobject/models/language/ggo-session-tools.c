@@ -1,6 +1,7 @@
 /* A session's tools, and the results that answer their calls. */
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tools/ggo-tool-call-private.h"
 #include "ggml-gobject/text/tools/ggo-tool-private.h"
 
@@ -31,12 +32,13 @@ static gboolean
 check_tool (GgoTool *tool, const GPtrArray *earlier, GError **error)
 {
   if (earlier->len == MAX_TOOLS)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "A session takes at most %d tools", MAX_TOOLS);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("A session takes at most %d tools"),
+                 MAX_TOOLS);
   else if (!GGO_IS_TOOL (tool) || ggo_tool_get_schema (tool) == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "Element %u is no tool, or was made without a constructor", earlier->len);
+                 _ ("Element %u is no tool, or was made without a constructor"), earlier->len);
   else if (ggo_tool_find (earlier, ggo_tool_get_name (tool)) != NULL)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Two tools are named “%s”",
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("Two tools are named “%s”"),
                  ggo_tool_get_name (tool));
   else
     return TRUE;
@@ -138,8 +140,8 @@ ggo_session_check_results (const GPtrArray *messages, gboolean may_skip, GError 
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "The last reply has %u calls, but only %u of them have a result. Add the others "
-               "with add_tool_result()",
+               _ ("The last reply has %u calls, but only %u of them have a result. Add the others "
+                  "with add_tool_result()"),
                calls->len, n_results);
   return FALSE;
 }
@@ -175,7 +177,7 @@ ggo_session_add_tool_result (GgoSession *self,
   if (place == 0)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "This call of “%s” is not in the last reply, or has its result already",
+                   _ ("This call of “%s” is not in the last reply, or has its result already"),
                    ggo_tool_call_get_name (call));
       return FALSE;
     }

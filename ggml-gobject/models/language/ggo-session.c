@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/language/ggo-session-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/generation/ggo-prompt-private.h"
 #include "ggml-gobject/models/language/ggo-language-model-private.h"
@@ -55,7 +56,7 @@ ggo_session_core_check (const GgoSessionCore *core, GError **error)
 {
   if (core == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The session was released, or was made without a loaded model");
+                         _ ("The session was released, or was made without a loaded model"));
   return core != NULL;
 }
 
@@ -86,7 +87,7 @@ ggo_session_core_begin (GgoSessionCore *core, GgoSession *session, GError **erro
   ggo_discard_on_caller (draft, (GDestroyNotify) ggo_decoder_unref);
   if (wants_draft && draft == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The draft model was released, or never loaded");
+                         _ ("The draft model was released, or never loaded"));
   return has_draft && wants_draft == (draft != NULL);
 }
 
@@ -447,7 +448,7 @@ ggo_session_set_messages (GgoSession *self,
       if (!GGO_IS_CHAT_MESSAGE (messages[i]))
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "Element %" G_GSIZE_FORMAT " is no chat message", i);
+                       _ ("Element %zu is no chat message"), i);
           return FALSE;
         }
       g_ptr_array_add (copy, g_object_ref (messages[i]));

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/layers/ggo-cache-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-device-private.h"
 
 /* The next prompt may differ in the tokens that open the reply, as when a template strips the
@@ -307,7 +308,8 @@ ggo_cache_add_part (GgoCache *self, int n_tokens, GgoCachePart *part, GError **e
   if (layer == NULL ||
       (is_snapshot ? layer->has_snapshot[part->version] : part->version != GGO_CURRENT_VERSION))
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED, "The model has no such cache");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                           _ ("The model has no such cache"));
       return FALSE;
     }
   if (!layer->shape.klass->add_part (layer, part, error))

@@ -2,6 +2,7 @@
  * round of the key heads apart. */
 #include "ggml-gobject/models/layers/ggo-delta-net-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/layers/ggo-recurrent-private.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ ggo_delta_net_read (GgoDeltaNet *self, GgoCheckpoint *checkpoint, const GgoDimen
 
   if (self->n_heads % self->n_key_heads != 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "linear_num_value_heads",
-                           "ssm.time_step_rank", "is no multiple of the key heads");
+                           "ssm.time_step_rank", _ ("is no multiple of the key heads"));
   ggo_checkpoint_require (checkpoint, NULL, "ssm.inner_size",
                           (double) (self->n_heads * self->value_size));
   ggo_checkpoint_keep_setting (checkpoint, "ssm.inner_size",

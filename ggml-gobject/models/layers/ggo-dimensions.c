@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-dimensions-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 /* Real text has about 4. */
 #define MAX_BYTES_PER_TOKEN 16
 #define MIN_TEXT_LIMIT ((gsize) 1 << 20)
@@ -68,7 +70,7 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
   if (d->n_draft_layers >= d->n_layers)
     {
       ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, DRAFT_LAYERS,
-                             "leaves the model no layer");
+                             _ ("leaves the model no layer"));
       d->n_draft_layers = 0;
     }
   d->n_layers -= d->n_draft_layers;
@@ -88,17 +90,16 @@ ggo_dimensions_read (GgoDimensions *d, GgoCheckpoint *checkpoint, const GgoDimen
 
   if (n_layers > GGO_MAX_LAYERS)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
-                         "The model has %" G_GINT64_FORMAT " layers, more than the limit of %d",
+                         _ ("The model has %" PRId64 " layers, more than the limit of %d"),
                          n_layers, GGO_MAX_LAYERS);
   if (d->head_size > GGO_MAX_HEAD_SIZE)
-    ggo_checkpoint_fail (checkpoint, GGO_ERROR_LIMIT,
-                         "The model's heads have %" G_GINT64_FORMAT
-                         " elements, more than the limit of %d",
-                         d->head_size, GGO_MAX_HEAD_SIZE);
+    ggo_checkpoint_fail (
+        checkpoint, GGO_ERROR_LIMIT,
+        _ ("The model's heads have %" PRId64 " elements, more than the limit of %d"), d->head_size,
+        GGO_MAX_HEAD_SIZE);
   if (d->n_heads % d->n_kv_heads != 0)
     ggo_checkpoint_fail (checkpoint, GGO_ERROR_MALFORMED,
-                         "%" G_GINT64_FORMAT " heads cannot share %" G_GINT64_FORMAT
-                         " key heads evenly",
+                         _ ("%" PRId64 " heads cannot share %" PRId64 " key heads evenly"),
                          d->n_heads, d->n_kv_heads);
 
   if (!keys->has_output_width)
@@ -137,7 +138,7 @@ ggo_layer_types_read (guint8 *types,
       types[i] = (guint8) MAX (type, 0);
       if (type < 0)
         ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, NULL,
-                               "gives layer %d the unknown type “%s”", i, name);
+                               _ ("gives layer %d the unknown type “%s”"), i, name);
     }
   return list != NULL;
 }
@@ -223,8 +224,8 @@ ggo_taps_read (GgoCheckpoint *checkpoint, const char *key, const char *gguf, gin
   gint64 n_taps = ggo_checkpoint_get_int (checkpoint, key, gguf, usual);
 
   if (n_taps > MAX_TAPS)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is more than the limit of %d",
-                           MAX_TAPS);
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf,
+                           _ ("is more than the limit of %d"), MAX_TAPS);
 
   /* llama.cpp needs a state to keep. */
   if (n_taps == 1)
@@ -239,7 +240,7 @@ ggo_dimensions_check_context_length (const GgoDimensions *dimensions, int length
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "A context of %d tokens is not between 1 and the model's %" G_GINT64_FORMAT, length,
+               _ ("A context of %d tokens is not between 1 and the model's %" PRId64), length,
                dimensions->max_context);
   return FALSE;
 }
@@ -262,7 +263,7 @@ ggo_text_check_for_context (const char *text, int length, GError **error)
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-               "The text has %" G_GSIZE_FORMAT " bytes, but the context has room for %d tokens",
-               strlen (text), length);
+               _ ("The text has %zu bytes, but the context has room for %d tokens"), strlen (text),
+               length);
   return FALSE;
 }

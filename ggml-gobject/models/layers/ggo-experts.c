@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/layers/ggo-experts-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 
 #define GATE "ffn_gate_exps"
@@ -25,7 +26,7 @@ ggo_experts_read (GgoExperts *self,
 
   if (self->n_used > self->count)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, used_key, "expert_used_count",
-                           "is more than there are experts");
+                           _ ("is more than there are experts"));
 }
 
 GgoRouting

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/layers/ggo-forward-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 
 #define OUTPUT "lm_head"
@@ -20,7 +21,7 @@ ggo_tying_read (GgoCheckpoint *checkpoint, const char *name, gboolean usual)
     {
       if (!has_output)
         ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "tie_word_embeddings", NULL,
-                               "is false, but the tensor “" OUTPUT ".weight” is missing");
+                               _ ("is false, but the tensor “lm_head.weight” is missing"));
       return FALSE;
     }
 

@@ -4,6 +4,8 @@
  * far it can go back, and thus the bits of later turns, does not depend on what was guessed. */
 #include "ggml-gobject/models/layers/ggo-layer-cache-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 typedef struct
 {
   GgoTensor *state;
@@ -44,8 +46,8 @@ init (GgoLayerCache *cache, GError **error)
   if (cache->shape.head_size % ggo_data_type_get_block_n_elements (cache->settings->type) != 0)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The model's heads of %" G_GINT64_FORMAT
-                   " elements do not fill the blocks of the “cache-type” %s",
+                   _ ("The model's heads of %" PRId64
+                      " elements do not fill the blocks of the “cache-type” %s"),
                    cache->shape.head_size, ggo_data_type_get_name (cache->settings->type));
       return FALSE;
     }

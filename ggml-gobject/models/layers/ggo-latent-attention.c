@@ -2,6 +2,8 @@
  * and that of the values to its result, so all heads attend to the cache as it is. */
 #include "ggml-gobject/models/layers/ggo-latent-attention-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 /* transformers has its own for these norms, where GGUF has only the model's. That of the published
@@ -45,10 +47,10 @@ read_sizes (GgoLatentAttention *self, GgoCheckpoint *checkpoint, GgoDimensions *
 
   if (self->plain_size < 1)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, GGUF_KEY_SIZE,
-                           "leaves nothing beside the rotated part");
+                           _ ("leaves nothing beside the rotated part"));
   if (self->latent_size + d->head_size > GGO_MAX_HEAD_SIZE)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, "kv_lora_rank", GGUF_LATENT_SIZE,
-                           "and the rotated part have more than the limit of %d elements",
+                           _ ("and the rotated part have more than the limit of %d elements"),
                            GGO_MAX_HEAD_SIZE);
   fix_size (checkpoint, "attention.head_count_kv", 1);
   fix_size (checkpoint, "attention.key_length", self->latent_size + d->head_size);
@@ -74,7 +76,7 @@ read_rotary (GgoLatentAttention *self, GgoCheckpoint *checkpoint, const GgoDimen
       if (checkpoint->is_gguf)
         ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, NULL,
                                "rope.scaling.factor|rope.scale_linear|rope.scaling.attn_factor",
-                               "is not supported with latent attention");
+                               _ ("is not supported with latent attention"));
     }
   ggo_checkpoint_require (checkpoint, NULL, "attention.temperature_scale", 0);
 }

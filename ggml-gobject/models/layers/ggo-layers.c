@@ -1,5 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-layers-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define MAX_RANK 8
 
 static const struct
@@ -28,7 +30,7 @@ find_activation (GgoCheckpoint *checkpoint, const char *key, const char *name)
       return activations[i].activation;
 
   ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, NULL,
-                         "is “%s”, which is not supported", name);
+                         _ ("is “%s”, which is not supported"), name);
   return GGO_ACTIVATION_GELU;
 }
 

@@ -1,6 +1,7 @@
 /* In the words of attention, Mamba2's C is the query, B the key, and x times the step the value. */
 #include "ggml-gobject/models/layers/ggo-mamba-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/layers/ggo-recurrent-private.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ read_step_limits (GgoMamba *self, GgoCheckpoint *checkpoint)
   self->max_step = limits != NULL ? get_limit (ggo_json_at (limits, 1)) : INFINITY;
   if (!(self->min_step <= self->max_step))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, key, NULL,
-                           "is not a lower and an upper limit");
+                           _ ("is not a lower and an upper limit"));
   if (self->min_step > 0 || self->max_step < INFINITY)
     ggo_checkpoint_lose_setting (checkpoint, key);
 }
@@ -54,7 +55,7 @@ ggo_mamba_read (GgoMamba *self, GgoCheckpoint *checkpoint, const GgoMambaKeys *k
 
   if (self->n_heads % self->n_groups != 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, keys->n_heads, GGUF_HEADS,
-                           "is no multiple of the groups");
+                           _ ("is no multiple of the groups"));
 }
 
 void
@@ -65,8 +66,7 @@ ggo_mamba_read_width (GgoMamba *self, GgoCheckpoint *checkpoint, const char *key
   self->head_size = width / self->n_heads;
   if (width % self->n_heads != 0 || width > GGO_MAX_SETTING)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, key, GGUF_WIDTH,
-                           "gives a width that %" G_GINT64_FORMAT " heads cannot share",
-                           self->n_heads);
+                           _ ("gives a width that %" PRId64 " heads cannot share"), self->n_heads);
 }
 
 /* One use of the mixer, while its graph is built. */

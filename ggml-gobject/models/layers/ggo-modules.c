@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/layers/ggo-modules-private.h"
 
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
@@ -140,12 +141,12 @@ ggo_lora_add (GgoLora *self,
     {
       g_autofree char *experts =
           module->n_experts > 0
-              ? g_strdup_printf (" in each of %" G_GINT64_FORMAT " experts", module->n_experts)
+              ? g_strdup_printf (_ (" in each of %" PRId64 " experts"), module->n_experts)
               : g_strdup ("");
 
       g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   "The adapter does not fit the model's “%s”, of %" G_GINT64_FORMAT
-                   " inputs and %" G_GINT64_FORMAT " outputs%s. It was made for another model",
+                   _ ("The adapter does not fit the model's “%s”, of %" PRId64
+                      " inputs and %" PRId64 " outputs%s. It was made for another model"),
                    module->name, module->n_inputs, module->n_outputs, experts);
       return FALSE;
     }

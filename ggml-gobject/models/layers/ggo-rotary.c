@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/layers/ggo-rotary-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 
 #include <math.h>
@@ -179,7 +180,7 @@ read_long_rope (GgoRotary *self, const Reader *reader)
       if (self->n_pairs > GGO_MAX_LONG_ROPE_PAIRS ||
           !ggo_checkpoint_get_list (checkpoint, key, NULL, self->divisors[i], self->n_pairs))
         ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, key, NULL,
-                               "must be a list of up to %d numbers, one for each pair",
+                               _ ("must be a list of up to %d numbers, one for each pair"),
                                GGO_MAX_LONG_ROPE_PAIRS);
     }
 
@@ -241,7 +242,7 @@ read_scaling (GgoRotary *self, const Reader *reader)
     read_proportional (self, reader);
   else
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, "rope.scaling.type",
-                           "is “%s”, a RoPE scaling that is not supported", type);
+                           _ ("is “%s”, a RoPE scaling that is not supported"), type);
 
   if (!needs_divisors (self))
     ggo_checkpoint_keep_setting (checkpoint, "rope.scaling.type", g_variant_new_string (type));
@@ -266,7 +267,7 @@ read_base (GgoRotary *self, const Reader *reader, const char *outer, const char 
   self->base = ggo_checkpoint_get_double (reader->checkpoint, key, gguf, base);
   if (self->base == 0)
     ggo_checkpoint_reject (reader->checkpoint, GGO_ERROR_MALFORMED, key, gguf,
-                           "is 0, which is no base for RoPE");
+                           _ ("is 0, which is no base for RoPE"));
 }
 
 void
@@ -296,9 +297,8 @@ ggo_rotary_read (GgoRotary *self,
   if (n_rotated < 2 || n_rotated % 2 != 0 || n_rotated > d->head_size)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED,
                            source->share > 0 ? share_key : "head_dim", "rope.dimension_count",
-                           "gives RoPE %" G_GINT64_FORMAT
-                           " elements of a head of %" G_GINT64_FORMAT,
-                           n_rotated, d->head_size);
+                           _ ("gives RoPE %" PRId64 " elements of a head of %" PRId64), n_rotated,
+                           d->head_size);
 
   *self = (GgoRotary){ .pairing = GGO_ROPE_PAIRING_HALVES,
                        .n_pairs = n_rotated / 2,

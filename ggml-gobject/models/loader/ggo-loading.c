@@ -1,5 +1,6 @@
 /* What a loader does with its file. */
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/models/architectures/ggo-architecture-private.h"
@@ -27,14 +28,14 @@ check_settings (const GgoLoadSettings *settings, GError **error)
   const char *problem = NULL;
 
   if (settings->file == NULL)
-    problem = "The loader has no file";
+    problem = _ ("The loader has no file");
   else if (settings->cache_type != GGO_DATA_TYPE_INVALID &&
            !ggo_data_type_is_float (settings->cache_type) &&
            settings->cache_type != GGO_DATA_TYPE_Q8_0)
-    problem = "The cache type must be F32, F16, BF16 or Q8_0";
+    problem = _ ("The cache type must be F32, F16, BF16 or Q8_0");
   else if (settings->weight_type != GGO_DATA_TYPE_INVALID &&
            !ggo_data_type_is_real (settings->weight_type))
-    problem = "The weight type must be a float or quantized type";
+    problem = _ ("The weight type must be a float or quantized type");
 
   if (problem != NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, problem);
@@ -126,9 +127,9 @@ check_conversion (const GgoLoadSettings *settings, GCancellable *cancellable, GE
     return FALSE;
 
   /* FP8 to F32 is the most that a weight grows. What fits even so needs no dry load. */
-  return ggo_memory_check (4 * ggo_weight_file_get_byte_size (file), "the weights", NULL) ||
+  return ggo_memory_check (4 * ggo_weight_file_get_byte_size (file), N_ ("the weights"), NULL) ||
          (measure (*settings, &sizes, cancellable, error) &&
-          ggo_memory_check (sizes.weights, "the weights", error));
+          ggo_memory_check (sizes.weights, N_ ("the weights"), error));
 }
 
 gpointer
@@ -240,7 +241,7 @@ ggo_loading_open_onnx_model (gpointer data, GCancellable *cancellable, GError **
       settings->cache_type != GGO_DATA_TYPE_INVALID)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "An ONNX model takes no context length, weight type or cache type");
+                           _ ("An ONNX model takes no context length, weight type or cache type"));
       return NULL;
     }
 

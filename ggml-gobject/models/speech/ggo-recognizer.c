@@ -2,6 +2,7 @@
  * writes is checked against where the buffer finds speech, and what fails is heard again in parts. */
 #include "ggml-gobject/models/speech/ggo-recognizer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/speech/ggo-segmenter-private.h"
 #include "ggml-gobject/models/speech/ggo-speech-options-private.h"
 #include "ggml-gobject/models/speech/ggo-speech-segment-private.h"
@@ -86,25 +87,25 @@ apply_options (GgoRecognizer *self, const GgoSpeechOptions *options, GError **er
       g_autofree char *known = g_strjoinv (" ", (char **) config->languages);
 
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "The model does not know the language “%s”. It knows: %s", name, known);
+                   _ ("The model does not know the language “%s”. It knows: %s"), name, known);
       return FALSE;
     }
   if (self->translates && !config->is_multilingual)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                           "The model knows only English, so it cannot translate");
+                           _ ("The model knows only English, so it cannot translate"));
       return FALSE;
     }
   if (length > MAX_PROMPT_BYTES)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, "The prompt has more than %d bytes",
+      g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The prompt has more than %d bytes"),
                    MAX_PROMPT_BYTES);
       return FALSE;
     }
   if (!g_utf8_validate_len (prompt, length, NULL))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The prompt is not valid UTF-8");
+                           _ ("The prompt is not valid UTF-8"));
       return FALSE;
     }
 
@@ -166,7 +167,7 @@ read_prompt (GgoRecognizer *self, GCancellable *cancellable, GError **error)
   if (tokens->len > count_context_room (self))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "The prompt has %u tokens, and the model takes at most %u", tokens->len,
+                   _ ("The prompt has %u tokens, and the model takes at most %u"), tokens->len,
                    count_context_room (self));
       return FALSE;
     }

@@ -1,6 +1,7 @@
 #include "ggml-gobject/models/speech/ggo-speech-buffer-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-audio.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-builder-private.h"
@@ -53,11 +54,11 @@ ggo_speech_check_format (gint64 sample_rate, gint64 n_channels, GError **error)
 {
   if (sample_rate < MIN_RATE || sample_rate > MAX_RATE)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The sample rate must be from %d to %d Hz, not %lld", MIN_RATE, MAX_RATE,
+                 _ ("The sample rate must be from %d to %d Hz, not %lld"), MIN_RATE, MAX_RATE,
                  (long long) sample_rate);
   else if (n_channels < 1 || n_channels > MAX_CHANNELS)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "There must be from 1 to %d channels, not %lld", MAX_CHANNELS,
+                 _ ("There must be from 1 to %d channels, not %lld"), MAX_CHANNELS,
                  (long long) n_channels);
   else
     return TRUE;
@@ -81,7 +82,7 @@ ggo_speech_check_samples (GgoTensor *samples, gint64 *n_frames, int *n_channels,
       type != GGO_DATA_TYPE_BF16)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE,
-                   "Samples must be floats or 16-bit integers, not %s",
+                   _ ("Samples must be floats or 16-bit integers, not %s"),
                    ggo_data_type_get_name (type));
       return FALSE;
     }
@@ -91,7 +92,7 @@ ggo_speech_check_samples (GgoTensor *samples, gint64 *n_frames, int *n_channels,
 
       g_set_error (
           error, GGO_ERROR, GGO_ERROR_SHAPE,
-          "Samples must have the shape [n] or [n, channels], with 1 to %d channels, not %s",
+          _ ("Samples must have the shape [n] or [n, channels], with 1 to %d channels, not %s"),
           MAX_CHANNELS, text);
       return FALSE;
     }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/speech/ggo-speech-model.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-arrange.h"
 #include "ggml-gobject/models/speech/ggo-recognizer-private.h"
@@ -139,7 +140,7 @@ ggo_speech_model_acquire (GgoSpeechModel *self, GError **error)
     return ggo_whisper_ref (self->whisper);
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                       "The model was released, or never loaded");
+                       _ ("The model was released, or never loaded"));
   return NULL;
 }
 
@@ -454,7 +455,7 @@ ggo_speech_model_build_logits (GgoSpeechModel *self,
     {
       g_set_error (
           error, GGO_ERROR, GGO_ERROR_SHAPE,
-          "The network takes a row of at most 30 s of samples, and one of at most %d tokens",
+          _ ("The network takes a row of at most 30 s of samples, and one of at most %d tokens"),
           whisper->context_length);
       return NULL;
     }

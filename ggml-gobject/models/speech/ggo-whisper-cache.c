@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/speech/ggo-whisper-cache-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 
@@ -270,8 +271,9 @@ ggo_whisper_cache_step (GgoWhisperCache *self,
   if (n_bad == 0)
     return self->logits;
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                       "The model gave a number that is not finite, so its weights are damaged");
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_MALFORMED,
+      _ ("The model gave a number that is not finite, so its weights are damaged"));
   return NULL;
 }
 

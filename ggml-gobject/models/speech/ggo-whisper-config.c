@@ -1,5 +1,6 @@
 #include "ggml-gobject/models/speech/ggo-whisper-config-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/whisper/ggo-whisper-file-private.h"
 #include "ggml-gobject/models/speech/ggo-recognizer-private.h"
@@ -37,9 +38,9 @@ get (const Reader *reader, const char *key)
 static void
 refuse (const Reader *reader, const char *key)
 {
-  ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_UNSUPPORTED,
-                       "The generation setting “%s” has a value that is not supported for Whisper",
-                       key);
+  ggo_checkpoint_fail (
+      reader->checkpoint, GGO_ERROR_UNSUPPORTED,
+      _ ("The generation setting “%s” has a value that is not supported for Whisper"), key);
 }
 
 static gint32
@@ -49,7 +50,7 @@ find_token (const Reader *reader, const char *spelling)
 
   if (id < 0)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED,
-                         "The tokenizer lacks “%s”, which Whisper needs", spelling);
+                         _ ("The tokenizer lacks “%s”, which Whisper needs"), spelling);
   return id;
 }
 
@@ -72,10 +73,10 @@ read_tokens (const Reader *reader)
       tokens->translate - tokens->first_language > MAX_LANGUAGES ||
       MAX (tokens->translate, MAX (tokens->transcribe, tokens->previous)) >= tokens->first_time ||
       tokens->first_time + GGO_WHISPER_N_POSITIONS >= reader->sizes->n_tokens)
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED,
-                         "The tokenizer's special tokens do not fit a Whisper of %" G_GINT64_FORMAT
-                         " tokens",
-                         reader->sizes->n_tokens);
+    ggo_checkpoint_fail (
+        reader->checkpoint, GGO_ERROR_MALFORMED,
+        _ ("The tokenizer's special tokens do not fit a Whisper of %" PRId64 " tokens"),
+        reader->sizes->n_tokens);
 }
 
 /* Fine-tuning sometimes pairs a model with the files of another, whose ids are shifted by one. */
@@ -86,7 +87,7 @@ check_id (const Reader *reader, const char *key, const GgoJson *value, gint32 id
     value = ggo_json_at (value, 0);
   if (value != NULL && ggo_json_to_int (value, -1) != id)
     ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED,
-                         "The generation setting “%s” does not agree with the tokenizer", key);
+                         _ ("The generation setting “%s” does not agree with the tokenizer"), key);
 }
 
 static void
@@ -192,7 +193,8 @@ keep_forced_ids (const Reader *reader)
   gint64 number = ggo_checkpoint_get_count (checkpoint, NULL, "language", config->language + 1);
 
   if (number > config->n_languages || (number == 0 && !config->is_multilingual))
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, "language", "is out of range");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, NULL, "language",
+                           _ ("is out of range"));
   config->language = (int) number - 1;
   config->translates =
       ggo_checkpoint_get_boolean (checkpoint, NULL, "translate", config->translates);
@@ -237,7 +239,7 @@ read_alignment (const Reader *reader)
 
   if (width % 2 == 0 || width > GGO_WHISPER_MAX_FILTER_WIDTH)
     ggo_checkpoint_reject (reader->checkpoint, GGO_ERROR_UNSUPPORTED, "median_filter_width",
-                           "median_filter_width", "is no odd number up to %d",
+                           "median_filter_width", _ ("is no odd number up to %d"),
                            GGO_WHISPER_MAX_FILTER_WIDTH);
   config->filter_width = (int) width;
   config->alignment_heads = g_array_new (FALSE, FALSE, sizeof (gint32));
@@ -363,7 +365,7 @@ check_preprocessor (GgoCheckpoint *checkpoint, gint64 n_mels, GError **error)
       if (value != NULL && ggo_json_to_double (value, NAN) != settings[i].value)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "“%s” in preprocessor_config.json is not %g, which this model needs",
+                       _ ("“%s” in preprocessor_config.json is not %g, which this model needs"),
                        settings[i].key, settings[i].value);
           return FALSE;
         }

@@ -1,4 +1,5 @@
 /* Loads a Whisper. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/models/speech/ggo-whisper-cache-private.h"
 
@@ -57,7 +58,7 @@ read_size (GgoWhisper *self, const char *key, const char *gguf, gint64 fallback,
   if (size <= limit)
     return size;
   ggo_checkpoint_reject (self->checkpoint, GGO_ERROR_LIMIT, key, gguf,
-                         "is above the limit of %" G_GINT64_FORMAT, limit);
+                         _ ("is above the limit of %" PRId64), limit);
   return 1;
 }
 
@@ -68,7 +69,7 @@ read_heads (GgoWhisper *self, const char *key, const char *gguf)
 
   if (self->width % n_heads != 0)
     ggo_checkpoint_reject (self->checkpoint, GGO_ERROR_MALFORMED, key, gguf,
-                           "does not divide the width of %" G_GINT64_FORMAT, self->width);
+                           _ ("does not divide the width of %" PRId64), self->width);
   return n_heads;
 }
 
@@ -86,7 +87,7 @@ read_sizes (GgoWhisper *self, GError **error)
       (int) read_size (self, "max_target_positions", "context_length", 448, MAX_CONTEXT_LENGTH);
   if (self->context_length < MIN_CONTEXT_LENGTH)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "max_target_positions",
-                           "context_length", "leaves no room for text");
+                           "context_length", _ ("leaves no room for text"));
   ggo_checkpoint_require (checkpoint, "max_source_positions", "encoder.context_length",
                           GGO_WHISPER_N_POSITIONS);
 
@@ -120,15 +121,16 @@ configure (GgoWhisper *self, GError **error)
 
   if (!ggo_whisper_matches (checkpoint))
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "The architecture “%s” is not supported for speech models. Only “whisper” is",
-                   checkpoint->architecture);
+      g_set_error (
+          error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+          _ ("The architecture “%s” is not supported for speech models. Only “whisper” is"),
+          checkpoint->architecture);
       return FALSE;
     }
   if (checkpoint->settings->context_length != 0)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "A speech model takes no context length");
+                           _ ("A speech model takes no context length"));
       return FALSE;
     }
 
@@ -161,7 +163,7 @@ build_first (GgoWhisper *self, GgoLayers *layers)
 
   if (unused != NULL)
     g_set_error (&layers->builder.error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The tensor “%s” has no place in a Whisper with these settings", unused);
+                 _ ("The tensor “%s” has no place in a Whisper with these settings"), unused);
   return logits;
 }
 
@@ -187,10 +189,10 @@ choose_cache_type (GgoWhisper *self, GError **error)
   if (head_size % ggo_data_type_get_block_n_elements (self->cache_type) == 0)
     return TRUE;
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               "The model's heads of %" G_GINT64_FORMAT
-               " elements do not fill the blocks of the “cache-type” %s",
-               head_size, ggo_data_type_get_name (self->cache_type));
+  g_set_error (
+      error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+      _ ("The model's heads of %" PRId64 " elements do not fill the blocks of the “cache-type” %s"),
+      head_size, ggo_data_type_get_name (self->cache_type));
   return FALSE;
 }
 
@@ -231,9 +233,10 @@ ggo_whisper_export (GgoCheckpoint *checkpoint, GHashTable **weights, GError **er
     return NULL;
   if (checkpoint->lost_setting != NULL)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "GGUF cannot hold this model's “%s”, so the file would compute something else",
-                   checkpoint->lost_setting);
+      g_set_error (
+          error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+          _ ("GGUF cannot hold this model's “%s”, so the file would compute something else"),
+          checkpoint->lost_setting);
       return NULL;
     }
 

@@ -1,6 +1,8 @@
 /* Gemma 3: every picture is stretched to one square tile. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 #define ROWS_KEY "mm_tokens_per_image"
@@ -39,7 +41,7 @@ configure_processor (GgoTower *tower, GgoCheckpoint *checkpoint)
   for (gsize i = 0; i < G_N_ELEMENTS (keys) && !checkpoint->is_gguf; i++)
     if (ggo_checkpoint_get_int (checkpoint, keys[i], GGO_KEPT, 224) != tower->tile_size)
       ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, keys[i], NULL,
-                             "is not the “image_size” of the vision tower");
+                             _ ("is not the “image_size” of the vision tower"));
   ggo_checkpoint_require (checkpoint, "do_pan_and_scan", NULL, FALSE);
 
   tower->filter = GGO_RESIZE_FILTER_LINEAR;

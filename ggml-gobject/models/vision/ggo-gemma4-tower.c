@@ -1,5 +1,6 @@
 /* Gemma 4: a picture is one tile that keeps its shape, and is scaled to a number of rows. The
  * unified model has no tower to speak of, and projects large patches as they are. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/models/architectures/ggo-gemma4-private.h"
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
@@ -107,7 +108,7 @@ configure_processor (GgoTower *tower, GgoCheckpoint *checkpoint)
   gint64 n_rows = ggo_checkpoint_get_int (checkpoint, key, gguf, USUAL_ROWS);
 
   if (n_rows > MAX_ROWS)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is past the limit of %d",
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, _ ("is past the limit of %d"),
                            MAX_ROWS);
   tower->prompt.max_tile_rows = (int) n_rows;
   ggo_checkpoint_require (checkpoint, "patch_size", NULL, (double) tower->patch_size);

@@ -1,6 +1,8 @@
 /* The tokens that stand for a picture. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 void
 ggo_picture_layout_free (GgoPictureLayout *self)
 {
@@ -72,7 +74,8 @@ ggo_tower_lay_out (const GgoTower *self,
   if (MIN (height, width) < 1 || MAX (height, width) > GGO_MAX_PICTURE_SIDE)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "Each side of a picture must have from 1 to %d pixels", GGO_MAX_PICTURE_SIDE);
+                   _ ("Each side of a picture must have from 1 to %d pixels"),
+                   GGO_MAX_PICTURE_SIDE);
       return NULL;
     }
 
@@ -95,7 +98,7 @@ ggo_tower_lay_out (const GgoTower *self,
         {
           g_set_error (
               error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-              "This model needs at least %d tokens for a picture, but “max-image-tokens” is %d",
+              _ ("This model needs at least %d tokens for a picture, but “max-image-tokens” is %d"),
               layout->n_tokens, max_tokens);
           return NULL;
         }

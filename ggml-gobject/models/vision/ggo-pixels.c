@@ -2,6 +2,7 @@
  * of a large photo would take gigabytes in floats. */
 #include "ggml-gobject/models/vision/ggo-pixels-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
@@ -164,7 +165,7 @@ resize_axis (Picture *picture,
     return TRUE;
 
   result.sides[axis] = length;
-  data = ggo_memory_allocate (size, "a picture", error);
+  data = ggo_memory_allocate (size, N_ ("a picture"), error);
   if (data == NULL)
     return FALSE;
 

@@ -2,6 +2,7 @@
  * and width would load, and show nonsense. So names count too. */
 #include "ggml-gobject/models/vision/ggo-projector-file-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 
@@ -147,8 +148,8 @@ read_tower (GgoNetwork *network, GFile *file, gboolean is_foreign, GError **erro
 
   if (tower != NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                         "By its name, this projector is for another model. To use it all the "
-                         "same, give it as “projector-file”, or with --mmproj in the command");
+                         _ ("By its name, this projector is for another model. To use it all the "
+                            "same, give it as “projector-file”, or with --mmproj in the command"));
   ggo_model_file_prefix_error (error, file);
   return NULL;
 }
@@ -179,7 +180,7 @@ ggo_projector_file_read (GgoNetwork *network, GError **error)
   else
     g_set_error_literal (
         error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-        "This model cannot see pictures without its “mmproj” file. Put that beside "
-        "it, or give it as “projector-file”, or with --mmproj in the command");
+        _ ("This model cannot see pictures without its “mmproj” file. Put that beside "
+           "it, or give it as “projector-file”, or with --mmproj in the command"));
   return NULL;
 }

@@ -1,5 +1,6 @@
 /* Qwen3-VL and Qwen3.5: a picture is one tile of about its own size. Its rows have positions on a
  * grid, and Qwen3-VL takes further rows from some layers of the tower. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
@@ -52,8 +53,8 @@ read_deep_layers (GgoTower *tower, GgoCheckpoint *checkpoint, int n_wanted)
     }
   if (n_found != n_wanted)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, DEEP_KEY, GGUF_DEEP,
-                           "names %d layers of the tower, but the language model takes %d", n_found,
-                           n_wanted);
+                           _ ("names %d layers of the tower, but the language model takes %d"),
+                           n_found, n_wanted);
   ggo_checkpoint_keep_setting (
       checkpoint, GGUF_DEEP,
       g_variant_new_fixed_array (G_VARIANT_TYPE_BOOLEAN, flags, tower->n_layers, 1));

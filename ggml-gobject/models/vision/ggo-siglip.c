@@ -1,6 +1,8 @@
 /* SigLIP's vision transformer, without its head. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define MAX_TILE_SIZE 8192
 
 /* Early “mmproj” files, which are still the published ones of some models, have the names of the
@@ -26,7 +28,7 @@ ggo_siglip_configure (GgoTower *tower, GgoCheckpoint *checkpoint)
                                               GGO_TOWER_EPSILON_KEY, 1e-6);
   tower->tile_size = ggo_checkpoint_get_int (checkpoint, key, gguf, 224);
   if (tower->tile_size > MAX_TILE_SIZE)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is past the limit of %d",
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, _ ("is past the limit of %d"),
                            MAX_TILE_SIZE);
 
   for (int i = 0; i < 3; i++)
@@ -41,7 +43,8 @@ ggo_siglip_count_rows (GgoTower *tower, GgoCheckpoint *checkpoint, const char *m
 
   if (side == 0 || side * side > GGO_MAX_PICTURE_ROWS || n_patches % tower->merge_size != 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, merge_key, GGO_MERGE_SIZE_KEY,
-                           "does not fit the %d patches on each side of a tile", (int) n_patches);
+                           _ ("does not fit the %d patches on each side of a tile"),
+                           (int) n_patches);
   else
     tower->prompt.max_tile_rows = (int) (side * side);
 }

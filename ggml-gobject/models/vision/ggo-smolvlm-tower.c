@@ -1,6 +1,8 @@
 /* SmolVLM and Idefics3: a picture is a grid of square tiles, and one more that shows all of it. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 /* Its processor never makes a side longer. */
 #define MAX_EDGE 4096
 
@@ -42,7 +44,7 @@ configure_processor (GgoTower *tower, GgoCheckpoint *checkpoint)
 
   if (tile_size != tower->tile_size)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, tile_key, NULL,
-                           "is not the “image_size” of the vision tower");
+                           _ ("is not the “image_size” of the vision tower"));
   self->longest_edge =
       ggo_checkpoint_get_int (checkpoint, "size.longest_edge", "vision.preproc_image_size",
                               ggo_checkpoint_get_json (checkpoint, "size") != NULL

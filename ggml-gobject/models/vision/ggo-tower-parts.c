@@ -1,6 +1,8 @@
 /* The settings and the pieces of graphs that towers have in common. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 #define MAX_PATCH_SIZE 256
@@ -29,7 +31,7 @@ read_limited (GgoCheckpoint *checkpoint, const char *key, const char *gguf, gint
   gint64 value = ggo_checkpoint_get_int (checkpoint, key, gguf, usual);
 
   if (value > limit)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, "is past the limit of %d",
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_LIMIT, key, gguf, _ ("is past the limit of %d"),
                            limit);
   return MIN (value, limit);
 }
@@ -47,7 +49,7 @@ ggo_tower_read_sizes (GgoTower *self, GgoCheckpoint *checkpoint, const char *act
   self->n_heads = ggo_checkpoint_get_int (checkpoint, HEADS, GGUF_HEADS, self->n_heads);
   if (self->width % self->n_heads != 0 || self->width / self->n_heads > GGO_MAX_HEAD_SIZE)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, HEADS, GGUF_HEADS,
-                           "does not divide the width into heads of up to %d elements",
+                           _ ("does not divide the width into heads of up to %d elements"),
                            GGO_MAX_HEAD_SIZE);
   ggo_checkpoint_require (checkpoint, GGO_TOWER_KEY ("num_channels|") GGO_TOWER_KEY ("in_channels"),
                           NULL, 3);
@@ -88,7 +90,7 @@ read_filter (GgoTower *self, GgoCheckpoint *checkpoint)
       }
 
   ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "resample", GGUF_FILTER,
-                         "is not the nearest, bilinear, bicubic or Lanczos filter");
+                         _ ("is not the nearest, bilinear, bicubic or Lanczos filter"));
 }
 
 /* One number may stand for all three. */
@@ -126,7 +128,7 @@ ggo_tower_read_colors (GgoTower *self, GgoCheckpoint *checkpoint, gboolean norma
       read_channels (self->deviation, checkpoint, "image_std", "vision.image_std");
     }
   if (white == 0)
-    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rescale_factor", NULL, "is 0");
+    ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "rescale_factor", NULL, _ ("is 0"));
 
   for (int i = 0; i < 3; i++)
     {
@@ -134,7 +136,7 @@ ggo_tower_read_colors (GgoTower *self, GgoCheckpoint *checkpoint, gboolean norma
       self->deviation[i] = (normalizes ? self->deviation[i] : 1) / white;
       if (self->deviation[i] == 0)
         ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "image_std", "vision.image_std",
-                               "is 0");
+                               _ ("is 0"));
     }
   keep_channels (self->mean, checkpoint, "vision.image_mean");
   keep_channels (self->deviation, checkpoint, "vision.image_std");
@@ -150,10 +152,10 @@ ggo_tower_read_rope_base (GgoCheckpoint *checkpoint, double usual)
 
   if (!g_str_equal (type, "axial") && !g_str_equal (type, "default"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, type_key, NULL,
-                           "is “%s”, which is not supported", type);
+                           _ ("is “%s”, which is not supported"), type);
   if (base == 0)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, key, NULL,
-                           "is 0, which is no base for RoPE");
+                           _ ("is 0, which is no base for RoPE"));
   return base;
 }
 

@@ -1,6 +1,7 @@
 /* Finds a language model's family of towers, and reads and builds one through it. */
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
 #define ADDRESS(name) &ggo_tower_family_##name,
@@ -42,7 +43,8 @@ check_markers (const GgoTowerFamily *family, GgoTokenizer *tokenizer, GError **e
     if (ggo_tokenizer_token_to_id (tokenizer, *marker) < 0)
       {
         g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                     "This model cannot see pictures: its tokenizer has no token “%s”", *marker);
+                     _ ("This model cannot see pictures: its tokenizer has no token “%s”"),
+                     *marker);
         return FALSE;
       }
   return TRUE;
@@ -56,12 +58,12 @@ ggo_tower_check_network (GgoNetwork *network, GgoTokenizer *tokenizer, GError **
 
   if (family == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "This “%s” model cannot see pictures. Those that can are SmolVLM, Idefics3, "
-                 "Qwen3-VL, Qwen3.5, Gemma 3 and Gemma 4",
+                 _ ("This “%s” model cannot see pictures. Those that can are SmolVLM, Idefics3, "
+                    "Qwen3-VL, Qwen3.5, Gemma 3 and Gemma 4"),
                  checkpoint->architecture);
   else if (!checkpoint->is_gguf && ggo_checkpoint_get_json (checkpoint, "/vision_config") == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                         "This model cannot see pictures: config.json has no “vision_config”");
+                         _ ("This model cannot see pictures: config.json has no “vision_config”"));
   else
     return tokenizer == NULL || check_markers (family, tokenizer, error);
   return FALSE;
@@ -126,9 +128,10 @@ open_processor (GgoCheckpoint *checkpoint, GError **error)
         return g_steal_pointer (&document);
     }
 
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                       "This model cannot see pictures: its folder has no preprocessor_config.json "
-                       "that says how to prepare them");
+  g_set_error_literal (
+      error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+      _ ("This model cannot see pictures: its folder has no preprocessor_config.json "
+         "that says how to prepare them"));
   return NULL;
 }
 
@@ -141,15 +144,15 @@ match_projector (GgoCheckpoint *projector, GgoNetwork *network, GError **error)
 
   if (type[0] == '\0')
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                         "The metadata key “clip.projector_type” is missing, so this is no "
-                         "“mmproj” file with a vision tower");
+                         _ ("The metadata key “clip.projector_type” is missing, so this is no "
+                            "“mmproj” file with a vision tower"));
   else if (family == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "A projector of the type “%s” is not supported for a “%s” model", type,
+                 _ ("A projector of the type “%s” is not supported for a “%s” model"), type,
                  network->checkpoint->architecture);
   else if (width != 0 && width != network->dimensions.width)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                 "The projector is for a model of width %d, but this one has %d", (int) width,
+                 _ ("The projector is for a model of width %d, but this one has %d"), (int) width,
                  (int) network->dimensions.width);
   else
     return family;
@@ -178,7 +181,7 @@ ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
   if (text->is_gguf && ggo_weight_file_get_format (projector) != GGO_WEIGHT_FORMAT_GGUF)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "The projector of a GGUF model must be a GGUF file too");
+                           _ ("The projector of a GGUF model must be a GGUF file too"));
       return NULL;
     }
 
@@ -191,7 +194,7 @@ ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
   if (ggo_checkpoint_find (checkpoint, "*patch_emb* *patch_dense*") == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                           "This model cannot see pictures: its weights have no vision tower");
+                           _ ("This model cannot see pictures: its weights have no vision tower"));
       return NULL;
     }
 
@@ -235,8 +238,8 @@ refuse_unused (const GgoTower *self, GgoCheckpoint *checkpoint, GError **error)
 
   if (name != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "The tensor “%s” has no place in the vision tower. The model is not what its "
-                 "settings say, or is a variant that is not supported",
+                 _ ("The tensor “%s” has no place in the vision tower. The model is not what its "
+                    "settings say, or is a variant that is not supported"),
                  name);
 }
 
@@ -272,9 +275,10 @@ ggo_tower_export (const GgoTower *self,
 
   if (self->lost_setting != NULL)
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                   "GGUF cannot hold this model's “%s”, so the file would compute something else",
-                   self->lost_setting);
+      g_set_error (
+          error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+          _ ("GGUF cannot hold this model's “%s”, so the file would compute something else"),
+          self->lost_setting);
       return NULL;
     }
 

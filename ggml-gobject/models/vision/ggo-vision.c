@@ -1,4 +1,5 @@
 #include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
@@ -53,7 +54,7 @@ find_tower (GgoNetwork *network, GgoTokenizer *tokenizer, GError **error)
 
   g_set_error_literal (
       error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-      "A “projector-file” is for a GGUF model, but this is a folder, which has its own tower");
+      _ ("A “projector-file” is for a GGUF model, but this is a folder, which has its own tower"));
   return NULL;
 }
 
@@ -284,7 +285,7 @@ ggo_vision_fit_lora (GgoVision *self,
         {
           g_set_error (
               error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-              "The adapter changes “%s”, which this model lacks, or which cannot be adapted",
+              _ ("The adapter changes “%s”, which this model lacks, or which cannot be adapted"),
               (char *) name);
           return FALSE;
         }

@@ -1,6 +1,8 @@
 /* ONNX's Attention and RotaryEmbedding. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 enum
@@ -36,7 +38,8 @@ split_heads (GgoOnnxCall *call, guint index, const char *attribute)
   if (shape.rank == 4 && (n_heads == 0 || n_heads == shape.dims[1]))
     return x;
   if (shape.rank != 3 || n_heads < 1 || shape.dims[2] % n_heads != 0)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u does not fit “%s”", index, attribute);
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Input %u does not fit “%s”"), index,
+                          attribute);
 
   x = BUILD (reshape, x, GGO_DIMS (shape.dims[0], shape.dims[1], n_heads, shape.dims[2] / n_heads));
   return BUILD (swapaxes, x, 1, 2);
@@ -184,7 +187,7 @@ attention (GgoOnnxCall *call)
   gboolean queries_last = INPUT (KEY_COUNTS) == NULL && n_past + n_queries == n_keys;
 
   if (INPUT (KEY_COUNTS) != NULL && INPUT (PAST_KEY) != NULL)
-    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, "There are both past keys and key counts");
+    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, _ ("There are both past keys and key counts"));
   if (ggo_onnx_wants_output (call, SCORES_OUTPUT) || ggo_onnx_real (call, "softcap", 0) > 0 ||
       !isnormal (scale))
     return join_heads (
@@ -206,7 +209,8 @@ read_table (GgoOnnxCall *call, guint index)
   GgoTensor *table = INPUT (3) != NULL ? BUILD (take, INPUT (index), INPUT (3), 0) : INPUT (index);
 
   if (ggo_tensor_get_rank (table) != 3)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u must give a row for each token", index);
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Input %u must give a row for each token"),
+                          index);
   return BUILD (expand_dims, ggo_onnx_cast (call, table, GGO_DATA_TYPE_F32), 1);
 }
 
@@ -221,7 +225,7 @@ rotary_embedding (GgoOnnxCall *call)
 
   length = length != 0 ? length : size;
   if (length > size || length != 2 * get_length (cosines, 3))
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The tables must have a number for each pair");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The tables must have a number for each pair"));
 
   first = BUILD (slice, x, 3, 0, adjacent ? length : length / 2, 1 + adjacent);
   second = BUILD (slice, x, 3, adjacent ? 1 : length / 2, length, 1 + adjacent);

@@ -1,5 +1,6 @@
 /* onnxruntime's MatMulNBits: floats times weights of a few bits, which have a scale and a zero point
  * for each block of a row. The weights become one of our quantized types where one holds them. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
@@ -157,16 +158,15 @@ multiply_blocks (GgoOnnxCall *call)
   if (blocks.block_length < MIN_BLOCK_LENGTH || blocks.block_length > G_MAXINT32 ||
       (blocks.block_length & (blocks.block_length - 1)) != 0)
     return ggo_onnx_fail (call, GGO_ERROR_MALFORMED,
-                          "The size of a block must be a power of two, and at least %d",
+                          _ ("The size of a block must be a power of two, and at least %d"),
                           MIN_BLOCK_LENGTH);
   if (depth < 1 || blocks.n_rows < 1)
-    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, "K and N must be positive");
+    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, _ ("K and N must be positive"));
   if (!ggo_onnx_is_real (INPUT (INPUT_X)))
-    return ggo_onnx_fail (call, GGO_ERROR_TYPE, "The first input must be floats");
+    return ggo_onnx_fail (call, GGO_ERROR_TYPE, _ ("The first input must be floats"));
   if (shape.rank == 0 || shape.dims[shape.rank - 1] != depth)
     return ggo_onnx_fail (call, GGO_ERROR_SHAPE,
-                          "The rows of the first input must have %" G_GINT64_FORMAT " elements",
-                          depth);
+                          _ ("The rows of the first input must have %" PRId64 " elements"), depth);
 
   blocks.n_blocks = (depth - 1) / blocks.block_length + 1;
   y = multiply (call, &blocks);
@@ -181,8 +181,8 @@ find_unsupported (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
   GgoTensor *codes = ggo_onnx_find_constant (node, INPUT_CODES, facts);
 
   if (node->inputs->len > INPUT_GROUPS && *(const char *) node->inputs->pdata[INPUT_GROUPS] != '\0')
-    return "with g_idx";
-  return codes != NULL && ggo_tensor_get_n_elements (codes) == 0 ? "without weights" : NULL;
+    return _ ("with g_idx");
+  return codes != NULL && ggo_tensor_get_n_elements (codes) == 0 ? _ ("without weights") : NULL;
 }
 
 const GgoOnnxOperator ggo_onnx_block_product_operators[] = {

@@ -1,4 +1,5 @@
 /* What the lowerings share: access to inputs and attributes, and small shape work. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
@@ -65,7 +66,7 @@ may_compute (GgoOnnxCall *call, double work)
 {
   if (call->builder->error == NULL && call->loading && work > MAX_WORK_AT_LOAD)
     g_set_error_literal (&call->builder->error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
-                         "Left to the first call");
+                         _ ("Left to the first call"));
   return call->builder->error == NULL;
 }
 
@@ -168,7 +169,7 @@ read_input (GgoOnnxCall *call, guint index, gboolean real, gsize *length)
     return NULL;
 
   if (ggo_tensor_get_n_elements (INPUT (index)) > GGO_ONNX_MAX_LIST_LENGTH)
-    ggo_onnx_fail (call, GGO_ERROR_LIMIT, "Input %u has more than %d elements", index,
+    ggo_onnx_fail (call, GGO_ERROR_LIMIT, _ ("Input %u has more than %d elements"), index,
                    GGO_ONNX_MAX_LIST_LENGTH);
   ggo_onnx_store (call, call->step->inputs[index]);
   if (builder->error != NULL)
@@ -218,7 +219,7 @@ ggo_onnx_single_int (GgoOnnxCall *call, const char *name, guint index, gint64 fa
   if (list.length == 1)
     return list.values[0];
   if (list.given)
-    ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u must be one number", index);
+    ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Input %u must be one number"), index);
   return fallback;
 }
 
@@ -228,8 +229,7 @@ ggo_onnx_axis (GgoOnnxCall *call, gint64 axis, int rank)
   if (axis >= -rank && axis < rank)
     return (int) (axis < 0 ? axis + rank : axis);
 
-  ggo_onnx_fail (call, GGO_ERROR_SHAPE, "There is no axis %" G_GINT64_FORMAT " among %d", axis,
-                 rank);
+  ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("There is no axis %" PRId64 " among %d"), axis, rank);
   return 0;
 }
 
@@ -246,7 +246,7 @@ ggo_onnx_axes (GgoOnnxCall *call, GgoOnnxInts list, int rank)
       int axis = list.given ? ggo_onnx_axis (call, list.values[i], rank) : (int) i;
 
       if (seen & 1u << axis)
-        ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Axis %d is named twice", axis);
+        ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Axis %d is named twice"), axis);
       if (call->builder->error != NULL)
         return (GgoOnnxAxes){ 0 };
       seen |= 1u << axis;
@@ -326,7 +326,7 @@ ggo_onnx_flatten (GgoOnnxCall *call, GgoTensor *tensor, int axis)
 
   for (int i = 0; i < shape.rank; i++)
     if (__builtin_mul_overflow (sides[i >= axis], shape.dims[i], &sides[i >= axis]))
-      return ggo_onnx_fail (call, GGO_ERROR_LIMIT, "The shape is too large");
+      return ggo_onnx_fail (call, GGO_ERROR_LIMIT, _ ("The shape is too large"));
   return BUILD (reshape, tensor, sides, 2);
 }
 
@@ -344,7 +344,7 @@ ggo_onnx_count (GgoOnnxCall *call, gint64 length)
   GgoTensor *ones;
 
   if (length < 0 || length > MAX_COUNT)
-    return ggo_onnx_fail (call, GGO_ERROR_LIMIT, "A range has 0 to %d elements", MAX_COUNT);
+    return ggo_onnx_fail (call, GGO_ERROR_LIMIT, _ ("A range has 0 to %d elements"), MAX_COUNT);
 
   /* As operations, because filling a table here could not be cancelled. */
   ones = BUILD (broadcast_to, BUILD (new_scalar, GGO_DATA_TYPE_I64, 1), &length, 1);

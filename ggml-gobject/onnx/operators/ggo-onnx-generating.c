@@ -1,6 +1,8 @@
 /* ONNX's operators that make a tensor from attributes and shapes. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 static GgoTensor *
@@ -10,7 +12,7 @@ constant (GgoOnnxCall *call)
   const GgoOnnxAttribute *value;
 
   if (attributes->len != 1)
-    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, "There must be exactly one value");
+    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, _ ("There must be exactly one value"));
 
   value = &g_array_index (attributes, GgoOnnxAttribute, 0);
   switch (value->kind)
@@ -28,7 +30,7 @@ constant (GgoOnnxCall *call)
     default:
       return value->tensor != NULL
                  ? value->tensor
-                 : ggo_onnx_fail (call, GGO_ERROR_MALFORMED, "The value is empty");
+                 : ggo_onnx_fail (call, GGO_ERROR_MALFORMED, _ ("The value is empty"));
     }
 }
 
@@ -80,7 +82,7 @@ count_reals (GgoOnnxCall *call)
       if (bound.length == 1)
         bounds[i] = bound.values[0];
       else
-        ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Input %u must be one number", i);
+        ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Input %u must be one number"), i);
     }
   return ceil ((bounds[1] - bounds[0]) / bounds[2]);
 }
@@ -112,7 +114,7 @@ range (GgoOnnxCall *call)
   GgoTensor *steps;
 
   if (!isfinite (length))
-    return ggo_onnx_fail (call, GGO_ERROR_INVALID_ARGUMENT, "The range has no end");
+    return ggo_onnx_fail (call, GGO_ERROR_INVALID_ARGUMENT, _ ("The range has no end"));
 
   steps = ggo_onnx_cast (call, ggo_onnx_count (call, (gint64) CLAMP (length, 0, G_MAXINT)), type);
   steps = BUILD (multiply, steps, ggo_onnx_cast (call, INPUT (2), type));
@@ -127,7 +129,7 @@ eye_like (GgoOnnxCall *call)
   GgoTensor *rows, *ones;
 
   if (shape.rank != 2)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The input must be a matrix");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The input must be a matrix"));
 
   rows = BUILD (add_scalar, ggo_onnx_count (call, shape.dims[0]),
                 (double) ggo_onnx_int (call, "k", 0));

@@ -1,4 +1,5 @@
 /* ONNX's operators that pick, place and rearrange elements. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-einsum.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
@@ -82,7 +83,7 @@ read_padding (GgoOnnxCall *call, gint64 *padding)
   memset (padding, 0, 2 * sizeof *padding * rank);
   if (given.length != 2 * axes.length)
     {
-      ggo_onnx_fail (call, GGO_ERROR_SHAPE, "There must be two pads for each axis");
+      ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("There must be two pads for each axis"));
       return;
     }
 
@@ -159,7 +160,7 @@ one_hot (GgoOnnxCall *call)
   GgoTensor *values = BUILD (reshape, INPUT (2), GGO_DIMS (2)), *hits;
 
   if (depth.length != 1 || !(depth.values[0] >= 0 && depth.values[0] <= G_MAXINT))
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The depth must be one count");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The depth must be one count"));
 
   hits = BUILD (one_hot, ggo_onnx_cast (call, INPUT (0), GGO_DATA_TYPE_I64),
                 (gint64) depth.values[0], axis);

@@ -1,5 +1,6 @@
 /* Products of bytes: MatMulInteger, QLinearMatMul, and MatMul or Gemm of operands that have just been
  * dequantized. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
@@ -39,7 +40,7 @@ align_parameter (GgoOnnxCall *call, const Operand *operands, guint side, GgoTens
   if (ggo_tensor_get_n_elements (values) == 1)
     return BUILD (reshape, values, NULL, 0);
   if (lines.rank == 0)
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The operands of a product cannot be scalars");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The operands of a product cannot be scalars"));
 
   if (side == 0 && ggo_tensor_get_rank (values) == 1)
     values = BUILD (expand_dims, values, 1);

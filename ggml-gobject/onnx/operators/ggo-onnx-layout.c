@@ -1,16 +1,19 @@
 /* ONNX's operators that view, cut and join tensors. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 static GgoTensor *
 fail_rank (GgoOnnxCall *call)
 {
-  return ggo_onnx_fail (call, GGO_ERROR_LIMIT, "A tensor has at most %d axes", GGO_ONNX_MAX_RANK);
+  return ggo_onnx_fail (call, GGO_ERROR_LIMIT, _ ("A tensor has at most %d axes"),
+                        GGO_ONNX_MAX_RANK);
 }
 
 static const char *
 find_excess (gint64 rank)
 {
-  return rank > GGO_ONNX_MAX_RANK ? "to more than " G_STRINGIFY (GGO_ONNX_MAX_RANK) " axes" : NULL;
+  return rank > GGO_ONNX_MAX_RANK ? _ ("to more than 8 axes") : NULL;
 }
 
 static gint64
@@ -65,7 +68,7 @@ find_training (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
     return NULL;
   return *(const char *) node->inputs->pdata[1] == '\0' ||
                  is_nonzero (ggo_onnx_find_constant (node, 1, facts))
-             ? "in training mode"
+             ? _ ("in training mode")
              : NULL;
 }
 
@@ -79,7 +82,7 @@ dropout (GgoOnnxCall *call)
       call->opset < 10 ? ggo_tensor_get_data_type (INPUT (0)) : GGO_DATA_TYPE_BOOL;
 
   if (ggo_onnx_single_int (call, NULL, 2, FALSE) && (ratio.length != 1 || ratio.values[0] != 0))
-    return ggo_onnx_fail (call, GGO_ERROR_UNSUPPORTED, "Training mode is not supported");
+    return ggo_onnx_fail (call, GGO_ERROR_UNSUPPORTED, _ ("Training mode is not supported"));
 
   ggo_onnx_set_output (
       call, 1, BUILD (broadcast_to, BUILD (new_scalar, mask_type, 1), shape.dims, shape.rank));
@@ -147,7 +150,7 @@ unsqueeze (GgoOnnxCall *call)
   guint named;
 
   if (!list.given)
-    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, "There are no axes");
+    return ggo_onnx_fail (call, GGO_ERROR_MALFORMED, _ ("There are no axes"));
   if (rank > GGO_ONNX_MAX_RANK)
     return fail_rank (call);
 
@@ -202,7 +205,7 @@ slice (GgoOnnxCall *call)
   if (!starts.given || ends.length != starts.length || axes.length < starts.length ||
       (list.given && list.length != starts.length) ||
       (steps.given && steps.length != starts.length))
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "Starts, ends, axes and steps do not match");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("Starts, ends, axes and steps do not match"));
 
   for (gsize i = 0; i < starts.length; i++)
     {
@@ -226,7 +229,7 @@ split (GgoOnnxCall *call)
 
   if (n_parts == 0 || ggo_onnx_int (call, "num_outputs", n_parts) != n_parts ||
       (sizes.length > 0 && sizes.length != (gsize) n_parts))
-    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "There must be one output for each part");
+    return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("There must be one output for each part"));
 
   for (guint i = 0; i < n_parts; i++)
     {
@@ -235,7 +238,7 @@ split (GgoOnnxCall *call)
       GgoTensor *part;
 
       if (size < 0 || size > length - start || (i == n_parts - 1 && start + size != length))
-        return ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The parts do not add up to %" G_GINT64_FORMAT,
+        return ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The parts do not add up to %" PRId64),
                               length);
 
       part = BUILD (slice, INPUT (0), axis, start, start + size, 1);

@@ -1,6 +1,8 @@
 /* ONNX's matrix products, softmaxes, and norms over the last axes. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 
 static GgoTensor *
@@ -64,7 +66,7 @@ find_unsupported_gemm (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
       GgoDataType type = ggo_onnx_find_port (node, i, facts).type;
 
       if (type != GGO_DATA_TYPE_INVALID && !ggo_onnx_type_is_real (type))
-        return "of integers with a fractional factor";
+        return _ ("of integers with a fractional factor");
     }
   return NULL;
 }

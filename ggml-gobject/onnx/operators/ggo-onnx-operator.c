@@ -1,6 +1,8 @@
 /* The check of a node against its operator's declaration. */
 #include "ggml-gobject/onnx/operators/ggo-onnx-operator-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 const GgoOnnxAttribute *
@@ -115,18 +117,18 @@ check_attribute (const GgoOnnxOperator *op,
   const char *declaration = find_declaration (op, attribute->name);
 
   if (declaration == NULL)
-    ggo_onnx_file_note_unsupported (file, "%s with %s", op->name, attribute->name);
+    ggo_onnx_file_note_unsupported (file, _ ("%s with %s"), op->name, attribute->name);
   else if (attribute->kind != get_declared_kind (declaration))
     {
-      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "Attribute “%s” of %s has the wrong type",
-                   attribute->name, op->name);
+      g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                   _ ("Attribute “%s” of %s has the wrong type"), attribute->name, op->name);
       return FALSE;
     }
   else if (declaration[0] == '=' && ggo_onnx_operator_find_choice (op, attribute) < 0)
     {
       g_autofree char *value = spell (attribute);
 
-      ggo_onnx_file_note_unsupported (file, "%s with %s=%s", op->name, attribute->name, value);
+      ggo_onnx_file_note_unsupported (file, _ ("%s with %s=%s"), op->name, attribute->name, value);
     }
   else if (g_str_has_prefix (declaration, ":T") && attribute->integer != 0)
     ggo_onnx_file_need_type (file, attribute->integer);
@@ -141,7 +143,7 @@ check_required (const GgoOnnxOperator *op, const GgoOnnxNode *node, GError **err
   for (guint i = 0; i < MAX (n_required, op->min_inputs); i++)
     if (i >= node->inputs->len || *(const char *) node->inputs->pdata[i] == '\0')
       {
-        g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "%s lacks input %u", op->name, i);
+        g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("%s lacks input %u"), op->name, i);
         return FALSE;
       }
 
@@ -152,8 +154,8 @@ check_required (const GgoOnnxOperator *op, const GgoOnnxNode *node, GError **err
 
         if (ggo_onnx_find_attribute (node, name) == NULL)
           {
-            g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, "%s lacks attribute “%s”", op->name,
-                         name);
+            g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("%s lacks attribute “%s”"),
+                         op->name, name);
             return FALSE;
           }
       }
@@ -181,15 +183,15 @@ ggo_onnx_operator_check (const GgoOnnxOperator *op,
 {
   if (file->opset < MAX (op->since, 1))
     {
-      ggo_onnx_file_note_unsupported (file, "%s of opset %" G_GINT64_FORMAT, op->name, file->opset);
+      ggo_onnx_file_note_unsupported (file, _ ("%s of opset %" PRId64), op->name, file->opset);
       return TRUE;
     }
 
   if (node->inputs->len > op->max_inputs)
-    ggo_onnx_file_note_unsupported (file, "%s with %u inputs", op->name, node->inputs->len);
+    ggo_onnx_file_note_unsupported (file, _ ("%s with %u inputs"), op->name, node->inputs->len);
   for (guint i = 0; i < node->outputs->len; i++)
     if (i > op->extra_outputs && *(const char *) node->outputs->pdata[i] != '\0')
-      ggo_onnx_file_note_unsupported (file, "%s with %u outputs", op->name, node->outputs->len);
+      ggo_onnx_file_note_unsupported (file, _ ("%s with %u outputs"), op->name, node->outputs->len);
 
   for (guint i = 0; i < node->attributes->len; i++)
     if (!check_attribute (op, &g_array_index (node->attributes, GgoOnnxAttribute, i), file, error))

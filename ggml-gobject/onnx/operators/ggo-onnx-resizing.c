@@ -1,4 +1,5 @@
 /* ONNX's Resize, and Upsample, which it replaced. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-resize-onnx-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
@@ -25,7 +26,7 @@ to_length (GgoOnnxCall *call, double length)
 {
   if (length >= 0 && length <= G_MAXINT)
     return (gint64) length;
-  ggo_onnx_fail (call, GGO_ERROR_SHAPE, "A scale or size is out of range");
+  ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("A scale or size is out of range"));
   return 1;
 }
 
@@ -84,7 +85,7 @@ set_region (GgoOnnxCall *call, const Target *target, GgoResizeOptions *options)
 
   if (given.length != 2 * target->axes.length)
     {
-      ggo_onnx_fail (call, GGO_ERROR_SHAPE, "The region must have two numbers for each axis");
+      ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("The region must have two numbers for each axis"));
       return;
     }
 
@@ -146,7 +147,7 @@ resize (GgoOnnxCall *call)
     apply_sizes (call, &target, sizes.values);
   else
     return ggo_onnx_fail (call, GGO_ERROR_SHAPE,
-                          "There must be either a scale or a size for each axis");
+                          _ ("There must be either a scale or a size for each axis"));
 
   options = make_options (call, &target, old);
   return ggo_onnx_cast_like (call, BUILD (resize, x, target.shape.dims, target.shape.rank, options),
@@ -158,7 +159,7 @@ find_infinity (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC_UNUSED)
 {
   for (guint i = 0; i < node->attributes->len; i++)
     if (!isfinite (g_array_index (node->attributes, GgoOnnxAttribute, i).real))
-      return "with a number that is not finite";
+      return _ ("with a number that is not finite");
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* ONNX's convolutions, pools, and norms over channels. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-channels.h"
 #include "ggml-gobject/core/ops/ggo-tensor-vision.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
@@ -37,15 +38,14 @@ copy_extents (GgoOnnxCall *call,
               gint64 *values)
 {
   if (list.given && list.length != (gsize) length)
-    ggo_onnx_fail (call, GGO_ERROR_SHAPE, "“%s” must have %d numbers", what, length);
+    ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("“%s” must have %d numbers"), what, length);
 
   for (int i = 0; i < length; i++)
     {
       values[i] = list.length == (gsize) length ? list.values[i] : lowest;
       if (values[i] < lowest || values[i] > MAX_EXTENT)
         {
-          ggo_onnx_fail (call, GGO_ERROR_SHAPE, "“%s” cannot hold %" G_GINT64_FORMAT, what,
-                         values[i]);
+          ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("“%s” cannot hold %" PRId64), what, values[i]);
           values[i] = lowest;
         }
     }
@@ -69,7 +69,7 @@ read_window (GgoOnnxCall *call, GgoTensor *weight)
   if (n < 1 || n > MAX_SPATIAL_AXES - (weight != NULL))
     {
       ggo_onnx_fail (call, n > 0 && weight != NULL ? GGO_ERROR_UNSUPPORTED : GGO_ERROR_SHAPE,
-                     "An input of rank %d is not supported", shape.rank);
+                     _ ("An input of rank %d is not supported"), shape.rank);
       return window;
     }
 
@@ -86,7 +86,7 @@ read_window (GgoOnnxCall *call, GgoTensor *weight)
 
       if (ggo_onnx_find_attribute (call->step->node, "kernel_shape") != NULL &&
           memcmp (window.kernel, filters.dims + 2, n * sizeof (gint64)) != 0)
-        ggo_onnx_fail (call, GGO_ERROR_SHAPE, "“kernel_shape” is not that of the weight");
+        ggo_onnx_fail (call, GGO_ERROR_SHAPE, _ ("“kernel_shape” is not that of the weight"));
       copy_extents (call, "kernel_shape", (GgoOnnxInts){ filters.dims + 2, n, TRUE }, n, 1,
                     window.kernel);
     }
@@ -417,9 +417,10 @@ find_unsupported_pool (const GgoOnnxNode *node, const GgoOnnxFacts *facts G_GNUC
 
   for (guint i = 0; mode != NULL && i < ggo_onnx_count_integers (node, "pads"); i++)
     if (g_array_index (pads->integers, gint64, i) != 0 && !g_str_equal (mode->text, "NOTSET"))
-      return "with both auto_pad and pads";
-  return ggo_onnx_count_integers (node, "kernel_shape") > MAX_SPATIAL_AXES ? "over more than 3 axes"
-                                                                           : NULL;
+      return _ ("with both auto_pad and pads");
+  return ggo_onnx_count_integers (node, "kernel_shape") > MAX_SPATIAL_AXES
+             ? _ ("over more than 3 axes")
+             : NULL;
 }
 
 static const char *
@@ -434,7 +435,7 @@ find_unsupported_conv (const GgoOnnxNode *node, const GgoOnnxFacts *facts)
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     too_many = too_many || ggo_onnx_count_integers (node, lists[i]) > 2;
   if (too_many)
-    return "over more than 2 axes";
+    return _ ("over more than 2 axes");
   return find_unsupported_pool (node, facts);
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/ggo-grammar-builder-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/grammar/ggo-matcher-private.h"
 #include "ggml-gobject/text/grammar/rules/ggo-gbnf-private.h"
@@ -52,7 +53,7 @@ ggo_grammar_get_rules (GgoGrammar *self, GError **error)
 {
   if (self->rules == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The grammar was made without a constructor");
+                         _ ("The grammar was made without a constructor"));
   return self->rules;
 }
 
@@ -87,7 +88,7 @@ check_source (GgoGrammarBuilder *builder, const char *source, gsize *size)
   *size += length;
   if (*size > GGO_MAX_GRAMMAR_SIZE)
     return ggo_work_fail (&builder->work, GGO_ERROR_LIMIT,
-                          "The grammar is longer than the limit of 4 MiB");
+                          _ ("The grammar is longer than the limit of 4 MiB"));
   return ggo_work_validate (&builder->work, source, length);
 }
 
@@ -112,7 +113,7 @@ add_source (GgoGrammarBuilder *builder, GgoGrammarFormat format, const char *sou
     case GGO_GRAMMAR_FORMAT_GBNF:
       return ggo_rule_gbnf (builder, source);
     default:
-      ggo_work_fail (&builder->work, GGO_ERROR_INVALID_ARGUMENT, "Unknown grammar format %d",
+      ggo_work_fail (&builder->work, GGO_ERROR_INVALID_ARGUMENT, _ ("Unknown grammar format %d"),
                      format);
       return GGO_RULE_NEVER;
     }
@@ -223,7 +224,7 @@ ggo_grammar_new_from_choices (const char *const *choices, GError **error)
        choices++, size++)
     g_array_append_vals (words, &(GgoWord){ *choices, strlen (*choices) }, 1);
   if (words->len == 0)
-    ggo_work_fail (&builder->work, GGO_ERROR_INVALID_ARGUMENT, "There are no choices");
+    ggo_work_fail (&builder->work, GGO_ERROR_INVALID_ARGUMENT, _ ("There are no choices"));
 
   automaton = ggo_automata_from_words (&builder->automata, (gpointer) words->data, words->len);
   return ggo_grammar_builder_finish (

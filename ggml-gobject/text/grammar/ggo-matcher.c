@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/ggo-matcher-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/ggo-grammar-builder-private.h"
 #include "ggml-gobject/text/grammar/ggo-token-index-private.h"
 
@@ -54,7 +55,7 @@ start_work (gsize n_bytes, GCancellable *cancellable, GError **error)
     .cancellable = cancellable,
     .error = error,
     .budget = MAX_STEPS + (guint64) n_bytes * MAX_STEPS_PER_BYTE,
-    .over_budget = "The grammar is too ambiguous: matching takes more steps than the limit",
+    .over_budget = _ ("The grammar is too ambiguous: matching takes more steps than the limit"),
   };
 }
 
@@ -152,8 +153,8 @@ tidy (GgoMatcher *self, guint32 *state, GgoWork *work)
   if (ggo_chart_get_byte_size (chart) > MAX_CHART_SIZE / 2)
     return ggo_work_fail (
         work, GGO_ERROR_LIMIT,
-        "The text is nested too deeply, or the grammar is too ambiguous: matching "
-        "takes more memory than the limit of 64 MiB");
+        _ ("The text is nested too deeply, or the grammar is too ambiguous: matching "
+           "takes more memory than the limit of 64 MiB"));
   self->kept_size = ggo_chart_get_byte_size (chart);
   return TRUE;
 }
@@ -183,7 +184,7 @@ fill_mask (GgoMatcher *self, guint32 state, guint32 *words, GgoWork *work)
     if (words[i] != 0)
       return !work->failed;
   return ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
-                        "The model's vocabulary has no token for what the grammar needs next");
+                        _ ("The model's vocabulary has no token for what the grammar needs next"));
 }
 
 const GgoTokenMask *
@@ -252,7 +253,7 @@ ggo_matcher_accept (GgoMatcher *self, gint32 token, GCancellable *cancellable, G
 
   if (state == GGO_CHART_DEAD)
     return ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT,
-                          "The grammar does not allow token %d here", token);
+                          _ ("The grammar does not allow token %d here"), token);
   return arrive (self, state, token, FALSE, &work);
 }
 
@@ -267,7 +268,8 @@ ggo_matcher_accept_text (GgoMatcher *self,
   guint32 state = read_bytes (self, text, length, &work);
 
   if (state == GGO_CHART_DEAD)
-    return ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, "The text does not fit the grammar");
+    return ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT,
+                          _ ("The text does not fit the grammar"));
   return arrive (self, state, -1, length == 0 && PLACE (self)->at_start, &work);
 }
 

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/grammar/ggo-token-index-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 /* WordPiece may put a space before a spelling. */
@@ -88,7 +90,7 @@ spell_tokens (GgoTokenIndex *self, const GgoPipeline *pipeline, GArray *keys, Gg
       self->offsets[token + 1] = (guint32) self->bytes->len;
       if (self->bytes->len > MAX_BYTES)
         ggo_work_fail (work, GGO_ERROR_LIMIT,
-                       "For a grammar, the tokens are longer in all than the limit of 16 MiB");
+                       _ ("For a grammar, the tokens are longer in all than the limit of 16 MiB"));
 
       bytes = ggo_token_index_spell (self, token, &length);
       if (length == 0)

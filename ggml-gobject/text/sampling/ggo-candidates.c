@@ -3,6 +3,7 @@
 #include "ggml-gobject/text/sampling/ggo-candidates-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #include <float.h>
 #include <math.h>
@@ -211,7 +212,7 @@ ggo_candidates_find (GgoCandidates *candidates,
   if (maximum == -INFINITY)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "sample: every logit is NaN or minus infinity");
+                           _ ("sample: every logit is NaN or minus infinity"));
       return FALSE;
     }
 
@@ -228,7 +229,7 @@ ggo_candidates_find (GgoCandidates *candidates,
     }
   if (!gather (candidates, logits, n_logits, blocks, floor, greedy ? 1 : n_logits))
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "sample: out of memory");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, _ ("sample: out of memory"));
       return FALSE;
     }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-penalties-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ prepare (GgoScores *scores, GError **error)
     return NULL;
   seen = g_try_malloc0 (scores->length / 8 + 1);
   if (seen == NULL)
-    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "sample: out of memory");
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, _ ("sample: out of memory"));
   return seen;
 }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-pick-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-vfunc-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
@@ -39,7 +40,7 @@ show_tokens (Turn *turn)
 static void
 end_vfunc (Turn *turn, GgoVfuncCall *call)
 {
-  g_prefix_error (&call->failure, "The sampler %s: ", G_OBJECT_TYPE_NAME (turn->sampler));
+  g_prefix_error (&call->failure, _ ("The sampler %s: "), G_OBJECT_TYPE_NAME (turn->sampler));
   ggo_vfunc_end (call, &turn->error);
 }
 
@@ -65,12 +66,12 @@ adjust (gpointer data)
 
   if (result == NULL)
     g_set_error (&turn->error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                 "The sampler %s gave no logits: its adjust() must return a tensor", name);
+                 _ ("The sampler %s gave no logits: its adjust() must return a tensor"), name);
   else if (!ggo_scores_init (&adjusted, result, &turn->error))
-    g_prefix_error (&turn->error, "The sampler %s: ", name);
+    g_prefix_error (&turn->error, _ ("The sampler %s: "), name);
   else if (adjusted.length != turn->scores->length)
     g_set_error (&turn->error, GGO_ERROR, GGO_ERROR_SHAPE,
-                 "The sampler %s gave %d logits for a vocabulary of %d", name,
+                 _ ("The sampler %s gave %d logits for a vocabulary of %d"), name,
                  (int) adjusted.length, (int) turn->scores->length);
   else if ((values = ggo_scores_edit (turn->scores, &turn->error)))
     memcpy (values, adjusted.values, adjusted.length * sizeof *values);
@@ -97,15 +98,15 @@ choose (gpointer data)
 
   if (!chosen)
     g_set_error (&turn->error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                 "The sampler %s chose no token: its choose() must return true and the token",
+                 _ ("The sampler %s chose no token: its choose() must return true and the token"),
                  name);
   else if (turn->token < 0 || (gsize) turn->token >= turn->scores->length)
     g_set_error (&turn->error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                 "The sampler %s chose token %d, outside a vocabulary of %d", name, turn->token,
+                 _ ("The sampler %s chose token %d, outside a vocabulary of %d"), name, turn->token,
                  (int) turn->scores->length);
   else if (turn->pick->allowed != NULL && !ggo_token_mask_allows (turn->pick->allowed, turn->token))
     g_set_error (&turn->error, GGO_ERROR, GGO_ERROR_OPERATOR,
-                 "The sampler %s chose token %d, which the grammar rules out here", name,
+                 _ ("The sampler %s chose token %d, which the grammar rules out here"), name,
                  turn->token);
 }
 
@@ -115,7 +116,8 @@ take_turn (void (*func) (gpointer data), Turn *turn, GError **error)
   if (ggo_sampler_is_thread_safe (turn->sampler))
     func (turn);
   else if (!ggo_call_invoke (func, turn))
-    g_set_error_literal (&turn->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Sampling was cancelled");
+    g_set_error_literal (&turn->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                         _ ("Sampling was cancelled"));
 
   if (g_cancellable_set_error_if_cancelled (turn->cancellable, error))
     g_clear_error (&turn->error);

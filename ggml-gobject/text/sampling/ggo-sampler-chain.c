@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-sampler-chain.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/sampling/ggo-sampler-private.h"
 #include "ggml-gobject/text/sampling/ggo-standard-sampler.h"
 
@@ -90,7 +91,7 @@ ggo_sampler_chain_new (GgoSampler **samplers, gsize n_samplers, GError **error)
       if (!GGO_IS_SAMPLER (samplers[i]))
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "Element %" G_GSIZE_FORMAT " of the chain is not a sampler", i);
+                       _ ("Element %zu of the chain is not a sampler"), i);
           return NULL;
         }
       stages = ggo_sampler_list_stages (&samplers[i], &n_stages);
@@ -101,7 +102,7 @@ ggo_sampler_chain_new (GgoSampler **samplers, gsize n_samplers, GError **error)
   if (self->stages->len == 0 || self->stages->len > MAX_STAGES)
     {
       g_set_error (error, GGO_ERROR, n_samplers == 0 ? GGO_ERROR_INVALID_ARGUMENT : GGO_ERROR_LIMIT,
-                   "A chain takes from 1 to %d samplers", MAX_STAGES);
+                   _ ("A chain takes from 1 to %d samplers"), MAX_STAGES);
       return NULL;
     }
 
@@ -112,7 +113,7 @@ ggo_sampler_chain_new (GgoSampler **samplers, gsize n_samplers, GError **error)
       if (!GGO_IS_STANDARD_SAMPLER (stage) && GGO_SAMPLER_GET_CLASS (stage)->adjust == NULL)
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "The sampler %s has no adjust(), so it can only be the last of a chain",
+                       _ ("The sampler %s has no adjust(), so it can only be the last of a chain"),
                        G_OBJECT_TYPE_NAME (stage));
           return NULL;
         }

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-scores-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ check_logits (GgoTensor *logits, GError **error)
     {
       g_set_error_literal (
           error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-          "sample: the logits are missing, released, or made without a constructor");
+          _ ("sample: the logits are missing, released, or made without a constructor"));
       return FALSE;
     }
   if (ggo_tensor_get_data_type (logits) != GGO_DATA_TYPE_F32 || size <= 0 || size > G_MAXINT32 ||
@@ -31,7 +32,7 @@ check_logits (GgoTensor *logits, GError **error)
       g_set_error (error, GGO_ERROR,
                    ggo_tensor_get_data_type (logits) != GGO_DATA_TYPE_F32 ? GGO_ERROR_TYPE
                                                                           : GGO_ERROR_SHAPE,
-                   "sample: the logits must be one row of F32, not %s", description);
+                   _ ("sample: the logits must be one row of F32, not %s"), description);
       return FALSE;
     }
   return TRUE;
@@ -43,7 +44,7 @@ copy_from (GgoScores *self, gconstpointer data, GError **error)
   self->copy = g_try_new (float, self->length);
   if (self->copy == NULL)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, "sample: out of memory");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY, _ ("sample: out of memory"));
       return NULL;
     }
   self->values = memcpy (self->copy, data, self->length * sizeof (float));
@@ -133,7 +134,7 @@ ggo_scores_check_tokens (const GgoScores *self,
   if (n_tokens > MAX_TOKENS)
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
-                   "sample: the tokens so far are more than the limit of %d", MAX_TOKENS);
+                   _ ("sample: the tokens so far are more than the limit of %d"), MAX_TOKENS);
       return FALSE;
     }
 
@@ -141,7 +142,7 @@ ggo_scores_check_tokens (const GgoScores *self,
     if (tokens[i] < 0 || (gsize) tokens[i] >= self->length)
       {
         g_set_error (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE,
-                     "sample: token %d is outside a vocabulary of %d", tokens[i],
+                     _ ("sample: token %d is outside a vocabulary of %d"), tokens[i],
                      (gint32) self->length);
         return FALSE;
       }

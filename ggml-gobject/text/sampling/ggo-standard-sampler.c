@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/sampling/ggo-standard-sampler-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/text/sampling/ggo-penalties-private.h"
 
@@ -104,22 +105,22 @@ check_settings (const GgoSampling *settings, GgoReplyPenalties penalties, GError
   const char *rule = NULL;
 
   if (!isfinite (filters->temperature) || filters->temperature < 0)
-    rule = "temperature must be finite, and at least 0";
+    rule = _ ("temperature must be finite, and at least 0");
   else if (filters->top_k < 0)
-    rule = "top-k must be at least 0";
+    rule = _ ("top-k must be at least 0");
   else if (!(filters->top_p >= 0 && filters->top_p <= 1))
-    rule = "top-p must be from 0 to 1";
+    rule = _ ("top-p must be from 0 to 1");
   else if (!(filters->min_p >= 0 && filters->min_p <= 1))
-    rule = "min-p must be from 0 to 1";
+    rule = _ ("min-p must be from 0 to 1");
   else if (!isfinite (settings->repetition_penalty) || settings->repetition_penalty <= 0)
-    rule = "repetition-penalty must be finite, and above 0";
+    rule = _ ("repetition-penalty must be finite, and above 0");
   else if (!isfinite (penalties.presence))
-    rule = "presence-penalty must be finite";
+    rule = _ ("presence-penalty must be finite");
   else if (!isfinite (penalties.frequency))
-    rule = "frequency-penalty must be finite";
+    rule = _ ("frequency-penalty must be finite");
 
   if (rule)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "sample: %s", rule);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("sample: %s"), rule);
   return rule == NULL;
 }
 
@@ -138,7 +139,7 @@ add_biases (GHashTable *biases, GgoScores *scores, GError **error)
       if (isnan (bias))
         {
           g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                       "sample: the logit bias of token %d is NaN", token);
+                       _ ("sample: the logit bias of token %d is NaN"), token);
           return FALSE;
         }
       if (!ggo_scores_check_tokens (scores, &token, 1, error) || !ggo_scores_edit (scores, error))

@@ -2,6 +2,7 @@
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ ggo_chat_message_new_from_json (const char *json, GError **error)
 
   g_return_val_if_fail (json != NULL, NULL);
 
-  document = ggo_json_parse_object (json, "A message", error);
+  document = ggo_json_parse_object (json, N_ ("A message"), error);
   if (document == NULL)
     return NULL;
   return ggo_chat_message_new_from_value (ggo_json_document_get_root (document), error);
@@ -50,8 +51,8 @@ ggo_chat_message_new_from_value (const GgoJson *root, GError **error)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                            ggo_json_type (role) != GGO_JSON_STRING
-                               ? "A message needs a “role” that is a string"
-                               : "A message cannot have a NUL character");
+                               ? _ ("A message needs a “role” that is a string")
+                               : _ ("A message cannot have a NUL character"));
       return NULL;
     }
 
@@ -72,7 +73,8 @@ ggo_chat_message_dup_json (GgoChatMessage *self, GError **error)
   GString *out;
 
   fields = ggo_chat_message_get_fields (self);
-  document = ggo_json_parse_object (fields != NULL ? fields : "{}", "A message's fields", error);
+  document =
+      ggo_json_parse_object (fields != NULL ? fields : "{}", N_ ("A message's fields"), error);
   if (document == NULL)
     return NULL;
 
@@ -109,8 +111,9 @@ ggo_chat_message_to_json (GgoChatMessage *self, GError **error)
   if (ggo_chat_message_peek_images (self, &n_images) == NULL)
     return ggo_chat_message_dup_json (self, error);
 
-  g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "JSON has no place for a message's images. Save the session to keep them");
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+      _ ("JSON has no place for a message's images. Save the session to keep them"));
   return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/template/ggo-chat-template-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/template/ggo-chat-variables-private.h"
@@ -85,7 +86,7 @@ parse_variant (Variant *self, const char *source)
   if (g_utf8_validate (source, -1, NULL))
     self->statements = jinja_parse (&self->parsing, source);
   else
-    jinja_fail (&self->parsing, GGO_ERROR_TEMPLATE, "the source is not UTF-8");
+    jinja_fail (&self->parsing, GGO_ERROR_TEMPLATE, _ ("the source is not UTF-8"));
   self->source = g_strdup (source);
   return self->parsing.allocated + strlen (source);
 }
@@ -189,7 +190,8 @@ ggo_chat_template_new_for_tokenizer (GgoTokenizer *tokenizer, GError **error)
   for_tools = ggo_tokenizer_dup_template (tokenizer, GGO_TEMPLATE_TOOL_USE);
   if (!source && !for_tools)
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, "The model has no chat template");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+                           _ ("The model has no chat template"));
       return NULL;
     }
   return create (source, for_tools, tokenizer, error);
@@ -238,9 +240,10 @@ choose_statements (GgoChatTemplate *self, JinjaRun *run, JinjaList variables)
   if (!variant->source || !tools || !jinja_is_given (*tools))
     variant = &self->variants[GGO_TEMPLATE_DEFAULT];
   if (!variant->source && has_any)
-    jinja_fail (run, GGO_ERROR_NOT_FOUND, "the model has one for tools, but none named “default”");
+    jinja_fail (run, GGO_ERROR_NOT_FOUND,
+                _ ("the model has one for tools, but none named “default”"));
   else if (!variant->source)
-    jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "it was made without a constructor");
+    jinja_fail (run, GGO_ERROR_INVALID_OBJECT, _ ("it was made without a constructor"));
   else if (variant->parsing.error && !run->error)
     run->error = g_error_copy (variant->parsing.error);
   return run->error ? NULL : variant->statements;
@@ -285,7 +288,7 @@ render (const Job *job, JinjaRun *run, JinjaText *text, GError **error)
   if (job->format != NULL)
     *text = frame_images (run, *text, job->format);
   if (memchr (text->data, '\0', text->length))
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "the output has a NUL");
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("the output has a NUL"));
 
   if (!run->error)
     return TRUE;
@@ -345,7 +348,7 @@ encode_job (gpointer data, GCancellable *cancellable, GError **error)
   GArray *ids;
 
   if (!tokenizer)
-    jinja_fail (&run, GGO_ERROR_INVALID_OBJECT, "it has no tokenizer to encode with");
+    jinja_fail (&run, GGO_ERROR_INVALID_OBJECT, _ ("it has no tokenizer to encode with"));
   if (!render (job, &run, &text, error))
     return NULL;
 

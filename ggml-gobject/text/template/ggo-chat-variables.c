@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/template/ggo-chat-variables-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/json/ggo-json-private.h"
 #include "ggml-gobject/text/template/ggo-chat-message-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
@@ -18,7 +19,7 @@ copy_string (JinjaRun *run, const char *data, gsize length, gboolean mark)
   jinja_text_write (run, &text, data, length, mark);
   if (!run->error && !g_utf8_validate_len (data, length, NULL))
     jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT,
-                "a message or variable has a NUL, or is not UTF-8");
+                _ ("a message or variable has a NUL, or is not UTF-8"));
   return jinja_string (run->error ? JINJA_EMPTY_TEXT : text);
 }
 
@@ -71,13 +72,13 @@ parse_members (JinjaRun *run, const char *source, const char *what)
 
   document = ggo_json_parse (source, strlen (source), run->cancellable, &error);
   if (g_error_matches (error, GGO_ERROR, GGO_ERROR_MALFORMED))
-    jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "%s are not JSON: %s", what, error->message);
+    jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, _ ("%s are not JSON: %s"), what, error->message);
   else if (error)
     run->error = g_steal_pointer (&error);
 
   object = convert_json (run, ggo_json_document_get_root (document));
   if (object.kind != JINJA_DICT)
-    jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "%s are not a JSON object", what);
+    jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, _ ("%s are not a JSON object"), _ (what));
   return run->error ? (JinjaList){ 0 } : object.list;
 }
 
@@ -128,7 +129,7 @@ restore_tokens (JinjaRun *run, JinjaValue content, JinjaValue output, GgoTokeniz
     }
   if (!valid)
     jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT,
-                "a message's " GGO_MODEL_OUTPUT_FIELD " is not a list of texts and tokens");
+                _ ("a message's model_output is not a list of texts and tokens"));
   return jinja_equal (run, jinja_string (shown), content) ? jinja_string (whole) : content;
 }
 
@@ -181,7 +182,7 @@ add_images (JinjaRun *run,
     }
 
   if (image == NULL)
-    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "it has no place for images");
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("it has no place for images"));
   for (guint i = 0; i < n_images && image != NULL; i++)
     jinja_text_append (run, &text, jinja_text (image));
   jinja_text_append (run, &text, content.text);
@@ -198,7 +199,7 @@ convert_message (JinjaRun *run,
   const char *role = ggo_chat_message_get_role (message);
   const char *content = ggo_chat_message_get_content (message);
   JinjaList fields =
-      parse_members (run, ggo_chat_message_get_fields (message), "a message's fields");
+      parse_members (run, ggo_chat_message_get_fields (message), N_ ("a message's fields"));
   JinjaValue dict = JINJA_VALUE (DICT, .list = { 0 }), output = jinja_none ();
   guint n_images;
 
@@ -232,7 +233,7 @@ set_named_tokens (JinjaRun *run, JinjaList *variables, GgoTokenizer *tokenizer)
 
   if (!tokens)
     {
-      jinja_fail (run, GGO_ERROR_INVALID_OBJECT, "the tokenizer was released, or never loaded");
+      jinja_fail (run, GGO_ERROR_INVALID_OBJECT, _ ("the tokenizer was released, or never loaded"));
       return;
     }
   g_hash_table_iter_init (&iter, tokens);
@@ -244,7 +245,7 @@ set_named_tokens (JinjaRun *run, JinjaList *variables, GgoTokenizer *tokenizer)
 static void
 set_extra_variables (JinjaRun *run, JinjaList *variables, const char *source)
 {
-  JinjaList extra = parse_members (run, source, "the variables");
+  JinjaList extra = parse_members (run, source, N_ ("the variables"));
 
   for (gsize i = 0; i < extra.length; i += 2)
     {
@@ -274,7 +275,7 @@ ggo_chat_variables_collect (JinjaRun *run,
       jinja_list_append (run, &list,
                          convert_message (run, messages->pdata[i], tokenizer, forms, image));
     else
-      jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, "element %u is not a message", i);
+      jinja_fail (run, GGO_ERROR_INVALID_ARGUMENT, _ ("element %u is not a message"), i);
 
   if (tokenizer)
     set_named_tokens (run, &variables, tokenizer);

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/template/ggo-image-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-arithmetic.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
@@ -57,7 +58,8 @@ ggo_image_new (GgoTensor *tensor, GError **error)
   ggo_mutex_init (&self->mutex);
   if (!GGO_IS_TENSOR (tensor))
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "An image is no tensor");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                           _ ("An image is no tensor"));
       return NULL;
     }
   if ((own = ggo_tensor_share (tensor, error)) == NULL)
@@ -70,8 +72,8 @@ ggo_image_new (GgoTensor *tensor, GError **error)
   else
     g_set_error (
         error, GGO_ERROR, GGO_ERROR_SHAPE,
-        "An image must be U8 of shape [height, width, channels] or F32 of shape [channels, "
-        "height, width], with 1, 3 or 4 channels and a pixel at least, not %s",
+        _ ("An image must be U8 of shape [height, width, channels] or F32 of shape [channels, "
+           "height, width], with 1, 3 or 4 channels and a pixel at least, not %s"),
         description = ggo_tensor_to_string (tensor));
   if (self->pixels == NULL)
     return NULL;
@@ -123,7 +125,7 @@ check_range (GgoTensor *fractions, GCancellable *cancellable, GError **error)
     return TRUE;
 
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_OUT_OF_RANGE,
-                       "The values of an F32 image must be from 0 to 1");
+                       _ ("The values of an F32 image must be from 0 to 1"));
   return FALSE;
 }
 

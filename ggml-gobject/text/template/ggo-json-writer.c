@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,8 +103,8 @@ ggo_json_parse_object (const char *json, const char *what, GError **error)
   if (ggo_json_type (ggo_json_document_get_root (document)) == GGO_JSON_OBJECT)
     return g_steal_pointer (&document);
   if (failure == NULL || g_error_matches (failure, GGO_ERROR, GGO_ERROR_MALFORMED))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "%s must be a JSON object%s%s", what,
-                 failure != NULL ? ": " : "", failure != NULL ? failure->message : "");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s must be a JSON object%s%s"),
+                 _ (what), failure != NULL ? ": " : "", failure != NULL ? failure->message : "");
   else
     g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;

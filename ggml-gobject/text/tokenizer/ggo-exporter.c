@@ -1,6 +1,8 @@
 /* Writes a tokenizer's keys, and keeps the first failure. */
 #include "ggml-gobject/text/tokenizer/ggo-exporter-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 /* Consumes the floating @value. */
@@ -37,7 +39,7 @@ void
 ggo_exporter_refuse (const GgoExporter *self, const char *part)
 {
   if (!self->work->failed)
-    ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                   "GGUF has no name for this tokenizer's %s, so the file would give other tokens",
-                   part);
+    ggo_work_fail (
+        self->work, GGO_ERROR_UNSUPPORTED,
+        _ ("GGUF has no name for this tokenizer's %s, so the file would give other tokens"), part);
 }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/tokenizer/ggo-importer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 GVariant *
 ggo_importer_get (const GgoImporter *self, const char *key, const char *type)
 {
@@ -16,7 +18,7 @@ ggo_importer_get_checked (const GgoImporter *self, const char *key, const char *
   GVariant *value = ggo_importer_get (self, key, type);
 
   if (value == NULL && ggo_weight_table_find_metadata (self->table, key) != NULL)
-    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "%s has the wrong type", key);
+    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("%s has the wrong type"), key);
   return value;
 }
 
@@ -53,7 +55,7 @@ ggo_importer_get_strings (const GgoImporter *self, const char *key)
 
   if (ggo_importer_get (self, key, "as") != NULL)
     return metadata->exact != NULL ? metadata->exact : metadata->value;
-  ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "The file has no list of strings %s", key);
+  ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("The file has no list of strings %s"), key);
   return NULL;
 }
 
@@ -80,7 +82,7 @@ ggo_importer_get_numbers (const GgoImporter *self,
   GVariant *value = ggo_importer_get (self, key, type);
 
   if (value != NULL && g_variant_n_children (value) < count)
-    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "%s is shorter than the vocabulary", key);
+    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("%s is shorter than the vocabulary"), key);
   return value != NULL && !self->work->failed ? g_variant_get_fixed_array (value, &count, size)
                                               : NULL;
 }

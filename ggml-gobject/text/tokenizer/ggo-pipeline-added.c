@@ -1,6 +1,8 @@
 /* The added and special tokens of a folder, which four files may each have a say in. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define MAX_NAMED_TOKENS 256
@@ -80,7 +82,7 @@ find_or_add (const Reader *self, const GgoJson *content, gint64 id)
 
   if (ggo_json_type (content) != GGO_JSON_STRING)
     {
-      ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "An added token has no content");
+      ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("An added token has no content"));
       return NULL;
     }
   found = ggo_vocabulary_find (vocabulary, content->string, content->length, 0);
@@ -142,7 +144,7 @@ add_named (const Reader *self, const char *name, const GgoJson *json)
     return;
   if (g_hash_table_size (named) == MAX_NAMED_TOKENS)
     ggo_work_fail (self->work, GGO_ERROR_LIMIT,
-                   "The tokenizer names more than the limit of %d special tokens",
+                   _ ("The tokenizer names more than the limit of %d special tokens"),
                    MAX_NAMED_TOKENS);
   g_hash_table_insert (named, g_strdup (name), g_strdup (content));
   add_special (self, json, TRUE);

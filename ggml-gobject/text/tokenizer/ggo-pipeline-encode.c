@@ -1,6 +1,8 @@
 /* A text's way through the pipeline. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 /* Real tokenizers take under a hundred. */
@@ -161,7 +163,7 @@ gboolean
 ggo_pipeline_check_text (const char *text, gsize length, GgoWork *work)
 {
   if (length > GGO_MAX_TEXT_LENGTH)
-    ggo_work_fail (work, GGO_ERROR_LIMIT, "The text is longer than the limit of 64 MiB");
+    ggo_work_fail (work, GGO_ERROR_LIMIT, _ ("The text is longer than the limit of 64 MiB"));
   return ggo_work_poll (work) && ggo_work_validate (work, text, length);
 }
 
@@ -186,7 +188,7 @@ ggo_pipeline_encode_to (const GgoPipeline *self,
   };
 
   if (flags & ~(GGO_ENCODE_PARSE_SPECIAL | GGO_ENCODE_ADD_SPECIAL))
-    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, "Unknown encoding flags %#x", flags);
+    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, _ ("Unknown encoding flags %#x"), flags);
   if (!ggo_pipeline_check_text (text, length, work))
     return FALSE;
   work->budget = work->steps + MAX_STEPS_PER_BYTE * ((guint64) length + 1024);

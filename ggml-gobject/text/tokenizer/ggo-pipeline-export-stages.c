@@ -1,4 +1,5 @@
 /* Finding GGUF's names for the stages of a tokenizer. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-exporter-private.h"
 
@@ -292,9 +293,9 @@ export_unigram (const GgoExporter *self)
   else if (self->normalizers->len > 0)
     ggo_exporter_refuse (self, "normalizer");
   if (ggo_json_get_boolean (self->options, "byte_fallback", FALSE))
-    ggo_exporter_refuse (self, "Unigram model with “byte_fallback”");
+    ggo_exporter_refuse (self, _ ("Unigram model with “byte_fallback”"));
   if (pipeline->roles[GGO_ROLE_UNKNOWN] < 0)
-    ggo_exporter_refuse (self, "Unigram model without “unk_id”");
+    ggo_exporter_refuse (self, _ ("Unigram model without “unk_id”"));
   export_unigram_spaces (self);
 
   for (gint32 id = 0;
@@ -318,7 +319,7 @@ export_word_piece (const GgoExporter *self)
   if (normalizer == NULL || !ggo_json_get_boolean (normalizer, "clean_text", TRUE))
     ggo_exporter_refuse (self, "normalizer");
   if (!ggo_json_get_boolean (normalizer, "handle_chinese_chars", TRUE))
-    ggo_exporter_refuse (self, "normalizer without “tokenize_chinese_chars”");
+    ggo_exporter_refuse (self, _ ("normalizer without “tokenize_chinese_chars”"));
   if (!is_only (self->splitters, "BertPreTokenizer"))
     ggo_exporter_refuse (self, "pre-tokenizer");
   if (!g_str_equal (ggo_json_get_string (self->options, "continuing_subword_prefix", "##"), "##"))

@@ -1,6 +1,7 @@
 /* From a folder's tokenizer to GGUF metadata, the reverse of ggo-pipeline-gguf.c. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-exporter-private.h"
 
@@ -78,7 +79,7 @@ check_options (const GgoExporter *self, gint32 id, const GString *spelling)
     option = "normalized";
   if (option == NULL)
     return;
-  part = g_strdup_printf ("option “%s” of the token %.64s", option, spelling->str);
+  part = g_strdup_printf (_ ("option “%s” of the token %.64s"), option, spelling->str);
   ggo_exporter_refuse (self, part);
 }
 
@@ -252,8 +253,8 @@ export_ends (const GgoExporter *self)
           set_id (self, keys[n_used++], id);
         else if (!usual)
           ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                         "GGUF has no room for the end token %d of “eos_token_id”, so the model "
-                         "would talk on past it",
+                         _ ("GGUF has no room for the end token %d of “eos_token_id”, so the model "
+                            "would talk on past it"),
                          id);
       }
 }
@@ -270,7 +271,8 @@ check_template (const GgoExporter *self, const char *source)
   while (g_hash_table_iter_next (&names, &name, NULL))
     if (!ggo_names_contain (known, name) && strstr (source, name) != NULL)
       ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                     "GGUF has no key for “%.64s”, which the chat template uses", (char *) name);
+                     _ ("GGUF has no key for “%.64s”, which the chat template uses"),
+                     (char *) name);
 }
 
 static void
@@ -292,10 +294,11 @@ export_templates (const GgoExporter *self)
     ggo_exporter_set (self, "tokenizer.chat_templates",
                       g_variant_new_strv (further, G_N_ELEMENTS (further)));
   if (untyped->len > 0)
-    ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                   "The token %d is not among the “added_tokens”, but readers of GGUF would take "
-                   "it for a control token",
-                   g_array_index (untyped, gint32, 0));
+    ggo_work_fail (
+        self->work, GGO_ERROR_UNSUPPORTED,
+        _ ("The token %d is not among the “added_tokens”, but readers of GGUF would take "
+           "it for a control token"),
+        g_array_index (untyped, gint32, 0));
 }
 
 static void
@@ -345,7 +348,7 @@ ggo_tokenizer_export (GgoTokenizer *tokenizer,
   if (pipeline == NULL || !ggo_work_poll (&work))
     return FALSE;
   if (file == NULL)
-    return ggo_work_fail (&work, GGO_ERROR_NOT_FOUND, "The model has no tokenizer");
+    return ggo_work_fail (&work, GGO_ERROR_NOT_FOUND, _ ("The model has no tokenizer"));
 
   /* The pipeline has compiled its stages, and no longer knows what they were called. */
   if (ggo_tokenizer_files_open (&files, file, &work))

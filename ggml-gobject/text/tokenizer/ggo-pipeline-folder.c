@@ -1,4 +1,5 @@
 /* The files around a tokenizer.json, which name its special tokens and hold its chat template. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
@@ -100,7 +101,7 @@ read_template_file (GFile *beside, const char *name, GgoWork *work)
   text = g_bytes_get_data (bytes, &length);
   if (g_utf8_validate_len (text, length, NULL))
     return g_strndup (text, length);
-  ggo_work_fail (work, GGO_ERROR_MALFORMED, "%s is not UTF-8 text", name);
+  ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("%s is not UTF-8 text"), name);
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Reading a tokenizer from GGUF metadata, which names its stages and does not describe them. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/weights/ggo-weight-file-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
@@ -189,7 +190,7 @@ read_layouts (const GgoImporter *importer, gint32 before, gint32 after)
       g_variant_get_child (types, i, "i", &pair->type_ids[i]);
     }
   if (!ggo_layout_is_valid (pair, 2, &pipeline->vocabulary))
-    ggo_work_fail (importer->work, GGO_ERROR_MALFORMED, "%s is no layout of a pair",
+    ggo_work_fail (importer->work, GGO_ERROR_MALFORMED, _ ("%s is no layout of a pair"),
                    GGO_KEY_PAIR_IDS);
 }
 
@@ -230,7 +231,7 @@ find_dialect (const GgoImporter *importer, const char *name)
     name = ggo_importer_get_string (importer, KEY ("pre"), "");
   dialect = ggo_dialect_find (*name == '\0' ? "gpt-2" : name);
   if (dialect == NULL)
-    ggo_work_refuse (importer->work, "pre-tokenizer, " KEY ("pre") ",", name);
+    ggo_work_refuse (importer->work, _ ("pre-tokenizer, tokenizer.ggml.pre,"), name);
   return dialect;
 }
 
@@ -440,7 +441,7 @@ read_unigram (const GgoImporter *importer)
   read_character_map (importer);
   if (ggo_importer_get (importer, KEY ("scores"), "ad") == NULL &&
       ggo_importer_get (importer, KEY ("scores"), "ai") == NULL)
-    ggo_work_fail (importer->work, GGO_ERROR_MALFORMED, "The file has no list of numbers %s",
+    ggo_work_fail (importer->work, GGO_ERROR_MALFORMED, _ ("The file has no list of numbers %s"),
                    KEY ("scores"));
   if (!read_vocabulary (importer, FALSE))
     return;
@@ -509,7 +510,7 @@ ggo_pipeline_read_gguf (GgoPipeline *self, GFile *file, GgoWork *work)
 
   model = ggo_importer_get_string (&importer, KEY ("model"), NULL);
   if (model == NULL)
-    ggo_work_fail (work, GGO_ERROR_NOT_FOUND, "The file has no tokenizer");
+    ggo_work_fail (work, GGO_ERROR_NOT_FOUND, _ ("The file has no tokenizer"));
   else if (g_str_equal (model, "gpt2"))
     read_merges (&importer, NULL);
   else if (g_str_equal (model, "gemma4"))

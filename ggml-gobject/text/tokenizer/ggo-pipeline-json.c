@@ -1,6 +1,8 @@
 /* Reading tokenizer.json. */
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@ read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, gboolean is_
   const GgoJson *vocab = files->vocabulary;
 
   if (ggo_json_type (vocab) != (is_list ? GGO_JSON_ARRAY : GGO_JSON_OBJECT))
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer's model has no vocabulary");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The tokenizer's model has no vocabulary"));
   if (!ggo_vocabulary_init (&self->vocabulary, ggo_tokenizer_files_count_ids (files, work), work))
     return FALSE;
   for (gsize i = 0; i < vocab->length; i++)
@@ -20,7 +22,7 @@ read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, gboolean is_
       const GgoJson *key = is_list ? ggo_json_at (entry, 0) : ggo_json_key_at (vocab, i);
 
       if (ggo_json_type (key) != GGO_JSON_STRING)
-        return ggo_work_fail (work, GGO_ERROR_MALFORMED, "Token %d has no spelling", (int) i);
+        return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("Token %d has no spelling"), (int) i);
       if (!ggo_vocabulary_set (&self->vocabulary,
                                is_list ? (gint64) i : ggo_json_to_int (entry, -1), key->string,
                                key->length, GGO_TOKEN_IN_MODEL, work))
@@ -29,7 +31,7 @@ read_vocabulary (GgoPipeline *self, const GgoTokenizerFiles *files, gboolean is_
   if (!ggo_pipeline_read_added_tokens (self, files, work))
     return FALSE;
   if (self->vocabulary.size == 0)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The vocabulary is empty");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The vocabulary is empty"));
   return ggo_pipeline_index_tokens (self, work);
 }
 
@@ -43,7 +45,7 @@ read_merge (GgoBpe *bpe, const GgoJson *merge, GgoWork *work)
     return ggo_bpe_add_merge_line (bpe, merge->string, merge->length, work);
   if (ggo_json_length (merge) != 2 || ggo_json_type (left) != GGO_JSON_STRING ||
       ggo_json_type (right) != GGO_JSON_STRING)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "A merge is no pair of strings");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("A merge is no pair of strings"));
   return ggo_bpe_add_merge (bpe, left->string, left->length, right->string, right->length, work);
 }
 
@@ -64,11 +66,11 @@ read_bpe (GgoPipeline *self,
 
   for (gsize i = 0; i < G_N_ELEMENTS (affixes); i++)
     if (*ggo_json_get_string (model, affixes[i], "") != '\0')
-      return ggo_work_refuse (work, "BPE option", affixes[i]);
+      return ggo_work_refuse (work, _ ("BPE option"), affixes[i]);
   if (ggo_json_get_double (model, "dropout", 0) != 0)
-    return ggo_work_refuse (work, "BPE option", "dropout");
+    return ggo_work_refuse (work, _ ("BPE option"), "dropout");
   if (ggo_json_type (merges) != GGO_JSON_ARRAY)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The BPE model has no merges");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The BPE model has no merges"));
 
   self->bpe = ggo_bpe_new (&self->vocabulary, &options, merges->length, work);
   for (gsize i = 0; i < merges->length && ggo_work_step (work, 1); i++)
@@ -85,7 +87,7 @@ read_unigram (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWork *work)
   double *scores;
 
   if (ggo_json_type (unknown) != GGO_JSON_NULL && (unknown_id < 0 || unknown_id >= vocab->length))
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "“unk_id” is outside the vocabulary");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("“unk_id” is outside the vocabulary"));
   scores = ggo_work_allocate (work, self->vocabulary.size, sizeof *scores);
   for (gsize i = 0; i < vocab->length && ggo_work_step (work, 1); i++)
     scores[i] = ggo_json_to_double (ggo_json_at (ggo_json_at (vocab, i), 1), NAN);
@@ -113,7 +115,7 @@ find_named (GgoPipeline *self, const char *name, gboolean wanted, GgoWork *work)
                                           g_hash_table_lookup (self->named_tokens, name));
 
   if (wanted && id < 0)
-    ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer has no “%s”", name);
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The tokenizer has no “%s”"), name);
   return wanted ? id : -1;
 }
 
@@ -180,7 +182,8 @@ ggo_pipeline_read_json (GgoPipeline *self, const GgoTokenizerFiles *files, GgoWo
   gint32 unknown_id;
 
   if (ggo_json_type (model) != GGO_JSON_OBJECT)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "This is no tokenizer.json: it has no model");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED,
+                          _ ("This is no tokenizer.json: it has no model"));
   if (!is_bpe && !is_unigram && !g_str_equal (type, "WordPiece"))
     return ggo_work_refuse (work, "model", type);
   if (!ggo_pipeline_read_stages (self, files->stages, work) ||

@@ -1,4 +1,5 @@
 /* Finds a tokenizer's file, and has it read. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 #include "ggml-gobject/core/call/ggo-heap-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
@@ -31,11 +32,12 @@ refuse_folder (GFile *path, GCancellable *cancellable, GError **error)
 
   if (tekken != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 "%s: a tokenizer in tekken.json is not supported; save it as tokenizer.json",
+                 _ ("%s: a tokenizer in tekken.json is not supported; save it as tokenizer.json"),
                  name);
   else if (!g_cancellable_set_error_if_cancelled (cancellable, error))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 "%s has no tokenizer.json, vocab.txt, vocab.json or SentencePiece model", name);
+                 _ ("%s has no tokenizer.json, vocab.txt, vocab.json or SentencePiece model"),
+                 name);
   return NULL;
 }
 

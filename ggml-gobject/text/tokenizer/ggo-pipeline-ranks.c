@@ -1,5 +1,6 @@
 /* A vocabulary as tiktoken and whisper.cpp keep it: the bytes of each token, and no merges, since
  * the pair that spells the lowest id merges first. From the end token on, tokens are special. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-importer-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-export-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-byte-level-private.h"
@@ -20,7 +21,7 @@ ggo_importer_read_ranks (const GgoImporter *self)
   gsize count;
 
   if (bytes == NULL || list == NULL || n_text < 0)
-    return ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "The file has no vocabulary");
+    return ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("The file has no vocabulary"));
 
   ggo_importer_add_stages (self,
                            "{'pre_tokenizer': {'type': 'ByteLevel', 'add_prefix_space': false},"
@@ -34,7 +35,7 @@ ggo_importer_read_ranks (const GgoImporter *self)
       const guint8 *data = g_variant_get_data (bytes);
 
       if (ends[i] - start > MAX_TOKEN_LENGTH || ends[i] > g_variant_get_size (bytes))
-        return ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "%s is out of range",
+        return ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("%s is out of range"),
                               KEY ("token_ends"));
 
       g_string_truncate (spelling, 0);

@@ -4,6 +4,7 @@
  * each piece. */
 #include "ggml-gobject/text/tokenizer/ggo-splitter-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-text-span-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-boundary-private.h"
@@ -158,9 +159,10 @@ find_end (Splitter *self)
           (count = count_tokens (self, self->start, boundary.end)) <= max_tokens)
         return boundary;
       if (boundary.end == g_utf8_next_char (self->fresh) && self->start == self->fresh)
-        ggo_work_fail (self->work, GGO_ERROR_CONTEXT_FULL,
-                       "The character U+%04X alone takes %d tokens, but a piece may have only %d",
-                       g_utf8_get_char (self->start), (int) count, (int) max_tokens);
+        ggo_work_fail (
+            self->work, GGO_ERROR_CONTEXT_FULL,
+            _ ("The character U+%04X alone takes %d tokens, but a piece may have only %d"),
+            g_utf8_get_char (self->start), (int) count, (int) max_tokens);
 
       n_had = count_before (self, boundary.end);
       if (n_tries < MAX_SMALL_CORRECTIONS && n_had > count - max_tokens)
@@ -229,16 +231,17 @@ check_request (Splitter *self)
   gsize n_added = count_tokens (self, "", "");
 
   if (request->max_tokens <= 0 || (gsize) request->max_tokens <= n_added)
-    return ggo_work_fail (self->work, GGO_ERROR_INVALID_ARGUMENT,
-                          "Pieces of %d tokens have no room for text beside the %d that are added",
-                          request->max_tokens, (int) n_added);
+    return ggo_work_fail (
+        self->work, GGO_ERROR_INVALID_ARGUMENT,
+        _ ("Pieces of %d tokens have no room for text beside the %d that are added"),
+        request->max_tokens, (int) n_added);
   self->room = request->max_tokens - n_added;
   self->overlap =
       request->overlap == -1 ? self->room / DEFAULT_OVERLAP_SHARE : (gsize) request->overlap;
   self->window_length = USUAL_BYTES_PER_TOKEN * self->room + 32;
   if (self->overlap >= self->room)
     ggo_work_fail (self->work, GGO_ERROR_INVALID_ARGUMENT,
-                   "The overlap must be from 0 to %d tokens for pieces of %d, and is %d",
+                   _ ("The overlap must be from 0 to %d tokens for pieces of %d, and is %d"),
                    (int) self->room - 1, request->max_tokens, request->overlap);
   return !self->work->failed &&
          ggo_work_check (self->work, ggo_text_unit_check (request->unit, self->work->error));

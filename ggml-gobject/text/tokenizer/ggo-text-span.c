@@ -1,4 +1,5 @@
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-text-span-private.h"
 
 #include <string.h>
@@ -110,7 +111,7 @@ ggo_text_unit_check (GgoTextUnit unit, GError **error)
 {
   if (unit >= GGO_TEXT_UNIT_BYTE && unit <= GGO_TEXT_UNIT_UTF16)
     return TRUE;
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "%d is no TextUnit", (int) unit);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%d is no TextUnit"), (int) unit);
   return FALSE;
 }
 
@@ -141,7 +142,7 @@ ggo_text_span_new (GType type, GgoTextCursor *cursor, gsize start, gsize end, GE
   if (text == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
-                           "A span of the text does not fit in memory");
+                           _ ("A span of the text does not fit in memory"));
       return NULL;
     }
   memcpy (text, cursor->text + start, end - start);

@@ -1,4 +1,5 @@
 /* GgoTokenizer's decoding. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
@@ -23,7 +24,7 @@ decode (GgoPipeline *pipeline,
   GgoWork work = { .cancellable = cancellable, .error = error };
 
   if (flags & ~GGO_DECODE_SKIP_SPECIAL)
-    ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, "Unknown decoding flags %#x", flags);
+    ggo_work_fail (&work, GGO_ERROR_INVALID_ARGUMENT, _ ("Unknown decoding flags %#x"), flags);
   if (!ggo_work_poll (&work))
     return NULL;
   return ggo_detokenizer_run (&pipeline->detokenizer, &pipeline->vocabulary, ids, n_ids,

@@ -1,4 +1,5 @@
 /* GgoTokenizer's calls that give offsets into a text. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-splitter-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-text-span-private.h"
@@ -69,7 +70,7 @@ tokenize (const GgoPipeline *pipeline,
   g_autoptr (GgoTokens) tokens = NULL;
 
   if (max_tokens < 0)
-    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, "The limit of %d tokens is negative",
+    ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT, _ ("The limit of %d tokens is negative"),
                    max_tokens);
   else if (ggo_text_unit_check (unit, work->error))
     tokens = ggo_pipeline_make_tokens (pipeline, &request, work);

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"
 #include "ggml-gobject/core/call/ggo-call-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
@@ -49,7 +50,7 @@ ggo_tokenizer_acquire (GgoTokenizer *self, GError **error)
   ggo_mutex_unlock (&self->mutex);
   if (pipeline == NULL)
     g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_OBJECT,
-                         "The tokenizer was released, or was never loaded");
+                         _ ("The tokenizer was released, or was never loaded"));
   return pipeline;
 }
 

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/tokenizer/ggo-pipeline-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 void
 ggo_tokens_free (GgoTokens *self)
 {
@@ -75,7 +77,7 @@ choose_layout (const GgoPipeline *pipeline, const GgoTokensRequest *request, Ggo
 
   if (full->length == 0)
     ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
-                   "The tokenizer's post-processor has no template for a pair of texts");
+                   _ ("The tokenizer's post-processor has no template for a pair of texts"));
   for (guint i = 0; i < full->length; i++)
     if (full->ids[i] < 0 || (request->flags & GGO_ENCODE_ADD_SPECIAL))
       {
@@ -113,7 +115,7 @@ ggo_pipeline_make_tokens (const GgoPipeline *self, const GgoTokensRequest *reque
 
   if (request->max_tokens > 0 && n_added > request->max_tokens)
     ggo_work_fail (work, GGO_ERROR_CONTEXT_FULL,
-                   "The tokenizer adds %d special tokens, which is more than the %d allowed",
+                   _ ("The tokenizer adds %d special tokens, which is more than the %d allowed"),
                    (int) n_added, (int) request->max_tokens);
   for (int i = 0; i < n_texts; i++)
     {

@@ -2,6 +2,7 @@
 #include "ggml-gobject/text/tools/ggo-call-format-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/ggo-matcher-private.h"
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
@@ -348,10 +349,11 @@ read_members (Reader *self, GgoTool *tool, GString *out)
   if (!has_bare_strings (format) || can_start_with (self, tool, out))
     return TRUE;
   if (self->error == NULL)
-    g_set_error (&self->error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "The model writes strings without quotes, and its arguments for “%s” could not be "
-                 "read so that they fit the schema",
-                 ggo_tool_get_name (tool));
+    g_set_error (
+        &self->error, GGO_ERROR, GGO_ERROR_MALFORMED,
+        _ ("The model writes strings without quotes, and its arguments for “%s” could not be "
+           "read so that they fit the schema"),
+        ggo_tool_get_name (tool));
   return FALSE;
 }
 
@@ -417,6 +419,7 @@ ggo_read_calls (const GgoCallFormat *format,
     g_propagate_error (error, reader.error);
   else
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
-                 "The model's call of a tool cannot be read from byte %td on", reader.next - text);
+                 _ ("The model's call of a tool cannot be read from byte %td on"),
+                 reader.next - text);
   return NULL;
 }

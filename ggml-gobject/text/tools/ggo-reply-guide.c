@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/tools/ggo-reply-guide-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/ggo-tokenizer-private.h"
 
 #include <string.h>
@@ -328,7 +329,7 @@ follow (GgoReplyGuide *self, gint32 token, GCancellable *cancellable, GError **e
 
   if (self->rules.must_not_call && starts_call (self, &ahead))
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, "Calls are forbidden");
+      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("Calls are forbidden"));
       return FALSE;
     }
 
@@ -417,7 +418,7 @@ ggo_reply_guide_spell_close (GgoReplyGuide *self, GCancellable *cancellable, GEr
   if (ids == NULL || ids->len > 0)
     return g_steal_pointer (&ids);
   g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                       "The tokenizer cannot spell the marker that ends the model's reasoning");
+                       _ ("The tokenizer cannot spell the marker that ends the model's reasoning"));
   return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "ggml-gobject/text/tools/ggo-tool-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/ggo-grammar-builder-private.h"
 #include "ggml-gobject/text/template/ggo-json-writer-private.h"
 
@@ -154,7 +155,7 @@ static gboolean
 read_parameters (GgoTool *self, GError **error)
 {
   g_autoptr (GgoJsonDocument) document =
-      ggo_json_parse_object (get_value (self, PROP_PARAMETERS), "Its parameters", error);
+      ggo_json_parse_object (get_value (self, PROP_PARAMETERS), N_ ("Its parameters"), error);
   const GgoJson *schema = ggo_json_document_get_root (document);
   const GgoJson *type = ggo_json_get (schema, "type");
   g_autoptr (GgoGrammarBuilder) builder = ggo_grammar_builder_new (NULL);
@@ -164,7 +165,7 @@ read_parameters (GgoTool *self, GError **error)
   if (type != NULL && !g_str_equal (ggo_json_to_string (type, ""), "object"))
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "Its parameters must have the “type” “object”");
+                           _ ("Its parameters must have the “type” “object”"));
       return FALSE;
     }
 
@@ -202,8 +203,8 @@ ggo_tool_new (const char *name, const char *description, const char *parameters,
       g_autofree char *shown = g_utf8_make_valid (name, (gssize) strnlen (name, MAX_NAME_LENGTH));
 
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   "A tool's name must be 1 to %d bytes of letters, digits, “_”, “-” and “.”, "
-                   "not “%s”",
+                   _ ("A tool's name must be 1 to %d bytes of letters, digits, “_”, “-” and “.”, "
+                      "not “%s”"),
                    MAX_NAME_LENGTH, shown);
       return NULL;
     }
@@ -215,7 +216,7 @@ ggo_tool_new (const char *name, const char *description, const char *parameters,
   if (read_parameters (self, error))
     return g_steal_pointer (&self);
 
-  g_prefix_error (error, "The tool “%s”: ", name);
+  g_prefix_error (error, _ ("The tool “%s”: "), name);
   return NULL;
 }
 
@@ -238,9 +239,10 @@ ggo_tool_new_from_value (const GgoJson *root, GError **error)
   description = ggo_json_get (function, "description");
   if (!is_text (name) || (ggo_json_type (description) != GGO_JSON_NULL && !is_text (description)))
     {
-      g_set_error_literal (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                           "A tool needs a “name”, and that and its “description” must be strings "
-                           "without a NUL character");
+      g_set_error_literal (
+          error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+          _ ("A tool needs a “name”, and that and its “description” must be strings "
+             "without a NUL character"));
       return NULL;
     }
 
@@ -270,7 +272,7 @@ ggo_tool_new_from_json (const char *json, GError **error)
 
   g_return_val_if_fail (json != NULL, NULL);
 
-  document = ggo_json_parse_object (json, "A tool", error);
+  document = ggo_json_parse_object (json, N_ ("A tool"), error);
   if (document == NULL)
     return NULL;
   return ggo_tool_new_from_value (ggo_json_document_get_root (document), error);

@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include "backends/backends-config.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <stdio.h>
@@ -53,9 +54,11 @@ load (const GgeBackend *backend, GgeError *error)
 const GgeBackend *
 gge_backend_open (const char *name, GgeError *error)
 {
-  GgeError cause = { .message = "there is none of that name in this build" };
   char available[128] = "";
   size_t length = 0;
+  GgeError cause;
+
+  gge_error_set (&cause, GGE_ERROR_BACKEND, _ ("there is none of that name in this build"));
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (lists); i++)
     for (const GgeBackend *const *backend = lists[i]; *backend; backend++)
@@ -72,7 +75,8 @@ gge_backend_open (const char *name, GgeError *error)
                                        length > 0 ? ", " : "", (*backend)->name);
       }
 
-  gge_error_set (error, GGE_ERROR_BACKEND, "Cannot use back end “%.100s”: %.400s. Available: %s",
-                 name, cause.message, available);
+  gge_error_set (error, GGE_ERROR_BACKEND,
+                 _ ("Cannot use back end “%.100s”: %.400s. Available: %s"), name, cause.message,
+                 available);
   return NULL;
 }

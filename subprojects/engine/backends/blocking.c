@@ -1,5 +1,6 @@
 #include "backends/blocking.h"
 
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/support/access.h"
@@ -277,7 +278,7 @@ multiply (const GgeStep *step, const GgeBlockCall *call, GgeWorker *worker)
       gge_loader_leave (self->loader);
     }
   if (problem)
-    gge_worker_fail (worker, GGE_ERROR_BACKEND, "matmul: %s", problem);
+    gge_worker_fail (worker, GGE_ERROR_BACKEND, _ ("matmul: %s"), problem);
   return !problem;
 }
 

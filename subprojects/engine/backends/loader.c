@@ -1,6 +1,7 @@
 #include "backends/loader.h"
 
 #include "backends/backends-config.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "kernels/cpu.h"
 #include "ops/registry.h"
@@ -59,13 +60,14 @@ find_module (const char *file_name, char path[PATH_MAX], GgeError *error)
 
   if (folder && folder[0])
     return find_in (folder, ".", file_name, path) ||
-           gge_error_set (error, GGE_ERROR_BACKEND, "%s is not in GGML_GOBJECT_BACKEND_DIR",
+           gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s is not in GGML_GOBJECT_BACKEND_DIR"),
                           file_name);
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (places); i++)
     if (find_in (origin, places[i], file_name, path))
       return true;
-  return gge_error_set (error, GGE_ERROR_BACKEND, "%s/%s is not installed", places[0], file_name);
+  return gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s/%s is not installed"), places[0],
+                        file_name);
 }
 
 static void
@@ -134,7 +136,7 @@ static bool
 load (GgeLoader *loader, GgeError *error)
 {
   const GgeModule *(*open_module) (const char **problem);
-  const char *problem = "it belongs to another version";
+  const char *problem = _ ("it belongs to another version");
   const GgeModule *module;
   char path[PATH_MAX];
   void *handle;
@@ -150,7 +152,7 @@ load (GgeLoader *loader, GgeError *error)
   *(void **) &open_module = dlsym (handle, "gge_module_open");
   module = open_module ? open_module (&problem) : NULL;
   if (!module || strcmp (module->engine_version, GGE_VERSION) != 0)
-    return gge_error_set (error, GGE_ERROR_BACKEND, "%s is of no use: %s", loader->file_name,
+    return gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s is of no use: %s"), loader->file_name,
                           problem);
 
   /* Registered after the library's destructors, so it runs before them. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/module.h"
+#include "base/i18n.h"
 #include "graph/op.h"
 
 #include <stdatomic.h>
@@ -29,7 +30,7 @@ void gge_loader_set_exit_hook (void (*stop) (void));
 bool gge_loader_enter (GgeLoader *loader);
 void gge_loader_leave (GgeLoader *loader);
 
-#define GGE_EXITING_MESSAGE "The process is exiting"
+#define GGE_EXITING_MESSAGE _ ("The process is exiting")
 
 /* What a library bids for a @step that it would compute in @estimate_ns. Whoever has capped the
  * CPU level wants the engine's own kernels, so then it never bids less than they do. */

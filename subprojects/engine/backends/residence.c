@@ -1,6 +1,7 @@
 #include "backends/residence.h"
 
 #include "base/available.h"
+#include "base/i18n.h"
 #include "base/lock.h"
 
 #include <stdlib.h>
@@ -194,7 +195,7 @@ gge_residence_fetch (GgeBuffer *state, GgeJob *job)
   for (size_t page = 0; page < count_pages (state); page++)
     if (gge_device_buffer_is_filled (home->current, page))
       filled_size += measure_pages (state, page, page + 1);
-  if (!gge_memory_check (filled_size, "a copy of a device's state", job->error))
+  if (!gge_memory_check (filled_size, N_ ("a copy of a device's state"), job->error))
     return false;
 
   bounce = gge_buffer_new (GGE_MIN (filled_size, GGE_MAX_COPY_SIZE), 0, job->error);

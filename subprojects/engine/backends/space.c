@@ -1,5 +1,6 @@
 #include "backends/space.h"
 
+#include "base/i18n.h"
 #include "base/lock.h"
 
 #include <stdlib.h>
@@ -104,7 +105,7 @@ gge_device_open (const GgeBackend *backend, GgeError *error)
   gge_device_unref (device);
   if (inherited)
     {
-      gge_error_set (error, GGE_ERROR_BACKEND, "a forked child cannot use its parent's device");
+      gge_error_set (error, GGE_ERROR_BACKEND, _ ("a forked child cannot use its parent's device"));
       return NULL;
     }
 
@@ -131,8 +132,9 @@ bool
 gge_device_check (const GgeDevice *device, GgeError *error)
 {
   return !gge_device_is_lost (device) ||
-         gge_error_set (error, GGE_ERROR_LOST, "The device “%s” %s", device->info.name,
-                        device->lost ? "was lost" : "belongs to the parent of this forked process");
+         gge_error_set (error, GGE_ERROR_LOST, _ ("The device “%s” %s"), device->info.name,
+                        device->lost ? _ ("was lost")
+                                     : _ ("belongs to the parent of this forked process"));
 }
 
 static void

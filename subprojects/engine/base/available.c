@@ -1,6 +1,7 @@
 #include "base/available.h"
 
 #include "base/cgroup.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <inttypes.h>
@@ -107,8 +108,8 @@ gge_memory_check (uint64_t size, const char *what, GgeError *error)
     }
 
   credit = 0;
-  return gge_error_set (error, GGE_ERROR_MEMORY,
-                        "Out of memory for %s: %" PRIu64 " MB are needed, and %" PRId64
-                        " MB are available",
-                        what, (size - 1) / 1000000 + 1, available / 1000000);
+  return gge_error_set (
+      error, GGE_ERROR_MEMORY,
+      _ ("Out of memory for %s: %" PRIu64 " MB are needed, and %" PRId64 " MB are available"),
+      _ (what), (size - 1) / 1000000 + 1, available / 1000000);
 }

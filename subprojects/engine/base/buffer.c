@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include "base/available.h"
+#include "base/i18n.h"
 #include "base/lock.h"
 #include "base/macros.h"
 #include "base/memory.h"
@@ -70,7 +71,7 @@ gge_buffer_new (size_t size, GgeBufferFlags flags, GgeError *error)
   bool mapped = size >= MIN_MAPPED_SIZE;
   GgeBuffer *buffer;
 
-  if (!(flags & GGE_BUFFER_ZEROED) && !gge_memory_check (size, "tensor data", error))
+  if (!(flags & GGE_BUFFER_ZEROED) && !gge_memory_check (size, N_ ("tensor data"), error))
     return NULL;
 
   buffer = gge_alloc (1, sizeof *buffer + (mapped ? 0 : size + GGE_CACHE_LINE), error);
@@ -78,7 +79,7 @@ gge_buffer_new (size_t size, GgeBufferFlags flags, GgeError *error)
     {
       free (buffer);
       gge_error_set (error, GGE_ERROR_MEMORY,
-                     "Out of memory: cannot allocate %zu bytes of tensor data", size);
+                     _ ("Out of memory: cannot allocate %zu bytes of tensor data"), size);
       return NULL;
     }
 

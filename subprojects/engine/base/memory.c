@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <stdatomic.h>
@@ -37,7 +38,7 @@ gge_fault_due (void)
 static void *
 fail (size_t count, size_t size, GgeError *error)
 {
-  gge_error_set (error, GGE_ERROR_MEMORY, "Out of memory: cannot allocate %zu times %zu bytes",
+  gge_error_set (error, GGE_ERROR_MEMORY, _ ("Out of memory: cannot allocate %zu times %zu bytes"),
                  count, size);
   return NULL;
 }

@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "base/memory.h"
 
@@ -135,7 +136,8 @@ check_input_names (const GgeGraph *graph, GgeError *error)
 
   for (size_t i = 1; ok && i < graph->n_inputs; i++)
     if (strcmp (names[i - 1], names[i]) == 0)
-      ok = gge_error_set (error, GGE_ERROR_INPUT, "Two different inputs are named “%s”", names[i]);
+      ok = gge_error_set (error, GGE_ERROR_INPUT, _ ("Two different inputs are named “%s”"),
+                          names[i]);
 
   free (names);
   return ok;
@@ -148,7 +150,7 @@ gge_graph_new (GgeNode *const *outputs, size_t n_outputs, GgeError *error)
 
   if (n_outputs == 0)
     {
-      gge_error_set (error, GGE_ERROR_ARGUMENT, "A graph needs at least one output");
+      gge_error_set (error, GGE_ERROR_ARGUMENT, _ ("A graph needs at least one output"));
       return NULL;
     }
 

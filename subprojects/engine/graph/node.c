@@ -1,5 +1,6 @@
 #include "graph/node.h"
 
+#include "base/i18n.h"
 #include "base/lock.h"
 #include "base/macros.h"
 #include "graph/op.h"
@@ -25,23 +26,23 @@ check_shape (GgeType type, const GgeShape *shape, int block_axis, GgeError *erro
   for (int i = 0; i < shape->rank; i++)
     {
       if (shape->dims[i] < 0)
-        return gge_error_set (error, GGE_ERROR_SHAPE, "Shape %s has a negative dimension",
+        return gge_error_set (error, GGE_ERROR_SHAPE, _ ("Shape %s has a negative dimension"),
                               GGE_SHAPE_TEXT (shape));
       if (__builtin_mul_overflow (count, GGE_MAX (shape->dims[i], 1), &count) ||
           count > GGE_MAX_ELEMENTS)
         return gge_error_set (
             error, GGE_ERROR_LIMIT,
-            "Shape %s is too large: its size overflows the limit of 2^48 elements",
+            _ ("Shape %s is too large: its size overflows the limit of 2^48 elements"),
             GGE_SHAPE_TEXT (shape));
     }
 
   if ((uint64_t) count > SIZE_MAX / sizeof (int64_t))
-    return gge_error_set (error, GGE_ERROR_LIMIT, "Shape %s is too large for the address space",
+    return gge_error_set (error, GGE_ERROR_LIMIT, _ ("Shape %s is too large for the address space"),
                           GGE_SHAPE_TEXT (shape));
   if (info->block_length > 1 &&
       (shape->rank == 0 || shape->dims[block_axis] % info->block_length != 0))
     return gge_error_set (error, GGE_ERROR_SHAPE,
-                          "Shape %s does not fit %s, whose rows hold a multiple of %d elements",
+                          _ ("Shape %s does not fit %s, whose rows hold a multiple of %d elements"),
                           GGE_SHAPE_TEXT (shape), info->name, info->block_length);
   return true;
 }
@@ -50,10 +51,10 @@ bool
 gge_tensor_size (GgeType type, const GgeShape *shape, size_t *size, GgeError *error)
 {
   if (type <= GGE_TYPE_INVALID || type >= GGE_N_TYPES)
-    return gge_error_set (error, GGE_ERROR_TYPE, "%d is not a valid data type", (int) type);
+    return gge_error_set (error, GGE_ERROR_TYPE, _ ("%d is not a valid data type"), (int) type);
   if (shape->rank < 0 || shape->rank > GGE_MAX_RANK)
-    return gge_error_set (error, GGE_ERROR_SHAPE, "Rank %d is not between 0 and %d", shape->rank,
-                          GGE_MAX_RANK);
+    return gge_error_set (error, GGE_ERROR_SHAPE, _ ("Rank %d is not between 0 and %d"),
+                          shape->rank, GGE_MAX_RANK);
   if (!check_shape (type, shape, shape->rank - 1, error))
     return false;
 
@@ -114,7 +115,7 @@ gge_node_new_constant (GgeType type, const GgeShape *shape, GgeBuffer *buffer, G
 
   if (buffer->size != size)
     {
-      gge_error_set (error, GGE_ERROR_SHAPE, "A tensor of %s %s takes %zu bytes, not %zu",
+      gge_error_set (error, GGE_ERROR_SHAPE, _ ("A tensor of %s %s takes %zu bytes, not %zu"),
                      gge_types[type].name, GGE_SHAPE_TEXT (shape), size, buffer->size);
       gge_node_unref (node);
       return NULL;
@@ -132,7 +133,7 @@ gge_node_new_input (const char *name, GgeType type, const GgeShape *shape, GgeEr
 
   if (!name || !name[0])
     {
-      gge_error_set (error, GGE_ERROR_ARGUMENT, "An input needs a name");
+      gge_error_set (error, GGE_ERROR_ARGUMENT, _ ("An input needs a name"));
       return NULL;
     }
 
@@ -255,7 +256,8 @@ gge_node_set_name (GgeNode *node, const char *name, GgeError *error)
   char *old;
 
   if (node->op == &gge_op_input)
-    return gge_error_set (error, GGE_ERROR_ARGUMENT, "Input “%s” cannot be renamed", node->name);
+    return gge_error_set (error, GGE_ERROR_ARGUMENT, _ ("Input “%s” cannot be renamed"),
+                          node->name);
 
   if (name)
     {
@@ -313,7 +315,7 @@ gge_node_fail (const GgeNode *node, GgeError *error, GgeStatus status, const cha
                                  i > 0 ? ", " : "", gge_types[node->inputs[i]->type].name,
                                  GGE_SHAPE_TEXT (&node->inputs[i]->shape));
 
-  return gge_error_set (error, status, "%s: %s (operands: %s%s)", gge_node_get_op_name (node),
+  return gge_error_set (error, status, _ ("%s: %s (operands: %s%s)"), gge_node_get_op_name (node),
                         cause.message, operands, node->n_inputs > MAX_OPERANDS_SHOWN ? ", …" : "");
 }
 
@@ -321,8 +323,8 @@ bool
 gge_node_resolve_axis (const GgeNode *node, int rank, int *axis, GgeError *error)
 {
   if (*axis < -rank || *axis >= rank)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "axis %d is out of range for rank %d",
-                          *axis, rank);
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
+                          _ ("axis %d is out of range for rank %d"), *axis, rank);
 
   if (*axis < 0)
     *axis += rank;

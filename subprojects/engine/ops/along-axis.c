@@ -1,5 +1,6 @@
 /* take_along_axis and scatter: each index stands for a position along one axis, and its own
  * position gives the others. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 #include "ops/support/lanes.h"
@@ -18,17 +19,18 @@ check_indices (GgeNode *node, int *axis, GgeError *error)
   const GgeNode *indices = node->inputs[1];
 
   if (!gge_type_is_integer (indices->type))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the indices must be integers");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the indices must be integers"));
   if (gge_type_is_quantized (x->type))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "cast a quantized tensor first");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("cast a quantized tensor first"));
   if (!gge_node_resolve_axis (node, x->shape.rank, axis, error))
     return false;
   if (indices->shape.rank != x->shape.rank)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the indices must have the tensor's rank");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the indices must have the tensor's rank"));
   for (int i = 0; i < x->shape.rank; i++)
     if (i != *axis && indices->shape.dims[i] > x->shape.dims[i])
       return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                            "the indices are longer than the tensor on axis %d", i);
+                            _ ("the indices are longer than the tensor on axis %d"), i);
 
   node->type = x->type;
   return true;
@@ -130,13 +132,16 @@ scatter_infer (GgeNode *node, GgeError *error)
   GgeScatterParams *params = node->params;
 
   if (params->mode < GGE_SCATTER_REPLACE || params->mode > GGE_SCATTER_MIN)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "%d is not a mode", (int) params->mode);
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("%d is not a mode"),
+                          (int) params->mode);
   if (!check_indices (node, &params->axis, error))
     return false;
   if (node->inputs[2]->type != node->type)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the updates must have the tensor's type");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                          _ ("the updates must have the tensor's type"));
   if (!gge_shape_equal (&node->inputs[1]->shape, &node->inputs[2]->shape))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the updates must have the indices' shape");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the updates must have the indices' shape"));
 
   node->shape = node->inputs[0]->shape;
   return true;

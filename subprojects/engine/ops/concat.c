@@ -1,3 +1,4 @@
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 #include "ops/support/transfer.h"
@@ -30,7 +31,8 @@ concat_infer (GgeNode *node, GgeError *error)
   int64_t total = 0;
 
   if (node->n_inputs == 0)
-    return gge_error_set (error, GGE_ERROR_ARGUMENT, "concat: there must be at least one tensor");
+    return gge_error_set (error, GGE_ERROR_ARGUMENT,
+                          _ ("concat: there must be at least one tensor"));
 
   node->shape = node->inputs[0]->shape;
   if (!gge_node_resolve_axis (node, node->shape.rank, axis, error))
@@ -43,11 +45,12 @@ concat_infer (GgeNode *node, GgeError *error)
       if (shape->rank == node->shape.rank)
         node->shape.dims[*axis] = shape->dims[*axis];
       if (!gge_shape_equal (shape, &node->shape))
-        return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                              "tensor %d, of shape %s, differs from the first in more than axis %d",
-                              i, GGE_SHAPE_TEXT (shape), *axis);
+        return gge_node_fail (
+            node, error, GGE_ERROR_SHAPE,
+            _ ("tensor %d, of shape %s, differs from the first in more than axis %d"), i,
+            GGE_SHAPE_TEXT (shape), *axis);
       if (__builtin_add_overflow (total, shape->dims[*axis], &total))
-        return gge_node_fail (node, error, GGE_ERROR_LIMIT, "the result has too many elements");
+        return gge_node_fail (node, error, GGE_ERROR_LIMIT, _ ("the result has too many elements"));
     }
   node->shape.dims[*axis] = total;
 

@@ -1,4 +1,5 @@
 /* Copy and cast, which differ only in the type of their result. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/transfer.h"
 
@@ -22,7 +23,7 @@ cast_infer (GgeNode *node, GgeError *error)
   GgeType type = *(const GgeType *) node->params;
 
   if (type <= GGE_TYPE_INVALID || type >= GGE_N_TYPES)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "%d is not a data type", (int) type);
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("%d is not a data type"), (int) type);
   return infer_as (node, type, error);
 }
 
@@ -48,7 +49,7 @@ copy_prepare (GgeStep *step, GgeError *error)
   if (in->type == step->out.type && gge_type_is_quantized (in->type) &&
       (!gge_view_has_rows (in) || in->shape.dims[in->shape.rank - 1] == 1))
     return gge_error_set (error, GGE_ERROR_TYPE,
-                          "A transposed %s tensor %s cannot be stored; cast it to F32 first",
+                          _ ("A transposed %s tensor %s cannot be stored; cast it to F32 first"),
                           gge_types[in->type].name, GGE_SHAPE_TEXT (&in->shape));
 
   transfer = step->data = gge_step_alloc (step, sizeof *transfer, error);

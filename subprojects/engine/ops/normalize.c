@@ -4,6 +4,7 @@
  * and written while it is in the cache. A longer one takes three stages: measure each part, merge
  * the parts of each row, write each part. */
 #include "ops/normalize.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
 #include "ops/registry.h"
@@ -65,10 +66,10 @@ normalize_infer (GgeNode *node, GgeError *error)
   const GgeNode *x = node->inputs[0];
 
   if (!gge_type_is_real (x->type))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the operand must have a float type");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the operand must have a float type"));
   if (!(params->epsilon >= 0 && params->epsilon <= FLT_MAX))
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "epsilon must be a finite F32 and not negative");
+                          _ ("epsilon must be a finite F32 and not negative"));
   if (is_norm (node->op))
     params->axis = -1;
 

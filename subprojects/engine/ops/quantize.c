@@ -1,5 +1,6 @@
 /* Linear quantization to bytes and back, with one scale and one zero point. Each gives what the
  * elementwise operators and a cast would, in one pass. */
+#include "base/i18n.h"
 #include "kernels/kernels.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
@@ -21,12 +22,12 @@ infer (GgeNode *node, GgeError *error)
   if (!gge_type_is_real (node->inputs[1]->type) ||
       (byte_type != GGE_TYPE_U8 && byte_type != GGE_TYPE_I8))
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the scale must be a float, and the zero point U8 or I8");
+                          _ ("the scale must be a float, and the zero point U8 or I8"));
   if (quantizes ? !gge_type_is_real (type) : type != byte_type)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the values have the wrong type");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the values have the wrong type"));
   if (node->inputs[1]->shape.rank > 0 || node->inputs[2]->shape.rank > 0)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the scale and the zero point must be scalars");
+                          _ ("the scale and the zero point must be scalars"));
   return true;
 }
 

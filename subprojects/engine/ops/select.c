@@ -2,6 +2,8 @@
  * write straight into the result. */
 #include "ops/registry.h"
 
+#include "base/i18n.h"
+
 static bool
 infer (GgeNode *node, GgeError *error)
 {
@@ -9,14 +11,15 @@ infer (GgeNode *node, GgeError *error)
   const GgeNode *first;
 
   if (node->n_inputs < 2)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "there must be at least one branch");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("there must be at least one branch"));
   if (index->type != GGE_TYPE_I32 && index->type != GGE_TYPE_I64)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the index must be I32 or I64");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the index must be I32 or I64"));
   if (index->shape.rank != 0)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the index must have shape []");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the index must have shape []"));
   if (index->op != &gge_op_input && index->op != &gge_op_constant)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "the index must be an input or a constant, as it is read before the run");
+    return gge_node_fail (
+        node, error, GGE_ERROR_ARGUMENT,
+        _ ("the index must be an input or a constant, as it is read before the run"));
 
   first = node->inputs[1];
   for (int i = 1; i < node->n_inputs; i++)
@@ -24,11 +27,12 @@ infer (GgeNode *node, GgeError *error)
       const GgeNode *branch = node->inputs[i];
 
       if (branch->type != first->type)
-        return gge_node_fail (node, error, GGE_ERROR_TYPE, "branch %d is %s, but branch 0 is %s",
-                              i - 1, gge_types[branch->type].name, gge_types[first->type].name);
+        return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                              _ ("branch %d is %s, but branch 0 is %s"), i - 1,
+                              gge_types[branch->type].name, gge_types[first->type].name);
       if (!gge_shape_equal (&branch->shape, &first->shape))
         return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                              "branch %d has shape %s, but branch 0 has %s", i - 1,
+                              _ ("branch %d has shape %s, but branch 0 has %s"), i - 1,
                               GGE_SHAPE_TEXT (&branch->shape), GGE_SHAPE_TEXT (&first->shape));
     }
 

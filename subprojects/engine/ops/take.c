@@ -1,4 +1,5 @@
 /* NumPy's take. An item is what one index selects: everything inside the axis. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 #include "ops/support/lanes.h"
@@ -33,12 +34,12 @@ take_infer (GgeNode *node, GgeError *error)
   int *axis = node->params;
 
   if (!gge_type_is_integer (indices->type))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the indices must be integers");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the indices must be integers"));
   if (!gge_node_resolve_axis (node, x->shape.rank, axis, error))
     return false;
   if (x->shape.rank - 1 + indices->shape.rank > GGE_MAX_RANK)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the result would have more than %d axes",
-                          GGE_MAX_RANK);
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the result would have more than %d axes"), GGE_MAX_RANK);
 
   node->type = gge_type_is_quantized (x->type) ? GGE_TYPE_F32 : x->type;
   shape->rank = 0;

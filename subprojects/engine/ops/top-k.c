@@ -1,5 +1,6 @@
 /* The positions of the k best elements of each lane, best first. A heap holds the best so far,
  * with the worst of them on top. If k is much of a long lane, a radix sort of it all is faster. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 #include "ops/support/lanes.h"
@@ -28,7 +29,7 @@ infer (GgeNode *node, GgeError *error)
     return false;
   if (params->k < 0 || params->k > node->shape.dims[params->axis])
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "k is %" PRId64 ", and must be from 0 to %" PRId64, params->k,
+                          _ ("k is %" PRId64 ", and must be from 0 to %" PRId64), params->k,
                           node->shape.dims[params->axis]);
 
   node->shape.dims[params->axis] = params->k;

@@ -2,6 +2,7 @@
  * A weight is scale * (code - zero point), with a scale and a zero point for each block. */
 #include "ops/unpack-blocks.h"
 
+#include "base/i18n.h"
 #include "kernels/types/fp8.h"
 #include "kernels/types/q4_0.h"
 #include "kernels/types/q5_0.h"
@@ -22,21 +23,21 @@ infer (GgeNode *node, GgeError *error)
   GgeType type = params->type;
 
   if (params->bits != 2 && params->bits != 4 && params->bits != 8)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "a code must have 2, 4 or 8 bits");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("a code must have 2, 4 or 8 bits"));
   if (type != GGE_TYPE_F32 && type != GGE_TYPE_FP8 && type != GGE_TYPE_Q4_0 &&
       type != GGE_TYPE_Q5_0 && type != GGE_TYPE_Q8_0)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the result cannot have this type");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the result cannot have this type"));
   if (node->inputs[0]->type != GGE_TYPE_U8 || !gge_type_is_real (node->inputs[1]->type) ||
       node->inputs[2]->type != GGE_TYPE_U8)
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the codes and the zero points must be U8, and the scales floats");
+                          _ ("the codes and the zero points must be U8, and the scales floats"));
 
   for (int i = 1; i < 3; i++)
     if (codes->rank != 3 || codes->dims[2] * 8 / params->bits % gge_types[type].block_length != 0 ||
         !gge_shape_equal (&node->inputs[i]->shape,
                           &(GgeShape){ 2, { codes->dims[0], codes->dims[1] } }))
       return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                            "each whole block needs a scale and a zero point");
+                            _ ("each whole block needs a scale and a zero point"));
 
   node->type = type;
   node->shape =

@@ -2,6 +2,7 @@
  * so that equal views compare equal. */
 #include "ops/views.h"
 
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/cursor.h"
 
@@ -20,10 +21,11 @@ fail_to_cut_blocks (const GgeNode *node, GgeError *error)
 {
   const GgeNode *x = node->inputs[0];
 
-  return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                        "this would break up the blocks of %d elements along axis %d; cast to F32 "
-                        "first",
-                        gge_types[x->type].block_length, x->block_axis);
+  return gge_node_fail (
+      node, error, GGE_ERROR_SHAPE,
+      _ ("this would break up the blocks of %d elements along axis %d; cast to F32 "
+         "first"),
+      gge_types[x->type].block_length, x->block_axis);
 }
 
 /* Replaces a -1 in @shape, and returns whether it then has @count elements. */
@@ -83,8 +85,8 @@ reshape_infer (GgeNode *node, GgeError *error)
   node->type = x->type;
   node->shape = *params;
   if (!complete_shape (&node->shape, gge_shape_count (&x->shape)))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the elements do not make a shape of %s",
-                          GGE_SHAPE_TEXT (params));
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the elements do not make a shape of %s"), GGE_SHAPE_TEXT (params));
   normalise_shape (params, &node->shape);
 
   if (gge_type_is_quantized (x->type))
@@ -143,7 +145,7 @@ permute_infer (GgeNode *node, GgeError *error)
   int rank = x->shape.rank;
 
   if (params->n_axes != rank)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "%d axes were given for rank %d",
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("%d axes were given for rank %d"),
                           params->n_axes, rank);
 
   node->type = x->type;
@@ -155,7 +157,7 @@ permute_infer (GgeNode *node, GgeError *error)
       if (!gge_node_resolve_axis (node, rank, axis, error))
         return false;
       if (seen[*axis])
-        return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "axis %d is given twice", *axis);
+        return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("axis %d is given twice"), *axis);
       seen[*axis] = true;
       node->shape.dims[i] = x->shape.dims[*axis];
       if (*axis == x->block_axis && gge_type_is_quantized (x->type))
@@ -205,7 +207,7 @@ slice_infer (GgeNode *node, GgeError *error)
   if (!gge_node_resolve_axis (node, x->shape.rank, &axis, error))
     return false;
   if (params->step == 0)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "the step must not be 0");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("the step must not be 0"));
 
   start = clamp_bound (params->start, x->shape.dims[axis], backwards);
   stop = clamp_bound (params->stop, x->shape.dims[axis], backwards);
@@ -253,7 +255,7 @@ broadcast_infer (GgeNode *node, GgeError *error)
 
   if (!gge_shape_broadcast (&x->shape, params, &node->shape) ||
       !gge_shape_equal (&node->shape, params))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the shape does not broadcast to %s",
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the shape does not broadcast to %s"),
                           GGE_SHAPE_TEXT (params));
   normalise_shape (params, &node->shape);
 

@@ -1,3 +1,4 @@
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "ops/support/blocks.h"
 
@@ -14,7 +15,7 @@ where_infer (GgeNode *node, GgeError *error)
 {
   if (node->inputs[0]->type != GGE_TYPE_BOOL)
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the condition must be BOOL; compare or cast it first");
+                          _ ("the condition must be BOOL; compare or cast it first"));
   return gge_node_infer_common_type (node, 1, error) && gge_node_infer_broadcast (node, error);
 }
 

@@ -1,5 +1,6 @@
 /* Writes a value into state, at a position along one axis that is known only in the run. The plan
  * sees to it that no operand is a view of the memory being written. */
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/registry.h"
 #include "ops/support/transfer.h"
@@ -24,13 +25,13 @@ write_infer (GgeNode *node, GgeError *error)
 
   if (state->op != &gge_op_state && !(state->op->flags & GGE_OP_WRITES_STATE))
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "only state, or the result of a write, can be written to");
+                          _ ("only state, or the result of a write, can be written to"));
   if (position->type != GGE_TYPE_I32 && position->type != GGE_TYPE_I64)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the position must be I32 or I64");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the position must be I32 or I64"));
   if (position->shape.rank != 0)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the position must have the shape []");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the position must have the shape []"));
   if (value->type != state->type && gge_type_combine (value->type, state->type) != GGE_TYPE_F32)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the value must be cast to %s first",
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the value must be cast to %s first"),
                           gge_types[state->type].name);
   if (!gge_node_resolve_axis (node, window.rank, axis, error))
     return false;
@@ -38,12 +39,12 @@ write_infer (GgeNode *node, GgeError *error)
   if (value->shape.rank == window.rank)
     window.dims[*axis] = GGE_MIN (value->shape.dims[*axis], window.dims[*axis]);
   if (!gge_shape_equal (&value->shape, &window))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the value must have the shape of the state, or less of it along axis %d",
-                          *axis);
+    return gge_node_fail (
+        node, error, GGE_ERROR_SHAPE,
+        _ ("the value must have the shape of the state, or less of it along axis %d"), *axis);
   if (gge_type_is_quantized (state->type) && *axis == state->block_axis)
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "quantized state cannot be written along its last axis");
+                          _ ("quantized state cannot be written along its last axis"));
 
   node->type = state->type;
   node->shape = state->shape;
@@ -60,10 +61,10 @@ run_write (const GgeStep *step, int64_t tile, GgeWorker *worker)
   int64_t length = value->shape.dims[axis];
 
   if (position < 0 || position > step->out.shape.dims[axis] - length)
-    gge_worker_fail (worker, GGE_ERROR_RANGE,
-                     "write: position %" PRId64 " with length %" PRId64
-                     " is out of range for axis %d of %s",
-                     position, length, axis, GGE_SHAPE_TEXT (&step->out.shape));
+    gge_worker_fail (
+        worker, GGE_ERROR_RANGE,
+        _ ("write: position %" PRId64 " with length %" PRId64 " is out of range for axis %d of %s"),
+        position, length, axis, GGE_SHAPE_TEXT (&step->out.shape));
   else if (length > 0)
     gge_transfer_run (step->data, tile,
                       gge_view_at (&step->out, position * step->out.strides[axis]), value->data);
@@ -129,7 +130,7 @@ run_write_ring (const GgeStep *step, int64_t tile, GgeWorker *worker)
 
   if (position < 0)
     {
-      gge_worker_fail (worker, GGE_ERROR_RANGE, "write_ring: position %" PRId64 " is negative",
+      gge_worker_fail (worker, GGE_ERROR_RANGE, _ ("write_ring: position %" PRId64 " is negative"),
                        position);
       return;
     }
@@ -174,7 +175,7 @@ write_ring_infer (GgeNode *node, GgeError *error)
     return false;
   return !gge_type_is_quantized (value->type) || value->block_axis != *(int *) node->params ||
          gge_node_fail (node, error, GGE_ERROR_TYPE,
-                        "the value's blocks run along the axis; cast it first");
+                        _ ("the value's blocks run along the axis; cast it first"));
 }
 
 const GgeOp gge_op_write_ring = {

@@ -1,6 +1,7 @@
 /* Arenas, results and state take memory only when a run touches them, long after they were
  * allocated. So each run first asks whether what it may add is available. */
 #include "base/available.h"
+#include "base/i18n.h"
 #include "plan/plan-private.h"
 
 size_t
@@ -34,9 +35,10 @@ check (const GgePlan *plan, size_t (*measure) (const GgeBuffer *buffer), GgeErro
         run_size += measure (plan->results[i][0]);
     }
 
-  return gge_memory_check (
-      state_size + run_size,
-      run_size > state_size ? "the values of a run" : "growing state, such as a KV cache", error);
+  return gge_memory_check (state_size + run_size,
+                           run_size > state_size ? N_ ("the values of a run")
+                                                 : N_ ("growing state, such as a KV cache"),
+                           error);
 }
 
 bool

@@ -1,5 +1,7 @@
 #include "plan/guards.h"
 
+#include "base/i18n.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,7 +176,7 @@ gge_guards_evaluate (GgeGuards *guards, GgeError *error)
           choice = read_index (&term->index->out);
           if (choice < 0 || choice >= term->select->n_inputs - 1)
             return gge_error_set (error, GGE_ERROR_RANGE,
-                                  "select: index %" PRId64 " is out of range for %d branches",
+                                  _ ("select: index %" PRId64 " is out of range for %d branches"),
                                   choice, term->select->n_inputs - 1);
           term->holds = choice == term->branch;
         }

@@ -1,5 +1,6 @@
 /* Makes a value for each node, finds out in which runs it is needed, and adds the copies that
  * lead to outputs, to the results of selects and to the observer. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "plan/plan-private.h"
 
@@ -64,7 +65,7 @@ add_exit (GgePlanner *planner, GgeValue *value, GgeValueKind kind, GgeGuard guar
   if (kind != GGE_VALUE_OBSERVATION && copy->step.out.type != value->step.out.type)
     {
       gge_error_set (planner->error, GGE_ERROR_TYPE,
-                     "A transposed %s tensor %s cannot be stored; cast it to F32 first",
+                     _ ("A transposed %s tensor %s cannot be stored; cast it to F32 first"),
                      gge_types[value->node->type].name, GGE_SHAPE_TEXT (&value->node->shape));
       return NULL;
     }
@@ -149,7 +150,8 @@ gge_pass_import (GgePlanner *planner)
   /* Values, tasks and guards are counted in 32 bits, and a node makes a few of each at most. */
   if (graph->n_nodes > (size_t) 1 << 26)
     return gge_error_set (planner->error, GGE_ERROR_LIMIT,
-                          "The graph has %zu nodes, more than the limit of 2^26", graph->n_nodes);
+                          _ ("The graph has %zu nodes, more than the limit of 2^26"),
+                          graph->n_nodes);
 
   values = gge_region_alloc (&planner->region, graph->n_nodes, sizeof (GgeValue *), planner->error);
   plan->inputs =

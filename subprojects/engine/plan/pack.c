@@ -1,5 +1,6 @@
 /* Adds the packings that back ends asked for, and runs those of constants. */
 #include "base/available.h"
+#include "base/i18n.h"
 #include "plan/plan-private.h"
 
 #include <string.h>
@@ -129,7 +130,7 @@ check_memory (GgePlanner *planner)
         size += shared ? 0 : value->step.packed_size;
         gge_packed_unref (shared);
       }
-  return gge_memory_check (size, "the weights", planner->error);
+  return gge_memory_check (size, N_ ("the weights"), planner->error);
 }
 
 bool

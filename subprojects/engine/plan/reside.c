@@ -1,5 +1,6 @@
 /* Finds out where a plan needs each state, and brings it there before each run. */
 #include "backends/residence.h"
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "plan/plan-private.h"
 
@@ -214,7 +215,7 @@ gge_plan_reset_lost_state (GgePlan *plan, GgeError *error)
   for (const GgeStateUse *use = plan->state_uses; use; use = use->next)
     any |= gge_residence_reset_if_lost (get_buffer (use));
   if (any)
-    gge_error_set (error, GGE_ERROR_LOST, "%.600s. The state that it held is zeros now",
+    gge_error_set (error, GGE_ERROR_LOST, _ ("%.600s. The state that it held is zeros now"),
                    cause.message);
 }
 

@@ -1,6 +1,8 @@
 /* Runs a plan. Steps that need the caller, and those on a device, cut the tasks into batches. */
 #include "plan/plan-private.h"
 
+#include "base/i18n.h"
+
 typedef struct
 {
   GgePlan *plan;
@@ -51,7 +53,8 @@ observe (Run *run, GgeValue *value)
   /* The observer may have given up because of an abort. */
   if (!gge_job_poll (&run->job))
     return false;
-  return go_on || gge_error_set (run->job.error, GGE_ERROR_STOPPED, "An observer stopped the run");
+  return go_on ||
+         gge_error_set (run->job.error, GGE_ERROR_STOPPED, _ ("An observer stopped the run"));
 }
 
 static bool
@@ -133,7 +136,7 @@ bind_inputs (GgePlan *plan, const void *const *inputs, GgeError *error)
       const GgeNode *node = plan->inputs[i]->node;
 
       if (!inputs[i] && gge_guard_holds (&plan->guards, plan->inputs[i]->guard))
-        return gge_error_set (error, GGE_ERROR_INPUT, "Input “%.200s” (%s %s) is missing",
+        return gge_error_set (error, GGE_ERROR_INPUT, _ ("Input “%.200s” (%s %s) is missing"),
                               gge_node_get_input_name (node), gge_types[node->type].name,
                               GGE_SHAPE_TEXT (&node->shape));
     }

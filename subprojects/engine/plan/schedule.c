@@ -1,4 +1,5 @@
 /* Cuts the steps into tasks, orders them, and gives each value its memory. */
+#include "base/i18n.h"
 #include "ops/registry.h"
 #include "plan/order.h"
 #include "plan/plan-private.h"
@@ -314,7 +315,7 @@ schedule_step (Scheduler *self, GgeValue *value)
   value->shared_offset = take (self, value->runs_on_device, shared_size);
   if (self->arena.size > MAX_ARENA_SIZE || self->device_arena.size > MAX_ARENA_SIZE)
     return gge_error_set (self->planner->error, GGE_ERROR_LIMIT,
-                          "The graph's intermediates are too large: their size overflows");
+                          _ ("The graph's intermediates are too large: their size overflows"));
 
   for (int stage = 1; stage < step->n_stages && !runs_on_caller (value); stage++)
     add_unit (self, value, stage);

@@ -2,6 +2,8 @@
  * that it asked for. After this pass, running in order is right, and the schedule keeps it so. */
 #include "plan/plan-private.h"
 
+#include "base/i18n.h"
+
 #include <stdlib.h>
 
 /* The pass's table. It lists the writes to each version, the latest first. */
@@ -31,10 +33,11 @@ add_write (GgePlanner *planner, Writes *writes, GgeValue *write)
     {
       char *name = gge_node_dup_name (write->storage->node);
 
-      gge_error_set (planner->error, GGE_ERROR_STATE,
-                     "Two writes to one version of state “%s” %s. Write to the version that the "
-                     "first write returned, or put the writes in different branches of a select",
-                     name ? name : "unnamed", GGE_SHAPE_TEXT (&write->node->shape));
+      gge_error_set (
+          planner->error, GGE_ERROR_STATE,
+          _ ("Two writes to one version of state “%s” %s. Write to the version that the "
+             "first write returned, or put the writes in different branches of a select"),
+          name ? name : _ ("unnamed"), GGE_SHAPE_TEXT (&write->node->shape));
       free (name);
       return false;
     }

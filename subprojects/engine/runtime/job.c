@@ -1,5 +1,6 @@
 #include "runtime/job.h"
 
+#include "base/i18n.h"
 #include "base/lock.h"
 #include "runtime/float-mode.h"
 #include "runtime/team.h"
@@ -45,7 +46,7 @@ gge_job_reserve_scratch (GgeJob *job, GgeBuffer **buffer, size_t size)
 
   job->scratch_size = (size_t) gge_round_up ((int64_t) size, GGE_CACHE_LINE);
   if (__builtin_mul_overflow (job->scratch_size, (size_t) job->n_threads, &total))
-    return gge_error_set (job->error, GGE_ERROR_LIMIT, "The size of scratch memory overflows");
+    return gge_error_set (job->error, GGE_ERROR_LIMIT, _ ("The size of scratch memory overflows"));
 
   if (!*buffer || (*buffer)->size < total)
     {

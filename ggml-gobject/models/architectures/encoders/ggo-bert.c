@@ -2,6 +2,7 @@
  * and DistilBERT are BERT too, and only the latter has no token types. */
 #include "ggml-gobject/models/architectures/encoders/ggo-bert-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-indexing.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 
@@ -54,7 +55,7 @@ ggo_bert_configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoi
   ggo_checkpoint_require (checkpoint, NULL, "attention.head_count_kv", (double) d->n_heads);
   if (!g_str_equal (positions, "absolute"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "position_embedding_type", NULL,
-                           "is “%s”, which is not supported", positions);
+                           _ ("is “%s”, which is not supported"), positions);
 }
 
 /* GGUF leaves out the rows before the first position. */
@@ -67,7 +68,7 @@ ggo_bert_skip_positions (GgoBert *self, GgoDimensions *d, GgoCheckpoint *checkpo
   if (d->max_context <= pad_id + 1)
     {
       ggo_checkpoint_reject (checkpoint, GGO_ERROR_MALFORMED, "max_position_embeddings", NULL,
-                             "leaves no position after “pad_token_id”");
+                             _ ("leaves no position after “pad_token_id”"));
       return;
     }
 
@@ -210,10 +211,11 @@ classify (GgoForward *forward, GgoTensor *x, gint64 n_labels)
 
   if (layers->checkpoint->is_gguf && layers->builder.error == NULL &&
       !(ggo_layers_has (layers, NULL, "cls") && ggo_layers_has (layers, NULL, "cls.output")))
-    g_set_error_literal (&layers->builder.error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                         "The file lacks half of the classifier (“cls” or “cls.output”), so its "
-                         "scores would be wrong. llama.cpp's converter drops BERT's pooler; load "
-                         "the model's folder, or convert that with “ggml-gobject quantize”");
+    g_set_error_literal (
+        &layers->builder.error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        _ ("The file lacks half of the classifier (“cls” or “cls.output”), so its "
+           "scores would be wrong. llama.cpp's converter drops BERT's pooler; load "
+           "the model's folder, or convert that with “ggml-gobject quantize”"));
 
   x = ggo_layers_linear (layers, x, "pooler.dense", "cls", forward->dimensions->width);
   return ggo_bert_tag (forward, is_distilled ? OP (relu, x) : OP (tanh, x), n_labels);

@@ -2,6 +2,8 @@
  * in two of three layers. */
 #include "ggml-gobject/models/architectures/encoders/ggo-bert-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define USUAL_PERIOD 3
 #define GGUF_WINDOW "attention.sliding_window"
 #define GGUF_PATTERN "attention.sliding_window_pattern"
@@ -34,7 +36,7 @@ read_activation (GgoCheckpoint *checkpoint, const char *key, const char *gguf)
 
   if (checkpoint->is_gguf && !g_str_equal (name, "gelu"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, gguf,
-                           "is “%s”, which is not supported", name);
+                           _ ("is “%s”, which is not supported"), name);
   return ggo_activation_read (checkpoint, key, "gelu");
 }
 
@@ -182,7 +184,7 @@ read_summary (GgoCheckpoint *checkpoint)
     type = ggo_checkpoint_get_int (checkpoint, NULL, GGUF_POOLING, POOLING_MEAN);
   if (type != POOLING_MEAN && type != POOLING_FIRST)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, key, GGUF_POOLING,
-                           "is neither the first token nor the mean");
+                           _ ("is neither the first token nor the mean"));
 
   ggo_checkpoint_keep_setting (checkpoint, GGUF_POOLING, g_variant_new_uint32 ((guint32) type));
   return type == POOLING_MEAN ? GGO_SUMMARY_MEAN : GGO_SUMMARY_FIRST;

@@ -2,6 +2,8 @@
  * biases. Its config.json has the keys of transformers, those of Nomic's own code, or both. */
 #include "ggml-gobject/models/architectures/encoders/ggo-bert-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define TRAINED_CONTEXT 2048
 
 typedef struct
@@ -35,7 +37,7 @@ refuse_variants (GgoCheckpoint *checkpoint)
   ggo_checkpoint_require (checkpoint, "scale_attn_weights", NULL, TRUE);
   if (!g_str_equal (block, "swiglu"))
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "activation_function", NULL,
-                           "is “%s”, which is not supported", block);
+                           _ ("is “%s”, which is not supported"), block);
 }
 
 /* The context is the one that it was trained on. Its scaling of RoPE only starts past that. */

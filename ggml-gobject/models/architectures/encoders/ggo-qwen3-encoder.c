@@ -1,6 +1,8 @@
 /* Qwen3-Embedding and Qwen3-Reranker: the language model's layers, over whole texts. */
 #include "ggml-gobject/models/architectures/ggo-llama-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 /* Some embedders were trained to attend both ways. */
 static void
 configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
@@ -14,7 +16,7 @@ configure (gpointer settings, GgoDimensions *d, GgoCheckpoint *checkpoint)
   if (d->is_bidirectional && windows->size > 0 &&
       memchr (windows->slides, TRUE, (gsize) d->n_layers) != NULL)
     ggo_checkpoint_reject (checkpoint, GGO_ERROR_UNSUPPORTED, "use_sliding_window", NULL,
-                           "is not supported where “is_causal” is false");
+                           _ ("is not supported where “is_causal” is false"));
 }
 
 static GgoTensor *

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/grammar/regex/ggo-automaton-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define FIRST_SURROGATE 0xd800
@@ -57,7 +59,7 @@ ggo_automata_add_state (GgoAutomata *self, gboolean accepts)
 {
   if (self->starts->len == GGO_MAX_AUTOMATON_STATES)
     ggo_work_fail (self->work, GGO_ERROR_LIMIT,
-                   "Matching the text takes more states than the limit of %d",
+                   _ ("Matching the text takes more states than the limit of %d"),
                    GGO_MAX_AUTOMATON_STATES);
 
   ggo_words_add (self->starts, self->edges->len);

@@ -1,3 +1,4 @@
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-character-set-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-regex-tree-private.h"
 
@@ -17,8 +18,8 @@ static void
 fail (Parser *parser, GgoError code, const char *problem)
 {
   ggo_work_fail (parser->work, code,
-                 "Cannot use the regular expression “%.200s” at character %ld: %s", parser->start,
-                 g_utf8_pointer_to_offset (parser->start, parser->p), problem);
+                 _ ("Cannot use the regular expression “%.200s” at character %ld: %s"),
+                 parser->start, g_utf8_pointer_to_offset (parser->start, parser->p), problem);
 }
 
 static gboolean
@@ -148,7 +149,7 @@ parse_class (Parser *parser, char letter, GArray *set)
       if (name != NULL && ggo_character_set_add_category (members, name, parser->work))
         parser->p = close + 1;
       else
-        fail (parser, GGO_ERROR_UNSUPPORTED, "\\p takes only general categories, such as {Lu}");
+        fail (parser, GGO_ERROR_UNSUPPORTED, _ ("\\p takes only general categories, such as {Lu}"));
     }
   ggo_character_set_normalize (members, g_ascii_isupper (letter), parser->work);
   ggo_work_step (parser->work, 8 * (gsize) members->len);
@@ -166,7 +167,7 @@ parse_character (Parser *parser, GArray *set, gboolean in_brackets)
     return c;
   if (parser->p == parser->end)
     {
-      fail (parser, GGO_ERROR_MALFORMED, "it ends with a backslash");
+      fail (parser, GGO_ERROR_MALFORMED, _ ("it ends with a backslash"));
       return GGO_NONE;
     }
 
@@ -187,16 +188,16 @@ parse_character (Parser *parser, GArray *set, gboolean in_brackets)
       c = c == 'x' ? ggo_regex_read_hex (&parser->p, 2) : parse_code_point (parser);
       if (c <= GGO_MAX_CHARACTER)
         return c;
-      fail (parser, GGO_ERROR_MALFORMED, "a character's number is wrong");
+      fail (parser, GGO_ERROR_MALFORMED, _ ("a character's number is wrong"));
     }
   else if (strchr ("dDwWsSpP", (int) c))
     parse_class (parser, (char) c, set);
   else if (c == 'b' || c == 'B')
-    fail (parser, GGO_ERROR_UNSUPPORTED, "word boundaries (\\b) are not supported");
+    fail (parser, GGO_ERROR_UNSUPPORTED, _ ("word boundaries (\\b) are not supported"));
   else if (c == 'k' || g_ascii_isdigit (c))
-    fail (parser, GGO_ERROR_UNSUPPORTED, "back references are not supported");
+    fail (parser, GGO_ERROR_UNSUPPORTED, _ ("back references are not supported"));
   else
-    fail (parser, GGO_ERROR_UNSUPPORTED, "this escape is not supported");
+    fail (parser, GGO_ERROR_UNSUPPORTED, _ ("this escape is not supported"));
   return GGO_NONE;
 }
 
@@ -212,7 +213,7 @@ parse_brackets (Parser *parser, GArray *set)
 
       if (parser->p == parser->end)
         {
-          fail (parser, GGO_ERROR_MALFORMED, "“]” is missing");
+          fail (parser, GGO_ERROR_MALFORMED, _ ("“]” is missing"));
           return;
         }
 
@@ -228,7 +229,7 @@ parse_brackets (Parser *parser, GArray *set)
           last = first;
         }
       if (last < first)
-        fail (parser, GGO_ERROR_MALFORMED, "a range runs backwards");
+        fail (parser, GGO_ERROR_MALFORMED, _ ("a range runs backwards"));
       else if (first != GGO_NONE)
         ggo_character_set_add (set, first, last);
     }
@@ -246,24 +247,23 @@ parse_group (Parser *parser)
   else if (skip (parser, "?!"))
     lookahead = add_node (parser, GGO_REGEX_UNLESS);
   else if (skip (parser, "?<=") || skip (parser, "?<!"))
-    fail (parser, GGO_ERROR_UNSUPPORTED, "lookbehind is not supported");
+    fail (parser, GGO_ERROR_UNSUPPORTED, _ ("lookbehind is not supported"));
   else if (skip (parser, "?<") || skip (parser, "?P<"))
     {
       while (g_ascii_isalnum (*parser->p) || *parser->p == '_')
         parser->p++;
       if (!skip (parser, ">"))
-        fail (parser, GGO_ERROR_MALFORMED, "a group's name is wrong");
+        fail (parser, GGO_ERROR_MALFORMED, _ ("a group's name is wrong"));
     }
   else if (!skip (parser, "?:") && *parser->p == '?')
-    fail (parser, GGO_ERROR_UNSUPPORTED, "flags and other groups with “(?” are not supported");
+    fail (parser, GGO_ERROR_UNSUPPORTED, _ ("flags and other groups with “(?” are not supported"));
 
   if (++parser->depth > GGO_MAX_NESTING)
-    fail (parser, GGO_ERROR_LIMIT,
-          "groups are nested deeper than the limit of " G_STRINGIFY (GGO_MAX_NESTING));
+    fail (parser, GGO_ERROR_LIMIT, _ ("groups are nested deeper than the limit of 128"));
   node = parse_choice (parser);
   parser->depth--;
   if (!skip (parser, ")"))
-    fail (parser, GGO_ERROR_MALFORMED, "“)” is missing");
+    fail (parser, GGO_ERROR_MALFORMED, _ ("“)” is missing"));
   return lookahead != NULL ? adopt (lookahead, node) : node;
 }
 
@@ -293,7 +293,7 @@ parse_atom (Parser *parser)
     }
   else if (skip (parser, "*") || skip (parser, "+") || skip (parser, "?") ||
            ggo_regex_read_counts (&parser->p, &min, &max))
-    fail (parser, GGO_ERROR_MALFORMED, "there is nothing to repeat");
+    fail (parser, GGO_ERROR_MALFORMED, _ ("there is nothing to repeat"));
   else if ((c = parse_character (parser, node->set, FALSE)) != GGO_NONE)
     ggo_character_set_add (node->set, c, c);
   return node;
@@ -312,7 +312,7 @@ parse_repeat (Parser *parser)
   /* A lazy repeat matches the same texts. */
   skip (parser, "?");
   if (max < min)
-    fail (parser, GGO_ERROR_MALFORMED, "the counts run backwards");
+    fail (parser, GGO_ERROR_MALFORMED, _ ("the counts run backwards"));
   node = add_node (parser, GGO_REGEX_REPEAT);
   node->min = min;
   node->max = max;
@@ -346,6 +346,6 @@ ggo_regex_parse (const char *pattern, gsize length, GPtrArray **nodes, GgoWork *
   parser.nodes = *nodes = g_ptr_array_new_with_free_func (node_free);
   root = parse_choice (&parser);
   if (parser.p < parser.end)
-    fail (&parser, GGO_ERROR_MALFORMED, "“(” is missing");
+    fail (&parser, GGO_ERROR_MALFORMED, _ ("“(” is missing"));
   return root;
 }

@@ -5,6 +5,7 @@
 
 #define GGO_UNBOUNDED G_MAXUINT32
 #define GGO_MAX_NESTING 128
+G_STATIC_ASSERT (GGO_MAX_NESTING == 128); /* as a message says */
 
 typedef enum
 {

@@ -1,4 +1,5 @@
 /* From a tree to a nondeterministic automaton, and by its subsets to a deterministic one. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-character-set-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-regex-tree-private.h"
 
@@ -44,10 +45,11 @@ static guint32
 add_node (Compiler *self, Node node)
 {
   if (self->nodes->len == MAX_NODES)
-    ggo_work_fail (self->work, GGO_ERROR_LIMIT,
-                   "With its repeats written out, the regular expression “%.200s” is longer than "
-                   "the limit of %d",
-                   self->pattern, MAX_NODES);
+    ggo_work_fail (
+        self->work, GGO_ERROR_LIMIT,
+        _ ("With its repeats written out, the regular expression “%.200s” is longer than "
+           "the limit of %d"),
+        self->pattern, MAX_NODES);
   ggo_work_step (self->work, 4);
   g_array_append_val (self->nodes, node);
   return self->nodes->len - 1;
@@ -113,10 +115,11 @@ build (Compiler *self, const GgoRegexNode *tree, guint32 next)
     case GGO_REGEX_END:
       return add_node (self, (Node){ AT_END, .next = next });
     default:
-      ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                     "Cannot use the regular expression “%.200s”: lookahead is supported only at "
-                     "its start, after “^”",
-                     self->pattern);
+      ggo_work_fail (
+          self->work, GGO_ERROR_UNSUPPORTED,
+          _ ("Cannot use the regular expression “%.200s”: lookahead is supported only at "
+             "its start, after “^”"),
+          self->pattern);
       return next;
     }
 }

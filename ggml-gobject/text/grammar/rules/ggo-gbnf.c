@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/rules/ggo-gbnf-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-character-set-private.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ fail (Parser *parser, GgoError code, const char *format, ...)
   va_start (arguments, format);
   problem = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  ggo_work_fail (parser->work, code, "Cannot read the grammar at line %d, column %ld: %s", line,
+  ggo_work_fail (parser->work, code, _ ("Cannot read the grammar at line %d, column %ld: %s"), line,
                  1 + g_utf8_pointer_to_offset (line_start, parser->p), problem);
   return GGO_RULE_NEVER;
 }
@@ -114,7 +115,7 @@ parse_character (Parser *parser)
   gunichar c = GGO_NONE;
 
   if (*parser->p == '\0')
-    fail (parser, GGO_ERROR_MALFORMED, "a closing quote or bracket is missing");
+    fail (parser, GGO_ERROR_MALFORMED, _ ("a closing quote or bracket is missing"));
   else if (!skip (parser, "\\"))
     return ggo_utf8_read (&parser->p);
   else if (*parser->p != '\0' && strchr (letters, *parser->p))
@@ -128,7 +129,7 @@ parse_character (Parser *parser)
 
   if (c <= GGO_MAX_CHARACTER)
     return c;
-  fail (parser, GGO_ERROR_MALFORMED, "this escape is wrong");
+  fail (parser, GGO_ERROR_MALFORMED, _ ("this escape is wrong"));
   return ' ';
 }
 
@@ -142,7 +143,8 @@ parse_literal (Parser *parser)
       gunichar c = parse_character (parser);
 
       if (c == 0 || !g_unichar_validate (c))
-        return fail (parser, GGO_ERROR_UNSUPPORTED, "a text cannot have NUL or a surrogate in it");
+        return fail (parser, GGO_ERROR_UNSUPPORTED,
+                     _ ("a text cannot have NUL or a surrogate in it"));
       g_string_append_unichar (text, c);
     }
   return ggo_rule_literal (parser->builder, text->str);
@@ -169,7 +171,7 @@ parse_brackets (Parser *parser)
       if (parser->p[0] == '-' && parser->p[1] != ']' && skip (parser, "-"))
         last = parse_character (parser);
       if (last < first)
-        return fail (parser, GGO_ERROR_MALFORMED, "a range runs backwards");
+        return fail (parser, GGO_ERROR_MALFORMED, _ ("a range runs backwards"));
       ggo_character_set_add (set, first, last);
     }
   return parser->work->failed ? GGO_RULE_NEVER : add_set (parser, set, negated);
@@ -181,11 +183,11 @@ parse_group (Parser *parser)
   GgoRule rule;
 
   if (++parser->depth > GGO_MAX_NESTING)
-    return fail (parser, GGO_ERROR_LIMIT, "groups are nested deeper than the limit of %d",
+    return fail (parser, GGO_ERROR_LIMIT, _ ("groups are nested deeper than the limit of %d"),
                  GGO_MAX_NESTING);
   rule = parse_choice (parser);
   parser->depth--;
-  return skip (parser, ")") ? rule : fail (parser, GGO_ERROR_MALFORMED, "“)” is missing");
+  return skip (parser, ")") ? rule : fail (parser, GGO_ERROR_MALFORMED, _ ("“)” is missing"));
 }
 
 static GgoRule
@@ -212,8 +214,8 @@ parse_atom (Parser *parser)
     }
   if (*parser->p == '<' || *parser->p == '!')
     return fail (parser, GGO_ERROR_UNSUPPORTED,
-                 "tokens, such as <think> or <[7]>, are not supported");
-  return fail (parser, GGO_ERROR_MALFORMED, "expected a text, a set, a name or a group");
+                 _ ("tokens, such as <think> or <[7]>, are not supported"));
+  return fail (parser, GGO_ERROR_MALFORMED, _ ("expected a text, a set, a name or a group"));
 }
 
 /* After an opening brace. */
@@ -245,7 +247,8 @@ parse_repeat (Parser *parser)
       if (skip (parser, "{"))
         {
           if (!parse_counts (parser, &min, &max))
-            return fail (parser, GGO_ERROR_MALFORMED, "expected counts such as {2}, {2,} or {2,5}");
+            return fail (parser, GGO_ERROR_MALFORMED,
+                         _ ("expected counts such as {2}, {2,} or {2,5}"));
         }
       else if (!skip (parser, "*") && !skip (parser, "+") && !skip (parser, "?"))
         break;
@@ -282,16 +285,16 @@ parse_definition (Parser *parser)
   GgoRule rule;
 
   if (!is_in_name (*parser->p))
-    return fail (parser, GGO_ERROR_MALFORMED, "expected the name of a rule");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected the name of a rule"));
   id = parse_name (parser);
   if (SYMBOL (parser, id)->defined)
-    return fail (parser, GGO_ERROR_MALFORMED, "the rule “%.100s” is defined twice",
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("the rule “%.100s” is defined twice"),
                  ggo_interner_get_text (&parser->names, id, NULL));
   SYMBOL (parser, id)->defined = TRUE;
 
   skip_space (parser, FALSE);
   if (!skip (parser, "::="))
-    return fail (parser, GGO_ERROR_MALFORMED, "expected “::=”");
+    return fail (parser, GGO_ERROR_MALFORMED, _ ("expected “::=”"));
   rule = parse_choice (parser);
   ggo_rule_define (parser->builder, SYMBOL (parser, id)->rule, rule);
   return rule;
@@ -313,7 +316,7 @@ ggo_rule_gbnf (GgoGrammarBuilder *builder, const char *source)
     if (!SYMBOL (&parser, id)->defined)
       {
         parser.p = SYMBOL (&parser, id)->first_use;
-        fail (&parser, GGO_ERROR_MALFORMED, "there is no rule “%.100s”",
+        fail (&parser, GGO_ERROR_MALFORMED, _ ("there is no rule “%.100s”"),
               ggo_interner_get_text (&parser.names, id, NULL));
       }
   ggo_interner_clear (&parser.names);

@@ -9,6 +9,7 @@
 
 #define GGO_MAX_GRAMMAR_SIZE (4 << 20)
 #define GGO_MAX_COMPILE_STEPS 30000000
+G_STATIC_ASSERT (GGO_MAX_COMPILE_STEPS == 30000000); /* as a message says */
 
 typedef guint32 GgoRule;
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/rules/ggo-rules-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/regex/ggo-character-set-private.h"
 
 #include <string.h>
@@ -44,8 +45,7 @@ ggo_grammar_builder_new (GCancellable *cancellable)
     .error = &self->error,
     .budget = GGO_MAX_COMPILE_STEPS,
     .over_budget =
-        "The grammar is too complex: compiling it takes more steps than the limit of " G_STRINGIFY (
-            GGO_MAX_COMPILE_STEPS),
+        _ ("The grammar is too complex: compiling it takes more steps than the limit of 30000000"),
   };
   ggo_automata_init (&self->automata, &self->work);
 
@@ -343,7 +343,7 @@ ggo_grammar_builder_take_rules (GgoGrammarBuilder *self, GgoRule root, GError **
   if (ggo_work_poll (&self->work))
     analyse (self);
   if (!ggo_rules_get_node (self->rules, root)->productive)
-    ggo_work_fail (&self->work, GGO_ERROR_INVALID_ARGUMENT, "No text can fit the grammar");
+    ggo_work_fail (&self->work, GGO_ERROR_INVALID_ARGUMENT, _ ("No text can fit the grammar"));
 
   if (self->work.failed)
     {

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/grammar/schema/ggo-compiler-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 /* With unique items, there is a rule for each subset of the possible ones. */
 #define MAX_UNIQUE_VALUES 12
 
@@ -134,10 +136,11 @@ work_on_unique (Array *self, const GgoTermNode *unique, gboolean has_duties)
   for (GgoValueType type = 0; type < GGO_N_VALUE_TYPES && ok; type++)
     ok = list_values (terms, self->places[0].value, type, values);
   if (!ok)
-    ggo_work_fail (terms->work, GGO_ERROR_UNSUPPORTED,
-                   "Cannot use the schema at %s: “uniqueItems” can be enforced only for an “enum” "
-                   "of up to %d strings or numbers",
-                   ggo_terms_get_text (terms, unique->a, NULL), MAX_UNIQUE_VALUES);
+    ggo_work_fail (
+        terms->work, GGO_ERROR_UNSUPPORTED,
+        _ ("Cannot use the schema at %s: “uniqueItems” can be enforced only for an “enum” "
+           "of up to %d strings or numbers"),
+        ggo_terms_get_text (terms, unique->a, NULL), MAX_UNIQUE_VALUES);
 
   self->values = values;
   ggo_agenda_work (&self->agenda, self->compiler->builder, define_unique_rest, self);

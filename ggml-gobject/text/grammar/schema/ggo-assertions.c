@@ -1,4 +1,5 @@
 /* The keywords that have no schemas in them. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-constants-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-formats-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-keywords-private.h"
@@ -9,7 +10,7 @@
 GgoTerm
 ggo_schema_reader_expect (GgoSchemaReader *reader, const char *what)
 {
-  ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, "it must be %s", what);
+  ggo_work_fail (reader->work, GGO_ERROR_MALFORMED, _ ("it must be %s"), what);
   return GGO_TERM_FALSE;
 }
 
@@ -17,8 +18,8 @@ GgoTerm
 ggo_schema_reader_refuse (GgoSchemaReader *reader, const GgoKeyword *keyword, const char *reason)
 {
   g_autofree char *message =
-      g_strdup_printf ("Cannot use the schema at %s: “%s” cannot be enforced %s", reader->path->str,
-                       keyword->name, reason);
+      g_strdup_printf (_ ("Cannot use the schema at %s: “%s” cannot be enforced %s"),
+                       reader->path->str, keyword->name, reason);
 
   return ggo_term_new (reader->terms, GGO_TERM_REFUSED, keyword->type,
                        ggo_terms_add_text (reader->terms, message, -1), 0);
@@ -45,7 +46,7 @@ read_type_name (GgoSchemaReader *reader, const GgoJson *value)
     types |= (guint32) g_str_equal (name, names[type]) << type;
   return types != 0 ? ggo_term_new (reader->terms, GGO_TERM_TYPES, 0, types, 0)
                     : ggo_schema_reader_expect (
-                          reader, "null, boolean, integer, number, string, array or object");
+                          reader, _ ("null, boolean, integer, number, string, array or object"));
 }
 
 static GgoTerm
@@ -70,7 +71,7 @@ static GgoTerm
 read_enum (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (ggo_json_type (keyword->value) != GGO_JSON_ARRAY)
-    return ggo_schema_reader_expect (reader, "an array");
+    return ggo_schema_reader_expect (reader, _ ("an array"));
   return ggo_term_new_enum (reader->terms, ggo_json_at (keyword->value, 0),
                             ggo_json_length (keyword->value));
 }
@@ -82,7 +83,7 @@ read_size (GgoSchemaReader *reader, const GgoKeyword *keyword)
   gboolean is_min = g_str_has_prefix (keyword->name, "min");
 
   if (!(size >= 0) || size != floor (size))
-    return ggo_schema_reader_expect (reader, "a whole number, at least 0");
+    return ggo_schema_reader_expect (reader, _ ("a whole number, at least 0"));
   /* No reply is that long. */
   if (is_min ? size == 0 : size >= G_MAXINT32)
     return GGO_TERM_TRUE;
@@ -100,7 +101,7 @@ read_bound (GgoSchemaReader *reader, const GgoKeyword *keyword)
   if (is_exclusive && ggo_json_type (keyword->value) == GGO_JSON_BOOLEAN)
     return GGO_TERM_TRUE;
   if (!is_number (keyword->value))
-    return ggo_schema_reader_expect (reader, "a number");
+    return ggo_schema_reader_expect (reader, _ ("a number"));
   is_exclusive |= ggo_json_get_boolean (keyword->schema,
                                         is_upper ? "exclusiveMaximum" : "exclusiveMinimum", FALSE);
   return ggo_term_new_bound (reader->terms, keyword->value, is_upper, is_exclusive);
@@ -110,7 +111,7 @@ static GgoTerm
 read_multiple (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (!(ggo_json_to_double (keyword->value, 0) > 0))
-    return ggo_schema_reader_expect (reader, "a number above 0");
+    return ggo_schema_reader_expect (reader, _ ("a number above 0"));
   return ggo_term_new (reader->terms, GGO_TERM_MULTIPLE, GGO_VALUE_NUMBER,
                        ggo_terms_add_value (reader->terms, keyword->value), 0);
 }
@@ -119,7 +120,7 @@ static GgoTerm
 read_pattern (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (ggo_json_type (keyword->value) != GGO_JSON_STRING)
-    return ggo_schema_reader_expect (reader, "a string");
+    return ggo_schema_reader_expect (reader, _ ("a string"));
   return ggo_term_new_pattern (reader->terms, ggo_json_to_string (keyword->value, ""),
                                ggo_json_length (keyword->value));
 }
@@ -140,10 +141,10 @@ read_format (GgoSchemaReader *reader, const GgoKeyword *keyword)
   g_autofree char *reason = NULL;
 
   if (name == NULL)
-    return ggo_schema_reader_expect (reader, "a string");
+    return ggo_schema_reader_expect (reader, _ ("a string"));
   if (format == NULL)
     return ggo_schema_reader_refuse (reader, keyword,
-                                     reason = g_strdup_printf ("for “%.100s”", name));
+                                     reason = g_strdup_printf (_ ("for “%.100s”"), name));
 
   if (format->lowest != NULL)
     return GGO_ALL (terms,
@@ -160,7 +161,7 @@ static GgoTerm
 read_unique (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (ggo_json_type (keyword->value) != GGO_JSON_BOOLEAN)
-    return ggo_schema_reader_expect (reader, "true or false");
+    return ggo_schema_reader_expect (reader, _ ("true or false"));
   if (!ggo_json_to_boolean (keyword->value, FALSE))
     return GGO_TERM_TRUE;
   return ggo_term_new (reader->terms, GGO_TERM_UNIQUE, GGO_VALUE_ARRAY,

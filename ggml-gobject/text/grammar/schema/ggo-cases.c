@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/schema/ggo-cases-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
 /* Emptiness is only worth knowing, so the search for it gives up here. */
@@ -115,8 +116,8 @@ ggo_case_check (GgoTerms *self, GgoTerm atoms)
                        ggo_terms_get_text (self, node->a, NULL));
       else if (keyword != NULL && GGO_IS_NEGATED (parts[i]))
         ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                       "The schema's “%s” cannot be enforced where a value must fail it: under "
-                       "“not” or “if”, or in a “oneOf” whose branches overlap",
+                       _ ("The schema's “%s” cannot be enforced where a value must fail it: under "
+                          "“not” or “if”, or in a “oneOf” whose branches overlap"),
                        keyword);
     }
   return !self->work->failed;
@@ -312,8 +313,8 @@ add_case (Expansion e, GgoTerm atoms, GArray *cases)
 
   if (cases->len == GGO_MAX_CASES)
     ggo_work_fail (e.terms->work, GGO_ERROR_LIMIT,
-                   "The schema's “anyOf”, “oneOf”, “not”, “if” and dependencies combine to more "
-                   "cases than the limit of %d",
+                   _ ("The schema's “anyOf”, “oneOf”, “not”, “if” and dependencies combine to more "
+                      "cases than the limit of %d"),
                    GGO_MAX_CASES);
   ggo_words_add (cases, atoms);
 }
@@ -360,9 +361,10 @@ static void
 expand (Expansion e, GgoTerm atoms, GgoTerm term, GArray *cases)
 {
   if (++e.depth > GGO_MAX_TERM_DEPTH)
-    ggo_work_fail (e.terms->work, GGO_ERROR_LIMIT,
-                   "The schema's “anyOf”, “allOf” and the like nest deeper than the limit of %d",
-                   GGO_MAX_TERM_DEPTH);
+    ggo_work_fail (
+        e.terms->work, GGO_ERROR_LIMIT,
+        _ ("The schema's “anyOf”, “allOf” and the like nest deeper than the limit of %d"),
+        GGO_MAX_TERM_DEPTH);
   if (!ggo_work_step (e.terms->work, 16))
     return;
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/schema/ggo-compiler-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-keywords-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
@@ -226,7 +227,7 @@ refuse_duties (GgoCompiler *self)
 {
   ggo_work_fail (
       self->terms.work, GGO_ERROR_LIMIT,
-      "The schema's “oneOf”, “not”, “if” or “contains” has too many branches that overlap");
+      _ ("The schema's “oneOf”, “not”, “if” or “contains” has too many branches that overlap"));
 }
 
 guint32

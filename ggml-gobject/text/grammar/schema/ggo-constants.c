@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/schema/ggo-constants-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-numbers-private.h"
 
 #include <float.h>
@@ -16,7 +17,7 @@ add_double (GgoTerms *self, double number)
   g_autofree char *text = NULL;
 
   if (!isfinite (number))
-    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, "a number is not finite");
+    ggo_work_fail (self->work, GGO_ERROR_MALFORMED, _ ("a number is not finite"));
   text = ggo_work_step (self->work, 256) ? ggo_number_spell (number) : g_strdup ("1");
   return ggo_terms_add_text (self, text, -1);
 }
@@ -46,7 +47,7 @@ ggo_terms_add_value (GgoTerms *self, const GgoJson *value)
 
   if (!is_exact (value) && isfinite (ggo_json_to_double (value, 0)))
     ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
-                   "a number from 2⁶³ on cannot be matched exactly");
+                   _ ("a number from 2⁶³ on cannot be matched exactly"));
   if (ggo_json_type (value) == GGO_JSON_INTEGER ||
       fabs (ggo_json_to_double (value, 0)) >= FIRST_COARSE)
     if (!self->work->failed && is_exact (value))

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/schema/ggo-keywords-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-constants-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
@@ -31,7 +32,7 @@ leave (GgoSchemaReader *reader, gsize length, GgoTerm result)
     {
       g_autofree char *path = g_utf8_make_valid (reader->path->str, -1);
 
-      g_prefix_error (reader->work->error, "Cannot use the schema at %s: ", path);
+      g_prefix_error (reader->work->error, _ ("Cannot use the schema at %s: "), path);
       reader->error_has_path = TRUE;
     }
   g_string_truncate (reader->path, length);
@@ -64,7 +65,7 @@ read_list (GgoSchemaReader *reader, const GgoJson *list)
   GArray *terms = ggo_words_new ();
 
   if (ggo_json_type (list) != GGO_JSON_ARRAY)
-    ggo_schema_reader_expect (reader, "an array");
+    ggo_schema_reader_expect (reader, _ ("an array"));
   for (gsize i = 0; i < ggo_json_length (list) && !reader->work->failed; i++)
     ggo_words_add (terms, read_child (reader, list, i));
   return terms;
@@ -79,7 +80,7 @@ read_contains (GgoSchemaReader *reader, const GgoKeyword *keyword)
 
   if (ggo_json_get (keyword->schema, "maxContains") != NULL || (count != 0 && count != 1))
     return ggo_schema_reader_refuse (reader, keyword,
-                                     "with “maxContains”, or with a “minContains” above 1");
+                                     _ ("with “maxContains”, or with a “minContains” above 1"));
   if (count == 0)
     return GGO_TERM_TRUE;
 
@@ -108,7 +109,7 @@ read_unevaluated (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
   if (ggo_json_to_boolean (keyword->value, FALSE) || !evaluates_in_place (keyword->schema))
     return GGO_TERM_TRUE;
-  return ggo_schema_reader_refuse (reader, keyword, "beside “$ref”, “allOf” and the like");
+  return ggo_schema_reader_refuse (reader, keyword, _ ("beside “$ref”, “allOf” and the like"));
 }
 
 /* The term for what the keywords of @schema leave over, or GGO_NONE. */
@@ -143,7 +144,7 @@ read_items (GgoSchemaReader *reader, const GgoJson *schema)
 
   length = enter (reader, name);
   if (is_tuple && ggo_json_get (schema, "prefixItems") != NULL)
-    ggo_schema_reader_expect (reader, "one schema beside “prefixItems”");
+    ggo_schema_reader_expect (reader, _ ("one schema beside “prefixItems”"));
   first = read_list (reader, ggo_json_get (schema, name));
   head.length = first->len;
   return leave (reader, length,
@@ -154,12 +155,12 @@ static void
 add_required (GgoSchemaReader *reader, GArray *properties, const GgoJson *names)
 {
   if (ggo_json_type (names) != GGO_JSON_ARRAY)
-    ggo_schema_reader_expect (reader, "an array of names");
+    ggo_schema_reader_expect (reader, _ ("an array of names"));
   for (gsize i = 0; i < ggo_json_length (names) && !reader->work->failed; i++)
     if (ggo_json_type (ggo_json_at (names, i)) == GGO_JSON_STRING)
       ggo_terms_add_property (reader->terms, properties, ggo_json_at (names, i), GGO_NONE, TRUE);
     else
-      ggo_schema_reader_expect (reader, "an array of names");
+      ggo_schema_reader_expect (reader, _ ("an array of names"));
 }
 
 /* Adds to one of @properties and @patterns; the other is NULL. */
@@ -174,7 +175,7 @@ read_map (GgoSchemaReader *reader,
   gsize length = enter (reader, name);
 
   if (map != NULL && ggo_json_type (map) != GGO_JSON_OBJECT)
-    ggo_schema_reader_expect (reader, "an object");
+    ggo_schema_reader_expect (reader, _ ("an object"));
   for (gsize i = 0; i < ggo_json_length (map) && !reader->work->failed; i++)
     {
       const GgoJson *key = ggo_json_key_at (map, i);
@@ -224,7 +225,7 @@ read_dependencies (GgoSchemaReader *reader, const GgoKeyword *keyword)
   GgoTerm all = GGO_TERM_TRUE;
 
   if (ggo_json_type (keyword->value) != GGO_JSON_OBJECT)
-    return ggo_schema_reader_expect (reader, "an object");
+    return ggo_schema_reader_expect (reader, _ ("an object"));
   for (gsize i = 0; i < ggo_json_length (keyword->value) && !reader->work->failed; i++)
     {
       const GgoJson *name = ggo_json_key_at (keyword->value, i),
@@ -254,7 +255,7 @@ read_reference (GgoSchemaReader *reader, const GgoKeyword *keyword)
   guint index;
 
   if (definition.reference == NULL)
-    return ggo_schema_reader_expect (reader, "a string");
+    return ggo_schema_reader_expect (reader, _ ("a string"));
   if (reader->references == NULL)
     reader->references = ggo_references_new (reader->root, reader->is_old, reader->work);
   if (!(definition.schema =
@@ -350,7 +351,7 @@ read_condition (GgoSchemaReader *reader, const GgoJson *schema)
 static GgoTerm
 read_unsupported (GgoSchemaReader *reader, const GgoKeyword *keyword)
 {
-  ggo_work_fail (reader->work, GGO_ERROR_UNSUPPORTED, "“%s” cannot be enforced", keyword->name);
+  ggo_work_fail (reader->work, GGO_ERROR_UNSUPPORTED, _ ("“%s” cannot be enforced"), keyword->name);
   return GGO_TERM_FALSE;
 }
 
@@ -407,7 +408,7 @@ read_schema (GgoSchemaReader *reader, const GgoJson *schema)
   if (ggo_json_type (schema) == GGO_JSON_BOOLEAN)
     return ggo_json_to_boolean (schema, FALSE) ? GGO_TERM_TRUE : GGO_TERM_FALSE;
   if (ggo_json_type (schema) != GGO_JSON_OBJECT)
-    return ggo_schema_reader_expect (reader, "a schema: an object, true or false");
+    return ggo_schema_reader_expect (reader, _ ("a schema: an object, true or false"));
   if (!ggo_work_step (reader->work, 64 + 32 * ggo_json_length (schema)))
     return GGO_TERM_FALSE;
 

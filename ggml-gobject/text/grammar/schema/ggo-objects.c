@@ -1,6 +1,7 @@
 /* The properties that a case names come in their order, each at most once. Any others follow. */
 #include "ggml-gobject/text/grammar/schema/ggo-compiler-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
 #define BARE_KEY "[\\w.-]+"
@@ -187,7 +188,7 @@ split_groups (Object *self, GArray *groups, GgoTerm pattern)
 
   if (groups->len > MAX_KEY_GROUPS)
     ggo_work_fail (self->terms->work, GGO_ERROR_LIMIT,
-                   "The schema's “patternProperties” overlap in more ways than the limit of %d",
+                   _ ("The schema's “patternProperties” overlap in more ways than the limit of %d"),
                    MAX_KEY_GROUPS);
 }
 
@@ -430,10 +431,11 @@ ggo_compiler_add_members (GgoCompiler *compiler, GgoTerm atoms, gboolean is_bare
 
   add_slots (&self);
   if (self.size.min > self.n_named + 1 && slots->len > self.n_named + 1)
-    ggo_work_fail (self.terms->work, GGO_ERROR_UNSUPPORTED,
-                   "The schema's “minProperties” of %u cannot be enforced: it takes more than one "
-                   "property that the schema does not name",
-                   self.size.min);
+    ggo_work_fail (
+        self.terms->work, GGO_ERROR_UNSUPPORTED,
+        _ ("The schema's “minProperties” of %u cannot be enforced: it takes more than one "
+           "property that the schema does not name"),
+        self.size.min);
 
   rule = add_rest (&self, (Progress){ .open = open }, GGO_RULE_EMPTY);
   ggo_agenda_work (&self.agenda, compiler->builder, define_rest, &self);

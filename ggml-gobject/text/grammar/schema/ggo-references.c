@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/grammar/schema/ggo-references-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 /* For a document without an id. Nothing is ever fetched. */
@@ -194,12 +196,12 @@ ggo_references_follow (GgoReferences *self, const GgoJson *reference, GgoWork *w
       const char *fragment = uri + strlen (name);
 
       if (document == NULL)
-        ggo_work_fail (work, GGO_ERROR_UNSUPPORTED, "“%.200s” is in another document", text);
+        ggo_work_fail (work, GGO_ERROR_UNSUPPORTED, _ ("“%.200s” is in another document"), text);
       else if (fragment[1] == '/' && (target = follow_pointer (document, fragment + 1, work)))
         add_name (self, uri, target);
     }
 
   if (target == NULL)
-    ggo_work_fail (work, GGO_ERROR_MALFORMED, "there is nothing at “%.200s”", text);
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("there is nothing at “%.200s”"), text);
   return work->failed ? NULL : target;
 }

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/grammar/schema/ggo-scalars-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/grammar/schema/ggo-numbers-private.h"
 
 #include <string.h>
@@ -67,10 +68,10 @@ compile_divisor (GgoTerms *self, const char *divisor)
 
   if (automaton != NULL)
     return automaton;
-  ggo_work_fail (
-      self->work, GGO_ERROR_UNSUPPORTED,
-      "The schema's “multipleOf” of %.40s cannot be enforced: without its point, it is above %d",
-      divisor, GGO_MAX_DIVISOR);
+  ggo_work_fail (self->work, GGO_ERROR_UNSUPPORTED,
+                 _ ("The schema's “multipleOf” of %.40s cannot be enforced: without its point, it "
+                    "is above %d"),
+                 divisor, GGO_MAX_DIVISOR);
   return self->automata->nothing;
 }
 

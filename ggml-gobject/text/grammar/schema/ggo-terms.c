@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/grammar/schema/ggo-terms-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define IN_PROGRESS GGO_NONE
@@ -155,12 +157,12 @@ ggo_term_specialize (GgoTerms *self, GgoTerm term, GgoValueType type)
 
   if (known == IN_PROGRESS)
     ggo_work_fail (self->work, GGO_ERROR_MALFORMED,
-                   "A “$ref” of the schema leads back to itself for one and the same value");
+                   _ ("A “$ref” of the schema leads back to itself for one and the same value"));
   else if (known != 0)
     return (known - 1) ^ GGO_IS_NEGATED (term);
   if (self->depth == GGO_MAX_TERM_DEPTH)
     ggo_work_fail (self->work, GGO_ERROR_LIMIT,
-                   "The schema's “$ref”, “allOf” and the like nest deeper than the limit of %d",
+                   _ ("The schema's “$ref”, “allOf” and the like nest deeper than the limit of %d"),
                    GGO_MAX_TERM_DEPTH);
   if (self->work->failed)
     return GGO_TERM_FALSE;

@@ -1,6 +1,8 @@
 /* Calling a builtin, and the tests and global functions. */
 #include "ggml-gobject/text/template/jinja/ggo-jinja-builtins-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define KIND(name) (1 << JINJA_##name)
@@ -19,7 +21,7 @@ static const JinjaBuiltin *
 require (JinjaRun *run, const JinjaBuiltin *found, const char *what, JinjaText name)
 {
   if (!found)
-    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "the %s '%.*s' is not supported", what,
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("the %s '%.*s' is not supported"), what,
                 JINJA_EXCERPT (name));
   return found;
 }
@@ -57,10 +59,10 @@ jinja_call (JinjaRun *run, const JinjaBuiltin *builtin, JinjaValue self, JinjaAr
       if (slot < JINJA_MAX_PARAMETERS && builtin->parameters[slot])
         call.args[slot] = arguments.values[i];
       else if (name)
-        jinja_fail (run, GGO_ERROR_UNSUPPORTED, "the argument '%s' of '%s' is not supported", name,
-                    builtin->name);
+        jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("the argument '%s' of '%s' is not supported"),
+                    name, builtin->name);
       else
-        jinja_fail (run, GGO_ERROR_UNSUPPORTED, "argument %zu of '%s' is not supported", i + 1,
+        jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("argument %zu of '%s' is not supported"), i + 1,
                     builtin->name);
     }
 
@@ -225,7 +227,7 @@ function_range (JinjaRun *run, const JinjaCall *call)
   JinjaValue range = JINJA_VALUE (LIST, .list = { 0 });
 
   if (step == 0)
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "a range with a step of 0");
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("a range with a step of 0"));
   while (!run->error && (step > 0 ? next < stop : next > stop))
     {
       jinja_list_append (run, &range.list, jinja_integer (next));
@@ -248,7 +250,7 @@ function_dict (JinjaRun *run, const JinjaCall *call)
       if (call->all.names[i])
         jinja_dict_set (run, &dict, jinja_string (jinja_text (call->all.names[i])), value);
       else if (value.kind != JINJA_DICT)
-        jinja_refuse (run, value, "a dict");
+        jinja_refuse (run, value, _ ("a dict"));
       else
         for (gsize j = 0; j < value.list.length; j += 2)
           jinja_dict_set (run, &dict, value.list.items[j], value.list.items[j + 1]);

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 typedef struct _Variable Variable;
@@ -126,7 +128,7 @@ assign (Evaluator *self, const JinjaNode *target, JinjaValue value)
       if (object.kind == JINJA_NAMESPACE)
         jinja_dict_set (self->run, object.members, jinja_string (target->name), value);
       else
-        jinja_refuse (self->run, object, "a namespace");
+        jinja_refuse (self->run, object, _ ("a namespace"));
     }
   else
     {
@@ -137,7 +139,8 @@ assign (Evaluator *self, const JinjaNode *target, JinjaValue value)
       for (; part && i < list.length; part = part->next)
         assign (self, part, list.items[i++]);
       if (part || i < list.length)
-        jinja_fail (self->run, GGO_ERROR_TEMPLATE, "cannot unpack %zu values here", list.length);
+        jinja_fail (self->run, GGO_ERROR_TEMPLATE, _ ("cannot unpack %zu values here"),
+                    list.length);
     }
 }
 
@@ -168,7 +171,7 @@ call_macro (Evaluator *self, JinjaValue macro, JinjaArguments arguments)
   if (!enclosing)
     {
       jinja_fail (self->run, GGO_ERROR_UNSUPPORTED,
-                  "calling the macro '%s' outside the block that defines it is not supported",
+                  _ ("calling the macro '%s' outside the block that defines it is not supported"),
                   macro.macro->name.data);
       return jinja_nothing ();
     }
@@ -191,7 +194,7 @@ call_macro (Evaluator *self, JinjaValue macro, JinjaArguments arguments)
                 parameter->a ? evaluate (self, parameter->a) : jinja_undefined (parameter->name));
     }
   if (n_used < arguments.count)
-    jinja_fail (self->run, GGO_ERROR_TEMPLATE, "the macro '%s' does not take these arguments",
+    jinja_fail (self->run, GGO_ERROR_TEMPLATE, _ ("the macro '%s' does not take these arguments"),
                 macro.macro->name.data);
   result = capture (self, macro.macro->b);
   pop_scope (self);
@@ -224,9 +227,9 @@ evaluate_call (Evaluator *self, const JinjaNode *node)
     return jinja_call (run, subject.builtin, subject.receiver ? *subject.receiver : jinja_none (),
                        arguments);
   if (subject.kind == JINJA_UNDEFINED && node->a->kind == JINJA_NODE_ATTRIBUTE)
-    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "the method '%s' is not supported on this value",
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("the method '%s' is not supported on this value"),
                 node->a->name.data);
-  return jinja_refuse (run, subject, "something to call");
+  return jinja_refuse (run, subject, _ ("something to call"));
 }
 
 static JinjaValue

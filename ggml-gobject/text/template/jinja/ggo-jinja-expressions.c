@@ -1,6 +1,8 @@
 /* Parses expressions, with Jinja's precedence. */
 #include "ggml-gobject/text/template/jinja/ggo-jinja-parser-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 typedef enum
 {
   LEVEL_OR,
@@ -106,7 +108,7 @@ parse_primary (JinjaParser *parser)
     }
 
   if (parser->token.kind != JINJA_TOKEN_NAME)
-    jinja_parser_refuse_token (parser, "an expression");
+    jinja_parser_refuse_token (parser, _ ("an expression"));
   node = jinja_parser_new_node (parser, JINJA_NODE_NAME, NULL);
   node->name = jinja_parser_expect_name (parser);
   return node;
@@ -131,9 +133,10 @@ parse_arguments (JinjaParser *parser)
   for (int count = 0; !jinja_parser_at (parser, ")"); count++)
     {
       if (count == JINJA_MAX_ARGUMENTS)
-        jinja_fail (parser->run, GGO_ERROR_LIMIT, "more than %d arguments", JINJA_MAX_ARGUMENTS);
+        jinja_fail (parser->run, GGO_ERROR_LIMIT, _ ("more than %d arguments"),
+                    JINJA_MAX_ARGUMENTS);
       if (jinja_parser_at (parser, "*") || jinja_parser_at (parser, "**"))
-        jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, "unpacking with '*' is not supported");
+        jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, _ ("unpacking with '*' is not supported"));
       if (keyword || at_keyword_argument (parser))
         {
           keyword = jinja_parser_expect_name (parser).data;

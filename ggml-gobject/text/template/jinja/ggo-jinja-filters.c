@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-builtins-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -158,7 +160,7 @@ filter_number (JinjaRun *run, const JinjaCall *call)
   JinjaValue value = call->self;
 
   if (value.kind == JINJA_UNDEFINED)
-    return jinja_refuse (run, value, "a number");
+    return jinja_refuse (run, value, _ ("a number"));
   if (value.kind == JINJA_STRING)
     value = parse_number (run, value.text);
 
@@ -200,7 +202,8 @@ filter_indent (JinjaRun *run, const JinjaCall *call)
   gsize start = 0;
 
   if (jinja_is_markup (call->args[0]) && !jinja_is_markup (call->self))
-    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "indenting plain text with markup is not supported");
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED,
+                _ ("indenting plain text with markup is not supported"));
   do
     {
       gboolean blank = start == text.length || text.data[start] == '\n';
@@ -234,7 +237,7 @@ filter_tojson (JinjaRun *run, const JinjaCall *call)
   if (jinja_is_given (separators))
     {
       if (!jinja_is_list (separators) || separators.list.length != 2)
-        return jinja_refuse (run, separators, "two separators");
+        return jinja_refuse (run, separators, _ ("two separators"));
       style.item_separator = jinja_expect_text (run, separators.list.items[0]);
       style.key_separator = jinja_expect_text (run, separators.list.items[1]);
     }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-lexer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -120,7 +122,7 @@ lex_raw (JinjaLexer *lexer, const char *closing_mark)
         move_to (lexer, match_close (closing_mark, '%'));
         return token;
       }
-  return fail (lexer, "'raw' has no 'endraw'");
+  return fail (lexer, _ ("'raw' has no 'endraw'"));
 }
 
 static JinjaToken
@@ -134,7 +136,7 @@ lex_comment (JinjaLexer *lexer, const char *body)
         move_to (lexer, match_close (p, '#'));
         return empty;
       }
-  return fail (lexer, "a comment has no end");
+  return fail (lexer, _ ("a comment has no end"));
 }
 
 static JinjaToken
@@ -204,11 +206,11 @@ lex_string (JinjaLexer *lexer)
       gsize length = strcspn (p, stops);
 
       if (!*p || (*p == '\\' && !p[1]))
-        return fail (lexer, "a string has no end");
+        return fail (lexer, _ ("a string has no end"));
       jinja_text_write (lexer->run, &text, p, length, FALSE);
       p = length > 0 ? p + length : unescape (lexer->run, &text, p + 1);
       if (!p)
-        return fail (lexer, "a string has a bad escape");
+        return fail (lexer, _ ("a string has a bad escape"));
     }
   token = take (lexer, JINJA_TOKEN_LITERAL, p + 1);
   token.value = jinja_string (text);
@@ -235,7 +237,7 @@ lex_number (JinjaLexer *lexer, gboolean after_dot)
   if (p > integer_end)
     value = jinja_float (g_ascii_strtod (digits->str, NULL));
   else if (!g_ascii_string_to_signed (digits->str, 10, 0, G_MAXINT64, &value.integer, NULL))
-    return fail (lexer, "an integer of more than 64 bits");
+    return fail (lexer, _ ("an integer of more than 64 bits"));
 
   token = take (lexer, JINJA_TOKEN_LITERAL, p);
   token.value = value;
@@ -284,7 +286,7 @@ lex_inside_tag (JinjaLexer *lexer)
   if (p - lexer->p > JINJA_MAX_NAME)
     {
       lexer->run->line = lexer->line;
-      jinja_fail (lexer->run, GGO_ERROR_LIMIT, "a name of more than %d bytes", JINJA_MAX_NAME);
+      jinja_fail (lexer->run, GGO_ERROR_LIMIT, _ ("a name of more than %d bytes"), JINJA_MAX_NAME);
       return take (lexer, JINJA_TOKEN_END, lexer->p);
     }
   return p > lexer->p ? take (lexer, JINJA_TOKEN_NAME, p) : lex_symbol (lexer);

@@ -1,6 +1,8 @@
 /* The methods of strings, dicts and loops. */
 #include "ggml-gobject/text/template/jinja/ggo-jinja-builtins-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 JinjaValue
@@ -110,7 +112,7 @@ string_split (JinjaRun *run, const JinjaCall *call)
   JinjaText rest = call->self.text;
 
   if (!on_space && separator.length == 0)
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "cannot split on an empty separator");
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("cannot split on an empty separator"));
   for (;; count--)
     {
       gssize at;
@@ -172,7 +174,7 @@ find_format_argument (JinjaRun *run, JinjaArguments arguments, JinjaText field, 
     if (arguments.names[i] ? jinja_text_is (field, arguments.names[i]) : i == position)
       return arguments.values[i];
   jinja_fail (run, GGO_ERROR_UNSUPPORTED,
-              "the format field '{%.*s}' is not supported, or has no argument",
+              _ ("the format field '{%.*s}' is not supported, or has no argument"),
               JINJA_EXCERPT (field));
   return jinja_nothing ();
 }
@@ -196,7 +198,7 @@ string_format (JinjaRun *run, const JinjaCall *call)
           gssize end = jinja_text_find (run, format, i, jinja_text ("}"));
 
           if (*piece.data == '}' || end < 0)
-            return jinja_refuse (run, call->self, "a format with matching braces");
+            return jinja_refuse (run, call->self, _ ("a format with matching braces"));
           piece = jinja_text_cut (format, i, end);
           piece = to_inserted_text (run, call->self,
                                     find_format_argument (run, call->all, piece, &n_automatic));
@@ -235,7 +237,7 @@ static JinjaValue
 loop_cycle (JinjaRun *run, const JinjaCall *call)
 {
   if (call->all.count == 0)
-    return jinja_refuse (run, call->args[0], "items to cycle through");
+    return jinja_refuse (run, call->args[0], _ ("items to cycle through"));
   return call->all.values[call->self.index % call->all.count];
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-operators-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/template/jinja/ggo-jinja-builtins-private.h"
 
 #include <math.h>
@@ -55,7 +56,7 @@ operate_on_integers (JinjaRun *run, JinjaOperator operation, gint64 a, gint64 b)
     }
 
   if (overflow)
-    jinja_fail (run, GGO_ERROR_LIMIT, "an integer of more than 64 bits");
+    jinja_fail (run, GGO_ERROR_LIMIT, _ ("an integer of more than 64 bits"));
   return jinja_integer (result);
 }
 
@@ -101,7 +102,7 @@ calculate (JinjaRun *run, JinjaOperator operation, JinjaValue a, JinjaValue b)
       if (!jinja_is_true (b) && (operation == JINJA_DIVIDE || operation == JINJA_FLOOR_DIVIDE ||
                                  operation == JINJA_REMAINDER))
         {
-          jinja_fail (run, GGO_ERROR_TEMPLATE, "division by zero");
+          jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("division by zero"));
           return jinja_nothing ();
         }
       if (a.kind == JINJA_FLOAT || b.kind == JINJA_FLOAT || operation == JINJA_DIVIDE ||
@@ -117,8 +118,8 @@ calculate (JinjaRun *run, JinjaOperator operation, JinjaValue a, JinjaValue b)
   if (operation == JINJA_MULTIPLY && is_sequence (b) && jinja_is_integer (a))
     return repeat (run, b, a.integer);
   if (operation == JINJA_REMAINDER && a.kind == JINJA_STRING)
-    jinja_fail (run, GGO_ERROR_UNSUPPORTED, "formatting with '%%' is not supported");
-  return jinja_refuse (run, jinja_is_number (a) ? b : a, "a number");
+    jinja_fail (run, GGO_ERROR_UNSUPPORTED, _ ("formatting with '%%' is not supported"));
+  return jinja_refuse (run, jinja_is_number (a) ? b : a, _ ("a number"));
 }
 
 static gboolean
@@ -230,10 +231,10 @@ jinja_slice (JinjaRun *run, JinjaValue value, const JinjaValue bounds[3])
   gint64 length, start, stop;
 
   if (!is_sequence (value))
-    return jinja_refuse (run, value, "a list or a string");
+    return jinja_refuse (run, value, _ ("a list or a string"));
   if (step == 0)
     {
-      jinja_fail (run, GGO_ERROR_TEMPLATE, "a slice with a step of 0");
+      jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("a slice with a step of 0"));
       return jinja_nothing ();
     }
 
@@ -280,7 +281,7 @@ find_item (JinjaRun *run, JinjaValue value, JinjaValue key)
   const JinjaValue *found = NULL;
 
   if (value.kind == JINJA_UNDEFINED)
-    return jinja_refuse (run, value, "a value with items");
+    return jinja_refuse (run, value, _ ("a value with items"));
   if (value.kind == JINJA_LOOP && key.kind == JINJA_STRING)
     return get_loop_attribute (value, key.text);
 

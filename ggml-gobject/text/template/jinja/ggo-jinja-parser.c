@@ -1,6 +1,8 @@
 /* Statements. */
 #include "ggml-gobject/text/template/jinja/ggo-jinja-parser-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 static JinjaNode *parse_body (JinjaParser *parser);
@@ -35,9 +37,10 @@ jinja_parser_refuse_token (JinjaParser *parser, const char *expected)
   JinjaText found = jinja_text_strip (parser->run, parser->token.spelling, NULL, JINJA_RIGHT);
 
   if (parser->token.kind == JINJA_TOKEN_END)
-    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, "expected %s, but the template ends", expected);
+    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, _ ("expected %s, but the template ends"),
+                expected);
   else
-    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, "expected %s, got '%.*s'", expected,
+    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, _ ("expected %s, got '%.*s'"), expected,
                 JINJA_EXCERPT (found));
   jinja_parser_advance (parser);
 }
@@ -60,7 +63,7 @@ jinja_parser_expect_name (JinjaParser *parser)
   char *name;
 
   if (parser->token.kind != JINJA_TOKEN_NAME)
-    jinja_parser_refuse_token (parser, "a name");
+    jinja_parser_refuse_token (parser, _ ("a name"));
   name = jinja_alloc (parser->run, spelling.length + 1);
   jinja_parser_advance (parser);
   if (!name)
@@ -78,7 +81,8 @@ jinja_parser_enter (JinjaParser *parser)
       parser->nesting++;
       return TRUE;
     }
-  jinja_fail (parser->run, GGO_ERROR_LIMIT, "more than %d levels of nesting", JINJA_MAX_NESTING);
+  jinja_fail (parser->run, GGO_ERROR_LIMIT, _ ("more than %d levels of nesting"),
+              JINJA_MAX_NESTING);
   jinja_parser_advance (parser);
   return FALSE;
 }
@@ -100,7 +104,7 @@ close_tag (JinjaParser *parser)
   if (parser->token.kind == JINJA_TOKEN_CLOSE)
     jinja_parser_advance (parser);
   else
-    jinja_parser_refuse_token (parser, "the end of the tag");
+    jinja_parser_refuse_token (parser, _ ("the end of the tag"));
 }
 
 /* Closes the tag in hand, and stops at the word that ends the block. */
@@ -188,7 +192,7 @@ parse_for (JinjaParser *parser)
   if (jinja_parser_accept (parser, "if"))
     iterable->next = jinja_parse_expression (parser);
   if (jinja_parser_at (parser, "recursive"))
-    jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, "'recursive' loops are not supported");
+    jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, _ ("'recursive' loops are not supported"));
   node->c = parse_block (parser, TRUE);
   if (jinja_parser_accept (parser, "else"))
     node->d = parse_block (parser, parser->in_loop);
@@ -270,12 +274,12 @@ parse_statement (JinjaParser *parser)
                                   parse_capture (parser, FALSE, "endgeneration"));
 
   if (parser->token.kind != JINJA_TOKEN_NAME)
-    jinja_parser_refuse_token (parser, "a statement");
+    jinja_parser_refuse_token (parser, _ ("a statement"));
   else if (!jinja_parser_at (parser, "break") && !jinja_parser_at (parser, "continue"))
-    jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, "the statement '%.*s' is not supported",
+    jinja_fail (parser->run, GGO_ERROR_UNSUPPORTED, _ ("the statement '%.*s' is not supported"),
                 JINJA_EXCERPT (word));
   else if (!parser->in_loop)
-    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, "'%.*s' outside a loop", JINJA_EXCERPT (word));
+    jinja_fail (parser->run, GGO_ERROR_TEMPLATE, _ ("'%.*s' outside a loop"), JINJA_EXCERPT (word));
   jinja_parser_advance (parser);
   return jinja_parser_new_node (
       parser, jinja_text_is (word, "break") ? JINJA_NODE_BREAK : JINJA_NODE_CONTINUE, NULL);
@@ -333,11 +337,11 @@ jinja_parse (JinjaRun *run, const char *source)
   const JinjaNode *body;
 
   if (strlen (source) > JINJA_MAX_SOURCE)
-    jinja_fail (run, GGO_ERROR_LIMIT, "a source of more than %zu KiB", JINJA_MAX_SOURCE >> 10);
+    jinja_fail (run, GGO_ERROR_LIMIT, _ ("a source of more than %zu KiB"), JINJA_MAX_SOURCE >> 10);
   jinja_lexer_init (&parser.lexer, run, source);
   jinja_parser_advance (&parser);
   body = parse_body (&parser);
   if (parser.token.kind != JINJA_TOKEN_END)
-    jinja_parser_refuse_token (&parser, "a statement");
+    jinja_parser_refuse_token (&parser, _ ("a statement"));
   return run->error ? NULL : body;
 }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-print-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -203,7 +205,7 @@ print_value (Printer *printer, JinjaValue value)
   else if (value.kind == JINJA_UNDEFINED && !printer->json)
     print (printer, "Undefined");
   else
-    jinja_refuse (printer->run, value, "data to print");
+    jinja_refuse (printer->run, value, _ ("data to print"));
 
   jinja_leave (printer->run);
 }

@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-run-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #define BLOCK_SIZE ((gsize) 32 << 10)
 #define STEPS_PER_POLL 1024
 
@@ -30,9 +32,9 @@ jinja_fail (JinjaRun *run, GgoError code, const char *format, ...)
   va_end (args);
 
   if (run->line > 0)
-    g_prefix_error (&run->error, "Chat template, line %u: ", run->line);
+    g_prefix_error (&run->error, _ ("Chat template, line %u: "), run->line);
   else
-    g_prefix_error (&run->error, "Chat template: ");
+    g_prefix_error (&run->error, _ ("Chat template: "));
 }
 
 gboolean
@@ -44,7 +46,7 @@ jinja_spend (JinjaRun *run, gsize steps)
       run->next_poll = run->steps + STEPS_PER_POLL;
       if (!g_cancellable_set_error_if_cancelled (run->cancellable, &run->error) &&
           run->steps > JINJA_MAX_STEPS)
-        jinja_fail (run, GGO_ERROR_LIMIT, "more than %zu steps", JINJA_MAX_STEPS);
+        jinja_fail (run, GGO_ERROR_LIMIT, _ ("more than %zu steps"), JINJA_MAX_STEPS);
     }
   return run->error == NULL;
 }
@@ -53,7 +55,7 @@ gboolean
 jinja_enter (JinjaRun *run)
 {
   if (run->depth >= JINJA_MAX_DEPTH)
-    jinja_fail (run, GGO_ERROR_LIMIT, "more than %d levels deep", JINJA_MAX_DEPTH);
+    jinja_fail (run, GGO_ERROR_LIMIT, _ ("more than %d levels deep"), JINJA_MAX_DEPTH);
   if (!jinja_spend (run, 1))
     return FALSE;
   run->depth++;
@@ -73,13 +75,13 @@ add_block (JinjaRun *run, gsize size)
 
   if (size > JINJA_MAX_MEMORY - run->allocated)
     {
-      jinja_fail (run, GGO_ERROR_LIMIT, "more than %zu MiB of memory", JINJA_MAX_MEMORY >> 20);
+      jinja_fail (run, GGO_ERROR_LIMIT, _ ("more than %zu MiB of memory"), JINJA_MAX_MEMORY >> 20);
       return NULL;
     }
   block = g_try_malloc (size);
   if (!block)
     {
-      jinja_fail (run, GGO_ERROR_NO_MEMORY, "could not allocate %zu bytes", size);
+      jinja_fail (run, GGO_ERROR_NO_MEMORY, _ ("could not allocate %zu bytes"), size);
       return NULL;
     }
   run->allocated += size;

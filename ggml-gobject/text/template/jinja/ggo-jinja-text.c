@@ -4,6 +4,8 @@
 
 #include "ggml-gobject/text/template/jinja/ggo-jinja-text-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define MAX_EXCERPT 400
@@ -75,7 +77,8 @@ make_room (JinjaRun *run, JinjaText *text, gsize extra)
 
   if (extra > JINJA_MAX_STRING || old.length + extra > JINJA_MAX_STRING)
     {
-      jinja_fail (run, GGO_ERROR_LIMIT, "a string of more than %zu MiB", JINJA_MAX_STRING >> 20);
+      jinja_fail (run, GGO_ERROR_LIMIT, _ ("a string of more than %zu MiB"),
+                  JINJA_MAX_STRING >> 20);
       return FALSE;
     }
   if (room && room->tip == old.data + old.length && extra <= (gsize) (room->end - room->tip))

@@ -1,38 +1,48 @@
 #include "ggml-gobject/text/template/jinja/ggo-jinja-value-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 const char *
 jinja_kind_name (JinjaValue value)
 {
   static const char *const names[] = {
-    [JINJA_ABSENT] = "no argument", [JINJA_UNDEFINED] = "an undefined value",
-    [JINJA_NONE] = "none",          [JINJA_BOOLEAN] = "a boolean",
-    [JINJA_INTEGER] = "an integer", [JINJA_FLOAT] = "a float",
-    [JINJA_STRING] = "a string",    [JINJA_LIST] = "a list",
-    [JINJA_TUPLE] = "a tuple",      [JINJA_GENERATOR] = "a generator",
-    [JINJA_DICT] = "a dict",        [JINJA_NAMESPACE] = "a namespace",
-    [JINJA_LOOP] = "a loop",        [JINJA_BUILTIN] = "a function",
-    [JINJA_MACRO] = "a macro",
+    [JINJA_ABSENT] = N_ ("no argument"),
+    [JINJA_UNDEFINED] = N_ ("an undefined value"),
+    [JINJA_NONE] = "none",
+    [JINJA_BOOLEAN] = N_ ("a boolean"),
+    [JINJA_INTEGER] = N_ ("an integer"),
+    [JINJA_FLOAT] = N_ ("a float"),
+    [JINJA_STRING] = N_ ("a string"),
+    [JINJA_LIST] = N_ ("a list"),
+    [JINJA_TUPLE] = N_ ("a tuple"),
+    [JINJA_GENERATOR] = N_ ("a generator"),
+    [JINJA_DICT] = N_ ("a dict"),
+    [JINJA_NAMESPACE] = N_ ("a namespace"),
+    [JINJA_LOOP] = N_ ("a loop"),
+    [JINJA_BUILTIN] = N_ ("a function"),
+    [JINJA_MACRO] = N_ ("a macro"),
   };
 
-  return names[value.kind];
+  return _ (names[value.kind]);
 }
 
 JinjaValue
 jinja_refuse (JinjaRun *run, JinjaValue value, const char *expected)
 {
   if (value.kind == JINJA_UNDEFINED && value.text.length > 0)
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "'%.*s' is undefined", JINJA_EXCERPT (value.text));
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("'%.*s' is undefined"), JINJA_EXCERPT (value.text));
   else
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "expected %s, got %s", expected, jinja_kind_name (value));
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("expected %s, got %s"), expected,
+                jinja_kind_name (value));
   return jinja_nothing ();
 }
 
 JinjaText
 jinja_expect_text (JinjaRun *run, JinjaValue value)
 {
-  return value.kind == JINJA_STRING ? value.text : jinja_refuse (run, value, "a string").text;
+  return value.kind == JINJA_STRING ? value.text : jinja_refuse (run, value, _ ("a string")).text;
 }
 
 gint64
@@ -41,7 +51,7 @@ jinja_expect_integer (JinjaRun *run, JinjaValue value, gint64 if_not_given)
   if (jinja_is_integer (value))
     return value.integer;
   if (jinja_is_given (value))
-    jinja_refuse (run, value, "an integer");
+    jinja_refuse (run, value, _ ("an integer"));
   return if_not_given;
 }
 
@@ -142,7 +152,7 @@ jinja_less (JinjaRun *run, JinjaValue a, JinjaValue b)
              (i == a.list.length || jinja_less (run, a.list.items[i], b.list.items[i]));
     }
   else
-    jinja_fail (run, GGO_ERROR_TEMPLATE, "cannot order %s and %s", jinja_kind_name (a),
+    jinja_fail (run, GGO_ERROR_TEMPLATE, _ ("cannot order %s and %s"), jinja_kind_name (a),
                 jinja_kind_name (b));
 
   jinja_leave (run);
@@ -155,7 +165,7 @@ jinja_list_append (JinjaRun *run, JinjaList *list, JinjaValue item)
   JinjaRoom *room = list->room;
 
   if (list->length >= JINJA_MAX_ITEMS)
-    jinja_fail (run, GGO_ERROR_LIMIT, "a list of more than %zu items", JINJA_MAX_ITEMS);
+    jinja_fail (run, GGO_ERROR_LIMIT, _ ("a list of more than %zu items"), JINJA_MAX_ITEMS);
   if (!jinja_spend (run, 1))
     return;
 
@@ -209,7 +219,7 @@ jinja_iterate (JinjaRun *run, JinjaValue value)
         i += character.length;
       }
   else if (value.kind != JINJA_UNDEFINED)
-    jinja_refuse (run, value, "something to loop over");
+    jinja_refuse (run, value, _ ("something to loop over"));
   return list;
 }
 
@@ -278,7 +288,7 @@ jinja_dict_items (JinjaRun *run, JinjaValue dict)
   JinjaList pairs = { 0 };
 
   if (dict.kind != JINJA_DICT)
-    jinja_refuse (run, dict, "a dict");
+    jinja_refuse (run, dict, _ ("a dict"));
   for (gsize i = 0; !run->error && i < dict.list.length; i += 2)
     jinja_list_append (run, &pairs, jinja_pair (run, dict.list.items[i], dict.list.items[i + 1]));
   return pairs;

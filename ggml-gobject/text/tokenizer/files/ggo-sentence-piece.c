@@ -1,6 +1,7 @@
 /* The fields are those of sentencepiece_model.proto. */
 #include "ggml-gobject/text/tokenizer/files/ggo-sentence-piece-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/onnx/ggo-protobuf-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-character-map-private.h"
@@ -43,8 +44,8 @@ peek (GgoProtoReader *reader, const GgoProtoField *field, gsize limit, const cha
   GgoProtoSpan span = ggo_proto_get_span (reader, field);
 
   if (span.size > limit)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "%s passes the limit of %" G_GSIZE_FORMAT " bytes",
-                    what, limit);
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, _ ("%s passes the limit of %zu bytes"), _ (what),
+                    limit);
   if (reader->error != NULL)
     return NULL;
   return (const char *) ggo_file_window_peek (&reader->window, span.offset, span.size,
@@ -62,7 +63,7 @@ read_piece (GgoSentencePiece *self, GgoProtoReader *reader, GgoProtoSpan message
 
   while (ggo_proto_next (reader, &message, &field))
     if (field.number == PIECE_TEXT &&
-        (text = peek (reader, &field, GGO_MAX_TOKEN_LENGTH, "A token")) != NULL)
+        (text = peek (reader, &field, GGO_MAX_TOKEN_LENGTH, N_ ("A token"))) != NULL)
       {
         piece.length = field.span.size;
         piece.text = g_string_chunk_insert_len (self->strings, text, piece.length);
@@ -75,10 +76,10 @@ read_piece (GgoSentencePiece *self, GgoProtoReader *reader, GgoProtoSpan message
 
   if (piece.length == 0 || !isfinite (piece.score) ||
       !ggo_work_validate (&trial, piece.text, piece.length))
-    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, "A token is damaged");
+    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, _ ("A token is damaged"));
   else if (self->pieces->len == GGO_MAX_TOKENS)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "The vocabulary is larger than the limit of %d tokens",
-                    GGO_MAX_TOKENS);
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT,
+                    _ ("The vocabulary is larger than the limit of %d tokens"), GGO_MAX_TOKENS);
   else
     g_array_append_val (self->pieces, piece);
 }
@@ -86,8 +87,8 @@ read_piece (GgoSentencePiece *self, GgoProtoReader *reader, GgoProtoSpan message
 static void
 refuse (GgoProtoReader *reader, const char *what)
 {
-  ggo_proto_fail (reader, GGO_ERROR_UNSUPPORTED, "A SentencePiece model with %s is not supported",
-                  what);
+  ggo_proto_fail (reader, GGO_ERROR_UNSUPPORTED,
+                  _ ("A SentencePiece model with %s is not supported"), what);
 }
 
 static void
@@ -112,7 +113,7 @@ read_trainer (GgoSentencePiece *self, GgoProtoReader *reader, GgoProtoSpan messa
 
   self->is_bpe = type == MODEL_TYPE_BPE;
   if (!self->is_bpe && type != MODEL_TYPE_UNIGRAM)
-    refuse (reader, "a “model_type” other than Unigram and BPE");
+    refuse (reader, _ ("a “model_type” other than Unigram and BPE"));
 }
 
 static void
@@ -123,7 +124,7 @@ read_normalizer (GgoSentencePiece *self, GgoProtoReader *reader, GgoProtoSpan me
 
   while (ggo_proto_next (reader, &message, &field))
     if (field.number == NORMALIZER_CHARACTER_MAP && field.span.size > 0 &&
-        (map = peek (reader, &field, GGO_MAX_CHARACTER_MAP_SIZE, "The character map")) != NULL)
+        (map = peek (reader, &field, GGO_MAX_CHARACTER_MAP_SIZE, N_ ("The character map"))) != NULL)
       {
         g_free (self->character_map);
         self->character_map = g_base64_encode ((const guchar *) map, field.span.size);
@@ -144,7 +145,7 @@ read_model (GgoSentencePiece *self, GgoProtoReader *reader)
   GgoProtoField field;
 
   if (message.size > MAX_FILE_SIZE)
-    ggo_proto_fail (reader, GGO_ERROR_LIMIT, "The file is larger than the limit of %d MiB",
+    ggo_proto_fail (reader, GGO_ERROR_LIMIT, _ ("The file is larger than the limit of %d MiB"),
                     MAX_FILE_SIZE >> 20);
   while (ggo_proto_next (reader, &message, &field))
     if (field.number == MODEL_PIECE)
@@ -159,7 +160,7 @@ read_model (GgoSentencePiece *self, GgoProtoReader *reader)
 
   /* That comes last, so a file that was cut between two tokens lacks it. */
   if (!has_normalizer || ggo_sentence_piece_get (self, self->unknown_id) == NULL)
-    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, "The model is incomplete");
+    ggo_proto_fail (reader, GGO_ERROR_MALFORMED, _ ("The model is incomplete"));
 }
 
 GgoSentencePiece *
@@ -190,7 +191,7 @@ ggo_sentence_piece_load (GFile *file, GgoWork *work)
 
   if (g_error_matches (reader.error, GGO_ERROR, GGO_ERROR_MALFORMED))
     ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                   "The file is damaged, or is not a SentencePiece model");
+                   _ ("The file is damaged, or is not a SentencePiece model"));
   else
     g_propagate_error (work->error, g_steal_pointer (&reader.error));
   g_clear_error (&reader.error);

@@ -1,5 +1,6 @@
 /* transformers takes only the vocabulary and the post-processor of some tokenizers from their
  * tokenizer.json. It builds the other stages from their class and its settings, and so do we. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-dialect-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-character-map-private.h"
@@ -257,8 +258,8 @@ check_agreement (const GgoTokenizerFiles *self, GPtrArray *splitters, GgoWork *w
       if (pairs[i].stage != NULL &&
           ggo_tokenizer_files_get_flag (self, pairs[i].setting, in_file, work) != in_file)
         ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
-                       "“%s” in tokenizer_config.json contradicts tokenizer.json, which is not "
-                       "supported for this “tokenizer_class”",
+                       _ ("“%s” in tokenizer_config.json contradicts tokenizer.json, which is not "
+                          "supported for this “tokenizer_class”"),
                        pairs[i].setting);
     }
 }
@@ -314,7 +315,7 @@ choose_for_older_file (const GgoTokenizerFiles *self, Kind kind, GgoWork *work)
     return class;
   ggo_work_fail (
       work, GGO_ERROR_UNSUPPORTED,
-      "This %.64s is not supported for the “%s” %.64s; save the tokenizer as tokenizer.json",
+      _ ("This %.64s is not supported for the “%s” %.64s; save the tokenizer as tokenizer.json"),
       file_name, name != NULL ? "tokenizer_class" : "model_type",
       name != NULL ? name : ggo_json_get_string (self->model, "model_type", ""));
   return plain_class;
@@ -344,7 +345,7 @@ choose_class (const GgoTokenizerFiles *self, Kind kind, GPtrArray *splitters, Gg
     return plain_class;
   if (class != plain_class && class->kind != kind)
     ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                   "The “tokenizer_class” %.64s does not fit the vocabulary in tokenizer.json",
+                   _ ("The “tokenizer_class” %.64s does not fit the vocabulary in tokenizer.json"),
                    name);
   return class;
 }

@@ -1,4 +1,5 @@
 /* Describes a vocab.txt, or a vocab.json with its merges.txt, as a tokenizer.json would. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/io/ggo-text-file-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
@@ -46,10 +47,11 @@ describe_lines (GString *json, GFile *file, LineFunc func, GgoWork *work)
       while (p < end && *p != '\n' && *p != '\r' && p - line <= MAX_LINE_LENGTH)
         p++;
       if (p - line > MAX_LINE_LENGTH || index > 2 * GGO_MAX_TOKENS)
-        ggo_work_fail (work, GGO_ERROR_LIMIT, "Line %u passes the limit of %d bytes or %d lines",
-                       index + 1, MAX_LINE_LENGTH, 2 * GGO_MAX_TOKENS);
+        ggo_work_fail (work, GGO_ERROR_LIMIT,
+                       _ ("Line %u passes the limit of %d bytes or %d lines"), index + 1,
+                       MAX_LINE_LENGTH, 2 * GGO_MAX_TOKENS);
       else if (!ggo_work_validate (&(GgoWork){ 0 }, line, p - line))
-        ggo_work_fail (work, GGO_ERROR_MALFORMED, "Line %u is not UTF-8 text", index + 1);
+        ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("Line %u is not UTF-8 text"), index + 1);
       if (work->failed || !ggo_work_may_grow (work, json->len, 8 * MAX_LINE_LENGTH))
         break;
 

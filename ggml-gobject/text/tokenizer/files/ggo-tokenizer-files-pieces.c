@@ -1,4 +1,5 @@
 /* Describes a SentencePiece model as the tokenizer.json that transformers would make of it. */
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-sentence-piece-private.h"
 #include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 
@@ -58,7 +59,7 @@ append_extra_ids (GgoSentencePiece *model, const GgoTokenizerFiles *files, GgoWo
   gint64 count = ggo_json_get_int (files->config, "extra_ids", 100);
 
   if (count > MAX_EXTRA_IDS)
-    ggo_work_fail (work, GGO_ERROR_LIMIT, "“extra_ids” passes the limit of %d", MAX_EXTRA_IDS);
+    ggo_work_fail (work, GGO_ERROR_LIMIT, _ ("“extra_ids” passes the limit of %d"), MAX_EXTRA_IDS);
   while (count > 0 && ggo_work_step (work, 64))
     {
       g_autofree char *text = g_strdup_printf ("<extra_id_%d>", (int) --count);

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/tokenizer/files/ggo-tokenizer-files-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/call/ggo-discard-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 
@@ -118,7 +119,7 @@ ggo_tokenizer_files_get_flag (const GgoTokenizerFiles *self,
 
   if (ggo_json_type (value) != GGO_JSON_NULL && ggo_json_type (value) != GGO_JSON_BOOLEAN)
     ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                   "“%s” in tokenizer_config.json is neither true nor false", key);
+                   _ ("“%s” in tokenizer_config.json is neither true nor false"), key);
   return ggo_json_to_boolean (value, fallback);
 }
 

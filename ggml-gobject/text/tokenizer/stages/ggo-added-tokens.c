@@ -1,6 +1,7 @@
 /* A trie over the bytes of the spellings. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-added-tokens-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
 
 #include <string.h>
@@ -73,7 +74,7 @@ ggo_added_tokens_add (GgoAddedTokens *self,
   guint32 parent = 0;
 
   if (self->nodes->len + length > MAX_NODES || self->tokens->len >= MAX_NODES)
-    return ggo_work_fail (work, GGO_ERROR_LIMIT, "The added tokens pass the limit of 4 MiB");
+    return ggo_work_fail (work, GGO_ERROR_LIMIT, _ ("The added tokens pass the limit of 4 MiB"));
   for (gsize i = 0; i < length; i++)
     {
       guchar byte = spelling[i];

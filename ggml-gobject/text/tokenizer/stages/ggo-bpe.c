@@ -4,6 +4,8 @@
  * no token has side by side: no merge could cross there, and the heap stays small. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-bpe-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define NO_RANK G_MAXUINT32
@@ -71,7 +73,7 @@ ggo_bpe_new (const GgoVocabulary *vocabulary,
   char spelling[8];
 
   if (n_merges > MAX_MERGES)
-    ggo_work_fail (work, GGO_ERROR_LIMIT, "The tokenizer has more than the limit of %d merges",
+    ggo_work_fail (work, GGO_ERROR_LIMIT, _ ("The tokenizer has more than the limit of %d merges"),
                    MAX_MERGES);
   self->vocabulary = vocabulary;
   self->options = *options;
@@ -138,9 +140,10 @@ ggo_bpe_add_merge (GgoBpe *self,
   };
 
   if (merge.left < 0 || merge.right < 0 || merge.result < 0)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                          "The merge of “%.*s” and “%.*s” needs a token that the vocabulary lacks",
-                          (int) MIN (left_length, 64), left, (int) MIN (right_length, 64), right);
+    return ggo_work_fail (
+        work, GGO_ERROR_MALFORMED,
+        _ ("The merge of “%.*s” and “%.*s” needs a token that the vocabulary lacks"),
+        (int) MIN (left_length, 64), left, (int) MIN (right_length, 64), right);
   if (!ggo_vocabulary_has (self->vocabulary, merge.result, GGO_TOKEN_CONTROL))
     {
       self->merges[self->n_merges++] = merge;
@@ -157,7 +160,7 @@ ggo_bpe_add_merge_line (GgoBpe *self, const char *line, gsize length, GgoWork *w
   if (g_str_has_prefix (line, "#version"))
     return TRUE;
   if (space == NULL)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The merge “%.64s” is no pair", line);
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The merge “%.64s” is no pair"), line);
   return ggo_bpe_add_merge (self, line, space - line, space + 1, line + length - space - 1, work);
 }
 
@@ -301,7 +304,7 @@ reserve (GgoBpeScratch *scratch, gsize length, gboolean wants_starts, GgoWork *w
   if (scratch->symbols == NULL || scratch->heap == NULL ||
       (wants_starts && scratch->starts == NULL))
     return ggo_work_fail (work, GGO_ERROR_NO_MEMORY,
-                          "A word is too long to tokenize in this much memory");
+                          _ ("A word is too long to tokenize in this much memory"));
   return TRUE;
 }
 

@@ -2,6 +2,7 @@
  * replacements, each of which ends in NUL. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-character-map-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-grapheme-private.h"
 
 #include <string.h>
@@ -97,7 +98,7 @@ static gboolean
 fail_damaged (GgoWork *work)
 {
   return ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                        "The tokenizer's “precompiled_charsmap” is damaged");
+                        _ ("The tokenizer's “precompiled_charsmap” is damaged"));
 }
 
 static gboolean
@@ -105,7 +106,7 @@ check_size (gsize size, GgoWork *work)
 {
   return size <= GGO_MAX_CHARACTER_MAP_SIZE ||
          ggo_work_fail (work, GGO_ERROR_LIMIT,
-                        "The tokenizer's “precompiled_charsmap” passes the limit of %d MiB",
+                        _ ("The tokenizer's “precompiled_charsmap” passes the limit of %d MiB"),
                         GGO_MAX_CHARACTER_MAP_SIZE >> 20);
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-detokenizer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-byte-level-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
 
@@ -11,7 +12,8 @@
 static gboolean
 copy_option (char *option, gsize size, const char *value, GgoWork *work)
 {
-  return g_strlcpy (option, value, size) < size || ggo_work_refuse (work, "decoder option", value);
+  return g_strlcpy (option, value, size) < size ||
+         ggo_work_refuse (work, _ ("decoder option"), value);
 }
 
 /* Decoders compose freely in a file. Those that real files use amount to a few options. */
@@ -59,7 +61,8 @@ ggo_detokenizer_add (GgoDetokenizer *self, const GgoJson *json, GgoWork *work)
     }
   else if (g_str_equal (type, "Replace") || g_str_equal (type, "Strip"))
     ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
-                   "The tokenizer's decoder “%s” is supported only as SentencePiece uses it", type);
+                   _ ("The tokenizer's decoder “%s” is supported only as SentencePiece uses it"),
+                   type);
   else if (!g_str_equal (type, "Fuse"))
     ggo_work_refuse (work, "decoder", type);
   return !work->failed;
@@ -211,7 +214,8 @@ ggo_detokenizer_run (const GgoDetokenizer *self,
     if (!ggo_vocabulary_check_id (vocabulary, ids[i], work))
       return NULL;
     else if (bytes->len > MAX_OUTPUT)
-      ggo_work_fail (work, GGO_ERROR_LIMIT, "The decoded text is longer than the limit of 96 MiB");
+      ggo_work_fail (work, GGO_ERROR_LIMIT,
+                     _ ("The decoded text is longer than the limit of 96 MiB"));
     else if ((!skip_special || !ggo_vocabulary_has (vocabulary, ids[i], GGO_TOKEN_SPECIAL)) &&
              ggo_work_may_grow (work, bytes->len, GGO_MAX_TOKEN_LENGTH + 1))
       {

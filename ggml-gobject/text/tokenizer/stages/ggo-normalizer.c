@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-normalizer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
 
 #include <string.h>
@@ -154,7 +155,7 @@ ggo_normalizer_run (const GgoNormalizer *self,
       run_step (&self->steps[i], text, limit, out, work);
       if (out->data->len > limit)
         return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                              "Normalizing makes the text longer than the limit");
+                              _ ("Normalizing makes the text longer than the limit"));
       *text = ggo_text_buffer_get_text (out, text);
     }
   return !work->failed;
@@ -165,11 +166,11 @@ static gboolean
 add_step (GgoNormalizer *self, Step step, const char *content, GgoWork *work)
 {
   if (content == NULL)
-    ggo_work_fail (work, GGO_ERROR_MALFORMED, "A normalizer lacks the text that it inserts");
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("A normalizer lacks the text that it inserts"));
   else if (self->n_steps == MAX_STEPS || strlen (content) > MAX_CONTENT_LENGTH)
     ggo_work_fail (work, GGO_ERROR_LIMIT,
-                   "The normalizer passes the limit of %d steps or %d inserted bytes", MAX_STEPS,
-                   MAX_CONTENT_LENGTH);
+                   _ ("The normalizer passes the limit of %d steps or %d inserted bytes"),
+                   MAX_STEPS, MAX_CONTENT_LENGTH);
   if (work->failed)
     {
       ggo_pattern_free (step.pattern);

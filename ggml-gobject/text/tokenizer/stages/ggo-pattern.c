@@ -1,10 +1,14 @@
 /* Compiling a pattern into a graph of nodes, each of which knows what follows it. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define MAX_LENGTH 4096
+G_STATIC_ASSERT (MAX_LENGTH == 4096); /* as a message says */
 #define MAX_NODES 512
+G_STATIC_ASSERT (MAX_NODES == 512); /* as a message says */
 #define MAX_DEPTH 16
 
 typedef struct
@@ -20,7 +24,7 @@ static gboolean
 refuse (Compiler *compiler, const char *feature)
 {
   return ggo_work_fail (compiler->work, GGO_ERROR_UNSUPPORTED,
-                        "The tokenizer's pattern “%.200s” is not supported: it has %s",
+                        _ ("The tokenizer's pattern “%.200s” is not supported: it has %s"),
                         compiler->source, feature);
 }
 
@@ -51,7 +55,7 @@ add_node (Compiler *compiler, GgoPatternKind kind)
   node->ranges = g_array_new (FALSE, FALSE, sizeof (gunichar));
   g_ptr_array_add (compiler->pattern->nodes, node);
   if (compiler->pattern->nodes->len > MAX_NODES)
-    refuse (compiler, "more than " G_STRINGIFY (MAX_NODES) " parts");
+    refuse (compiler, _ ("more than 512 parts"));
   return node;
 }
 
@@ -66,7 +70,7 @@ static void
 add_other_cases (Compiler *compiler, GgoPatternNode *set, gunichar first, gunichar last)
 {
   if (last >= 0x80)
-    refuse (compiler, "caseless matching beyond ASCII");
+    refuse (compiler, _ ("caseless matching beyond ASCII"));
   for (gunichar c = 'a'; c <= 'z'; c++)
     if ((c >= first && c <= last) || (c - 32 >= first && c - 32 <= last))
       {
@@ -93,7 +97,7 @@ parse_property (Compiler *compiler)
       categories |= 1u << i;
   compiler->p += length;
   if (categories == 0 || !skip (compiler, "}"))
-    refuse (compiler, "a property that is no general category");
+    refuse (compiler, _ ("a property that is no general category"));
   return categories & GGO_CATEGORY (CONTROL) ? categories | GGO_CATEGORY_SPACING_CONTROL
                                              : categories;
 }
@@ -127,7 +131,7 @@ parse_digits (Compiler *compiler, int base, int max_digits)
   for (; n < max_digits && (guint) g_ascii_xdigit_value (*compiler->p) < (guint) base; n++)
     value = value * base + g_ascii_xdigit_value (*compiler->p++);
   if (n == 0)
-    refuse (compiler, "no number where one belongs");
+    refuse (compiler, _ ("no number where one belongs"));
   return value;
 }
 
@@ -144,7 +148,7 @@ parse_character (Compiler *compiler)
     {
       c = parse_digits (compiler, 16, 6);
       if (!skip (compiler, "}"))
-        refuse (compiler, "an unclosed brace");
+        refuse (compiler, _ ("an unclosed brace"));
       return c;
     }
   if (skip (compiler, "\\x"))
@@ -152,12 +156,12 @@ parse_character (Compiler *compiler)
 
   escaped = skip (compiler, "\\");
   if (*compiler->p == '\0')
-    return refuse (compiler, "an unfinished class or escape");
+    return refuse (compiler, _ ("an unfinished class or escape"));
   c = ggo_utf8_read (&compiler->p);
   if (!escaped || c >= 0x80 || !g_ascii_isalnum (c))
     return c;
   if (strchr (letters, (int) c) == NULL)
-    return refuse (compiler, "an unknown escape");
+    return refuse (compiler, _ ("an unknown escape"));
   return '\t' + (strchr (letters, (int) c) - letters);
 }
 
@@ -187,7 +191,7 @@ parse_class (Compiler *compiler, GgoPatternNode *set)
   set->negated = skip (compiler, "^");
   while (open > 0 && !compiler->work->failed)
     if (skip (compiler, "&&") || skip (compiler, "[^") || skip (compiler, "[:"))
-      refuse (compiler, "an intersection, or a negated or POSIX class within a class");
+      refuse (compiler, _ ("an intersection, or a negated or POSIX class within a class"));
     else if (skip (compiler, "["))
       open++;
     else if (skip (compiler, "]"))
@@ -213,7 +217,7 @@ parse_repetition (Compiler *compiler, GgoPatternNode *set)
       if (skip (compiler, ","))
         set->max = *compiler->p == '}' ? G_MAXUINT32 : parse_digits (compiler, 10, 6);
       if (!skip (compiler, "}") || set->min > set->max)
-        refuse (compiler, "an invalid count");
+        refuse (compiler, _ ("an invalid count"));
     }
 }
 
@@ -223,7 +227,7 @@ parse_set (Compiler *compiler)
   GgoPatternNode *set = add_node (compiler, GGO_PATTERN_SET);
 
   if (strchr ("?*+{", *compiler->p) != NULL)
-    refuse (compiler, "a repeated group, or a lazy or nested repetition");
+    refuse (compiler, _ ("a repeated group, or a lazy or nested repetition"));
   else if (skip (compiler, "["))
     parse_class (compiler, set);
   else if (skip (compiler, "."))
@@ -255,15 +259,15 @@ parse_group (Compiler *compiler, GgoPatternNode **last, gboolean *consumes)
   if (skip (compiler, "?i:"))
     compiler->caseless = TRUE;
   else if (!skip (compiler, "?:") && *compiler->p == '?')
-    refuse (compiler, "a lookbehind, an option or a named group");
+    refuse (compiler, _ ("a lookbehind, an option or a named group"));
   if (++compiler->depth > MAX_DEPTH)
-    refuse (compiler, "groups nested too deeply");
+    refuse (compiler, _ ("groups nested too deeply"));
   first = parse_choice (compiler, looks ? add_node (compiler, GGO_PATTERN_ACCEPT) : *last,
                         &inner_consumes);
   compiler->depth--;
   compiler->caseless = caseless;
   if (!skip (compiler, ")"))
-    refuse (compiler, "an unclosed group");
+    refuse (compiler, _ ("an unclosed group"));
 
   if (looks)
     {
@@ -345,12 +349,12 @@ ggo_pattern_new (const char *source, GgoWork *work)
 
   pattern->nodes = g_ptr_array_new_with_free_func (free_node);
   if (strlen (source) > MAX_LENGTH)
-    refuse (&compiler, "more than " G_STRINGIFY (MAX_LENGTH) " bytes");
+    refuse (&compiler, _ ("more than 4096 bytes"));
   pattern->start = parse_choice (&compiler, add_node (&compiler, GGO_PATTERN_ACCEPT), &consumes);
   if (*compiler.p != '\0')
-    refuse (&compiler, "an unopened group");
+    refuse (&compiler, _ ("an unopened group"));
   if (!consumes)
-    refuse (&compiler, "empty matches");
+    refuse (&compiler, _ ("empty matches"));
   return work->failed ? NULL : g_steal_pointer (&pattern);
 }
 

@@ -1,5 +1,6 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-post-processor-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-byte-level-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
 
@@ -65,7 +66,7 @@ read_id (const GgoJson *json, const GgoVocabulary *vocabulary, GgoWork *work)
   if (id >= 0 && id < vocabulary->size)
     return (gint32) id;
   ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                 "The post-processor adds a token that the vocabulary lacks");
+                 _ ("The post-processor adds a token that the vocabulary lacks"));
   return 0;
 }
 
@@ -78,10 +79,10 @@ append_checked (GgoLayout *layout, gint32 id, gint64 type_id, GgoWork *work)
     n_tokens += layout->ids[i] >= 0;
   if (n_tokens > GGO_MAX_ADDED_TOKENS || layout->length == GGO_MAX_LAYOUT_LENGTH)
     ggo_work_fail (work, GGO_ERROR_LIMIT,
-                   "The post-processor adds more than the limit of %d tokens",
+                   _ ("The post-processor adds more than the limit of %d tokens"),
                    GGO_MAX_ADDED_TOKENS);
   else if (type_id < 0 || type_id > G_MAXINT32)
-    ggo_work_fail (work, GGO_ERROR_MALFORMED, "The post-processor has an invalid “type_id”");
+    ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The post-processor has an invalid “type_id”"));
   else
     append (layout, id, (gint32) type_id);
 }
@@ -107,7 +108,8 @@ read_layout (const GgoJson *json, const char *key, const GgoVocabulary *vocabula
         append_checked (&layout, g_str_equal (name, "B") ? GGO_SECOND_TEXT : GGO_FIRST_TEXT,
                         type_id, work);
       else if (ggo_json_length (ids) == 0)
-        ggo_work_fail (work, GGO_ERROR_MALFORMED, "The post-processor has no id for “%.64s”", name);
+        ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The post-processor has no id for “%.64s”"),
+                       name);
       for (gsize j = 0; text == NULL && j < ggo_json_length (ids) && !work->failed; j++)
         append_checked (&layout, read_id (ggo_json_at (ids, j), vocabulary, work), type_id, work);
     }
@@ -162,7 +164,7 @@ add (GgoPostProcessor *self, const GgoJson *json, const GgoVocabulary *vocabular
       outer->pair = read_layout (json, "pair", vocabulary, work);
       if (!ggo_layout_is_valid (&outer->single, 1, vocabulary))
         ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                       "The post-processor's template does not have the text once");
+                       _ ("The post-processor's template does not have the text once"));
       if (!ggo_layout_is_valid (&outer->pair, 2, vocabulary))
         outer->pair.length = 0;
       wrap (self, outer, work);

@@ -1,6 +1,7 @@
 /* Each stage hands its pieces straight to the next, so that no list of words is ever built. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-pre-tokenizer-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-byte-level-private.h"
 #include "ggml-gobject/text/tokenizer/stages/ggo-pattern-private.h"
 
@@ -287,12 +288,12 @@ static gboolean
 add_stage (GgoPreTokenizer *self, Stage stage, GgoWork *work)
 {
   if (self->n_stages == GGO_MAX_STAGES)
-    ggo_work_fail (work, GGO_ERROR_LIMIT, "The pre-tokenizer passes the limit of %d stages",
+    ggo_work_fail (work, GGO_ERROR_LIMIT, _ ("The pre-tokenizer passes the limit of %d stages"),
                    GGO_MAX_STAGES);
   /* Each round of this doubles a word's length. */
   for (gsize i = 0; i < self->n_stages; i++)
     if (stage.kind == STAGE_MAP_BYTES && self->stages[i].kind == STAGE_MAP_BYTES)
-      ggo_work_refuse (work, "repeated pre-tokenizer", "ByteLevel");
+      ggo_work_refuse (work, _ ("repeated pre-tokenizer"), "ByteLevel");
   if (work->failed)
     ggo_pattern_free (stage.pattern);
   else
@@ -354,7 +355,7 @@ read_behavior (const GgoJson *json, GgoWork *work)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_str_equal (name, names[i]))
       return (Behavior) i;
-  ggo_work_refuse (work, "split behavior", name);
+  ggo_work_refuse (work, _ ("split behavior"), name);
   return ISOLATED;
 }
 
@@ -390,9 +391,9 @@ add_metaspace (GgoPreTokenizer *self, const GgoJson *json, GgoWork *work)
   stage.prepend_others = g_str_equal (scheme, "always");
   stage.prepend_first = stage.prepend_others || g_str_equal (scheme, "first");
   if (!stage.prepend_first && !g_str_equal (scheme, "never"))
-    return ggo_work_refuse (work, "prepend scheme", scheme);
+    return ggo_work_refuse (work, _ ("prepend scheme"), scheme);
   if (g_utf8_strlen (mark, -1) != 1)
-    return ggo_work_refuse (work, "replacement for spaces", mark);
+    return ggo_work_refuse (work, _ ("replacement for spaces"), mark);
   g_strlcpy (stage.mark, mark, sizeof stage.mark);
   add_stage (self, stage, work);
   if (ggo_json_get_boolean (json, "split", TRUE))

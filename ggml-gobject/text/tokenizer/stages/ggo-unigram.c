@@ -4,6 +4,8 @@
  * so that a step and the test for a token are one lookup. */
 #include "ggml-gobject/text/tokenizer/stages/ggo-unigram-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -111,7 +113,8 @@ ggo_unigram_new (const GgoVocabulary *vocabulary,
   for (gint32 id = 0; id < vocabulary->size && ggo_work_step (work, 1); id++)
     {
       if (!(fabs (scores[id]) <= G_MAXFLOAT))
-        ggo_work_fail (work, GGO_ERROR_MALFORMED, "The score of token %d is no finite number", id);
+        ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The score of token %d is no finite number"),
+                       id);
       if (ggo_vocabulary_has (vocabulary, id, GGO_TOKEN_IN_MODEL))
         worst = MIN (worst, scores[id]);
       if (ggo_vocabulary_may_yield (vocabulary, id))
@@ -164,7 +167,7 @@ reserve (GgoUnigramScratch *scratch, gsize length, GgoWork *work)
   scratch->paths = g_try_new (Path, scratch->capacity);
   return scratch->paths != NULL ||
          ggo_work_fail (work, GGO_ERROR_NO_MEMORY,
-                        "A word is too long to tokenize in this much memory");
+                        _ ("A word is too long to tokenize in this much memory"));
 }
 
 /* A run of unknown characters is one token, unless each of its bytes has one. */
@@ -186,7 +189,7 @@ append_unknown (const GgoUnigram *self,
     ggo_token_list_append (tokens, self->unknown_id, start, end);
   else
     ggo_work_fail (tokens->work, GGO_ERROR_INVALID_ARGUMENT,
-                   "The tokenizer has no token for U+%04X, and no “unk_id”",
+                   _ ("The tokenizer has no token for U+%04X, and no “unk_id”"),
                    g_utf8_get_char (word + start));
 }
 

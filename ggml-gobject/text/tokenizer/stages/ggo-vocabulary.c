@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-vocabulary-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 #define MAX_SPELLINGS ((gsize) 64 << 20)
@@ -9,9 +11,10 @@ ggo_vocabulary_init (GgoVocabulary *self, gint64 capacity, GgoWork *work)
 {
   if (capacity > GGO_MAX_TOKENS)
     return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                          "The vocabulary is larger than the limit of %d tokens", GGO_MAX_TOKENS);
+                          _ ("The vocabulary is larger than the limit of %d tokens"),
+                          GGO_MAX_TOKENS);
   if (capacity == 0)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The vocabulary is missing or empty");
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The vocabulary is missing or empty"));
   self->capacity = capacity;
   self->n_slots = 2 * capacity + 1;
   self->seed = (guint64) g_random_int () << 32 | g_random_int ();
@@ -68,20 +71,21 @@ ggo_vocabulary_set (GgoVocabulary *self,
                     GgoWork *work)
 {
   if (id < 0 || id >= self->capacity)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The token “%.*s” has no valid id",
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("The token “%.*s” has no valid id"),
                           (int) MIN (length, 64), spelling);
   if (self->tokens[id].length > 0)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "Two tokens have the id %d", (int) id);
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED, _ ("Two tokens have the id %d"), (int) id);
   if (length > GGO_MAX_TOKEN_LENGTH || self->spellings_length + length > MAX_SPELLINGS)
     return ggo_work_fail (work, GGO_ERROR_LIMIT,
-                          "Token %d passes the limit of %d bytes a token or 64 MiB in all",
+                          _ ("Token %d passes the limit of %d bytes a token or 64 MiB in all"),
                           (int) id, GGO_MAX_TOKEN_LENGTH);
   if (self->spellings_length + length > self->spellings_capacity)
     {
       char *grown = g_try_realloc (self->spellings, 2 * self->spellings_capacity);
 
       if (grown == NULL)
-        return ggo_work_fail (work, GGO_ERROR_NO_MEMORY, "The vocabulary does not fit in memory");
+        return ggo_work_fail (work, GGO_ERROR_NO_MEMORY,
+                              _ ("The vocabulary does not fit in memory"));
       self->spellings = grown;
       self->spellings_capacity *= 2;
     }
@@ -161,6 +165,6 @@ ggo_vocabulary_check_id (const GgoVocabulary *self, gint32 id, GgoWork *work)
 {
   if (id < 0 || id >= self->size)
     return ggo_work_fail (work, GGO_ERROR_OUT_OF_RANGE,
-                          "The id %d is outside the vocabulary of %d tokens", id, self->size);
+                          _ ("The id %d is outside the vocabulary of %d tokens"), id, self->size);
   return TRUE;
 }

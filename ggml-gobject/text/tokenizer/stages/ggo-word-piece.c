@@ -1,5 +1,7 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-word-piece-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
+
 #include <string.h>
 
 gboolean
@@ -11,7 +13,7 @@ ggo_word_piece_init (GgoWordPiece *self, const GgoJson *json, gint32 unknown_id,
   self->unknown_id = unknown_id;
   if (unknown_id < 0)
     return ggo_work_fail (work, GGO_ERROR_MALFORMED,
-                          "The WordPiece vocabulary lacks its unknown token, “unk_token”");
+                          _ ("The WordPiece vocabulary lacks its unknown token, “unk_token”"));
   return TRUE;
 }
 

@@ -1,8 +1,9 @@
 #include "ggml-gobject/text/tokenizer/stages/ggo-work-private.h"
 
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-memory-private.h"
 
-#define OUT_OF_MEMORY "The tokenizer is out of memory"
+#define OUT_OF_MEMORY _ ("The tokenizer is out of memory")
 
 gboolean
 ggo_work_check (GgoWork *work, gboolean ok)
@@ -24,7 +25,7 @@ ggo_work_poll (GgoWork *work)
     return ggo_work_fail (work, GGO_ERROR_LIMIT, "%s",
                           work->over_budget != NULL
                               ? work->over_budget
-                              : "The tokenizer's patterns need too many steps for this text");
+                              : _ ("The tokenizer's patterns need too many steps for this text"));
   work->next_poll = work->steps + GGO_WORK_POLL_STEPS;
   return TRUE;
 }
@@ -51,17 +52,17 @@ gboolean
 ggo_work_refuse (GgoWork *work, const char *what, const char *name)
 {
   if (name == NULL)
-    return ggo_work_fail (work, GGO_ERROR_MALFORMED, "The tokenizer's %s is missing or has no type",
-                          what);
-  return ggo_work_fail (work, GGO_ERROR_UNSUPPORTED, "The tokenizer's %s “%.200s” is not supported",
-                        what, name);
+    return ggo_work_fail (work, GGO_ERROR_MALFORMED,
+                          _ ("The tokenizer's %s is missing or has no type"), what);
+  return ggo_work_fail (work, GGO_ERROR_UNSUPPORTED,
+                        _ ("The tokenizer's %s “%.200s” is not supported"), what, name);
 }
 
 static gboolean
 has_room (GgoWork *work, guint64 size)
 {
   return !work->failed &&
-         ggo_work_check (work, ggo_memory_check (size, "the tokenizer", work->error));
+         ggo_work_check (work, ggo_memory_check (size, N_ ("the tokenizer"), work->error));
 }
 
 gpointer
@@ -100,7 +101,7 @@ ggo_work_validate (GgoWork *work, const char *text, gsize length)
       g_utf8_validate_len (p, MIN (end - p, 4096), &stop);
       if (stop == p && *p != '\0')
         return ggo_work_fail (work, GGO_ERROR_INVALID_ARGUMENT,
-                              "The text is not UTF-8 at byte %" G_GSIZE_FORMAT, (gsize) (p - text));
+                              _ ("The text is not UTF-8 at byte %zu"), (gsize) (p - text));
       p = MAX (stop, p + 1);
     }
   return !work->failed;

@@ -1,6 +1,7 @@
 /* Makes, runs and destroys primitives through the module. */
 #include "backends/backend.h"
 #include "backends/onednn/onednn-private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/registry.h"
 
@@ -20,7 +21,8 @@ gge_dnnl_create (const GgeDnnlSpec *spec,
       gge_loader_leave (&gge_dnnl_loader);
     }
   if (problem)
-    return gge_error_set (error, GGE_ERROR_BACKEND, "oneDNN cannot make a primitive: %s", problem);
+    return gge_error_set (error, GGE_ERROR_BACKEND, _ ("oneDNN cannot make a primitive: %s"),
+                          problem);
 
   *scratch_size = GGE_MAX (*scratch_size, (*primitive)->scratch_size);
   return true;
@@ -51,6 +53,6 @@ gge_dnnl_run (const GgeDnnlPrimitive *primitive,
       gge_loader_leave (&gge_dnnl_loader);
     }
   if (problem)
-    gge_worker_fail (worker, GGE_ERROR_BACKEND, "oneDNN: %s", problem);
+    gge_worker_fail (worker, GGE_ERROR_BACKEND, _ ("oneDNN: %s"), problem);
   return !problem;
 }

@@ -1,6 +1,7 @@
 /* Turns a row of steps into commands, with their barriers and their pieces. shaders/report.glsl
  * says how bad indices get back to the host. */
 #include "backends/vulkan/launch.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/registry.h"
 
@@ -178,7 +179,8 @@ release (Recorder *self)
     self->held[i] = i + 1 < MAX_HELD ? self->held[i + 1] : launch;
   self->n_held--;
   if (refusal)
-    return gge_error_set (self->error, GGE_ERROR_BACKEND, "Vulkan cannot run a step: %s", refusal);
+    return gge_error_set (self->error, GGE_ERROR_BACKEND, _ ("Vulkan cannot run a step: %s"),
+                          refusal);
 
   gge_vk_launch_get_key (launch, &key);
   if (!(pipeline = self->module->request_pipeline (self->device, &key, self->error)))
@@ -254,7 +256,7 @@ append_step (Recorder *self, const GgeDeviceStep *step)
   self->lowering.placed = step;
   refusal = gge_vk_lower (&self->lowering);
   if (refusal && strcmp (refusal, FAILED) != 0)
-    gge_error_set (self->error, GGE_ERROR_BACKEND, "Vulkan cannot run %s: %s",
+    gge_error_set (self->error, GGE_ERROR_BACKEND, _ ("Vulkan cannot run %s: %s"),
                    gge_step_get_op_name (step->step), refusal);
   return !refusal;
 }
@@ -422,26 +424,26 @@ explain (const GgeStep *step, int64_t value, GgeError *error)
 
   if (step->op == &gge_op_attention)
     return gge_error_set (error, GGE_ERROR_RANGE,
-                          "attention: length %" PRId64 " is out of range for %" PRId64 " keys",
+                          _ ("attention: length %" PRId64 " is out of range for %" PRId64 " keys"),
                           value, second->dims[second->rank - 2]);
   if (step->op == &gge_op_indexed_matmul)
-    return gge_error_set (error, GGE_ERROR_RANGE,
-                          "indexed_matmul: index %" PRId64 " is out of range for %" PRId64
-                          " matrices",
-                          value, second->dims[0]);
+    return gge_error_set (
+        error, GGE_ERROR_RANGE,
+        _ ("indexed_matmul: index %" PRId64 " is out of range for %" PRId64 " matrices"), value,
+        second->dims[0]);
   if (step->op == &gge_op_write_ring)
-    return gge_error_set (error, GGE_ERROR_RANGE, "write_ring: position %" PRId64 " is negative",
-                          value);
+    return gge_error_set (error, GGE_ERROR_RANGE,
+                          _ ("write_ring: position %" PRId64 " is negative"), value);
 
   axis = *(const int *) step->params;
   if (step->op == &gge_op_write)
-    return gge_error_set (error, GGE_ERROR_RANGE,
-                          "write: position %" PRId64 " with length %" PRId64
-                          " is out of range for axis %d of %s",
-                          value, second->dims[axis], axis, GGE_SHAPE_TEXT (shape));
+    return gge_error_set (
+        error, GGE_ERROR_RANGE,
+        _ ("write: position %" PRId64 " with length %" PRId64 " is out of range for axis %d of %s"),
+        value, second->dims[axis], axis, GGE_SHAPE_TEXT (shape));
   return gge_error_set (error, GGE_ERROR_RANGE,
-                        "%s: index %" PRId64 " is out of range for axis %d of %s", step->op->name,
-                        value, axis, GGE_SHAPE_TEXT (shape));
+                        _ ("%s: index %" PRId64 " is out of range for axis %d of %s"),
+                        step->op->name, value, axis, GGE_SHAPE_TEXT (shape));
 }
 
 bool

@@ -3,6 +3,7 @@
 #include "backends/loader.h"
 #include "backends/vulkan/launch.h"
 #include "base/available.h"
+#include "base/i18n.h"
 
 static GgeLoader loader = { .file_name = "gge-vulkan.so" };
 
@@ -113,7 +114,7 @@ new_buffer (GgeDevice *device, GgeMemoryUsage usage, GgeType type, uint64_t size
   bool takes_host_memory = usage == GGE_MEMORY_STAGING || gge_vk_shares_memory (&device->info);
   GgeDeviceBuffer *buffer = NULL;
 
-  if (!takes_host_memory || gge_memory_check (size, "a buffer of the GPU", error))
+  if (!takes_host_memory || gge_memory_check (size, N_ ("a buffer of the GPU"), error))
     INSIDE (error, buffer = get_module ()->new_buffer (device, usage, size, error));
   return buffer;
 }

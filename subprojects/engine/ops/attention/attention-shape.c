@@ -1,4 +1,5 @@
 /* Attention's shape rule. */
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/attention/attention-private.h"
 
@@ -17,26 +18,28 @@ check_operands (const GgeNode *node, GgeError *error)
                       node->inputs[i]->block_axis == node->inputs[i]->shape.rank - 1;
 
       if (gge_types[node->inputs[i]->type].kind != GGE_KIND_FLOAT && !is_cache)
-        return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                              "query, key and value must be F32, F16 or BF16; the last two may be "
-                              "rows of Q8_0");
+        return gge_node_fail (
+            node, error, GGE_ERROR_TYPE,
+            _ ("query, key and value must be F32, F16 or BF16; the last two may be "
+               "rows of Q8_0"));
       if (node->inputs[i]->shape.rank < 3)
         return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                              "query, key and value need the axes [..., heads, tokens, size]");
+                              _ ("query, key and value need the axes [..., heads, tokens, size]"));
       if (dim_from_end (&node->inputs[i]->shape, 1) > GGE_MAX_HEAD_SIZE)
-        return gge_node_fail (node, error, GGE_ERROR_LIMIT, "a head has more than %d elements",
+        return gge_node_fail (node, error, GGE_ERROR_LIMIT, _ ("a head has more than %d elements"),
                               GGE_MAX_HEAD_SIZE);
     }
 
   if (dim_from_end (query, 1) != dim_from_end (key, 1))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "query and key differ in head size");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("query and key differ in head size"));
   if (dim_from_end (key, 2) != dim_from_end (value, 2) ||
       dim_from_end (key, 3) != dim_from_end (value, 3))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "key and value differ in heads or tokens");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("key and value differ in heads or tokens"));
   if (dim_from_end (key, 3) == 0 ? dim_from_end (query, 3) != 0
                                  : dim_from_end (query, 3) % dim_from_end (key, 3) != 0)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the query heads are no multiple of the key heads");
+                          _ ("the query heads are no multiple of the key heads"));
   return true;
 }
 
@@ -46,9 +49,9 @@ check_length (const GgeNode *node, GgeError *error)
   const GgeNode *length = node->inputs[LENGTH];
 
   if (length->type != GGE_TYPE_I32 && length->type != GGE_TYPE_I64)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the length must be I32 or I64");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the length must be I32 or I64"));
   if (gge_shape_count (&length->shape) != 1)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the length must be a single number");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the length must be a single number"));
   return true;
 }
 
@@ -58,9 +61,9 @@ check_sinks (const GgeNode *node, GgeError *error)
   const GgeNode *sinks = node->inputs[find_sinks (node->params)];
 
   if (gge_types[sinks->type].kind != GGE_KIND_FLOAT)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the sinks must be floats");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the sinks must be floats"));
   if (sinks->shape.rank != 1 || sinks->shape.dims[0] != dim_from_end (&node->shape, 3))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "there must be one sink for each head");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("there must be one sink for each head"));
   return true;
 }
 
@@ -73,9 +76,9 @@ check_mask (const GgeNode *node, GgeError *error)
 
   scores.dims[scores.rank - 1] = dim_from_end (&node->inputs[KEY]->shape, 2);
   if (mask->type != GGE_TYPE_BOOL && gge_types[mask->type].kind != GGE_KIND_FLOAT)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the mask must be boolean or a float");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the mask must be boolean or a float"));
   if (!gge_shape_broadcast (&mask->shape, &scores, &both) || !gge_shape_equal (&both, &scores))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the mask does not broadcast to %s",
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the mask does not broadcast to %s"),
                           GGE_SHAPE_TEXT (&scores));
   return true;
 }
@@ -88,11 +91,11 @@ check_ring (const GgeNode *node, GgeError *error)
 
   if ((params->flags & (needed | GGE_ATTENTION_HAS_MASK)) != needed || params->window == 0)
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "a ring must be causal, with a window and a length but no mask");
+                          _ ("a ring must be causal, with a window and a length but no mask"));
   if (params->window + GGE_MAX (dim_from_end (&node->shape, 2), 1) - 1 >
       dim_from_end (&node->inputs[KEY]->shape, 2))
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the ring is too short for the windows of all queries");
+                          _ ("the ring is too short for the windows of all queries"));
   return true;
 }
 
@@ -107,11 +110,11 @@ gge_attention_infer (GgeNode *node, GgeError *error)
   const GgeShape *query;
 
   if (node->n_inputs != 3 + has_length + has_sinks + has_mask)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "wrong number of operands");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("wrong number of operands"));
   if (params->window < 0)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "the window is negative");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("the window is negative"));
   if (!isfinite (params->scale))
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "the scale is not a finite F32");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("the scale is not a finite F32"));
   if (!check_operands (node, error))
     return false;
 
@@ -122,7 +125,7 @@ gge_attention_infer (GgeNode *node, GgeError *error)
 
       batch.rank -= 3;
       if (!gge_shape_broadcast (shape, &batch, shape))
-        return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the batch axes do not broadcast");
+        return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the batch axes do not broadcast"));
     }
   query = &node->inputs[QUERY]->shape;
   shape->dims[shape->rank++] = dim_from_end (query, 3);

@@ -6,6 +6,7 @@
  * the valid length, so capacity beyond it costs nothing but a few empty tiles.
  *
  * Up to MAX_DECODED_TOKENS causal tokens are computed as each would be alone, to the bit. */
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
 #include "ops/attention/attention-block.h"
@@ -305,8 +306,8 @@ attend_tile (const GgeStep *step, int64_t tile, GgeWorker *worker)
   if (length < 0 ||
       length > (params->flags & GGE_ATTENTION_RING ? GGE_MAX_ELEMENTS : self->capacity))
     gge_worker_fail (worker, GGE_ERROR_RANGE,
-                     "attention: length %" PRId64 " is out of range for %" PRId64 " keys", length,
-                     self->capacity);
+                     _ ("attention: length %" PRId64 " is out of range for %" PRId64 " keys"),
+                     length, self->capacity);
   else if (self->n_shares > 1)
     {
       int64_t n_shares = GGE_MIN (self->n_shares, count_key_blocks (length));

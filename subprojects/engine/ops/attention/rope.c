@@ -1,5 +1,6 @@
 /* RoPE. Rows are taken token by token, so that all heads of a token share its sines and cosines. */
 #include "ops/attention/rope.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
 #include "ops/attention/attention.h"
@@ -33,23 +34,23 @@ rope_infer (GgeNode *node, GgeError *error)
   int rank = x->shape.rank;
 
   if (pairing != GGE_ROPE_HALVES && pairing != GGE_ROPE_ADJACENT)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "%d is no pairing", (int) pairing);
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("%d is no pairing"), (int) pairing);
   if (!gge_type_is_real (x->type) || !gge_type_is_real (frequencies->type))
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the operand and the frequencies must have float types");
+                          _ ("the operand and the frequencies must have float types"));
   if (positions->type != GGE_TYPE_I32 && positions->type != GGE_TYPE_I64)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the positions must be I32 or I64");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the positions must be I32 or I64"));
   if (rank < 2)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the operand needs the axes [..., tokens, size]");
+                          _ ("the operand needs the axes [..., tokens, size]"));
   if (positions->shape.rank != 1 || positions->shape.dims[0] != x->shape.dims[rank - 2])
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the positions must be a vector with an element for each token");
+                          _ ("the positions must be a vector with an element for each token"));
   if (frequencies->shape.rank != 1 || frequencies->shape.dims[0] > x->shape.dims[rank - 1] / 2)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the frequencies must be a vector of at most half the head size");
+                          _ ("the frequencies must be a vector of at most half the head size"));
   if (x->shape.dims[rank - 1] > GGE_MAX_HEAD_SIZE)
-    return gge_node_fail (node, error, GGE_ERROR_LIMIT, "a head has more than %d elements",
+    return gge_node_fail (node, error, GGE_ERROR_LIMIT, _ ("a head has more than %d elements"),
                           GGE_MAX_HEAD_SIZE);
 
   node->type = gge_type_combine (x->type, x->type);

@@ -11,6 +11,7 @@
  *   direct      all others: gathered pixels times packed filters, on the matmul kernels.
  *   transposed  a direct convolution for each position within the strides.
  *   spread      transposed and depthwise, with one filter a channel and at most 256 taps. */
+#include "base/i18n.h"
 #include "ops/conv/conv-private.h"
 #include "ops/registry.h"
 
@@ -36,23 +37,24 @@ infer (GgeNode *node, GgeError *error)
     return false;
   if (window->ceil_mode || window->count_padding)
     return gge_node_fail (node, error, GGE_ERROR_ARGUMENT,
-                          "ceil-mode and count-padding are for pooling");
+                          _ ("ceil-mode and count-padding are for pooling"));
   if (weight->rank != x->rank)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the weight must have the input's rank");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the weight must have the input's rank"));
   if (groups < 1 || groups > GGE_MAX (x->dims[1], 1) || x->dims[1] % groups != 0 ||
       weight->dims[0] % groups != 0)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the channels do not divide into %" PRId64 " groups", groups);
+                          _ ("the channels do not divide into %" PRId64 " groups"), groups);
   if (transposed ? weight->dims[0] != x->dims[1] : weight->dims[1] != x->dims[1] / groups)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the weight does not fit %" PRId64 " channels with groups = %" PRId64,
+                          _ ("the weight does not fit %" PRId64 " channels with groups = %" PRId64),
                           x->dims[1], groups);
 
   n_filters = transposed ? weight->dims[1] * groups : weight->dims[0];
   if (node->n_inputs > 2 &&
       !gge_shape_equal (&node->inputs[2]->shape, &(GgeShape){ 1, { n_filters } }))
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the bias must have the shape [%" PRId64 "]", n_filters);
+                          _ ("the bias must have the shape [%" PRId64 "]"), n_filters);
 
   for (int i = 2; i < weight->rank; i++)
     window->axes[i - 2].size = weight->dims[i];

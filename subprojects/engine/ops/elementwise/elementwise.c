@@ -1,6 +1,7 @@
 /* An operator for each elementwise function: which types it takes, and who computes it. */
 #include "ops/elementwise/elementwise.h"
 
+#include "base/i18n.h"
 #include "ops/elementwise/integer.h"
 #include "ops/elementwise/program.h"
 #include "ops/support/blocks.h"
@@ -95,9 +96,9 @@ elementwise_infer (GgeNode *node, GgeError *error)
           : gge_type_is_integer (node->type) ? INTEGERS
                                              : BOOLS;
   if (!(signature & given))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "not defined for %s; cast to %s first",
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("not defined for %s; cast to %s first"),
                           gge_types[node->type].name,
-                          signature & INTEGERS ? "an integer type" : "F32");
+                          signature & INTEGERS ? _ ("an integer type") : "F32");
 
   if (signature & GIVES_BOOL)
     node->type = GGE_TYPE_BOOL;

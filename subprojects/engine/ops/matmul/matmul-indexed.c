@@ -2,6 +2,7 @@
  *
  * A first stage sorts the rows by matrix and cuts them into bands, so that a matrix is read once
  * for a whole band, and not at all if no row picks it. A tile is one band by some columns. */
+#include "base/i18n.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/matmul/matmul-private.h"
 #include "ops/registry.h"
@@ -67,21 +68,21 @@ infer (GgeNode *node, GgeError *error)
   if (gge_types[x->type].kind != GGE_KIND_FLOAT || !gge_type_is_real (weights->type) ||
       node->type == GGE_TYPE_INVALID)
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the rows must be floats that combine with the weights' type");
+                          _ ("the rows must be floats that combine with the weights' type"));
   if (indices->type != GGE_TYPE_I32 && indices->type != GGE_TYPE_I64)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the indices must be I32 or I64");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the indices must be I32 or I64"));
   if (weights->shape.rank != 3 || batch.rank == 0 ||
       batch.dims[--batch.rank] != weights->shape.dims[2])
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "rows of [..., k] need weights of [matrices, n, k]");
+                          _ ("rows of [..., k] need weights of [matrices, n, k]"));
   if (gge_type_is_quantized (weights->type) &&
       (weights->block_axis != 2 || weights->shape.dims[2] % gge_types[weights->type].block_length))
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the weights' blocks do not run along the last axis");
+                          _ ("the weights' blocks do not run along the last axis"));
   if (!gge_shape_broadcast (&batch, &indices->shape, &node->shape) ||
       node->shape.rank == GGE_MAX_RANK)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the indices do not broadcast with the rows");
+                          _ ("the indices do not broadcast with the rows"));
 
   node->shape.dims[node->shape.rank++] = weights->shape.dims[1];
   return true;
@@ -138,10 +139,10 @@ route (const GgeStep *step, int64_t tile, GgeWorker *worker)
         return;
       if (matrix < 0 || matrix >= t->n_matrices)
         {
-          gge_worker_fail (worker, GGE_ERROR_RANGE,
-                           "indexed_matmul: index %" PRId64 " is out of range for %" PRId64
-                           " matrices",
-                           matrix, t->n_matrices);
+          gge_worker_fail (
+              worker, GGE_ERROR_RANGE,
+              _ ("indexed_matmul: index %" PRId64 " is out of range for %" PRId64 " matrices"),
+              matrix, t->n_matrices);
           return;
         }
       routes.ends[matrix]++;

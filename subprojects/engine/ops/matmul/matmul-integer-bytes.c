@@ -4,6 +4,7 @@
  *   sum ((a - za) (b - zb)) = sum (a b) - za sum (b) - zb sum (a - za)
  *
  * The sums wrap at 32 bits. As F32, they can have an epilogue that scales them. */
+#include "base/i18n.h"
 #include "ops/matmul/matmul-integer-pack.h"
 #include "ops/registry.h"
 
@@ -40,10 +41,10 @@ infer (GgeNode *node, GgeError *error)
 
   for (int i = 0; i < 2; i++)
     if (node->inputs[i]->type != GGE_TYPE_U8 && node->inputs[i]->type != GGE_TYPE_I8)
-      return gge_node_fail (node, error, GGE_ERROR_TYPE, "the operands must be U8 or I8");
+      return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the operands must be U8 or I8"));
     else if (node->inputs[i + 2]->type != node->inputs[i]->type)
       return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                            "a zero point must have the type of its operand");
+                            _ ("a zero point must have the type of its operand"));
 
   /* The shape rule is matmul's, which wants one type. */
   product.inputs = (GgeNode *[]){ node->inputs[0], &b };
@@ -53,12 +54,13 @@ infer (GgeNode *node, GgeError *error)
 
   if (node->inputs[2]->shape.rank > 0 || zeros->rank > 1 ||
       (zeros->rank == 1 && (b.shape.rank < 2 || zeros->dims[0] != b.shape.dims[b.shape.rank - 1])))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the zero points do not fit the operands");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the zero points do not fit the operands"));
 
   node->shape = product.shape;
   node->type = *(const GgeType *) node->params;
   return node->type == GGE_TYPE_I32 || node->type == GGE_TYPE_F32 ||
-         gge_node_fail (node, error, GGE_ERROR_TYPE, "the result must be I32 or F32");
+         gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("the result must be I32 or F32"));
 }
 
 static double

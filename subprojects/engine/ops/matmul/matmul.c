@@ -1,4 +1,5 @@
 /* The matrix product, as NumPy's matmul defines it. */
+#include "base/i18n.h"
 #include "ops/matmul/matmul-private.h"
 #include "ops/registry.h"
 
@@ -24,15 +25,17 @@ infer (GgeNode *node, GgeError *error)
 
   node->type = gge_type_combine (node->inputs[0]->type, node->inputs[1]->type);
   if (node->type == GGE_TYPE_INVALID)
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "the types do not match; cast one operand");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                          _ ("the types do not match; cast one operand"));
   if (a->rank == 0 || b->rank == 0)
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "an operand is a scalar");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("an operand is a scalar"));
   if (a->dims[a->rank - 1] != b->dims[b_batch.rank])
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the inner dimensions, %" PRId64 " and %" PRId64 ", differ",
+                          _ ("the inner dimensions, %" PRId64 " and %" PRId64 ", differ"),
                           a->dims[a->rank - 1], b->dims[b_batch.rank]);
   if (!gge_shape_broadcast (&a_batch, &b_batch, result))
-    return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the batch dimensions do not broadcast");
+    return gge_node_fail (node, error, GGE_ERROR_SHAPE,
+                          _ ("the batch dimensions do not broadcast"));
 
   if (a->rank > 1)
     result->dims[result->rank++] = a->dims[a->rank - 2];

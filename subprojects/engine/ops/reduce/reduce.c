@@ -4,6 +4,7 @@
  * axes for one result at a time, or, where the kept axes lie closer together, across a strip of
  * results. Many reduced elements are cut into parts, which a second stage merges in order. */
 #include "ops/reduce/reduce.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "ops/reduce/reducer.h"
 #include "ops/registry.h"
@@ -82,14 +83,14 @@ reduce_infer (GgeNode *node, GgeError *error)
   const GgeShape *shape = &node->inputs[0]->shape;
 
   if (params->n_axes < 0 || params->n_axes > GGE_MAX_RANK)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "more axes than a tensor can have");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("more axes than a tensor can have"));
   for (int i = 0; i < params->n_axes; i++)
     {
       if (!gge_node_resolve_axis (node, shape->rank, &params->axes[i], error))
         return false;
       for (int j = 0; j < i; j++)
         if (params->axes[j] == params->axes[i])
-          return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "axis %d is given twice",
+          return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("axis %d is given twice"),
                                 params->axes[i]);
     }
 
@@ -99,7 +100,7 @@ reduce_infer (GgeNode *node, GgeError *error)
     if (!is_reduced (params, axis))
       node->shape.dims[node->shape.rank++] = shape->dims[axis];
     else if (shape->dims[axis] == 0 && picks_element (node->op))
-      return gge_node_fail (node, error, GGE_ERROR_SHAPE, "axis %d is empty", axis);
+      return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("axis %d is empty"), axis);
     else if (params->keep_dims)
       node->shape.dims[node->shape.rank++] = 1;
   return true;

@@ -2,6 +2,7 @@
  * delta nets. A head's result is its outputs, followed by the rows of its last state.
  *
  * The unit of work is a strip of a head's columns, taken through all tokens. */
+#include "base/i18n.h"
 #include "base/macros.h"
 #include "kernels/kernels.h"
 #include "ops/attention/attention.h"
@@ -50,7 +51,7 @@ check_shape (const GgeNode *node,
              GgeError *error)
 {
   return gge_shape_equal (&node->inputs[input]->shape, shape) ||
-         gge_node_fail (node, error, GGE_ERROR_SHAPE, "the %s must have the shape %s", name,
+         gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the %s must have the shape %s"), name,
                         GGE_SHAPE_TEXT (shape));
 }
 
@@ -64,16 +65,17 @@ infer (GgeNode *node, GgeError *error)
 
   for (int i = 0; i < node->n_inputs; i++)
     if (gge_types[node->inputs[i]->type].kind != GGE_KIND_FLOAT)
-      return gge_node_fail (node, error, GGE_ERROR_TYPE, "all operands must be F32, F16 or BF16");
+      return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                            _ ("all operands must be F32, F16 or BF16"));
   if (heads < 0 || node->inputs[QUERY]->shape.rank != value->rank)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "query, key and value need the axes [..., heads, tokens, size]");
+                          _ ("query, key and value need the axes [..., heads, tokens, size]"));
   if (query[size] > GGE_MAX_HEAD_SIZE)
-    return gge_node_fail (node, error, GGE_ERROR_LIMIT, "a key has more than %d elements",
+    return gge_node_fail (node, error, GGE_ERROR_LIMIT, _ ("a key has more than %d elements"),
                           GGE_MAX_HEAD_SIZE);
   if (query[heads] == 0 ? value->dims[heads] != 0 : value->dims[heads] % query[heads] != 0)
     return gge_node_fail (node, error, GGE_ERROR_SHAPE,
-                          "the value heads are no multiple of the key heads");
+                          _ ("the value heads are no multiple of the key heads"));
 
   key.dims[heads] = query[heads];
   key.dims[size] = state.dims[tokens] = query[size];

@@ -1,5 +1,7 @@
 #include "ops/support/blocks.h"
 
+#include "base/i18n.h"
+
 #define STEP_NS 15.0
 
 void
@@ -38,7 +40,7 @@ gge_node_infer_broadcast (GgeNode *node, GgeError *error)
   node->shape = node->inputs[0]->shape;
   for (int i = 1; i < node->n_inputs; i++)
     if (!gge_shape_broadcast (&node->shape, &node->inputs[i]->shape, &node->shape))
-      return gge_node_fail (node, error, GGE_ERROR_SHAPE, "the shapes do not broadcast");
+      return gge_node_fail (node, error, GGE_ERROR_SHAPE, _ ("the shapes do not broadcast"));
   return true;
 }
 
@@ -54,8 +56,9 @@ gge_node_infer_common_type (GgeNode *node, int first, GgeError *error)
 
   for (int i = first; i < node->n_inputs; i++)
     if (gge_type_combine (type, node->inputs[i]->type) == GGE_TYPE_INVALID)
-      return gge_node_fail (node, error, GGE_ERROR_TYPE, "%s and %s do not mix; cast one of them",
-                            gge_types[type].name, gge_types[node->inputs[i]->type].name);
+      return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                            _ ("%s and %s do not mix; cast one of them"), gge_types[type].name,
+                            gge_types[node->inputs[i]->type].name);
   node->type = type;
   return true;
 }

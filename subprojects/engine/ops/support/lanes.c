@@ -1,5 +1,7 @@
 #include "ops/support/lanes.h"
 
+#include "base/i18n.h"
+
 #include <inttypes.h>
 
 #define LANE_NS 30.0
@@ -73,7 +75,7 @@ gge_resolve_indices (const GgeStep *step,
       if (index < 0 || index >= length)
         {
           gge_worker_fail (worker, GGE_ERROR_RANGE,
-                           "%s: index %s%" PRIu64 " is out of range for axis %d of %s",
+                           _ ("%s: index %s%" PRIu64 " is out of range for axis %d of %s"),
                            step->op->name, from_end ? "-" : "",
                            from_end ? -(uint64_t) indices[i] : (uint64_t) indices[i], axis,
                            GGE_SHAPE_TEXT (&table->shape));

@@ -1,5 +1,6 @@
 #include "ops/support/transfer.h"
 
+#include "base/i18n.h"
 #include "graph/op.h"
 #include "kernels/kernels.h"
 
@@ -250,10 +251,10 @@ gge_transfer_check (const GgeNode *node, GgeType type, const GgeNode *from, GgeE
 
   if (type == from->type && from->block_axis != from->shape.rank - 1)
     return gge_node_fail (node, error, GGE_ERROR_TYPE,
-                          "the blocks of %s do not run along the last axis; cast to F32 first",
+                          _ ("the blocks of %s do not run along the last axis; cast to F32 first"),
                           gge_types[type].name);
   if (type != from->type && !gge_kernels.quant.encode[type])
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, "%s can be read, but not written",
+    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("%s can be read, but not written"),
                           gge_types[type].name);
   return true;
 }

@@ -1,4 +1,5 @@
 /* Max and average pooling. Small windows take window-planes.c; this file does all others. */
+#include "base/i18n.h"
 #include "ops/elementwise/elementwise.h"
 #include "ops/registry.h"
 #include "ops/window/window.h"
@@ -13,7 +14,7 @@ infer (GgeNode *node, GgeError *error)
   const GgeWindow *window = node->params;
 
   if (window->groups != 1)
-    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, "it takes no groups");
+    return gge_node_fail (node, error, GGE_ERROR_ARGUMENT, _ ("it takes no groups"));
   return gge_window_check_inputs (node, GGE_WINDOW_AXES, error) &&
          gge_window_infer_shape (node, false, error);
 }

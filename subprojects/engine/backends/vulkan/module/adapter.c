@@ -1,5 +1,6 @@
 /* Which physical devices can be used, what they can do, and which features are enabled on them. */
 #include "backends/vulkan/module/private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <stdio.h>
@@ -235,18 +236,18 @@ examine (Adapter *adapter, VkInstance instance)
   vkGetPhysicalDeviceFeatures2 (adapter->handle, &features.base);
 
   if (!choose_queue_family (adapter))
-    return "a compute queue";
+    return _ ("a compute queue");
   if (!features.v11.storageBuffer16BitAccess || !features.v12.storageBuffer8BitAccess)
-    return "8-bit and 16-bit storage";
+    return _ ("8-bit and 16-bit storage");
   if (!(properties.v11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT))
-    return "subgroup arithmetic";
+    return _ ("subgroup arithmetic");
   if (!properties.v12.shaderSignedZeroInfNanPreserveFloat32)
-    return "infinities and NaN";
+    return _ ("infinities and NaN");
   if (!features.base.features.shaderStorageBufferArrayDynamicIndexing ||
       limits->maxPerStageDescriptorStorageBuffers < GGE_VK_N_SLOTS)
-    return "arrays of 18 storage buffers";
+    return _ ("arrays of 18 storage buffers");
   if (limits->maxComputeSharedMemorySize < GGE_VK_SHARED_SIZE)
-    return "32 KiB of shared memory";
+    return _ ("32 KiB of shared memory");
 
   adapter->max_allocation_size = properties.v11.maxMemoryAllocationSize;
   if (has_vulkan_13 (adapter))
@@ -293,14 +294,14 @@ gge_vk_find_adapters (VkInstance instance, Adapter adapters[GGE_MAX_DEVICES], Gg
     {
       size_t length = strlen (reasons);
       Adapter adapter = { .handle = handles[i] };
-      const char *problem = "lacks ", *lack = "";
+      const char *problem = _ ("lacks "), *lack = "";
       int place = count;
 
       read_info (&adapter);
       if (wanted && !strcasestr (adapter.info.name, wanted))
-        problem = "is not what " DEVICE_VARIABLE " names";
+        problem = _ ("is not what GGML_GOBJECT_VULKAN_DEVICE names");
       else if (!wanted && adapter.info.kind == GGE_DEVICE_SOFTWARE)
-        problem = "is a software device, which " DEVICE_VARIABLE " would have to name";
+        problem = _ ("is a software device, which GGML_GOBJECT_VULKAN_DEVICE would have to name");
       else
         lack = examine (&adapter, instance);
 
@@ -316,7 +317,7 @@ gge_vk_find_adapters (VkInstance instance, Adapter adapters[GGE_MAX_DEVICES], Gg
     }
 
   if (count == 0)
-    gge_error_set (why_none, GGE_ERROR_BACKEND, "There is no GPU to use%s", reasons);
+    gge_error_set (why_none, GGE_ERROR_BACKEND, _ ("There is no GPU to use%s"), reasons);
   return count;
 }
 

@@ -1,6 +1,8 @@
 /* Command buffers, one for each piece, that are recorded once and submitted in every run. */
 #include "backends/vulkan/module/private.h"
 
+#include "base/i18n.h"
+
 #include <stdlib.h>
 
 struct GgeVkCommandList
@@ -83,11 +85,11 @@ gge_vk_new_command_buffers (Device *device,
 
   if (!gge_vk_check (device,
                      vkCreateCommandPool (device->handle, &pool_info, NULL, &info.commandPool),
-                     "make a command pool", error))
+                     N_ ("make a command pool"), error))
     return false;
   *pool = info.commandPool;
   return gge_vk_check (device, vkAllocateCommandBuffers (device->handle, &info, buffers),
-                       "allocate command buffers", error);
+                       N_ ("allocate command buffers"), error);
 }
 
 static bool
@@ -106,7 +108,7 @@ new_descriptor_pool (Device *device, VkDescriptorPool *pool, uint32_t n_sets, Gg
   VkDescriptorPool made;
 
   if (!gge_vk_check (device, vkCreateDescriptorPool (device->handle, &info, NULL, &made),
-                     "make a descriptor pool", error))
+                     N_ ("make a descriptor pool"), error))
     return false;
   *pool = made;
   return true;
@@ -170,7 +172,7 @@ put_dispatch (Device *device,
   VkDescriptorSet set;
 
   if (!gge_vk_check (device, vkAllocateDescriptorSets (device->handle, &info, &set),
-                     "allocate descriptors", error))
+                     N_ ("allocate descriptors"), error))
     return false;
 
   /* A slot that is not in use still needs a buffer. These two add no hazard. */
@@ -212,7 +214,7 @@ gge_vk_add_piece (GgeDevice *base,
   VkCommandBuffer piece = list->pieces[list->n_pieces++];
   Device *device = (Device *) base;
 
-  if (!gge_vk_check (device, vkBeginCommandBuffer (piece, &begin), "record commands", error))
+  if (!gge_vk_check (device, vkBeginCommandBuffer (piece, &begin), N_ ("record commands"), error))
     return false;
 
   for (size_t i = 0; i < n_commands; i++)

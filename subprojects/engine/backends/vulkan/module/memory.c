@@ -1,5 +1,6 @@
 /* Buffers. A driver may allow only 4,096 allocations, so small buffers share blocks. */
 #include "backends/vulkan/module/private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <inttypes.h>
@@ -61,8 +62,8 @@ gge_vk_memory_init (Device *device, GgeError *error)
   VkBuffer probe;
 
   /* All buffers of one usage can have the same types. */
-  if (!gge_vk_check (device, create_buffer (device, MIB, &probe, &requirements), "make a buffer",
-                     error))
+  if (!gge_vk_check (device, create_buffer (device, MIB, &probe, &requirements),
+                     N_ ("make a buffer"), error))
     return false;
   vkDestroyBuffer (device->handle, probe, NULL);
 
@@ -87,7 +88,7 @@ gge_vk_memory_init (Device *device, GgeError *error)
   device->local.block_size = 64 * MIB;
   device->staging.block_size = 8 * MIB;
   return (device->local.n_types > 0 && device->staging.n_types > 0) ||
-         gge_error_set (error, GGE_ERROR_BACKEND, "%s has no memory that can be used",
+         gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s has no memory that can be used"),
                         adapter->info.name);
 }
 
@@ -200,7 +201,7 @@ new_block (Device *device, Pool *pool, uint64_t size, GgeError *error)
 
   block->pool = pool;
   block->size = block->n_free = size <= pool->block_size / 4 ? pool->block_size : size;
-  if (!gge_vk_check (device, allocate_block (device, block), "allocate a buffer", error))
+  if (!gge_vk_check (device, allocate_block (device, block), N_ ("allocate a buffer"), error))
     {
       destroy_block (device, block);
       return NULL;
@@ -244,7 +245,7 @@ find_place (Device *device, Pool *pool, GgeDeviceBuffer *buffer, GgeError *error
   pthread_mutex_unlock (&device->memory_lock);
   if (!fits)
     return gge_error_set (error, GGE_ERROR_MEMORY,
-                          "Out of memory: %s cannot hold a buffer of %" PRIu64 " bytes",
+                          _ ("Out of memory: %s cannot hold a buffer of %" PRIu64 " bytes"),
                           device->adapter.info.name, buffer->size);
   if (block)
     return true;

@@ -1,5 +1,6 @@
 /* The module's table, its one instance of Vulkan, and the opening of a device. */
 #include "backends/vulkan/module/private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <limits.h>
@@ -29,17 +30,17 @@ gge_vk_check (Device *device, VkResult result, const char *action, GgeError *err
     case VK_ERROR_DEVICE_LOST:
       if (device && device->queue)
         gge_vk_queue_set_lost (device);
-      return gge_error_set (error, GGE_ERROR_LOST, "The GPU was lost (%s)", name);
+      return gge_error_set (error, GGE_ERROR_LOST, _ ("The GPU was lost (%s)"), name);
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
     case VK_ERROR_OUT_OF_POOL_MEMORY:
     case VK_ERROR_TOO_MANY_OBJECTS:
     case VK_ERROR_MEMORY_MAP_FAILED:
-      return gge_error_set (error, GGE_ERROR_MEMORY, "Out of memory: %s could not %s", name,
-                            action);
+      return gge_error_set (error, GGE_ERROR_MEMORY, _ ("Out of memory: %s could not %s"), name,
+                            _ (action));
     default:
-      return gge_error_set (error, GGE_ERROR_BACKEND, "%s could not %s (VkResult %d)", name, action,
-                            (int) result);
+      return gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s could not %s (VkResult %d)"), name,
+                            _ (action), (int) result);
     }
 }
 
@@ -49,7 +50,7 @@ gge_vk_alloc (size_t size, GgeError *error)
   void *memory = gge_vk_debug_is_due (FAULT_FAIL) ? NULL : calloc (1, size);
 
   if (!memory)
-    gge_error_set (error, GGE_ERROR_MEMORY, "Out of memory for %zu bytes", size);
+    gge_error_set (error, GGE_ERROR_MEMORY, _ ("Out of memory for %zu bytes"), size);
   return memory;
 }
 
@@ -61,9 +62,9 @@ find_devices (GgeDeviceInfo *infos, Adapter *best, GgeError *why_none)
   int count;
 
   if (getpid () != instance_process)
-    return gge_error_set (why_none, GGE_ERROR_BACKEND, "Vulkan cannot be used after fork()");
+    return gge_error_set (why_none, GGE_ERROR_BACKEND, _ ("Vulkan cannot be used after fork()"));
   if (!(adapters = calloc (GGE_MAX_DEVICES, sizeof *adapters)))
-    return gge_vk_check (NULL, VK_ERROR_OUT_OF_HOST_MEMORY, "list its devices", why_none);
+    return gge_vk_check (NULL, VK_ERROR_OUT_OF_HOST_MEMORY, N_ ("list its devices"), why_none);
 
   count = gge_vk_find_adapters (instance, adapters, why_none);
   for (int i = 0; infos && i < count; i++)
@@ -132,8 +133,8 @@ open_device (GgeError *error)
   pthread_mutex_init (&device->copy_lock, NULL);
   pthread_mutex_init (&device->memory_lock, NULL);
   if (find_devices (NULL, &device->adapter, error) == 0 ||
-      !gge_vk_check (device, gge_vk_create_device (&device->adapter, &device->handle), "be opened",
-                     error) ||
+      !gge_vk_check (device, gge_vk_create_device (&device->adapter, &device->handle),
+                     N_ ("be opened"), error) ||
       !gge_vk_memory_init (device, error) || !gge_vk_queue_init (device, error) ||
       !gge_vk_pipelines_init (device, error))
     {
@@ -263,6 +264,6 @@ gge_module_open (const char **problem)
 
   pthread_once (&once, create_instance);
   if (!instance)
-    *problem = "no Vulkan driver is installed, or none starts";
+    *problem = _ ("no Vulkan driver is installed, or none starts");
   return instance ? &module.parent : NULL;
 }

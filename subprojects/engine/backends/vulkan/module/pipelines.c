@@ -1,6 +1,7 @@
 /* Pipelines. A driver can take a second over one and cannot be interrupted, so threads of our own
  * compile them while the caller stays free to give up. Those end when nothing is left to compile. */
 #include "backends/vulkan/module/private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <signal.h>
@@ -62,7 +63,7 @@ gge_vk_pipelines_init (Device *device, GgeError *error)
   if (result == VK_SUCCESS)
     result = gge_vk_load_pipeline_cache (device);
   device->waiting_end = &device->waiting;
-  return gge_vk_check (device, result, "prepare for shaders", error);
+  return gge_vk_check (device, result, N_ ("prepare for shaders"), error);
 }
 
 void
@@ -237,7 +238,7 @@ gge_vk_await_pipeline (GgeDevice *device, GgeVkPipeline *pipeline, bool *ready, 
 
   *ready = result == VK_SUCCESS;
   return result == VK_NOT_READY ||
-         gge_vk_check ((Device *) device, result, "compile a shader", error);
+         gge_vk_check ((Device *) device, result, N_ ("compile a shader"), error);
 }
 
 VkPipeline

@@ -1,5 +1,6 @@
 /* The device's one queue, and the copies that go through it outside recordings. */
 #include "backends/vulkan/module/private.h"
+#include "base/i18n.h"
 #include "base/macros.h"
 
 #include <string.h>
@@ -12,8 +13,8 @@ gge_vk_fence_init (Device *device, Fence *fence, GgeError *error)
   const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
   VkFence handle;
 
-  if (!gge_vk_check (device, vkCreateFence (device->handle, &info, NULL, &handle), "make a fence",
-                     error))
+  if (!gge_vk_check (device, vkCreateFence (device->handle, &info, NULL, &handle),
+                     N_ ("make a fence"), error))
     return false;
   fence->handle = handle;
   fence->mark = gge_vk_new_buffer (&device->parent, GGE_MEMORY_STAGING, sizeof (uint32_t), error);
@@ -41,7 +42,7 @@ gge_vk_end_commands (Device *device, VkCommandBuffer commands, const Fence *fenc
   vkCmdFillBuffer (commands, fence->mark->block->buffer, fence->mark->offset, sizeof (uint32_t),
                    MARK);
   gge_vk_put_barrier (commands, BARRIER_HOST);
-  return gge_vk_check (device, vkEndCommandBuffer (commands), "record commands", error);
+  return gge_vk_check (device, vkEndCommandBuffer (commands), N_ ("record commands"), error);
 }
 
 bool
@@ -89,7 +90,7 @@ gge_vk_queue_submit (Device *device, VkCommandBuffer commands, const Fence *fenc
       (result = vkResetFences (device->handle, 1, &fence->handle)) == VK_SUCCESS)
     result = vkQueueSubmit (device->queue, 1, &info, fence->handle);
   pthread_mutex_unlock (&device->queue_lock);
-  return gge_vk_check (device, result, "submit work", error);
+  return gge_vk_check (device, result, N_ ("submit work"), error);
 }
 
 /* The driver ends work that hangs. After any failure the work may still be running, so the device is
@@ -104,7 +105,7 @@ gge_vk_queue_wait (Device *device, const Fence *fence, GgeError *error)
   while (result == VK_TIMEOUT);
   if (result != VK_SUCCESS || device->is_lost || *get_mark (fence) != MARK)
     result = VK_ERROR_DEVICE_LOST;
-  return gge_vk_check (device, result, "finish its work", error);
+  return gge_vk_check (device, result, N_ ("finish its work"), error);
 }
 
 /* The caller holds the lock for copies. */
@@ -118,8 +119,8 @@ run_transfer (Device *device, const GgeVkCommand *command, GgeError *error)
   VkCommandBuffer commands = device->copy_commands;
 
   if (!gge_vk_check (device, vkResetCommandPool (device->handle, device->copy_pool, 0),
-                     "record a copy", error) ||
-      !gge_vk_check (device, vkBeginCommandBuffer (commands, &begin), "record a copy", error))
+                     N_ ("record a copy"), error) ||
+      !gge_vk_check (device, vkBeginCommandBuffer (commands, &begin), N_ ("record a copy"), error))
     return false;
 
   gge_vk_put_barrier (commands, BARRIER_ALL);
