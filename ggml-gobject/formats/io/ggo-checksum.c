@@ -4,13 +4,16 @@
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 
 #define N_LANES 8
+#define MULTIPLIER G_GUINT64_CONSTANT (0x9e3779b97f4a7c15)
 #define PIECE_SIZE ((gsize) 128 << 10)
 
-/* It can be undone for either argument, so a change of one word always shows. */
+/* It can be undone for either argument, so a change of one word always shows. A product passes a
+ * change of the top bit on unmixed, so after only one, two bits of the next word could cancel it. */
 guint64
 ggo_checksum_add_number (guint64 sum, guint64 number)
 {
-  sum = (sum ^ number) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+  sum = (sum ^ number) * MULTIPLIER;
+  sum = (sum ^ (sum >> 32)) * MULTIPLIER;
   return sum ^ (sum >> 29);
 }
 

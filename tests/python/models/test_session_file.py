@@ -154,6 +154,7 @@ def checksum(words):
 
     def add(total, number):
         total = (total % 2**64 ^ number) * 0x9E3779B97F4A7C15 % 2**64
+        total = (total ^ total >> 32) * 0x9E3779B97F4A7C15 % 2**64
         return total ^ total >> 29
 
     lanes, n_whole = [0] * 8, len(words) // 8 * 8

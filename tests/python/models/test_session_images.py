@@ -1,6 +1,9 @@
 """What a session does with images. test_vision*.py compare the models with transformers."""
 
 import pickle
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,6 +43,38 @@ def test_another_image_is_never_taken_for_it(model):
         expected = ask(model, picture)
         assert reply.n_reused_tokens < 12
         np.testing.assert_allclose(reply.log_probabilities, expected.log_probabilities, atol=1e-4)
+
+
+def test_changes_of_a_few_bits_do_not_cancel_in_the_checksum(model):
+    """These did when it had one product for each word."""
+    twin = PICTURE.copy()
+    twin.reshape(-1)[[7, 64 + 4, 64 + 7]] ^= np.uint8([0x80, 0x04, 0x80])
+    session = GGML.Session(model)
+    for picture in (PICTURE, twin):
+        session.set_messages([])
+        assert session.send("What is it?", images=[picture], **OPTIONS).n_reused_tokens < 12
+
+
+def test_an_image_is_encoded_once(model, capfd, monkeypatch):
+    """Each encoding makes a plan that has attention, but no tokens."""
+    ask(model, PICTURE)
+    monkeypatch.setenv("GGML_GOBJECT_DEBUG", "plan")
+    session = GGML.Session(model, system_prompt="One")
+
+    def count_encodings(*images):
+        session.send("Hm?", images=images, sampler=Script("A cat"))
+        plans = capfd.readouterr().err.split("nodes:")
+        return sum(" attention " in plan and "embed_tokens" not in plan for plan in plans)
+
+    assert count_encodings(PICTURE, PICTURE.copy()) == 1
+    assert count_encodings() == 0
+    session.props.system_prompt = "Another"
+    assert count_encodings(PICTURE) == 0
+    session.set_messages(
+        [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hi"}]
+    )
+    assert count_encodings(PICTURE) == 0
+    assert count_encodings(PICTURE[::-1]) == 1
 
 
 def test_an_image_whose_tokens_are_read_again(model):
@@ -150,6 +185,12 @@ def test_what_is_no_image(model):
         with pytest.raises(TypeError, match="image"):
             session.send("Hm?", images=images)
     assert session.get_messages() == []
+
+
+@pytest.mark.skipif(not shutil.which("gjs"), reason="gjs is not installed")
+def test_from_gjs(seeing):  # noqa: F811
+    script = Path(__file__).parents[2] / "gjs/images.js"
+    subprocess.run(["gjs", "-m", script, seeing("smolvlm").folder], check=True, timeout=120)
 
 
 def test_a_model_without_vision_says_so(tmp_path):
