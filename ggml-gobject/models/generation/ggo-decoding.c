@@ -14,7 +14,8 @@ struct GgoDecoding
   GArray *tokens;
   GCancellable *cancellable;
 
-  GgoGroupMember *member; /* NULL if it shares no batch */
+  gboolean may_share;
+  GgoGroupMember *member; /* NULL while it shares no batch */
   gboolean is_pending;    /* its group has the step, and so the sequence */
 
   GgoGuesser *guesser; /* NULL if it does not guess */
@@ -49,8 +50,7 @@ ggo_decoding_new (GgoSequence *sequence, GArray *tokens, GCancellable *cancellab
   self->tokens = tokens;
   self->cancellable = cancellable;
   self->plans = ggo_plan_cache_new (N_PLANS);
-  if (is_invariant && !sequence->has_pinned_plan)
-    self->member = ggo_group_member_new (&group_class, &self->step, cancellable);
+  self->may_share = is_invariant;
   if (sequence->speculates && (is_invariant || sequence->draft != NULL))
     self->guesser = ggo_guesser_new (sequence);
   return self;
@@ -185,15 +185,20 @@ step_alone (GgoDecoding *self, int n_wanted, GError **error)
   return logits;
 }
 
+/* Others wait for a member, so one that must read much, as after dropping turns, is none meanwhile. */
 static GgoOfferStatus
 offer_step (GgoDecoding *self)
 {
-  gboolean is_shareable = count_unread (self) == 1 &&
-                          ggo_sequence_count_spare_rows (self->sequence, self->tokens->len) >= 0;
+  gboolean is_shareable = count_unread (self) == 1;
+
+  if (!self->may_share || ggo_sequence_count_spare_rows (self->sequence, self->tokens->len) < 0)
+    {
+      g_clear_pointer (&self->member, ggo_group_member_free);
+      return GGO_OFFER_DECLINED;
+    }
 
   if (self->member == NULL)
-    return GGO_OFFER_DECLINED;
-
+    self->member = ggo_group_member_new (&group_class, &self->step, self->cancellable);
   self->step.sequence = self->sequence;
   if (is_shareable)
     open_step (self, 0);

@@ -49,6 +49,48 @@ def test_sessions_that_join_and_leave(model):
     assert [describe(reply) for reply in replies] == [alone(model, p, **o) for p, o in jobs]
 
 
+def test_replies_that_drop_turns_and_are_continued(model):
+    history = [
+        {"role": role, "content": f"Line {i}, and again line {i}."}
+        for i in range(3)
+        for role in ("user", "assistant")
+    ]
+    measuring = GGML.Session(model)
+    measuring.set_messages(history)
+    length = measuring.send("?", max_tokens=0).n_prompt_tokens + 20
+
+    def start(speculate):
+        session = GGML.Session(
+            model, context_length=length, drop_old_turns=True, speculate=speculate
+        )
+        session.set_messages(history)
+        return session
+
+    sessions = [start(True) for _ in range(3)]
+    sent = gather(s.send_async("?" * (i + 1), **settings(i)) for i, s in enumerate(sessions))
+    continued = gather(s.respond_async(**settings(i, 20)) for i, s in enumerate(sessions))
+    for i in range(3):
+        session = start(False)
+        assert sent[i].n_dropped_turns > 0
+        assert describe(sent[i]) == describe(session.send("?" * (i + 1), **settings(i)))
+        assert describe(continued[i]) == describe(session.respond(**settings(i, 20)))
+
+
+def test_a_real_quantized_model(hub_model):
+    folder = hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")
+    model = GGML.ModelLoader(folder, weight_type=GGML.DataType.Q4_0).load_language_model()
+    prompt = "one two three four five six seven eight nine ten, " * 2 + "one"
+    jobs = [{"seed": i, "max_tokens": 16 + i, "log_probabilities": True} for i in range(3)]
+    jobs[0] |= {"greedy": True, "repetition_penalty": 1}
+
+    expected = [describe(GGML.Session(model, speculate=False).generate(prompt, **o)) for o in jobs]
+    guessed = GGML.Session(model).generate(prompt, **jobs[0])
+    assert guessed.n_guessed_tokens > 0
+    assert describe(guessed) == expected[0]
+    shared = gather(GGML.Session(model).generate_async(prompt, **o) for o in jobs)
+    assert [describe(reply) for reply in shared] == expected
+
+
 def test_they_share_batches(llama, capfd, monkeypatch):
     monkeypatch.setenv("GGML_GOBJECT_DEBUG", "plan")
     options = settings(0, 400) | {"allow_repetition": True}
