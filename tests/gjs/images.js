@@ -28,7 +28,8 @@ test('an image adds tokens', () => {
 
 test('a pixbuf is the same image as its pixels', async () => {
     const session = new GGML.Session({model});
-    assertEqual(describe(await session.send_async('Hm?', {images: [pixbuf], ...OPTIONS})), expected);
+    const reply = await session.send_async('Hm?', {images: [pixbuf], ...OPTIONS});
+    assertEqual(describe(reply), expected);
     assertEqual([...session.get_messages()[0].get_images()[0].to_array()], [...packed]);
 });
 
