@@ -42,6 +42,7 @@ QWEN = {"depth": 3, "hidden_size": 32, "intermediate_size": 64, "num_heads": 2, 
 QWEN |= {"out_hidden_size": 64, "num_position_embeddings": 25}
 DEEP = QWEN | {"deepstack_visual_indexes": [0, 2]}
 QWEN_VL = RMS | rope(700.0, mrope_section=[6, 5, 5]) | {"head_dim": 32, "rms_norm_eps": 1e-6}
+QWEN35_ROPE = rope(700.0, partial_rotary_factor=0.25, mrope_section=[2, 1, 1])
 GEMMA4 = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "patch_size": 4}
 GEMMA4 |= {"num_attention_heads": 2, "num_key_value_heads": 2, "head_dim": 16}
 GEMMA4 |= {"position_embedding_size": 256}
@@ -120,8 +121,12 @@ SEEING = {
     "qwen35": (
         "qwen3_5",
         QWEN3,
-        {"text_config": QWEN35 | rope(700.0, partial_rotary_factor=0.25, mrope_section=[2, 1, 1])}
-        | {"vision_config": QWEN},
+        {"text_config": QWEN35 | QWEN35_ROPE, "vision_config": QWEN},
+    ),
+    "qwen35-moe": (
+        "qwen3_5_moe",
+        QWEN3,
+        {"text_config": FAMILIES["qwen35-moe"][1] | QWEN35_ROPE, "vision_config": QWEN},
     ),
     "gemma3": (
         "gemma3",

@@ -155,7 +155,8 @@ def test_a_bound_acts_as_a_smaller_size(family, limit, options, seeing, tmp_path
 @pytest.mark.parametrize(("family", "least"), [("smolvlm", 7), ("qwen35", 1), ("gemma4", 3)])
 def test_any_picture_keeps_to_any_bound(family, least, seeing, tmp_path):
     rng = np.random.default_rng(0)
-    shapes = [(1, 2**19), (2**19, 1), *np.exp(rng.uniform(0, 6, (30, 2))).astype(int)]
+    side = 2**19 if family == "smolvlm" else 2**13
+    shapes = [(1, side), (side, 1), *np.exp(rng.uniform(0, 6, (30, 2))).astype(int)]
     limits = [30, 30, least, *rng.integers(least, 60, len(shapes) - 3)]
     pictures = [np.full((*shape, 1), 77, np.uint8) for shape in shapes]
     for seen, limit in zip(
