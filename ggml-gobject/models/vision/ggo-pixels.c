@@ -121,7 +121,8 @@ resize_strips (const Picture *from,
                GError **error)
 {
   gint64 breadth = from->sides[!axis], sides[2];
-  g_autoptr (GgoComputePlan) plan = NULL;
+  GgoComputePlan *plan;
+  gboolean ok = TRUE;
 
   sides[axis] = from->sides[axis];
   sides[!axis] = CLAMP (STRIP_PIXELS / MAX (from->sides[axis], to->sides[axis]), 1, breadth);
@@ -132,7 +133,7 @@ resize_strips (const Picture *from,
   if (plan == NULL)
     return FALSE;
 
-  for (gint64 done = 0; done < breadth; done += sides[!axis])
+  for (gint64 done = 0; ok && done < breadth; done += sides[!axis])
     {
       g_auto (GgoBuilder) builder = { 0 };
       gint64 first = MIN (done, breadth - sides[!axis]);
@@ -141,11 +142,12 @@ resize_strips (const Picture *from,
       g_autoptr (GgoTensor) result =
           ggo_builder_run (&builder, plan, resizing->cancellable, error, "strip", strip, NULL);
 
-      if (result == NULL ||
-          !write_strip (data, find_strip (to, axis, first, sides[!axis]), result, error))
-        return FALSE;
+      ok = result != NULL &&
+           write_strip (data, find_strip (to, axis, first, sides[!axis]), result, error);
     }
-  return TRUE;
+
+  ggo_discard (plan, g_object_unref, resizing->cancellable);
+  return ok;
 }
 
 /* Replaces @picture, whether it fails or not. */
