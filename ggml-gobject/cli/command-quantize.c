@@ -4,10 +4,12 @@
 
 static char *type_name;
 static gboolean overwrites;
+static gboolean is_text_only;
 
 static const GOptionEntry options[] = {
   { "type", 0, 0, G_OPTION_ARG_FILENAME, &type_name, "The type of the matrices (default: Q8_0)",
     "TYPE" },
+  { "text-only", 0, 0, G_OPTION_ARG_NONE, &is_text_only, "Leave out a vision tower", NULL },
   { "force", 'f', 0, G_OPTION_ARG_NONE, &overwrites, "Replace OUTPUT if it exists", NULL },
   G_OPTION_ENTRY_NULL,
 };
@@ -88,12 +90,12 @@ run (char **arguments, GError **error)
   if (!check_free (arguments[1], error) || (file = cli_locate (arguments[0], error)) == NULL)
     return FALSE;
 
-  tower_path = find_tower_path (file, arguments[1]);
+  tower_path = is_text_only ? NULL : find_tower_path (file, arguments[1]);
   if (tower_path != NULL && !check_free (tower_path, error))
     return FALSE;
 
   converter = g_object_new (GGO_TYPE_MODEL_CONVERTER, "file", file, "weight-type", type,
-                            "weight-mix", mix, NULL);
+                            "weight-mix", mix, "text-only", is_text_only, NULL);
   cli_progress_follow (converter, "Converting");
   if (!ggo_model_converter_save (converter, output, cli_cancellable, error))
     return FALSE;

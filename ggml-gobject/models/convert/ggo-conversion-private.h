@@ -15,7 +15,7 @@ GgoWeightWriter *ggo_conversion_prepare (GFile *file,
                                          GError **error);
 
 /* The same for the model's vision tower, as the “mmproj” file @target. Sets @result to NULL if the
- * model cannot see, or if that is its file already. */
+ * model has no tower, or if that is its file already. */
 gboolean ggo_conversion_prepare_projector (GFile *file,
                                            GgoDataType type,
                                            GgoWeightMix mix,

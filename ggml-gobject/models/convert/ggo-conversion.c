@@ -226,18 +226,33 @@ ggo_conversion_prepare (GFile *file,
 }
 
 static gboolean
+refuse_tower (const GError *cause, GError **error)
+{
+  g_set_error (error, cause->domain, cause->code,
+               _ ("%s. To convert the model without its vision tower, set “text-only”, or use "
+                  "--text-only in the command"),
+               cause->message);
+  return FALSE;
+}
+
+static gboolean
 add_tower (Conversion *self,
            const GgoTower *tower,
            const GgoLoadSettings *settings,
            GCancellable *cancellable,
            GError **error)
 {
-  g_autoptr (GHashTable) weights = ggo_tower_export (tower, settings, cancellable, error);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GHashTable) weights = ggo_tower_export (tower, settings, cancellable, &failure);
+
+  if (weights == NULL)
+    return g_cancellable_set_error_if_cancelled (cancellable, error)
+               ? FALSE
+               : refuse_tower (failure, error);
 
   self->weights = weights;
   self->is_from_folder = TRUE;
-  return weights != NULL &&
-         ggo_export_settings (tower->gguf_settings, GGO_TOWER_ARCHITECTURE, self->writer, error) &&
+  return ggo_export_settings (tower->gguf_settings, GGO_TOWER_ARCHITECTURE, self->writer, error) &&
          ggo_weight_writer_set_metadata (self->writer, "general.type",
                                          g_variant_new_string ("mmproj"), error) &&
          add_weights (self, NULL, cancellable, error);
@@ -258,11 +273,17 @@ ggo_conversion_prepare_projector (GFile *file,
                       .writer = writer };
   const GgoLoadSettings settings = make_settings (&self, file);
   g_autoptr (GgoCheckpoint) checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, NULL);
-  g_autoptr (GgoTower) tower = checkpoint != NULL ? ggo_vision_detect_tower (checkpoint) : NULL;
+  g_autoptr (GError) refusal = NULL;
+  g_autoptr (GgoTower) tower =
+      checkpoint != NULL ? ggo_vision_detect_tower (checkpoint, &refusal) : NULL;
 
   *result = NULL;
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
+
+  /* A GGUF model's projector stays usable beside the result, but a folder's tower would be lost. */
+  if (refusal != NULL && ggo_tower_is_in_folder (checkpoint))
+    return refuse_tower (refusal, error);
   if (tower == NULL || (checkpoint->is_gguf && ggo_weight_file_reads_from (tower->file, target)))
     return TRUE;
 

@@ -5,6 +5,7 @@
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
+#include "ggml-gobject/models/vision/ggo-projector-file-private.h"
 
 /**
  * GgoModelConverter:
@@ -28,6 +29,7 @@ struct _GgoModelConverter
   GFile *file;
   GgoDataType weight_type;
   GgoWeightMix weight_mix;
+  gboolean text_only;
 };
 
 G_DEFINE_FINAL_TYPE (GgoModelConverter, ggo_model_converter, G_TYPE_OBJECT)
@@ -37,6 +39,7 @@ enum
   PROP_FILE = 1,
   PROP_WEIGHT_TYPE,
   PROP_WEIGHT_MIX,
+  PROP_TEXT_ONLY,
   N_PROPS
 };
 
@@ -59,6 +62,8 @@ ggo_model_converter_get_property (GObject *object, guint id, GValue *value, GPar
     g_value_set_enum (value, (int) self->weight_type);
   else if (id == PROP_WEIGHT_MIX)
     g_value_set_enum (value, (int) self->weight_mix);
+  else if (id == PROP_TEXT_ONLY)
+    g_value_set_boolean (value, self->text_only);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
@@ -74,6 +79,8 @@ ggo_model_converter_set_property (GObject *object, guint id, const GValue *value
     self->weight_type = (GgoDataType) g_value_get_enum (value);
   else if (id == PROP_WEIGHT_MIX)
     self->weight_mix = (GgoWeightMix) g_value_get_enum (value);
+  else if (id == PROP_TEXT_ONLY)
+    self->text_only = g_value_get_boolean (value);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
@@ -118,6 +125,15 @@ ggo_model_converter_class_init (GgoModelConverterClass *klass)
    */
   properties[PROP_WEIGHT_MIX] =
       g_param_spec_enum ("weight-mix", NULL, NULL, GGO_TYPE_WEIGHT_MIX, GGO_WEIGHT_MIX_NONE, fixed);
+
+  /**
+   * GgoModelConverter:text-only:
+   *
+   * Whether a vision tower is left out, so that no `mmproj` file is written.
+   *
+   * Since: 0.2
+   */
+  properties[PROP_TEXT_ONLY] = g_param_spec_boolean ("text-only", NULL, NULL, FALSE, fixed);
 
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
@@ -179,10 +195,10 @@ static GFile *
 name_projector (GFile *model)
 {
   g_autofree char *own = g_file_get_basename (model);
-  g_autofree char *name = g_strconcat (
-      "../mmproj-", own, own != NULL && g_str_has_suffix (own, ".gguf") ? "" : ".gguf", NULL);
+  g_autofree char *name = ggo_projector_file_name (own != NULL ? own : "");
+  g_autoptr (GFile) folder = g_file_resolve_relative_path (model, "..");
 
-  return g_file_resolve_relative_path (model, name);
+  return g_file_get_child (folder, name);
 }
 
 /* The model comes last, so that it is never there without its tower. */
@@ -197,7 +213,8 @@ save_both (GgoModelConverter *self,
   g_autoptr (GgoWeightWriter) projector = NULL;
   gboolean is_new;
 
-  if (!ggo_conversion_prepare_projector (self->file, self->weight_type, self->weight_mix, beside,
+  if (!self->text_only &&
+      !ggo_conversion_prepare_projector (self->file, self->weight_type, self->weight_mix, beside,
                                          &projector, cancellable, error))
     return FALSE;
 
@@ -266,7 +283,8 @@ describe_save (GgoModelConverter *self, GFile *file)
  * that fails with %GGO_ERROR_INVALID_ARGUMENT, since a conversion cannot be undone.
  *
  * If the model can see pictures, its vision tower goes into a second file beside @file, which has
- * `mmproj-` before that name. Any quantized type or mix makes that one Q8_0.
+ * `mmproj-` before that name. Any quantized type or mix makes that one Q8_0. A folder whose tower
+ * cannot be used fails with the cause, unless [property@GGML.ModelConverter:text-only] is set.
  *
  * A folder with a setting or a tokenizer that GGUF cannot describe fails with
  * %GGO_ERROR_UNSUPPORTED, before anything is written.

@@ -18,9 +18,16 @@ typedef struct
 {
   GFile *file;
   goffset size;
-  int n_shared;  /* words of its name that the model's has too */
-  int n_foreign; /* and the others */
+  gboolean is_own; /* its name is the model's with “mmproj-” before it, as conversions have it */
+  int n_shared;    /* words of its name that the model's has too */
+  int n_foreign;   /* and the others */
 } Candidate;
+
+char *
+ggo_projector_file_name (const char *model)
+{
+  return g_strconcat ("mmproj-", model, g_str_has_suffix (model, ".gguf") ? "" : ".gguf", NULL);
+}
 
 static void
 clear_candidate (gpointer data)
@@ -51,8 +58,10 @@ count_words (Candidate *candidate, const char *name, char **model_words)
 }
 
 static void
-add_candidates (GArray *candidates, GFile *folder, char **model_words, GCancellable *cancellable)
+add_candidates (GArray *candidates, GFile *folder, const char *model, GCancellable *cancellable)
 {
+  g_auto (GStrv) model_words = split_name (model);
+  g_autofree char *own = ggo_projector_file_name (model);
   g_autoptr (GFileEnumerator) children =
       g_file_enumerate_children (folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, cancellable, NULL);
   GFileInfo *info;
@@ -68,6 +77,7 @@ add_candidates (GArray *candidates, GFile *folder, char **model_words, GCancella
 
       candidate.file = g_file_enumerator_get_child (children, info);
       candidate.size = g_file_info_get_size (info);
+      candidate.is_own = g_str_equal (g_file_info_get_name (info), own);
       count_words (&candidate, name, model_words);
       g_array_append_val (candidates, candidate);
     }
@@ -79,6 +89,8 @@ compare_candidates (gconstpointer first, gconstpointer second)
 {
   const Candidate *a = first, *b = second;
 
+  if (a->is_own != b->is_own)
+    return b->is_own - a->is_own;
   if (a->n_foreign != b->n_foreign)
     return a->n_foreign - b->n_foreign;
   if (a->n_shared != b->n_shared)
@@ -107,17 +119,15 @@ list_candidates (GFile *location, GCancellable *cancellable)
   g_autoptr (GFile) folder = model != NULL ? g_file_get_parent (model) : NULL;
   g_autoptr (GFile) repository = NULL;
   g_autofree char *name = NULL;
-  g_auto (GStrv) words = NULL;
 
   g_array_set_clear_func (candidates, clear_candidate);
   if (folder == NULL)
     return candidates;
 
   name = g_file_get_basename (model);
-  words = split_name (name);
-  add_candidates (candidates, folder, words, cancellable);
+  add_candidates (candidates, folder, name, cancellable);
   if (candidates->len == 0 && (repository = find_repository (folder)) != NULL)
-    add_candidates (candidates, repository, words, cancellable);
+    add_candidates (candidates, repository, name, cancellable);
   g_array_sort (candidates, compare_candidates);
   return candidates;
 }

@@ -92,6 +92,9 @@ GGO_TOWER_FAMILIES (GGO_DECLARE_TOWER_FAMILY)
 /* Whether a language model of this kind may have a tower. @tokenizer may be NULL. */
 gboolean ggo_tower_check_network (GgoNetwork *network, GgoTokenizer *tokenizer, GError **error);
 
+/* Whether a folder has the weights of a tower, usable or not, of a family that can see. */
+gboolean ggo_tower_is_in_folder (GgoCheckpoint *checkpoint);
+
 /* Reads the settings of the tower of @network, whose checkpoint is not sealed: from its folder, or
  * for GGUF, from the file @projector. */
 GgoTower *ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error);

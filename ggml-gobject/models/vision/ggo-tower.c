@@ -10,6 +10,9 @@ static const GgoTowerFamily *const families[] = { GGO_TOWER_FAMILIES (ADDRESS) }
 
 #define PROJECTOR_TYPE "projector_type|vision.projector_type"
 
+/* Every tower has a tensor like these. */
+#define FIRST_LAYER "*patch_emb* *patch_dense*"
+
 /* What a folder has beside its tower. */
 #define LANGUAGE_MODEL "*language_model.* *text_model.* lm_head.* mtp.* *.inv_freq *position_ids "
 
@@ -67,6 +70,13 @@ ggo_tower_check_network (GgoNetwork *network, GgoTokenizer *tokenizer, GError **
   else
     return tokenizer == NULL || check_markers (family, tokenizer, error);
   return FALSE;
+}
+
+gboolean
+ggo_tower_is_in_folder (GgoCheckpoint *checkpoint)
+{
+  return !checkpoint->is_gguf && find_family (checkpoint, NULL) != NULL &&
+         ggo_checkpoint_find (checkpoint, FIRST_LAYER) != NULL;
 }
 
 void
@@ -169,6 +179,21 @@ keep_identity (const GgoTower *self, GgoCheckpoint *checkpoint)
                                g_variant_new_uint32 ((guint32) self->output_width));
 }
 
+/* By their names and shapes, so that a model does not claim to see until the first picture. */
+static gboolean
+check_tensors (const GgoTower *self, GCancellable *cancellable, GError **error)
+{
+  const GgoLoadSettings settings = { 0 };
+  g_autoptr (GgoCheckpoint) checkpoint = ggo_tower_open (self, &settings, TRUE, cancellable, error);
+  g_auto (GgoLayers) layers = { .checkpoint = checkpoint };
+
+  if (checkpoint == NULL)
+    return FALSE;
+
+  ggo_tower_build (self, &layers, 0, 0);
+  return ggo_builder_check (&layers.builder, error);
+}
+
 GgoTower *
 ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
 {
@@ -191,7 +216,7 @@ ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
       (text->is_gguf && (self->family = match_projector (checkpoint, network, error)) == NULL))
     return NULL;
 
-  if (ggo_checkpoint_find (checkpoint, "*patch_emb* *patch_dense*") == NULL)
+  if (ggo_checkpoint_find (checkpoint, FIRST_LAYER) == NULL)
     {
       g_set_error_literal (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
                            _ ("This model cannot see pictures: its weights have no vision tower"));
@@ -211,7 +236,9 @@ ggo_tower_read (GgoNetwork *network, GgoWeightFile *projector, GError **error)
   keep_identity (self, checkpoint);
   self->gguf_settings = g_hash_table_ref (checkpoint->gguf_settings);
   self->lost_setting = g_strdup (checkpoint->lost_setting);
-  return ggo_checkpoint_check (checkpoint, error) ? g_steal_pointer (&self) : NULL;
+  if (!ggo_checkpoint_check (checkpoint, error) || !check_tensors (self, text->cancellable, error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 static GgoTensor *

@@ -3,8 +3,8 @@
 
 #include "ggml-gobject/models/vision/ggo-tower-private.h"
 
-/* As ggo_vision_detect(), but gives the tower or NULL. */
-GgoTower *ggo_vision_detect_tower (GgoCheckpoint *checkpoint);
+/* As ggo_vision_detect(), but gives the tower, or why there is none. */
+GgoTower *ggo_vision_detect_tower (GgoCheckpoint *checkpoint, GError **error);
 
 /* The type of a tower's matrices, if the language model's are converted like this. */
 GgoDataType ggo_vision_choose_type (GgoDataType type, GgoWeightMix mix);

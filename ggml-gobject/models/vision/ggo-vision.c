@@ -97,17 +97,17 @@ ggo_vision_free (GgoVision *self)
 }
 
 GgoTower *
-ggo_vision_detect_tower (GgoCheckpoint *checkpoint)
+ggo_vision_detect_tower (GgoCheckpoint *checkpoint, GError **error)
 {
-  g_autoptr (GgoNetwork) network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_DECODER, NULL);
+  g_autoptr (GgoNetwork) network = ggo_network_new (checkpoint, GGO_ARCHITECTURE_DECODER, error);
 
-  return network != NULL ? find_tower (network, NULL, NULL) : NULL;
+  return network != NULL ? find_tower (network, NULL, error) : NULL;
 }
 
 gboolean
 ggo_vision_detect (GgoCheckpoint *checkpoint)
 {
-  g_autoptr (GgoTower) tower = ggo_vision_detect_tower (checkpoint);
+  g_autoptr (GgoTower) tower = ggo_vision_detect_tower (checkpoint, NULL);
 
   return tower != NULL;
 }

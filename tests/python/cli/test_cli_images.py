@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_tools import fail, run, run_json, run_json_lines
+from cli_tools import fail, on_terminal, run, run_json, run_json_lines
 from fake_hub import read_folder
 from gi.repository import GGML
 from tiny_models import write_llama
@@ -84,6 +84,16 @@ def test_an_image_goes_with_one_message(smolvlm):
     assert [len(images) for images in read_images(smolvlm)] == [2]
 
 
+def test_a_failed_message_says_that_its_image_is_gone(smolvlm):
+    options = ["-n", 1, "--image", "a.png", "--context-length", 256]
+    with on_terminal("chat", smolvlm, *options) as terminal:
+        terminal.expect(b"> ")
+        terminal.type(b"q7 " * 300 + b"\n")
+        terminal.expect(b"The images were not sent")
+        terminal.type(b"/bye\n")
+        terminal.finish()
+
+
 def test_what_is_no_image_is_refused(tmp_path):
     whole = (tmp_path / "a.png").read_bytes()
     header = b"IHDR" + struct.pack(">II", 30000, 30000) + whole[24:29]
@@ -126,3 +136,5 @@ def test_from_a_folder_to_a_download_that_sees(smolvlm, hub, tmp_path):
 
     (tmp_path / "mmproj-new.gguf").write_text("mine")
     assert "--force" in fail(6, "quantize", smolvlm, "new")
+    assert run_json("quantize", smolvlm, "new", "--text-only")["mmproj"] is None
+    assert (tmp_path / "mmproj-new.gguf").read_text() == "mine"

@@ -11,7 +11,7 @@ import pytest
 from gguf_edits import Contents
 from gi.repository import GGML
 from model_families import FAMILIES, make_model, predict, save, torch, transformers
-from published_sizes import SIZES
+from published_sizes import SIZES, VISION
 from tiny_models import get_logits, random_tokens, safetensors_numpy, write_json, write_tokenizer
 from transformers.core_model_loading import revert_weight_conversion
 
@@ -79,6 +79,19 @@ def test_a_dry_load_at_full_size(name, tmp_path):
 
     # Beside the weights there are recurrent states, and a copy of small tied embeddings.
     assert 0.98 * size < estimate < 1.05 * size + (1 << 29)
+
+
+@pytest.mark.parametrize("name", VISION)
+def test_a_tower_at_full_size(name, tmp_path):
+    """Detecting checks the tower's settings, and the names and shapes of its tensors."""
+    settings, files = VISION[name]
+    tensors = {key: ("BF16", shape) for key, shape in list_tensors(settings).items()}
+    write_sparse(tmp_path / "model.safetensors", tensors)
+    for file, contents in ({"config.json": settings} | files).items():
+        write_json(tmp_path / file, contents)
+    sees = GGML.ModelLoader(tmp_path).detect_vision()
+    (tmp_path / "model.safetensors").unlink()
+    assert sees
 
 
 @pytest.mark.large
@@ -149,7 +162,7 @@ def test_the_text_model_of_a_wrapper(model_type, tmp_path):
     write_json(tmp_path / "config.json", settings)
 
     expected = predict(oracle, TOKENS)[-1]
-    GGML.ModelConverter(tmp_path).save(tmp_path / "model.gguf")
+    GGML.ModelConverter(tmp_path, text_only=True).save(tmp_path / "model.gguf")
     for path in (tmp_path, tmp_path / "model.gguf"):
         actual = get_logits(GGML.LanguageModel.load(path), TOKENS)
         np.testing.assert_allclose(actual, expected, atol=1e-3, rtol=0)

@@ -170,3 +170,61 @@ SIZES = {
     "Nemotron-3-Nano-30B-A3B": NEMOTRON,
     "GLM-4.7-Flash": GLM,
 }
+
+HALVES = {"image_mean": [0.5] * 3, "image_std": [0.5] * 3}
+STEPS = {"do_resize": True, "do_rescale": True, "rescale_factor": 0.00392156862745098}
+QWEN_IMAGES = HALVES | {"size": {"longest_edge": 16777216, "shortest_edge": 65536}}
+QWEN_IMAGES |= {"patch_size": 16, "temporal_patch_size": 2, "merge_size": 2}
+QWEN_TOWER = {"deepstack_visual_indexes": [], "depth": 27, "hidden_act": "gelu_pytorch_tanh"}
+QWEN_TOWER |= {"hidden_size": 1152, "in_channels": 3, "intermediate_size": 4304, "num_heads": 16}
+QWEN_TOWER |= {"num_position_embeddings": 2304, "out_hidden_size": 5120, "patch_size": 16}
+QWEN_TOWER |= {"spatial_merge_size": 2, "temporal_patch_size": 2}
+GEMMA3_IMAGES = STEPS | HALVES | {"do_convert_rgb": None, "do_pan_and_scan": None, "resample": 2}
+GEMMA3_IMAGES |= {"do_normalize": True, "size": {"height": 896, "width": 896}}
+GEMMA3_TOWER = {"hidden_size": 1152, "image_size": 896, "intermediate_size": 4304, "patch_size": 14}
+GEMMA3_TOWER |= {"num_attention_heads": 16, "num_hidden_layers": 27, "vision_use_head": False}
+GEMMA4_IMAGES = STEPS | {"do_normalize": False, "image_mean": [0.0] * 3, "image_std": [1.0] * 3}
+GEMMA4_IMAGES |= {"max_soft_tokens": 280, "patch_size": 16, "pooling_kernel_size": 3, "resample": 3}
+GEMMA4_TOWER = sizes(27, 1152, 4304, 16, 16, None, 131072, head_dim=72, global_head_dim=72)
+GEMMA4_TOWER |= {"patch_size": 16, "pooling_kernel_size": 3, "position_embedding_size": 10240}
+GEMMA4_TOWER |= {"rope_parameters": {"rope_theta": 100.0, "rope_type": "default"}}
+GEMMA4_TOWER |= {"standardize": True, "use_clipped_linears": False, "attention_bias": False}
+SMOL_TEXT = sizes(32, 960, 2560, 15, 5, 49280, 8192, head_dim=64, rope_theta=100000)
+SMOL_TEXT |= {"rope_interleaved": False, "qk_layer_norms": False, "pixel_shuffle_factor": 4}
+SMOL_TOWER = {"hidden_size": 768, "image_size": 512, "num_attention_heads": 12, "patch_size": 16}
+SMOL_IMAGES = STEPS | HALVES | {"do_image_splitting": True, "do_pad": True, "resample": 1}
+SMOL_IMAGES |= {"size": {"longest_edge": 2048}, "max_image_size": {"longest_edge": 512}}
+
+# config.json, at times with fewer layers for text, and the files of the processor.
+VISION = {
+    "SmolVLM2-500M": (
+        wrap("smolvlm", "llama", SMOL_TEXT, scale_factor=4, vision_config=SMOL_TOWER),
+        {"preprocessor_config.json": SMOL_IMAGES, "processor_config.json": {"image_seq_len": 64}},
+    ),
+    "Qwen3-VL": (  # the class
+        wrap("qwen3_vl", "qwen3_vl_text", sizes(3, 3584, 128, 32, 8, 8, 8), vision_config={}),
+        {"preprocessor_config.json": QWEN_IMAGES},
+    ),
+    "Qwen3.8-27B": (
+        qwen35(4, 5120, 17408, 24, 4, 48) | {"vision_config": QWEN_TOWER},
+        {"processor_config.json": {"image_processor": QWEN_IMAGES}},
+    ),
+    "gemma-3-4b": (
+        wrap("gemma3", "gemma3_text", sizes(6, 2560, 10240, *[None] * 4))
+        | {"vision_config": GEMMA3_TOWER, "mm_tokens_per_image": 256},
+        {"preprocessor_config.json": GEMMA3_IMAGES},
+    ),
+    "gemma-4-31B": (
+        gemma4(6, 5376, 21504, 32, 16, num_global_key_value_heads=4)
+        | {"vision_config": GEMMA4_TOWER},
+        {"processor_config.json": {"image_processor": GEMMA4_IMAGES}},
+    ),
+    "gemma-4-E2B": (  # the class, and a tower for sound
+        SIZES["gemma-4-E2B"] | {"vision_config": {"use_clipped_linears": True}},
+        {"processor_config.json": {"image_processor": GEMMA4_IMAGES}},
+    ),
+    "gemma-4-12B": (  # the class
+        SIZES["gemma-4-12B"],
+        {"processor_config.json": {"image_processor": GEMMA4_IMAGES}},
+    ),
+}

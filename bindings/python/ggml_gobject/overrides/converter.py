@@ -9,7 +9,12 @@ from ggml_gobject.classes import extend
 
 
 def _init(
-    self: Any, file: Location | None = None, weight_type: Any = None, weight_mix: Any = None
+    self: Any,
+    file: Location | None = None,
+    weight_type: Any = None,
+    weight_mix: Any = None,
+    *,
+    text_only: bool = False,
 ) -> None:
     if isinstance(weight_type, GGML.WeightMix):
         weight_type, weight_mix = None, weight_type
@@ -17,6 +22,7 @@ def _init(
         file=file and as_file(file),
         weight_type=weight_type or GGML.DataType.INVALID,
         weight_mix=weight_mix or GGML.WeightMix.NONE,
+        text_only=text_only,
     )
 
 

@@ -30,6 +30,8 @@ def look(model, **properties):
 def check_is_blind(path, code, pattern):
     """It still loads, and writes text."""
     model = GGML.LanguageModel.load(path)
+    assert not model.props.has_vision
+    assert not GGML.ModelLoader(path).detect_vision()
     assert model.generate("A", max_tokens=1).n_generated_tokens == 1
     with fails(code, pattern):
         look(model)
@@ -226,12 +228,34 @@ def test_converting_a_gguf_file_takes_its_projector_along(convert, tmp_path):
     assert look(tmp_path / "small.gguf")
 
 
-def test_a_conversion_that_would_change_the_tower_writes_nothing(copy, tmp_path):
-    folder = copy("smolvlm")
-    edit_json(folder / "preprocessor_config.json", do_image_splitting=False)
-    with fails(UNSUPPORTED, "GGUF cannot hold this model's “do_image_splitting”"):
-        GGML.ModelConverter(folder).save(tmp_path / "tiny.gguf")
+@pytest.mark.parametrize(
+    ("changes", "code", "pattern"),
+    [
+        ({"do_image_splitting": False}, UNSUPPORTED, "cannot hold .* “do_image_splitting”"),
+        ({"do_resize": False}, UNSUPPORTED, "“do_resize”"),
+        (None, Gio.IOErrorEnum.NOT_FOUND, "no preprocessor_config.json"),
+    ],
+)
+def test_a_conversion_loses_a_tower_only_if_asked(changes, code, pattern, copy, tmp_path):
+    folder, target = copy("smolvlm"), tmp_path / "tiny.gguf"
+    if changes:
+        edit_json(folder / "preprocessor_config.json", **changes)
+    else:
+        (folder / "preprocessor_config.json").unlink()
+    with fails(code, f"{pattern}.*“text-only”"):
+        GGML.ModelConverter(folder).save(target)
     assert list(tmp_path.iterdir()) == [folder]
+
+    GGML.ModelConverter(folder, text_only=True).save(target)
+    check_is_blind(target, Gio.IOErrorEnum.NOT_FOUND, "without its “mmproj” file")
+
+
+def test_each_conversion_in_a_folder_keeps_its_own_projector(convert):
+    """By their words, these names are the same."""
+    model, _ = convert("gemma3", "tuned-1-f32.gguf")
+    expected = look(model)
+    convert("gemma3", "tuned-0-q8_0.gguf", weight_type=GGML.DataType.Q8_0)
+    assert look(model) == expected
 
 
 def test_a_conversion_that_is_stopped_leaves_no_projector(seeing, tmp_path):
