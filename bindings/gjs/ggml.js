@@ -904,8 +904,10 @@ function overloadConstructor(objectClass, applies, make) {
         if (this.constructor === objectClass && applies(args[0]))
             return make(args[0], args[1] ?? {});
         // GJS would only warn, and drop the properties.
-        if (this.constructor === objectClass && args.length > 1)
-            throw new TypeError(`Cannot make a GGML.${objectClass.$gtype.name.slice(3)} of ${args[0]}`);
+        if (this.constructor === objectClass && args.length > 1) {
+            const name = objectClass.$gtype.name.replace('Ggo', 'GGML.');
+            throw new TypeError(`Cannot make a ${name} of ${args[0]}`);
+        }
         return init.apply(this, args);
     };
 }
