@@ -9,6 +9,13 @@
 
 #define MAX_TIME_ERROR (GGO_SPEECH_RATE * 3 / 4)
 
+/* The bytes of all tokens, which may begin and end within a character. Timestamps have none. */
+typedef struct
+{
+  GString *bytes;
+  gsize *starts; /* of each token, and then the end */
+} Spelling;
+
 static gint32
 get_token (const GgoSegmenter *self, guint index)
 {
@@ -78,34 +85,75 @@ has_spaces (const GgoSegmenter *self)
 }
 
 static void
-append_token (const GgoSegmenter *self, guint index, GString *text)
+spelling_clear (Spelling *spelling)
 {
-  g_autoptr (GBytes) bytes =
-      ggo_tokenizer_get_token_bytes (self->search->model->tokenizer, get_token (self, index), NULL);
+  g_string_free (spelling->bytes, TRUE);
+  g_free (spelling->starts);
+}
 
-  if (bytes != NULL && g_bytes_get_size (bytes) > 0)
-    g_string_append_len (text, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Spelling, spelling_clear)
+
+static Spelling
+spell (const GgoSegmenter *self, guint n_tokens)
+{
+  Spelling spelling = { g_string_new (NULL), g_new0 (gsize, n_tokens + 1) };
+
+  for (guint i = 0; i < n_tokens; i++)
+    {
+      g_autoptr (GBytes) bytes =
+          is_time (self, i) ? NULL
+                            : ggo_tokenizer_get_token_bytes (self->search->model->tokenizer,
+                                                             get_token (self, i), NULL);
+
+      if (bytes != NULL && g_bytes_get_size (bytes) > 0)
+        g_string_append_len (spelling.bytes, g_bytes_get_data (bytes, NULL),
+                             (gssize) g_bytes_get_size (bytes));
+      spelling.starts[i + 1] = spelling.bytes->len;
+    }
+  return spelling;
+}
+
+/* The text from a token on. */
+static const char *
+get_text (const Spelling *spelling, guint index)
+{
+  return spelling->bytes->str + spelling->starts[index];
+}
+
+static gboolean
+is_within_character (const char *text)
+{
+  return (text[0] & 0xc0) == 0x80;
+}
+
+/* A search that is cut short may end within a character, which is left out. */
+static char *
+copy_text (const char *text, const char *end)
+{
+  const char *last = g_utf8_find_prev_char (text, end);
+
+  if (last != NULL && g_utf8_get_char_validated (last, end - last) == (gunichar) -2)
+    end = last;
+  return g_strstrip (g_utf8_make_valid (text, end - text));
 }
 
 /* Of the text tokens from @first up to @end, and without times. */
 static GgoSpeechSegment *
-new_segment (const GgoSegmenter *self, guint first, guint end)
+new_segment (const GgoSegmenter *self, const Spelling *spelling, guint first, guint end)
 {
   GgoSpeechSegment *segment = g_object_new (GGO_TYPE_SPEECH_SEGMENT, NULL);
-  g_autoptr (GString) bytes = g_string_new (NULL);
   double sum = 0;
 
   for (guint i = first; i < end; i++)
-    {
-      append_token (self, i, bytes);
-      sum += g_array_index (self->search->log_probabilities, float, i);
-    }
+    if (!is_time (self, i))
+      {
+        g_array_append_vals (segment->tokens, &(gint32){ get_token (self, i) }, 1);
+        sum += g_array_index (self->search->log_probabilities, float, i);
+      }
 
-  g_array_append_vals (segment->tokens, &g_array_index (self->search->tokens, gint32, first),
-                       end - first);
-  segment->text = g_strstrip (g_utf8_make_valid (bytes->str, (gssize) bytes->len));
-  segment->follows_space = bytes->str[0] == ' ' || has_spaces (self);
-  segment->probability = exp (sum / (end - first));
+  segment->text = copy_text (get_text (spelling, first), get_text (spelling, end));
+  segment->follows_space = *get_text (spelling, first) == ' ' || has_spaces (self);
+  segment->probability = exp (sum / MAX (segment->tokens->len, 1));
   return segment;
 }
 
@@ -122,40 +170,62 @@ set_times (const GgoSegmenter *self, GgoSpeechSegment *segment, gint64 start, gi
   return has_speech;
 }
 
-/* Whether @text, which may begin or end within a character, has more than punctuation. */
-static gboolean
-has_letters (const GString *text)
+/* What is no character counts as a letter. */
+static gunichar
+get_character (const char *text)
 {
-  for (const char *p = text->str; p < text->str + text->len; p = g_utf8_next_char (p))
-    {
-      gunichar c = g_utf8_get_char_validated (p, text->str + text->len - p);
+  gunichar c = g_utf8_get_char_validated (text, -1);
 
-      if (!g_unichar_validate (c) || !(g_unichar_ispunct (c) || g_unichar_isspace (c)))
-        return TRUE;
-    }
-  return FALSE;
+  return g_unichar_validate (c) ? c : 'x';
 }
 
-/* Without spaces, each token that begins a character begins a word. */
-static guint
-find_word_end (const GgoSegmenter *self, guint first, guint end)
+/* Passes over spaces and punctuation, or with @stops_at_space, only over punctuation. */
+static const char *
+skip_punctuation (const char *text, gboolean stops_at_space)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-  gboolean is_word = FALSE;
+  while ((*text == ' ' && !stops_at_space) || g_unichar_ispunct (get_character (text)))
+    text = g_utf8_next_char (text);
+  return text;
+}
 
-  for (guint i = first; i < end; i++)
-    {
-      append_token (self, i, g_string_truncate (text, 0));
-      if (is_word && (text->str[0] == ' ' ||
-                      (!has_spaces (self) && has_letters (text) && (text->str[0] & 0xc0) != 0x80)))
-        return i;
-      is_word |= has_letters (text);
-    }
+static gboolean
+is_opening (gunichar c)
+{
+  return g_unichar_type (c) == G_UNICODE_OPEN_PUNCTUATION ||
+         g_unichar_type (c) == G_UNICODE_INITIAL_PUNCTUATION;
+}
+
+/* @text follows a word. Punctuation that stands alone, as in French, stays with that word. Without
+ * spaces each token is a word, unless it continues a character, a number or a Latin word. */
+static gboolean
+begins_word (const GgoSegmenter *self, const char *text)
+{
+  gunichar c = get_character (text);
+
+  if (c == ' ')
+    return is_opening (get_character (text + 1)) ||
+           strchr (" ", *skip_punctuation (text + 1, TRUE)) == NULL;
+  if (has_spaces (self) || is_within_character (text) || g_unichar_ismark (c))
+    return FALSE;
+  if (g_unichar_ispunct (c))
+    return is_opening (c);
+  return !g_ascii_isalnum (text[-1]) || !g_ascii_isalnum (text[0]);
+}
+
+static guint
+find_word_end (const GgoSegmenter *self, const Spelling *spelling, guint first, guint end)
+{
+  const char *letters = skip_punctuation (get_text (spelling, first), FALSE);
+
+  for (guint i = first + 1; i < end; i++)
+    if (get_text (spelling, i) > letters && begins_word (self, get_text (spelling, i)))
+      return i;
   return end;
 }
 
 static void
 add_words (const GgoSegmenter *self,
+           const Spelling *spelling,
            GgoSpeechSegment *segment,
            guint first,
            guint end,
@@ -164,7 +234,7 @@ add_words (const GgoSegmenter *self,
   for (guint next; first < end; first = next)
     {
       g_autoptr (GgoSpeechSegment) word =
-          new_segment (self, first, next = find_word_end (self, first, end));
+          new_segment (self, spelling, first, next = find_word_end (self, spelling, first, end));
 
       set_times (self, word, locate (self, token_ends[first - 1]),
                  locate (self, token_ends[next - 1]));
@@ -187,6 +257,7 @@ ggo_segmenter_run (const GgoSegmenter *self,
 {
   g_autoptr (GPtrArray) segments = g_ptr_array_new_with_free_func (g_object_unref);
   gint64 n_positions = MAX ((self->end - self->start) / GGO_WHISPER_POSITION_SAMPLES, 1);
+  g_auto (Spelling) spelling = spell (self, n_tokens);
   g_autofree gint64 *token_ends = NULL;
 
   if (self->search->keeps_queries && n_tokens > 1 &&
@@ -198,18 +269,20 @@ ggo_segmenter_run (const GgoSegmenter *self,
     {
       g_autoptr (GgoSpeechSegment) segment = NULL;
 
-      for (end = first; end < n_tokens && !is_time (self, end);)
+      end = first;
+      while (end < n_tokens && (!is_time (self, end) ||
+                                (end > first && is_within_character (get_text (&spelling, end)))))
         end++;
       if (end == first)
         continue;
 
-      segment = new_segment (self, first, end);
+      segment = new_segment (self, &spelling, first, end);
       if (segment->text[0] == '\0' ||
           !set_times (self, segment, get_time (self, first - 1),
                       end < n_tokens ? get_time (self, end) : self->end))
         continue;
       if (token_ends != NULL)
-        add_words (self, segment, first, end, token_ends);
+        add_words (self, &spelling, segment, first, end, token_ends);
       g_ptr_array_add (segments, g_steal_pointer (&segment));
     }
   return g_steal_pointer (&segments);

@@ -4,6 +4,7 @@ import asyncio
 import re
 import shutil
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from whisper_tools import (
     DATA,
     RATE,
     WHISPER_FILES,
+    edit_model,
     join_recordings,
     read_recordings,
     silence,
@@ -156,6 +158,47 @@ def test_language_and_translation(exact, reference, recordings, options):
     [tokens] = reference.generate([YOUNG_MAN], language=options["language"], task=task)
     transcript = exact.transcribe(recordings[YOUNG_MAN][0], RATE, **options)
     assert (tokens_of(transcript), transcript.language) == (tokens, options["language"])
+
+
+@pytest.mark.parametrize("language", ["ja", "th"])
+def test_words_of_a_language_without_spaces(quick, reference, recordings, language):
+    transcript = quick.transcribe(
+        recordings[YOUNG_MAN][0], RATE, language=language, word_times=True
+    )
+    words = [word.text for segment in transcript.segments for word in segment.words]
+    assert transcript.text == reference.tokenizer.decode(tokens_of(transcript)).strip()
+    assert len(words) > 3 and "".join(words) == transcript.text.replace(" ", "")
+    assert {unicodedata.category(word[0]) for word in words} <= {"Lo", "Lm"}
+
+
+def hear_respelled(folder, tmp_path, samples, spellings):
+    loader = GGML.ModelLoader(
+        edit_model(folder, tmp_path, spellings), weight_type=GGML.DataType.Q8_0
+    )
+    return loader.load_speech_model().transcribe(samples, RATE, word_times=True)
+
+
+def test_words_with_split_characters_and_lone_punctuation(folder, recordings, tmp_path):
+    spellings = {b" He": " «\xa0Il".encode(), b" was": b" qq\xf0\x9f", b" not": b"\x98\x80"}
+    spellings |= {b" young": " ?!\u2026".encode(), b".": b".\xe4\xb8"}
+    [segment] = hear_respelled(folder, tmp_path, recordings[YOUNG_MAN][0], spellings).segments
+    words = [word.text for word in segment.words]
+    assert words[:2] == ["«\xa0Il", "qq😀"] and words[-2].endswith(" ?!…") and words[-1] == "man."
+    assert " ".join(words) == segment.text
+
+
+def test_a_character_across_a_timestamp(folder, quick, recordings, tmp_path):
+    samples = np.concatenate([recordings[YOUNG_MAN][0], silence(3), recordings[DASHWOOD][0]])
+    first, second, *_ = segments = quick.transcribe(samples, RATE).segments
+    tokenizer = GGML.Tokenizer.load(folder)
+    last, following = (tokenizer.decode([x]).encode() for x in (first.tokens[-1], second.tokens[0]))
+    transcript = hear_respelled(
+        folder, tmp_path, samples, {last: b"qq\xe4", following: b"\xb8\xadqq"}
+    )
+    assert len(transcript.segments) == len(segments) - 1
+    assert "qq中qq" in transcript.segments[0].text
+    assert transcript.segments[0].tokens == first.tokens + second.tokens
+    check_order(transcript)
 
 
 def test_prompt(exact, reference, recordings):

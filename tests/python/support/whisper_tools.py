@@ -79,10 +79,35 @@ def word_error_rate(heard, said):
     return 100 * errors / sum(len(split_words(text)) for text in said)
 
 
-def read_token_bytes(folder):
+def make_alphabet():
+    """The byte that each letter of a token's spelling stands for."""
     shown = [*range(33, 127), *range(161, 173), *range(174, 256)]
     hidden = [byte for byte in range(256) if byte not in shown]
-    alphabet = {chr(b): b for b in shown} | {chr(256 + i): b for i, b in enumerate(hidden)}
+    return {chr(b): b for b in shown} | {chr(256 + i): b for i, b in enumerate(hidden)}
+
+
+def edit_model(original, folder, spellings=(), **settings):
+    """Links a model into `folder`, with other bytes for some tokens and other generation settings."""
+    letters = {byte: letter for letter, byte in make_alphabet().items()}
+    tokenizer = json.loads((original / "tokenizer.json").read_text())
+    vocabulary = tokenizer["model"]["vocab"]
+    for pair in dict(spellings).items():
+        old, new = ("".join(letters[byte] for byte in spelling) for spelling in pair)
+        assert new not in vocabulary
+        vocabulary[new] = vocabulary.pop(old)
+    tokenizer["model"]["merges"] = []
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+
+    generation = json.loads((original / "generation_config.json").read_text()) | settings
+    (folder / "generation_config.json").write_text(json.dumps(generation))
+    for path in original.iterdir():
+        if not (folder / path.name).exists():
+            (folder / path.name).symlink_to(path)
+    return folder
+
+
+def read_token_bytes(folder):
+    alphabet = make_alphabet()
     ids = json.loads((folder / "tokenizer.json").read_text())["model"]["vocab"]
     return [bytes(alphabet[letter] for letter in token) for token in sorted(ids, key=ids.get)]
 
