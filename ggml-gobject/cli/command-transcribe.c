@@ -200,8 +200,8 @@ static gboolean
 transcribe (const char *model_name, GFile *audio, const Format *format, GError **error)
 {
   g_autoptr (GgoSpeechOptions) speech_options =
-      g_object_new (GGO_TYPE_SPEECH_OPTIONS, "language", language, "translate", translates,
-                    "prompt", prompt, "word-times", wants_word_times, NULL);
+      g_object_new (GGO_TYPE_SPEECH_OPTIONS, "language", language, "prompt", prompt, "word-times",
+                    wants_word_times, NULL);
   /* A wrong file is refused before the model is downloaded. */
   g_autoptr (GgoAudioFile) checked = ggo_audio_file_open (audio, cli_cancellable, error);
   g_autoptr (GgoSpeechModel) model = checked != NULL ? load_model (model_name, error) : NULL;
@@ -209,6 +209,10 @@ transcribe (const char *model_name, GFile *audio, const Format *format, GError *
 
   if (model == NULL)
     return FALSE;
+
+  /* Otherwise the model's files decide. */
+  if (translates)
+    g_object_set (speech_options, "translate", TRUE, NULL);
 
   cli_progress_follow (model, "Transcribing");
   if (format->print != NULL)

@@ -1,7 +1,6 @@
 """ggml-gobject transcribe, with whisper-tiny."""
 
 import html
-import json
 import re
 
 import pytest
@@ -21,20 +20,11 @@ pytestmark = [
 @pytest.fixture(scope="module")
 def model(hub_model, tmp_path_factory):
     """Writes MARKUP for “young”."""
-    original, folder = (
+    return whisper_tools.edit_model(
         hub_model("openai/whisper-tiny", whisper_tools.WHISPER_FILES),
         tmp_path_factory.mktemp("whisper"),
+        {b" young": b" " + MARKUP.encode()},
     )
-    for path in original.iterdir():
-        if path.name != "tokenizer.json":
-            (folder / path.name).symlink_to(path)
-
-    tokenizer = json.loads((original / "tokenizer.json").read_text())
-    vocabulary = tokenizer["model"]["vocab"]
-    vocabulary["Ġ" + MARKUP.replace("\n", "Ċ")] = vocabulary.pop("Ġyoung")
-    tokenizer["model"]["merges"] = []
-    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
-    return folder
 
 
 def test_text_from_a_pipe(model, tmp_path):
@@ -76,6 +66,12 @@ def test_srt_after_a_long_silence(model, tmp_path):
     )
     assert not re.search(r"<b|{\\|-->", cues[1])
     assert MARKUP.replace("\n", " ") in cues[2].replace("\u2060", "")
+
+
+def test_the_task_in_the_models_files_is_obeyed(model, tmp_path):
+    folder = whisper_tools.edit_model(model, tmp_path, task="translate", language="zh")
+    assert run("transcribe", folder, CLIP).stdout.isascii()
+    assert not run("transcribe", model, CLIP, "--language", "zh").stdout.isascii()
 
 
 def test_mistakes(model, tmp_path):
