@@ -18,6 +18,11 @@
 /* The token of a space, in both vocabularies. */
 #define SPACE 220
 
+/* The first tokens are the single bytes. The earliest converter decoded each token as UTF-8, which
+ * left this in place of every part of a character. */
+#define N_BYTE_TOKENS 256
+#define REPLACEMENT "\ufffd"
+
 typedef struct
 {
   char magic[4];
@@ -204,6 +209,11 @@ read_text_tokens (Reader *reader, guint32 n_text, guint32 n_tokens, GString *byt
                                 _ ("A token has more than %d bytes"), MAX_TOKEN_LENGTH);
       if ((token = take (reader, length)) == NULL)
         return FALSE;
+      if (i < N_BYTE_TOKENS && length == strlen (REPLACEMENT) &&
+          memcmp (token, REPLACEMENT, length) == 0)
+        return ggo_weight_fail (reader->error, GGO_ERROR_MALFORMED,
+                                _ ("An early converter of whisper.cpp has damaged this file's "
+                                   "vocabulary; download or convert the model again"));
       if (i < n_text)
         {
           g_string_append_len (bytes, token, length);

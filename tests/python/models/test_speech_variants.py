@@ -165,7 +165,9 @@ def test_damaged_files_of_whisper_cpp(variant, tmp_path):
     def with_number(offset, number):
         return data[:offset] + struct.pack("<i", number) + data[offset + 4 :]
 
+    lost_byte = data.replace(b"\1\0\0\0\xa1", b"\3\0\0\0" + "\ufffd".encode(), 1)
     for contents, code, words in (
+        (lost_byte, GGML.Error.MALFORMED, "damaged this file's vocabulary"),
         (data[:1000], GGML.Error.MALFORMED, "truncated"),
         (data[:100000], GGML.Error.MALFORMED, "truncated"),
         (data[:-1], GGML.Error.MALFORMED, "truncated"),
@@ -219,6 +221,33 @@ def test_settings_are_obeyed(edited, variant, samples, settings, tmp_path):
 def test_settings_are_refused_by_name(edited, file, key, value):
     with pytest.raises(Exception, match=f"“{key}”"):
         GGML.SpeechModel.load(edited(file, **{key: value}))
+
+
+def test_the_published_files_of_turbo(hub_model, variant, samples, tmp_path):
+    """With small random weights. large-v3 and its distilled models have the same vocabulary."""
+    folder = shutil.copytree(
+        hub_model("openai/whisper-large-v3-turbo", ["*.json"]),
+        tmp_path / "m",
+        ignore=shutil.ignore_patterns("*.safetensors"),
+    )
+    shutil.copy(variant("turbo") / "model.safetensors", folder)
+    config = json.loads((folder / "config.json").read_text()) | SMALL | VARIANTS["turbo"][2]
+    (folder / "config.json").write_text(json.dumps(config))
+
+    model = GGML.SpeechModel.load(folder)
+    assert (len(model.languages), model.languages[-1]) == (100, "yue")
+    # The alignment heads are in layers that this model lacks, as a teacher's are.
+    transcript = model.transcribe(samples[:RATE], RATE, language="yue", word_times=True)
+    assert transcript.language == "yue" and transcript.segments[0].words
+
+
+def test_the_published_settings_of_english_models(variant, samples, tmp_path):
+    folder = shutil.copytree(variant("english"), tmp_path / "model")
+    path = folder / "generation_config.json"
+    settings = {"forced_decoder_ids": [[1, 50362]], "is_multilingual": False, "max_length": 448}
+    settings |= {"prev_sot_token_id": 50360, "return_timestamps": False, "language": None}
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+    assert hear(folder, samples) == ask_transformers(folder, samples)[0]
 
 
 def test_a_model_that_never_ends_is_stopped(edited, samples):
