@@ -366,7 +366,8 @@ add_segments (const Hearing *hearing, const Window *window, GPtrArray *segments,
 
       if (!fill_gap (hearing, window, position, segment->start))
         return FALSE;
-      g_ptr_array_add (hearing->segments, g_object_ref (segment));
+      if (!segment->is_made_up)
+        g_ptr_array_add (hearing->segments, g_object_ref (segment));
       position = segment->end;
     }
 

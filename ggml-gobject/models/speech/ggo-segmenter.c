@@ -9,6 +9,9 @@
 
 #define MAX_TIME_ERROR (GGO_SPEECH_RATE * 3 / 4)
 
+/* Even slow speech has several tokens in this time. */
+#define MAX_TOKEN_TIME (GGO_SPEECH_RATE * 3 / 2)
+
 /* The bytes of all tokens, which may begin and end within a character. Timestamps have none. */
 typedef struct
 {
@@ -170,6 +173,19 @@ set_times (const GgoSegmenter *self, GgoSpeechSegment *segment, gint64 start, gi
   return has_speech;
 }
 
+/* Turbo denies that any sound is no speech. But for music or a cough it writes a word or two,
+ * without conviction. */
+static gboolean
+is_made_up (const GgoSegmenter *self, const GgoSpeechSegment *segment)
+{
+  gint64 length = segment->end - segment->start;
+  GgoSpeechSpan span = { 0 };
+
+  ggo_speech_buffer_find_speech (self->buffer, segment->start, segment->end, length, &span);
+  return (!span.is_voiced || length > (gint64) segment->tokens->len * MAX_TOKEN_TIME) &&
+         log (segment->probability) < self->search->model->config.log_probability_threshold;
+}
+
 /* What is no character counts as a letter. */
 static gunichar
 get_character (const char *text)
@@ -281,7 +297,8 @@ ggo_segmenter_run (const GgoSegmenter *self,
           !set_times (self, segment, get_time (self, first - 1),
                       end < n_tokens ? get_time (self, end) : self->end))
         continue;
-      if (token_ends != NULL)
+      segment->is_made_up = is_made_up (self, segment);
+      if (token_ends != NULL && !segment->is_made_up)
         add_words (self, &spelling, segment, first, end, token_ends);
       g_ptr_array_add (segments, g_steal_pointer (&segment));
     }

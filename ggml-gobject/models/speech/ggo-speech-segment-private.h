@@ -12,6 +12,7 @@ struct _GgoSpeechSegment
   gint64 start;           /* in samples at GGO_SPEECH_RATE */
   gint64 end;
   double probability;
+  gboolean is_made_up; /* so it only marks sound that need not be heard again */
   GArray *tokens;
   GPtrArray *words;
 };

@@ -276,6 +276,7 @@ def make_noises():
         "hiss": 0.1 * hiss,
         "hum": 0.3 * np.sin(2 * np.pi * 50 * time) + 0.2,
         "typing": 0.3 * hiss * np.exp(-100 * (time % 0.23)),
+        "cough": 0.3 * hiss[: 3 * RATE] * np.exp(-8 * abs(time[: 3 * RATE] - 1.2)),
         "tune": sum(0.2 / k * np.sin(k * phase) for k in range(1, 6)) * np.exp(-5 * (time % 0.75)),
     }
 
@@ -284,6 +285,17 @@ def make_noises():
 def test_noise_gives_no_text(quick, name):
     transcript = quick.transcribe(make_noises()[name], RATE)
     assert (transcript.text, transcript.segments, transcript.language) == ("", [], None)
+
+
+@pytest.mark.large
+def test_noise_gives_no_text_with_turbo(hub_model, recordings):
+    """Unlike the small models, it never tells that a sound is no speech."""
+    folder = hub_model("openai/whisper-large-v3-turbo", WHISPER_FILES)
+    with GGML.ModelLoader(folder, weight_type=GGML.DataType.Q8_0).load_speech_model() as model:
+        for name in ("cough", "tune"):
+            assert model.transcribe(make_noises()[name], RATE).text == ""
+        samples, said = recordings[YOUNG_MAN]
+        assert split_words(model.transcribe(samples, RATE).text) == split_words(said)
 
 
 def test_speech_across_a_window_and_after_long_silence(quick, reference, recordings):

@@ -256,6 +256,13 @@ def test_a_model_that_never_ends_is_stopped(edited, samples):
     assert hear(folder, samples) == [70]
 
 
+@pytest.mark.parametrize(("threshold", "n_segments"), [(None, 0), (-20, 1)])
+def test_one_unlikely_token_for_a_long_sound_is_no_text(edited, threshold, n_segments):
+    folder = edited("generation_config.json", max_new_tokens=1, logprob_threshold=threshold)
+    transcript = GGML.SpeechModel.load(folder).transcribe(read_recordings()[1][0][: 2 * RATE], RATE)
+    assert len(transcript.segments) == n_segments
+
+
 def test_options_of_the_loader(variant, samples):
     folder, F16, Q8_0 = variant("plain"), GGML.DataType.F16, GGML.DataType.Q8_0
     tokens = hear(folder, samples)
