@@ -139,7 +139,8 @@ ggo_chat_message_take_image (GgoChatMessage *self, GgoImage *image)
  * @error: return location for an error
  *
  * Makes a message that shows pictures before its text. A fourth channel is alpha, by which the
- * colours are not premultiplied.
+ * colours are not premultiplied. The message builds on the tensors as an expression does, so memory
+ * that one of them borrows must not change any more.
  *
  * Returns: (transfer full): the message
  *

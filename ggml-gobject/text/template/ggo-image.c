@@ -7,6 +7,7 @@
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
 #include "ggml-gobject/core/ops/ggo-tensor-reduce.h"
+#include "ggml-gobject/core/plan/ggo-tensor-evaluate-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-builder-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-file-private.h"
 #include "ggml-gobject/formats/io/ggo-checksum-private.h"
@@ -143,7 +144,7 @@ compute (GgoImage *self, GCancellable *cancellable, GError **error)
   ggo_mutex_unlock (&self->mutex);
 
   if ((fractions != NULL && !check_range (fractions, cancellable, error)) ||
-      (pixels = ggo_tensor_evaluate (lazy, cancellable, error)) == NULL ||
+      (pixels = ggo_tensor_dup_value (lazy, cancellable, error)) == NULL ||
       !ggo_checksum_add_tensor (&checksum, pixels, cancellable, error))
     return FALSE;
 
