@@ -1,4 +1,4 @@
-"""Writes the soak's tiny random models and its recordings, with nothing but the standard library."""
+"""Writes the soak's tiny random models and its recordings, with only the standard library."""
 
 import json
 import math

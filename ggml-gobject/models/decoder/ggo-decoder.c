@@ -183,6 +183,25 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
   return self->first_plan != NULL;
 }
 
+/* A model that cannot see still chats. But it must not be left blind by a passing lack of memory. */
+static gboolean
+find_vision (GgoDecoder *self,
+             const GgoLoadSettings *settings,
+             GCancellable *cancellable,
+             GError **error)
+{
+  g_autoptr (GError) reason = NULL;
+
+  self->vision = ggo_vision_new (settings, self->network, self->tokenizer, cancellable);
+  self->pictures = ggo_vision_get_prompt (self->vision, &reason);
+  if (reason == NULL || (settings->projector_file == NULL &&
+                         !g_error_matches (reason, GGO_ERROR, GGO_ERROR_NO_MEMORY)))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&reason));
+  return FALSE;
+}
+
 /* On a device a cache takes its whole size at once, and would push layers to the CPU. So by default
  * the device has room for two beside the weights. */
 static void
@@ -238,14 +257,10 @@ load (GgoDecoder *self,
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL || !load_weights (self, settings, error))
+  if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
+      !find_vision (self, settings, cancellable, error))
     return FALSE;
 
-  self->vision = ggo_vision_new (settings, self->network, self->tokenizer, cancellable);
-  self->pictures =
-      ggo_vision_get_prompt (self->vision, settings->projector_file != NULL ? error : NULL);
-  if (self->pictures == NULL && settings->projector_file != NULL)
-    return FALSE;
   if (settings->context_length == 0)
     fit_context (self);
   if (!dry && (!leave_room_for_cache (self, error) ||

@@ -87,7 +87,7 @@ def make_alphabet():
 
 
 def edit_model(original, folder, spellings=(), **settings):
-    """Links a model into `folder`, with other bytes for some tokens and other generation settings."""
+    """Links a model into `folder`, with some tokens and generation settings changed."""
     letters = {byte: letter for letter, byte in make_alphabet().items()}
     tokenizer = json.loads((original / "tokenizer.json").read_text())
     vocabulary = tokenizer["model"]["vocab"]
