@@ -125,15 +125,23 @@ debug_args = get_option('debug') ? ['-g1'] : []
 # Without constant folding, each type's kernel would hold the code of all types, many times over.
 part_args = get_option('optimization') in ['plain', '0', 'g'] ? ['-O2'] : []
 
+# These two checks keep vectors out of registers, which triples the time to compile SIMD kernels. Their
+# accesses to memory are still checked, and their generic loops also run at the portable level.
+simd_args = []
+if get_option('b_sanitize').contains('address')
+  simd_args = ['-fno-sanitize=undefined', '-fno-sanitize-address-use-after-scope']
+endif
+
 # Each is a name, sources and arguments. The number of parts is GGE_N_PARTS.
 units = [['table', table_sources, table_args]]
 foreach name, level : levels
+  level_args = [level['args'], name == 'portable' ? [] : simd_args]
   foreach part : 'quantized' in level ? ['0', '1', '2'] : []
-    args = [level['args'], part_args, '-DGGE_PART=' + part]
+    args = [level_args, part_args, '-DGGE_PART=' + part]
     units += [[name + '-' + part, level['quantized'], args]]
   endforeach
   if 'sources' in level
-    units += [[name, level['sources'], level['args']]]
+    units += [[name, level['sources'], level_args]]
   endif
 endforeach
 
