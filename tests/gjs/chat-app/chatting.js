@@ -206,8 +206,10 @@ export async function markdown() {
     await keepScreenshot('narrow');
     press('F9');
     await until(() => chats().length === 1);
+    const [row] = find(Gtk.ListBoxRow);
+    await until(() => row.get_width() > 0 && row.compute_bounds(window)[1].get_x() >= 0);
     await keepScreenshot('narrow-sidebar');
-    click(find(Gtk.ListBoxRow)[0]);
+    click(row);
     await until(() => chats().length === 0);
 
     // The keyboard reaches every button.

@@ -255,7 +255,7 @@ def test_drafts_that_cannot_serve(llama, folder, hub_model):
     with fails(GGML.Error.INVALID_OBJECT, "draft model was released"):
         session.send("Hello")
     session.props.draft_model = None
-    assert session.send("Hello", max_tokens=1).n_generated_tokens == 1
+    assert session.send("Hello", choices=["Hi"]).text == "Hi"
 
 
 def test_a_plan_that_the_app_watches_computes_every_token(llama):

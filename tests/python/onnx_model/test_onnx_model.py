@@ -194,5 +194,5 @@ def test_minilm(hub_model):
 
 def test_the_manual_lists_the_operators():
     manual = (Path(__file__).parents[3] / "docs/onnx.md").read_text()
-    listed = re.findall("`(\\w+)`", manual[manual.index("## Operators") :].split("\n|", 1)[1])
+    listed = re.findall("`([\\w.]+)`", manual[manual.index("## Operators") :].split("\n|", 1)[1])
     assert listed == GGML.OnnxModel.list_operators()

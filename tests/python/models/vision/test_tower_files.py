@@ -32,7 +32,7 @@ def check_is_blind(path, code, pattern):
     model = GGML.LanguageModel.load(path)
     assert not model.props.has_vision
     assert not GGML.ModelLoader(path).detect_vision()
-    assert model.generate("A", max_tokens=1).n_generated_tokens == 1
+    assert model.generate("A", choices=["B"]).text == "B"
     with fails(code, pattern):
         look(model)
 
