@@ -21,20 +21,45 @@
     <elf-symbol name='ggo_attention_options_set_scale' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_sinks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_attention_options_set_window' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_get_n_channels' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_get_n_frames' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_get_sample_rate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_is_supported' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_open' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_open_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_open_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_read' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_read_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_read_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_audio_file_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_features' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_get_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_backend_list_devices' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_complete' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_file' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_has_vision' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_kind' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_modified' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_problem' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_repository' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_runnable' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_cached_model_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_dup_reasoning' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_content' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_fields' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_get_images' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_role' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_tool_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_new_from_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_chat_message_new_with_images' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_message_to_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_encode' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_chat_template_encode_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -116,6 +141,16 @@
     <elf-symbol name='ggo_device_get_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_device_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_device_kind_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_get_backlog' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_listen' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_listen_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_listen_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_push' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_push_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_dictation_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_download_fetch_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -144,6 +179,12 @@
     <elf-symbol name='ggo_error_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_error_quark' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_finish_reason_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_compute' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_compute_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_compute_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_get_plan' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_function_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_allow_repetition' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_forbid_call' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_generate_options_get_grammar' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -207,6 +248,7 @@
     <elf-symbol name='ggo_language_model_generate_from_tokens_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_generate_from_tokens_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_architecture' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_language_model_get_has_vision' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_tokenizer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -214,6 +256,15 @@
     <elf-symbol name='ggo_language_model_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_language_model_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_metadata_type_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_get_folder' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_list_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_list_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_remove' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_remove_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_cache_remove_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_converter_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_converter_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_converter_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -223,6 +274,9 @@
     <elf-symbol name='ggo_model_loader_detect_kind' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_detect_kind_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_detect_kind_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_vision' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_vision_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_detect_vision_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_estimate_memory_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -236,6 +290,9 @@
     <elf-symbol name='ggo_model_loader_load_onnx_model' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_onnx_model_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_onnx_model_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_speech_model' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_speech_model_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_model_loader_load_speech_model_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_text_classifier' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_text_classifier_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_model_loader_load_text_classifier_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -299,6 +356,7 @@
     <elf-symbol name='ggo_reply_get_log_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_dropped_turns' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_generated_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_reply_get_n_guessed_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_prompt_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_n_reused_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_reply_get_prompt_seconds' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -319,6 +377,7 @@
     <elf-symbol name='ggo_sampler_chain_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_chain_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_class_set_thread_safe' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_sampler_fail' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_sampler_sample' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_scatter_mode_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -358,8 +417,33 @@
     <elf-symbol name='ggo_session_send' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_send_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_send_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_send_message' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_send_message_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_session_send_message_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_set_messages' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_session_set_tools' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_build_logits' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_get_languages' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_load_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_load_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe_file' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe_file_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe_file_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_model_transcribe_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_options_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_options_new' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_end' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_probability' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_start' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_tokens' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_speech_segment_get_words' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_compute_probabilities' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_get_logit_bias' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_standard_sampler_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -374,6 +458,9 @@
     <elf-symbol name='ggo_tensor_abs' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_add' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_add_scalar' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_all' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_any' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_arange' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_arccos' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_arccosh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_arcsin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -382,6 +469,7 @@
     <elf-symbol name='ggo_tensor_arctanh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_argmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_argmin' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_argsort' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_attention' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_average_pool' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_batch_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -411,9 +499,11 @@
     <elf-symbol name='ggo_tensor_evaluate_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_exp' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_expand_dims' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_flatten' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_floor' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_floor_divide' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_fmod' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_full' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_gather_nd' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_gelu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_gelu_tanh' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -433,6 +523,7 @@
     <elf-symbol name='ggo_tensor_group_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_indexed_matmul' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_instance_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_is_result' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_isinf' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_isnan' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_layer_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -442,6 +533,7 @@
     <elf-symbol name='ggo_tensor_linear_attention' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_local_response_norm' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_log' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_log_mel_spectrogram' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_log_softmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_logical_and' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_logical_not' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -468,6 +560,7 @@
     <elf-symbol name='ggo_tensor_new_state' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_not_equal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_one_hot' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_ones' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_pad' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_peek_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_permute' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -478,6 +571,8 @@
     <elf-symbol name='ggo_tensor_release' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_relu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_remainder' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_resample' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_resample_piece' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_reshape' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_resize' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_right_shift' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -498,11 +593,13 @@
     <elf-symbol name='ggo_tensor_slice' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_softmax' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_softplus' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_sort' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_space_to_depth' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_split_sizes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_sqrt' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_square' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_squeeze' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_std' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_subtract' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_subtract_scalar' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_sum' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -520,9 +617,11 @@
     <elf-symbol name='ggo_tensor_transpose' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_tril' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_triu' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_var' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_where' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_write' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tensor_write_ring' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_tensor_zeros' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_text_classifier_classify' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_text_classifier_classify_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_text_classifier_classify_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -633,6 +732,11 @@
     <elf-symbol name='ggo_tracer_save_async' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tracer_save_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_tracer_to_string' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_transcript_get_duration' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_transcript_get_language' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_transcript_get_segments' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_transcript_get_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_transcript_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_file_flags_get_type' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_file_get_byte_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_weight_file_get_format' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -692,48 +796,6 @@
       <parameter type-id='a0fe2bff'/>
       <return type-id='fbe68e48'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
-    <typedef-decl name='GgoDownload' type-id='ea111aa5' id='81023d03'/>
-    <pointer-type-def type-id='81023d03' size-in-bits='64' id='938862a2'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391d'/>
-    <class-decl name='_GgoDownload' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea111aa5'/>
-    <function-decl name='ggo_download_get_type' mangled-name='ggo_download_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_download_is_supported' mangled-name='ggo_download_is_supported' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_is_supported'>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_download_new' mangled-name='ggo_download_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_new'>
-      <parameter type-id='80f4b756'/>
-      <return type-id='938862a2'/>
-    </function-decl>
-    <function-decl name='ggo_download_fetch' mangled-name='ggo_download_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch'>
-      <parameter type-id='938862a2'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='28b754be'/>
-    </function-decl>
-    <function-decl name='ggo_download_fetch_async' mangled-name='ggo_download_fetch_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_async'>
-      <parameter type-id='938862a2'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_download_fetch_finish' mangled-name='ggo_download_fetch_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_finish'>
-      <parameter type-id='938862a2'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='28b754be'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='aa709c1e'>
-      <parameter type-id='99f6c59d'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
     <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
@@ -841,7 +903,6 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-attention-options.c' language='LANG_C11'>
     <typedef-decl name='GgoAttentionOptions' type-id='dcc2f70d' id='b611163f'/>
-    <typedef-decl name='gboolean' type-id='020cdf12' id='b439c6cb'/>
     <pointer-type-def type-id='b611163f' size-in-bits='64' id='5f0ec23a'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553368'/>
     <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70d'/>
@@ -1246,9 +1307,70 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_full' mangled-name='ggo_tensor_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_full'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_zeros' mangled-name='ggo_tensor_zeros' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_zeros'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_ones' mangled-name='ggo_tensor_ones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_ones'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_arange' mangled-name='ggo_tensor_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_arange'>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-audio.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
+    <function-decl name='ggo_tensor_resample' mangled-name='ggo_tensor_resample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_resample_piece' mangled-name='ggo_tensor_resample_piece' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample_piece'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_log_mel_spectrogram' mangled-name='ggo_tensor_log_mel_spectrogram' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_log_mel_spectrogram'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-channels.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
     <function-decl name='ggo_tensor_batch_norm' mangled-name='ggo_tensor_batch_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_batch_norm'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1301,7 +1423,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-einsum.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
     <function-decl name='ggo_tensor_einsum' mangled-name='ggo_tensor_einsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_einsum'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='293a78fd'/>
@@ -1328,7 +1450,7 @@
     </enum-decl>
     <typedef-decl name='GgoCumsumFlags' type-id='9b49a938' id='22185734'/>
     <typedef-decl name='GgoScatterMode' type-id='abd4ed18' id='86a09a54'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
     <function-decl name='ggo_tensor_take_along_axis' mangled-name='ggo_tensor_take_along_axis' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_take_along_axis'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1383,11 +1505,25 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_argsort' mangled-name='ggo_tensor_argsort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argsort'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_sort' mangled-name='ggo_tensor_sort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sort'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-layout.c' language='LANG_C11'>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
     <function-decl name='ggo_tensor_cast' mangled-name='ggo_tensor_cast' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_cast'>
       <parameter type-id='99b67505'/>
       <parameter type-id='0c467667'/>
@@ -1490,9 +1626,14 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_flatten' mangled-name='ggo_tensor_flatten' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_flatten'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-logic.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
     <function-decl name='ggo_tensor_equal' mangled-name='ggo_tensor_equal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_equal'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1606,7 +1747,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-math.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
     <function-decl name='ggo_tensor_sqrt' mangled-name='ggo_tensor_sqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sqrt'>
       <parameter type-id='99b67505'/>
       <parameter type-id='222e3d4c'/>
@@ -1729,7 +1870,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-matmul.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
     <function-decl name='ggo_tensor_matmul' mangled-name='ggo_tensor_matmul' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_matmul'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1753,7 +1894,7 @@
     </enum-decl>
     <typedef-decl name='GgoRopePairing' type-id='491ce905' id='730aa529'/>
     <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70e'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
     <function-decl name='ggo_tensor_softmax' mangled-name='ggo_tensor_softmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_softmax'>
       <parameter type-id='99b67505'/>
       <parameter type-id='95e97e5e'/>
@@ -1810,7 +1951,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-pixels.c' language='LANG_C11'>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d6'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
     <function-decl name='ggo_tensor_new_from_pixels' mangled-name='ggo_tensor_new_from_pixels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_pixels'>
       <parameter type-id='071db145'/>
       <parameter type-id='fbe68e48'/>
@@ -1822,7 +1963,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-reduce.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
     <function-decl name='ggo_tensor_sum' mangled-name='ggo_tensor_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sum'>
       <parameter type-id='99b67505'/>
       <parameter type-id='6d60f45d'/>
@@ -1877,9 +2018,43 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
     </function-decl>
+    <function-decl name='ggo_tensor_var' mangled-name='ggo_tensor_var' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_var'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_std' mangled-name='ggo_tensor_std' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_std'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_any' mangled-name='ggo_tensor_any' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_any'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_all' mangled-name='ggo_tensor_all' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_all'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-resize.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
     <function-decl name='ggo_tensor_resize' mangled-name='ggo_tensor_resize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resize'>
       <parameter type-id='99b67505'/>
       <parameter type-id='ba6f7616'/>
@@ -1892,7 +2067,7 @@
   <abi-instr address-size='64' path='ggo-tensor-vision.c' language='LANG_C11'>
     <typedef-decl name='GgoWindowOptions' type-id='9210fc71' id='a32b0f13'/>
     <pointer-type-def type-id='a32b0f13' size-in-bits='64' id='8f1a7494'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
     <class-decl name='_GgoWindowOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='9210fc71'/>
     <function-decl name='ggo_tensor_conv' mangled-name='ggo_tensor_conv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv'>
       <parameter type-id='99b67505'/>
@@ -1989,7 +2164,7 @@
   <abi-instr address-size='64' path='ggo-compute-graph.c' language='LANG_C11'>
     <typedef-decl name='GgoComputeGraph' type-id='bcc6f396' id='d5c78a84'/>
     <pointer-type-def type-id='d5c78a84' size-in-bits='64' id='e2c49d0f'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
     <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f396'/>
     <function-decl name='ggo_compute_graph_get_type' mangled-name='ggo_compute_graph_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2032,7 +2207,7 @@
       </data-member>
     </class-decl>
     <typedef-decl name='GAsyncReadyCallback' type-id='5eac77b8' id='22b387c5'/>
-    <typedef-decl name='GAsyncResult' type-id='cb594c25' id='af82cce2'/>
+    <typedef-decl name='GAsyncResult' type-id='cb594c24' id='af82cce2'/>
     <typedef-decl name='GCancellable' type-id='7fa518f7' id='19227389'/>
     <typedef-decl name='GCancellablePrivate' type-id='90abd492' id='0ac046b0'/>
     <typedef-decl name='GgoComputePlan' type-id='449e85d5' id='d989b1d3'/>
@@ -2042,7 +2217,7 @@
     <pointer-type-def type-id='8fa4358e' size-in-bits='64' id='99f6c59d'/>
     <pointer-type-def type-id='d989b1d3' size-in-bits='64' id='12dbfee0'/>
     <pointer-type-def type-id='aa709c1e' size-in-bits='64' id='5eac77b8'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
     <class-decl name='_GCancellablePrivate' is-struct='yes' visibility='default' is-declaration-only='yes' id='90abd492'/>
     <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d5'/>
     <function-decl name='ggo_compute_plan_explain' mangled-name='ggo_compute_plan_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain'>
@@ -2095,11 +2270,17 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='fbe68e48'/>
     </function-decl>
+    <function-type size-in-bits='64' id='aa709c1e'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-compute-plan-run.c' language='LANG_C11'>
     <typedef-decl name='GHashTable' type-id='16c77625' id='f6cea797'/>
     <pointer-type-def type-id='f6cea797' size-in-bits='64' id='2b60fe9c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77625'/>
     <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d6'/>
     <function-decl name='ggo_compute_plan_prepare' mangled-name='ggo_compute_plan_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare'>
@@ -2307,6 +2488,58 @@
       <return type-id='bbb9c8d7'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-function.c' language='LANG_C11'>
+    <class-decl name='_GgoFunction' size-in-bits='192' is-struct='yes' visibility='default' id='ce7e57dd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GgoFunction' type-id='ce7e57dd' id='433745f7'/>
+    <pointer-type-def type-id='433745f7' size-in-bits='64' id='a7d2f9c2'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
+    <function-decl name='ggo_function_get_type' mangled-name='ggo_function_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_function_get_plan' mangled-name='ggo_function_get_plan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_plan'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='12dbfee0'/>
+    </function-decl>
+    <function-decl name='ggo_function_compute' mangled-name='ggo_function_compute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_function_compute_async' mangled-name='ggo_function_compute_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_async'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_function_compute_finish' mangled-name='ggo_function_compute_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_finish'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_function_release' mangled-name='ggo_function_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_release'>
+      <parameter type-id='a7d2f9c2'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-plan-step.c' language='LANG_C11'>
     <typedef-decl name='GgoPlanStep' type-id='48604af4' id='baaa9052'/>
     <pointer-type-def type-id='baaa9052' size-in-bits='64' id='dc9ecc4d'/>
@@ -2365,7 +2598,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-evaluate.c' language='LANG_C11'>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c27'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
     <function-decl name='ggo_tensor_evaluate' mangled-name='ggo_tensor_evaluate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate'>
       <parameter type-id='99b67505'/>
       <parameter type-id='1c91a096'/>
@@ -2391,7 +2624,7 @@
     <pointer-type-def type-id='b439c6cb' size-in-bits='64' id='eeaec2ec'/>
     <pointer-type-def type-id='fbe68e48' size-in-bits='64' id='73cc2c2d'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d7'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337c'/>
     <function-decl name='ggo_tensor_peek_bytes' mangled-name='ggo_tensor_peek_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_peek_bytes'>
       <parameter type-id='99b67505'/>
       <parameter type-id='eeaec2ec'/>
@@ -2432,7 +2665,7 @@
     </class-decl>
     <typedef-decl name='GBytes' type-id='4f4bc7d8' id='ab9435a8'/>
     <typedef-decl name='GError' type-id='cea522cb' id='cadf50d5'/>
-    <typedef-decl name='GgoTensor' type-id='9a55337b' id='15b48a3e'/>
+    <typedef-decl name='GgoTensor' type-id='9a55337d' id='15b48a3e'/>
     <typedef-decl name='gchar' type-id='a84c031d' id='7f1f37e9'/>
     <typedef-decl name='gint' type-id='95e97e5e' id='020cdf12'/>
     <typedef-decl name='gint64' type-id='95e97e5f' id='fbe68e48'/>
@@ -2446,7 +2679,7 @@
     <pointer-type-def type-id='00425778' size-in-bits='64' id='ba6f7616'/>
     <pointer-type-def type-id='7f1f37e9' size-in-bits='64' id='05ed1720'/>
     <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d8'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337d'/>
     <function-decl name='ggo_tensor_new_input' mangled-name='ggo_tensor_new_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_input'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='0c467667'/>
@@ -2519,6 +2752,7 @@
       </data-member>
     </class-decl>
     <typedef-decl name='GPtrArray' type-id='89f38bac' id='c0afd4f6'/>
+    <typedef-decl name='gboolean' type-id='020cdf12' id='b439c6cb'/>
     <typedef-decl name='gpointer' type-id='eaa32e2f' id='192c673e'/>
     <typedef-decl name='guint' type-id='f0981eeb' id='f46be515'/>
     <typedef-decl name='guint64' type-id='f0981eec' id='bbb9c8d7'/>
@@ -2551,6 +2785,10 @@
     <function-decl name='ggo_tensor_get_byte_size' mangled-name='ggo_tensor_get_byte_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_get_byte_size'>
       <parameter type-id='99b67505'/>
       <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_is_result' mangled-name='ggo_tensor_is_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_is_result'>
+      <parameter type-id='99b67505'/>
+      <return type-id='b439c6cb'/>
     </function-decl>
     <function-decl name='ggo_tensor_get_name' mangled-name='ggo_tensor_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_get_name'>
       <parameter type-id='99b67505'/>
@@ -2648,8 +2886,8 @@
     <typedef-decl name='GgoProfile' type-id='d85f1a2a' id='7a5dc588'/>
     <pointer-type-def type-id='7a5dc588' size-in-bits='64' id='62603f11'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c29'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391e'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391d'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d8'/>
     <class-decl name='_GgoProfile' is-struct='yes' visibility='default' is-declaration-only='yes' id='d85f1a2a'/>
     <function-decl name='ggo_profile_get_type' mangled-name='ggo_profile_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2711,7 +2949,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-traced-node.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337e'/>
     <function-decl name='ggo_traced_node_get_type' mangled-name='ggo_traced_node_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_traced_node_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -2776,7 +3014,7 @@
     <typedef-decl name='GgoTracer' type-id='48baacf8' id='57b6a6c2'/>
     <pointer-type-def type-id='57b6a6c2' size-in-bits='64' id='aae9614d'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2a'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391f'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391e'/>
     <class-decl name='_GgoComparison' is-struct='yes' visibility='default' is-declaration-only='yes' id='dbce9499'/>
     <class-decl name='_GgoTracer' is-struct='yes' visibility='default' is-declaration-only='yes' id='48baacf8'/>
     <function-decl name='ggo_tracer_save' mangled-name='ggo_tracer_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tracer_save'>
@@ -2827,7 +3065,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tracer.c' language='LANG_C11'>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d8'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d9'/>
     <class-decl name='_GgoTracedNode' is-struct='yes' visibility='default' is-declaration-only='yes' id='56107617'/>
     <function-decl name='ggo_tracer_get_type' mangled-name='ggo_tracer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tracer_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2861,6 +3099,75 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-audio-file.c' language='LANG_C11'>
+    <typedef-decl name='GgoAudioFile' type-id='779e4d8b' id='b83700fd'/>
+    <pointer-type-def type-id='b83700fd' size-in-bits='64' id='bc370fc6'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2b'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391f'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337f'/>
+    <class-decl name='_GgoAudioFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='779e4d8b'/>
+    <function-decl name='ggo_audio_file_get_type' mangled-name='ggo_audio_file_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_is_supported' mangled-name='ggo_audio_file_is_supported' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_is_supported'>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_open' mangled-name='ggo_audio_file_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_open'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='bc370fc6'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_open_async' mangled-name='ggo_audio_file_open_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_open_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_open_finish' mangled-name='ggo_audio_file_open_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_open_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='bc370fc6'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_get_sample_rate' mangled-name='ggo_audio_file_get_sample_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_get_sample_rate'>
+      <parameter type-id='bc370fc6'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_get_n_channels' mangled-name='ggo_audio_file_get_n_channels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_get_n_channels'>
+      <parameter type-id='bc370fc6'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_get_n_frames' mangled-name='ggo_audio_file_get_n_frames' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_get_n_frames'>
+      <parameter type-id='bc370fc6'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_read' mangled-name='ggo_audio_file_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_read'>
+      <parameter type-id='bc370fc6'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_read_async' mangled-name='ggo_audio_file_read_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_read_async'>
+      <parameter type-id='bc370fc6'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_read_finish' mangled-name='ggo_audio_file_read_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_read_finish'>
+      <parameter type-id='bc370fc6'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_audio_file_release' mangled-name='ggo_audio_file_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_release'>
+      <parameter type-id='bc370fc6'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-weight-file.c' language='LANG_C11'>
     <enum-decl name='GgoMetadataType' naming-typedef-id='40f9e2ca' id='d0c329a6'>
       <underlying-type type-id='9cac1fee'/>
@@ -2889,6 +3196,7 @@
       <enumerator name='GGO_WEIGHT_FORMAT_INVALID' value='0'/>
       <enumerator name='GGO_WEIGHT_FORMAT_GGUF' value='1'/>
       <enumerator name='GGO_WEIGHT_FORMAT_SAFETENSORS' value='2'/>
+      <enumerator name='GGO_WEIGHT_FORMAT_WHISPER_CPP' value='3'/>
     </enum-decl>
     <typedef-decl name='GFile' type-id='737b3920' id='16f072b7'/>
     <typedef-decl name='GVariant' type-id='67e60dd4' id='9f673142'/>
@@ -2899,10 +3207,10 @@
     <pointer-type-def type-id='16f072b7' size-in-bits='64' id='28b754be'/>
     <pointer-type-def type-id='9f673142' size-in-bits='64' id='0ed6a5e7'/>
     <pointer-type-def type-id='fdd5c4cd' size-in-bits='64' id='8de50ae8'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2b'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2c'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3920'/>
     <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd4'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337d'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
     <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28b'/>
     <function-decl name='ggo_weight_file_get_type' mangled-name='ggo_weight_file_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_file_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2993,10 +3301,10 @@
   <abi-instr address-size='64' path='ggo-weight-writer.c' language='LANG_C11'>
     <typedef-decl name='GgoWeightWriter' type-id='0ba1bf42' id='b0f8183c'/>
     <pointer-type-def type-id='b0f8183c' size-in-bits='64' id='8c3405bb'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3921'/>
     <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd5'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337e'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
     <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28c'/>
     <class-decl name='_GgoWeightWriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ba1bf42'/>
     <function-decl name='ggo_weight_writer_get_type' mangled-name='ggo_weight_writer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_get_type'>
@@ -3063,7 +3371,7 @@
   <abi-instr address-size='64' path='ggo-model-converter.c' language='LANG_C11'>
     <typedef-decl name='GgoModelConverter' type-id='35af022e' id='fb70e2f0'/>
     <pointer-type-def type-id='fb70e2f0' size-in-bits='64' id='6976378b'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3922'/>
     <class-decl name='_GgoModelConverter' is-struct='yes' visibility='default' is-declaration-only='yes' id='35af022e'/>
     <function-decl name='ggo_model_converter_get_type' mangled-name='ggo_model_converter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_get_type'>
@@ -3090,6 +3398,222 @@
     </function-decl>
     <function-decl name='ggo_model_converter_save_finish' mangled-name='ggo_model_converter_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_finish'>
       <parameter type-id='6976378b'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-dictation-listen.c' language='LANG_C11'>
+    <typedef-decl name='GgoDictation' type-id='0813fd96' id='db44c1bc'/>
+    <pointer-type-def type-id='db44c1bc' size-in-bits='64' id='ec5d2651'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
+    <class-decl name='_GgoTranscript' is-struct='yes' visibility='default' is-declaration-only='yes' id='04918747'/>
+    <function-decl name='ggo_dictation_listen_async' mangled-name='ggo_dictation_listen_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_listen_async'>
+      <parameter type-id='ec5d2651'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_listen_finish' mangled-name='ggo_dictation_listen_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_listen_finish'>
+      <parameter type-id='ec5d2651'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_listen' mangled-name='ggo_dictation_listen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_listen'>
+      <parameter type-id='ec5d2651'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <class-decl name='_GgoDictation' is-struct='yes' visibility='default' is-declaration-only='yes' id='0813fd96'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-dictation-push.c' language='LANG_C11'>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <function-decl name='ggo_dictation_push_bytes' mangled-name='ggo_dictation_push_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_push_bytes'>
+      <parameter type-id='ec5d2651'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='071db145'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_push' mangled-name='ggo_dictation_push' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_push'>
+      <parameter type-id='ec5d2651'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_close' mangled-name='ggo_dictation_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_close'>
+      <parameter type-id='ec5d2651'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_get_backlog' mangled-name='ggo_dictation_get_backlog' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_get_backlog'>
+      <parameter type-id='ec5d2651'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-dictation.c' language='LANG_C11'>
+    <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4df8'/>
+    <class-decl name='_GgoSpeechOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f0ab3dff'/>
+    <function-decl name='ggo_dictation_get_type' mangled-name='ggo_dictation_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_new' mangled-name='ggo_dictation_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_new'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='ec5d2651'/>
+    </function-decl>
+    <function-decl name='ggo_dictation_release' mangled-name='ggo_dictation_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_release'>
+      <parameter type-id='ec5d2651'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-cached-model.c' language='LANG_C11'>
+    <typedef-decl name='GDateTime' type-id='695619a6' id='de35d92c'/>
+    <typedef-decl name='GgoCachedModel' type-id='955f7634' id='193495b2'/>
+    <pointer-type-def type-id='de35d92c' size-in-bits='64' id='97e863db'/>
+    <pointer-type-def type-id='193495b2' size-in-bits='64' id='e28287b3'/>
+    <class-decl name='_GDateTime' is-struct='yes' visibility='default' is-declaration-only='yes' id='695619a6'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
+    <class-decl name='_GgoCachedModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='955f7634'/>
+    <function-decl name='ggo_cached_model_get_type' mangled-name='ggo_cached_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_name' mangled-name='ggo_cached_model_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_name'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_repository' mangled-name='ggo_cached_model_get_repository' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_repository'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_file' mangled-name='ggo_cached_model_get_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_file'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_size' mangled-name='ggo_cached_model_get_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_size'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_modified' mangled-name='ggo_cached_model_get_modified' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_modified'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='97e863db'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_kind' mangled-name='ggo_cached_model_get_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_kind'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='88ed5a06'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_has_vision' mangled-name='ggo_cached_model_get_has_vision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_has_vision'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_complete' mangled-name='ggo_cached_model_get_complete' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_complete'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_runnable' mangled-name='ggo_cached_model_get_runnable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_runnable'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_cached_model_get_problem' mangled-name='ggo_cached_model_get_problem' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_problem'>
+      <parameter type-id='e28287b3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
+    <typedef-decl name='GgoDownload' type-id='ea111aa5' id='81023d03'/>
+    <pointer-type-def type-id='81023d03' size-in-bits='64' id='938862a2'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
+    <class-decl name='_GgoDownload' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea111aa5'/>
+    <function-decl name='ggo_download_get_type' mangled-name='ggo_download_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_download_is_supported' mangled-name='ggo_download_is_supported' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_is_supported'>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_download_new' mangled-name='ggo_download_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_new'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='938862a2'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch' mangled-name='ggo_download_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch_async' mangled-name='ggo_download_fetch_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_async'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_download_fetch_finish' mangled-name='ggo_download_fetch_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_fetch_finish'>
+      <parameter type-id='938862a2'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-model-cache.c' language='LANG_C11'>
+    <typedef-decl name='GgoModelCache' type-id='2425a52c' id='deea92ce'/>
+    <pointer-type-def type-id='deea92ce' size-in-bits='64' id='5eaba1a1'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <class-decl name='_GgoModelCache' is-struct='yes' visibility='default' is-declaration-only='yes' id='2425a52c'/>
+    <function-decl name='ggo_model_cache_get_type' mangled-name='ggo_model_cache_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_new' mangled-name='ggo_model_cache_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_new'>
+      <parameter type-id='28b754be'/>
+      <return type-id='5eaba1a1'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_get_folder' mangled-name='ggo_model_cache_get_folder' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_get_folder'>
+      <parameter type-id='5eaba1a1'/>
+      <return type-id='28b754be'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_list' mangled-name='ggo_model_cache_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_list'>
+      <parameter type-id='5eaba1a1'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_list_async' mangled-name='ggo_model_cache_list_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_list_async'>
+      <parameter type-id='5eaba1a1'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_list_finish' mangled-name='ggo_model_cache_list_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_list_finish'>
+      <parameter type-id='5eaba1a1'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_remove' mangled-name='ggo_model_cache_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_remove'>
+      <parameter type-id='5eaba1a1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_remove_async' mangled-name='ggo_model_cache_remove_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_remove_async'>
+      <parameter type-id='5eaba1a1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_cache_remove_finish' mangled-name='ggo_model_cache_remove_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_remove_finish'>
+      <parameter type-id='5eaba1a1'/>
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='b439c6cb'/>
@@ -3132,10 +3656,10 @@
     <typedef-decl name='GgoTextOptions' type-id='dd009954' id='1b4ecb4e'/>
     <pointer-type-def type-id='21c64589' size-in-bits='64' id='e6f272c4'/>
     <pointer-type-def type-id='1b4ecb4e' size-in-bits='64' id='99947ba7'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d9'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337f'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553383'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6be'/>
     <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64693'/>
     <function-decl name='ggo_embedding_model_get_type' mangled-name='ggo_embedding_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_type'>
@@ -3276,8 +3800,8 @@
   <abi-instr address-size='64' path='ggo-text-classifier-calls.c' language='LANG_C11'>
     <typedef-decl name='GgoTextClassifier' type-id='fce67bfb' id='004dc5c5'/>
     <pointer-type-def type-id='004dc5c5' size-in-bits='64' id='5cbac3bc'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553384'/>
     <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfb'/>
     <function-decl name='ggo_text_classifier_classify' mangled-name='ggo_text_classifier_classify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify'>
       <parameter type-id='5cbac3bc'/>
@@ -3373,8 +3897,8 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-text-classifier.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
     <function-decl name='ggo_text_classifier_get_type' mangled-name='ggo_text_classifier_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3686,6 +4210,10 @@
       <parameter type-id='1a41f16e'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='ggo_reply_get_n_guessed_tokens' mangled-name='ggo_reply_get_n_guessed_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_n_guessed_tokens'>
+      <parameter type-id='1a41f16e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='ggo_reply_get_prompt_seconds' mangled-name='ggo_reply_get_prompt_seconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_reply_get_prompt_seconds'>
       <parameter type-id='1a41f16e'/>
       <return type-id='a0eb0f08'/>
@@ -3702,8 +4230,8 @@
     <pointer-type-def type-id='2e83544e' size-in-bits='64' id='d14fa2b3'/>
     <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
     <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3928'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
     <class-decl name='_GgoAdapter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad2baba8'/>
     <function-decl name='ggo_adapter_get_type' mangled-name='ggo_adapter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_get_type'>
@@ -3748,7 +4276,7 @@
     <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-completion.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
     <function-decl name='ggo_language_model_generate' mangled-name='ggo_language_model_generate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate'>
       <parameter type-id='32d002f3'/>
@@ -3800,8 +4328,8 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c37'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3929'/>
     <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
     <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
@@ -3833,6 +4361,10 @@
       <parameter type-id='32d002f3'/>
       <return type-id='9e7abf51'/>
     </function-decl>
+    <function-decl name='ggo_language_model_get_has_vision' mangled-name='ggo_language_model_get_has_vision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_has_vision'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
     <function-decl name='ggo_language_model_create_sampler' mangled-name='ggo_language_model_create_sampler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_create_sampler'>
       <parameter type-id='32d002f3'/>
       <return type-id='e960da2b'/>
@@ -3843,12 +4375,13 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-session-calls.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c38'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec6'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
     <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870509'/>
     <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb4'/>
     <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5c'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553385'/>
     <function-decl name='ggo_session_send' mangled-name='ggo_session_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send'>
       <parameter type-id='f6b33b6e'/>
       <parameter type-id='80f4b756'/>
@@ -3871,6 +4404,23 @@
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_send_message' mangled-name='ggo_session_send_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send_message'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='fcd2c2e9'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_send_message_async' mangled-name='ggo_session_send_message_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send_message_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='fcd2c2e9'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='ggo_session_respond' mangled-name='ggo_session_respond' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_respond'>
       <parameter type-id='f6b33b6e'/>
@@ -3987,8 +4537,8 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-session-file.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c39'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392a'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
     <function-decl name='ggo_session_save' mangled-name='ggo_session_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save'>
       <parameter type-id='f6b33b6e'/>
@@ -4075,7 +4625,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-session.c' language='LANG_C11'>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec6'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04f'/>
     <function-decl name='ggo_session_get_type' mangled-name='ggo_session_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_type'>
       <return type-id='1d1f8f59'/>
@@ -4111,14 +4661,17 @@
       <enumerator name='GGO_MODEL_KIND_LANGUAGE_MODEL' value='1'/>
       <enumerator name='GGO_MODEL_KIND_EMBEDDING_MODEL' value='2'/>
       <enumerator name='GGO_MODEL_KIND_TEXT_CLASSIFIER' value='3'/>
+      <enumerator name='GGO_MODEL_KIND_SPEECH_MODEL' value='4'/>
+      <enumerator name='GGO_MODEL_KIND_ONNX_MODEL' value='5'/>
     </enum-decl>
     <typedef-decl name='GgoModelKind' type-id='fb7829fa' id='88ed5a06'/>
     <typedef-decl name='GgoModelLoader' type-id='09bce8b9' id='0e0684af'/>
     <pointer-type-def type-id='0e0684af' size-in-bits='64' id='2b37f54c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3a'/>
     <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
     <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be050'/>
     <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
+    <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4df9'/>
     <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfc'/>
     <function-decl name='ggo_model_loader_detect_kind' mangled-name='ggo_model_loader_detect_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_kind'>
       <parameter type-id='2b37f54c'/>
@@ -4138,6 +4691,25 @@
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='88ed5a06'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_detect_vision' mangled-name='ggo_model_loader_detect_vision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_vision'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_detect_vision_async' mangled-name='ggo_model_loader_detect_vision_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_vision_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_detect_vision_finish' mangled-name='ggo_model_loader_detect_vision_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_vision_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
     </function-decl>
     <function-decl name='ggo_model_loader_estimate_memory' mangled-name='ggo_model_loader_estimate_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_estimate_memory'>
       <parameter type-id='2b37f54c'/>
@@ -4215,6 +4787,25 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='5cbac3bc'/>
     </function-decl>
+    <function-decl name='ggo_model_loader_load_speech_model' mangled-name='ggo_model_loader_load_speech_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_speech_model'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_speech_model_async' mangled-name='ggo_model_loader_load_speech_model_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_speech_model_async'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_loader_load_speech_model_finish' mangled-name='ggo_model_loader_load_speech_model_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_speech_model_finish'>
+      <parameter type-id='2b37f54c'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
     <function-decl name='ggo_model_loader_load_onnx_model' mangled-name='ggo_model_loader_load_onnx_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_load_onnx_model'>
       <parameter type-id='2b37f54c'/>
       <parameter type-id='1c91a096'/>
@@ -4237,7 +4828,7 @@
     <class-decl name='_GgoModelLoader' is-struct='yes' visibility='default' is-declaration-only='yes' id='09bce8b9'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-model-loader.c' language='LANG_C11'>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3928'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392b'/>
     <function-decl name='ggo_model_loader_get_type' mangled-name='ggo_model_loader_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -4246,13 +4837,173 @@
       <return type-id='2b37f54c'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-speech-model.c' language='LANG_C11'>
+    <typedef-decl name='GgoSpeechModel' type-id='087f4dfa' id='6c495f46'/>
+    <typedef-decl name='GgoSpeechOptions' type-id='f0ab3e00' id='aaff9189'/>
+    <typedef-decl name='GgoTranscript' type-id='04918748' id='a233faf1'/>
+    <pointer-type-def type-id='6c495f46' size-in-bits='64' id='d8a6c637'/>
+    <pointer-type-def type-id='aaff9189' size-in-bits='64' id='7bd0296a'/>
+    <pointer-type-def type-id='a233faf1' size-in-bits='64' id='fd0bcd2c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3b'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392c'/>
+    <class-decl name='_GgoSpeechOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f0ab3e00'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553386'/>
+    <class-decl name='_GgoTranscript' is-struct='yes' visibility='default' is-declaration-only='yes' id='04918748'/>
+    <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4dfa'/>
+    <function-decl name='ggo_speech_model_get_type' mangled-name='ggo_speech_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load' mangled-name='ggo_speech_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load_async' mangled-name='ggo_speech_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load_finish' mangled-name='ggo_speech_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_get_languages' mangled-name='ggo_speech_model_get_languages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_languages'>
+      <parameter type-id='d8a6c637'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_release' mangled-name='ggo_speech_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_release'>
+      <parameter type-id='d8a6c637'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe' mangled-name='ggo_speech_model_transcribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_async' mangled-name='ggo_speech_model_transcribe_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_async'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_finish' mangled-name='ggo_speech_model_transcribe_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_finish'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file' mangled-name='ggo_speech_model_transcribe_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file_async' mangled-name='ggo_speech_model_transcribe_file_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_async'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file_finish' mangled-name='ggo_speech_model_transcribe_file_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_finish'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_build_logits' mangled-name='ggo_speech_model_build_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_build_logits'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-speech-options.c' language='LANG_C11'>
+    <function-decl name='ggo_speech_options_get_type' mangled-name='ggo_speech_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_speech_options_new' mangled-name='ggo_speech_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_options_new'>
+      <return type-id='7bd0296a'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-speech-segment.c' language='LANG_C11'>
+    <typedef-decl name='GgoSpeechSegment' type-id='d884ccf4' id='be8c340a'/>
+    <pointer-type-def type-id='be8c340a' size-in-bits='64' id='2ae632f3'/>
+    <class-decl name='_GgoSpeechSegment' is-struct='yes' visibility='default' is-declaration-only='yes' id='d884ccf4'/>
+    <function-decl name='ggo_speech_segment_get_type' mangled-name='ggo_speech_segment_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_text' mangled-name='ggo_speech_segment_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_text'>
+      <parameter type-id='2ae632f3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_start' mangled-name='ggo_speech_segment_get_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_start'>
+      <parameter type-id='2ae632f3'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_end' mangled-name='ggo_speech_segment_get_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_end'>
+      <parameter type-id='2ae632f3'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_probability' mangled-name='ggo_speech_segment_get_probability' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_probability'>
+      <parameter type-id='2ae632f3'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_tokens' mangled-name='ggo_speech_segment_get_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_tokens'>
+      <parameter type-id='2ae632f3'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='d5717b8b'/>
+    </function-decl>
+    <function-decl name='ggo_speech_segment_get_words' mangled-name='ggo_speech_segment_get_words' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_segment_get_words'>
+      <parameter type-id='2ae632f3'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-transcript.c' language='LANG_C11'>
+    <function-decl name='ggo_transcript_get_type' mangled-name='ggo_transcript_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_transcript_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_transcript_get_text' mangled-name='ggo_transcript_get_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_transcript_get_text'>
+      <parameter type-id='fd0bcd2c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_transcript_get_language' mangled-name='ggo_transcript_get_language' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_transcript_get_language'>
+      <parameter type-id='fd0bcd2c'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_transcript_get_duration' mangled-name='ggo_transcript_get_duration' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_transcript_get_duration'>
+      <parameter type-id='fd0bcd2c'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_transcript_get_segments' mangled-name='ggo_transcript_get_segments' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_transcript_get_segments'>
+      <parameter type-id='fd0bcd2c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-onnx-model-calls.c' language='LANG_C11'>
     <typedef-decl name='GgoOnnxModel' type-id='f2d354f0' id='ea0f2ff1'/>
     <pointer-type-def type-id='ea0f2ff1' size-in-bits='64' id='6b300e7e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c37'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3929'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3c'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392d'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77626'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85dc'/>
     <function-decl name='ggo_onnx_model_load' mangled-name='ggo_onnx_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_load'>
       <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
@@ -4370,7 +5121,7 @@
     <typedef-decl name='GgoGrammar' type-id='53e6bd53' id='5541ba88'/>
     <typedef-decl name='GgoGrammarFormat' type-id='e9a1238f' id='9eab810b'/>
     <pointer-type-def type-id='5541ba88' size-in-bits='64' id='1f81cd55'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c38'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3d'/>
     <class-decl name='_GgoGrammar' is-struct='yes' visibility='default' is-declaration-only='yes' id='53e6bd53'/>
     <function-decl name='ggo_grammar_get_type' mangled-name='ggo_grammar_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_get_type'>
       <return type-id='1d1f8f59'/>
@@ -4674,7 +5425,7 @@
     <pointer-type-def type-id='7b808c8f' size-in-bits='64' id='9d4da70b'/>
     <pointer-type-def type-id='76c293d4' size-in-bits='64' id='16406eee'/>
     <class-decl name='_GData' is-struct='yes' visibility='default' is-declaration-only='yes' id='d44f6e4c'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553387'/>
     <function-decl name='ggo_sampler_get_type' mangled-name='ggo_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -4690,6 +5441,11 @@
       <parameter type-id='1c91a096'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='6bdeefd3'/>
+    </function-decl>
+    <function-decl name='ggo_sampler_fail' mangled-name='ggo_sampler_fail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_fail'>
+      <parameter type-id='d28b006a'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
     </function-decl>
     <function-type size-in-bits='64' id='f4a78312'>
       <parameter type-id='1d1f8f59'/>
@@ -4747,7 +5503,7 @@
   <abi-instr address-size='64' path='ggo-standard-sampler.c' language='LANG_C11'>
     <typedef-decl name='GgoStandardSampler' type-id='80d7a1cd' id='06f2df22'/>
     <pointer-type-def type-id='06f2df22' size-in-bits='64' id='e960da2b'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553383'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553388'/>
     <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cd'/>
     <function-decl name='ggo_standard_sampler_get_type' mangled-name='ggo_standard_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_type'>
       <return type-id='1d1f8f59'/>
@@ -4776,9 +5532,9 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-message-json.c' language='LANG_C11'>
-    <typedef-decl name='GgoChatMessage' type-id='55002ec7' id='3f6d02c0'/>
+    <typedef-decl name='GgoChatMessage' type-id='55002ec8' id='3f6d02c0'/>
     <pointer-type-def type-id='3f6d02c0' size-in-bits='64' id='fcd2c2e9'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
     <function-decl name='ggo_chat_message_new_from_json' mangled-name='ggo_chat_message_new_from_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new_from_json'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='222e3d4c'/>
@@ -4795,12 +5551,21 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553389'/>
     <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_chat_message_new' mangled-name='ggo_chat_message_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='80f4b756'/>
+      <return type-id='fcd2c2e9'/>
+    </function-decl>
+    <function-decl name='ggo_chat_message_new_with_images' mangled-name='ggo_chat_message_new_with_images' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new_with_images'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
       <return type-id='fcd2c2e9'/>
     </function-decl>
     <function-decl name='ggo_chat_message_get_role' mangled-name='ggo_chat_message_get_role' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_role'>
@@ -4815,6 +5580,10 @@
       <parameter type-id='fcd2c2e9'/>
       <return type-id='80f4b756'/>
     </function-decl>
+    <function-decl name='ggo_chat_message_get_images' mangled-name='ggo_chat_message_get_images' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_images'>
+      <parameter type-id='fcd2c2e9'/>
+      <return type-id='1631c805'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-template.c' language='LANG_C11'>
     <typedef-decl name='GgoChatTemplate' type-id='bad4f465' id='2f219f8f'/>
@@ -4822,8 +5591,8 @@
     <pointer-type-def type-id='fcd2c2e9' size-in-bits='64' id='c2c898f9'/>
     <pointer-type-def type-id='2f219f8f' size-in-bits='64' id='c422863a'/>
     <pointer-type-def type-id='e10dcb95' size-in-bits='64' id='36d678ce'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c39'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3e'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec9'/>
     <class-decl name='_GgoTemplateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f62f90bb'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
     <class-decl name='_GgoChatTemplate' is-struct='yes' visibility='default' is-declaration-only='yes' id='bad4f465'/>
@@ -4969,8 +5738,8 @@
     <typedef-decl name='GgoDecodeFlags' type-id='b7425314' id='44e2d288'/>
     <typedef-decl name='GgoTokenizer' type-id='2d75d6c2' id='30bb5a54'/>
     <pointer-type-def type-id='30bb5a54' size-in-bits='64' id='9e7abf51'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3a'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3f'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
     <function-decl name='ggo_tokenizer_decode' mangled-name='ggo_tokenizer_decode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_decode'>
       <parameter type-id='9e7abf51'/>
@@ -5029,8 +5798,8 @@
     <typedef-decl name='GArray' type-id='8a85a698' id='aa5fd9fa'/>
     <typedef-decl name='GgoEncodeFlags' type-id='5f7fee80' id='abe986f4'/>
     <pointer-type-def type-id='aa5fd9fa' size-in-bits='64' id='8215193f'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3b'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c40'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7db'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c3'/>
     <function-decl name='ggo_tokenizer_encode' mangled-name='ggo_tokenizer_encode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_encode'>
       <parameter type-id='9e7abf51'/>
@@ -5078,7 +5847,7 @@
       <enumerator name='GGO_TEXT_UNIT_UTF16' value='3'/>
     </enum-decl>
     <typedef-decl name='GgoTextUnit' type-id='fef53462' id='e132c3be'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c41'/>
     <class-decl name='_GgoTokenization' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2bb157'/>
     <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c4'/>
     <function-decl name='ggo_tokenizer_tokenize' mangled-name='ggo_tokenizer_tokenize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_tokenize'>
@@ -5140,8 +5909,8 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tokenizer.c' language='LANG_C11'>
     <pointer-type-def type-id='6bdeefd3' size-in-bits='64' id='8f8d4a60'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3d'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392a'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c42'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392e'/>
     <function-decl name='ggo_tokenizer_get_type' mangled-name='ggo_tokenizer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -5229,7 +5998,7 @@
   <abi-instr address-size='64' path='ggo-tool-call.c' language='LANG_C11'>
     <typedef-decl name='GgoToolCall' type-id='4f2bd69c' id='75a95725'/>
     <pointer-type-def type-id='75a95725' size-in-bits='64' id='702241c8'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec9'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002eca'/>
     <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69c'/>
     <function-decl name='ggo_tool_call_get_type' mangled-name='ggo_tool_call_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_type'>
       <return type-id='1d1f8f59'/>
