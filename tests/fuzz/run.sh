@@ -27,6 +27,7 @@ ninja -C "$build" tests/fuzz/fuzz ggml-gobject/formats/audio/module/ggo-sndfile.
 
 # Large allocations fail. Where a file chose their size, that must be an error and not an abort.
 export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=128:handle_abort=1
+export LSAN_OPTIONS=suppressions=$here/leaks.txt:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1 G_SLICE=always-malloc
 [ ! -w /dev/shm ] || export TMPDIR=/dev/shm
 

@@ -284,11 +284,12 @@ ggo_weight_locate (GgoWeight *weight, GgoDataFile *file, guint64 start, GError *
 {
   guint64 end;
 
-  weight->file = file;
-
   /* Writers leave out the padding before an empty tensor at the end. */
   if (weight->size == 0)
-    return TRUE;
+    {
+      weight->file = file;
+      return TRUE;
+    }
 
   if (!g_uint64_checked_add (&start, start, weight->offset) ||
       !g_uint64_checked_add (&end, start, weight->size))
@@ -300,6 +301,7 @@ ggo_weight_locate (GgoWeight *weight, GgoDataFile *file, guint64 start, GError *
         _ ("The file is truncated: it has %" PRIu64 " bytes, and the tensor “%s” ends at %" PRIu64),
         ggo_data_file_get_size (file), weight->name, end);
 
+  weight->file = file;
   weight->file_offset = start;
   return TRUE;
 }
