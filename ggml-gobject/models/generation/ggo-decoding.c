@@ -70,7 +70,7 @@ ggo_decoding_free (GgoDecoding *self)
   close_step (self);
   g_clear_pointer (&self->member, ggo_group_member_free);
   g_clear_pointer (&self->guesser, ggo_guesser_free);
-  ggo_discard_in_background (self->plans, (GDestroyNotify) ggo_plan_cache_free);
+  ggo_discard (self->plans, (GDestroyNotify) ggo_plan_cache_free, self->cancellable);
   g_free (self);
 }
 
