@@ -1,8 +1,8 @@
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
 
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
-#include "ggml-gobject/core/ops/ggo-attention-options-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/attention/attention.h"
 #include "ops/attention/rope.h"

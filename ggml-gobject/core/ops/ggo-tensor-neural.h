@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-attention-options.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options.h"
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 G_BEGIN_DECLS

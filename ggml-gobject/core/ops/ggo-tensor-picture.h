@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-resize-options.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options.h"
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 G_BEGIN_DECLS

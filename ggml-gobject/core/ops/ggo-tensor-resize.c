@@ -1,11 +1,11 @@
 /* Resizing, one axis at a time: each result is a weighted sum of a few elements, its taps. */
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
-#include "ggml-gobject/core/ops/ggo-resize-options-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-logic.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
 #include "ggml-gobject/core/ops/ggo-tensor-reduce.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
 #include "ops/window/resize.h"

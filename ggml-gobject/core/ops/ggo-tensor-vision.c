@@ -2,7 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-composite-private.h"
-#include "ggml-gobject/core/ops/ggo-window-options-private.h"
+#include "ggml-gobject/core/ops/options/ggo-window-options-private.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-private.h"
 #include "ops/registry.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-window-options.h"
+#include "ggml-gobject/core/ops/options/ggo-window-options.h"
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 G_BEGIN_DECLS

@@ -1,9 +1,9 @@
+subdir('options')
+
 sources += files(
-  'ggo-attention-options.c',
   'ggo-composite.c',
   'ggo-operator-step.c',
   'ggo-operator.c',
-  'ggo-resize-options.c',
   'ggo-tensor-arithmetic.c',
   'ggo-tensor-arrange.c',
   'ggo-tensor-audio.c',
@@ -19,12 +19,9 @@ sources += files(
   'ggo-tensor-reduce.c',
   'ggo-tensor-resize.c',
   'ggo-tensor-vision.c',
-  'ggo-window-options.c',
 )
 public_headers += {'core/ops': [
-  'ggo-attention-options.h',
   'ggo-operator.h',
-  'ggo-resize-options.h',
   'ggo-tensor-arithmetic.h',
   'ggo-tensor-arrange.h',
   'ggo-tensor-audio.h',
@@ -39,5 +36,4 @@ public_headers += {'core/ops': [
   'ggo-tensor-picture.h',
   'ggo-tensor-reduce.h',
   'ggo-tensor-vision.h',
-  'ggo-window-options.h',
 ]}

@@ -6,8 +6,6 @@ sources += files(
   'ggo-compute-plan-settings.c',
   'ggo-compute-plan.c',
   'ggo-device.c',
-  'ggo-function-plans.c',
-  'ggo-function.c',
   'ggo-plan-cache.c',
   'ggo-plan-device.c',
   'ggo-plan-inputs.c',
@@ -25,6 +23,5 @@ public_headers += {'core/plan': [
   'ggo-compute-graph.h',
   'ggo-compute-plan.h',
   'ggo-device.h',
-  'ggo-function.h',
   'ggo-plan-step.h',
 ]}

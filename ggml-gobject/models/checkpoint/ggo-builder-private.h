@@ -2,13 +2,13 @@
 #pragma once
 
 #include "ggml-gobject/core/base/ggo-error.h"
-#include "ggml-gobject/core/ops/ggo-attention-options.h"
 #include "ggml-gobject/core/ops/ggo-tensor-arithmetic.h"
 #include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 #include "ggml-gobject/core/ops/ggo-tensor-math.h"
 #include "ggml-gobject/core/ops/ggo-tensor-matmul.h"
 #include "ggml-gobject/core/ops/ggo-tensor-neural.h"
 #include "ggml-gobject/core/ops/ggo-tensor-reduce.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options.h"
 #include "ggml-gobject/core/plan/ggo-compute-plan.h"
 #include "ggml-gobject/core/tensor/ggo-tensor-builder-private.h"
 

@@ -1,7 +1,7 @@
 /* Resizes a picture as torchvision and Pillow do, which processors call. */
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-resize-options.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options.h"
 #include "ggml-gobject/core/tensor/ggo-tensor.h"
 
 typedef struct

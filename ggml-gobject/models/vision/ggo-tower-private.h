@@ -1,7 +1,7 @@
 /* A vision tower with its projector and its processor's settings, and what a family provides. */
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-resize-options.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options.h"
 #include "ggml-gobject/models/vision/ggo-vision-private.h"
 
 /* The registry. */

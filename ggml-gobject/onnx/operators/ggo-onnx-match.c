@@ -3,7 +3,7 @@
  * steps between cost nothing, unless something else reads them.
  *
  * The helpers pass NULL on, so that a pattern reads as one chain. */
-#include "ggml-gobject/core/ops/ggo-attention-options-private.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* ONNX's Resize, and Upsample, which it replaced. */
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
-#include "ggml-gobject/core/ops/ggo-resize-onnx-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-picture.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-onnx-private.h"
 #include "ggml-gobject/onnx/operators/ggo-onnx-call-private.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "ggml-gobject/core/ops/ggo-window-options-private.h"
+#include "ggml-gobject/core/ops/options/ggo-window-options-private.h"
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-i18n-private.h"

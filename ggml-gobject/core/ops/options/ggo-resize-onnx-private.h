@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-resize-options.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options.h"
 
 /* Options that pick onnxruntime's nearest elements also in the modes that PyTorch has. The two
  * round positions differently, and so disagree for some lengths. */

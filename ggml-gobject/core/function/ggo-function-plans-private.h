@@ -1,7 +1,7 @@
 /* The plans of a function. Calls hold a reference, so that they outlast a release(). */
 #pragma once
 
-#include "ggml-gobject/core/plan/ggo-function.h"
+#include "ggml-gobject/core/function/ggo-function.h"
 #include "ggml-gobject/core/plan/ggo-plan-cache-private.h"
 
 typedef struct _GgoFunctionPlans GgoFunctionPlans;

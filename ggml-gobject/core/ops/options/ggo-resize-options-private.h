@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-resize-options.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options.h"
 #include "graph/shape.h"
 
 /* A list that is too long keeps its length, for the error. */

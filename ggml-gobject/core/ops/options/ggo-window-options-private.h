@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-window-options.h"
+#include "ggml-gobject/core/ops/options/ggo-window-options.h"
 #include "ops/window/window.h"
 
 /* Fills in @window, but for its sizes. @self may be NULL. @user names the operation. */

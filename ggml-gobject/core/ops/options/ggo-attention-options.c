@@ -1,4 +1,4 @@
-#include "ggml-gobject/core/ops/ggo-attention-options-private.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options-private.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "ggml-gobject/core/plan/ggo-function-plans-private.h"
+#include "ggml-gobject/core/function/ggo-function-plans-private.h"
 
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/base/ggo-mutex-private.h"

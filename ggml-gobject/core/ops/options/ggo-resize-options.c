@@ -1,6 +1,6 @@
-#include "ggml-gobject/core/ops/ggo-resize-options-private.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-options-private.h"
 
-#include "ggml-gobject/core/ops/ggo-resize-onnx-private.h"
+#include "ggml-gobject/core/ops/options/ggo-resize-onnx-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 
 #include <math.h>

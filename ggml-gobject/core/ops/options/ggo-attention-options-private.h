@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ggml-gobject/core/ops/ggo-attention-options.h"
+#include "ggml-gobject/core/ops/options/ggo-attention-options.h"
 
 /* Unless @limit is 0, a term of the mask at or below it takes the place of the score, even of a
  * NaN, as if by ggo_tensor_where(). */
