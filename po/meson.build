@@ -16,7 +16,7 @@ formats = {
   'jinja_fail': 3,
 }
 
-xgettext_args = []
+xgettext_args = ['--keyword=n_:1,2', '--flag=n_:1:pass-c-format', '--flag=n_:2:pass-c-format']
 foreach name, place : formats
   xgettext_args += '--flag=@0@:@1@:c-format'.format(name, place)
 endforeach

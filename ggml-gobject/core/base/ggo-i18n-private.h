@@ -8,3 +8,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
+
+/* Translates a message in which @count stands before a noun. */
+#define n_(singular, plural, count)                                                                \
+  g_dngettext (GETTEXT_PACKAGE, singular, plural, (gulong) (count))

@@ -45,7 +45,16 @@ def environment(tmp_path_factory):
     if not shutil.which("xgettext") or not C_LOCALE.is_dir():
         pytest.skip("needs gettext's tools and glibc")
     folder = tmp_path_factory.mktemp("locale")
-    extract = ["xgettext", "--from-code=UTF-8", "-k_", "-kN_", "--no-wrap", "-f", "po/POTFILES"]
+    extract = [
+        "xgettext",
+        "--from-code=UTF-8",
+        "-k_",
+        "-kN_",
+        "-kn_:1,2",
+        "--no-wrap",
+        "-f",
+        "po/POTFILES",
+    ]
     template = subprocess.check_output([*extract, "-o", "-"], cwd=ROOT, text=True)
     header, entries = template.split("\n\n", 1)
     entries = re.sub(

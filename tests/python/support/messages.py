@@ -48,7 +48,7 @@ class Literal:
 
     @property
     def is_marked(self):
-        return self.function in ("_", "N_")
+        return self.function in ("_", "N_", "n_")
 
     @property
     def is_message(self):
