@@ -36,6 +36,7 @@ test_sources = [
   'test-priority.c',
   'test-private-call.c',
   'test-private-group.c',
+  'test-private-guesser.c',
   'test-private-json.c',
   'test-private-matcher.c',
   'test-private-pool.c',

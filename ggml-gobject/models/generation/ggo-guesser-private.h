@@ -6,8 +6,8 @@
 
 typedef struct GgoGuesser GgoGuesser;
 
-/* It borrows @sequence, and uses its draft. */
-GgoGuesser *ggo_guesser_new (GgoSequence *sequence);
+/* It borrows @draft, which may be NULL. The rest is about the model that checks the guesses. */
+GgoGuesser *ggo_guesser_new (GgoSequence *draft, int vocabulary_size, gboolean is_recurrent);
 void ggo_guesser_free (GgoGuesser *self);
 
 /* Fills @guesses with at most @max_guesses tokens to follow @tokens, and returns how many. They go into

@@ -35,6 +35,7 @@ typedef struct
 {
   gint64 shortest;
   int count;
+  guint n_tokens; /* when it was last taken */
 } Timing;
 
 struct GgoGuesser
@@ -58,13 +59,13 @@ struct GgoGuesser
 };
 
 GgoGuesser *
-ggo_guesser_new (GgoSequence *sequence)
+ggo_guesser_new (GgoSequence *draft, int vocabulary_size, gboolean is_recurrent)
 {
   GgoGuesser *self = g_new0 (GgoGuesser, 1);
 
-  self->draft = sequence->draft;
-  self->vocabulary_size = sequence->decoder->vocabulary_size;
-  self->is_recurrent = ggo_cache_is_recurrent (sequence->cache);
+  self->draft = draft;
+  self->vocabulary_size = vocabulary_size;
+  self->is_recurrent = is_recurrent;
   self->draft_chance = DRAFT_CHANCE;
   memcpy (self->chances, first_chances, sizeof first_chances);
   return self;
@@ -77,9 +78,10 @@ ggo_guesser_free (GgoGuesser *self)
 }
 
 static void
-add_time (Timing *timing, gint64 microseconds)
+add_time (const GgoGuesser *self, Timing *timing, gint64 microseconds)
 {
   timing->shortest = timing->count++ > 0 ? MIN (timing->shortest, microseconds) : microseconds;
+  timing->n_tokens = self->n_tokens;
 }
 
 void
@@ -87,16 +89,23 @@ ggo_guesser_note_step (GgoGuesser *self, int n_rows, gint64 microseconds)
 {
   for (int size = 0; size < N_SIZES; size++)
     if (n_rows == 1 << size)
-      add_time (&self->steps[size], MAX (microseconds, 1));
+      add_time (self, &self->steps[size], MAX (microseconds, 1));
 }
 
-/* The first time has the making of a plan in it, so it counts only together with the second. */
+/* The first time has the making of a plan in it, so it counts only together with the second. What
+ * seems slow is avoided and so not timed again, though another program may just have had the core.
+ * Hence it gets further chances, at intervals that double. */
 static double
 estimate_cost (const GgoGuesser *self, const Timing *timing, double otherwise)
 {
+  gboolean is_stale = self->n_tokens - timing->n_tokens > 2u << MIN (timing->count, 20);
+  double measured;
+
   if (timing->count < 2 || self->steps[0].count < 2)
     return otherwise;
-  return (double) timing->shortest / (double) self->steps[0].shortest;
+
+  measured = (double) timing->shortest / (double) self->steps[0].shortest;
+  return is_stale ? MIN (measured, otherwise) : measured;
 }
 
 static gboolean
@@ -252,7 +261,7 @@ ask_draft (GgoGuesser *self, GArray *tokens, int n_guesses, GCancellable *cancel
       self->drafted[self->n_drafted] = find_likeliest (
           logits, MIN (self->draft->decoder->vocabulary_size, self->vocabulary_size));
       g_array_append_vals (tokens, &self->drafted[self->n_drafted++], 1);
-      add_time (&self->draft_steps, g_get_monotonic_time () - started);
+      add_time (self, &self->draft_steps, g_get_monotonic_time () - started);
     }
 
   g_array_set_size (tokens, self->n_tokens);

@@ -208,11 +208,12 @@ def test_limits_hold_among_guesses(llama, count):
 
 
 def test_guesses_under_a_schema(model):
-    item = {"enum": ["a name that is forced", "b", "another one"]}
+    """The first guesses are right, as it is up to the clock whether any follow wrong ones."""
+    item = {"enum": ["0123456789 and a name", "0123456789 b", "0123456789 and another"]}
     schema = {"type": "array", "items": item, "minItems": 6, "maxItems": 6}
     replies = [
         GGML.Session(model, speculate=speculate).generate(
-            "[", json_schema=schema, seed=3, log_probabilities=logs
+            '"0123456789 ', json_schema=schema, seed=3, log_probabilities=logs
         )
         for logs in (False, True)
         for speculate in (False, True)
