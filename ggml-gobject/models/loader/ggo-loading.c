@@ -183,50 +183,48 @@ is_onnx_file (GFile *file, GCancellable *cancellable)
          g_file_query_file_type (file, G_FILE_QUERY_INFO_NONE, cancellable) == G_FILE_TYPE_REGULAR;
 }
 
-gpointer
-ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **error)
+/* @has_vision may be NULL, which spares the search for a tower. */
+static GgoModelKind
+detect (GgoLoadSettings settings, gboolean *has_vision, GCancellable *cancellable, GError **error)
 {
-  GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
   g_autoptr (GgoCheckpoint) checkpoint = NULL;
   GgoEncoderUse use;
 
   settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
   if (!check_settings (&settings, error))
-    return NULL;
+    return GGO_MODEL_KIND_INVALID;
   if (is_onnx_file (settings.file, cancellable))
-    return GINT_TO_POINTER (GGO_MODEL_KIND_ONNX_MODEL);
+    return GGO_MODEL_KIND_ONNX_MODEL;
   if ((checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error)) == NULL)
-    return NULL;
+    return GGO_MODEL_KIND_INVALID;
   if (ggo_whisper_matches (checkpoint))
-    return GINT_TO_POINTER (GGO_MODEL_KIND_SPEECH_MODEL);
+    return GGO_MODEL_KIND_SPEECH_MODEL;
 
   use = ggo_encoder_config_detect (checkpoint, settings.file, cancellable);
+  if (use == GGO_ENCODER_USE_NONE && has_vision != NULL)
+    *has_vision = ggo_vision_detect (checkpoint);
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
       (use == GGO_ENCODER_USE_NONE &&
        ggo_architecture_require (checkpoint, GGO_ARCHITECTURE_DECODER, error) == NULL))
-    return NULL;
-  return GINT_TO_POINTER (use == GGO_ENCODER_USE_NONE    ? GGO_MODEL_KIND_LANGUAGE_MODEL
-                          : use == GGO_ENCODER_USE_EMBED ? GGO_MODEL_KIND_EMBEDDING_MODEL
-                                                         : GGO_MODEL_KIND_TEXT_CLASSIFIER);
+    return GGO_MODEL_KIND_INVALID;
+  return use == GGO_ENCODER_USE_NONE    ? GGO_MODEL_KIND_LANGUAGE_MODEL
+         : use == GGO_ENCODER_USE_EMBED ? GGO_MODEL_KIND_EMBEDDING_MODEL
+                                        : GGO_MODEL_KIND_TEXT_CLASSIFIER;
+}
+
+gpointer
+ggo_loading_detect_kind (gpointer data, GCancellable *cancellable, GError **error)
+{
+  return GINT_TO_POINTER (detect (GGO_MODEL_LOADER (data)->settings, NULL, cancellable, error));
 }
 
 gpointer
 ggo_loading_detect_vision (gpointer data, GCancellable *cancellable, GError **error)
 {
-  GgoLoadSettings settings = GGO_MODEL_LOADER (data)->settings;
-  g_autoptr (GgoCheckpoint) checkpoint = NULL;
-  gpointer kind = ggo_loading_detect_kind (data, cancellable, error);
-  gboolean sees;
+  gboolean sees = FALSE;
+  GgoModelKind kind = detect (GGO_MODEL_LOADER (data)->settings, &sees, cancellable, error);
 
-  if (GPOINTER_TO_INT (kind) != GGO_MODEL_KIND_LANGUAGE_MODEL)
-    return GINT_TO_POINTER (kind != NULL);
-
-  settings.file_flags = GGO_WEIGHT_FILE_FLAGS_NONE;
-  if ((checkpoint = ggo_checkpoint_open (&settings, TRUE, cancellable, error)) == NULL)
-    return NULL;
-  sees = ggo_vision_detect (checkpoint);
-  return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL
-                                                                   : GINT_TO_POINTER (1 + sees);
+  return kind != GGO_MODEL_KIND_INVALID ? GINT_TO_POINTER (1 + sees) : NULL;
 }
 
 gpointer
