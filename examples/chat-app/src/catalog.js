@@ -1,11 +1,11 @@
 // The models to choose from: those in the cache, and a few to download.
 
 import {gettext as _} from 'gettext';
-import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 
-import {readText} from './files.js';
 import GGML from './ggml.js';
+
+/** @import Gio from 'gi://Gio' */
 
 /**
  * @typedef {object} Source
@@ -41,18 +41,13 @@ const SUGGESTIONS = [{
 
 export const SPEECH_MODEL = {repository: 'openai/whisper-base', size: 290_403_936};
 
-export function getMemorySize() {
-    const text = readText(Gio.File.new_for_path('/proc/meminfo'));
-    return 1024 * Number(/^MemTotal: *(\d+)/m.exec(text)?.[1]);
-}
-
 /**
  * The weights may take half of the memory. The rest is for the conversation and the desktop.
  *
  * @param {GGML.CachedModel[]} cached which are not suggested again
  * @param {number} memorySize
  */
-export function suggest(cached, memorySize) {
+export function suggest(cached, memorySize = GGML.get_memory_size()) {
     return SUGGESTIONS.filter(({repository, size}) => size < memorySize / 2 &&
         !cached.some(model => model.runnable && model.name === repository));
 }

@@ -2,14 +2,55 @@
 
 #include "base/available.h"
 #include "base/buffer.h"
+#include "base/cgroup.h"
 #include "ggml-gobject/core/base/ggo-error-private.h"
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
+#include "ggml-gobject/core/base/ggo-memory.h"
+
+#include <unistd.h>
 
 typedef struct
 {
   gpointer data;
   gsize size;
 } Block;
+
+static void
+apply_group_limits (const char *folder, void *data)
+{
+  static const char *const names[] = { "memory.max", "memory.high", "memory.limit_in_bytes" };
+  gint64 *size = data;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      gint64 limit = gge_system_read (folder, names[i], "", 0, *size);
+
+      *size = MIN (*size, limit);
+    }
+}
+
+/**
+ * ggo_get_memory_size:
+ *
+ * Gets the most memory that this process may use: that of the machine, or less if its control
+ * groups set a limit, as in a container. Swap does not count, and neither does what is in use now.
+ * So it suits a choice of which models to offer.
+ *
+ * Returns: the size in bytes
+ *
+ * Since: 0.2
+ */
+guint64
+ggo_get_memory_size (void)
+{
+  gint64 size = gge_system_read ("/proc", "meminfo", "MemTotal:", 1, 0) * 1024;
+
+  if (size == 0)
+    size = (gint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+
+  gge_cgroup_foreach ("memory", apply_group_limits, &size);
+  return (guint64) size;
+}
 
 gboolean
 ggo_memory_check (guint64 size, const char *what, GError **error)

@@ -6,7 +6,9 @@ sources += files(
   'ggo-version.c',
   'ggo-vfunc.c',
 )
-public_headers += {'core/base': ['ggo-data-type.h', 'ggo-error.h', 'ggo-macros.h', 'ggo-version.h']}
+public_headers += {
+  'core/base': ['ggo-data-type.h', 'ggo-error.h', 'ggo-macros.h', 'ggo-memory.h', 'ggo-version.h'],
+}
 
 # A wheel's files move as one folder, so there the library finds the catalogs from its own place.
 locale_dir = is_wheel ? get_option('libdir') / 'locale' : get_option('localedir')

@@ -1,5 +1,7 @@
 // The parts of the app that need no display.
 
+import GLib from 'gi://GLib';
+
 import {suggest} from '../../../examples/chat-app/src/catalog.js';
 import {parseBlocks} from '../../../examples/chat-app/src/markdownBlocks.js';
 import {parseSpans} from '../../../examples/chat-app/src/markdownSpans.js';
@@ -77,6 +79,20 @@ test('suggestions fit in memory, and are not in the cache', () => {
     assertEqual([names([], 8e9)[0], names([], 16e9)[0]], ['SmolLM3 3B', 'Qwen3 8B']);
     assertEqual(names([{name: 'HuggingFaceTB/SmolLM2-360M-Instruct', runnable: true}], 2e9),
         ['SmolVLM 256M']);
+});
+
+test('suggestions fit in the limit of a container', () => {
+    const root = `${GLib.get_user_cache_dir()}/root`;
+    for (const [name, text] of Object.entries({
+        'proc/meminfo': 'MemTotal: 64000000 kB',
+        'proc/self/cgroup': '0::/',
+        'sys/fs/cgroup/memory.max': '1200000000',
+    })) {
+        GLib.mkdir_with_parents(GLib.path_get_dirname(`${root}/${name}`), 0o700);
+        GLib.file_set_contents(`${root}/${name}`, `${text}\n`);
+    }
+    GLib.setenv('GGML_GOBJECT_SYSTEM_ROOT', root, true);
+    assertEqual(suggest([]).map(model => model.name), ['SmolVLM 256M']);
 });
 
 test('values are not formats, and can be reordered', () => {

@@ -101,6 +101,22 @@ def test_what_counts_as_available(machine, name):
     assert ask_available() == (expected * MB - HEADROOM) // MB
 
 
+@pytest.mark.parametrize(
+    ("files", "limit"),
+    [
+        (V2 | group("user/app", max="max", high="max"), 4096),
+        (V1 | group("memory/box", limit_in_bytes=str(2**63 - 4096)), 4096),
+        (V2 | group("user/app", max=5000), 4096),
+        (LIMITED_V1, 1000),
+        (LIMITED_V2 | group("user", max=2000), 1000),
+        (LIMITED_V2 | group("user", high=300), 300),
+    ],
+)
+def test_the_size_of_memory_is_the_lowest_limit(machine, files, limit):
+    machine.write(files | {"proc/meminfo": f"MemTotal: {4096 * MB // 1024} kB"})
+    assert GGML.get_memory_size() == limit * MB
+
+
 @pytest.fixture
 def wide_llama(tmp_path):
     """Its six matrices of 4 MiB fit one by one."""

@@ -5,7 +5,7 @@ import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
 import Gtk from 'gi://Gtk?version=4.0';
 
-import {getMemorySize, listCached, nameOf, suggest} from '../catalog.js';
+import {listCached, nameOf, suggest} from '../catalog.js';
 import GGML from '../ggml.js';
 import {Problem} from '../problem.js';
 import {format, holdApp, uriOf} from '../util.js';
@@ -128,7 +128,7 @@ export class ModelsWindow extends Adw.Window {
             row.add_suffix(button);
         }
 
-        for (const each of GGML.Download.is_supported() ? suggest(cached, getMemorySize()) : []) {
+        for (const each of GGML.Download.is_supported() ? suggest(cached) : []) {
             this.#addRow(suggested, each, `${GLib.format_size(each.size)} · ${each.summary}`)
                 .add_suffix(new Gtk.Image({icon_name: 'folder-download-symbolic', margin_end: 9}));
         }
