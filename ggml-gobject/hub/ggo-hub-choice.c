@@ -158,17 +158,27 @@ choose_model (GgoHubChoice *self, const GgoHubEntry *weights, GError **error)
 static void
 fail_with_choices (GgoHubListing *listing, GError *failure, GError **error)
 {
-  g_autoptr (GString) message = g_string_new (failure->message);
+  g_autoptr (GString) names = g_string_new (NULL);
   guint count = 0;
 
   for (GTreeNode *node = g_tree_node_first (listing); node; node = g_tree_node_next (node))
     if (ggo_hub_get_kind (g_tree_node_key (node)) != GGO_HUB_KIND_NONE &&
         ++count <= MAX_NAMES_SHOWN)
-      g_string_append_printf (message, "%s\n  %s", count == 1 ? _ (". The choices are:") : "",
-                              (const char *) g_tree_node_key (node));
+      g_string_append_printf (names, "\n  %s", (const char *) g_tree_node_key (node));
   if (count > MAX_NAMES_SHOWN)
-    g_string_append_printf (message, _ ("\n  and %u more"), count - MAX_NAMES_SHOWN);
-  g_set_error_literal (error, failure->domain, failure->code, message->str);
+    {
+      guint n_more = count - MAX_NAMES_SHOWN;
+
+      g_string_append (names, "\n  ");
+      g_string_append_printf (names, n_ ("and %u more file", "and %u more files", n_more), n_more);
+    }
+
+  if (count == 0)
+    g_set_error_literal (error, failure->domain, failure->code, failure->message);
+  else
+    /* Translators: a sentence, and the names of files, each on a line of its own. */
+    g_set_error (error, failure->domain, failure->code, _ ("%s. The choices are:%s"),
+                 failure->message, names->str);
   g_error_free (failure);
 }
 

@@ -145,13 +145,6 @@ read_token (const char *path)
   return text != NULL ? g_strndup (g_bytes_get_data (text, NULL), g_bytes_get_size (text)) : NULL;
 }
 
-static gboolean
-refuse (const char *name, const char *what, GError **error)
-{
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not %s"), name, what);
-  return FALSE;
-}
-
 /* Takes over @part, which is empty if the name lacks it. */
 static gboolean
 take_part (char **field, char *part)
@@ -178,7 +171,11 @@ ggo_hub_settings_split_name (GgoHubSettings *self, GError **error)
   if (g_regex_match (syntax, name, 0, &match))
     self->repository = g_match_info_fetch (match, 1);
   if (self->repository == NULL || !ggo_hub_is_repository (self->repository))
-    return refuse (name, _ ("a repository's name, such as “distilbert/distilgpt2”"), error);
+    {
+      g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                   _ ("“%.200s” is not a repository's name, such as “distilbert/distilgpt2”"), name);
+      return FALSE;
+    }
 
   take_part (&self->tag, g_match_info_fetch (match, 4));
   /* Ollama's name for the default. */
@@ -218,9 +215,9 @@ ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
     self->endpoint[end - 1] = '\0';
 
   if (!ggo_hub_is_safe_path (self->revision))
-    return refuse (self->revision, _ ("a branch, tag or commit"), error);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not a branch, tag or commit"), self->revision);
   else if (self->file_name != NULL && !ggo_hub_is_safe_path (self->file_name))
-    return refuse (self->file_name, _ ("the name of a file in a repository"), error);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not the name of a file in a repository"), self->file_name);
   else if (g_file_peek_path (self->cache_dir) == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                  _ ("The cache must be a local folder"));

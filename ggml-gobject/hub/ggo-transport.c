@@ -40,14 +40,16 @@ ggo_transport_load (GError **error)
   const char *problem;
 
   if (path == NULL)
-    problem = _ ("ggml-gobject was built without libsoup, or ggo-soup.so is not installed");
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 _ ("Downloads are not available: ggml-gobject was built without libsoup, or "
+                    "ggo-soup.so is not installed"));
   else if (has_libsoup2 ())
-    problem = _ ("this program uses libsoup 2, which cannot share a process with libsoup 3");
-  else if ((transport = ggo_module_load (path, G_STRINGIFY (GGO_TRANSPORT_SYMBOL), &problem)) !=
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 _ ("Downloads are not available: this program uses libsoup 2, which cannot share "
+                    "a process with libsoup 3"));
+  else if ((transport = ggo_module_load (path, G_STRINGIFY (GGO_TRANSPORT_SYMBOL), &problem)) ==
            NULL)
-    return transport;
-
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, _ ("Downloads are not available: %s"),
-               problem);
-  return NULL;
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED, _ ("Downloads are not available: %s"),
+                 problem);
+  return transport;
 }

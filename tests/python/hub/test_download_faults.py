@@ -143,7 +143,7 @@ def test_a_wrong_checksum_leaves_nothing(hub, name):
         ("/revision/", answer(401), IO.PERMISSION_DENIED, "HF_TOKEN"),
         (BIG, answer(403, b"", {"X-Error-Code": "GatedRepo"}), IO.PERMISSION_DENIED, "gated"),
         (BIG, answer(429, b"", {"Retry-After": 3600}), IO.BUSY, "HTTP 429"),
-        (BIG, answer(429, b"", {"RateLimit": '"resolvers";r=0;t=299'}), IO.BUSY, "again in 300 s"),
+        (BIG, answer(429, b"", {"RateLimit": '"resolvers";r=0;t=299'}), IO.BUSY, "300 seconds"),
         (BIG, answer(503), IO.FAILED, "HTTP 503"),
         (BIG, answer(302, b"", {"Location": BIG}), IO.TOO_MANY_LINKS, "redirects"),
         (BIG, answer(302), IO.INVALID_DATA, "no HTTP address"),
