@@ -124,6 +124,25 @@ cli_fetch (GgoDownload *download, GError **error)
   return file;
 }
 
+/* A mistyped path must not reach the network, so a name without a prefix means only the cache. */
+static GFile *
+find_downloaded (const char *argument, const char *shown, GError **error)
+{
+  g_autoptr (GgoDownload) download = cli_download_new (argument, NULL);
+  GFile *file = NULL;
+
+  if (download != NULL)
+    {
+      g_object_set (download, "offline", TRUE, NULL);
+      file = ggo_download_fetch (download, cli_cancellable, NULL);
+    }
+  if (file == NULL && !g_cancellable_set_error_if_cancelled (cli_cancellable, error))
+    cli_fail (error, CLI_NOT_FOUND,
+              "There is no file or folder “%s”. To download it, say “" CLI_HUB_PREFIX "%s”", shown,
+              shown);
+  return file;
+}
+
 GFile *
 cli_locate (const char *argument, GError **error)
 {
@@ -142,18 +161,12 @@ cli_locate (const char *argument, GError **error)
   if (!check_no_address (argument, error))
     return NULL;
 
-  /* A mistyped path must not reach the network, so a name on the hub gets only a hint. */
   if (g_ascii_isalnum (argument[0]) && slash != NULL && slash == strrchr (argument, '/'))
     {
       g_autofree char *folder = g_strndup (argument, (gsize) (slash - argument));
 
       if (!g_file_test (folder, G_FILE_TEST_EXISTS))
-        {
-          cli_fail (error, CLI_NOT_FOUND,
-                    "There is no file or folder “%s”. To download it, say “" CLI_HUB_PREFIX "%s”",
-                    shown, shown);
-          return NULL;
-        }
+        return find_downloaded (argument, shown, error);
     }
 
   if (argument[0] == '\0')

@@ -62,6 +62,7 @@ def test_pull_list_run_and_rm(hub, model, tmp_path):
     result = run("list")
     assert (result.stdout, b"no models" in result.stderr) == (b"", True)
     assert "Hugging Face" in fail(6, "pull", "llama3.2")
+    assert "say “hf:org/folder”" in fail(3, "run", "org/folder", "x")
 
     paths = [run_json("pull", name)["path"] for name in ("org/folder", "org/many")]
     paths.append(run_json("pull", "hf.co/org/many:q8_0")["path"])
@@ -72,7 +73,8 @@ def test_pull_list_run_and_rm(hub, model, tmp_path):
         ("hf:org/many:Q8_0", paths[2], "language model", True),
     ]
     assert rows[2]["file_bytes"] == len(weights)
-    assert describe("run", rows[2]["name"], "x") == describe("run", tmp_path / "m.gguf", "x")
+    expected = describe("run", tmp_path / "m.gguf", "x")
+    assert describe("run", rows[2]["name"], "x") == expected == describe("run", "org/many:q8_0", "x")
     header, bad, good = run("ls", "MANY").stdout.decode().splitlines()
     assert bad.index("cannot run") == header.index("KIND") == good.index("language model")
 
