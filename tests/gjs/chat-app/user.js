@@ -14,6 +14,13 @@ const POLL_MS = 20;
 
 const application = new Application();
 
+// On a slow machine, a toast would go before it is read or clicked.
+const {add_toast: addToast} = Adw.ToastOverlay.prototype;
+Adw.ToastOverlay.prototype.add_toast = function (toast) {
+    toast.timeout = 0;
+    addToast.call(this, toast);
+};
+
 export const mainWindow = () => application.get_windows().find(window => window.replier);
 
 /** The dialog on top, or else the main window. */
@@ -28,7 +35,8 @@ function xdotool(...args) {
 
 function* descendants(widget) {
     for (let child = widget.get_first_child(); child; child = child.get_next_sibling()) {
-        if (child.get_mapped()) {
+        // A tooltip comes whenever the pointer has rested long enough.
+        if (child.get_mapped() && child.css_name !== 'tooltip') {
             yield child;
             yield* descendants(child);
         }
@@ -192,6 +200,7 @@ export function use(args, scenario) {
     application.connect('startup', () => {
         Gtk.Settings.get_default().gtk_enable_animations = false;
         Gtk.Settings.get_default().gtk_cursor_blink = false;
+        Gtk.Settings.get_default().gtk_double_click_time = 0;
     });
     until(mainWindow).then(() => focus(mainWindow())).then(scenario).then(() => {
         isDone = true;

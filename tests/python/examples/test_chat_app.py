@@ -58,7 +58,8 @@ def display():
     if subprocess.run(["gjs", "-c", probe], capture_output=True, env=bare_environment()).returncode:
         pytest.skip("GTK 4 and libadwaita 1.2 are not installed")
 
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    # Without -r, a key repeats if xdotool is held up before it lets go.
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         yield f":{int(server.stdout.readline())}"
         server.terminate()
