@@ -41,6 +41,9 @@ const SUGGESTIONS = [{
 
 export const SPEECH_MODEL = {repository: 'openai/whisper-base', size: 290_403_936};
 
+const HUB_PREFIX = /^(hf:\/*|(https?:\/\/)?(www\.)?(hf|huggingface)\.co\/)/;
+const HUB_PAGE = /^([^/]+\/[^/]+)\/(?:blob|resolve|tree)\/([^/]+)/;
+
 /**
  * The weights may take half of the memory. The rest is for the conversation and the desktop.
  *
@@ -52,26 +55,19 @@ export function suggest(cached, memorySize = GGML.get_memory_size()) {
         !cached.some(model => model.runnable && model.name === repository));
 }
 
-/**
- * Those for chat and for speech, and downloads that broke off.
- *
- * @param {Gio.Cancellable | null} cancellable
- */
-export async function listCached(cancellable) {
-    const kinds = [GGML.ModelKind.LANGUAGE_MODEL, GGML.ModelKind.SPEECH_MODEL];
-    const models = await new GGML.ModelCache().list_async(cancellable);
-    return models.filter(
-        model => !model.complete || (model.runnable && kinds.includes(model.kind)));
-}
-
 /** @param {Gio.Cancellable} cancellable */
 export async function findSpeechModel(cancellable) {
-    const models = (await listCached(cancellable))
+    // Listing reads every model, which would keep the speaker waiting.
+    const usual = await new GGML.Download({repository: SPEECH_MODEL.repository, offline: true})
+        .fetch_async(cancellable).catch(() => null);
+    if (usual)
+        return usual;
+
+    const models = (await new GGML.ModelCache().list_async(cancellable))
         .filter(model => model.runnable && model.kind === GGML.ModelKind.SPEECH_MODEL);
 
     // A large one would not keep up with the speaker.
-    const distance = (/** @type {GGML.CachedModel} */ model) =>
-        model.name === SPEECH_MODEL.repository ? 0 : 1 + Math.abs(model.size - SPEECH_MODEL.size);
+    const distance = (/** @type {GGML.CachedModel} */ {size}) => Math.abs(size - SPEECH_MODEL.size);
     return models.sort((a, b) => distance(a) - distance(b)).at(0)?.file ?? null;
 }
 
@@ -82,9 +78,21 @@ export function nameOf(repository) {
 }
 
 /**
- * @param {Gio.File} file
+ * @param {string} text a name for GGML.Download or for Ollama, or the address of a page or a file
+ * @returns {Source}
+ */
+export function sourceOfName(text) {
+    const repository = text.replace(HUB_PREFIX, '').replace(/\/?([?#].*)?$/, '').replace(HUB_PAGE,
+        (_match, name, revision) => revision === 'main' ? name : `${name}@${revision}`);
+    return {name: nameOf(repository), repository};
+}
+
+/**
+ * @param {Gio.File} file which on the command line may be “hf:ORG/NAME”
  * @returns {Source}
  */
 export function sourceOf(file) {
+    if (file.has_uri_scheme('hf'))
+        return sourceOfName(file.get_uri());
     return {name: GLib.filename_display_basename(file.get_parse_name()), file};
 }

@@ -158,10 +158,10 @@ export class Conversation extends GObject.Object {
 
     /** @param {Message} message */
     returnToDraft({text, pictures}) {
-        this.draft = {
+        this.setDraft({
             text: [text, this.draft.text].filter(Boolean).join('\n'),
             pictures: [...pictures, ...this.draft.pictures],
-        };
+        });
         this.emit('returned');
     }
 }

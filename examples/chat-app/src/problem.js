@@ -32,7 +32,7 @@ const FOR_ANY_TASK = [
 const FOR_TASK = {
     download: [
         _('The download failed. Check your connection, and try again.'),
-        [Io, Io.PERMISSION_DENIED, _('There is no public model of that name')],
+        [Io, Io.PERMISSION_DENIED, _('Hugging Face has no public model of that name')],
         [Io, Io.NOT_FOUND, _('That model could not be found')],
         [Io, Io.BUSY, _('The server is busy. Try again later.')],
         [Ggml, Ggml.INVALID_ARGUMENT, _('That name does not stand for one model')],
@@ -51,7 +51,11 @@ const FOR_TASK = {
         [Ggml, Ggml.TEMPLATE, _('This model cannot go on with this conversation')],
     ],
     list: [_('The downloaded models could not be listed')],
-    remove: [_('It could not be removed')],
+    remove: [
+        _('The model could not be removed'),
+        [Io, Io.BUSY, _('The model is being downloaded. Stop that first.')],
+    ],
+    delete: [_('The chat could not be deleted')],
     save: [_('The files could not be written')],
     picture: [_('This is not a picture that can be opened')],
     dictate: [_('Dictation failed')],

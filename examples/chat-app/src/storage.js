@@ -116,8 +116,10 @@ export function write(conversation) {
 /** @param {Conversation} conversation with any originals that were kept of it */
 export function erase({id}) {
     for (const info of listFolder(CONVERSATIONS)) {
-        if (info.get_name().startsWith(`${id}.`))
-            CONVERSATIONS.get_child(info.get_name()).delete(null);
+        // A copy such as “ID.sync-conflict.jsonl” is a conversation of its own.
+        const name = info.get_name();
+        if (name.replace(/\.\d+\.damaged$/, SUFFIX) === id + SUFFIX)
+            CONVERSATIONS.get_child(name).delete(null);
     }
 }
 

@@ -94,6 +94,16 @@ export async function stop() {
     await until(() => find(Gtk.Spinner).length === 0);
     await choose('One');
     await replied('meanwhile');
+
+    // Nor does another model.
+    puppet.script = 'to the end';
+    const {model} = mainWindow();
+    const changed = during('replying', () => model.unload());
+    await send('Five');
+    await changed;
+    await replied('to the end');
+    assertEqual(mainWindow().conversation.turns.at(-1).reply.notes, []);
+    await converse('Six', 'anew');
     quit();
 }
 
@@ -141,6 +151,18 @@ export async function revise() {
     press('ctrl+shift+c');
     await appears('Copied');
     assertEqual([await readClipboard(), draft()], ['edited', 'draft']);
+
+    // An edit that is left is kept, unless it changed nothing.
+    for (const [added, kept] of [['', 'draft'], ['!', 'Two more!\ndraft']]) {
+        press('ctrl+e');
+        await until(() => draft() === 'Two more');
+        await type(added);
+        press('ctrl+Page_Up');
+        await replied('branched');
+        press('ctrl+Page_Down');
+        await replied('edited');
+        assertEqual(draft(), kept);
+    }
     quit();
 }
 

@@ -1,5 +1,6 @@
 // Scenarios of choosing a model.
 
+import Adw from 'gi://Adw?version=1';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import Gtk from 'gi://Gtk?version=4.0';
@@ -18,10 +19,13 @@ async function showModels(act = () => press('ctrl+m')) {
     await until(() => label('Other Models'));
 }
 
+const rowOf = title => label(title).get_ancestor(Gtk.ListBoxRow.$gtype);
+const groupOf = title => label(title).get_ancestor(Adw.PreferencesGroup.$gtype).title;
+
 /** By the keyboard, since it may be scrolled out of view. */
 async function activateRow(title) {
     await until(() => label(title));
-    label(title).get_ancestor(Gtk.ListBoxRow.$gtype).grab_focus();
+    rowOf(title).grab_focus();
     press('Return');
 }
 
@@ -40,7 +44,7 @@ export async function downloading(signal) {
     await appears('Welcome');
     await keepScreenshot('welcome');
     await download('test/missing');
-    await appears('There is no public model of that name');
+    await appears('no public model of that name');
 
     for (const stop of STOPS) {
         await download('test/tiny');
@@ -64,7 +68,9 @@ export async function closeWhileDownloading() {
 // The cache has the chat models test/one and test/two, and the embedding model test/bert.
 export async function cached() {
     await showModels(() => choose('Choose a Model…'));
-    assert(label('one') && label('two') && !shows('bert') && shows('SmolLM2 360M'));
+    assertEqual(['one', 'two', 'SmolLM2 360M', 'bert'].map(groupOf),
+        ['On This Device', 'On This Device', 'Suggested', 'Not for Chat']);
+    assert(!rowOf('bert').activatable && button('Remove bert'));
     await turnTo(() => choose('one'));
     await converse('Hi', 'first');
 

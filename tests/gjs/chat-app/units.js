@@ -1,10 +1,14 @@
 // The parts of the app that need no display.
 
+import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 
-import {suggest} from '../../../examples/chat-app/src/catalog.js';
+import {sourceOf, sourceOfName, suggest} from '../../../examples/chat-app/src/catalog.js';
+import {Conversation} from '../../../examples/chat-app/src/conversation.js';
+import {CONVERSATIONS, listFolder, writeSafely} from '../../../examples/chat-app/src/files.js';
 import {parseBlocks} from '../../../examples/chat-app/src/markdownBlocks.js';
 import {parseSpans} from '../../../examples/chat-app/src/markdownSpans.js';
+import * as storage from '../../../examples/chat-app/src/storage.js';
 import {format} from '../../../examples/chat-app/src/util.js';
 import {assert, assertEqual, run, test} from '../harness.js';
 
@@ -93,6 +97,28 @@ test('suggestions fit in the limit of a container', () => {
     }
     GLib.setenv('GGML_GOBJECT_SYSTEM_ROOT', root, true);
     assertEqual(suggest([]).map(model => model.name), ['SmolVLM 256M']);
+});
+
+test('a model is named as people copy it', () => {
+    for (const [text, repository] of [
+        ['org/a:Q8_0', 'org/a:Q8_0'],
+        ['hf.co/org/a:Q8_0', 'org/a:Q8_0'],
+        ['https://huggingface.co/org/a/', 'org/a'],
+        ['https://huggingface.co/org/a/tree/main', 'org/a'],
+        ['https://huggingface.co/org/a/blob/v2/b.gguf', 'org/a@v2/b.gguf'],
+        ['https://huggingface.co/org/a/resolve/main/b/c.gguf?download=true', 'org/a/b/c.gguf'],
+    ])
+        assertEqual(sourceOfName(text).repository, repository);
+    assertEqual(sourceOf(Gio.File.new_for_commandline_arg('hf:org/a-GGUF:Q8_0')),
+        {name: 'a Q8_0', repository: 'org/a-GGUF:Q8_0'});
+});
+
+test('deleting a chat spares its copies', () => {
+    const copies = ['a.1.jsonl', 'a.1.2.damaged', 'a.jsonl.bak', 'a.sync-conflict.jsonl'];
+    for (const name of ['a.jsonl', 'a.1.damaged', ...copies])
+        writeSafely(CONVERSATIONS.get_child(name), new Uint8Array(1));
+    storage.erase(Object.assign(new Conversation(), {id: 'a'}));
+    assertEqual(listFolder(CONVERSATIONS).map(info => info.get_name()).sort(), copies.sort());
 });
 
 test('values are not formats, and can be reordered', () => {

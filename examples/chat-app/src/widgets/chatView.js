@@ -93,6 +93,7 @@ export class ChatView extends Gtk.Box {
 
     /** @param {Conversation} conversation */
     setConversation(conversation) {
+        this.keepEdit();
         this.#handlers.forEach(handler => this.conversation.disconnect(handler));
         this.conversation = conversation;
         this.#handlers = [
@@ -112,6 +113,16 @@ export class ChatView extends Gtk.Box {
 
     stopDictating() {
         this.#ui.composer.dictation.stop();
+    }
+
+    /** An edit that is neither sent nor cancelled joins the draft. */
+    keepEdit() {
+        if (this.#editing === null)
+            return;
+        const original = this.conversation.turns[this.#editing].message;
+        const {message} = this.#ui.composer;
+        if (JSON.stringify(message) !== JSON.stringify(original))
+            this.conversation.returnToDraft(message);
     }
 
     #showDraft() {
@@ -140,11 +151,11 @@ export class ChatView extends Gtk.Box {
         }
 
         const isLast = index === this.conversation.turns.length - 1;
-        if (index === null) {
+        this.#editing = null;
+        if (index === null)
             this.conversation.setDraft(blankMessage());
-        } else if (!isLast) {
+        else if (!isLast)
             this.#window.showNew(this.conversation.branch(index));
-        }
         this.#showDraft();
         this.#ask({text: text.trim(), pictures}, isLast);
         if (index !== null && !isLast)
@@ -165,6 +176,9 @@ export class ChatView extends Gtk.Box {
 
     /** @param {number} index */
     #edit(index) {
+        if (index === this.#editing)
+            return;
+        this.keepEdit();
         this.#editing = index;
         this.#ui.composer.setMessage(this.conversation.turns[index].message, true);
         this.#update();
@@ -197,7 +211,7 @@ export class ChatView extends Gtk.Box {
         this.toasts.dismissProblem();
         dictation.start(() => confirm(this.#window, {
             heading: _('Download a Speech Model?'),
-            body: format(_('Dictation needs one of %s. What you say stays on this device.'),
+            body: format(_('Dictation needs a model of %s. What you say stays on this device.'),
                 GLib.format_size(SPEECH_MODEL.size)),
             accept: _('_Download'),
         }));

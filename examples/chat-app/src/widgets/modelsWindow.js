@@ -5,7 +5,7 @@ import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
 import Gtk from 'gi://Gtk?version=4.0';
 
-import {listCached, nameOf, suggest} from '../catalog.js';
+import {nameOf, sourceOfName, suggest} from '../catalog.js';
 import GGML from '../ggml.js';
 import {Problem} from '../problem.js';
 import {format, holdApp, uriOf} from '../util.js';
@@ -15,7 +15,7 @@ import {Toasts} from './toasts.js';
 
 /** @import {Source} from '../catalog.js' */
 
-const {INVALID, LANGUAGE_MODEL, SPEECH_MODEL} = GGML.ModelKind;
+const {LANGUAGE_MODEL, SPEECH_MODEL} = GGML.ModelKind;
 
 const CHILDREN = {
     gpuRow: Adw.ActionRow,
@@ -28,14 +28,15 @@ const CHILDREN = {
     suggested: Adw.PreferencesGroup,
     toasts: Adw.ToastOverlay,
     unfinished: Adw.PreferencesGroup,
+    unusable: Adw.PreferencesGroup,
 };
 
 /** @param {GGML.CachedModel} model */
-function describe({hasVision, kind, size}) {
+function describe({hasVision, kind, runnable, size}) {
     return [
         GLib.format_size(size),
         hasVision && _('Sees pictures'),
-        kind === SPEECH_MODEL && _('For dictation'),
+        runnable && kind === SPEECH_MODEL && _('For dictation'),
     ].filter(Boolean).join(' · ');
 }
 
@@ -77,7 +78,7 @@ export class ModelsWindow extends Adw.Window {
 
         // The first call loads the GPU's driver, so it is not made when the app starts.
         const [device] = GGML.Backend.list().flatMap(backend => backend.list_devices());
-        this.#ui.gpuRow.subtitle = device?.name ?? _('None that will do was found');
+        this.#ui.gpuRow.subtitle = device?.name ?? _('No suitable graphics card was found');
         this.#ui.gpuRow.sensitive = Boolean(device) || settings.get_boolean('use-gpu');
         settings.bind('use-gpu', this.#ui.gpuSwitch, 'active', Gio.SettingsBindFlags.DEFAULT);
     }
@@ -100,14 +101,14 @@ export class ModelsWindow extends Adw.Window {
     }
 
     async #fill() {
-        const {present, suggested, unfinished} = this.#ui;
-        const cached = await listCached(null).catch(error => {
+        const {present, suggested, unfinished, unusable} = this.#ui;
+        const cached = await new GGML.ModelCache().list_async(null).catch(error => {
             this.#toasts.showProblem(Problem.from(error, 'list'));
             return [];
         });
         for (const [group, row] of this.#rows.splice(0))
             group.remove(row);
-        present.visible = suggested.visible = unfinished.visible = false;
+        present.visible = suggested.visible = unfinished.visible = unusable.visible = false;
 
         for (const source of this.#model.recent) {
             const {file} = source;
@@ -116,11 +117,13 @@ export class ModelsWindow extends Adw.Window {
         }
 
         for (const model of cached) {
-            const {complete, file, name} = model;
+            const {complete, file, kind, name, runnable} = model;
             const source = {name: nameOf(name), ...complete && file ? {file} : {repository: name}};
-            const row = this.#addRow(complete ? present : unfinished, source, describe(model));
+            const isUsable = runnable && (kind === LANGUAGE_MODEL || kind === SPEECH_MODEL);
+            const group = isUsable ? present : complete ? unusable : unfinished;
+            const row = this.#addRow(group, source, describe(model));
             row.tooltip_text = name;
-            row.activatable = [LANGUAGE_MODEL, INVALID].some(kind => kind === model.kind);
+            row.activatable = !complete || (runnable && kind === LANGUAGE_MODEL);
 
             const button = newIconButton('user-trash-symbolic', format(_('Remove %s'), source.name),
                 {valign: Gtk.Align.CENTER, css_classes: ['image-button', 'flat']});
@@ -164,13 +167,13 @@ export class ModelsWindow extends Adw.Window {
     }
 
     async #askForName() {
-        const repository = await askForText(this, {
+        const text = await askForText(this, {
             heading: _('Download Model'),
-            body: _('Enter its name on Hugging Face, such as “Qwen/Qwen3-4B-GGUF”.'),
+            body: _('Enter its address on Hugging Face, or a name like “Qwen/Qwen3-4B-GGUF”.'),
             accept: _('_Download'),
         });
-        if (repository)
-            this.#choose({name: nameOf(repository), repository});
+        if (text)
+            this.#choose(sourceOfName(text));
     }
 
     /** @param {GGML.CachedModel} model */

@@ -104,6 +104,7 @@ export class Window extends Adw.ApplicationWindow {
 
     vfunc_close_request() {
         this.#ui.chat.stopDictating();
+        this.#ui.chat.keepEdit();
         this.replier.stopAll();
         this.model.stop();
         if (!this.history.save() && !this.#mayLoseChanges) {
@@ -167,7 +168,7 @@ export class Window extends Adw.ApplicationWindow {
                 replier.sessions.erase(conversation);
             } catch (error) {
                 history.add(conversation);
-                this.#ui.chat.toasts.showProblem(Problem.from(error, 'remove'));
+                this.#ui.chat.toasts.showProblem(Problem.from(error, 'delete'));
             }
         });
     }
