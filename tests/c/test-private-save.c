@@ -1,5 +1,5 @@
-/* Saving, with the system calls that matter replaced: a kill before each rename, a file system
- * without links, and a disk that does not answer. */
+/* Saving, with the system calls that matter replaced: a kill or an error at each rename, a file
+ * system without links, and a disk that does not answer. */
 #define _GNU_SOURCE
 
 #include "support.h"
@@ -18,6 +18,7 @@
 
 static char *root;
 static int n_renames_left = -1;
+static int n_good_renames = -1;
 static gboolean has_links = TRUE;
 static GCancellable *cancel_in_sync;
 static GAsyncQueue *disk_answers;
@@ -27,7 +28,8 @@ rename (const char *old, const char *new)
 {
   if (n_renames_left-- == 0)
     raise (SIGKILL);
-  return renameat (AT_FDCWD, old, AT_FDCWD, new);
+  errno = ENOSPC;
+  return n_good_renames-- != 0 ? renameat (AT_FDCWD, old, AT_FDCWD, new) : -1;
 }
 
 int
@@ -139,6 +141,23 @@ test_kill (gconstpointer with_links)
   g_assert_cmpint (n_kills, >, N_PARTS);
 }
 
+static void
+test_error (gconstpointer with_links)
+{
+  has_links = GPOINTER_TO_INT (with_links);
+  for (int n = 0; n_good_renames < 0; n++)
+    {
+      g_autofree char *folder = save_first_version ();
+      gboolean ok;
+
+      n_good_renames = n;
+      ok = save (folder, 2, NULL, NULL);
+      g_assert_cmpint (load (folder), ==, ok ? 2 : 1);
+      g_assert_cmpint (count_files (folder), ==, N_PARTS);
+    }
+  n_good_renames = -1;
+}
+
 /* It hangs if the cancel waits for the disk. */
 static void
 test_cancel_in_sync (void)
@@ -171,6 +190,8 @@ main (int argc, char **argv)
   root = g_dir_make_tmp ("ggo-save-XXXXXX", NULL);
   g_test_add_data_func ("/save/kill", GINT_TO_POINTER (TRUE), test_kill);
   g_test_add_data_func ("/save/kill-without-links", GINT_TO_POINTER (FALSE), test_kill);
+  g_test_add_data_func ("/save/error", GINT_TO_POINTER (TRUE), test_error);
+  g_test_add_data_func ("/save/error-without-links", GINT_TO_POINTER (FALSE), test_error);
   g_test_add_func ("/save/cancel-in-sync", test_cancel_in_sync);
   status = g_test_run ();
   nftw (root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

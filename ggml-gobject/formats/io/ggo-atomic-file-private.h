@@ -28,7 +28,8 @@ gboolean ggo_atomic_file_commit (GgoAtomicFile *self, GError **error);
 
 /* Commits the parts of one whole, which lie in one folder. Whenever the process is killed, their
  * names lead to all the old files or to all the new ones. Where the file system has no links, the
- * first name is missing for a moment instead, so that a mix is never complete. */
+ * first name is missing for a moment instead, so that a mix is never complete. After an error, the
+ * old files are put back. */
 gboolean ggo_atomic_file_commit_all (GgoAtomicFile *const *files, guint n_files, GError **error);
 
 /* Discards what was not committed. */

@@ -20,6 +20,10 @@ struct _GgoAtomicFile
   gboolean temporary_exists;
   int fd;
   guint64 size;
+
+  /* Of one among several that are being committed. */
+  gboolean replaces;
+  gboolean is_changed; /* @path no longer names what it did */
 };
 
 static gboolean
@@ -63,6 +67,11 @@ ggo_atomic_file_new (GFile *file, gboolean is_private, GError **error)
     }
 
   replaces = g_stat (path, &old) == 0;
+  if (!replaces && errno == ENAMETOOLONG)
+    {
+      fail (path, errno, error);
+      return NULL;
+    }
   if (replaces && !S_ISREG (old.st_mode))
     {
       g_autofree char *name = g_filename_display_name (path);
@@ -166,6 +175,7 @@ ggo_atomic_file_commit (GgoAtomicFile *self, GError **error)
 
   ggo_disk_close (old);
   self->temporary_exists = !ok;
+  self->is_changed |= ok;
   return ok;
 }
 
@@ -174,25 +184,18 @@ ggo_atomic_file_commit (GgoAtomicFile *self, GError **error)
  * new. Committing replaces the links by the very files that they lead to. */
 static const char *const versions[] = { "old", "new" };
 
-static gboolean
-fill_stage (const char *stage, GgoAtomicFile *const *files, guint n_files)
+static char *
+name_staged (const char *stage, gsize version, guint index)
 {
-  for (gsize version = 0; version < G_N_ELEMENTS (versions); version++)
-    {
-      g_autofree char *folder = g_build_filename (stage, versions[version], NULL);
+  return g_strdup_printf ("%s/%s/%u", stage, versions[version], index);
+}
 
-      if (g_mkdir_with_parents (folder, 0777) != 0)
-        return FALSE;
-      for (guint i = 0; i < n_files; i++)
-        {
-          g_autofree char *staged = g_strdup_printf ("%s/%u", folder, i);
+static gboolean
+make_stage (const char *stage, gsize version)
+{
+  g_autofree char *folder = g_build_filename (stage, versions[version], NULL);
 
-          if (linkat (AT_FDCWD, version == 0 ? files[i]->path : files[i]->temporary, AT_FDCWD,
-                      staged, AT_SYMLINK_FOLLOW) != 0)
-            return FALSE;
-        }
-    }
-  return TRUE;
+  return g_mkdir_with_parents (folder, 0777) == 0;
 }
 
 static gboolean
@@ -203,22 +206,41 @@ replace_by_link (const char *stage, const char *path, const char *target)
   return symlink (target, next) == 0 && g_rename (next, path) == 0;
 }
 
+/* Fails where there are no links. */
 static gboolean
-switch_by_links (const char *stage, GgoAtomicFile *const *files, guint n_files)
+fill_stage (const char *stage, GgoAtomicFile *const *files, guint n_files)
+{
+  g_autofree char *current = g_build_filename (stage, "current", NULL);
+
+  if (!make_stage (stage, 0) || !make_stage (stage, 1))
+    return FALSE;
+  for (guint i = 0; i < n_files; i++)
+    {
+      g_autofree char *old = name_staged (stage, 0, i), *new = name_staged (stage, 1, i);
+
+      if ((files[i]->replaces &&
+           linkat (AT_FDCWD, files[i]->path, AT_FDCWD, old, AT_SYMLINK_FOLLOW) != 0) ||
+          linkat (AT_FDCWD, files[i]->temporary, AT_FDCWD, new, 0) != 0)
+        return FALSE;
+    }
+  return replace_by_link (stage, current, versions[0]);
+}
+
+static gboolean
+switch_by_links (const char *stage, GgoAtomicFile *const *files, guint n_files, GError **error)
 {
   g_autofree char *current = g_build_filename (stage, "current", NULL);
   g_autofree char *name = g_path_get_basename (stage);
 
-  if (!fill_stage (stage, files, n_files) || !replace_by_link (stage, current, versions[0]))
-    return FALSE;
   for (guint i = 0; i < n_files; i++)
     {
       g_autofree char *target = g_strdup_printf ("%s/current/%u", name, i);
 
       if (!replace_by_link (stage, files[i]->path, target))
-        return FALSE;
+        return fail (files[i]->path, errno, error);
+      files[i]->is_changed = TRUE;
     }
-  return replace_by_link (stage, current, versions[1]);
+  return replace_by_link (stage, current, versions[1]) || fail (files[0]->path, errno, error);
 }
 
 static void
@@ -233,7 +255,7 @@ remove_stage (const char *stage, guint n_files)
 
       for (guint i = 0; i < n_files; i++)
         {
-          g_autofree char *staged = g_strdup_printf ("%s/%u", folder, i);
+          g_autofree char *staged = name_staged (stage, version, i);
 
           ggo_disk_remove (staged);
         }
@@ -244,27 +266,64 @@ remove_stage (const char *stage, guint n_files)
   g_rmdir (stage);
 }
 
+static gboolean
+move_to_stage (const char *stage, GgoAtomicFile *const *files, guint n_files, GError **error)
+{
+  /* Renaming a file onto a link to it would do nothing. */
+  remove_stage (stage, n_files);
+
+  for (guint i = 0; i < n_files; i++)
+    {
+      g_autofree char *old = name_staged (stage, 0, i);
+
+      if (files[i]->replaces && (!make_stage (stage, 0) || g_rename (files[i]->path, old) != 0))
+        return fail (files[i]->path, errno, error);
+      files[i]->is_changed = files[i]->replaces;
+    }
+  return TRUE;
+}
+
+static gboolean
+roll_back (const char *stage, GgoAtomicFile *const *files, guint n_files)
+{
+  for (guint i = n_files; i-- > 0;)
+    {
+      g_autofree char *old = name_staged (stage, 0, i);
+
+      if (files[i]->is_changed &&
+          (files[i]->replaces ? g_rename (old, files[i]->path) : g_unlink (files[i]->path)) != 0)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 gboolean
 ggo_atomic_file_commit_all (GgoAtomicFile *const *files, guint n_files, GError **error)
 {
   g_autofree char *stage = g_strconcat (files[0]->temporary, ".d", NULL);
-  gboolean is_staged = n_files > 1 && g_file_test (files[0]->path, G_FILE_TEST_EXISTS);
+  gboolean replaces = FALSE, ok = TRUE;
+
+  if (n_files == 1)
+    return ggo_atomic_file_commit (files[0], error);
 
   for (guint i = 0; i < n_files; i++)
-    if (!ggo_atomic_file_close (files[i], error))
-      return FALSE;
+    {
+      if (!ggo_atomic_file_close (files[i], error))
+        return FALSE;
+      files[i]->replaces = g_file_test (files[i]->path, G_FILE_TEST_IS_REGULAR);
+      replaces |= files[i]->replaces;
+    }
 
-  if (is_staged && !switch_by_links (stage, files, n_files) && g_unlink (files[0]->path) != 0)
-    return fail (files[0]->path, errno, error);
+  if (replaces)
+    ok = fill_stage (stage, files, n_files) ? switch_by_links (stage, files, n_files, error)
+                                            : move_to_stage (stage, files, n_files, error);
+  for (guint i = n_files; ok && i-- > 0;)
+    ok = ggo_atomic_file_commit (files[i], error);
 
-  /* After a failure the stage stays, since names may lead into it. */
-  for (guint i = n_files; i-- > 0;)
-    if (!ggo_atomic_file_commit (files[i], error))
-      return FALSE;
-
-  if (is_staged)
+  /* Otherwise the stage has the old files, and names may lead into it. */
+  if (ok || roll_back (stage, files, n_files))
     remove_stage (stage, n_files);
-  return TRUE;
+  return ok;
 }
 
 void

@@ -5,11 +5,17 @@
 
 typedef void (*GgoWeightProgressFunc) (double fraction, gpointer data);
 
-/* @split_size is the most tensor data that a file may hold, or 0. Reorders @table. */
-gboolean ggo_weight_table_save (GgoWeightTable *table,
-                                GFile *file,
-                                guint64 split_size,
-                                GgoWeightProgressFunc progress,
-                                gpointer progress_data,
-                                GCancellable *cancellable,
-                                GError **error);
+typedef struct
+{
+  GgoWeightTable *table; /* is reordered */
+  GFile *file;
+  guint64 split_size; /* the most tensor data that a file may hold, or 0 */
+} GgoWeightOutput;
+
+/* Replaces the files of all @outputs, which lie in one folder, or of none. */
+gboolean ggo_weight_outputs_save (const GgoWeightOutput *outputs,
+                                  gsize n_outputs,
+                                  GgoWeightProgressFunc progress,
+                                  gpointer progress_data,
+                                  GCancellable *cancellable,
+                                  GError **error);

@@ -174,44 +174,55 @@ write_split (Saver *saver,
   return write_file (saver, part, part_file, error);
 }
 
-gboolean
-ggo_weight_table_save (GgoWeightTable *table,
-                       GFile *file,
-                       guint64 split_size,
-                       GgoWeightProgressFunc progress,
-                       gpointer progress_data,
-                       GCancellable *cancellable,
-                       GError **error)
+/* Adds them to @files, finished but not committed. */
+static gboolean
+write_files (Saver *saver, const GgoWeightOutput *output, GPtrArray *files, GError **error)
 {
-  Saver saver = {
-    .alignment = 1, .progress = progress, .progress_data = progress_data, .cancellable = cancellable
-  };
-  g_autoptr (GPtrArray) files =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_atomic_file_free);
-  g_autoptr (GArray) cuts = find_cuts (table, split_size);
+  GgoWeightTable *table = output->table;
+  g_autoptr (GArray) cuts = find_cuts (table, output->split_size);
   guint n_files = cuts->len - 1;
 
+  saver->alignment = 1;
   if (table->format == GGO_WEIGHT_FORMAT_GGUF)
-    saver.alignment =
+    saver->alignment =
         ggo_gguf_get_integer (table, GGO_GGUF_KEY_ALIGNMENT, GGO_GGUF_DEFAULT_ALIGNMENT);
-  else if (split_size > 0)
+  else if (output->split_size > 0)
     return ggo_weight_fail (error, GGO_ERROR_UNSUPPORTED, _ ("Only GGUF can be written in parts"));
-
-  for (guint i = 0; i < table->weights->len; i++)
-    saver.total_size += (double) ((GgoWeight *) table->weights->pdata[i])->size;
 
   for (guint i = 0; i < n_files; i++)
     {
-      GgoAtomicFile *out = n_files == 1 ? write_file (&saver, table, file, error)
-                                        : write_split (&saver, table, file, cuts, i, error);
+      GgoAtomicFile *out = n_files == 1 ? write_file (saver, table, output->file, error)
+                                        : write_split (saver, table, output->file, cuts, i, error);
 
       if (out == NULL)
         return FALSE;
       g_ptr_array_add (files, out);
     }
+  return TRUE;
+}
+
+gboolean
+ggo_weight_outputs_save (const GgoWeightOutput *outputs,
+                         gsize n_outputs,
+                         GgoWeightProgressFunc progress,
+                         gpointer progress_data,
+                         GCancellable *cancellable,
+                         GError **error)
+{
+  Saver saver = { .progress = progress, .progress_data = progress_data, .cancellable = cancellable };
+  g_autoptr (GPtrArray) files =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_atomic_file_free);
+
+  for (gsize i = 0; i < n_outputs; i++)
+    for (guint j = 0; j < outputs[i].table->weights->len; j++)
+      saver.total_size += (double) ((GgoWeight *) outputs[i].table->weights->pdata[j])->size;
+
+  for (gsize i = 0; i < n_outputs; i++)
+    if (!write_files (&saver, &outputs[i], files, error))
+      return FALSE;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-      !ggo_atomic_file_commit_all ((GgoAtomicFile **) files->pdata, n_files, error))
+      !ggo_atomic_file_commit_all ((GgoAtomicFile **) files->pdata, files->len, error))
     return FALSE;
 
   progress (1, progress_data);

@@ -370,10 +370,8 @@ ggo_weight_writer_copy_metadata (GgoWeightWriter *self, GgoWeightFile *source, G
 typedef struct
 {
   GgoWeightWriter *writer;
-  GFile *file;
-  GgoWeightTable *table; /* as it was when the call was made */
-  guint64 split_size;
-  GError *error; /* why there is no table */
+  GArray *outputs; /* with the tables as they were when the call was made */
+  GError *error;   /* why one is missing */
 } Save;
 
 typedef struct
@@ -383,13 +381,21 @@ typedef struct
 } Report;
 
 static void
+clear_output (gpointer data)
+{
+  GgoWeightOutput *output = data;
+
+  ggo_weight_table_unref (output->table);
+  g_object_unref (output->file);
+}
+
+static void
 save_free (gpointer data)
 {
   Save *save = data;
 
   g_clear_error (&save->error);
-  g_clear_pointer (&save->table, ggo_weight_table_unref);
-  g_object_unref (save->file);
+  g_array_unref (save->outputs);
   g_object_unref (save->writer);
   g_free (save);
 }
@@ -423,31 +429,44 @@ save_run (gpointer data, GCancellable *cancellable, GError **error)
 {
   Save *save = data;
 
-  if (save->table == NULL)
+  if (save->error != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&save->error));
       return NULL;
     }
-  return GINT_TO_POINTER (ggo_weight_table_save (save->table, save->file, save->split_size,
-                                                 post_progress, save->writer, cancellable, error));
+  return GINT_TO_POINTER (ggo_weight_outputs_save (
+      &g_array_index (save->outputs, GgoWeightOutput, 0), save->outputs->len, post_progress,
+      save->writer, cancellable, error));
+}
+
+static void
+add_output (Save *save, GgoWeightWriter *writer, GFile *file)
+{
+  g_autoptr (GgoMutexLocker) locker = lock_sound (writer, &save->error);
+  GgoWeightOutput output;
+
+  if (locker == NULL)
+    return;
+
+  output.table = ggo_weight_table_copy (writer->table, TRUE, 0, writer->table->weights->len);
+  output.file = g_object_ref (file);
+  output.split_size = writer->split_size;
+  g_array_append_val (save->outputs, output);
 }
 
 static GgoCallSpec
-save_spec (GgoWeightWriter *self, GFile *file)
+save_spec (GgoWeightWriter *const *writers, GFile *const *files, gsize count)
 {
   Save *save = g_new0 (Save, 1);
-  g_autoptr (GgoMutexLocker) locker = lock_sound (self, &save->error);
 
-  save->writer = g_object_ref (self);
-  save->file = g_object_ref (file);
-  if (locker != NULL)
-    {
-      save->table = ggo_weight_table_copy (self->table, TRUE, 0, self->table->weights->len);
-      save->split_size = self->split_size;
-    }
+  save->writer = g_object_ref (writers[0]);
+  save->outputs = g_array_new (FALSE, FALSE, sizeof (GgoWeightOutput));
+  g_array_set_clear_func (save->outputs, clear_output);
+  for (gsize i = 0; i < count && save->error == NULL; i++)
+    add_output (save, writers[i], files[i]);
 
   return (GgoCallSpec){
-    .source = self,
+    .source = save->writer,
     .source_tag = ggo_weight_writer_save_async,
     .func = save_run,
     .data = save,
@@ -455,6 +474,18 @@ save_spec (GgoWeightWriter *self, GFile *file)
     .resources = (gconstpointer const *) &save->writer,
     .n_resources = 1,
   };
+}
+
+gboolean
+ggo_weight_writer_save_all (GgoWeightWriter *const *writers,
+                            GFile *const *files,
+                            gsize count,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  GgoCallSpec spec = save_spec (writers, files, count);
+
+  return ggo_call_run (&spec, cancellable, error) != NULL;
 }
 
 /**
@@ -478,12 +509,9 @@ ggo_weight_writer_save (GgoWeightWriter *self,
                         GCancellable *cancellable,
                         GError **error)
 {
-  GgoCallSpec spec;
-
   g_return_val_if_fail (GGO_IS_WEIGHT_WRITER (self) && G_IS_FILE (file), FALSE);
 
-  spec = save_spec (self, file);
-  return ggo_call_run (&spec, cancellable, error) != NULL;
+  return ggo_weight_writer_save_all (&self, &file, 1, cancellable, error);
 }
 
 /**
@@ -508,7 +536,7 @@ ggo_weight_writer_save_async (GgoWeightWriter *self,
 
   g_return_if_fail (GGO_IS_WEIGHT_WRITER (self) && G_IS_FILE (file));
 
-  spec = save_spec (self, file);
+  spec = save_spec (&self, &file, 1);
   ggo_call_start (&spec, cancellable, callback, user_data);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
+#include "ggml-gobject/formats/weights/ggo-weight-writer-private.h"
 #include "ggml-gobject/ggo-enum-types.h"
 #include "ggml-gobject/models/checkpoint/ggo-load-settings-private.h"
 #include "ggml-gobject/models/convert/ggo-conversion-private.h"
@@ -201,7 +202,6 @@ name_projector (GFile *model)
   return g_file_get_child (folder, name);
 }
 
-/* The model comes last, so that it is never there without its tower. */
 static gboolean
 save_both (GgoModelConverter *self,
            GgoWeightWriter *writer,
@@ -211,22 +211,15 @@ save_both (GgoModelConverter *self,
 {
   g_autoptr (GFile) beside = name_projector (file);
   g_autoptr (GgoWeightWriter) projector = NULL;
-  gboolean is_new;
 
   if (!self->text_only &&
       !ggo_conversion_prepare_projector (self->file, self->weight_type, self->weight_mix, beside,
                                          &projector, cancellable, error))
     return FALSE;
 
-  is_new = projector != NULL && !g_file_query_exists (beside, NULL);
-  if (projector != NULL && !ggo_weight_writer_save (projector, beside, cancellable, error))
-    return FALSE;
-  if (ggo_weight_writer_save (writer, file, cancellable, error))
-    return TRUE;
-
-  if (is_new)
-    g_file_delete (beside, NULL, NULL);
-  return FALSE;
+  return ggo_weight_writer_save_all ((GgoWeightWriter *[]){ writer, projector },
+                                     (GFile *[]){ file, beside }, projector != NULL ? 2 : 1,
+                                     cancellable, error);
 }
 
 static gpointer
@@ -283,8 +276,9 @@ describe_save (GgoModelConverter *self, GFile *file)
  * that fails with %GGO_ERROR_INVALID_ARGUMENT, since a conversion cannot be undone.
  *
  * If the model can see pictures, its vision tower goes into a second file beside @file, which has
- * `mmproj-` before that name. Any quantized type or mix makes that one Q8_0. A folder whose tower
- * cannot be used fails with the cause, unless [property@GGML.ModelConverter:text-only] is set.
+ * `mmproj-` before that name. Both are replaced or neither. Any quantized type or mix makes the
+ * tower Q8_0. A folder whose tower cannot be used fails with the cause, unless
+ * [property@GGML.ModelConverter:text-only] is set.
  *
  * A folder with a setting or a tokenizer that GGUF cannot describe fails with
  * %GGO_ERROR_UNSUPPORTED, before anything is written.

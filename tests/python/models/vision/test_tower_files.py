@@ -1,5 +1,6 @@
 """Where a tower is found, what is refused, and what a conversion writes."""
 
+import itertools
 import json
 import shutil
 
@@ -258,9 +259,32 @@ def test_each_conversion_in_a_folder_keeps_its_own_projector(convert):
     assert look(model) == expected
 
 
-def test_a_conversion_that_is_stopped_leaves_no_projector(seeing, tmp_path):
+def read_folder(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("old", [(), ("a.gguf",), ("mmproj-a.gguf",), ("a.gguf", "mmproj-a.gguf")])
+def test_a_conversion_replaces_both_files_or_neither(old, seeing, tmp_path):
+    for name in old:
+        (tmp_path / name).write_bytes(b"old")
     converter, cancellable = GGML.ModelConverter(seeing("gemma3").folder), Gio.Cancellable()
     converter.connect("progress", lambda *_: cancellable.cancel())
     with fails(Gio.IOErrorEnum.CANCELLED):
-        converter.save(tmp_path / "tiny.gguf", cancellable=cancellable)
-    assert list(tmp_path.iterdir()) == []
+        converter.save(tmp_path / "a.gguf", cancellable=cancellable)
+    assert read_folder(tmp_path) == dict.fromkeys(old, b"old")
+
+    converter.save(tmp_path / "a.gguf")
+    assert read_folder(tmp_path).keys() == {"a.gguf", "mmproj-a.gguf"}
+    assert not any(path.is_symlink() for path in tmp_path.iterdir())
+    assert look(tmp_path / "a.gguf")
+
+
+@pytest.mark.parametrize("names", list(itertools.permutations(["a.gguf", "mmproj-a.gguf"])))
+def test_a_file_that_cannot_be_written_keeps_the_other(names, seeing, tmp_path):
+    blocked, other = (tmp_path / name for name in names)
+    blocked.mkdir()
+    other.write_bytes(b"old")
+    with fails(Gio.IOErrorEnum.IS_DIRECTORY, f"/{blocked.name}"):
+        GGML.ModelConverter(seeing("gemma3").folder).save(tmp_path / "a.gguf")
+    blocked.rmdir()
+    assert read_folder(tmp_path) == {other.name: b"old"}
