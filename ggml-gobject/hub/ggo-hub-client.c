@@ -218,8 +218,9 @@ fail_with_status (GgoHubClient *self, guint status, GError **error)
   self->transient =
       (status == 408 || status == 429 || status >= 500) && self->retry_after <= MAX_RETRY_AFTER;
   if (self->retry_after > 0)
-    message =
-        g_strdup_printf (n_ ("%s (HTTP %u); try again in %u second", "%s (HTTP %u); try again in %u seconds", self->retry_after), problem, status, self->retry_after);
+    message = g_strdup_printf (n_ ("%s (HTTP %u); try again in %u second",
+                                   "%s (HTTP %u); try again in %u seconds", self->retry_after),
+                               problem, status, self->retry_after);
   else
     message = g_strdup_printf ("%s (HTTP %u)", problem, status);
   return fail (self, code, message, error);

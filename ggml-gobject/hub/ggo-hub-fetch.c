@@ -408,7 +408,9 @@ ggo_hub_fetch (GgoHubSettings *settings,
     {
       ggo_hub_cache_init (&self.cache, settings->cache_dir, settings->repository);
       result = settings->offline ? find_in_cache (&self, &failure) : fetch_online (&self, &failure);
-      g_prefix_error (&failure, settings->offline ? _ ("Cannot fetch %s offline: ") : _ ("Cannot fetch %s: "), settings->repository);
+      g_prefix_error (&failure,
+                      settings->offline ? _ ("Cannot fetch %s offline: ") : _ ("Cannot fetch %s: "),
+                      settings->repository);
       ggo_hub_cache_clear (&self.cache);
     }
 

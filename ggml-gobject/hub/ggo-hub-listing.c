@@ -59,7 +59,9 @@ add_checked (GgoHubListing *self,
   GgoHubEntry *entry;
 
   if (g_tree_nnodes (self) >= MAX_FILES)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, n_ ("There is more than %d file", "There are more than %d files", MAX_FILES), MAX_FILES);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                 n_ ("There is more than %d file", "There are more than %d files", MAX_FILES),
+                 MAX_FILES);
   else if (strlen (name) != ggo_json_length (path) || !ggo_hub_is_safe_path (name))
     g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The server lists an unsafe file name"));
   else if (sha256 != NULL && sha256[0] == '*')
@@ -148,8 +150,10 @@ ggo_hub_listing_request (GgoHubClient *client,
       if (next == NULL)
         return g_steal_pointer (&self);
     }
-  g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, n_ ("The list of files has over %d page", "The list of files has over %d pages", MAX_PAGES),
-               MAX_PAGES);
+  g_set_error (
+      error, GGO_ERROR, GGO_ERROR_LIMIT,
+      n_ ("The list of files has over %d page", "The list of files has over %d pages", MAX_PAGES),
+      MAX_PAGES);
   return NULL;
 }
 

@@ -173,7 +173,8 @@ ggo_hub_settings_split_name (GgoHubSettings *self, GError **error)
   if (self->repository == NULL || !ggo_hub_is_repository (self->repository))
     {
       g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-                   _ ("“%.200s” is not a repository's name, such as “distilbert/distilgpt2”"), name);
+                   _ ("“%.200s” is not a repository's name, such as “distilbert/distilgpt2”"),
+                   name);
       return FALSE;
     }
 
@@ -215,9 +216,11 @@ ggo_hub_settings_complete (GgoHubSettings *self, GError **error)
     self->endpoint[end - 1] = '\0';
 
   if (!ggo_hub_is_safe_path (self->revision))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not a branch, tag or commit"), self->revision);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 _ ("“%.200s” is not a branch, tag or commit"), self->revision);
   else if (self->file_name != NULL && !ggo_hub_is_safe_path (self->file_name))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("“%.200s” is not the name of a file in a repository"), self->file_name);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 _ ("“%.200s” is not the name of a file in a repository"), self->file_name);
   else if (g_file_peek_path (self->cache_dir) == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
                  _ ("The cache must be a local folder"));

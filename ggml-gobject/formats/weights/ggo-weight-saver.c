@@ -209,7 +209,9 @@ ggo_weight_outputs_save (const GgoWeightOutput *outputs,
                          GCancellable *cancellable,
                          GError **error)
 {
-  Saver saver = { .progress = progress, .progress_data = progress_data, .cancellable = cancellable };
+  Saver saver = { .progress = progress,
+                  .progress_data = progress_data,
+                  .cancellable = cancellable };
   g_autoptr (GPtrArray) files =
       g_ptr_array_new_with_free_func ((GDestroyNotify) ggo_atomic_file_free);
 

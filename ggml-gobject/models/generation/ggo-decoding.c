@@ -52,7 +52,8 @@ ggo_decoding_new (GgoSequence *sequence, GArray *tokens, GCancellable *cancellab
   self->plans = ggo_plan_cache_new (N_PLANS);
   self->may_share = is_invariant;
   if (sequence->speculates && (is_invariant || sequence->draft != NULL))
-    self->guesser = ggo_guesser_new (sequence->draft, sequence->decoder->vocabulary_size, ggo_cache_is_recurrent (sequence->cache));
+    self->guesser = ggo_guesser_new (sequence->draft, sequence->decoder->vocabulary_size,
+                                     ggo_cache_is_recurrent (sequence->cache));
   return self;
 }
 

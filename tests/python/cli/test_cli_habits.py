@@ -74,7 +74,9 @@ def test_pull_list_run_and_rm(hub, model, tmp_path):
     ]
     assert rows[2]["file_bytes"] == len(weights)
     expected = describe("run", tmp_path / "m.gguf", "x")
-    assert describe("run", rows[2]["name"], "x") == expected == describe("run", "org/many:q8_0", "x")
+    assert (
+        describe("run", rows[2]["name"], "x") == expected == describe("run", "org/many:q8_0", "x")
+    )
     header, bad, good = run("ls", "MANY").stdout.decode().splitlines()
     assert bad.index("cannot run") == header.index("KIND") == good.index("language model")
 
