@@ -49,7 +49,7 @@ run (GgoDecoder *decoder, GgoSpan *sequences, GgoWeightFile *file, int index)
       sequence->start += row[1];
     }
 
-  plan = ggo_decoder_new_plan (decoder, &batch, NULL, &error);
+  plan = ggo_decoder_new_plan (decoder, &batch, NULL, NULL, &error);
   g_assert_no_error (error);
   logits = ggo_batch_run (&batch, plan, NULL, &error);
   g_assert_no_error (error);

@@ -173,9 +173,9 @@ apply_settings (Entry *entry, const GgoPlanQuery *query)
     ggo_discard_on_caller (g_object_ref (entry->plan), thaw);
 }
 
-/* The first entry is in use. */
+/* The first entry is in use. After a cancel, plans that the user has not seen go in the background. */
 static void
-trim (GgoPlanCache *self)
+trim (GgoPlanCache *self, GCancellable *cancellable)
 {
   int n_kept = 0;
 
@@ -188,7 +188,7 @@ trim (GgoPlanCache *self)
           (entry->use != GGO_PLAN_USE_PIN && ++n_kept > self->capacity))
         {
           g_queue_delete_link (&self->entries, link);
-          entry_free (entry);
+          ggo_discard (entry, entry_free, entry->use == GGO_PLAN_USE_RUN ? cancellable : NULL);
         }
     }
 }
@@ -221,6 +221,6 @@ ggo_plan_cache_get (GgoPlanCache *self,
   if (ready)
     entry->use = MAX (entry->use, query->use);
 
-  trim (self);
+  trim (self, ready ? NULL : cancellable);
   return ready ? entry->plan : NULL;
 }

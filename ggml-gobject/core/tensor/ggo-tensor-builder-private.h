@@ -15,6 +15,8 @@ typedef struct
   /* Optional: clearing the builder moves its error to @report, under the name @operation. */
   const char *operation;
   GError **report;
+
+  GCancellable *cancellable; /* optional: a cancel counts as an error */
 } GgoBuilder;
 
 /* GGO_BUILD (builder, add, x, y) is ggo_tensor_add (x, y), and never NULL. */

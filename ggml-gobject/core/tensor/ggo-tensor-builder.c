@@ -11,6 +11,9 @@ ggo_builder_keep (GgoBuilder *builder, GgoTensor *tensor)
       tensor = g_object_new (GGO_TYPE_TENSOR, NULL);
     }
 
+  if (builder->error == NULL)
+    g_cancellable_set_error_if_cancelled (builder->cancellable, &builder->error);
+
   if (builder->tensors == NULL)
     builder->tensors = g_ptr_array_new_with_free_func (g_object_unref);
   g_ptr_array_add (builder->tensors, tensor);

@@ -50,8 +50,11 @@ GgoCache *ggo_decoder_new_cache (GgoDecoder *self, int length, GError **error);
 guint64 ggo_decoder_get_cache_size (GgoDecoder *self, int length, int n_tokens);
 
 /* For ggo_batch_run(). @loras are GgoScaledLoras, or NULL. */
-GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, const GArray *loras, GError **error);
+GgoComputePlan *ggo_decoder_new_plan (GgoDecoder *self,
+                                      const GgoBatch *batch,
+                                      const GArray *loras,
+                                      GCancellable *cancellable,
+                                      GError **error);
 
 /* Of all that decides what its caches hold. The first call reads the weights. */
 gboolean ggo_decoder_get_checksum (GgoDecoder *self,

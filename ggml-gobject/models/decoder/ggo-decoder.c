@@ -73,9 +73,10 @@ build_plan (GgoDecoder *self,
             const GgoBatch *batch,
             const GArray *loras,
             int *n_logits,
+            GCancellable *cancellable,
             GError **error)
 {
-  g_auto (GgoLayers) layers = { .loras = loras };
+  g_auto (GgoLayers) layers = { .builder.cancellable = cancellable, .loras = loras };
   GgoTensor *outputs[2];
   gsize n_outputs = ggo_network_decode (self->network, &layers, batch, outputs);
 
@@ -85,11 +86,15 @@ build_plan (GgoDecoder *self,
 }
 
 GgoComputePlan *
-ggo_decoder_new_plan (GgoDecoder *self, const GgoBatch *batch, const GArray *loras, GError **error)
+ggo_decoder_new_plan (GgoDecoder *self,
+                      const GgoBatch *batch,
+                      const GArray *loras,
+                      GCancellable *cancellable,
+                      GError **error)
 {
   int n_logits;
 
-  return build_plan (self, batch, loras, &n_logits, error);
+  return build_plan (self, batch, loras, &n_logits, cancellable, error);
 }
 
 /* Another release may compute other keys and values. */
@@ -166,7 +171,10 @@ configure (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
 
 /* Building a plan meets every weight, and so checks them all. */
 static gboolean
-load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
+load_weights (GgoDecoder *self,
+              const GgoLoadSettings *settings,
+              GCancellable *cancellable,
+              GError **error)
 {
   GgoSpan span = { .n_rows = 1, .n_logits = 1 };
   const GgoBatch batch = { .spans = &span, .n_spans = 1 };
@@ -174,7 +182,7 @@ load_weights (GgoDecoder *self, const GgoLoadSettings *settings, GError **error)
   self->cache_type =
       settings->cache_type != GGO_DATA_TYPE_INVALID ? settings->cache_type : GGO_DATA_TYPE_F16;
   span.cache = self->first_cache = ggo_decoder_new_cache (self, 1, NULL);
-  self->first_plan = build_plan (self, &batch, NULL, &self->vocabulary_size, error);
+  self->first_plan = build_plan (self, &batch, NULL, &self->vocabulary_size, cancellable, error);
 
   /* Rounding the cache would be the largest error in a model that is not quantized. */
   if (settings->cache_type == GGO_DATA_TYPE_INVALID &&
@@ -218,7 +226,7 @@ fit_context (GgoDecoder *self)
 /* A device gets as many layers as fit with their caches, so the weights are placed beside a whole
  * cache. That plan never runs. */
 static gboolean
-leave_room_for_cache (GgoDecoder *self, GError **error)
+leave_room_for_cache (GgoDecoder *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GgoCache) cache = NULL;
   GgoSpan span = { .n_rows = 1, .n_logits = 1 };
@@ -231,8 +239,8 @@ leave_room_for_cache (GgoDecoder *self, GError **error)
     return FALSE;
 
   g_object_unref (self->first_plan);
-  self->first_plan =
-      ggo_decoder_new_plan (self, &(GgoBatch){ .spans = &span, .n_spans = 1 }, NULL, error);
+  self->first_plan = ggo_decoder_new_plan (self, &(GgoBatch){ .spans = &span, .n_spans = 1 }, NULL,
+                                           cancellable, error);
   if (self->first_plan == NULL)
     return FALSE;
 
@@ -257,13 +265,13 @@ load (GgoDecoder *self,
     return FALSE;
 
   self->tokenizer = ggo_tokenizer_load (settings->file, cancellable, error);
-  if (self->tokenizer == NULL || !load_weights (self, settings, error) ||
+  if (self->tokenizer == NULL || !load_weights (self, settings, cancellable, error) ||
       !find_vision (self, settings, cancellable, error))
     return FALSE;
 
   if (settings->context_length == 0)
     fit_context (self);
-  if (!dry && (!leave_room_for_cache (self, error) ||
+  if (!dry && (!leave_room_for_cache (self, cancellable, error) ||
                !ggo_checkpoint_prepare (self->checkpoint, self->first_plan, error)))
     return FALSE;
 

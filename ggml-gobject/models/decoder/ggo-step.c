@@ -35,7 +35,7 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
   const Blueprint *blueprint = data;
 
   return ggo_decoder_new_plan (blueprint->sequence->decoder, blueprint->batch,
-                               blueprint->sequence->loras, error);
+                               blueprint->sequence->loras, cancellable, error);
 }
 
 /* Plans fit their batch exactly, since planning costs less than a few tokens of padding would. */

@@ -60,8 +60,10 @@ typedef struct
 
 /* Its inputs are "tokens", "mask" and "types" if @shape has those, and the pooling's "weights"
  * unless the head is for tokens. */
-GgoComputePlan *
-ggo_encoder_build_plan (GgoEncoder *self, const GgoEncoderShape *shape, GError **error);
+GgoComputePlan *ggo_encoder_build_plan (GgoEncoder *self,
+                                        const GgoEncoderShape *shape,
+                                        GCancellable *cancellable,
+                                        GError **error);
 
 /* The rest is in ggo-encoder-run.c. */
 

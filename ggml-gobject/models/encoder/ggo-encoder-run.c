@@ -21,7 +21,7 @@ build_plan (gpointer data, GCancellable *cancellable, GError **error)
 {
   const Batch *batch = data;
 
-  return ggo_encoder_build_plan (batch->run->encoder, &batch->shape, error);
+  return ggo_encoder_build_plan (batch->run->encoder, &batch->shape, cancellable, error);
 }
 
 static GgoComputePlan *

@@ -88,9 +88,12 @@ build (GgoEncoder *self, GgoLayers *layers, const GgoEncoderShape *shape)
 }
 
 GgoComputePlan *
-ggo_encoder_build_plan (GgoEncoder *self, const GgoEncoderShape *shape, GError **error)
+ggo_encoder_build_plan (GgoEncoder *self,
+                        const GgoEncoderShape *shape,
+                        GCancellable *cancellable,
+                        GError **error)
 {
-  g_auto (GgoLayers) layers = { 0 };
+  g_auto (GgoLayers) layers = { .builder.cancellable = cancellable };
 
   return ggo_builder_make_plan (&layers.builder, build (self, &layers, shape),
                                 (const char *const *) self->backends, error);
