@@ -221,6 +221,7 @@
     <elf-symbol name='ggo_generate_options_set_template_variables' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_allocated_bytes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_major_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ggo_get_memory_size' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_micro_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_get_minor_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_grammar_compile' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -773,56 +774,6 @@
     <elf-symbol name='ggo_window_options_set_padding' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ggo_window_options_set_strides' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='ggo-profile-entry.c' language='LANG_C11'>
-    <typedef-decl name='GgoProfileEntry' type-id='ae0e2ec2' id='0ac3fcac'/>
-    <pointer-type-def type-id='0ac3fcac' size-in-bits='64' id='a0fe2bff'/>
-    <class-decl name='_GgoProfileEntry' is-struct='yes' visibility='default' is-declaration-only='yes' id='ae0e2ec2'/>
-    <function-decl name='ggo_profile_entry_get_type' mangled-name='ggo_profile_entry_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_name' mangled-name='ggo_profile_entry_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_name'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_operation' mangled-name='ggo_profile_entry_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_operation'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_nanoseconds' mangled-name='ggo_profile_entry_get_nanoseconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_nanoseconds'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-    <function-decl name='ggo_profile_entry_get_n_tiles' mangled-name='ggo_profile_entry_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_n_tiles'>
-      <parameter type-id='a0fe2bff'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
-    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
-      <return type-id='36d678ce'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
-      <parameter type-id='36d678ce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
-      <parameter type-id='36d678ce'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-data-type.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <enum-decl name='GgoDataType' naming-typedef-id='0c467667' id='7297c84b'>
@@ -893,88 +844,63 @@
       <return type-id='579b8af9'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-version.c' language='LANG_C11'>
-    <function-decl name='ggo_get_major_version' mangled-name='ggo_get_major_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_major_version'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ggo_get_minor_version' mangled-name='ggo_get_minor_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_minor_version'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-attention-options.c' language='LANG_C11'>
-    <typedef-decl name='GgoAttentionOptions' type-id='dcc2f70d' id='b611163f'/>
-    <pointer-type-def type-id='b611163f' size-in-bits='64' id='5f0ec23a'/>
+  <abi-instr address-size='64' path='ggo-function.c' language='LANG_C11'>
+    <class-decl name='_GgoFunction' size-in-bits='192' is-struct='yes' visibility='default' id='ce7e57dd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='GgoFunction' type-id='ce7e57dd' id='433745f7'/>
+    <pointer-type-def type-id='433745f7' size-in-bits='64' id='a7d2f9c2'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d5'/>
     <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553368'/>
-    <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70d'/>
-    <function-decl name='ggo_attention_options_get_type' mangled-name='ggo_attention_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_type'>
+    <function-decl name='ggo_function_get_type' mangled-name='ggo_function_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_new' mangled-name='ggo_attention_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_new'>
-      <return type-id='5f0ec23a'/>
+    <function-decl name='ggo_function_get_plan' mangled-name='ggo_function_get_plan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_plan'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='12dbfee0'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_get_causal' mangled-name='ggo_attention_options_get_causal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_causal'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='b439c6cb'/>
+    <function-decl name='ggo_function_compute' mangled-name='ggo_function_compute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_set_causal' mangled-name='ggo_attention_options_set_causal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_causal'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='b439c6cb'/>
+    <function-decl name='ggo_function_compute_async' mangled-name='ggo_function_compute_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_async'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_get_scale' mangled-name='ggo_attention_options_get_scale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_scale'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='a0eb0f08'/>
+    <function-decl name='ggo_function_compute_finish' mangled-name='ggo_function_compute_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_finish'>
+      <parameter type-id='a7d2f9c2'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_set_scale' mangled-name='ggo_attention_options_set_scale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_scale'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='a0eb0f08'/>
+    <function-decl name='ggo_function_release' mangled-name='ggo_function_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_release'>
+      <parameter type-id='a7d2f9c2'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_attention_options_get_window' mangled-name='ggo_attention_options_get_window' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_window'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='fbe68e48'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_set_window' mangled-name='ggo_attention_options_set_window' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_window'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='fbe68e48'/>
+    <function-type size-in-bits='64' id='aa709c1e'>
+      <parameter type-id='99f6c59d'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='192c673e'/>
       <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_get_length' mangled-name='ggo_attention_options_get_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_length'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_set_length' mangled-name='ggo_attention_options_set_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_length'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='99b67505'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_get_mask' mangled-name='ggo_attention_options_get_mask' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_mask'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_set_mask' mangled-name='ggo_attention_options_set_mask' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_mask'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='99b67505'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_get_sinks' mangled-name='ggo_attention_options_get_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_sinks'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_set_sinks' mangled-name='ggo_attention_options_set_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_sinks'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='99b67505'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_get_ring' mangled-name='ggo_attention_options_get_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_ring'>
-      <parameter type-id='5f0ec23a'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_attention_options_set_ring' mangled-name='ggo_attention_options_set_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_ring'>
-      <parameter type-id='5f0ec23a'/>
-      <parameter type-id='b439c6cb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-operator-step.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='192c673e' size-in-bits='256' id='3c03419f'>
@@ -1091,29 +1017,6 @@
       <parameter type-id='8e405c40'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
-    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
-    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
-    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
-    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
-      <return type-id='06ee03e8'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
-      <parameter type-id='06ee03e8'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8e405c40'/>
-      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-arithmetic.c' language='LANG_C11'>
@@ -1251,279 +1154,10 @@
       <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-arrange.c' language='LANG_C11'>
-    <enum-decl name='GgoPadMode' naming-typedef-id='c2eb6ccb' id='a7a5caef'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_PAD_MODE_INVALID' value='0'/>
-      <enumerator name='GGO_PAD_MODE_CONSTANT' value='1'/>
-      <enumerator name='GGO_PAD_MODE_REFLECT' value='2'/>
-      <enumerator name='GGO_PAD_MODE_EDGE' value='3'/>
-      <enumerator name='GGO_PAD_MODE_WRAP' value='4'/>
-    </enum-decl>
-    <typedef-decl name='GgoPadMode' type-id='a7a5caef' id='c2eb6ccb'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336b'/>
-    <function-decl name='ggo_tensor_pad' mangled-name='ggo_tensor_pad' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_pad'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='c2eb6ccb'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_split_sizes' mangled-name='ggo_tensor_split_sizes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_split_sizes'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_tile' mangled-name='ggo_tensor_tile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_tile'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_tril' mangled-name='ggo_tensor_tril' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_tril'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_triu' mangled-name='ggo_tensor_triu' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_triu'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_one_hot' mangled-name='ggo_tensor_one_hot' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_one_hot'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_full' mangled-name='ggo_tensor_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_full'>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_zeros' mangled-name='ggo_tensor_zeros' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_zeros'>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_ones' mangled-name='ggo_tensor_ones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_ones'>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_arange' mangled-name='ggo_tensor_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_arange'>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='0c467667'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-audio.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
-    <function-decl name='ggo_tensor_resample' mangled-name='ggo_tensor_resample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_resample_piece' mangled-name='ggo_tensor_resample_piece' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample_piece'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_log_mel_spectrogram' mangled-name='ggo_tensor_log_mel_spectrogram' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_log_mel_spectrogram'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-channels.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
-    <function-decl name='ggo_tensor_batch_norm' mangled-name='ggo_tensor_batch_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_batch_norm'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_group_norm' mangled-name='ggo_tensor_group_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_group_norm'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_instance_norm' mangled-name='ggo_tensor_instance_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_instance_norm'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_local_response_norm' mangled-name='ggo_tensor_local_response_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_local_response_norm'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_depth_to_space' mangled-name='ggo_tensor_depth_to_space' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_depth_to_space'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_space_to_depth' mangled-name='ggo_tensor_space_to_depth' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_space_to_depth'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-einsum.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
-    <function-decl name='ggo_tensor_einsum' mangled-name='ggo_tensor_einsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_einsum'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='293a78fd'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-indexing.c' language='LANG_C11'>
-    <enum-decl name='GgoCumsumFlags' naming-typedef-id='22185734' id='9b49a938'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_CUMSUM_NONE' value='0'/>
-      <enumerator name='GGO_CUMSUM_EXCLUSIVE' value='1'/>
-      <enumerator name='GGO_CUMSUM_REVERSE' value='2'/>
-    </enum-decl>
-    <enum-decl name='GgoScatterMode' naming-typedef-id='86a09a54' id='abd4ed18'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='GGO_SCATTER_MODE_INVALID' value='0'/>
-      <enumerator name='GGO_SCATTER_MODE_REPLACE' value='1'/>
-      <enumerator name='GGO_SCATTER_MODE_ADD' value='2'/>
-      <enumerator name='GGO_SCATTER_MODE_MULTIPLY' value='3'/>
-      <enumerator name='GGO_SCATTER_MODE_MAX' value='4'/>
-      <enumerator name='GGO_SCATTER_MODE_MIN' value='5'/>
-    </enum-decl>
-    <typedef-decl name='GgoCumsumFlags' type-id='9b49a938' id='22185734'/>
-    <typedef-decl name='GgoScatterMode' type-id='abd4ed18' id='86a09a54'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
-    <function-decl name='ggo_tensor_take_along_axis' mangled-name='ggo_tensor_take_along_axis' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_take_along_axis'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_scatter' mangled-name='ggo_tensor_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scatter'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='86a09a54'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_gather_nd' mangled-name='ggo_tensor_gather_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_gather_nd'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_scatter_nd' mangled-name='ggo_tensor_scatter_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scatter_nd'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='86a09a54'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_top_k_indices' mangled-name='ggo_tensor_top_k_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_top_k_indices'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_top_k' mangled-name='ggo_tensor_top_k' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_top_k'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_cumsum' mangled-name='ggo_tensor_cumsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_cumsum'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='22185734'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_argsort' mangled-name='ggo_tensor_argsort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argsort'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_sort' mangled-name='ggo_tensor_sort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sort'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-layout.c' language='LANG_C11'>
     <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865'/>
     <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336b'/>
     <function-decl name='ggo_tensor_cast' mangled-name='ggo_tensor_cast' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_cast'>
       <parameter type-id='99b67505'/>
       <parameter type-id='0c467667'/>
@@ -1633,7 +1267,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-logic.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336c'/>
     <function-decl name='ggo_tensor_equal' mangled-name='ggo_tensor_equal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_equal'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1747,7 +1381,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-math.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336d'/>
     <function-decl name='ggo_tensor_sqrt' mangled-name='ggo_tensor_sqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sqrt'>
       <parameter type-id='99b67505'/>
       <parameter type-id='222e3d4c'/>
@@ -1870,7 +1504,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-matmul.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336e'/>
     <function-decl name='ggo_tensor_matmul' mangled-name='ggo_tensor_matmul' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_matmul'>
       <parameter type-id='99b67505'/>
       <parameter type-id='99b67505'/>
@@ -1893,8 +1527,8 @@
       <enumerator name='GGO_ROPE_PAIRING_ADJACENT' value='2'/>
     </enum-decl>
     <typedef-decl name='GgoRopePairing' type-id='491ce905' id='730aa529'/>
-    <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70e'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
+    <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70d'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55336f'/>
     <function-decl name='ggo_tensor_softmax' mangled-name='ggo_tensor_softmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_softmax'>
       <parameter type-id='99b67505'/>
       <parameter type-id='95e97e5e'/>
@@ -1949,160 +1583,108 @@
       <return type-id='1631c805'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-pixels.c' language='LANG_C11'>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d6'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
-    <function-decl name='ggo_tensor_new_from_pixels' mangled-name='ggo_tensor_new_from_pixels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_pixels'>
-      <parameter type-id='071db145'/>
+  <abi-instr address-size='64' path='ggo-attention-options.c' language='LANG_C11'>
+    <typedef-decl name='GgoAttentionOptions' type-id='dcc2f70e' id='b611163f'/>
+    <pointer-type-def type-id='b611163f' size-in-bits='64' id='5f0ec23a'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553370'/>
+    <class-decl name='_GgoAttentionOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dcc2f70e'/>
+    <function-decl name='ggo_attention_options_get_type' mangled-name='ggo_attention_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_new' mangled-name='ggo_attention_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_new'>
+      <return type-id='5f0ec23a'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_causal' mangled-name='ggo_attention_options_get_causal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_causal'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_causal' mangled-name='ggo_attention_options_set_causal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_causal'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_scale' mangled-name='ggo_attention_options_get_scale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_scale'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_scale' mangled-name='ggo_attention_options_set_scale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_scale'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_window' mangled-name='ggo_attention_options_get_window' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_window'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_window' mangled-name='ggo_attention_options_set_window' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_window'>
+      <parameter type-id='5f0ec23a'/>
       <parameter type-id='fbe68e48'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='fbe68e48'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='222e3d4c'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_length' mangled-name='ggo_attention_options_get_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_length'>
+      <parameter type-id='5f0ec23a'/>
       <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_length' mangled-name='ggo_attention_options_set_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_length'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='99b67505'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_mask' mangled-name='ggo_attention_options_get_mask' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_mask'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_mask' mangled-name='ggo_attention_options_set_mask' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_mask'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='99b67505'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_sinks' mangled-name='ggo_attention_options_get_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_sinks'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_sinks' mangled-name='ggo_attention_options_set_sinks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_sinks'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='99b67505'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_get_ring' mangled-name='ggo_attention_options_get_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_get_ring'>
+      <parameter type-id='5f0ec23a'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_attention_options_set_ring' mangled-name='ggo_attention_options_set_ring' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_attention_options_set_ring'>
+      <parameter type-id='5f0ec23a'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-reduce.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
-    <function-decl name='ggo_tensor_sum' mangled-name='ggo_tensor_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sum'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
+  <abi-instr address-size='64' path='ggo-resize-options.c' language='LANG_C11'>
+    <typedef-decl name='GgoResizeOptions' type-id='c4adc795' id='a34b58cb'/>
+    <pointer-type-def type-id='a34b58cb' size-in-bits='64' id='06ee03e8'/>
+    <class-decl name='_GgoResizeOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='c4adc795'/>
+    <function-decl name='ggo_resize_options_get_type' mangled-name='ggo_resize_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_get_type'>
+      <return type-id='1d1f8f59'/>
     </function-decl>
-    <function-decl name='ggo_tensor_mean' mangled-name='ggo_tensor_mean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_mean'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
+    <function-decl name='ggo_resize_options_new' mangled-name='ggo_resize_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_new'>
+      <return type-id='06ee03e8'/>
     </function-decl>
-    <function-decl name='ggo_tensor_prod' mangled-name='ggo_tensor_prod' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_prod'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_max' mangled-name='ggo_tensor_max' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_max'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_min' mangled-name='ggo_tensor_min' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_min'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_argmax' mangled-name='ggo_tensor_argmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argmax'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_argmin' mangled-name='ggo_tensor_argmin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argmin'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_var' mangled-name='ggo_tensor_var' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_var'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_std' mangled-name='ggo_tensor_std' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_std'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_any' mangled-name='ggo_tensor_any' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_any'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_all' mangled-name='ggo_tensor_all' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_all'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='6d60f45d'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='b439c6cb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-resize.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
-    <function-decl name='ggo_tensor_resize' mangled-name='ggo_tensor_resize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resize'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
-      <parameter type-id='8e405c40'/>
+    <function-decl name='ggo_resize_options_set_scales' mangled-name='ggo_resize_options_set_scales' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_scales'>
       <parameter type-id='06ee03e8'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-tensor-vision.c' language='LANG_C11'>
-    <typedef-decl name='GgoWindowOptions' type-id='9210fc71' id='a32b0f13'/>
-    <pointer-type-def type-id='a32b0f13' size-in-bits='64' id='8f1a7494'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
-    <class-decl name='_GgoWindowOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='9210fc71'/>
-    <function-decl name='ggo_tensor_conv' mangled-name='ggo_tensor_conv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_conv_transpose' mangled-name='ggo_tensor_conv_transpose' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv_transpose'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_tensor_max_pool' mangled-name='ggo_tensor_max_pool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_max_pool'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
+      <parameter type-id='a6370261'/>
       <parameter type-id='8e405c40'/>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
+      <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='ggo_tensor_average_pool' mangled-name='ggo_tensor_average_pool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_average_pool'>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='ba6f7616'/>
+    <function-decl name='ggo_resize_options_set_region' mangled-name='ggo_resize_options_set_region' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_options_set_region'>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='a6370261'/>
       <parameter type-id='8e405c40'/>
-      <parameter type-id='8f1a7494'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-window-options.c' language='LANG_C11'>
+    <typedef-decl name='GgoWindowOptions' type-id='9210fc71' id='a32b0f13'/>
+    <pointer-type-def type-id='a32b0f13' size-in-bits='64' id='8f1a7494'/>
+    <class-decl name='_GgoWindowOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='9210fc71'/>
     <function-decl name='ggo_window_options_get_type' mangled-name='ggo_window_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_window_options_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -2164,7 +1746,7 @@
   <abi-instr address-size='64' path='ggo-compute-graph.c' language='LANG_C11'>
     <typedef-decl name='GgoComputeGraph' type-id='bcc6f396' id='d5c78a84'/>
     <pointer-type-def type-id='d5c78a84' size-in-bits='64' id='e2c49d0f'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553371'/>
     <class-decl name='_GgoComputeGraph' is-struct='yes' visibility='default' is-declaration-only='yes' id='bcc6f396'/>
     <function-decl name='ggo_compute_graph_get_type' mangled-name='ggo_compute_graph_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_graph_get_type'>
       <return type-id='1d1f8f59'/>
@@ -2207,19 +1789,19 @@
       </data-member>
     </class-decl>
     <typedef-decl name='GAsyncReadyCallback' type-id='5eac77b8' id='22b387c5'/>
-    <typedef-decl name='GAsyncResult' type-id='cb594c24' id='af82cce2'/>
+    <typedef-decl name='GAsyncResult' type-id='cb594c25' id='af82cce2'/>
     <typedef-decl name='GCancellable' type-id='7fa518f7' id='19227389'/>
     <typedef-decl name='GCancellablePrivate' type-id='90abd492' id='0ac046b0'/>
-    <typedef-decl name='GgoComputePlan' type-id='449e85d5' id='d989b1d3'/>
+    <typedef-decl name='GgoComputePlan' type-id='449e85d6' id='d989b1d3'/>
     <pointer-type-def type-id='af82cce2' size-in-bits='64' id='7c08a9eb'/>
     <pointer-type-def type-id='19227389' size-in-bits='64' id='1c91a096'/>
     <pointer-type-def type-id='0ac046b0' size-in-bits='64' id='2bb9090b'/>
     <pointer-type-def type-id='8fa4358e' size-in-bits='64' id='99f6c59d'/>
     <pointer-type-def type-id='d989b1d3' size-in-bits='64' id='12dbfee0'/>
     <pointer-type-def type-id='aa709c1e' size-in-bits='64' id='5eac77b8'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c24'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
     <class-decl name='_GCancellablePrivate' is-struct='yes' visibility='default' is-declaration-only='yes' id='90abd492'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d5'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d6'/>
     <function-decl name='ggo_compute_plan_explain' mangled-name='ggo_compute_plan_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_explain'>
       <parameter type-id='12dbfee0'/>
       <parameter type-id='222e3d4c'/>
@@ -2270,19 +1852,13 @@
       <parameter type-id='222e3d4c'/>
       <return type-id='fbe68e48'/>
     </function-decl>
-    <function-type size-in-bits='64' id='aa709c1e'>
-      <parameter type-id='99f6c59d'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-compute-plan-run.c' language='LANG_C11'>
     <typedef-decl name='GHashTable' type-id='16c77625' id='f6cea797'/>
     <pointer-type-def type-id='f6cea797' size-in-bits='64' id='2b60fe9c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c25'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77625'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d6'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
     <function-decl name='ggo_compute_plan_prepare' mangled-name='ggo_compute_plan_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_compute_plan_prepare'>
       <parameter type-id='12dbfee0'/>
       <parameter type-id='1c91a096'/>
@@ -2488,58 +2064,6 @@
       <return type-id='bbb9c8d7'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-function.c' language='LANG_C11'>
-    <class-decl name='_GgoFunction' size-in-bits='192' is-struct='yes' visibility='default' id='ce7e57dd'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='parent_instance' type-id='8fa4358e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='GgoFunction' type-id='ce7e57dd' id='433745f7'/>
-    <pointer-type-def type-id='433745f7' size-in-bits='64' id='a7d2f9c2'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c26'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85d7'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
-    <function-decl name='ggo_function_get_type' mangled-name='ggo_function_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_function_get_plan' mangled-name='ggo_function_get_plan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_get_plan'>
-      <parameter type-id='a7d2f9c2'/>
-      <parameter type-id='293a78fd'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='12dbfee0'/>
-    </function-decl>
-    <function-decl name='ggo_function_compute' mangled-name='ggo_function_compute' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute'>
-      <parameter type-id='a7d2f9c2'/>
-      <parameter type-id='293a78fd'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_function_compute_async' mangled-name='ggo_function_compute_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_async'>
-      <parameter type-id='a7d2f9c2'/>
-      <parameter type-id='293a78fd'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_function_compute_finish' mangled-name='ggo_function_compute_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_compute_finish'>
-      <parameter type-id='a7d2f9c2'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_function_release' mangled-name='ggo_function_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_function_release'>
-      <parameter type-id='a7d2f9c2'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-plan-step.c' language='LANG_C11'>
     <typedef-decl name='GgoPlanStep' type-id='48604af4' id='baaa9052'/>
     <pointer-type-def type-id='baaa9052' size-in-bits='64' id='dc9ecc4d'/>
@@ -2598,7 +2122,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tensor-evaluate.c' language='LANG_C11'>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c27'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553372'/>
     <function-decl name='ggo_tensor_evaluate' mangled-name='ggo_tensor_evaluate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_evaluate'>
       <parameter type-id='99b67505'/>
       <parameter type-id='1c91a096'/>
@@ -2623,8 +2147,8 @@
     <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
     <pointer-type-def type-id='b439c6cb' size-in-bits='64' id='eeaec2ec'/>
     <pointer-type-def type-id='fbe68e48' size-in-bits='64' id='73cc2c2d'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d7'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337c'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d6'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553373'/>
     <function-decl name='ggo_tensor_peek_bytes' mangled-name='ggo_tensor_peek_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_peek_bytes'>
       <parameter type-id='99b67505'/>
       <parameter type-id='eeaec2ec'/>
@@ -2663,9 +2187,9 @@
         <var-decl name='message' type-id='05ed1720' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='GBytes' type-id='4f4bc7d8' id='ab9435a8'/>
+    <typedef-decl name='GBytes' type-id='4f4bc7d7' id='ab9435a8'/>
     <typedef-decl name='GError' type-id='cea522cb' id='cadf50d5'/>
-    <typedef-decl name='GgoTensor' type-id='9a55337d' id='15b48a3e'/>
+    <typedef-decl name='GgoTensor' type-id='9a553374' id='15b48a3e'/>
     <typedef-decl name='gchar' type-id='a84c031d' id='7f1f37e9'/>
     <typedef-decl name='gint' type-id='95e97e5e' id='020cdf12'/>
     <typedef-decl name='gint64' type-id='95e97e5f' id='fbe68e48'/>
@@ -2678,8 +2202,8 @@
     <qualified-type-def type-id='fbe68e48' const='yes' id='00425778'/>
     <pointer-type-def type-id='00425778' size-in-bits='64' id='ba6f7616'/>
     <pointer-type-def type-id='7f1f37e9' size-in-bits='64' id='05ed1720'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d8'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337d'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d7'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553374'/>
     <function-decl name='ggo_tensor_new_input' mangled-name='ggo_tensor_new_input' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_input'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='0c467667'/>
@@ -2755,7 +2279,6 @@
     <typedef-decl name='gboolean' type-id='020cdf12' id='b439c6cb'/>
     <typedef-decl name='gpointer' type-id='eaa32e2f' id='192c673e'/>
     <typedef-decl name='guint' type-id='f0981eeb' id='f46be515'/>
-    <typedef-decl name='guint64' type-id='f0981eec' id='bbb9c8d7'/>
     <pointer-type-def type-id='c0afd4f6' size-in-bits='64' id='1631c805'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <pointer-type-def type-id='192c673e' size-in-bits='64' id='cba5b1bf'/>
@@ -2882,6 +2405,30 @@
       <return type-id='26a90f95'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-profile-entry.c' language='LANG_C11'>
+    <typedef-decl name='GgoProfileEntry' type-id='ae0e2ec2' id='0ac3fcac'/>
+    <pointer-type-def type-id='0ac3fcac' size-in-bits='64' id='a0fe2bff'/>
+    <class-decl name='_GgoProfileEntry' is-struct='yes' visibility='default' is-declaration-only='yes' id='ae0e2ec2'/>
+    <function-decl name='ggo_profile_entry_get_type' mangled-name='ggo_profile_entry_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_name' mangled-name='ggo_profile_entry_get_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_name'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_operation' mangled-name='ggo_profile_entry_get_operation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_operation'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_nanoseconds' mangled-name='ggo_profile_entry_get_nanoseconds' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_nanoseconds'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+    <function-decl name='ggo_profile_entry_get_n_tiles' mangled-name='ggo_profile_entry_get_n_tiles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_profile_entry_get_n_tiles'>
+      <parameter type-id='a0fe2bff'/>
+      <return type-id='fbe68e48'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-profile.c' language='LANG_C11'>
     <typedef-decl name='GgoProfile' type-id='d85f1a2a' id='7a5dc588'/>
     <pointer-type-def type-id='7a5dc588' size-in-bits='64' id='62603f11'/>
@@ -2949,7 +2496,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-traced-node.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337e'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553375'/>
     <function-decl name='ggo_traced_node_get_type' mangled-name='ggo_traced_node_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_traced_node_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -3104,7 +2651,7 @@
     <pointer-type-def type-id='b83700fd' size-in-bits='64' id='bc370fc6'/>
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2b'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b391f'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337f'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553376'/>
     <class-decl name='_GgoAudioFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='779e4d8b'/>
     <function-decl name='ggo_audio_file_get_type' mangled-name='ggo_audio_file_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_audio_file_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3210,7 +2757,7 @@
     <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2c'/>
     <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3920'/>
     <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd4'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553377'/>
     <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28b'/>
     <function-decl name='ggo_weight_file_get_type' mangled-name='ggo_weight_file_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_file_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3298,115 +2845,10 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-weight-writer.c' language='LANG_C11'>
-    <typedef-decl name='GgoWeightWriter' type-id='0ba1bf42' id='b0f8183c'/>
-    <pointer-type-def type-id='b0f8183c' size-in-bits='64' id='8c3405bb'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3921'/>
-    <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd5'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
-    <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28c'/>
-    <class-decl name='_GgoWeightWriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ba1bf42'/>
-    <function-decl name='ggo_weight_writer_get_type' mangled-name='ggo_weight_writer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_new' mangled-name='ggo_weight_writer_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_new'>
-      <parameter type-id='6326d7fc'/>
-      <return type-id='8c3405bb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_add_tensor' mangled-name='ggo_weight_writer_add_tensor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_add_tensor'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_set_metadata_as' mangled-name='ggo_weight_writer_set_metadata_as' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_set_metadata_as'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='0ed6a5e7'/>
-      <parameter type-id='40f9e2ca'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_set_metadata' mangled-name='ggo_weight_writer_set_metadata' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_set_metadata'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='0ed6a5e7'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_copy_metadata' mangled-name='ggo_weight_writer_copy_metadata' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_copy_metadata'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='8de50ae8'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_save' mangled-name='ggo_weight_writer_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_save_async' mangled-name='ggo_weight_writer_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save_async'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_save_finish' mangled-name='ggo_weight_writer_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save_finish'>
-      <parameter type-id='8c3405bb'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_weight_writer_release' mangled-name='ggo_weight_writer_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_release'>
-      <parameter type-id='8c3405bb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-model-converter.c' language='LANG_C11'>
-    <typedef-decl name='GgoModelConverter' type-id='35af022e' id='fb70e2f0'/>
-    <pointer-type-def type-id='fb70e2f0' size-in-bits='64' id='6976378b'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3922'/>
-    <class-decl name='_GgoModelConverter' is-struct='yes' visibility='default' is-declaration-only='yes' id='35af022e'/>
-    <function-decl name='ggo_model_converter_get_type' mangled-name='ggo_model_converter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_new' mangled-name='ggo_model_converter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_new'>
-      <parameter type-id='28b754be'/>
-      <return type-id='6976378b'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save' mangled-name='ggo_model_converter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save_async' mangled-name='ggo_model_converter_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_async'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_model_converter_save_finish' mangled-name='ggo_model_converter_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_finish'>
-      <parameter type-id='6976378b'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-dictation-listen.c' language='LANG_C11'>
     <typedef-decl name='GgoDictation' type-id='0813fd96' id='db44c1bc'/>
     <pointer-type-def type-id='db44c1bc' size-in-bits='64' id='ec5d2651'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2d'/>
     <class-decl name='_GgoTranscript' is-struct='yes' visibility='default' is-declaration-only='yes' id='04918747'/>
     <function-decl name='ggo_dictation_listen_async' mangled-name='ggo_dictation_listen_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_listen_async'>
       <parameter type-id='ec5d2651'/>
@@ -3430,8 +2872,8 @@
     <class-decl name='_GgoDictation' is-struct='yes' visibility='default' is-declaration-only='yes' id='0813fd96'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-dictation-push.c' language='LANG_C11'>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d8'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553378'/>
     <function-decl name='ggo_dictation_push_bytes' mangled-name='ggo_dictation_push_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_dictation_push_bytes'>
       <parameter type-id='ec5d2651'/>
       <parameter type-id='0c467667'/>
@@ -3479,7 +2921,7 @@
     <pointer-type-def type-id='de35d92c' size-in-bits='64' id='97e863db'/>
     <pointer-type-def type-id='193495b2' size-in-bits='64' id='e28287b3'/>
     <class-decl name='_GDateTime' is-struct='yes' visibility='default' is-declaration-only='yes' id='695619a6'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3921'/>
     <class-decl name='_GgoCachedModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='955f7634'/>
     <function-decl name='ggo_cached_model_get_type' mangled-name='ggo_cached_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_cached_model_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3528,8 +2970,8 @@
   <abi-instr address-size='64' path='ggo-download.c' language='LANG_C11'>
     <typedef-decl name='GgoDownload' type-id='ea111aa5' id='81023d03'/>
     <pointer-type-def type-id='81023d03' size-in-bits='64' id='938862a2'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2e'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3922'/>
     <class-decl name='_GgoDownload' is-struct='yes' visibility='default' is-declaration-only='yes' id='ea111aa5'/>
     <function-decl name='ggo_download_get_type' mangled-name='ggo_download_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_download_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3564,8 +3006,8 @@
   <abi-instr address-size='64' path='ggo-model-cache.c' language='LANG_C11'>
     <typedef-decl name='GgoModelCache' type-id='2425a52c' id='deea92ce'/>
     <pointer-type-def type-id='deea92ce' size-in-bits='64' id='5eaba1a1'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c2f'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3923'/>
     <class-decl name='_GgoModelCache' is-struct='yes' visibility='default' is-declaration-only='yes' id='2425a52c'/>
     <function-decl name='ggo_model_cache_get_type' mangled-name='ggo_model_cache_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_cache_get_type'>
       <return type-id='1d1f8f59'/>
@@ -3617,362 +3059,6 @@
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='b439c6cb'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-classification.c' language='LANG_C11'>
-    <typedef-decl name='GgoClassification' type-id='28ecde1d' id='b84e5447'/>
-    <pointer-type-def type-id='b84e5447' size-in-bits='64' id='4d5e0b6a'/>
-    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
-    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
-    <class-decl name='_GgoClassification' is-struct='yes' visibility='default' is-declaration-only='yes' id='28ecde1d'/>
-    <function-decl name='ggo_classification_get_type' mangled-name='ggo_classification_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_classification_get_label' mangled-name='ggo_classification_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_label'>
-      <parameter type-id='4d5e0b6a'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_classification_get_score' mangled-name='ggo_classification_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_score'>
-      <parameter type-id='4d5e0b6a'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='ggo_classification_get_labels' mangled-name='ggo_classification_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_labels'>
-      <parameter type-id='4d5e0b6a'/>
-      <return type-id='13956559'/>
-    </function-decl>
-    <function-decl name='ggo_classification_get_scores' mangled-name='ggo_classification_get_scores' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_scores'>
-      <parameter type-id='4d5e0b6a'/>
-      <parameter type-id='61c923d7'/>
-      <return type-id='bc47ccdc'/>
-    </function-decl>
-    <function-decl name='ggo_classification_get_logits' mangled-name='ggo_classification_get_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_logits'>
-      <parameter type-id='4d5e0b6a'/>
-      <parameter type-id='61c923d7'/>
-      <return type-id='bc47ccdc'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-embedding-model.c' language='LANG_C11'>
-    <typedef-decl name='GgoEmbeddingModel' type-id='9dd64693' id='21c64589'/>
-    <typedef-decl name='GgoTextOptions' type-id='dd009954' id='1b4ecb4e'/>
-    <pointer-type-def type-id='21c64589' size-in-bits='64' id='e6f272c4'/>
-    <pointer-type-def type-id='1b4ecb4e' size-in-bits='64' id='99947ba7'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553383'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6be'/>
-    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64693'/>
-    <function-decl name='ggo_embedding_model_get_type' mangled-name='ggo_embedding_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_load' mangled-name='ggo_embedding_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='e6f272c4'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_load_async' mangled-name='ggo_embedding_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load_async'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_load_finish' mangled-name='ggo_embedding_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='e6f272c4'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_embed' mangled-name='ggo_embedding_model_embed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_embed_async' mangled-name='ggo_embedding_model_embed_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_async'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_embed_finish' mangled-name='ggo_embedding_model_embed_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_finish'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_embed_full' mangled-name='ggo_embedding_model_embed_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_embed_full_async' mangled-name='ggo_embedding_model_embed_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full_async'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_split' mangled-name='ggo_embedding_model_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_split_async' mangled-name='ggo_embedding_model_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_async'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_split_finish' mangled-name='ggo_embedding_model_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_finish'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_get_tokenizer' mangled-name='ggo_embedding_model_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_tokenizer'>
-      <parameter type-id='e6f272c4'/>
-      <return type-id='9e7abf51'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_prepare_plan' mangled-name='ggo_embedding_model_prepare_plan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='12dbfee0'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_prepare_plan_async' mangled-name='ggo_embedding_model_prepare_plan_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan_async'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_prepare_plan_finish' mangled-name='ggo_embedding_model_prepare_plan_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan_finish'>
-      <parameter type-id='e6f272c4'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='12dbfee0'/>
-    </function-decl>
-    <function-decl name='ggo_embedding_model_release' mangled-name='ggo_embedding_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_release'>
-      <parameter type-id='e6f272c4'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <class-decl name='_GgoTextOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dd009954'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-labeled-span.c' language='LANG_C11'>
-    <typedef-decl name='GgoLabeledSpan' type-id='940332b8' id='6fa1ab56'/>
-    <pointer-type-def type-id='6fa1ab56' size-in-bits='64' id='8c9f0557'/>
-    <class-decl name='_GgoLabeledSpan' is-struct='yes' visibility='default' is-declaration-only='yes' id='940332b8'/>
-    <function-decl name='ggo_labeled_span_get_type' mangled-name='ggo_labeled_span_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_labeled_span_get_label' mangled-name='ggo_labeled_span_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_label'>
-      <parameter type-id='8c9f0557'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_labeled_span_get_score' mangled-name='ggo_labeled_span_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_score'>
-      <parameter type-id='8c9f0557'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-text-classifier-calls.c' language='LANG_C11'>
-    <typedef-decl name='GgoTextClassifier' type-id='fce67bfb' id='004dc5c5'/>
-    <pointer-type-def type-id='004dc5c5' size-in-bits='64' id='5cbac3bc'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553384'/>
-    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfb'/>
-    <function-decl name='ggo_text_classifier_classify' mangled-name='ggo_text_classifier_classify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_classify_async' mangled-name='ggo_text_classifier_classify_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_async'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_classify_finish' mangled-name='ggo_text_classifier_classify_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_finish'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_classify_pairs' mangled-name='ggo_text_classifier_classify_pairs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_classify_pairs_async' mangled-name='ggo_text_classifier_classify_pairs_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs_async'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_rank' mangled-name='ggo_text_classifier_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_rank_async' mangled-name='ggo_text_classifier_rank_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_async'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_rank_finish' mangled-name='ggo_text_classifier_rank_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_finish'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_find_spans' mangled-name='ggo_text_classifier_find_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_find_spans_async' mangled-name='ggo_text_classifier_find_spans_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_async'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_find_spans_finish' mangled-name='ggo_text_classifier_find_spans_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_finish'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-text-classifier.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
-    <function-decl name='ggo_text_classifier_get_type' mangled-name='ggo_text_classifier_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_load' mangled-name='ggo_text_classifier_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='5cbac3bc'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_load_async' mangled-name='ggo_text_classifier_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_async'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_load_finish' mangled-name='ggo_text_classifier_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='5cbac3bc'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_get_tokenizer' mangled-name='ggo_text_classifier_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_tokenizer'>
-      <parameter type-id='5cbac3bc'/>
-      <return type-id='9e7abf51'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_get_labels' mangled-name='ggo_text_classifier_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_labels'>
-      <parameter type-id='5cbac3bc'/>
-      <return type-id='13956559'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_get_finds_spans' mangled-name='ggo_text_classifier_get_finds_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_finds_spans'>
-      <parameter type-id='5cbac3bc'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_release' mangled-name='ggo_text_classifier_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_release'>
-      <parameter type-id='5cbac3bc'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_split' mangled-name='ggo_text_classifier_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_split_async' mangled-name='ggo_text_classifier_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_async'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='99947ba7'/>
-      <parameter type-id='e132c3be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_text_classifier_split_finish' mangled-name='ggo_text_classifier_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_finish'>
-      <parameter type-id='5cbac3bc'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-text-options.c' language='LANG_C11'>
-    <function-decl name='ggo_text_options_get_type' mangled-name='ggo_text_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_text_options_new' mangled-name='ggo_text_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_new'>
-      <return type-id='99947ba7'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-generate-options-accessors.c' language='LANG_C11'>
@@ -4223,165 +3309,14 @@
       <return type-id='a0eb0f08'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-adapter.c' language='LANG_C11'>
-    <typedef-decl name='GgoAdapter' type-id='ad2baba8' id='2e83544e'/>
-    <typedef-decl name='GgoLanguageModel' type-id='654be04c' id='45b9142e'/>
-    <typedef-decl name='GgoSession' type-id='24068a5b' id='521a1b41'/>
-    <pointer-type-def type-id='2e83544e' size-in-bits='64' id='d14fa2b3'/>
-    <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
-    <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3928'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
-    <class-decl name='_GgoAdapter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad2baba8'/>
-    <function-decl name='ggo_adapter_get_type' mangled-name='ggo_adapter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_adapter_load' mangled-name='ggo_adapter_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='d14fa2b3'/>
-    </function-decl>
-    <function-decl name='ggo_adapter_load_async' mangled-name='ggo_adapter_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_async'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_adapter_load_finish' mangled-name='ggo_adapter_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='d14fa2b3'/>
-    </function-decl>
-    <function-decl name='ggo_adapter_release' mangled-name='ggo_adapter_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_release'>
-      <parameter type-id='d14fa2b3'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_session_add_adapter' mangled-name='ggo_session_add_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_adapter'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='d14fa2b3'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_session_remove_adapter' mangled-name='ggo_session_remove_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_remove_adapter'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='d14fa2b3'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-completion.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
-    <function-decl name='ggo_language_model_generate' mangled-name='ggo_language_model_generate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='5e6a5c77'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1a41f16e'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_generate_async' mangled-name='ggo_language_model_generate_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_async'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='5e6a5c77'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_generate_finish' mangled-name='ggo_language_model_generate_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_finish'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1a41f16e'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_generate_from_tokens' mangled-name='ggo_language_model_generate_from_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='d5717b8b'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='5e6a5c77'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1a41f16e'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_generate_from_tokens_async' mangled-name='ggo_language_model_generate_from_tokens_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_async'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='d5717b8b'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='5e6a5c77'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_generate_from_tokens_finish' mangled-name='ggo_language_model_generate_from_tokens_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_finish'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='1a41f16e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c37'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3929'/>
-    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
-    <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_load' mangled-name='ggo_language_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_load_async' mangled-name='ggo_language_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_async'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_load_finish' mangled-name='ggo_language_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='32d002f3'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_get_architecture' mangled-name='ggo_language_model_get_architecture' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_architecture'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_get_tokenizer' mangled-name='ggo_language_model_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_tokenizer'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='9e7abf51'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_get_has_vision' mangled-name='ggo_language_model_get_has_vision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_has_vision'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_create_sampler' mangled-name='ggo_language_model_create_sampler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_create_sampler'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='e960da2b'/>
-    </function-decl>
-    <function-decl name='ggo_language_model_release' mangled-name='ggo_language_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_release'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-session-calls.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c38'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c30'/>
     <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec6'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85da'/>
     <class-decl name='_GgoGenerateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='36870509'/>
     <class-decl name='_GgoReply' is-struct='yes' visibility='default' is-declaration-only='yes' id='36866fb4'/>
-    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5c'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553385'/>
+    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5b'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553379'/>
     <function-decl name='ggo_session_send' mangled-name='ggo_session_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_send'>
       <parameter type-id='f6b33b6e'/>
       <parameter type-id='80f4b756'/>
@@ -4536,124 +3471,6 @@
       <return type-id='12dbfee0'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='ggo-session-file.c' language='LANG_C11'>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c39'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392a'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
-    <function-decl name='ggo_session_save' mangled-name='ggo_session_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_session_save_async' mangled-name='ggo_session_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_async'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_session_save_finish' mangled-name='ggo_session_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_finish'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_session_load' mangled-name='ggo_session_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='f6b33b6e'/>
-    </function-decl>
-    <function-decl name='ggo_session_load_async' mangled-name='ggo_session_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_async'>
-      <parameter type-id='32d002f3'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_session_load_finish' mangled-name='ggo_session_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='f6b33b6e'/>
-    </function-decl>
-    <function-decl name='ggo_session_copy' mangled-name='ggo_session_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='f6b33b6e'/>
-    </function-decl>
-    <function-decl name='ggo_session_copy_async' mangled-name='ggo_session_copy_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_async'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_session_copy_finish' mangled-name='ggo_session_copy_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_finish'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='f6b33b6e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-session-tools.c' language='LANG_C11'>
-    <pointer-type-def type-id='877eda8c' size-in-bits='64' id='f2b23352'/>
-    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174b'/>
-    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69b'/>
-    <function-decl name='ggo_session_get_tools' mangled-name='ggo_session_get_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_tools'>
-      <parameter type-id='f6b33b6e'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_session_set_tools' mangled-name='ggo_session_set_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_set_tools'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='f2b23352'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_session_add_tool_result' mangled-name='ggo_session_add_tool_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_tool_result'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='702241c8'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-session.c' language='LANG_C11'>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04f'/>
-    <function-decl name='ggo_session_get_type' mangled-name='ggo_session_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_session_new' mangled-name='ggo_session_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_new'>
-      <parameter type-id='32d002f3'/>
-      <return type-id='f6b33b6e'/>
-    </function-decl>
-    <function-decl name='ggo_session_dup_last_reply' mangled-name='ggo_session_dup_last_reply' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_dup_last_reply'>
-      <parameter type-id='f6b33b6e'/>
-      <return type-id='1a41f16e'/>
-    </function-decl>
-    <function-decl name='ggo_session_get_messages' mangled-name='ggo_session_get_messages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_messages'>
-      <parameter type-id='f6b33b6e'/>
-      <return type-id='1631c805'/>
-    </function-decl>
-    <function-decl name='ggo_session_set_messages' mangled-name='ggo_session_set_messages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_set_messages'>
-      <parameter type-id='f6b33b6e'/>
-      <parameter type-id='c2c898f9'/>
-      <parameter type-id='8e405c40'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='b439c6cb'/>
-    </function-decl>
-    <function-decl name='ggo_session_release' mangled-name='ggo_session_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_release'>
-      <parameter type-id='f6b33b6e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='ggo-model-loader-calls.c' language='LANG_C11'>
     <enum-decl name='GgoModelKind' naming-typedef-id='88ed5a06' id='fb7829fa'>
       <underlying-type type-id='9cac1fee'/>
@@ -4667,12 +3484,12 @@
     <typedef-decl name='GgoModelKind' type-id='fb7829fa' id='88ed5a06'/>
     <typedef-decl name='GgoModelLoader' type-id='09bce8b9' id='0e0684af'/>
     <pointer-type-def type-id='0e0684af' size-in-bits='64' id='2b37f54c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3a'/>
-    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
-    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be050'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c31'/>
+    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64693'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04c'/>
     <class-decl name='_GgoOnnxModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='f2d354ef'/>
     <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4df9'/>
-    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfc'/>
+    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfb'/>
     <function-decl name='ggo_model_loader_detect_kind' mangled-name='ggo_model_loader_detect_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_detect_kind'>
       <parameter type-id='2b37f54c'/>
       <parameter type-id='1c91a096'/>
@@ -4828,111 +3645,13 @@
     <class-decl name='_GgoModelLoader' is-struct='yes' visibility='default' is-declaration-only='yes' id='09bce8b9'/>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-model-loader.c' language='LANG_C11'>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392b'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3924'/>
     <function-decl name='ggo_model_loader_get_type' mangled-name='ggo_model_loader_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_model_loader_new' mangled-name='ggo_model_loader_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_loader_new'>
       <parameter type-id='28b754be'/>
       <return type-id='2b37f54c'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='ggo-speech-model.c' language='LANG_C11'>
-    <typedef-decl name='GgoSpeechModel' type-id='087f4dfa' id='6c495f46'/>
-    <typedef-decl name='GgoSpeechOptions' type-id='f0ab3e00' id='aaff9189'/>
-    <typedef-decl name='GgoTranscript' type-id='04918748' id='a233faf1'/>
-    <pointer-type-def type-id='6c495f46' size-in-bits='64' id='d8a6c637'/>
-    <pointer-type-def type-id='aaff9189' size-in-bits='64' id='7bd0296a'/>
-    <pointer-type-def type-id='a233faf1' size-in-bits='64' id='fd0bcd2c'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3b'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392c'/>
-    <class-decl name='_GgoSpeechOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f0ab3e00'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553386'/>
-    <class-decl name='_GgoTranscript' is-struct='yes' visibility='default' is-declaration-only='yes' id='04918748'/>
-    <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4dfa'/>
-    <function-decl name='ggo_speech_model_get_type' mangled-name='ggo_speech_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_load' mangled-name='ggo_speech_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='d8a6c637'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_load_async' mangled-name='ggo_speech_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_async'>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_load_finish' mangled-name='ggo_speech_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_finish'>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='d8a6c637'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_get_languages' mangled-name='ggo_speech_model_get_languages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_languages'>
-      <parameter type-id='d8a6c637'/>
-      <return type-id='13956559'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_release' mangled-name='ggo_speech_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_release'>
-      <parameter type-id='d8a6c637'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe' mangled-name='ggo_speech_model_transcribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='7bd0296a'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='fd0bcd2c'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe_async' mangled-name='ggo_speech_model_transcribe_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_async'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='7bd0296a'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe_finish' mangled-name='ggo_speech_model_transcribe_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_finish'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='fd0bcd2c'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe_file' mangled-name='ggo_speech_model_transcribe_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='7bd0296a'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='fd0bcd2c'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe_file_async' mangled-name='ggo_speech_model_transcribe_file_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_async'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='28b754be'/>
-      <parameter type-id='7bd0296a'/>
-      <parameter type-id='1c91a096'/>
-      <parameter type-id='22b387c5'/>
-      <parameter type-id='192c673e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_transcribe_file_finish' mangled-name='ggo_speech_model_transcribe_file_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_finish'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='7c08a9eb'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='fd0bcd2c'/>
-    </function-decl>
-    <function-decl name='ggo_speech_model_build_logits' mangled-name='ggo_speech_model_build_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_build_logits'>
-      <parameter type-id='d8a6c637'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='99b67505'/>
-      <parameter type-id='222e3d4c'/>
-      <return type-id='99b67505'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-speech-options.c' language='LANG_C11'>
@@ -5000,10 +3719,10 @@
   <abi-instr address-size='64' path='ggo-onnx-model-calls.c' language='LANG_C11'>
     <typedef-decl name='GgoOnnxModel' type-id='f2d354f0' id='ea0f2ff1'/>
     <pointer-type-def type-id='ea0f2ff1' size-in-bits='64' id='6b300e7e'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3c'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392d'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c32'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3925'/>
     <class-decl name='_GHashTable' is-struct='yes' visibility='default' is-declaration-only='yes' id='16c77626'/>
-    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85dc'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85db'/>
     <function-decl name='ggo_onnx_model_load' mangled-name='ggo_onnx_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_onnx_model_load'>
       <parameter type-id='28b754be'/>
       <parameter type-id='1c91a096'/>
@@ -5121,7 +3840,7 @@
     <typedef-decl name='GgoGrammar' type-id='53e6bd53' id='5541ba88'/>
     <typedef-decl name='GgoGrammarFormat' type-id='e9a1238f' id='9eab810b'/>
     <pointer-type-def type-id='5541ba88' size-in-bits='64' id='1f81cd55'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3d'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c33'/>
     <class-decl name='_GgoGrammar' is-struct='yes' visibility='default' is-declaration-only='yes' id='53e6bd53'/>
     <function-decl name='ggo_grammar_get_type' mangled-name='ggo_grammar_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_grammar_get_type'>
       <return type-id='1d1f8f59'/>
@@ -5425,7 +4144,7 @@
     <pointer-type-def type-id='7b808c8f' size-in-bits='64' id='9d4da70b'/>
     <pointer-type-def type-id='76c293d4' size-in-bits='64' id='16406eee'/>
     <class-decl name='_GData' is-struct='yes' visibility='default' is-declaration-only='yes' id='d44f6e4c'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553387'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337a'/>
     <function-decl name='ggo_sampler_get_type' mangled-name='ggo_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_sampler_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -5501,10 +4220,10 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-standard-sampler.c' language='LANG_C11'>
-    <typedef-decl name='GgoStandardSampler' type-id='80d7a1cd' id='06f2df22'/>
+    <typedef-decl name='GgoStandardSampler' type-id='80d7a1cc' id='06f2df22'/>
     <pointer-type-def type-id='06f2df22' size-in-bits='64' id='e960da2b'/>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553388'/>
-    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cd'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337b'/>
+    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cc'/>
     <function-decl name='ggo_standard_sampler_get_type' mangled-name='ggo_standard_sampler_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_standard_sampler_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -5532,9 +4251,9 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-message-json.c' language='LANG_C11'>
-    <typedef-decl name='GgoChatMessage' type-id='55002ec8' id='3f6d02c0'/>
+    <typedef-decl name='GgoChatMessage' type-id='55002ec7' id='3f6d02c0'/>
     <pointer-type-def type-id='3f6d02c0' size-in-bits='64' id='fcd2c2e9'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec7'/>
     <function-decl name='ggo_chat_message_new_from_json' mangled-name='ggo_chat_message_new_from_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_new_from_json'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='222e3d4c'/>
@@ -5551,7 +4270,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-chat-message.c' language='LANG_C11'>
-    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553389'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337c'/>
     <function-decl name='ggo_chat_message_get_type' mangled-name='ggo_chat_message_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_message_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -5591,10 +4310,10 @@
     <pointer-type-def type-id='fcd2c2e9' size-in-bits='64' id='c2c898f9'/>
     <pointer-type-def type-id='2f219f8f' size-in-bits='64' id='c422863a'/>
     <pointer-type-def type-id='e10dcb95' size-in-bits='64' id='36d678ce'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3e'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec9'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c34'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec8'/>
     <class-decl name='_GgoTemplateOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f62f90bb'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6be'/>
     <class-decl name='_GgoChatTemplate' is-struct='yes' visibility='default' is-declaration-only='yes' id='bad4f465'/>
     <function-decl name='ggo_chat_template_get_type' mangled-name='ggo_chat_template_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_chat_template_get_type'>
       <return type-id='1d1f8f59'/>
@@ -5663,6 +4382,32 @@
       <parameter type-id='7c08a9eb'/>
       <parameter type-id='222e3d4c'/>
       <return type-id='8215193f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-template-options.c' language='LANG_C11'>
+    <function-decl name='ggo_template_options_get_type' mangled-name='ggo_template_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_new' mangled-name='ggo_template_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_new'>
+      <return type-id='36d678ce'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_get_add_generation_prompt' mangled-name='ggo_template_options_get_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_add_generation_prompt' mangled-name='ggo_template_options_set_add_generation_prompt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_add_generation_prompt'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='b439c6cb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_get_variables' mangled-name='ggo_template_options_get_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_get_variables'>
+      <parameter type-id='36d678ce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_template_options_set_variables' mangled-name='ggo_template_options_set_variables' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_template_options_set_variables'>
+      <parameter type-id='36d678ce'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-text-span.c' language='LANG_C11'>
@@ -5736,11 +4481,11 @@
       <enumerator name='GGO_DECODE_SKIP_SPECIAL' value='1'/>
     </enum-decl>
     <typedef-decl name='GgoDecodeFlags' type-id='b7425314' id='44e2d288'/>
-    <typedef-decl name='GgoTokenizer' type-id='2d75d6c2' id='30bb5a54'/>
+    <typedef-decl name='GgoTokenizer' type-id='2d75d6bf' id='30bb5a54'/>
     <pointer-type-def type-id='30bb5a54' size-in-bits='64' id='9e7abf51'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3f'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c35'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7d9'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6bf'/>
     <function-decl name='ggo_tokenizer_decode' mangled-name='ggo_tokenizer_decode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_decode'>
       <parameter type-id='9e7abf51'/>
       <parameter type-id='d5717b8b'/>
@@ -5798,9 +4543,9 @@
     <typedef-decl name='GArray' type-id='8a85a698' id='aa5fd9fa'/>
     <typedef-decl name='GgoEncodeFlags' type-id='5f7fee80' id='abe986f4'/>
     <pointer-type-def type-id='aa5fd9fa' size-in-bits='64' id='8215193f'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c40'/>
-    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7db'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c3'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c36'/>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7da'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c0'/>
     <function-decl name='ggo_tokenizer_encode' mangled-name='ggo_tokenizer_encode' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_encode'>
       <parameter type-id='9e7abf51'/>
       <parameter type-id='80f4b756'/>
@@ -5847,9 +4592,9 @@
       <enumerator name='GGO_TEXT_UNIT_UTF16' value='3'/>
     </enum-decl>
     <typedef-decl name='GgoTextUnit' type-id='fef53462' id='e132c3be'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c41'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c37'/>
     <class-decl name='_GgoTokenization' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2bb157'/>
-    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c4'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c1'/>
     <function-decl name='ggo_tokenizer_tokenize' mangled-name='ggo_tokenizer_tokenize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_tokenize'>
       <parameter type-id='9e7abf51'/>
       <parameter type-id='80f4b756'/>
@@ -5909,8 +4654,8 @@
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tokenizer.c' language='LANG_C11'>
     <pointer-type-def type-id='6bdeefd3' size-in-bits='64' id='8f8d4a60'/>
-    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c42'/>
-    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392e'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c38'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3926'/>
     <function-decl name='ggo_tokenizer_get_type' mangled-name='ggo_tokenizer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tokenizer_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -5996,10 +4741,10 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tool-call.c' language='LANG_C11'>
-    <typedef-decl name='GgoToolCall' type-id='4f2bd69c' id='75a95725'/>
+    <typedef-decl name='GgoToolCall' type-id='4f2bd69b' id='75a95725'/>
     <pointer-type-def type-id='75a95725' size-in-bits='64' id='702241c8'/>
-    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002eca'/>
-    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69c'/>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002ec9'/>
+    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69b'/>
     <function-decl name='ggo_tool_call_get_type' mangled-name='ggo_tool_call_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_call_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -6021,9 +4766,9 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='ggo-tool.c' language='LANG_C11'>
-    <typedef-decl name='GgoTool' type-id='22dd174c' id='09dd9f41'/>
+    <typedef-decl name='GgoTool' type-id='22dd174b' id='09dd9f41'/>
     <pointer-type-def type-id='09dd9f41' size-in-bits='64' id='877eda8c'/>
-    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174c'/>
+    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174b'/>
     <function-decl name='ggo_tool_get_type' mangled-name='ggo_tool_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tool_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
@@ -6056,6 +4801,1268 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='ggo-memory.c' language='LANG_C11'>
+    <typedef-decl name='guint64' type-id='f0981eec' id='bbb9c8d7'/>
+    <function-decl name='ggo_get_memory_size' mangled-name='ggo_get_memory_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_memory_size'>
+      <return type-id='bbb9c8d7'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-version.c' language='LANG_C11'>
+    <function-decl name='ggo_get_major_version' mangled-name='ggo_get_major_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_major_version'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ggo_get_minor_version' mangled-name='ggo_get_minor_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_get_minor_version'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-arrange.c' language='LANG_C11'>
+    <enum-decl name='GgoPadMode' naming-typedef-id='c2eb6ccb' id='a7a5caef'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_PAD_MODE_INVALID' value='0'/>
+      <enumerator name='GGO_PAD_MODE_CONSTANT' value='1'/>
+      <enumerator name='GGO_PAD_MODE_REFLECT' value='2'/>
+      <enumerator name='GGO_PAD_MODE_EDGE' value='3'/>
+      <enumerator name='GGO_PAD_MODE_WRAP' value='4'/>
+    </enum-decl>
+    <typedef-decl name='GgoPadMode' type-id='a7a5caef' id='c2eb6ccb'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337d'/>
+    <function-decl name='ggo_tensor_pad' mangled-name='ggo_tensor_pad' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_pad'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='c2eb6ccb'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_split_sizes' mangled-name='ggo_tensor_split_sizes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_split_sizes'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_tile' mangled-name='ggo_tensor_tile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_tile'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_tril' mangled-name='ggo_tensor_tril' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_tril'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_triu' mangled-name='ggo_tensor_triu' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_triu'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_one_hot' mangled-name='ggo_tensor_one_hot' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_one_hot'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_full' mangled-name='ggo_tensor_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_full'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_zeros' mangled-name='ggo_tensor_zeros' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_zeros'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_ones' mangled-name='ggo_tensor_ones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_ones'>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_arange' mangled-name='ggo_tensor_arange' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_arange'>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='0c467667'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-audio.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337e'/>
+    <function-decl name='ggo_tensor_resample' mangled-name='ggo_tensor_resample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_resample_piece' mangled-name='ggo_tensor_resample_piece' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resample_piece'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_log_mel_spectrogram' mangled-name='ggo_tensor_log_mel_spectrogram' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_log_mel_spectrogram'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-channels.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a55337f'/>
+    <function-decl name='ggo_tensor_batch_norm' mangled-name='ggo_tensor_batch_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_batch_norm'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_group_norm' mangled-name='ggo_tensor_group_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_group_norm'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_instance_norm' mangled-name='ggo_tensor_instance_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_instance_norm'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_local_response_norm' mangled-name='ggo_tensor_local_response_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_local_response_norm'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_depth_to_space' mangled-name='ggo_tensor_depth_to_space' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_depth_to_space'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_space_to_depth' mangled-name='ggo_tensor_space_to_depth' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_space_to_depth'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-einsum.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553380'/>
+    <function-decl name='ggo_tensor_einsum' mangled-name='ggo_tensor_einsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_einsum'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='293a78fd'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-indexing.c' language='LANG_C11'>
+    <enum-decl name='GgoCumsumFlags' naming-typedef-id='22185734' id='9b49a938'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_CUMSUM_NONE' value='0'/>
+      <enumerator name='GGO_CUMSUM_EXCLUSIVE' value='1'/>
+      <enumerator name='GGO_CUMSUM_REVERSE' value='2'/>
+    </enum-decl>
+    <enum-decl name='GgoScatterMode' naming-typedef-id='86a09a54' id='abd4ed18'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='GGO_SCATTER_MODE_INVALID' value='0'/>
+      <enumerator name='GGO_SCATTER_MODE_REPLACE' value='1'/>
+      <enumerator name='GGO_SCATTER_MODE_ADD' value='2'/>
+      <enumerator name='GGO_SCATTER_MODE_MULTIPLY' value='3'/>
+      <enumerator name='GGO_SCATTER_MODE_MAX' value='4'/>
+      <enumerator name='GGO_SCATTER_MODE_MIN' value='5'/>
+    </enum-decl>
+    <typedef-decl name='GgoCumsumFlags' type-id='9b49a938' id='22185734'/>
+    <typedef-decl name='GgoScatterMode' type-id='abd4ed18' id='86a09a54'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553381'/>
+    <function-decl name='ggo_tensor_take_along_axis' mangled-name='ggo_tensor_take_along_axis' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_take_along_axis'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_scatter' mangled-name='ggo_tensor_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scatter'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='86a09a54'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_gather_nd' mangled-name='ggo_tensor_gather_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_gather_nd'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_scatter_nd' mangled-name='ggo_tensor_scatter_nd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_scatter_nd'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='86a09a54'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_top_k_indices' mangled-name='ggo_tensor_top_k_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_top_k_indices'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_top_k' mangled-name='ggo_tensor_top_k' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_top_k'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_cumsum' mangled-name='ggo_tensor_cumsum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_cumsum'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='22185734'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_argsort' mangled-name='ggo_tensor_argsort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argsort'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_sort' mangled-name='ggo_tensor_sort' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sort'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-pixels.c' language='LANG_C11'>
+    <class-decl name='_GBytes' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f4bc7db'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553382'/>
+    <function-decl name='ggo_tensor_new_from_pixels' mangled-name='ggo_tensor_new_from_pixels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_new_from_pixels'>
+      <parameter type-id='071db145'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='fbe68e48'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-reduce.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553383'/>
+    <function-decl name='ggo_tensor_sum' mangled-name='ggo_tensor_sum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_sum'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_mean' mangled-name='ggo_tensor_mean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_mean'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_prod' mangled-name='ggo_tensor_prod' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_prod'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_max' mangled-name='ggo_tensor_max' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_max'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_min' mangled-name='ggo_tensor_min' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_min'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_argmax' mangled-name='ggo_tensor_argmax' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argmax'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_argmin' mangled-name='ggo_tensor_argmin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_argmin'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_var' mangled-name='ggo_tensor_var' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_var'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_std' mangled-name='ggo_tensor_std' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_std'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_any' mangled-name='ggo_tensor_any' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_any'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_all' mangled-name='ggo_tensor_all' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_all'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='6d60f45d'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='b439c6cb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-resize.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553384'/>
+    <function-decl name='ggo_tensor_resize' mangled-name='ggo_tensor_resize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_resize'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='06ee03e8'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-tensor-vision.c' language='LANG_C11'>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553385'/>
+    <class-decl name='_GgoWindowOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='9210fc72'/>
+    <function-decl name='ggo_tensor_conv' mangled-name='ggo_tensor_conv' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_conv_transpose' mangled-name='ggo_tensor_conv_transpose' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_conv_transpose'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_max_pool' mangled-name='ggo_tensor_max_pool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_max_pool'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_tensor_average_pool' mangled-name='ggo_tensor_average_pool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_tensor_average_pool'>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='ba6f7616'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='8f1a7494'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-weight-writer.c' language='LANG_C11'>
+    <typedef-decl name='GgoWeightWriter' type-id='0ba1bf42' id='b0f8183c'/>
+    <pointer-type-def type-id='b0f8183c' size-in-bits='64' id='8c3405bb'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c39'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3927'/>
+    <class-decl name='_GVariant' is-struct='yes' visibility='default' is-declaration-only='yes' id='67e60dd5'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553386'/>
+    <class-decl name='_GgoWeightFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='ecd8c28c'/>
+    <class-decl name='_GgoWeightWriter' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ba1bf42'/>
+    <function-decl name='ggo_weight_writer_get_type' mangled-name='ggo_weight_writer_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_new' mangled-name='ggo_weight_writer_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_new'>
+      <parameter type-id='6326d7fc'/>
+      <return type-id='8c3405bb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_add_tensor' mangled-name='ggo_weight_writer_add_tensor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_add_tensor'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_set_metadata_as' mangled-name='ggo_weight_writer_set_metadata_as' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_set_metadata_as'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='0ed6a5e7'/>
+      <parameter type-id='40f9e2ca'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_set_metadata' mangled-name='ggo_weight_writer_set_metadata' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_set_metadata'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='0ed6a5e7'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_copy_metadata' mangled-name='ggo_weight_writer_copy_metadata' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_copy_metadata'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='8de50ae8'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_save' mangled-name='ggo_weight_writer_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_save_async' mangled-name='ggo_weight_writer_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save_async'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_save_finish' mangled-name='ggo_weight_writer_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_save_finish'>
+      <parameter type-id='8c3405bb'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_weight_writer_release' mangled-name='ggo_weight_writer_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_weight_writer_release'>
+      <parameter type-id='8c3405bb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-model-converter.c' language='LANG_C11'>
+    <typedef-decl name='GgoModelConverter' type-id='35af022e' id='fb70e2f0'/>
+    <pointer-type-def type-id='fb70e2f0' size-in-bits='64' id='6976378b'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3a'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3928'/>
+    <class-decl name='_GgoModelConverter' is-struct='yes' visibility='default' is-declaration-only='yes' id='35af022e'/>
+    <function-decl name='ggo_model_converter_get_type' mangled-name='ggo_model_converter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_model_converter_new' mangled-name='ggo_model_converter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_new'>
+      <parameter type-id='28b754be'/>
+      <return type-id='6976378b'/>
+    </function-decl>
+    <function-decl name='ggo_model_converter_save' mangled-name='ggo_model_converter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save'>
+      <parameter type-id='6976378b'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_model_converter_save_async' mangled-name='ggo_model_converter_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_async'>
+      <parameter type-id='6976378b'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_model_converter_save_finish' mangled-name='ggo_model_converter_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_model_converter_save_finish'>
+      <parameter type-id='6976378b'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-classification.c' language='LANG_C11'>
+    <typedef-decl name='GgoClassification' type-id='28ecde1d' id='b84e5447'/>
+    <pointer-type-def type-id='b84e5447' size-in-bits='64' id='4d5e0b6a'/>
+    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
+    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
+    <class-decl name='_GgoClassification' is-struct='yes' visibility='default' is-declaration-only='yes' id='28ecde1d'/>
+    <function-decl name='ggo_classification_get_type' mangled-name='ggo_classification_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_label' mangled-name='ggo_classification_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_label'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_score' mangled-name='ggo_classification_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_score'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_labels' mangled-name='ggo_classification_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_labels'>
+      <parameter type-id='4d5e0b6a'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_scores' mangled-name='ggo_classification_get_scores' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_scores'>
+      <parameter type-id='4d5e0b6a'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='bc47ccdc'/>
+    </function-decl>
+    <function-decl name='ggo_classification_get_logits' mangled-name='ggo_classification_get_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_classification_get_logits'>
+      <parameter type-id='4d5e0b6a'/>
+      <parameter type-id='61c923d7'/>
+      <return type-id='bc47ccdc'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-embedding-model.c' language='LANG_C11'>
+    <typedef-decl name='GgoEmbeddingModel' type-id='9dd64694' id='21c64589'/>
+    <typedef-decl name='GgoTextOptions' type-id='dd009954' id='1b4ecb4e'/>
+    <pointer-type-def type-id='21c64589' size-in-bits='64' id='e6f272c4'/>
+    <pointer-type-def type-id='1b4ecb4e' size-in-bits='64' id='99947ba7'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3b'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b3929'/>
+    <class-decl name='_GgoComputePlan' is-struct='yes' visibility='default' is-declaration-only='yes' id='449e85dc'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553387'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c2'/>
+    <class-decl name='_GgoEmbeddingModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='9dd64694'/>
+    <function-decl name='ggo_embedding_model_get_type' mangled-name='ggo_embedding_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_load' mangled-name='ggo_embedding_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='e6f272c4'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_load_async' mangled-name='ggo_embedding_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_load_finish' mangled-name='ggo_embedding_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='e6f272c4'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed' mangled-name='ggo_embedding_model_embed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed_async' mangled-name='ggo_embedding_model_embed_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed_finish' mangled-name='ggo_embedding_model_embed_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_finish'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed_full' mangled-name='ggo_embedding_model_embed_full' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_embed_full_async' mangled-name='ggo_embedding_model_embed_full_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_embed_full_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split' mangled-name='ggo_embedding_model_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split_async' mangled-name='ggo_embedding_model_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_split_finish' mangled-name='ggo_embedding_model_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_split_finish'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_get_tokenizer' mangled-name='ggo_embedding_model_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_get_tokenizer'>
+      <parameter type-id='e6f272c4'/>
+      <return type-id='9e7abf51'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_prepare_plan' mangled-name='ggo_embedding_model_prepare_plan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='12dbfee0'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_prepare_plan_async' mangled-name='ggo_embedding_model_prepare_plan_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan_async'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_prepare_plan_finish' mangled-name='ggo_embedding_model_prepare_plan_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_prepare_plan_finish'>
+      <parameter type-id='e6f272c4'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='12dbfee0'/>
+    </function-decl>
+    <function-decl name='ggo_embedding_model_release' mangled-name='ggo_embedding_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_embedding_model_release'>
+      <parameter type-id='e6f272c4'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='_GgoTextOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='dd009954'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-labeled-span.c' language='LANG_C11'>
+    <typedef-decl name='GgoLabeledSpan' type-id='940332b8' id='6fa1ab56'/>
+    <pointer-type-def type-id='6fa1ab56' size-in-bits='64' id='8c9f0557'/>
+    <class-decl name='_GgoLabeledSpan' is-struct='yes' visibility='default' is-declaration-only='yes' id='940332b8'/>
+    <function-decl name='ggo_labeled_span_get_type' mangled-name='ggo_labeled_span_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_labeled_span_get_label' mangled-name='ggo_labeled_span_get_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_label'>
+      <parameter type-id='8c9f0557'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_labeled_span_get_score' mangled-name='ggo_labeled_span_get_score' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_labeled_span_get_score'>
+      <parameter type-id='8c9f0557'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-classifier-calls.c' language='LANG_C11'>
+    <typedef-decl name='GgoTextClassifier' type-id='fce67bfc' id='004dc5c5'/>
+    <pointer-type-def type-id='004dc5c5' size-in-bits='64' id='5cbac3bc'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3c'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553388'/>
+    <class-decl name='_GgoTextClassifier' is-struct='yes' visibility='default' is-declaration-only='yes' id='fce67bfc'/>
+    <function-decl name='ggo_text_classifier_classify' mangled-name='ggo_text_classifier_classify' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_async' mangled-name='ggo_text_classifier_classify_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_finish' mangled-name='ggo_text_classifier_classify_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_pairs' mangled-name='ggo_text_classifier_classify_pairs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_classify_pairs_async' mangled-name='ggo_text_classifier_classify_pairs_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_classify_pairs_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank' mangled-name='ggo_text_classifier_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank_async' mangled-name='ggo_text_classifier_rank_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_rank_finish' mangled-name='ggo_text_classifier_rank_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_rank_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans' mangled-name='ggo_text_classifier_find_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans_async' mangled-name='ggo_text_classifier_find_spans_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_find_spans_finish' mangled-name='ggo_text_classifier_find_spans_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_find_spans_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-classifier.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3d'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392a'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c3'/>
+    <function-decl name='ggo_text_classifier_get_type' mangled-name='ggo_text_classifier_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load' mangled-name='ggo_text_classifier_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load_async' mangled-name='ggo_text_classifier_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_load_finish' mangled-name='ggo_text_classifier_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='5cbac3bc'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_tokenizer' mangled-name='ggo_text_classifier_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_tokenizer'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='9e7abf51'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_labels' mangled-name='ggo_text_classifier_get_labels' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_labels'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_get_finds_spans' mangled-name='ggo_text_classifier_get_finds_spans' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_get_finds_spans'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_release' mangled-name='ggo_text_classifier_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_release'>
+      <parameter type-id='5cbac3bc'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split' mangled-name='ggo_text_classifier_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split_async' mangled-name='ggo_text_classifier_split_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_async'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='99947ba7'/>
+      <parameter type-id='e132c3be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_text_classifier_split_finish' mangled-name='ggo_text_classifier_split_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_classifier_split_finish'>
+      <parameter type-id='5cbac3bc'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-text-options.c' language='LANG_C11'>
+    <function-decl name='ggo_text_options_get_type' mangled-name='ggo_text_options_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_text_options_new' mangled-name='ggo_text_options_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_text_options_new'>
+      <return type-id='99947ba7'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-adapter.c' language='LANG_C11'>
+    <typedef-decl name='GgoAdapter' type-id='ad2baba8' id='2e83544e'/>
+    <typedef-decl name='GgoLanguageModel' type-id='654be04d' id='45b9142e'/>
+    <typedef-decl name='GgoSession' type-id='24068a5c' id='521a1b41'/>
+    <pointer-type-def type-id='2e83544e' size-in-bits='64' id='d14fa2b3'/>
+    <pointer-type-def type-id='45b9142e' size-in-bits='64' id='32d002f3'/>
+    <pointer-type-def type-id='521a1b41' size-in-bits='64' id='f6b33b6e'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3e'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392b'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04d'/>
+    <class-decl name='_GgoAdapter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ad2baba8'/>
+    <function-decl name='ggo_adapter_get_type' mangled-name='ggo_adapter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_adapter_load' mangled-name='ggo_adapter_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d14fa2b3'/>
+    </function-decl>
+    <function-decl name='ggo_adapter_load_async' mangled-name='ggo_adapter_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_adapter_load_finish' mangled-name='ggo_adapter_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d14fa2b3'/>
+    </function-decl>
+    <function-decl name='ggo_adapter_release' mangled-name='ggo_adapter_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_adapter_release'>
+      <parameter type-id='d14fa2b3'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_add_adapter' mangled-name='ggo_session_add_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_adapter'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d14fa2b3'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_remove_adapter' mangled-name='ggo_session_remove_adapter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_remove_adapter'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='d14fa2b3'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='_GgoSession' is-struct='yes' visibility='default' is-declaration-only='yes' id='24068a5c'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-completion.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c3f'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04e'/>
+    <function-decl name='ggo_language_model_generate' mangled-name='ggo_language_model_generate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_async' mangled-name='ggo_language_model_generate_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_finish' mangled-name='ggo_language_model_generate_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_finish'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens' mangled-name='ggo_language_model_generate_from_tokens' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens_async' mangled-name='ggo_language_model_generate_from_tokens_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='d5717b8b'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='5e6a5c77'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_generate_from_tokens_finish' mangled-name='ggo_language_model_generate_from_tokens_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_generate_from_tokens_finish'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-language-model.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c40'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392c'/>
+    <class-decl name='_GgoStandardSampler' is-struct='yes' visibility='default' is-declaration-only='yes' id='80d7a1cd'/>
+    <class-decl name='_GgoTokenizer' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d75d6c4'/>
+    <function-decl name='ggo_language_model_get_type' mangled-name='ggo_language_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load' mangled-name='ggo_language_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load_async' mangled-name='ggo_language_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_load_finish' mangled-name='ggo_language_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='32d002f3'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_get_architecture' mangled-name='ggo_language_model_get_architecture' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_architecture'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_get_tokenizer' mangled-name='ggo_language_model_get_tokenizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_tokenizer'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='9e7abf51'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_get_has_vision' mangled-name='ggo_language_model_get_has_vision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_get_has_vision'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_create_sampler' mangled-name='ggo_language_model_create_sampler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_create_sampler'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='e960da2b'/>
+    </function-decl>
+    <function-decl name='ggo_language_model_release' mangled-name='ggo_language_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_language_model_release'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-session-file.c' language='LANG_C11'>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c41'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392d'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be04f'/>
+    <function-decl name='ggo_session_save' mangled-name='ggo_session_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_save_async' mangled-name='ggo_session_save_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_save_finish' mangled-name='ggo_session_save_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_save_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_load' mangled-name='ggo_session_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_load_async' mangled-name='ggo_session_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_async'>
+      <parameter type-id='32d002f3'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_load_finish' mangled-name='ggo_session_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy' mangled-name='ggo_session_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy_async' mangled-name='ggo_session_copy_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_async'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_session_copy_finish' mangled-name='ggo_session_copy_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_copy_finish'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-session-tools.c' language='LANG_C11'>
+    <pointer-type-def type-id='877eda8c' size-in-bits='64' id='f2b23352'/>
+    <class-decl name='_GgoTool' is-struct='yes' visibility='default' is-declaration-only='yes' id='22dd174c'/>
+    <class-decl name='_GgoToolCall' is-struct='yes' visibility='default' is-declaration-only='yes' id='4f2bd69c'/>
+    <function-decl name='ggo_session_get_tools' mangled-name='ggo_session_get_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_tools'>
+      <parameter type-id='f6b33b6e'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_session_set_tools' mangled-name='ggo_session_set_tools' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_set_tools'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='f2b23352'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_add_tool_result' mangled-name='ggo_session_add_tool_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_add_tool_result'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='702241c8'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-session.c' language='LANG_C11'>
+    <class-decl name='_GgoChatMessage' is-struct='yes' visibility='default' is-declaration-only='yes' id='55002eca'/>
+    <class-decl name='_GgoLanguageModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='654be050'/>
+    <function-decl name='ggo_session_get_type' mangled-name='ggo_session_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_session_new' mangled-name='ggo_session_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_new'>
+      <parameter type-id='32d002f3'/>
+      <return type-id='f6b33b6e'/>
+    </function-decl>
+    <function-decl name='ggo_session_dup_last_reply' mangled-name='ggo_session_dup_last_reply' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_dup_last_reply'>
+      <parameter type-id='f6b33b6e'/>
+      <return type-id='1a41f16e'/>
+    </function-decl>
+    <function-decl name='ggo_session_get_messages' mangled-name='ggo_session_get_messages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_get_messages'>
+      <parameter type-id='f6b33b6e'/>
+      <return type-id='1631c805'/>
+    </function-decl>
+    <function-decl name='ggo_session_set_messages' mangled-name='ggo_session_set_messages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_set_messages'>
+      <parameter type-id='f6b33b6e'/>
+      <parameter type-id='c2c898f9'/>
+      <parameter type-id='8e405c40'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='b439c6cb'/>
+    </function-decl>
+    <function-decl name='ggo_session_release' mangled-name='ggo_session_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_session_release'>
+      <parameter type-id='f6b33b6e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ggo-speech-model.c' language='LANG_C11'>
+    <typedef-decl name='GgoSpeechModel' type-id='087f4dfa' id='6c495f46'/>
+    <typedef-decl name='GgoSpeechOptions' type-id='f0ab3e00' id='aaff9189'/>
+    <typedef-decl name='GgoTranscript' type-id='04918748' id='a233faf1'/>
+    <pointer-type-def type-id='6c495f46' size-in-bits='64' id='d8a6c637'/>
+    <pointer-type-def type-id='aaff9189' size-in-bits='64' id='7bd0296a'/>
+    <pointer-type-def type-id='a233faf1' size-in-bits='64' id='fd0bcd2c'/>
+    <class-decl name='_GAsyncResult' is-struct='yes' visibility='default' is-declaration-only='yes' id='cb594c42'/>
+    <class-decl name='_GFile' is-struct='yes' visibility='default' is-declaration-only='yes' id='737b392e'/>
+    <class-decl name='_GgoSpeechOptions' is-struct='yes' visibility='default' is-declaration-only='yes' id='f0ab3e00'/>
+    <class-decl name='_GgoTensor' is-struct='yes' visibility='default' is-declaration-only='yes' id='9a553389'/>
+    <class-decl name='_GgoTranscript' is-struct='yes' visibility='default' is-declaration-only='yes' id='04918748'/>
+    <class-decl name='_GgoSpeechModel' is-struct='yes' visibility='default' is-declaration-only='yes' id='087f4dfa'/>
+    <function-decl name='ggo_speech_model_get_type' mangled-name='ggo_speech_model_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load' mangled-name='ggo_speech_model_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load_async' mangled-name='ggo_speech_model_load_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_async'>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_load_finish' mangled-name='ggo_speech_model_load_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_load_finish'>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='d8a6c637'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_get_languages' mangled-name='ggo_speech_model_get_languages' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_get_languages'>
+      <parameter type-id='d8a6c637'/>
+      <return type-id='13956559'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_release' mangled-name='ggo_speech_model_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_release'>
+      <parameter type-id='d8a6c637'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe' mangled-name='ggo_speech_model_transcribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_async' mangled-name='ggo_speech_model_transcribe_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_async'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_finish' mangled-name='ggo_speech_model_transcribe_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_finish'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file' mangled-name='ggo_speech_model_transcribe_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file_async' mangled-name='ggo_speech_model_transcribe_file_async' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_async'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='28b754be'/>
+      <parameter type-id='7bd0296a'/>
+      <parameter type-id='1c91a096'/>
+      <parameter type-id='22b387c5'/>
+      <parameter type-id='192c673e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_transcribe_file_finish' mangled-name='ggo_speech_model_transcribe_file_finish' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_transcribe_file_finish'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='7c08a9eb'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='fd0bcd2c'/>
+    </function-decl>
+    <function-decl name='ggo_speech_model_build_logits' mangled-name='ggo_speech_model_build_logits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_speech_model_build_logits'>
+      <parameter type-id='d8a6c637'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='99b67505'/>
+      <parameter type-id='222e3d4c'/>
+      <return type-id='99b67505'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='ggo-enum-types.c' language='LANG_C11'>
     <typedef-decl name='GType' type-id='8e405c40' id='1d1f8f59'/>
     <typedef-decl name='gsize' type-id='f0981eec' id='8e405c40'/>
@@ -6064,12 +6071,6 @@
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_error_get_type' mangled-name='ggo_error_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_error_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_resize_filter_get_type' mangled-name='ggo_resize_filter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_filter_get_type'>
-      <return type-id='1d1f8f59'/>
-    </function-decl>
-    <function-decl name='ggo_resize_coordinates_get_type' mangled-name='ggo_resize_coordinates_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_coordinates_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_pad_mode_get_type' mangled-name='ggo_pad_mode_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_pad_mode_get_type'>
@@ -6082,6 +6083,12 @@
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_rope_pairing_get_type' mangled-name='ggo_rope_pairing_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_rope_pairing_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_resize_filter_get_type' mangled-name='ggo_resize_filter_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_filter_get_type'>
+      <return type-id='1d1f8f59'/>
+    </function-decl>
+    <function-decl name='ggo_resize_coordinates_get_type' mangled-name='ggo_resize_coordinates_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_resize_coordinates_get_type'>
       <return type-id='1d1f8f59'/>
     </function-decl>
     <function-decl name='ggo_device_kind_get_type' mangled-name='ggo_device_kind_get_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ggo_device_kind_get_type'>
