@@ -174,13 +174,13 @@ choose_count (const GgoGuesser *self,
               double *gain)
 {
   double draft_cost = by_draft ? estimate_cost (self, &self->draft_steps, DRAFT_COST) : 0;
-  double all_right = 1, n_expected = 1, cost = 1;
+  double all_right = 1, n_expected = 1, cost = 1, row_cost = ROW_COST;
   int n_guesses = 0, best = 0;
 
   for (int size = 1; size < N_SIZES && (1 << size) - n_unread <= max_guesses; size++)
     {
       int n_rows = 1 << size;
-      double row_cost, total;
+      double total;
 
       for (; n_guesses < n_rows - n_unread; n_guesses++)
         {
@@ -189,7 +189,9 @@ choose_count (const GgoGuesser *self,
           n_expected += all_right;
         }
 
-      cost = estimate_cost (self, &self->steps[size], cost + ROW_COST * n_rows / 2);
+      /* Rows were cheap in a smaller step if it waited for memory, so that says only half. */
+      cost += (row_cost + ROW_COST) / 2 * n_rows / 2;
+      cost = estimate_cost (self, &self->steps[size], cost);
       row_cost = MAX (cost - 1, 0) / (n_rows - 1);
 
       /* After a wrong guess, recurrent layers read the right ones again. */

@@ -93,8 +93,17 @@ def test_a_real_quantized_model(hub_model):
 
 def test_they_share_batches(llama, capfd, monkeypatch):
     monkeypatch.setenv("GGML_GOBJECT_DEBUG", "plan")
-    options = settings(0, 400) | {"allow_repetition": True}
-    sessions = [GGML.Session(llama, speculate=False) for _ in range(3)]
+    stop, chunks = Gio.Cancellable(), [0, 0, 0]
+    options = settings(0, 30000) | {"allow_repetition": True, "cancellable": stop}
+
+    def count(session, text, index):
+        chunks[index] += 1
+        if min(chunks) == 300:
+            stop.cancel()
+
+    sessions = [GGML.Session(llama, speculate=False) for _ in chunks]
+    for index, session in enumerate(sessions):
+        session.connect("chunk", count, index)
     gather(session.generate_from_tokens_async([1], **options) for session in sessions)
     plans = capfd.readouterr().err.split("nodes:")
     assert max(len(re.findall(r"\d  attention ", plan)) for plan in plans) == 2 * len(sessions)
