@@ -120,13 +120,13 @@ add_source (GgoGrammarBuilder *builder, GgoGrammarFormat format, const char *sou
 }
 
 /**
- * ggo_grammar_compile: (constructor)
+ * ggo_grammar_compile:
  * @format: how @source is written
  * @source: a schema, a regular expression or rules
  * @cancellable: (nullable): stops the compiling
  * @error: return location for an error
  *
- * Makes a grammar as the other constructors do, but can be cancelled.
+ * Makes a grammar as the constructors do, but can be cancelled.
  *
  * Returns: (transfer full): the grammar
  *
@@ -353,7 +353,7 @@ run_compile (gpointer data, GCancellable *cancellable, GError **error)
  * @callback: (scope async): called when the compiling has ended
  * @user_data: data for @callback
  *
- * Starts [ctor@GGML.Grammar.compile] on another thread.
+ * Starts [func@GGML.Grammar.compile] on another thread.
  *
  * Since: 0.2
  */
@@ -376,7 +376,7 @@ ggo_grammar_compile_async (GgoGrammarFormat format,
 }
 
 /**
- * ggo_grammar_compile_finish: (constructor)
+ * ggo_grammar_compile_finish:
  * @result: the result that the callback got
  * @error: return location for an error
  *
