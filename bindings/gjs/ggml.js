@@ -755,6 +755,22 @@ function findConversion(name, {name: parameter, kind, element}) {
 }
 
 /**
+ * Types and booleans are numbers too, so `zeros(2, 3)` and `x.sum(0, 1)` could mean two things.
+ *
+ * @param {string} name as in “Tensor.zeros”
+ * @param {Parameter[]} parameters
+ * @param {unknown[]} args of which the first is a number in place of a list
+ */
+function withListOfOne(name, parameters, args) {
+    if (parameters.some((parameter, i) =>
+        ['type', 'keep_dims'].includes(parameter.name) && typeof args[i] === 'number')) {
+        throw new TypeError(`Expected an array for “${parameters[0].name}” of GGML.${name}, ` +
+            'since more numbers follow');
+    }
+    return [[args[0]], ...args.slice(1)];
+}
+
+/**
  * Gives the function that checks what a caller passed, and turns it into what C takes.
  *
  * @param {string} className
@@ -781,10 +797,13 @@ function makeAdapter(className, method) {
     // A shape or axes, for which numbers may stand: `x.sum(0)`, and `x.reshape(2, 3)`.
     const takesList = className === 'Tensor' && /^gint/.test(parameters[0]?.element?.kind ?? '');
 
+    // GJS only warns of further arguments, which would give a wrong result for `x.flatten(1)`.
+    const refusesMore = required < count || className === 'Tensor';
+
     return (self, args) => {
         if (takesList && typeof args[0] === 'number')
-            args = count === 1 ? [args] : [[args[0]], ...args.slice(1)];
-        if (args.length < required || (args.length > count && required < count)) {
+            args = count === 1 ? [args] : withListOfOne(name, parameters, args);
+        if (args.length < required || (args.length > count && refusesMore)) {
             const range = required === count ? count : `${required} to ${count}`;
             throw new TypeError(`GGML.${name} takes ${range} arguments, not ${args.length}`);
         }

@@ -86,7 +86,8 @@ test('numbers and arrays are operands', async () => {
     assertEqual(values(Tensor.concat([ints, [[7, 8, 9]]])).slice(5), [4, 7, 8, 9]);
     assert(Tensor.ones([], DataType.I64).add(2n ** 60n).item() === 2n ** 60n + 1n);
     assertEqual(Tensor.full([], 1024, DataType.F16).divide(2 ** 20).item(), 2 ** -10);
-    await assertFails(() => ints.add(0.5), GGML.Error, GGML.Error.TYPE, '0.5');
+    await assertFails(() => ints.add(0.5), GGML.Error, GGML.Error.TYPE, 'cast the tensor');
+    assertEqual(values(ints.astype(DataType.U8).divide(0.5)), [6, 2, 4, 0, 10, 8]);
     await assertFails(() => matrix.add([[1], []]), GGML.Error, GGML.Error.SHAPE, 'rows');
 });
 
@@ -98,6 +99,25 @@ test('the names of NumPy', () => {
     assertEqual([matrix.flatten().shape, matrix.reshape(3, -1).shape], [[6], [3, 2]]);
     assertEqual([Tensor.zeros(2), Tensor.arange(3), Tensor.arange(5, 1, -2)].map(values),
         [[0, 0], [0, 1, 2], [5, 3]]);
+});
+
+test('a number that could mean something else is refused', () => {
+    for (const call of [
+        () => Tensor.zeros(2, 3),
+        () => Tensor.full(2, 3, 1),
+        () => matrix.sum(0, 1),
+        () => matrix.transpose(0, 1),
+        () => matrix.flatten(1),
+        () => matrix.round(2),
+    ]) {
+        try {
+            call();
+            assert(false, `${call} did not fail`);
+        } catch (error) {
+            assert(error instanceof TypeError, error.message);
+        }
+    }
+    assertEqual([values(Tensor.full(2, 3)), matrix.sum(0, true).shape], [[3, 3], [1, 3]]);
 });
 
 test('a plan takes its outputs, and nested arrays or a number as inputs', () => {

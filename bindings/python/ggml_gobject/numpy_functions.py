@@ -5,6 +5,7 @@ it returns NotImplemented, is left to NumPy.
 """
 
 import math
+import numbers
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -69,11 +70,11 @@ def _flip(m: GGML.Tensor, axis: Any = None) -> GGML.Tensor:
 
 
 def _roll(a: GGML.Tensor, shift: Any, axis: Any = None) -> Any:
-    if not isinstance(shift, int) or not isinstance(axis, int | None):
+    if not isinstance(shift, numbers.Integral) or not isinstance(axis, numbers.Integral | None):
         return NotImplemented
     if axis is None:
         return _roll(a.flatten(), shift, 0).reshape(a.shape)
-    cut = -shift % max(a.slice(axis).shape[axis], 1)
+    cut = -int(shift) % max(a.slice(axis).shape[axis], 1)
     return Tensor.concat([a.slice(axis, cut), a.slice(axis, 0, cut)], axis)
 
 
@@ -102,6 +103,8 @@ def _take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> GGML.Tens
 def _pad(
     array: GGML.Tensor, pad_width: Any, mode: Any = "constant", *, constant_values: Any = None
 ) -> Any:
+    if isinstance(constant_values, list | tuple) or getattr(constant_values, "ndim", 0) > 0:
+        return NotImplemented
     if mode not in ("constant", "reflect", "edge", "wrap"):
         return NotImplemented
     return array.pad(pad_width, mode, constant_values=constant_values)

@@ -5,6 +5,8 @@ import operator
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from gi.repository import GLib
+
 from ggml_gobject import arrays
 from ggml_gobject.classes import GGML, introspected
 
@@ -32,9 +34,21 @@ def as_tensor(value: Any) -> GGML.Tensor:
 
 
 def as_operand(value: Any, partner: GGML.Tensor) -> GGML.Tensor:
-    """Numbers and lists must not become zero or infinite in the partner's type."""
     if not is_untyped(value):
         return as_tensor(value)
+    try:
+        return _in_type_of(partner, value)
+    except GLib.Error as error:
+        if error.matches(GGML.error_quark(), GGML.Error.TYPE) and not arrays.is_real(partner):
+            error.message += (
+                ". A number takes the type of the tensor that it meets, so convert the tensor "
+                "first, with astype()"
+            )
+        raise
+
+
+def _in_type_of(partner: GGML.Tensor, value: Any) -> GGML.Tensor:
+    """Numbers and lists must not become zero or infinite in the partner's type."""
     if arrays.fits_double(value):
         return _c.scalar_like(partner, float(value))
 
@@ -64,7 +78,9 @@ def as_indices(value: Any) -> GGML.Tensor:
 
 def as_integers(*values: Integers) -> list[int]:
     """Reads both `f(2, 3)` and `f([2, 3])`."""
-    items: Any = values[0] if len(values) == 1 and isinstance(values[0], Iterable) else values
+    first = values[0] if len(values) == 1 else None
+    is_list = isinstance(first, Iterable) and getattr(first, "ndim", 1) > 0
+    items: Any = first if is_list else values
     return [operator.index(item) for item in items]
 
 

@@ -1,20 +1,35 @@
 #include "ggml-gobject/core/ops/ggo-tensor-arithmetic.h"
 
+#include "ggml-gobject/core/base/ggo-data-type-private.h"
+#include "ggml-gobject/core/base/ggo-error.h"
+#include "ggml-gobject/core/base/ggo-i18n-private.h"
 #include "ggml-gobject/core/ops/ggo-tensor-elementwise-private.h"
+#include "ggml-gobject/core/ops/ggo-tensor-layout.h"
 
 #include <math.h>
 
 static GgoTensor *
 apply_rounded (GgeFn fn, GgoTensor *x, double value, GError **error)
 {
-  g_autoptr (GgoTensor) scalar = ggo_tensor_scalar_like (x, value, error);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GgoTensor) scalar = ggo_tensor_scalar_like (x, value, &failure);
+  g_autoptr (GgoTensor) reals = NULL;
+  const char *name = gge_ops_elementwise[fn].name;
 
-  if (scalar == NULL)
-    {
-      g_prefix_error (error, "%s: ", gge_ops_elementwise[fn].name);
-      return NULL;
-    }
-  return ggo_tensor_apply_binary (fn, x, scalar, error);
+  if (scalar != NULL)
+    return ggo_tensor_apply_binary (fn, x, scalar, error);
+
+  if (!g_error_matches (failure, GGO_ERROR, GGO_ERROR_TYPE) ||
+      ggo_data_type_is_real (ggo_tensor_get_data_type (x)))
+    g_propagate_prefixed_error (error, g_steal_pointer (&failure), "%s: ", name);
+  else if (fn == GGE_FN_DIVIDE) /* which is done in F32 anyway */
+    reals = ggo_tensor_cast (x, GGO_DATA_TYPE_F32, error);
+  else
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_TYPE,
+        _ ("%s: %s. A number takes the type of the tensor that it meets, so cast the tensor first"),
+        name, failure->message);
+  return reals != NULL ? apply_rounded (fn, reals, value, error) : NULL;
 }
 
 /* PyTorch scales a narrow float by an F32 number, and rounds any other number to the narrow type
@@ -374,7 +389,7 @@ ggo_tensor_multiply_scalar (GgoTensor *self, double value, GError **error)
 /**
  * ggo_tensor_divide_scalar:
  * @self: a tensor
- * @value: a number that F32 can hold if @self has a float type, and else the type of @self
+ * @value: a number that F32 can hold
  * @error: return location for an error
  *
  * Divides each element by @value. See [method@GGML.Tensor.divide].

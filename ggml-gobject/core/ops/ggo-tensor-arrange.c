@@ -314,8 +314,14 @@ ggo_tensor_one_hot (GgoTensor *self, gint64 depth, int axis, GError **error)
 GgoTensor *
 ggo_tensor_full (const gint64 *shape, gsize rank, double value, GgoDataType type, GError **error)
 {
-  g_autoptr (GgoTensor) scalar = ggo_tensor_new_scalar (type, value, error);
+  g_autoptr (GgoTensor) scalar = NULL;
 
+  if (ggo_data_type_is_quantized (type))
+    g_set_error (error, GGO_ERROR, GGO_ERROR_TYPE,
+                 _ ("%s is quantized; make an F32 tensor and cast it"),
+                 ggo_data_type_get_name (type));
+  else
+    scalar = ggo_tensor_new_scalar (type, value, error);
   return scalar != NULL ? ggo_tensor_broadcast_to (scalar, shape, rank, error) : NULL;
 }
 

@@ -57,7 +57,8 @@ SAME_CODE = [
     i.sum(dtype='f4'); np.mean(x.astype('f2'), dtype=np.float32)
     np.zeros_like(i); np.ones_like(x, dtype=bool); np.full_like(x, 7); np.atleast_2d(s)
     x[np.arange(2), [2, 0]]; x[:, [0, 1], [[1], [-1]]]; x[[1, 0], :, [3, 2]]; x[0, i, i]
-    x[[0], 1, [2]]
+    x[[0], 1, [2]]; np.roll(x, np.uint8(1), np.int64(1)); x.reshape(np.array(-1))
+    i / 0.5; 1.5 / i; i / [0.5, 1, 2, 4]; (i * i).astype('u1') / 256; np.divide(i, 127.5)
     """.replace("\n", ";").split(";"),
 ]
 
@@ -79,7 +80,7 @@ def test_same_code(code):
     "call",
     """zeros(3); ones((2, 0)); zeros([2, 3], np.int8); ones((), bool); full((2, 2), 1.5); full(2, 7)
     full(2, True); full((2, 3), [1, 2, 3], 'f2'); full(1, 2**62 + 1); arange(5); arange(0)
-    arange(3, 1)
+    arange(3, 1); arange(np.array(3)); zeros(np.array(2))
     arange(2, 20, 3); arange(100, -100, -7, 'i1'); arange(4.0); arange(-1, 1, 0.125)
     arange(1, 2, 5)
     arange(0, 1e-30, 1e-31); arange(0, 3e38, 1e38); arange(2**53 - 2, 2**53); arange(0.0, 1)
@@ -106,6 +107,9 @@ def test_a_range_keeps_its_small_values_exact():
         ("arange(1e30)", "too large"),
         ("full(2, 1.5, int)", "cannot hold"),
         ("zeros(-1)", "negative|broadcast"),
+        ("zeros(32, GGML.DataType.Q8_0)", "make an F32 tensor and cast it"),
+        ("arange(4) * 0.5", "I64 cannot hold 0.5.*astype"),
+        ("arange(4) < [0.5]", "int64.*astype"),
         ("zeros(()).sort()", "sort: .*rank"),
         ("zeros(2).var(1)", "var: .*axis"),
     ],
@@ -113,6 +117,19 @@ def test_a_range_keeps_its_small_values_exact():
 def test_mistakes(call, words):
     with pytest.raises(GLib.Error, match=words):
         eval(f"Tensor.{call}")
+
+
+@pytest.mark.parametrize("code", ["x - 128.0", "2.0 * x", "x ** np.float32(2)", "np.add(x, 200.0)"])
+def test_a_float_that_stays_an_integer_is_warned_of(code):
+    with pytest.warns(RuntimeWarning, match="uint8, where NumPy would compute in floats"):
+        assert eval(code, {"np": np, "x": Tensor(np.uint8([100]))}).dtype == np.uint8
+
+
+@pytest.mark.filterwarnings("error")
+def test_other_numbers_give_no_warning():
+    x = Tensor(np.uint8([100]))
+    found = [x - 1, x / 200.0, x < 200.0, (x > 0) * 2.0, x.astype(float) - 128.0]
+    assert [each.item() for each in found] == [99, 0.5, True, 2, -28]
 
 
 def test_the_variance_of_large_integers():
@@ -180,6 +197,8 @@ def test_without_an_operation_numpy_gets_the_values():
     doubled = Tensor(A) * 2
     assert np.median(doubled) == np.median(A * 2)
     assert np.allclose(doubled, b=A * 2)
+    fills = {"pad_width": 1, "constant_values": (7, 8)}
+    np.testing.assert_array_equal(np.pad(doubled, **fills), np.pad(A * 2, **fills))
     assert np.add.reduce(doubled).shape == (4,)
     assert np.linalg.norm(doubled, 2) == np.linalg.norm(A * 2, 2)
     total = A.copy()

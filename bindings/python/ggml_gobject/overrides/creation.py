@@ -42,7 +42,8 @@ class _Tensor:
         start: float, stop: float | None = None, step: float = 1, dtype: AnyDataType = None
     ) -> GGML.Tensor:
         """With one number, it counts from 0 to that. Integers give I64, and floats F32."""
-        bounds = (0, start, step) if stop is None else (start, stop, step)
+        given: Any = (0, start, step) if stop is None else (start, stop, step)
+        bounds = [bound.item() if hasattr(bound, "item") else bound for bound in given]
         if any(map(arrays.is_large_integer, bounds)):
             raise OverflowError("arange() takes integers of up to 2**53")
         if dtype is None and all(isinstance(bound, numbers.Integral) for bound in bounds):
