@@ -41,7 +41,7 @@ def test_guessing_ahead_changes_no_token(model):
 def test_a_schema_from_a_file(model, tmp_path, encoding):
     schema = json.dumps({"const": {"é": [1]}}, ensure_ascii=False, indent=1)
     (tmp_path / "schema").write_bytes(schema.replace("\n", "\r\n").encode(encoding))
-    answer = run("run", model, "x", "--json-schema", tmp_path / "schema").stdout
+    answer = run("run", model, "x", "--seed", 1, "--json-schema", tmp_path / "schema").stdout
     assert json.loads(answer) == {"é": [1]}
 
 

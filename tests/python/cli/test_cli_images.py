@@ -16,6 +16,7 @@ ImageOps = pytest.importorskip("PIL.ImageOps")
 
 pytest_plugins = ["vision_families"]
 
+ONE_TOKEN = ["-n", 1, "--seed", 1]
 ORIENTATION = 0x0112
 PIXELS = np.random.default_rng(0).integers(0, 256, (9, 13, 4), np.uint8)
 
@@ -53,7 +54,7 @@ def test_images_arrive_upright_and_in_order(smolvlm):
     images = []
     for some in (paths[:6], paths[6:12], paths[12:]):
         options = [word for path in some for word in ("--image", path)]
-        run("generate", smolvlm, "What?", "-n", 1, "--conversation", "saved", *options)
+        run("generate", smolvlm, "What?", *ONE_TOKEN, "--conversation", "saved", *options)
         images += read_images(smolvlm)[0]
         Path("saved").unlink()
     for path, actual in zip(paths, images, strict=True):
@@ -80,7 +81,7 @@ def test_the_reply_is_that_of_the_library(smolvlm):
 
 def test_an_image_goes_with_one_message(smolvlm):
     lines = b"/clear\na.png\n/image a.png\n/image a.png\ntwo\nthree\n/save saved"
-    assert len(run_json_lines("chat", smolvlm, "-n", 1, "--image", "a.png", stdin=lines)) == 3
+    assert len(run_json_lines("chat", smolvlm, *ONE_TOKEN, "--image", "a.png", stdin=lines)) == 3
     assert [len(images) for images in read_images(smolvlm)] == [2]
 
 
