@@ -136,9 +136,10 @@ check_finite (GgoTracedNode *node, GError **error)
   name = g_string_new (NULL);
   ggo_text_append_name (name, ggo_traced_node_get_name (node));
   g_set_error (error, GGO_ERROR, GGO_ERROR_STOPPED,
-               _ ("The tracer stopped the run: “%s” (%s) holds %s"), name->str,
-               ggo_traced_node_get_operation (node),
-               isnan (ggo_traced_node_get_minimum (node)) ? _ ("a NaN") : _ ("an infinity"));
+               isnan (ggo_traced_node_get_minimum (node))
+                   ? _ ("The tracer stopped the run: “%s” (%s) holds a NaN")
+                   : _ ("The tracer stopped the run: “%s” (%s) holds an infinity"),
+               name->str, ggo_traced_node_get_operation (node));
   return FALSE;
 }
 

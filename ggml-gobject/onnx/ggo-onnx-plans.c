@@ -53,7 +53,8 @@ check_input (const GgoOnnxPort *port, GgoTensor *tensor, GError **error)
   GgoDataType type = ggo_tensor_get_data_type (tensor);
   GgoOnnxShape shape = ggo_onnx_shape (tensor);
   gboolean fits = port->rank < 0 || port->rank == shape.rank;
-  g_autoptr (GString) text = NULL;
+  g_autoptr (GString) expected = NULL;
+  g_autoptr (GString) given = NULL;
 
   if (port->type != GGO_DATA_TYPE_INVALID && port->type != type)
     {
@@ -67,12 +68,12 @@ check_input (const GgoOnnxPort *port, GgoTensor *tensor, GError **error)
   if (fits)
     return TRUE;
 
-  text = g_string_new (NULL);
-  append_shape (text, port->shape, port->symbols, port->rank);
-  g_string_append (text, ", got ");
-  append_shape (text, shape.dims, NULL, shape.rank);
-  g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, _ ("Input “%s”: Expected %s"), port->name,
-               text->str);
+  expected = g_string_new (NULL);
+  given = g_string_new (NULL);
+  append_shape (expected, port->shape, port->symbols, port->rank);
+  append_shape (given, shape.dims, NULL, shape.rank);
+  g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE, _ ("Input “%s”: Expected %s, got %s"), port->name,
+               expected->str, given->str);
   return FALSE;
 }
 

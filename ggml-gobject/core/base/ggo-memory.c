@@ -71,6 +71,7 @@ ggo_memory_allocate (gsize size, const char *what, GError **error)
   memory = g_try_malloc (MAX (size, 1));
   if (memory == NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_NO_MEMORY,
+                 /* Translators: First comes what the memory is for, such as “the weights”. */
                  _ ("Out of memory for %s: cannot allocate %zu bytes"), _ (what), size);
   return memory;
 }

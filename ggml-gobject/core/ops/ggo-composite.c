@@ -18,7 +18,7 @@ ggo_composite_fail (GgoBuilder *builder, GgoTensor *operand, GgoError code, cons
     {
       g_autofree char *text = ggo_tensor_to_string (operand);
 
-      g_string_append_printf (message, " (operand: %s)", text);
+      g_string_append_printf (message, _ (" (operand: %s)"), text);
     }
   g_set_error_literal (&builder->latest, GGO_ERROR, code, message->str);
   ggo_builder_keep (builder, NULL);

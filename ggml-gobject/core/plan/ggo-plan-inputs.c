@@ -13,14 +13,21 @@ typedef struct GgoInput
 static gboolean
 fail_unknown (const GgeGraph *graph, const char *name, GError **error)
 {
-  g_autoptr (GString) known = g_string_new (graph->n_inputs == 0 ? _ ("none") : "");
+  g_autoptr (GString) known = g_string_new (NULL);
 
   for (size_t i = 0; i < MIN (graph->n_inputs, MAX_NAMES_SHOWN); i++)
     g_string_append_printf (known, "%s“%s”", i > 0 ? ", " : "",
                             gge_node_get_input_name (graph->inputs[i]));
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("The graph has no input “%s”; it has %s%s"),
-               name, known->str, graph->n_inputs > MAX_NAMES_SHOWN ? ", …" : "");
+  if (graph->n_inputs > MAX_NAMES_SHOWN)
+    g_string_append (known, ", …");
+
+  if (graph->n_inputs == 0)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("The graph has no input “%s”; it has none"),
+                 name);
+  else
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INPUT, _ ("The graph has no input “%s”; it has %s"),
+                 name, known->str);
   return FALSE;
 }
 

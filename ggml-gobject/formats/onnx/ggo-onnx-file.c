@@ -95,6 +95,7 @@ static void
 check_count (GgoOnnxReader *reader, guint count, guint limit, const char *what)
 {
   if (count > limit)
+    /* Translators: What is counted follows, such as “nodes” or “attributes”. */
     ggo_proto_fail (&reader->proto, GGO_ERROR_LIMIT, _ ("There are more than %u %s"), limit,
                     _ (what));
 }
@@ -390,8 +391,9 @@ read_model (GgoOnnxReader *reader)
 
   if (!has_opset || reader->result->outputs->len == 0)
     ggo_proto_fail (&reader->proto, GGO_ERROR_MALFORMED,
-                    _ ("The file has no %s: it is truncated, or is not an ONNX model"),
-                    reader->result->outputs->len == 0 ? "outputs" : "opset");
+                    reader->result->outputs->len == 0
+                        ? _ ("The file has no outputs: it is truncated, or is not an ONNX model")
+                        : _ ("The file has no opset: it is truncated, or is not an ONNX model"));
   drop_weight_inputs (reader->result);
 }
 

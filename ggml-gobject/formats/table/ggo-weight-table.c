@@ -124,28 +124,36 @@ ggo_weight_table_copy (const GgoWeightTable *table, gboolean with_metadata, guin
   return copy;
 }
 
-/* Returns a terminated copy of @name, if @index has room for it. */
+/* Returns a terminated copy of @name, if the table has room for it. */
 static char *
-admit_name (GHashTable *index,
-            const char *noun,
-            guint limit,
+admit_name (GgoWeightTable *table,
+            gboolean is_tensor,
             const char *name,
             gsize length,
             GError **error)
 {
+  GHashTable *index = is_tensor ? table->weights_by_name : table->metadata_by_key;
+  guint limit = is_tensor ? GGO_WEIGHT_MAX_TENSORS : GGO_WEIGHT_MAX_KEYS;
   g_autofree char *copy = NULL;
 
   if (g_hash_table_size (index) >= limit)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("There are more than %u %ss"), limit,
-                 _ (noun));
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                 is_tensor ? _ ("There are more than %u tensors")
+                           : _ ("There are more than %u metadata keys"),
+                 limit);
   else if (length > GGO_WEIGHT_MAX_NAME_LENGTH)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT, _ ("The name of a %s has more than %d bytes"),
-                 _ (noun), GGO_WEIGHT_MAX_NAME_LENGTH);
+    g_set_error (error, GGO_ERROR, GGO_ERROR_LIMIT,
+                 is_tensor ? _ ("The name of a tensor has more than %d bytes")
+                           : _ ("A metadata key has more than %d bytes"),
+                 GGO_WEIGHT_MAX_NAME_LENGTH);
   else if (!g_utf8_validate_len (name, length, NULL))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The name of a %s is not valid UTF-8"),
-                 _ (noun));
+    g_set_error_literal (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                         is_tensor ? _ ("The name of a tensor is not valid UTF-8")
+                                   : _ ("A metadata key is not valid UTF-8"));
   else if (g_hash_table_contains (index, copy = g_strndup (name, length)))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED, _ ("The %s “%s” appears twice"), _ (noun),
+    g_set_error (error, GGO_ERROR, GGO_ERROR_MALFORMED,
+                 is_tensor ? _ ("The tensor “%s” appears twice")
+                           : _ ("The metadata key “%s” appears twice"),
                  copy);
   else
     return g_steal_pointer (&copy);
@@ -155,8 +163,7 @@ admit_name (GHashTable *index,
 GgoWeight *
 ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize length, GError **error)
 {
-  char *copy = admit_name (table->weights_by_name, N_ ("tensor"), GGO_WEIGHT_MAX_TENSORS, name,
-                           length, error);
+  char *copy = admit_name (table, TRUE, name, length, error);
   GgoWeight *weight;
 
   if (copy == NULL)
@@ -171,8 +178,7 @@ ggo_weight_table_add_weight (GgoWeightTable *table, const char *name, gsize leng
 GgoMetadata *
 ggo_weight_table_add_metadata (GgoWeightTable *table, const char *key, gsize length, GError **error)
 {
-  char *copy = admit_name (table->metadata_by_key, N_ ("metadata key"), GGO_WEIGHT_MAX_KEYS, key,
-                           length, error);
+  char *copy = admit_name (table, FALSE, key, length, error);
   GgoMetadata *metadata;
 
   if (copy == NULL)

@@ -50,17 +50,35 @@ ggo_architecture_find_model_type (const char *model_type)
   return find (model_type, FALSE, ANY_KIND, NULL);
 }
 
+static void
+refuse (const char *name,
+        GgoArchitectureKind kind,
+        gboolean is_other_kind,
+        const char *known,
+        GError **error)
+{
+  gboolean wants_decoder = kind == GGO_ARCHITECTURE_DECODER;
+
+  if (is_other_kind)
+    g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+                 wants_decoder ? _ ("The architecture “%s” is not supported for language models; "
+                                    "load it as an embedding model or a text classifier")
+                               : _ ("The architecture “%s” is not supported for embedding models "
+                                    "and classifiers; load it as a language model"),
+                 name);
+  else
+    g_set_error (
+        error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+        wants_decoder
+            ? _ ("The architecture “%s” is not supported for language models. These are:%s")
+            : _ ("The architecture “%s” is not supported for embedding models and classifiers. "
+                 "These are:%s"),
+        name, known);
+}
+
 const GgoArchitecture *
 ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, GError **error)
 {
-  static const struct
-  {
-    const char *plural, *advice;
-  } kinds[] = {
-    [GGO_ARCHITECTURE_DECODER] = { N_ ("language models"), N_ ("; load it as a language model") },
-    [GGO_ARCHITECTURE_ENCODER] = { N_ ("embedding models and classifiers"),
-                                   N_ ("; load it as an embedding model or a text classifier") },
-  };
   const GgoArchitecture *found =
       find (checkpoint->architecture, checkpoint->is_gguf, (int) kind, checkpoint);
   g_autoptr (GString) known = NULL;
@@ -68,7 +86,6 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
   if (found != NULL)
     return found;
 
-  found = ggo_architecture_find (checkpoint);
   known = g_string_new (NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (architectures); i++)
     {
@@ -79,9 +96,7 @@ ggo_architecture_require (GgoCheckpoint *checkpoint, GgoArchitectureKind kind, G
         g_string_append_printf (known, " %s", get_names (other, checkpoint->is_gguf));
     }
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               _ ("The architecture “%s” is not supported for %s%s. These are:%s"),
-               checkpoint->architecture, _ (kinds[kind].plural),
-               found != NULL ? _ (kinds[found->kind].advice) : "", known->str);
+  found = ggo_architecture_find (checkpoint);
+  refuse (checkpoint->architecture, kind, found != NULL && found->kind != kind, known->str, error);
   return NULL;
 }

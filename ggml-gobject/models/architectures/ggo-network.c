@@ -99,10 +99,12 @@ refuse_unused (GgoNetwork *self, GError **error)
   name = ggo_checkpoint_find_unused (checkpoint, harmless->str);
   if (name != NULL)
     g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-                 _ ("The tensor “%s” has no place in a “%s” model of %d layer%s. The model is not "
-                    "what its settings say, or is a variant that is not supported"),
-                 name, checkpoint->architecture, self->dimensions.n_layers,
-                 self->dimensions.n_layers == 1 ? "" : "s");
+                 n_ ("The tensor “%s” has no place in a “%s” model of %d layer. The model is not "
+                     "what its settings say, or is a variant that is not supported",
+                     "The tensor “%s” has no place in a “%s” model of %d layers. The model is not "
+                     "what its settings say, or is a variant that is not supported",
+                     self->dimensions.n_layers),
+                 name, checkpoint->architecture, self->dimensions.n_layers);
 }
 
 /* @forward has its inputs. */

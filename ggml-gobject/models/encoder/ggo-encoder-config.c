@@ -41,9 +41,11 @@ void
 ggo_config_reader_refuse (GgoConfigReader *reader, const char *kind, const char *evidence)
 {
   ggo_checkpoint_fail (
-      reader->checkpoint, GGO_ERROR_UNSUPPORTED, _ ("This is no %s, but %s (%.200s)"),
-      reader->use == GGO_ENCODER_USE_EMBED ? _ ("embedding model") : _ ("text classifier"), kind,
-      evidence);
+      reader->checkpoint, GGO_ERROR_UNSUPPORTED,
+      /* Translators: A kind of model, such as “a language model”, and what shows that. */
+      reader->use == GGO_ENCODER_USE_EMBED ? _ ("This is no embedding model, but %s (%.200s)")
+                                           : _ ("This is no text classifier, but %s (%.200s)"),
+      kind, evidence);
 }
 
 void

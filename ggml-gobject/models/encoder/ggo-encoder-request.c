@@ -88,9 +88,12 @@ choose_prompt (const GgoEncoderRequest *self, GError **error)
 
   name = g_utf8_make_valid (options->prompt_name, (gssize) strnlen (options->prompt_name, 200));
   known = config->prompt_names != NULL ? g_strjoinv (", ", config->prompt_names) : g_strdup ("");
-  g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
-               _ ("The model has no prompt “%s”. It has: %s"), name,
-               known[0] != '\0' ? known : _ ("none"));
+  if (known[0] != '\0')
+    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+                 _ ("The model has no prompt “%s”. It has: %s"), name, known);
+  else
+    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+                 _ ("The model has no prompt “%s”, nor any other"), name);
   return NULL;
 }
 

@@ -99,9 +99,11 @@ ggo_frame_init_from_template (GgoFrame *self,
   if (split (self, text, self->trims ? stand_ins : texts + 1, n_texts))
     return TRUE;
 
-  g_set_error (error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
-               _ ("The model's chat template does not write %s once and unchanged"),
-               n_texts == 1 ? _ ("a single text") : _ ("a query and then a document, each"));
+  g_set_error_literal (
+      error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+      n_texts == 1 ? _ ("The model's chat template does not write a single text once and unchanged")
+                   : _ ("The model's chat template does not write a query and then a document, "
+                        "each once and unchanged"));
   return FALSE;
 }
 

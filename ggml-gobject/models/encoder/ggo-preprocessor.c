@@ -137,6 +137,23 @@ tokenize_own_words (const GgoPreprocessor *self,
 
 /* Gives the tokens of an empty text. Truncation would cut all of any text if those filled the
  * context, and each would then get the same result. */
+static void
+refuse_length (const GgoPreprocessor *self, gsize index, gsize n_tokens, GError **error)
+{
+  g_autofree char *length = g_strdup_printf (
+      self->takes_pairs ? n_ ("Pair %zu has %zu token", "Pair %zu has %zu tokens", n_tokens)
+                        : n_ ("Text %zu has %zu token", "Text %zu has %zu tokens", n_tokens),
+      index, n_tokens);
+
+  g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
+               /* Translators: The first part is like “Text 3 has 600 tokens”. */
+               self->prompt[0] != '\0' || self->frame.n_texts > 0
+                   ? _ ("%s with the model's prompt, but the model takes %d at most; split it, or "
+                        "set “truncate”")
+                   : _ ("%s, but the model takes %d at most; split it, or set “truncate”"),
+               length, self->max_tokens);
+}
+
 static gssize
 count_own_tokens (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
 {
@@ -146,9 +163,10 @@ count_own_tokens (GgoPreprocessor *self, GCancellable *cancellable, GError **err
     return n_tokens;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-               _ ("%s %zd tokens, which leaves no room in a context of %d"),
-               self->frame.n_texts > 0 ? _ ("The model's template and prompt have")
-                                       : _ ("The prompt has"),
+               self->frame.n_texts > 0
+                   ? _ ("The model's template and prompt have %zd tokens, which leaves no room in "
+                        "a context of %d")
+                   : _ ("The prompt has %zd tokens, which leaves no room in a context of %d"),
                n_tokens, self->max_tokens);
   return -1;
 }
@@ -272,14 +290,13 @@ ggo_preprocessor_encode (const GgoPreprocessor *self,
                          GCancellable *cancellable,
                          GError **error)
 {
-  const char *noun = self->takes_pairs ? "Pair" : "Text";
   g_autoptr (GgoTokens) tokens = NULL;
   GgoTokensText texts[2] = { 0 };
 
   if (!bound (self, first, &texts[0], error) ||
       (self->takes_pairs && !bound (self, second, &texts[1], error)))
     {
-      g_prefix_error (error, "%s %" G_GSIZE_FORMAT ": ", noun, index);
+      g_prefix_error (error, self->takes_pairs ? _ ("Pair %zu: ") : _ ("Text %zu: "), index);
       return NULL;
     }
 
@@ -288,14 +305,10 @@ ggo_preprocessor_encode (const GgoPreprocessor *self,
     return NULL;
 
   if (tokens->n_cut > 0 && !self->truncate)
-    g_set_error (
-        error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
-        _ ("%s %zu has %zu tokens%s, but the model takes %d at most; split it, or set “truncate”"),
-        noun, index, tokens->ids->len + tokens->n_cut,
-        self->prompt[0] != '\0' || self->frame.n_texts > 0 ? _ (" with the model's prompt") : "",
-        self->max_tokens);
+    refuse_length (self, index, tokens->ids->len + tokens->n_cut, error);
   else if (tokens->ids->len <= self->n_skipped)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s %zu has no tokens"), noun,
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
+                 self->takes_pairs ? _ ("Pair %zu has no tokens") : _ ("Text %zu has no tokens"),
                  index);
   else
     return g_steal_pointer (&tokens);

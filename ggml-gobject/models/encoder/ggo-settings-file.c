@@ -30,8 +30,10 @@ ggo_settings_file_load (GgoConfigReader *reader,
   if (ggo_json_type (ggo_json_document_get_root (self.document)) == type)
     self.root = ggo_json_document_get_root (self.document);
   else
-    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED, _ ("%s holds no JSON %s"),
-                         self.name, type == GGO_JSON_ARRAY ? _ ("array") : _ ("object"));
+    ggo_checkpoint_fail (reader->checkpoint, GGO_ERROR_MALFORMED,
+                         type == GGO_JSON_ARRAY ? _ ("%s holds no JSON array")
+                                                : _ ("%s holds no JSON object"),
+                         self.name);
   return self;
 }
 

@@ -140,9 +140,10 @@ ggo_session_check_results (const GPtrArray *messages, gboolean may_skip, GError 
     return TRUE;
 
   g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT,
-               _ ("The last reply has %u calls, but only %u of them have a result. Add the others "
-                  "with add_tool_result()"),
-               calls->len, n_results);
+               n_ ("%u call of the last reply has no result. Add it with add_tool_result()",
+                   "%u calls of the last reply have no result. Add them with add_tool_result()",
+                   calls->len - n_results),
+               calls->len - n_results);
   return FALSE;
 }
 

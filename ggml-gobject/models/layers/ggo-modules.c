@@ -139,15 +139,17 @@ ggo_lora_add (GgoLora *self,
     return TRUE;
   if (!fits (module, pair) || g_hash_table_contains (self->pairs, module->name))
     {
-      g_autofree char *experts =
-          module->n_experts > 0
-              ? g_strdup_printf (_ (" in each of %" PRId64 " experts"), module->n_experts)
-              : g_strdup ("");
-
-      g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
-                   _ ("The adapter does not fit the model's “%s”, of %" PRId64
-                      " inputs and %" PRId64 " outputs%s. It was made for another model"),
-                   module->name, module->n_inputs, module->n_outputs, experts);
+      if (module->n_experts > 0)
+        g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
+                     _ ("The adapter does not fit the model's “%s”, of %" PRId64
+                        " inputs and %" PRId64 " outputs in each of %" PRId64
+                        " experts. It was made for another model"),
+                     module->name, module->n_inputs, module->n_outputs, module->n_experts);
+      else
+        g_set_error (error, GGO_ERROR, GGO_ERROR_SHAPE,
+                     _ ("The adapter does not fit the model's “%s”, of %" PRId64
+                        " inputs and %" PRId64 " outputs. It was made for another model"),
+                     module->name, module->n_inputs, module->n_outputs);
       return FALSE;
     }
 

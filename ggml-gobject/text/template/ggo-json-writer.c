@@ -102,9 +102,13 @@ ggo_json_parse_object (const char *json, const char *what, GError **error)
 
   if (ggo_json_type (ggo_json_document_get_root (document)) == GGO_JSON_OBJECT)
     return g_steal_pointer (&document);
-  if (failure == NULL || g_error_matches (failure, GGO_ERROR, GGO_ERROR_MALFORMED))
-    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s must be a JSON object%s%s"),
-                 _ (what), failure != NULL ? ": " : "", failure != NULL ? failure->message : "");
+  if (failure == NULL)
+    /* Translators: The subject is like “A message” or “A tool”. */
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s must be a JSON object"),
+                 _ (what));
+  else if (g_error_matches (failure, GGO_ERROR, GGO_ERROR_MALFORMED))
+    g_set_error (error, GGO_ERROR, GGO_ERROR_INVALID_ARGUMENT, _ ("%s must be a JSON object: %s"),
+                 _ (what), failure->message);
   else
     g_propagate_error (error, g_steal_pointer (&failure));
   return NULL;

@@ -132,9 +132,11 @@ bool
 gge_device_check (const GgeDevice *device, GgeError *error)
 {
   return !gge_device_is_lost (device) ||
-         gge_error_set (error, GGE_ERROR_LOST, _ ("The device “%s” %s"), device->info.name,
-                        device->lost ? _ ("was lost")
-                                     : _ ("belongs to the parent of this forked process"));
+         gge_error_set (error, GGE_ERROR_LOST,
+                        device->lost
+                            ? _ ("The device “%s” was lost")
+                            : _ ("The device “%s” belongs to the parent of this forked process"),
+                        device->info.name);
 }
 
 static void

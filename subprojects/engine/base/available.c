@@ -110,6 +110,7 @@ gge_memory_check (uint64_t size, const char *what, GgeError *error)
   credit = 0;
   return gge_error_set (
       error, GGE_ERROR_MEMORY,
+      /* Translators: First comes what the memory is for, such as “the weights”. */
       _ ("Out of memory for %s: %" PRIu64 " MB are needed, and %" PRId64 " MB are available"),
       _ (what), (size - 1) / 1000000 + 1, available / 1000000);
 }

@@ -34,7 +34,7 @@ def test_a_software_device_must_be_named():
 def test_a_name_that_no_device_has():
     printed = run_quietly(REFUSAL, **{DEVICE: "abacus"})
     assert "“llvmpipe" in printed
-    assert f"is not what {DEVICE} names" in printed
+    assert f"{DEVICE} names another device" in printed
 
 
 def test_without_a_driver(tmp_path):

@@ -151,9 +151,9 @@ def test_several_calls_and_their_results(talker, session):
 
     first, second = reply.tool_calls
     session.add_tool_result(second, {"sum": 5})
-    with fails(INVALID, "2 calls, but only 1"):
+    with fails(INVALID, "1 call of the last reply has no"):
         session.respond()
-    with fails(INVALID, "2 calls, but only 1"):
+    with fails(INVALID, "1 call of the last reply has no"):
         session.send("Never mind")
     with fails(INVALID, "already"):
         session.add_tool_result(second, "again")

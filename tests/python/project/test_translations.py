@@ -30,6 +30,12 @@ def test_xgettext_can_read_each_message_whole(literals):
     assert [f"{each.path}: {each.text}" for each in cut] == []
 
 
+def test_no_argument_is_glued_to_a_word(literals):
+    """That makes an English plural or clause. Use n_(), or a whole message for each case."""
+    glued = [e for e in literals if e.is_marked and re.search(r"[a-z]{2}%s|%s[a-z]", e.text)]
+    assert [f"{each.path}: {each.text}" for each in glued] == []
+
+
 def test_potfiles_lists_the_files_with_messages(literals):
     listed = re.findall(r"^[^#\n].*", (ROOT / "po/POTFILES").read_text(), re.M)
     assert listed == sorted({str(each.path) for each in literals if each.is_marked})

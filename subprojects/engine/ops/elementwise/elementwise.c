@@ -96,9 +96,11 @@ elementwise_infer (GgeNode *node, GgeError *error)
           : gge_type_is_integer (node->type) ? INTEGERS
                                              : BOOLS;
   if (!(signature & given))
-    return gge_node_fail (node, error, GGE_ERROR_TYPE, _ ("not defined for %s; cast to %s first"),
-                          gge_types[node->type].name,
-                          signature & INTEGERS ? _ ("an integer type") : "F32");
+    return gge_node_fail (node, error, GGE_ERROR_TYPE,
+                          signature & INTEGERS
+                              ? _ ("not defined for %s; cast to an integer type first")
+                              : _ ("not defined for %s; cast to F32 first"),
+                          gge_types[node->type].name);
 
   if (signature & GIVES_BOOL)
     node->type = GGE_TYPE_BOOL;

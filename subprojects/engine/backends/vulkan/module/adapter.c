@@ -220,7 +220,7 @@ read_info (Adapter *adapter)
     }
 }
 
-/* Returns NULL, or what the device lacks. */
+/* Returns NULL, or why the device is of no use. */
 static const char *
 examine (Adapter *adapter, VkInstance instance)
 {
@@ -229,25 +229,25 @@ examine (Adapter *adapter, VkInstance instance)
   Features features;
 
   if (adapter->properties.apiVersion < VK_API_VERSION_1_2)
-    return "Vulkan 1.2";
+    return _ ("it lacks Vulkan 1.2");
 
   read_properties (&properties, adapter);
   init_features (&features, adapter, read_extensions (adapter));
   vkGetPhysicalDeviceFeatures2 (adapter->handle, &features.base);
 
   if (!choose_queue_family (adapter))
-    return _ ("a compute queue");
+    return _ ("it lacks a compute queue");
   if (!features.v11.storageBuffer16BitAccess || !features.v12.storageBuffer8BitAccess)
-    return _ ("8-bit and 16-bit storage");
+    return _ ("it lacks 8-bit and 16-bit storage");
   if (!(properties.v11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT))
-    return _ ("subgroup arithmetic");
+    return _ ("it lacks subgroup arithmetic");
   if (!properties.v12.shaderSignedZeroInfNanPreserveFloat32)
-    return _ ("infinities and NaN");
+    return _ ("it lacks infinities and NaN");
   if (!features.base.features.shaderStorageBufferArrayDynamicIndexing ||
       limits->maxPerStageDescriptorStorageBuffers < GGE_VK_N_SLOTS)
-    return _ ("arrays of 18 storage buffers");
+    return _ ("it lacks arrays of 18 storage buffers");
   if (limits->maxComputeSharedMemorySize < GGE_VK_SHARED_SIZE)
-    return _ ("32 KiB of shared memory");
+    return _ ("it lacks 32 KiB of shared memory");
 
   adapter->max_allocation_size = properties.v11.maxMemoryAllocationSize;
   if (has_vulkan_13 (adapter))
@@ -294,21 +294,22 @@ gge_vk_find_adapters (VkInstance instance, Adapter adapters[GGE_MAX_DEVICES], Gg
     {
       size_t length = strlen (reasons);
       Adapter adapter = { .handle = handles[i] };
-      const char *problem = _ ("lacks "), *lack = "";
+      const char *problem;
       int place = count;
 
       read_info (&adapter);
       if (wanted && !strcasestr (adapter.info.name, wanted))
-        problem = _ ("is not what GGML_GOBJECT_VULKAN_DEVICE names");
+        problem = _ ("GGML_GOBJECT_VULKAN_DEVICE names another device");
       else if (!wanted && adapter.info.kind == GGE_DEVICE_SOFTWARE)
-        problem = _ ("is a software device, which GGML_GOBJECT_VULKAN_DEVICE would have to name");
+        problem =
+            _ ("it is a software device, which GGML_GOBJECT_VULKAN_DEVICE would have to name");
       else
-        lack = examine (&adapter, instance);
+        problem = examine (&adapter, instance);
 
-      if (lack)
+      if (problem)
         {
-          snprintf (reasons + length, sizeof reasons - length, "%s“%s” %s%s",
-                    length > 0 ? "; " : ": ", adapter.info.name, problem, lack);
+          snprintf (reasons + length, sizeof reasons - length, "%s“%s” (%s)",
+                    length > 0 ? "; " : "", adapter.info.name, problem);
           continue;
         }
       for (count++; place > 0 && is_better (&adapter.info, &adapters[place - 1].info); place--)
@@ -316,8 +317,11 @@ gge_vk_find_adapters (VkInstance instance, Adapter adapters[GGE_MAX_DEVICES], Gg
       adapters[place] = adapter;
     }
 
-  if (count == 0)
-    gge_error_set (why_none, GGE_ERROR_BACKEND, _ ("There is no GPU to use%s"), reasons);
+  if (n_handles == 0)
+    gge_error_set (why_none, GGE_ERROR_BACKEND, _ ("There is no GPU to use"));
+  else if (count == 0)
+    /* Translators: A list of devices follows, each with the reason in brackets. */
+    gge_error_set (why_none, GGE_ERROR_BACKEND, _ ("There is no GPU to use: %s"), reasons);
   return count;
 }
 

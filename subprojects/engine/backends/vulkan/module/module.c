@@ -36,9 +36,11 @@ gge_vk_check (Device *device, VkResult result, const char *action, GgeError *err
     case VK_ERROR_OUT_OF_POOL_MEMORY:
     case VK_ERROR_TOO_MANY_OBJECTS:
     case VK_ERROR_MEMORY_MAP_FAILED:
+      /* Translators: A device's name, and then an action such as “make a buffer”. */
       return gge_error_set (error, GGE_ERROR_MEMORY, _ ("Out of memory: %s could not %s"), name,
                             _ (action));
     default:
+      /* Translators: A device's name, and then an action such as “make a buffer”. */
       return gge_error_set (error, GGE_ERROR_BACKEND, _ ("%s could not %s (VkResult %d)"), name,
                             _ (action), (int) result);
     }
