@@ -16,6 +16,9 @@ gnome = import('gnome')
 
 add_project_arguments(
   cc.get_supported_arguments(
+    # g_set_object() stores through a pointer of another type. With -O3, gcc overlooks that store,
+    # and drops the unref that should follow.
+    '-fno-strict-aliasing',
     '-Wno-unused-parameter',
     '-Wformat=2',
     '-Wmissing-prototypes',

@@ -6,7 +6,6 @@ import itertools
 import json
 import shutil
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -434,9 +433,7 @@ def test_release_and_bare_objects(folder):
     model.release()
     session.connect("chunk", lambda *_: session.release())
     assert session.send("Hi", sampler=Script("abc")).text == "abc"
-    # FIXME: the wheel under Python 3.14 keeps 4176 bytes here, as much as the sampler's logits.
-    allowance = 4176 if sys.version_info >= (3, 14) else 0
-    assert GGML.get_allocated_bytes() <= before + allowance
+    assert GGML.get_allocated_bytes() <= before
 
     sessions = (session, GGML.Session(), GGML.Session(model), GGML.Session(GGML.LanguageModel()))
     for unusable in (model, GGML.LanguageModel(), *sessions):
