@@ -26,7 +26,7 @@ typedef struct
 } GgeRows;
 
 /* The most queries that gge_kernels.neural.score and .mix take at once. */
-#define GGE_MAX_ROW_QUERIES 4
+#define GGE_MAX_ROW_QUERIES 24
 /* The distance between their rows of scores, and so the most keys that they take. */
 #define GGE_KEY_BLOCK 128
 

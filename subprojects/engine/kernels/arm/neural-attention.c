@@ -5,6 +5,9 @@
 
 #define UNROLL _Pragma ("GCC unroll 8")
 
+#define MAX_TILE_QUERIES 4
+#define BEST_TILE_QUERIES 4
+
 /* With four queries, each of these makes 16 vectors of sums. */
 #define SCORE_KEYS 4
 #define MIX_VECTORS 4
@@ -51,7 +54,7 @@ score_rows (GgeType type, float *scores, const float *queries, int n_queries, Gg
 {
   for (int64_t first = 0; first < keys.n_rows; first += SCORE_KEYS)
     {
-      GgeFloats sums[GGE_MAX_ROW_QUERIES][SCORE_KEYS] = { 0 };
+      GgeFloats sums[MAX_TILE_QUERIES][SCORE_KEYS] = { 0 };
       const void *rows[SCORE_KEYS];
       int64_t column = 0;
 
@@ -84,7 +87,7 @@ mix_columns (GgeType type,
              int n_vectors,
              int64_t n)
 {
-  GgeFloats sums[GGE_MAX_ROW_QUERIES][MIX_VECTORS] = { 0 };
+  GgeFloats sums[MAX_TILE_QUERIES][MIX_VECTORS] = { 0 };
 
   for (int64_t key = 0; key < values->n_rows; key++)
     {

@@ -1,6 +1,7 @@
 /* Turns a level's inline attention loops into kernels, with a copy of each loop for each type of
  * cache, count of queries and width of panel. The including file has defined score_rows(),
- * mix_rows(), widen_rows() and multiply_rows(), whose vectors have GGE_LANES lanes. */
+ * mix_rows(), widen_rows() and multiply_rows(), whose vectors have GGE_LANES lanes. The first two
+ * take a tile of up to MAX_TILE_QUERIES, which is 4, and are fastest with BEST_TILE_QUERIES. */
 #pragma once
 
 #include "kernels/neural.h"
@@ -12,7 +13,7 @@
                                   : function (GGE_TYPE_BF16, __VA_ARGS__))
 
 static void
-score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
+score_tile (float *scores, const float *queries, int n_queries, const GgeRows *keys)
 {
   if (n_queries == 1)
     FOR_TYPE (keys, score_rows, scores, queries, 1, *keys);
@@ -25,7 +26,7 @@ score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
 }
 
 static void
-mix (float *results, const float *weights, int n_queries, const GgeRows *values)
+mix_tile (float *results, const float *weights, int n_queries, const GgeRows *values)
 {
   if (n_queries == 1)
     FOR_TYPE (values, mix_rows, results, weights, 1, *values);
@@ -35,6 +36,28 @@ mix (float *results, const float *weights, int n_queries, const GgeRows *values)
     FOR_TYPE (values, mix_rows, results, weights, 3, *values);
   else if (n_queries == 4)
     FOR_TYPE (values, mix_rows, results, weights, 4, *values);
+}
+
+static void
+score (float *scores, const float *queries, int n_queries, const GgeRows *keys)
+{
+  int64_t q = 0;
+
+  for (; n_queries - q > MAX_TILE_QUERIES; q += BEST_TILE_QUERIES)
+    score_tile (scores + q * GGE_KEY_BLOCK, queries + q * keys->n_columns, BEST_TILE_QUERIES, keys);
+  score_tile (scores + q * GGE_KEY_BLOCK, queries + q * keys->n_columns, n_queries - (int) q, keys);
+}
+
+static void
+mix (float *results, const float *weights, int n_queries, const GgeRows *values)
+{
+  int64_t q = 0;
+
+  for (; n_queries - q > MAX_TILE_QUERIES; q += BEST_TILE_QUERIES)
+    mix_tile (results + q * values->n_columns, weights + q * GGE_KEY_BLOCK, BEST_TILE_QUERIES,
+              values);
+  mix_tile (results + q * values->n_columns, weights + q * GGE_KEY_BLOCK, n_queries - (int) q,
+            values);
 }
 
 static void

@@ -16,6 +16,10 @@
 #define MAX_SUMS 12
 #endif
 
+#define MAX_TILE_QUERIES 4
+/* The most that leave room for four keys. */
+#define BEST_TILE_QUERIES GGE_MIN (MAX_SUMS / 4, MAX_TILE_QUERIES)
+
 GGE_INLINE GgeFloats load_vector (GgeType type, const void *data, int64_t index);
 
 /* How many rows ahead keys and values are fetched. */
@@ -88,7 +92,7 @@ score_columns (GgeType type,
 #pragma GCC unroll 4
   for (int64_t v = 0; v < n_vectors; v++)
     {
-      GgeFloats query[GGE_MAX_ROW_QUERIES];
+      GgeFloats query[MAX_TILE_QUERIES];
 
 #pragma GCC unroll 4
       for (int q = 0; q < n_queries; q++)
@@ -186,7 +190,7 @@ mix_columns (GgeType type,
   for (int64_t key = 0; key < values->n_rows; key++)
     {
       const void *row = advance (type, values->data, key * values->stride + column);
-      GgeFloats weight[GGE_MAX_ROW_QUERIES];
+      GgeFloats weight[MAX_TILE_QUERIES];
 
 #pragma GCC unroll 4
       for (int64_t q = 0; q < n_queries; q++)

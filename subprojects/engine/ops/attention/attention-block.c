@@ -16,6 +16,8 @@
 #define MAX_PANELS (GGE_MAX_BLOCK_QUERIES / (GGE_PANEL_VECTORS * 8))
 #define LINE_FLOATS 16
 
+_Static_assert(GGE_MAX_ROW_QUERIES <= GGE_PANEL_VECTORS * 8, "rows use the scores of one panel");
+
 /* Offsets into the worker's scratch, in floats. */
 typedef struct
 {

@@ -14,6 +14,8 @@
 typedef const GgeNeuralKernels Kernels;
 
 static const GgeType row_types[] = { GGE_TYPE_F32, GGE_TYPE_F16, GGE_TYPE_BF16 };
+/* Each size of tile, alone and after others. */
+static const int query_counts[] = { 1, 2, 3, 4, 5, 7, GGE_MAX_ROW_QUERIES };
 
 static float *
 new_floats (int64_t n)
@@ -320,9 +322,10 @@ CHECK_FAMILY (neural)
     check_copies (now, plain);
 
   for (size_t i = 0; i < GGE_N_ELEMENTS (row_types); i++)
-    for (int n = 1; n <= GGE_MAX_ROW_QUERIES; n++)
+    for (size_t j = 0; j < GGE_N_ELEMENTS (query_counts); j++)
       {
         const char *type = gge_types[row_types[i]].name;
+        int n = query_counts[j];
 
         if (check_kernel (now->score != old->score, "score %s by %d", type, n))
           check_score (now, plain, row_types[i], n);
