@@ -202,6 +202,7 @@ fail_full (GgoTokenLimit room, const char *excess, const char *remedy, GError **
   g_set_error (
       error, GGO_ERROR, GGO_ERROR_CONTEXT_FULL,
       room.is_max_length
+          /* Translators: the first %s is like “The text has 9 tokens”, the other like “Shorten it”. */
           ? _ ("%s, but the model's “max_length” has room for %u tokens. %s, or set “max-tokens”")
           : _ ("%s, but the context has room for %u tokens. %s, or use a larger “context-length”"),
       excess, room.n_tokens, remedy);

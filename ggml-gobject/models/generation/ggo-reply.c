@@ -266,8 +266,10 @@ ggo_reply_get_json (GgoReply *self, GError **error)
   g_return_val_if_fail (GGO_IS_REPLY (self), NULL);
 
   if (!self->is_json || self->tool_calls->len > 0)
-    g_set_error (error, GGO_ERROR, GGO_ERROR_NOT_FOUND, _ ("The reply has no value, since it %s"),
-                 self->is_json ? _ ("calls a tool") : _ ("was not held to a JSON schema"));
+    g_set_error_literal (
+        error, GGO_ERROR, GGO_ERROR_NOT_FOUND,
+        self->is_json ? _ ("The reply has no value, since it calls a tool")
+                      : _ ("The reply has no value, since it was not held to a JSON schema"));
   else if (self->finish_reason != GGO_FINISH_REASON_END_TOKEN)
     g_set_error (
         error, GGO_ERROR, GGO_ERROR_LIMIT,
