@@ -119,6 +119,13 @@ def fits_double(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not is_large_integer(value)
 
 
+def has_floats(value: Any) -> bool:
+    """Whether a number, or any in nested lists, is written as a float, however whole."""
+    if isinstance(value, list | tuple):
+        return any(map(has_floats, value))
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
+
+
 def _as_integers(value: Any, given: NDArray[Any], name: str) -> NDArray[Any]:
     """The array of `value`, which NumPy has read as `given`, if the type holds all of it."""
     import numpy as np

@@ -108,7 +108,7 @@ def test_a_range_keeps_its_small_values_exact():
         ("full(2, 1.5, int)", "cannot hold"),
         ("zeros(-1)", "negative|broadcast"),
         ("zeros(32, GGML.DataType.Q8_0)", "make an F32 tensor and cast it"),
-        ("arange(4) * 0.5", "I64 cannot hold 0.5.*astype"),
+        ("arange(4) > 0.5", "I64 cannot hold 0.5.*astype"),
         ("arange(4) < [0.5]", "int64.*astype"),
         ("zeros(()).sort()", "sort: .*rank"),
         ("zeros(2).var(1)", "var: .*axis"),
@@ -119,17 +119,19 @@ def test_mistakes(call, words):
         eval(f"Tensor.{call}")
 
 
-@pytest.mark.parametrize("code", ["x - 128.0", "2.0 * x", "x ** np.float32(2)", "np.add(x, 200.0)"])
-def test_a_float_that_stays_an_integer_is_warned_of(code):
-    with pytest.warns(RuntimeWarning, match="uint8, where NumPy would compute in floats"):
-        assert eval(code, {"np": np, "x": Tensor(np.uint8([100]))}).dtype == np.uint8
-
-
-@pytest.mark.filterwarnings("error")
-def test_other_numbers_give_no_warning():
-    x = Tensor(np.uint8([100]))
-    found = [x - 1, x / 200.0, x < 200.0, (x > 0) * 2.0, x.astype(float) - 128.0]
-    assert [each.item() for each in found] == [99, 0.5, True, 2, -28]
+@pytest.mark.parametrize(
+    "code",
+    """x - 128.0; 3.0 * x; x * 0.5; x ** np.float32(2); np.add(x, 200.0); x + [200, 0.5]; x // 1.5
+    x % -8.0; (x > 50) * 2.0; x - 128; x < 200.0; x == 100.0
+    """.replace("\n", ";")
+    .strip("; ")
+    .split(";"),
+)
+def test_a_float_makes_floats_of_integers(code):
+    x = np.uint8([100, 7])
+    found, expected = (eval(code.strip(), {"np": np, "x": each}) for each in (Tensor(x), x))
+    assert found.dtype == (np.float32 if expected.dtype.kind == "f" else expected.dtype)
+    assert found.tolist() == expected.tolist()
 
 
 def test_the_variance_of_large_integers():

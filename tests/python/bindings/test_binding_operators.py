@@ -45,7 +45,7 @@ def test_scalars_take_the_tensors_type():
     assert_same(tensor(REALS.astype("float16")) * 0.5, REALS.astype("float16") * 0.5)
     assert (tensor(np.int64(1)) + (2**62 + 1)).item() == 2**62 + 2
     with pytest.raises(GLib.Error):
-        tensor(INTEGERS) * 0.5
+        tensor(INTEGERS) + 2**40
     with pytest.raises(TypeError):
         tensor(REALS) + "1"
 

@@ -2,8 +2,6 @@
 
 import contextlib
 import math
-import numbers
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -54,8 +52,8 @@ _WITH_SCALAR_FORM = ["add", "subtract", "multiply", "divide", "power"]
 # For these, a BOOL tensor beside a numeric one counts as 0 and 1, as in NumPy.
 _ON_NUMBERS = {"add", "subtract", "multiply", "divide"}
 
-# With a float, these may wrap around or lose a fraction where NumPy's results would not.
-_INEXACT_ON_INTEGERS = {"add", "subtract", "multiply", "power"}
+# With a float, these make F32 of an integer tensor.
+_PROMOTING = {*_ON_NUMBERS, "floor_divide", "remainder", "fmod", "power"}
 
 _NARROW_FLOATS = (GGML.DataType.F16, GGML.DataType.BF16)
 # As in PyTorch, these meet a narrow float with an F32 number, and round only their result.
@@ -78,15 +76,8 @@ def _as_number(tensor: GGML.Tensor, partner: GGML.Tensor) -> GGML.Tensor:
     return _c.cast(tensor, partner.get_data_type())
 
 
-def _warn_of_float(name: str, value: Any, tensor: GGML.Tensor) -> None:
-    is_float = isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
-    if is_float and name in _INEXACT_ON_INTEGERS and not arrays.is_real(tensor):
-        warnings.warn(
-            f"{value} takes the tensor's type, {tensor.dtype}, where NumPy would compute in "
-            "floats. Convert the tensor with astype(), or write an integer",
-            RuntimeWarning,
-            stacklevel=4,
-        )
+def _gives_floats(name: str, value: Any) -> bool:
+    return name == "divide" or (name in _PROMOTING and arrays.has_floats(value))
 
 
 def apply_binary(
@@ -94,14 +85,13 @@ def apply_binary(
 ) -> GGML.Tensor:
     if name in _ON_NUMBERS and is_untyped(other) and tensor.get_data_type() == GGML.DataType.BOOL:
         tensor = _c.cast(tensor, as_tensor(other).get_data_type())
-    if name == "divide" and is_untyped(other) and not arrays.is_real(tensor):
+    if is_untyped(other) and not arrays.is_real(tensor) and _gives_floats(name, other):
         tensor = _c.cast(tensor, GGML.DataType.F32)
     is_narrow = (
         is_untyped(other) and name not in _PICKING and tensor.get_data_type() in _NARROW_FLOATS
     )
     if not is_narrow:
         operand = as_operand(other, tensor)
-        _warn_of_float(name, other, tensor)
     elif arrays.fits_double(other) and (name == "multiply" or (name == "divide" and not reflected)):
         # The same as below, in one step of the plan.
         return getattr(_c, f"{name}_scalar")(tensor, float(other))
