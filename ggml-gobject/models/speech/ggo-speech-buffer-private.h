@@ -55,7 +55,8 @@ gint64 ggo_speech_buffer_get_end (GgoSpeechBuffer *self);
 void ggo_speech_buffer_drop (GgoSpeechBuffer *self, gint64 position);
 
 /* Copies held samples. An ordinary recording comes out as it went in. But a large constant offset
- * is removed, and a level that is very low or far beyond 1 is corrected. */
+ * is removed, a level that is very low or far beyond 1 is corrected, and a voice that is much
+ * fainter than another is raised. */
 void ggo_speech_buffer_read (GgoSpeechBuffer *self, gint64 start, gint64 end, float *samples);
 
 /* Finds the first stretch from @start up to @end that may be speech, and that goes on until a pause

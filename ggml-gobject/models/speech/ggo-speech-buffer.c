@@ -34,6 +34,13 @@
 #define USUAL_LEVEL 0x1p-3f
 #define MAX_SAMPLE 8.0f
 
+/* A voice with less than the first share of the loudest one's energy is raised to the second. */
+#define FAINT_VOICE 0.04f
+#define RAISED_VOICE 0.25f
+
+/* The samples over which its gain rises and falls. A pause of twice as many parts two voices. */
+#define FADE 1600
+
 struct _GgoSpeechBuffer
 {
   int sample_rate;
@@ -308,29 +315,6 @@ find_offset (const float *samples, gint64 n)
   return 5 * sum * sum > squares * count ? (float) (sum / count) : 0;
 }
 
-void
-ggo_speech_buffer_read (GgoSpeechBuffer *self, gint64 start, gint64 end, float *samples)
-{
-  const float *held;
-  float offset, level, gain = 1;
-
-  if (end <= start)
-    return;
-
-  held = &g_array_index (self->samples, float, start - self->start);
-  offset = find_offset (held, end - start);
-  level = find_level (held, end - start, offset);
-  if (level > 0 && (level < MIN_LEVEL || level > MAX_LEVEL))
-    gain = USUAL_LEVEL / level;
-
-  for (gint64 i = 0; i < end - start; i++)
-    {
-      float sample = (held[i] - offset) * gain;
-
-      samples[i] = CLAMP (sample, -MAX_SAMPLE, MAX_SAMPLE);
-    }
-}
-
 /* The whole frames of what is held from @start up to @end. */
 static void
 find_frames (GgoSpeechBuffer *self, gint64 start, gint64 end, gint64 *first, gint64 *stop)
@@ -368,6 +352,66 @@ ggo_speech_buffer_find_speech (GgoSpeechBuffer *self,
       span->is_voiced = n_glides >= MIN_GLIDES;
     }
   return is_found;
+}
+
+/* Moves @span on to the next one with a voice, and gives its mean energy; or 0 if there is none. */
+static float
+find_next_voice (GgoSpeechBuffer *self, gint64 end, GgoSpeechSpan *span)
+{
+  gint64 first, stop;
+  float sum = 0;
+
+  do
+    if (!ggo_speech_buffer_find_speech (self, span->end, end, 2 * FADE, span))
+      return 0;
+  while (!span->is_voiced);
+
+  find_frames (self, span->start, span->end, &first, &stop);
+  for (gint64 i = first; i < stop; i++)
+    sum += ggo_voice_detector_get_frame (self->detector, i)->energy;
+  return sum / (float) (stop - first);
+}
+
+/* Whisper takes someone who is much further from the microphone for background, and skips them. */
+static void
+raise_faint_voices (GgoSpeechBuffer *self, gint64 start, gint64 end, float *samples)
+{
+  float loudest = 0, energy;
+
+  for (GgoSpeechSpan span = { .end = start }; (energy = find_next_voice (self, end, &span)) > 0;)
+    loudest = MAX (loudest, energy);
+
+  for (GgoSpeechSpan span = { .end = start }; (energy = find_next_voice (self, end, &span)) > 0;)
+    {
+      gint64 first = span.start - FADE, stop = span.end + FADE;
+      float slope = (sqrtf (RAISED_VOICE * loudest / energy) - 1) / FADE;
+
+      for (gint64 i = MAX (first, start); energy < FAINT_VOICE * loudest && i < MIN (stop, end);
+           i++)
+        samples[i - start] *= 1 + slope * (float) MIN (MIN (i - first, stop - i), FADE);
+    }
+}
+
+void
+ggo_speech_buffer_read (GgoSpeechBuffer *self, gint64 start, gint64 end, float *samples)
+{
+  const float *held;
+  float offset, level, gain = 1;
+
+  if (end <= start)
+    return;
+
+  held = &g_array_index (self->samples, float, start - self->start);
+  offset = find_offset (held, end - start);
+  level = find_level (held, end - start, offset);
+  if (level > 0 && (level < MIN_LEVEL || level > MAX_LEVEL))
+    gain = USUAL_LEVEL / level;
+
+  for (gint64 i = 0; i < end - start; i++)
+    samples[i] = (held[i] - offset) * gain;
+  raise_faint_voices (self, start, end, samples);
+  for (gint64 i = 0; i < end - start; i++)
+    samples[i] = CLAMP (samples[i], -MAX_SAMPLE, MAX_SAMPLE);
 }
 
 static gint64

@@ -306,6 +306,14 @@ def test_speech_across_a_window_and_after_long_silence(quick, reference, recordi
     assert [segment.start for segment in transcript.segments] == pytest.approx(starts, abs=0.3)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_faint_voice_beside_a_loud_one(quick, recordings, order):
+    (loud, first), (faint, second) = recordings[YOUNG_MAN], recordings[2]
+    samples = np.concatenate([loud, silence(0.5), faint / 20][::order])
+    said = " ".join([first, second][::order])
+    assert word_error_rate([quick.transcribe(samples, RATE).text], [said]) < 20
+
+
 def test_a_repeated_sentence_is_written_as_often_as_it_is_said(quick, recordings):
     samples, said = recordings[YOUNG_MAN]
     transcript = quick.transcribe(np.tile(samples, 4), RATE)
