@@ -2,6 +2,7 @@
 
 #include "ggml-gobject/core/base/ggo-error.h"
 #include "ggml-gobject/core/base/ggo-i18n-private.h"
+#include "ggml-gobject/formats/audio/ggo-audio-headers-private.h"
 #include "ggml-gobject/formats/io/ggo-model-file-private.h"
 #include "ggml-gobject/formats/io/ggo-module-private.h"
 
@@ -26,6 +27,20 @@
 /* Fewer frames than an encoder adds as padding. */
 #define MP3_STEP 288
 
+/* Where a WAV file has the size of all that follows, and an RF64 file that of its samples. */
+#define RIFF_SIZE_OFFSET 4
+#define RF64_DATA_SIZE_OFFSET 28
+/* Up to this many bytes may follow the samples of a finished WAV file. */
+#define WAV_PADDING 4096
+
+/* The decoder reads a little-endian @value in place of the file's @size bytes at @offset. */
+typedef struct
+{
+  gint64 offset;
+  int size;
+  guint64 value;
+} Patch;
+
 struct _GgoAudioReader
 {
   GgoAudioSource source; /* first, as the decoder hands it back; the file from @base on */
@@ -37,8 +52,8 @@ struct _GgoAudioReader
   GFileInputStream *stream;
   gint64 size;
   gint64 base;
-  gint64 body;       /* where the decoder stood once it had read the headers */
-  gint64 wrong_size; /* where a WAV file has a size of 0 that is to be read as unknown, or 0 */
+  gint64 body; /* where the decoder stood once it had read the headers */
+  Patch patches[2];
 
   /* Decoders read a few bytes at a time. */
   guint8 window[WINDOW_SIZE];
@@ -115,9 +130,11 @@ read_at (GgoAudioReader *self, gint64 offset, guint8 *buffer, gint64 size)
       done += n;
     }
 
-  for (gint64 i = self->wrong_size; self->wrong_size > 0 && i < self->wrong_size + 4; i++)
-    if (i >= offset && i < offset + done)
-      buffer[i - offset] = 0xff;
+  for (const Patch *patch = self->patches; patch < self->patches + G_N_ELEMENTS (self->patches);
+       patch++)
+    for (gint64 i = MAX (patch->offset, offset);
+         i < MIN (patch->offset + patch->size, offset + done); i++)
+      buffer[i - offset] = (guint8) (patch->value >> 8 * (i - patch->offset));
   return done;
 }
 
@@ -170,16 +187,46 @@ mp3_states_length (GgoAudioReader *self)
   return FALSE;
 }
 
-/* A recorder writes the sizes of a WAV file last, so one that was interrupted leaves the data without
- * a size, and the whole with that of a header. */
+static gint64
+read_size (GgoAudioReader *self, gint64 offset)
+{
+  guint32 size = 0;
+
+  read_at (self, offset, (guint8 *) &size, sizeof size);
+  return GUINT32_FROM_LE (size);
+}
+
+/* A recorder writes the sizes of a WAV file last, or now and then, and they cannot pass 4 GB. So more
+ * samples may follow those that the header tells of. */
 static gboolean
 is_unfinished_wav (GgoAudioReader *self)
 {
-  guint32 riff_size = 0;
+  guint8 next[GGO_WAV_CHUNK_HEADER_SIZE];
+  gint64 riff_end, data_size, data_end;
 
-  read_at (self, 4, (guint8 *) &riff_size, sizeof riff_size);
-  return GUINT32_FROM_LE (riff_size) + (gint64) 8 != self->size && self->body < self->size &&
-         has_bytes (self, self->body - 8, "data\0\0\0\0", 8);
+  if (!has_bytes (self, 0, "RIFF", 4) || !has_bytes (self, self->body - 8, "data", 4))
+    return FALSE;
+
+  riff_end = read_size (self, RIFF_SIZE_OFFSET) + 8;
+  data_size = read_size (self, self->body - 4);
+  data_end = self->body + data_size;
+  if (riff_end == self->size || self->size - data_end <= (data_size > 0 ? WAV_PADDING : 0))
+    return FALSE;
+
+  /* Not every writer pads an odd size, as it should. */
+  for (gint64 at = data_end; at <= data_end + data_size % 2; at++)
+    if (read_at (self, at, next, sizeof next) < (gint64) sizeof next ||
+        ggo_wav_is_metadata (next, MAX (self->size, riff_end) - at))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+is_unfinished_rf64 (GgoAudioReader *self, const GgoAudioFormat *format)
+{
+  return format->n_frames == 0 && has_bytes (self, 0, "RF64", 4) &&
+         has_bytes (self, 12, "ds64", 4) &&
+         read_size (self, RF64_DATA_SIZE_OFFSET - 8) + 8 != self->size;
 }
 
 static gboolean
@@ -193,7 +240,14 @@ start_decoder (GgoAudioReader *self, gint64 base, GgoAudioFormat *format, const 
 
   if (format->container == GGO_CONTAINER_WAV && is_unfinished_wav (self))
     {
-      self->wrong_size = self->body - 4;
+      /* With these sizes, the decoder reads to the end of the file. */
+      self->patches[0] = (Patch){ RIFF_SIZE_OFFSET, 4, 8 };
+      self->patches[1] = (Patch){ self->body - 4, 4, 0 };
+      return open_decoder (self, size, format, problem);
+    }
+  if (is_unfinished_rf64 (self, format))
+    {
+      self->patches[0] = (Patch){ RF64_DATA_SIZE_OFFSET, 8, (guint64) (self->size - self->body) };
       return open_decoder (self, size, format, problem);
     }
 
@@ -204,6 +258,31 @@ start_decoder (GgoAudioReader *self, gint64 base, GgoAudioFormat *format, const 
       format->n_frames = -1;
     }
   return self->decoder != NULL;
+}
+
+/* The decoder wants a frame right at @offset or after the tags there. But taggers leave zeros, and a
+ * recorded stream begins within a frame. */
+static gboolean
+start_untidy_mp3 (GgoAudioReader *self, gint64 offset, GgoAudioFormat *format, const char **problem)
+{
+  guint8 bytes[GGO_MP3_PROBE_SIZE];
+  gssize start;
+
+  while (read_at (self, offset, bytes, GGO_ID3_HEADER_SIZE) == GGO_ID3_HEADER_SIZE &&
+         ggo_id3_measure (bytes) > 0)
+    offset += ggo_id3_measure (bytes);
+  for (gint64 end = offset + READ_AHEAD; offset < end && has_bytes (self, offset, "", 1);)
+    offset++;
+
+  start = ggo_mp3_find_frames (bytes, (gsize) read_at (self, offset, bytes, sizeof bytes));
+  return start >= 0 && start_decoder (self, offset + start, format, problem);
+}
+
+static gboolean
+start_part (GgoAudioReader *self, gint64 offset, GgoAudioFormat *format, const char **problem)
+{
+  return start_decoder (self, offset, format, problem) ||
+         (*problem == NULL && start_untidy_mp3 (self, offset, format, problem));
 }
 
 static gboolean
@@ -275,7 +354,7 @@ ggo_audio_reader_open (GFile *file,
   if (!open_stream (self, error) || (self->codecs = load_codecs (error)) == NULL)
     return NULL;
 
-  if (!start_decoder (self, 0, &self->format, &problem) && self->error == NULL)
+  if (!start_part (self, 0, &self->format, &problem) && self->error == NULL)
     explain_refusal (self, problem);
   if (self->error != NULL)
     {
@@ -324,7 +403,7 @@ start_next_part (GgoAudioReader *self)
     return;
 
   for (; offset < MIN (position + READ_AHEAD, self->size) && self->error == NULL; offset++)
-    if (may_start_part (self, offset) && start_decoder (self, offset, &format, &problem))
+    if (may_start_part (self, offset) && start_part (self, offset, &format, &problem))
       break;
 
   if (self->error == NULL && (format.sample_rate != self->format.sample_rate ||

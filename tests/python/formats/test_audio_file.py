@@ -86,6 +86,7 @@ def test_a_file_that_was_cut_off_gives_what_it_has(decode, container, subtype, t
         (0, 0),
         (8, 0),
         (36, 0),
+        (4036, 4000),
         (2**32 - 1, 2**32 - 1),
         (2**31 + 36, 2**31),
         (0x7FFF0024, 0x7FFF0000),
@@ -96,6 +97,35 @@ def test_a_wav_file_whose_sizes_were_never_filled_in(decode, riff_size, data_siz
     struct.pack_into("<I", data, 4, riff_size)
     struct.pack_into("<I", data, data.index(b"data") + 4, data_size)
     assert distance(decode(data), CHIRPS) < 1e-4
+
+
+def test_an_rf64_file_whose_sizes_were_never_filled_in(decode):
+    data = bytearray(encode("RF64"))
+    data[20:44] = bytes(24)
+    assert distance(decode(data), CHIRPS) < 1e-4
+
+
+@pytest.mark.parametrize("stated", [2**32 - 1, 2**31, 2**20], ids=["piped", "signed", "wrapped"])
+def test_a_wav_file_that_is_too_long_for_its_sizes(save, stated):
+    data = bytearray(encode("WAV", samples=CHIRPS[:0]))
+    struct.pack_into("<I", data, 4, min(stated + 36, 2**32 - 1))
+    struct.pack_into("<I", data, 40, stated)
+    os.truncate(path := save(data), len(data) + 2**32 + 2**20)
+    assert GGML.AudioFile.open(path).n_frames == (2**32 + 2**20) // 4
+
+
+@pytest.mark.parametrize(
+    "trailer",
+    [
+        bytes(500),
+        b"ID3\3" + bytes(9000),
+        b"APETAGEX" + bytes(9000),
+        b"id3 \0\x20\0\0" + bytes(8192),
+    ],
+    ids=len,
+)
+def test_what_was_appended_to_a_wav_file_is_no_samples(decode, trailer):
+    assert distance(decode(encode("WAV") + trailer), CHIRPS) < 1e-4
 
 
 def test_tags_after_an_empty_recording_are_no_samples(decode):
@@ -122,6 +152,24 @@ def test_tags_around_the_audio(decode, container):
     picture = b"APIC" + struct.pack(">IH", len(cover), 0) + cover
     data = tag(picture) + encode(container) + b"TAG" + bytes(125)
     assert distance(decode(data), CHIRPS) < 3e-2
+
+
+def test_zeros_before_an_mp3_file(decode):
+    tagged = tag(np.random.default_rng(0).bytes(300_000)) + bytes(3000) + encode("MP3")
+    assert distance(decode(bytes(417) + encode("MP3")), CHIRPS) < 3e-2
+    assert distance(decode(tagged * 2), np.tile(CHIRPS, (2, 1))) < 3e-2
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 44100, 48000])
+def test_an_mp3_file_that_begins_within_a_frame(decode, rate):
+    data = encode("MP3", rate=rate)
+    whole, cut = decode(data), decode(data[len(data) // 3 :])
+    assert len(whole) / 2 < len(cut) < len(whole)
+
+    # Nothing tells it any more how much of the end is padding.
+    part = whole[-20000:-19000]
+    ends = range(len(cut) - 19000 - 2304, len(cut) - 19000)
+    assert min(distance(cut[end - 1000 : end], part) for end in ends) < 1e-4
 
 
 def test_a_picture_after_an_mp3_file_is_not_sound(decode):
@@ -163,6 +211,7 @@ def test_damage_in_the_middle_is_an_error(save):
     [
         (b"", "is empty"),
         (b"\0\0\0\x20ftypM4A " + bytes(999), "M4A file must be converted"),
+        pytest.param(encode("RAW", "PCM_16", CHIRPS[1:] / 20), "not a WAV", id="raw"),
         (b"<!DOCTYPE html>" * 99, "not a WAV"),
         (b"RIFF\x24\0\0\0WAVEfmt ", "damaged"),
     ],
