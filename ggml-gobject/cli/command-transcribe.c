@@ -1,7 +1,10 @@
 #include "ggml-gobject/cli/cli.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define WORD_JOINER "\u2060"
@@ -228,41 +231,72 @@ transcribe (const char *model_name, GFile *audio, const Format *format, GError *
   return TRUE;
 }
 
+static void
+rename_in_error (GError *error, GFile *file, const char *name)
+{
+  g_autofree char *old_name = g_file_get_parse_name (file);
+  GString *message = g_string_new (error->message);
+
+  g_string_replace (message, old_name, name, 0);
+  g_free (error->message);
+  error->message = g_string_free (message, FALSE);
+}
+
 /* Decoders seek, so what comes through a pipe goes to a temporary file. */
 static gboolean
-transcribe_input (const char *model_name, const Format *format, GError **error)
+transcribe_pipe (const char *model_name,
+                 int fd,
+                 const char *name,
+                 const Format *format,
+                 GError **error)
 {
-  g_autoptr (GInputStream) input = g_unix_input_stream_new (STDIN_FILENO, FALSE);
+  g_autoptr (GInputStream) input = g_unix_input_stream_new (fd, fd != STDIN_FILENO);
   g_autoptr (GFileIOStream) stream = NULL;
-  g_autoptr (GFile) copy = NULL;
+  g_autoptr (GFile) copy = g_file_new_tmp (CLI_NAME "-audio-XXXXXX", &stream, error);
   gboolean is_done;
 
-  if (isatty (STDIN_FILENO))
-    return cli_fail (error, CLI_USAGE, "The audio is missing. Name a file, or pipe one in");
-  copy = g_file_new_tmp (CLI_NAME "-stdin-XXXXXX", &stream, error);
   if (copy == NULL)
     return FALSE;
 
   is_done = g_output_stream_splice (g_io_stream_get_output_stream (G_IO_STREAM (stream)), input,
                                     G_OUTPUT_STREAM_SPLICE_NONE, cli_cancellable, error) >= 0 &&
             transcribe (model_name, copy, format, error);
+  if (!is_done)
+    rename_in_error (*error, copy, name);
   g_file_delete (copy, NULL, NULL);
   return is_done;
+}
+
+static gboolean
+transcribe_path (const char *model_name, const char *path, const Format *format, GError **error)
+{
+  g_autoptr (GFile) audio = g_file_new_for_path (path);
+  g_autofree char *name = g_filename_display_name (path);
+  struct stat status;
+  int fd;
+
+  if (stat (path, &status) != 0 || !S_ISFIFO (status.st_mode))
+    return transcribe (model_name, audio, format, error);
+
+  /* The wait for a writer is then a poll, which Ctrl-C ends. */
+  fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (fd < 0)
+    return cli_fail (error, CLI_IO, "%s: %s", name, g_strerror (errno));
+  return transcribe_pipe (model_name, fd, name, format, error);
 }
 
 static gboolean
 run (char **arguments, GError **error)
 {
   const Format *format = choose_format (error);
-  g_autoptr (GFile) audio = NULL;
 
   if (format == NULL || !cli_decode (&language, error) || !cli_decode (&prompt, error))
     return FALSE;
-  if (arguments[1] == NULL || g_str_equal (arguments[1], "-"))
-    return transcribe_input (arguments[0], format, error);
-
-  audio = g_file_new_for_path (arguments[1]);
-  return transcribe (arguments[0], audio, format, error);
+  if (arguments[1] != NULL && !g_str_equal (arguments[1], "-"))
+    return transcribe_path (arguments[0], arguments[1], format, error);
+  if (isatty (STDIN_FILENO))
+    return cli_fail (error, CLI_USAGE, "Name a model and then an audio file, or pipe the audio in");
+  return transcribe_pipe (arguments[0], STDIN_FILENO, "standard input", format, error);
 }
 
 const CliCommand cli_transcribe = {

@@ -1,7 +1,9 @@
 """ggml-gobject transcribe, with whisper-tiny."""
 
 import html
+import os
 import re
+import threading
 
 import pytest
 import whisper_tools
@@ -31,6 +33,14 @@ def test_text_from_a_pipe(model, tmp_path):
     result = run("transcribe", model, stdin=CLIP.read_bytes(), env={"TMPDIR": str(tmp_path)})
     assert re.fullmatch(r"He was not .* <b>R&D-->{\\an8}  %s man\.?\n", result.stdout.decode())
     assert not list(tmp_path.iterdir())
+
+
+def test_a_pipe_with_a_name(model, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[CLIP.read_bytes()], daemon=True).start()
+    assert run("transcribe", model, pipe).stdout.startswith(b"He was not")
+    assert "/dev/stdin: This is not" in fail(4, "transcribe", model, "/dev/stdin", stdin=b"text")
+    assert "standard input: The file is empty" in fail(4, "transcribe", model, stdin=b"")
 
 
 def test_json(model):
