@@ -37,7 +37,7 @@ count_rows (GdkPixbufLoader *loader, int x, int y, int width, int height, gpoint
 {
   Decoding *self = data;
 
-  self->n_rows = MAX (self->n_rows, y + height);
+  self->n_rows = (int) MIN ((gint64) self->n_rows + height, self->height);
 }
 
 static gsize
@@ -92,18 +92,19 @@ note_png_orientation (const GByteArray *png, GdkPixbuf *pixbuf)
       }
 }
 
-/* GdkPixbuf makes up the rest of a PNG or JPEG file that ends early. Some JPEG loaders give no rows
+/* GdkPixbuf makes up the rest of a PNG, JPEG, BMP or PNM file that ends early. Some JPEG loaders give no rows
  * before they are closed, and hold back the last few if only the end marker is missing. */
 static gboolean
 check_whole (GdkPixbufLoader *loader, const Decoding *self, GError **error)
 {
+  static const char *const by_rows[] = { "jpeg", "bmp", "pnm", NULL };
   GdkPixbufFormat *format = gdk_pixbuf_loader_get_format (loader);
   g_autofree char *name = format != NULL ? gdk_pixbuf_format_get_name (format) : NULL;
   gboolean lacks_rows = self->n_rows_read > 0 && self->height - self->n_rows_read > MAX_HELD_ROWS;
   gsize size;
 
   if (self->png->len > 0 ? find_chunk (self->png, "IEND", &size) != NULL
-                         : g_strcmp0 (name, "jpeg") != 0 || !lacks_rows)
+                         : name == NULL || !g_strv_contains (by_rows, name) || !lacks_rows)
     return TRUE;
   g_set_error (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_CORRUPT_IMAGE, "The image is cut short");
   return FALSE;
@@ -160,6 +161,12 @@ decode (GInputStream *stream,
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
                    "The image has more than %" G_GINT64_FORMAT " pixels", max_pixels);
       return FALSE;
+    }
+  if (g_error_matches (*error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE))
+    {
+      g_clear_error (error);
+      g_set_error (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE,
+                   "This is no image that GdkPixbuf has a loader for. Convert it to PNG or JPEG");
     }
   if (!done || !check_whole (loader, &self, error))
     return FALSE;
