@@ -85,6 +85,31 @@ get_shown_message (const GgoPrompt *self, guint index)
              : self->empty_reply;
 }
 
+/* Other libraries take an image as a part of the content, which many templates skip in silence. */
+static gboolean
+check_parts (GgoChatMessage *message, GError **error)
+{
+  static const char *const types[] = { "image", "image_url", "input_image", NULL };
+  g_autoptr (GgoJsonDocument) fields = ggo_chat_message_parse_fields (message);
+  const GgoJson *parts = ggo_json_get (ggo_json_document_get_root (fields), "content");
+
+  for (gsize i = 0; i < ggo_json_length (parts); i++)
+    {
+      const char *type = ggo_json_get_string (ggo_json_at (parts, i), "type", "");
+
+      if (g_strv_contains (types, type))
+        {
+          g_set_error (
+              error, GGO_ERROR, GGO_ERROR_UNSUPPORTED,
+              _ ("A message's content has a part of the type “%s”, which no model can see. "
+                 "Give the pixels as the message's “images”"),
+              type);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
 static GArray *
 encode_with_images (GgoPrompt *self,
                     const GPtrArray *messages,
@@ -102,6 +127,8 @@ encode_with_images (GgoPrompt *self,
       guint n_images;
       GgoImage *const *own = ggo_chat_message_peek_images (messages->pdata[i], &n_images);
 
+      if (!check_parts (messages->pdata[i], error))
+        return NULL;
       for (guint j = 0; j < n_images; j++)
         g_ptr_array_add (images, own[j]);
     }

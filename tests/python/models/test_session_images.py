@@ -1,5 +1,6 @@
 """What a session does with images. test_vision*.py compare the models with transformers."""
 
+import io
 import pickle
 import shutil
 import subprocess
@@ -100,6 +101,22 @@ def test_the_same_pixels_in_any_form(model):
     assert describe(ask(model, palette)) == describe(ask(model, np.array(palette.convert("RGB"))))
 
 
+def test_a_photo_of_pillow_is_turned_upright():
+    (exif := Image.Exif())[0x0112] = 6  # It was taken with the camera on its side.
+    Image.fromarray(PICTURE).save(file := io.BytesIO(), "PNG", exif=exif)
+    [image] = GGML.ChatMessage.new_with_images("user", "", [Image.open(file)]).get_images()
+    np.testing.assert_array_equal(image.numpy()[..., :3], np.rot90(PICTURE, -1))
+
+
+@pytest.mark.parametrize("kind", ["image", "image_url"])
+def test_an_image_among_the_parts_of_the_content_is_refused(model, kind):
+    session = GGML.Session(model)
+    parts = [{"type": "text", "text": "Look."}, {"type": kind, "url": "cat.png"}]
+    session.set_messages([{"role": "user", "content": parts}])
+    with fails(GGML.Error.UNSUPPORTED, f"“{kind}”.*“images”"):
+        session.send("What is it?", **OPTIONS)
+
+
 def test_a_message_keeps_its_pixels(model):
     array = PICTURE.copy()
     tensor = GGML.Tensor.from_numpy(array)
@@ -181,8 +198,8 @@ def test_what_is_no_image(model):
         session.send("Hm?", images=[PICTURE / 255])
     with fails(GGML.Error.OUT_OF_RANGE, "from 0 to 1"):
         session.send("Hm?", images=[np.float32(PICTURE.transpose(2, 0, 1))])
-    for images in (PICTURE, ["cat.png"], "cat.png"):
-        with pytest.raises(TypeError, match="image"):
+    for images in (PICTURE, Image.fromarray(PICTURE), ["cat.png"], "cat.png"):
+        with pytest.raises(TypeError, match="[aA]n image|of images"):
             session.send("Hm?", images=images)
     assert session.get_messages() == []
 

@@ -18,6 +18,11 @@ def _as_image(image: Any) -> Any:
 
     import numpy as np
 
+    if hasattr(image, "getexif"):
+        from PIL import ImageOps
+
+        image = ImageOps.exif_transpose(image)
+
     # Pillow would clip these to 8 bits, and so to nearly all white.
     mode = image.mode if hasattr(image, "getbands") else ""
     if mode in ("I", "F"):
@@ -34,7 +39,7 @@ def _as_image(image: Any) -> Any:
 
 def new_with_images(role: str, content: str, images: Iterable[Any]) -> GGML.ChatMessage:
     """Each image is a tensor, an array, a GdkPixbuf or a picture of Pillow's."""
-    if len(getattr(images, "shape", "NHWC")) != 4:
+    if not isinstance(images, Iterable) or len(getattr(images, "shape", "NHWC")) != 4:
         raise TypeError("Expected a list of images, not one image")
     tensors = [_as_image(image) for image in images]
     message: GGML.ChatMessage = introspected("ChatMessage").new_with_images(role, content, tensors)
