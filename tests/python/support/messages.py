@@ -30,7 +30,7 @@ NO_ERRORS = re.compile(
     r"|ggml-gobject/models/architectures/encoders/ggo-qwen3-encoder"
     r"|subprojects/engine/(plan/|backends/(?!backend\.|loader\.|space\.|vulkan/module/))"
 )
-NO_MESSAGES = {"Sphinx of black quartz", "the struct is the block"}
+NO_MESSAGES = {"Sphinx of black quartz"}
 
 
 @dataclass
@@ -53,7 +53,9 @@ class Literal:
     @property
     def is_message(self):
         words = DIRECTIVE.sub("", self.text)
-        if self.text in NO_MESSAGES or not re.search(r"[A-Za-z]{2}.* | .*[A-Za-z]{2}", words):
+        if self.text in NO_MESSAGES or self.function == "_Static_assert":
+            return False
+        if not re.search(r"[A-Za-z]{2}.* | .*[A-Za-z]{2}", words):
             return False
         if NO_ERRORS.match(self.path.as_posix()):
             return bool(self.function.startswith("g") and REPORTER.fullmatch(self.function))
