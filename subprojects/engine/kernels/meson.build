@@ -40,6 +40,9 @@ if host_machine.cpu_family() == 'x86_64'
     'avx2': {
       'args': avx2_args,
       'quantized': 'x86/matmul-quantized.c',
+      # On Zen 3, the loop of Q4_0 takes a tenth longer if it starts late in a cache line. gcc
+      # takes it for too rare to align.
+      'quantized_args': cc.get_supported_arguments('-falign-loops=64', '--param=align-threshold=65536'),
       'sources': [
         'x86/integer-small.c',
         'x86/integer.c',
@@ -137,7 +140,7 @@ units = [['table', table_sources, table_args]]
 foreach name, level : levels
   level_args = [level['args'], name == 'portable' ? [] : simd_args]
   foreach part : 'quantized' in level ? ['0', '1', '2'] : []
-    args = [level_args, part_args, '-DGGE_PART=' + part]
+    args = [level_args, level.get('quantized_args', []), part_args, '-DGGE_PART=' + part]
     units += [[name + '-' + part, level['quantized'], args]]
   endforeach
   if 'sources' in level
