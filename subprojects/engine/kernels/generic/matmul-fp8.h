@@ -6,6 +6,8 @@
 
 /* What the L1 cache holds of a panel as floats. */
 #define FP8_DEPTH 256
+/* Each sum waits for its last product, so two multipliers need eight sums to be busy. */
+#define FP8_ROWS (VECTORS == 1 ? 2 * ROWS : ROWS)
 #define FP8_BLOCK_SIZE get_packed_block_size (GGE_TYPE_FP8)
 
 GGE_INLINE Floats
@@ -87,7 +89,7 @@ GGE_INLINE void
 multiply_fp8_rows (const GgeProduct *p, Floats weights[][VECTORS], int column, int row, int n_rows)
 {
   float *c = p->c + row * p->c_stride + column;
-  Floats totals[ROWS][TILE_VECTORS];
+  Floats totals[FP8_ROWS][TILE_VECTORS];
 
   load_totals (p, c, n_rows, VECTORS, totals);
   for (int k = 0; k < p->depth; k++)
@@ -127,7 +129,7 @@ multiply_fp8 (const GgeProduct *p)
 
       expand_fp8 (weights, p, column);
       GGE_UNROLL
-      for (int n_rows = ROWS; n_rows > 0; n_rows /= 2)
+      for (int n_rows = FP8_ROWS; n_rows > 0; n_rows /= 2)
         for (; row + n_rows <= p->n_rows; row += n_rows)
           multiply_fp8_rows (p, weights, column, row, n_rows);
     }

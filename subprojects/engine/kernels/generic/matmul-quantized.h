@@ -286,7 +286,7 @@ set_quantized_kernels (GgeMatmulKernels *kernels,
       kernels->panel[type] = (GgeMultiplyKernel){
         .run = funcs[type],
         .depth = get_format (type).is_float ? FP8_DEPTH : get_unpacked_depth (get_format (type)),
-        .n_rows = ROWS,
+        .n_rows = get_format (type).is_float ? FP8_ROWS : ROWS,
         .n_panels = get_format (type).is_float ? 1 : TILE_PANELS,
         .n_thin_rows = count_stream_rows (type),
         .n_thin_panels = GGE_MAX_STREAMS,
