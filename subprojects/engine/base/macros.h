@@ -7,6 +7,15 @@
 #define GGE_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define GGE_CLAMP(x, low, high) GGE_MIN (GGE_MAX (x, low), high)
 #define GGE_INLINE static inline __attribute__ ((always_inline))
+#define GGE_PRAGMA(text) _Pragma (#text)
+
+/* Unrolls all of the next loop, which has up to @most turns. Given a count, clang unrolls by it
+ * before inlining has made the bounds constants, and then keeps sums in memory. */
+#ifdef __clang__
+#define GGE_UNROLL_ALL(most) GGE_PRAGMA (clang loop unroll (full))
+#else
+#define GGE_UNROLL_ALL(most) GGE_PRAGMA (GCC unroll most)
+#endif
 
 #define GGE_CACHE_LINE 64
 

@@ -7,13 +7,11 @@
 
 #include <math.h>
 
-#define GGE_PRAGMA(text) _Pragma (#text)
-
 /* Instrumenting the unrolled kernels takes minutes, and shows no more. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define GGE_UNROLL
 #else
-#define GGE_UNROLL GGE_PRAGMA (GCC unroll 32)
+#define GGE_UNROLL GGE_UNROLL_ALL (32)
 #endif
 
 /* Each level's kernels for quantized B take long to compile, so their file is built once for each

@@ -3,7 +3,7 @@
 #include "kernels/arm/math.h"
 #include "kernels/neural.h"
 
-#define UNROLL _Pragma ("GCC unroll 8")
+#define UNROLL GGE_UNROLL_ALL (8)
 
 #define MAX_TILE_QUERIES 4
 #define BEST_TILE_QUERIES 4
@@ -152,7 +152,7 @@ multiply_rows (GgePanelProduct product, int n_vectors)
       const float *right = product.right;
       GgeFloats sums[GGE_PANEL_ROW_STEP * PANEL_VECTORS];
 
-#pragma GCC unroll 24
+      GGE_UNROLL_ALL (24)
       for (int64_t i = 0; i < (int64_t) GGE_PANEL_ROW_STEP * n_vectors; i++)
         if (product.factors != NULL)
           sums[i] = vld1q_f32 (result + 4 * i) * vld1q_f32 (product.factors + i % n_vectors * 4);
@@ -174,7 +174,7 @@ multiply_rows (GgePanelProduct product, int n_vectors)
           right += (int64_t) n_vectors * 4;
         }
 
-#pragma GCC unroll 24
+      GGE_UNROLL_ALL (24)
       for (int64_t i = 0; i < (int64_t) GGE_PANEL_ROW_STEP * n_vectors; i++)
         vst1q_f32 (result + 4 * i, sums[i]);
     }

@@ -2,10 +2,11 @@
  * defines LANES; MULTIPLY_ADD; and INIT, the name of the function that fills the table. */
 #pragma once
 
+#include "base/macros.h"
 #include "kernels/scan.h"
 
 #define N_VECTORS 4
-#define UNROLL _Pragma ("GCC unroll 4")
+#define UNROLL GGE_UNROLL_ALL (4)
 
 typedef float Vector __attribute__ ((vector_size (4 * LANES)));
 typedef float Stored __attribute__ ((vector_size (4 * LANES), aligned (4), may_alias));

@@ -62,7 +62,7 @@ gge_polynomial (GgeFloats x, const float *coefficients, int n)
 {
   GgeFloats sum = gge_splat (coefficients[0]);
 
-#pragma GCC unroll 16
+  GGE_UNROLL_ALL (16)
   for (int i = 1; i < n; i++)
     sum = gge_multiply_add (sum, x, gge_splat (coefficients[i]));
   return sum;

@@ -13,7 +13,7 @@
 #define MIX_VECTORS 2
 #endif
 
-#define UNROLL _Pragma ("GCC unroll 9")
+#define UNROLL GGE_UNROLL_ALL (9)
 #define STENCIL_VECTORS (GGE_STENCIL_LENGTH / LANES)
 
 typedef float Vector __attribute__ ((vector_size (4 * LANES)));
@@ -362,16 +362,11 @@ depthwise (float *out, const GgeDepthwise *d)
     convolve_plane (out, d, 2);
 }
 
-/* The sums of some vectors of pixels, for each of some filters. */
-typedef struct
-{
-  int n_filters;
-  int n_vectors;
-  Vector sums[GGE_MIX_FILTERS][MIX_VECTORS];
-} MixTile;
-
+/* Adds to the sums of some vectors of pixels, for each of some filters. */
 GGE_INLINE void
-mix_tap (MixTile *t,
+mix_tap (Vector sums[][MIX_VECTORS],
+         int n_filters,
+         int n_vectors,
          const float *in,
          int64_t panel_stride,
          const GgeWeight *weights,
@@ -380,18 +375,18 @@ mix_tap (MixTile *t,
   Vector pixels[MIX_VECTORS];
 
   UNROLL
-  for (int v = 0; v < t->n_vectors; v++)
+  for (int v = 0; v < n_vectors; v++)
     pixels[v] =
         *(const Stored *) (in + v * LANES / GGE_PANEL * panel_stride + v * LANES % GGE_PANEL);
 
   UNROLL
-  for (int f = 0; f < t->n_filters; f++)
+  for (int f = 0; f < n_filters; f++)
     {
       Vector weight = splat (weights[f * n_taps]);
 
       UNROLL
-      for (int v = 0; v < t->n_vectors; v++)
-        t->sums[f][v] = MULTIPLY_ADD (weight, pixels[v], t->sums[f][v]);
+      for (int v = 0; v < n_vectors; v++)
+        sums[f][v] = MULTIPLY_ADD (weight, pixels[v], sums[f][v]);
     }
 }
 
@@ -410,23 +405,22 @@ mix_pixels (float *out,
   int64_t n_taps = m->n_taps, panel_stride = m->panel_stride;
   int last = n_vectors - 1;
   Vector low, high;
-  MixTile t;
+  Vector sums[GGE_MIX_FILTERS][MIX_VECTORS];
 
-  t.n_filters = n_filters;
-  t.n_vectors = n_vectors;
   UNROLL
   for (int f = 0; f < n_filters; f++)
     {
       UNROLL
       for (int v = 0; v < n_vectors; v++)
-        t.sums[f][v] = splat (m->bias ? m->bias[f] : 0);
+        sums[f][v] = splat (m->bias ? m->bias[f] : 0);
     }
 
   if (offsets)
     {
 #pragma GCC unroll 2
       for (int64_t tap = 0; tap < n_taps; tap++)
-        mix_tap (&t, in + offsets[tap], panel_stride, weights + tap, n_taps);
+        mix_tap (sums, n_filters, n_vectors, in + offsets[tap], panel_stride, weights + tap,
+                 n_taps);
     }
   else
     {
@@ -436,7 +430,8 @@ mix_pixels (float *out,
           /* The next filters' weights follow these. */
           gge_prefetch ((uintptr_t) weights +
                         (uintptr_t) (n_taps + tap) * n_filters * sizeof (float));
-          mix_tap (&t, in + tap * GGE_PANEL, panel_stride, weights + tap, n_taps);
+          mix_tap (sums, n_filters, n_vectors, in + tap * GGE_PANEL, panel_stride, weights + tap,
+                   n_taps);
         }
     }
 
@@ -452,9 +447,9 @@ mix_pixels (float *out,
       UNROLL
       for (int v = 0; v < n_vectors; v++)
         if (v < last || n_pixels >= n_vectors * LANES)
-          ((Stored *) out)[v] = bound (t.sums[f][v], low, high);
+          ((Stored *) out)[v] = bound (sums[f][v], low, high);
         else
-          STORE_PART (out + last * LANES, bound (t.sums[f][v], low, high), n_pixels - last * LANES);
+          STORE_PART (out + last * LANES, bound (sums[f][v], low, high), n_pixels - last * LANES);
     }
 }
 

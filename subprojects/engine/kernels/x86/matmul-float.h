@@ -116,6 +116,17 @@ forget (const GgeProduct *p)
   return p;
 }
 
+/* Where clang sees that the two are equal, it takes @count for the constant @n. */
+GGE_INLINE bool
+is_count (int n, int count)
+{
+#ifdef __clang__
+  return (1 << n & 1 << count) != 0;
+#else
+  return n == count;
+#endif
+}
+
 /* The tiles share out the fetching of what comes after these panels, of which there are no more
  * than tiles. */
 GGE_INLINE void
@@ -136,7 +147,7 @@ multiply_panels (const GgeProduct *p, GgeType type, int panel, int n_panels)
       /* Unrolled, this gives each count of rows its own code. */
       GGE_UNROLL
       for (int n = most; n > 0; n--)
-        if (n == n_rows)
+        if (is_count (n, n_rows))
           multiply_tile (forget (p), type, row, n, panel, n_panels, ahead, step, false);
     }
 }

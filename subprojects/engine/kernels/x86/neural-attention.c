@@ -55,18 +55,18 @@ multiply_keys (GgeType type,
     {
       GgeFloats query[3];
 
-#pragma GCC unroll 3
+      GGE_UNROLL_ALL (3)
       for (int64_t q = 0; q < 3; q++)
         {
           query[q] = _mm256_loadu_ps (queries + q * keys->n_columns);
           __asm__("" : "+x"(query[q]));
         }
-#pragma GCC unroll 4
+      GGE_UNROLL_ALL (4)
       for (int64_t k = 0; k < 4; k++)
         {
           GgeFloats key = load_vector (type, row, k * keys->stride);
 
-#pragma GCC unroll 3
+          GGE_UNROLL_ALL (3)
           for (int q = 0; q < 3; q++)
             sums[q][k] = _mm256_fmadd_ps (query[q], key, sums[q][k]);
         }
@@ -75,7 +75,7 @@ multiply_keys (GgeType type,
     }
   while (queries < end);
 
-#pragma GCC unroll 6
+  GGE_UNROLL_ALL (6)
   for (int64_t i = 0; i < 12; i += 2)
     pairs[i / 4][pair + i % 4 / 2] = fold_pair (sums[i / 4][i % 4], sums[i / 4][i % 4 + 1]);
 }
@@ -93,10 +93,12 @@ score_threes (GgeType type, float *scores, const float *queries, int n_queries, 
           multiply_keys (type, pairs, key / 2, queries + q * keys.n_columns,
                          advance (type, keys.data, (first + key) * keys.stride), &keys);
         for (int64_t key = 0; key < n; key += GGE_LANES)
-#pragma GCC unroll 3
-          for (int64_t i = 0; i < 3; i++)
-            _mm256_storeu_ps (scores + (q + i) * GGE_KEY_BLOCK + first + key,
-                              finish_pairs (&pairs[i][key / 2]));
+          {
+            GGE_UNROLL_ALL (3)
+            for (int64_t i = 0; i < 3; i++)
+              _mm256_storeu_ps (scores + (q + i) * GGE_KEY_BLOCK + first + key,
+                                finish_pairs (&pairs[i][key / 2]));
+          }
       }
 }
 
@@ -135,7 +137,7 @@ transpose_block (float *out, int64_t out_stride, const float *x, int64_t x_strid
 {
   __m256 rows[4];
 
-#pragma GCC unroll 4
+  GGE_UNROLL_ALL (4)
   for (int i = 0; i < 4; i++)
     rows[i] = _mm256_loadu2_m128 (x + (i + 4) * x_stride, x + i * x_stride);
 

@@ -89,25 +89,25 @@ score_columns (GgeType type,
 {
   const int n_keys = keys_at_once (n_queries);
 
-#pragma GCC unroll 4
+  GGE_UNROLL_ALL (4)
   for (int64_t v = 0; v < n_vectors; v++)
     {
       GgeFloats query[MAX_TILE_QUERIES];
 
-#pragma GCC unroll 4
+      GGE_UNROLL_ALL (4)
       for (int q = 0; q < n_queries; q++)
         {
           query[q] = WIDE (loadu_ps) (queries + q * keys->n_columns + column + GGE_LANES * v);
           /* Or else gcc loads it again for each key, and then the loads set the pace. */
           __asm__("" : "+v"(query[q]));
         }
-#pragma GCC unroll 4
+      GGE_UNROLL_ALL (4)
       for (int k = 0; k < n_keys; k++)
         {
           GgeFloats key = stream_vector (type, advance (type, rows[k], column), v,
                                          PREFETCH_ROWS * keys->stride);
 
-#pragma GCC unroll 4
+          GGE_UNROLL_ALL (4)
           for (int q = 0; q < n_queries; q++)
             sums[q * n_keys + k] = WIDE (fmadd_ps) (query[q], key, sums[q * n_keys + k]);
         }
@@ -129,10 +129,10 @@ score_keys (GgeType type,
   int64_t column = 0;
 
   /* The last key stands in for those past the end, which must not be read. */
-#pragma GCC unroll 4
+  GGE_UNROLL_ALL (4)
   for (int k = 0; k < n_keys; k++)
     rows[k] = advance (type, keys->data, GGE_MIN (first + k, keys->n_rows - 1) * keys->stride);
-#pragma GCC unroll 24
+  GGE_UNROLL_ALL (24)
   for (int i = 0; i < n_queries * n_keys; i++)
     sums[i] = WIDE (setzero_ps) ();
 
@@ -141,7 +141,7 @@ score_keys (GgeType type,
   for (; column + GGE_LANES <= keys->n_columns; column += GGE_LANES)
     score_columns (type, sums, queries, n_queries, keys, rows, column, 1);
 
-#pragma GCC unroll 4
+  GGE_UNROLL_ALL (4)
   for (int64_t q = 0; q < n_queries; q += 4 / n_keys)
     {
       __m128 four = add_lanes_of_four (sums + q * n_keys);
@@ -183,7 +183,7 @@ mix_columns (GgeType type,
 {
   GgeFloats sums[MAX_SUMS];
 
-#pragma GCC unroll 24
+  GGE_UNROLL_ALL (24)
   for (int i = 0; i < n_queries * n_vectors; i++)
     sums[i] = WIDE (setzero_ps) ();
 
@@ -192,21 +192,21 @@ mix_columns (GgeType type,
       const void *row = advance (type, values->data, key * values->stride + column);
       GgeFloats weight[MAX_TILE_QUERIES];
 
-#pragma GCC unroll 4
+      GGE_UNROLL_ALL (4)
       for (int64_t q = 0; q < n_queries; q++)
         weight[q] = WIDE (set1_ps) (weights[q * GGE_KEY_BLOCK + key]);
-#pragma GCC unroll 8
+      GGE_UNROLL_ALL (8)
       for (int64_t v = 0; v < n_vectors; v++)
         {
           GgeFloats value = stream_vector (type, row, v, PREFETCH_ROWS * values->stride);
 
-#pragma GCC unroll 4
+          GGE_UNROLL_ALL (4)
           for (int64_t q = 0; q < n_queries; q++)
             sums[q * n_vectors + v] = WIDE (fmadd_ps) (weight[q], value, sums[q * n_vectors + v]);
         }
     }
 
-#pragma GCC unroll 24
+  GGE_UNROLL_ALL (24)
   for (int64_t i = 0; i < (int64_t) n_queries * n_vectors; i++)
     {
       float *result =
@@ -244,11 +244,16 @@ widen_rows (GgeType type, float *out, int64_t stride, GgeRows rows)
       int64_t column = 0;
 
       for (; column + SPAN <= rows.n_columns; column += SPAN)
-#pragma GCC unroll 4
-        for (int64_t v = 0; v < 4; v++)
-          WIDE (storeu_ps)
-      (out + column + GGE_LANES * v,
-       stream_vector (type, advance (type, data, column), v, PREFETCH_ROWS * rows.stride));
+        {
+          GGE_UNROLL_ALL (4)
+          for (int64_t v = 0; v < 4; v++)
+            {
+              GgeFloats wide = stream_vector (type, advance (type, data, column), v,
+                                              PREFETCH_ROWS * rows.stride);
+
+              WIDE (storeu_ps) (out + column + GGE_LANES * v, wide);
+            }
+        }
       for (; column + GGE_LANES <= rows.n_columns; column += GGE_LANES)
         WIDE (storeu_ps) (out + column, load_vector (type, data, column));
       for (; column < rows.n_columns; column++)
@@ -266,7 +271,7 @@ multiply_tile (const GgePanelProduct *product, int64_t row, int n_rows, int n_ve
   const float *right = product->right;
   GgeFloats sums[MAX_SUMS];
 
-#pragma GCC unroll 24
+  GGE_UNROLL_ALL (24)
   for (int64_t i = 0; i < (int64_t) n_rows * n_vectors; i++)
     if (product->factors != NULL)
       sums[i] = WIDE (loadu_ps) (result + GGE_LANES * i) *
@@ -279,21 +284,21 @@ multiply_tile (const GgePanelProduct *product, int64_t row, int n_rows, int n_ve
     {
       GgeFloats columns[GGE_PANEL_VECTORS];
 
-#pragma GCC unroll 3
+      GGE_UNROLL_ALL (3)
       for (int64_t v = 0; v < n_vectors; v++)
         columns[v] = WIDE (loadu_ps) (right + GGE_LANES * v);
-#pragma GCC unroll 8
+      GGE_UNROLL_ALL (8)
       for (int r = 0; r < n_rows; r++)
         {
           GgeFloats value = WIDE (set1_ps) (left[r * product->row_stride]);
 
-#pragma GCC unroll 3
+          GGE_UNROLL_ALL (3)
           for (int v = 0; v < n_vectors; v++)
             sums[r * n_vectors + v] = WIDE (fmadd_ps) (value, columns[v], sums[r * n_vectors + v]);
         }
     }
 
-#pragma GCC unroll 24
+  GGE_UNROLL_ALL (24)
   for (int64_t i = 0; i < (int64_t) n_rows * n_vectors; i++)
     WIDE (storeu_ps) (result + GGE_LANES * i, sums[i]);
 }
@@ -324,28 +329,30 @@ exp_weights (GgeFloats *x, int n)
   GgeFloats shifted[3];
   GgeFloats rest[3];
 
-#pragma GCC unroll 3
+  GGE_UNROLL_ALL (3)
   for (int v = 0; v < n; v++)
     {
       rest[v] = WIDE (max_ps) (WIDE (set1_ps) (-88), x[v]);
       shifted[v] = WIDE (fmadd_ps) (rest[v], WIDE (set1_ps) ((float) M_LOG2E), rounder);
     }
-#pragma GCC unroll 3
+  GGE_UNROLL_ALL (3)
   for (int v = 0; v < n; v++)
     {
       rest[v] = WIDE (fnmadd_ps) (shifted[v] - rounder, WIDE (set1_ps) ((float) M_LN2), rest[v]);
       x[v] = WIDE (set1_ps) (series[0]);
     }
-#pragma GCC unroll 5
+  GGE_UNROLL_ALL (5)
   for (size_t i = 1; i < GGE_N_ELEMENTS (series); i++)
-#pragma GCC unroll 3
-    for (int v = 0; v < n; v++)
-      {
-        x[v] = WIDE (fmadd_ps) (x[v], rest[v], WIDE (set1_ps) (series[i]));
-        /* Keeps the compiler from sorting the steps by vector again. */
-        __asm__ volatile("" : "+v"(x[v]));
-      }
-#pragma GCC unroll 3
+    {
+      GGE_UNROLL_ALL (3)
+      for (int v = 0; v < n; v++)
+        {
+          x[v] = WIDE (fmadd_ps) (x[v], rest[v], WIDE (set1_ps) (series[i]));
+          /* Keeps the compiler from sorting the steps by vector again. */
+          __asm__ volatile("" : "+v"(x[v]));
+        }
+    }
+  GGE_UNROLL_ALL (3)
   for (int v = 0; v < n; v++)
     x[v] *= (GgeFloats) ((GgeWords) shifted[v] << 23);
 }
@@ -354,7 +361,7 @@ exp_weights (GgeFloats *x, int n)
 GGE_INLINE void
 weigh (GgeFloats *weights, const float *row, const GgeFloats *max, int n_vectors)
 {
-#pragma GCC unroll 3
+  GGE_UNROLL_ALL (3)
   for (int64_t v = 0; v < n_vectors; v++)
     weights[v] = WIDE (loadu_ps) (row + GGE_LANES * v) - max[v];
   exp_weights (weights, n_vectors);
@@ -369,19 +376,21 @@ softmax_columns (float *scores, int64_t n_rows, int n_vectors, GgePanelSoftmax *
   GgeFloats weights[3];
   GgeFloats sums[3] = { 0 };
 
-#pragma GCC unroll 3
+  GGE_UNROLL_ALL (3)
   for (int64_t v = 0; v < n_vectors; v++)
     max[v] = WIDE (loadu_ps) (softmax->max + GGE_LANES * v);
 
   for (const float *row = scores; row < end; row += width)
-#pragma GCC unroll 3
-    for (int64_t v = 0; v < n_vectors; v++)
-      max[v] = WIDE (max_ps) (WIDE (loadu_ps) (row + GGE_LANES * v), max[v]);
+    {
+      GGE_UNROLL_ALL (3)
+      for (int64_t v = 0; v < n_vectors; v++)
+        max[v] = WIDE (max_ps) (WIDE (loadu_ps) (row + GGE_LANES * v), max[v]);
+    }
 
   for (float *row = scores; row < end; row += width)
     {
       weigh (weights, row, max, n_vectors);
-#pragma GCC unroll 3
+      GGE_UNROLL_ALL (3)
       for (int64_t v = 0; v < n_vectors; v++)
         {
           WIDE (storeu_ps) (row + GGE_LANES * v, weights[v]);
@@ -390,7 +399,7 @@ softmax_columns (float *scores, int64_t n_rows, int n_vectors, GgePanelSoftmax *
     }
 
   weigh (weights, softmax->max, max, n_vectors);
-#pragma GCC unroll 3
+  GGE_UNROLL_ALL (3)
   for (int64_t v = 0; v < n_vectors; v++)
     {
       GgeFloats sum =

@@ -1,10 +1,11 @@
 /* Each decoder unpacks 16 levels at a time into a register, and scales them from there. */
+#include "base/macros.h"
 #include "kernels/quant.h"
 #include "kernels/types/all.h"
 
 #include <immintrin.h>
 
-#define UNROLLED _Pragma ("GCC unroll 16")
+#define UNROLLED GGE_UNROLL_ALL (16)
 
 GGE_INLINE __m128i
 load (const void *bytes)
