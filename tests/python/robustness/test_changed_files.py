@@ -1,5 +1,6 @@
 """A file that changes while it is open gives the old results or an error."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -246,6 +247,7 @@ def test_of_a_large_table_only_the_rows_in_use_are_read(tmp_path, data_type):
 def test_open_files_leave_the_host_its_descriptors(tmp_path):
     safetensors_numpy.save_file({"w": noise(512, 64)}, tmp_path / "a")
     shutil.copy(tmp_path / "a", tmp_path / "b")
+    gc.collect()  # or a file of an earlier test may close midway, and leave `last` its descriptor
     before = len(os.listdir("/proc/self/fd"))
     files = [GGML.WeightFile.load(tmp_path / "a") for _ in range(300)]
     last = GGML.WeightFile.load(tmp_path / "b")
