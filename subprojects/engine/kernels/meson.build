@@ -42,7 +42,10 @@ if host_machine.cpu_family() == 'x86_64'
       'quantized': 'x86/matmul-quantized.c',
       # On Zen 3, the loop of Q4_0 takes a tenth longer if it starts late in a cache line. gcc
       # takes it for too rare to align.
-      'quantized_args': cc.get_supported_arguments('-falign-loops=64', '--param=align-threshold=65536'),
+      'quantized_args': cc.get_supported_arguments(
+        '-falign-loops=64',
+        '--param=align-threshold=65536',
+      ),
       'sources': [
         'x86/integer-small.c',
         'x86/integer.c',
