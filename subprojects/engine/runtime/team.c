@@ -14,6 +14,10 @@
 /* About what it costs to put a thread to sleep and wake it again. */
 #define SPIN_NS 60000
 
+/* Within a job, a thread waits this long for another's last tile. One that slept instead may be woken
+ * on its waker's core, and not run before the next tick. It is less than a slice, so it does end. */
+#define TILE_WAIT_NS 500000
+
 /* After a job, a helper waits for the next for this share of the time that it took, up to a limit.
  * That is what a caller may need to sample a token, or to hand many results to Python. */
 #define LINGER_SHARE 4
@@ -209,7 +213,7 @@ work_and_spin (GgeTeam *team, GgeWorker *worker)
           deadline = 0;
         }
       else if (deadline == 0)
-        deadline = gge_now_ns () + SPIN_NS;
+        deadline = gge_now_ns () + TILE_WAIT_NS;
       else if (gge_now_ns () < deadline)
         relax ();
       else
