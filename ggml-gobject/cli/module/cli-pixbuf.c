@@ -97,14 +97,19 @@ note_png_orientation (const GByteArray *png, GdkPixbuf *pixbuf)
 static gboolean
 check_whole (GdkPixbufLoader *loader, const Decoding *self, GError **error)
 {
-  static const char *const by_rows[] = { "jpeg", "bmp", "pnm", NULL };
   GdkPixbufFormat *format = gdk_pixbuf_loader_get_format (loader);
   g_autofree char *name = format != NULL ? gdk_pixbuf_format_get_name (format) : NULL;
-  gboolean lacks_rows = self->n_rows_read > 0 && self->height - self->n_rows_read > MAX_HELD_ROWS;
+  gboolean is_whole = TRUE;
   gsize size;
 
-  if (self->png->len > 0 ? find_chunk (self->png, "IEND", &size) != NULL
-                         : name == NULL || !g_strv_contains (by_rows, name) || !lacks_rows)
+  if (self->png->len > 0)
+    is_whole = find_chunk (self->png, "IEND", &size) != NULL;
+  else if (g_strcmp0 (name, "jpeg") == 0)
+    is_whole = self->n_rows_read == 0 || self->height - self->n_rows_read <= MAX_HELD_ROWS;
+  else if (g_strcmp0 (name, "bmp") == 0 || g_strcmp0 (name, "pnm") == 0)
+    is_whole = self->n_rows == self->height;
+
+  if (is_whole)
     return TRUE;
   g_set_error (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_CORRUPT_IMAGE, "The image is cut short");
   return FALSE;

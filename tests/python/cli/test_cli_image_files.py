@@ -24,6 +24,16 @@ def test_a_file_that_is_cut_short(tmp_path, name):
     assert f"{name}: " in refusal(path)
 
 
+@pytest.mark.parametrize("name", ["a.bmp", "a.ppm"])
+@pytest.mark.parametrize("mode", ["1", "L", "RGB"])
+def test_a_plain_file_that_lacks_its_last_row(tmp_path, name, mode):
+    Image.new(mode, (32, 20)).save(path := tmp_path / name)
+    assert "nothing.gguf" in refusal(path)
+
+    path.write_bytes(path.read_bytes()[:-4])
+    assert f"{name}: " in refusal(path)
+
+
 def test_an_unknown_format_says_what_to_do(tmp_path):
     Image.new("RGB", (99, 99)).save(path := tmp_path / "a.pdf")
     assert "Convert it to PNG or JPEG" in refusal(path)
