@@ -5,6 +5,9 @@
 #define MP3_HEADER_SIZE 4
 #define MP3_MAX_FRAME_SIZE 1441
 
+/* In a file of gigabytes, any four bytes of samples would pass for the size of a chunk. */
+#define WAV_MAX_METADATA_SIZE (16 << 20)
+
 /* Other data has a header by chance, but not so many in a row. */
 #define MP3_N_SURE_FRAMES 8
 
@@ -66,5 +69,5 @@ ggo_wav_is_metadata (const guint8 header[GGO_WAV_CHUNK_HEADER_SIZE], gint64 room
     if (!g_ascii_isprint (header[i]))
       return FALSE;
   memcpy (&size, header + 4, sizeof size);
-  return GUINT32_FROM_LE (size) <= room - GGO_WAV_CHUNK_HEADER_SIZE;
+  return GUINT32_FROM_LE (size) <= MIN (room - GGO_WAV_CHUNK_HEADER_SIZE, WAV_MAX_METADATA_SIZE);
 }

@@ -111,6 +111,9 @@ def test_a_wav_file_that_is_too_long_for_its_sizes(save, stated):
     struct.pack_into("<I", data, 4, min(stated + 36, 2**32 - 1))
     struct.pack_into("<I", data, 40, stated)
     os.truncate(path := save(data), len(data) + 2**32 + 2**20)
+    with open(path, "r+b") as file:
+        file.seek(len(data) + stated)
+        file.write(b"loud" * 2)
     assert GGML.AudioFile.open(path).n_frames == (2**32 + 2**20) // 4
 
 
