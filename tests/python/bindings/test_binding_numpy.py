@@ -134,6 +134,12 @@ def test_a_float_makes_floats_of_integers(code):
     assert found.tolist() == expected.tolist()
 
 
+def test_the_scalar_methods_follow_the_operators():
+    x = Tensor(np.uint8([100]))
+    found = [x.subtract_scalar(128.0), x.multiply_scalar(0.5), x.subtract_scalar(128)]
+    assert [each.item() for each in found] == [-28, 50, 228]
+
+
 def test_the_variance_of_large_integers():
     assert Tensor(INTS + 10**15).var().item() == pytest.approx(INTS.var())
 

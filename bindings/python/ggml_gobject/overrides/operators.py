@@ -115,7 +115,9 @@ def _method(name: str) -> _Binary:
 
 def _scalar_method(name: str) -> _Binary:
     def method(self: GGML.Tensor, value: float) -> GGML.Tensor:
-        if arrays.is_large_integer(value):
+        if arrays.is_large_integer(value) or (
+            arrays.has_floats(value) and not arrays.is_real(self)
+        ):
             return apply_binary(name, self, value)
         return getattr(_c, f"{name}_scalar")(self, value)
 
