@@ -149,6 +149,7 @@ export class Window extends Adw.ApplicationWindow {
     #delete() {
         const {conversation, history, replier} = this;
         replier.stop(conversation);
+        this.#ui.chat.keepEdit();
         history.hide(conversation);
         this.showNew(new Conversation());
 
