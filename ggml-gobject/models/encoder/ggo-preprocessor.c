@@ -135,8 +135,6 @@ tokenize_own_words (const GgoPreprocessor *self,
   return ggo_tokenizer_make_tokens (self->tokenizer, &request, cancellable, error);
 }
 
-/* Gives the tokens of an empty text. Truncation would cut all of any text if those filled the
- * context, and each would then get the same result. */
 static void
 refuse_length (const GgoPreprocessor *self, gsize index, gsize n_tokens, GError **error)
 {
@@ -154,6 +152,8 @@ refuse_length (const GgoPreprocessor *self, gsize index, gsize n_tokens, GError 
                length, self->max_tokens);
 }
 
+/* Gives the tokens of an empty text. Truncation would cut all of any text if those filled the
+ * context, and each would then get the same result. */
 static gssize
 count_own_tokens (GgoPreprocessor *self, GCancellable *cancellable, GError **error)
 {
