@@ -282,8 +282,8 @@ def test_errors_name_their_cause():
         x.where(x, x)
     with fails(GGML.Error.LIMIT, "add"):
         placeholder("F32", 2**40, 1) + placeholder("F32", 2**40)
-    with fails(GGML.Error.TYPE, "add: .*0.5"):
-        placeholder("I32", 2).add_scalar(0.5)
+    with fails(GGML.Error.TYPE, "add: .*300"):
+        placeholder("U8", 2).add_scalar(300)
     x.release()
     for use in (x.exp, x.transpose, lambda: x.clip(0, 1), lambda: x.squeeze(0)):
         with fails(GGML.Error.INVALID_OBJECT, "released"):
